@@ -1,0 +1,71 @@
+//! The nine squares and the marks on them.
+
+use parlor_sdk::Seat;
+
+const NAMES: [&str; 9] = ["a1", "a2", "a3", "b1", "b2", "b3", "c1", "c2", "c3"];
+
+/// One octal digit to a column.
+const LINES: [u16; 8] = [0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Square(u8);
+
+impl Square {
+    /// The squares as they are drawn: top row first, left to right.
+    pub const ROWS: [[Self; 3]; 3] =
+        [[Self(2), Self(5), Self(8)], [Self(1), Self(4), Self(7)], [Self(0), Self(3), Self(6)]];
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..9).map(Self)
+    }
+
+    pub fn name(self) -> &'static str {
+        NAMES[usize::from(self.0)]
+    }
+
+    fn bit(self) -> u16 {
+        1 << self.0
+    }
+}
+
+impl From<Square> for u64 {
+    fn from(square: Square) -> Self {
+        square.0.into()
+    }
+}
+
+impl TryFrom<u64> for Square {
+    type Error = ();
+
+    fn try_from(code: u64) -> Result<Self, ()> {
+        if code < 9 { Ok(Self(code as u8)) } else { Err(()) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Grid {
+    /// Each seat's squares, a bit to a square.
+    pub marks: [u16; 2],
+}
+
+impl Grid {
+    pub fn owner(self, square: Square) -> Option<Seat> {
+        (0..2).find(|&seat| self.marks[seat] & square.bit() != 0)
+    }
+
+    pub fn mark(&mut self, square: Square, seat: Seat) {
+        self.marks[seat] |= square.bit();
+    }
+
+    pub fn count(self, seat: Seat) -> u32 {
+        self.marks[seat].count_ones()
+    }
+
+    pub fn has_line(self, seat: Seat) -> bool {
+        LINES.iter().any(|line| line & !self.marks[seat] == 0)
+    }
+
+    pub fn is_full(self) -> bool {
+        self.marks[0] | self.marks[1] == 0o777
+    }
+}

@@ -1,0 +1,139 @@
+//! The functions of the core table. Each relies on the promise of `parlor_game.h` that the
+//! host's pointers are valid for the length of the call.
+
+use parlor_abi::{self as abi, Out, State, Status};
+
+use super::boundary::{self, answer, viewer, with_game};
+use crate::state::save;
+use crate::{Game, Refusal, Result, Seat, Seats, Turn};
+
+fn mover<G: Game>(game: &G, seat: u32) -> Result<Seat> {
+    game.turn().expect_seat(seat as Seat)
+}
+
+fn decode<G: Game>(code: u64) -> Result<G::Move> {
+    G::Move::try_from(code).map_err(|_| Refusal::illegal("there is no such move"))
+}
+
+pub unsafe extern "C" fn start<G: Game>(setup: *const abi::Setup, out: *const Out) -> Status {
+    // SAFETY: the host's arguments are valid.
+    unsafe { answer(out, || Ok(save(&G::start(&boundary::setup::<G>(setup)?)?))) }
+}
+
+pub unsafe extern "C" fn turn<G: Game>(
+    state: State,
+    turn: *mut abi::Turn,
+    out: *const Out,
+) -> Status {
+    // SAFETY: the host lends `turn` to this call alone.
+    let raw = unsafe { &mut *turn };
+    let body = |game: G| {
+        match game.turn() {
+            Turn::Chance(outcomes) => (raw.kind, raw.outcomes) = (abi::TURN_CHANCE, outcomes),
+            Turn::Over(outcome) => {
+                (raw.kind, raw.seats) = (abi::TURN_OVER, outcome.winners.0);
+                raw.points = outcome.points;
+                return Ok(outcome.reason);
+            }
+            seats => (raw.kind, raw.seats) = (abi::TURN_SEATS, seats.movers().0),
+        }
+        Ok("")
+    };
+    // SAFETY: the host's arguments are valid.
+    unsafe { with_game(state, out, body) }
+}
+
+pub unsafe extern "C" fn legal_moves<G: Game>(state: State, seat: u32, out: *const Out) -> Status {
+    let body = |game: G| {
+        let moves = game.legal_moves(mover(&game, seat)?).into_iter();
+        Ok(moves.map(|play| play.into().to_ne_bytes()).collect::<Vec<_>>().into_flattened())
+    };
+    // SAFETY: the host's arguments are valid.
+    unsafe { with_game(state, out, body) }
+}
+
+pub unsafe extern "C" fn apply<G: Game>(
+    state: State,
+    actor: u32,
+    code: u64,
+    out: *const Out,
+) -> Status {
+    let body = |mut game: G| {
+        match actor {
+            abi::CHANCE => game.apply_chance(game.turn().expect_outcome(code)?),
+            seat => game.apply(mover(&game, seat)?, decode::<G>(code)?)?,
+        }
+        Ok(save(&game))
+    };
+    // SAFETY: the host's arguments are valid.
+    unsafe { with_game(state, out, body) }
+}
+
+pub unsafe extern "C" fn parse_move<G: Game>(
+    state: State,
+    actor: u32,
+    text: abi::Text,
+    code: *mut u64,
+    out: *const Out,
+) -> Status {
+    // SAFETY: the host lends `text`, and `code` to this call alone.
+    let (text, code) = unsafe { (boundary::text(text), &mut *code) };
+    let body = |game: G| {
+        *code = match actor {
+            abi::CHANCE => game.parse_chance(text?)?,
+            seat => game.parse_move(mover(&game, seat)?, text?)?.into(),
+        };
+        Ok("")
+    };
+    // SAFETY: the host's arguments are valid.
+    unsafe { with_game(state, out, body) }
+}
+
+pub unsafe extern "C" fn write_move<G: Game>(
+    state: State,
+    actor: u32,
+    code: u64,
+    reader: u32,
+    out: *const Out,
+) -> Status {
+    let body = |game: G| match actor {
+        abi::CHANCE => Ok(game.write_chance(game.turn().expect_outcome(code)?, viewer(reader))),
+        seat => Ok(game.write_move(mover(&game, seat)?, decode::<G>(code)?, viewer(reader))),
+    };
+    // SAFETY: the host's arguments are valid.
+    unsafe { with_game(state, out, body) }
+}
+
+pub unsafe extern "C" fn write_position<G: Game>(
+    state: State,
+    reader: u32,
+    out: *const Out,
+) -> Status {
+    // SAFETY: the host's arguments are valid.
+    unsafe { with_game(state, out, |game: G| Ok(game.position(viewer(reader)))) }
+}
+
+pub unsafe extern "C" fn write_json<G: Game>(state: State, reader: u32, out: *const Out) -> Status {
+    // SAFETY: the host's arguments are valid.
+    unsafe { with_game(state, out, |game: G| Ok(game.json(viewer(reader)).0)) }
+}
+
+pub unsafe extern "C" fn write_board<G: Game>(
+    state: State,
+    reader: u32,
+    out: *const Out,
+) -> Status {
+    // SAFETY: the host's arguments are valid.
+    unsafe { with_game(state, out, |game: G| Ok(game.board(viewer(reader)))) }
+}
+
+pub unsafe extern "C" fn forfeit<G: Game>(state: State, seat: u32, out: *const Out) -> Status {
+    let body = |game: G| Ok(game.forfeit(seat as Seat).map(|next| save(&next)).unwrap_or_default());
+    // SAFETY: the host's arguments are valid.
+    unsafe { with_game(state, out, body) }
+}
+
+pub unsafe extern "C" fn carry<G: Game>(state: State, winners: u32, out: *const Out) -> Status {
+    // SAFETY: the host's arguments are valid.
+    unsafe { with_game(state, out, |game: G| Ok(game.carry(Seats(winners)))) }
+}

@@ -1,0 +1,79 @@
+use crate::{Info, Json, Reader, Refusal, Result, Seat, Seats, Setup, Turn, Viewer, Writer};
+
+/// The rules of a game. A value of the type is the whole state of one game in play.
+///
+/// Every method must be deterministic: no clock, files, globals or randomness. For dice,
+/// return [`Turn::Chance`] and the engine draws. A method that takes a moving seat is only
+/// called for one whose turn it is.
+pub trait Game: Clone {
+    /// A move, which must fit in 64 bits. Any unsigned integer type will do.
+    type Move: Copy + Into<u64> + TryFrom<u64>;
+
+    /// The game's name, seats, options and help.
+    const INFO: Info;
+
+    /// Begins a game, from [`Setup::position`] if there is one.
+    fn start(setup: &Setup) -> Result<Self>;
+
+    /// Who acts next, or how the game ended.
+    fn turn(&self) -> Turn;
+
+    /// The seat's moves. There is at least one: give a seat that can do nothing a move
+    /// written `pass`, which clients play without asking.
+    fn legal_moves(&self, seat: Seat) -> Vec<Self::Move>;
+
+    /// Plays a move, or says which rule it breaks. Any value of `Move` may arrive here.
+    fn apply(&mut self, seat: Seat, play: Self::Move) -> Result<()>;
+
+    /// Reads a move as people type it. Legality may be left to [`Game::apply`].
+    fn parse_move(&self, seat: Seat, text: &str) -> Result<Self::Move>;
+
+    /// Writes a move that is legal now, as the viewer may know it.
+    fn write_move(&self, seat: Seat, play: Self::Move, viewer: Viewer) -> String;
+
+    /// One line from which [`Game::start`] resumes; empty while it would tell a secret.
+    fn position(&self, viewer: Viewer) -> String;
+
+    /// What the viewer may know, for programs. Without secrets, it is the same for all.
+    fn json(&self, viewer: Viewer) -> Json;
+
+    /// What the viewer may know, drawn in plain text.
+    fn board(&self, viewer: Viewer) -> String;
+
+    /// Writes the state. The bytes only return to this build, so their layout may change.
+    fn save(&self, state: &mut Writer);
+
+    /// Reads what [`Game::save`] wrote.
+    fn load(state: &mut Reader) -> Result<Self>;
+
+    /// Plays a drawn number, which is below the count given in [`Turn::Chance`].
+    fn apply_chance(&mut self, _outcome: u64) {}
+
+    /// Writes a drawn number before it is played, as the viewer may know it.
+    fn write_chance(&self, outcome: u64, _viewer: Viewer) -> String {
+        outcome.to_string()
+    }
+
+    /// Reads what [`Game::write_chance`] wrote for the referee.
+    fn parse_chance(&self, text: &str) -> Result<u64> {
+        text.parse().map_err(|_| Refusal::invalid("a chance outcome is a number"))
+    }
+
+    /// The state after a seat gives up, at any moment: play goes on without it, or is over.
+    /// With `None`, the game ends and each other seat wins one point.
+    fn forfeit(&self, _seat: Seat) -> Option<Self> {
+        None
+    }
+
+    /// A note for the next game of a match, which finds it in [`crate::Match::carry`].
+    /// This game need not be over by its rules, since players can end one by agreement.
+    fn carry(&self, _winners: Seats) -> String {
+        String::new()
+    }
+
+    /// A state that the viewer cannot tell from this one, with all that is secret from the
+    /// viewer made up afresh from `noise` alone. A game with [`Info::hidden`] must define it.
+    fn sample(&self, _viewer: Viewer, _noise: u64) -> Self {
+        self.clone()
+    }
+}

@@ -1,0 +1,37 @@
+//! Write a Parlor game in safe Rust: implement [`Game`], then name it in [`export_game!`].
+//!
+//! Build the crate as a `cdylib`. Keep `panic = "unwind"`, so that a panic fails one call
+//! instead of ending the process.
+
+#[allow(unsafe_code)]
+mod ffi;
+mod game;
+mod info;
+mod json;
+mod refusal;
+mod setup;
+mod state;
+pub mod testing;
+mod turn;
+
+#[doc(hidden)]
+pub use ffi::Export;
+pub use game::Game;
+pub use info::{Info, OptionSpec};
+pub use json::{Json, ToJson};
+pub use refusal::{Refusal, Result};
+pub use setup::{Match, MatchFormat, Setup};
+pub use state::{Field, Reader, Writer};
+pub use turn::{Outcome, Seat, Seats, Turn, Viewer};
+
+/// Exports a [`Game`] as this library's plugin. Use it once in a crate.
+#[macro_export]
+macro_rules! export_game {
+    ($game:ty) => {
+        #[unsafe(no_mangle)]
+        extern "C" fn parlor_game() -> *const ::core::ffi::c_void {
+            static EXPORT: $crate::Export = $crate::Export::new();
+            EXPORT.table::<$game>()
+        }
+    };
+}
