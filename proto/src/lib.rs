@@ -1,1 +1,12 @@
+//! The Parlor protocol, generated from the files in `parlor/v1`.
 
+/// The messages, clients and servers of the package `parlor.v1`.
+pub mod v1 {
+    tonic::include_proto!("parlor.v1");
+}
+
+/// The encoded `FileDescriptorSet` of the protocol and all it imports.
+pub const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
+
+/// The domain of the `google.rpc.ErrorInfo` in every refusal.
+pub const ERROR_DOMAIN: &str = "parlor";
