@@ -1,1 +1,155 @@
+//! Pebbles and Pits: carry a neutral goal pebble from the centre of a hexagon to its edge, and
+//! take it off. White is seat 0.
 
+mod colour;
+mod foul;
+mod moves;
+mod notation;
+mod options;
+mod pit;
+mod position;
+mod shape;
+mod stacks;
+mod table;
+mod view;
+
+use parlor_sdk::{
+    Game, Info, Json, MatchFormat, Outcome, Reader, Refusal, Result, Seat, Seats, Setup, Turn,
+    Viewer, Writer,
+};
+
+use colour::Colour;
+use moves::Move;
+use options::Rules;
+use table::Table;
+
+parlor_sdk::export_game!(PebblesAndPits);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PebblesAndPits {
+    table: Table,
+    /// `None` until the lot is drawn.
+    mover: Option<Colour>,
+    in_match: bool,
+    /// Kept only in a match, so that a single game is no more than its options and position.
+    starter: Option<Colour>,
+}
+
+impl PebblesAndPits {
+    fn begin_with(&mut self, starter: Option<Colour>) {
+        self.mover = starter;
+        self.starter = starter.filter(|_| self.in_match);
+    }
+}
+
+fn check_format(format: MatchFormat) -> Result<()> {
+    let why = match format {
+        MatchFormat::BestOf(3 | 5 | 7) | MatchFormat::Games(3 | 5 | 7) => return Ok(()),
+        MatchFormat::BestOf(games) | MatchFormat::Games(games) => {
+            format!("a match of Pebbles and Pits has 3, 5 or 7 games, not {games}")
+        }
+        _ => "a match of Pebbles and Pits is played over 3, 5 or 7 games, not to points".into(),
+    };
+    Err(Refusal::invalid(why))
+}
+
+impl Game for PebblesAndPits {
+    type Move = Move;
+
+    const INFO: Info = Info::new("pebbles-and-pits", "Pebbles and Pits")
+        .seat_names(&colour::NAMES)
+        .options(options::SPECS)
+        .rules(include_str!("help/rules.txt"))
+        .notation(include_str!("help/notation.txt"));
+
+    fn start(setup: &Setup) -> Result<Self> {
+        let series = setup.series.as_ref();
+        series.map_or(Ok(()), |series| check_format(series.format))?;
+        let rules = Rules::chosen(setup)?;
+        let (table, mover) = match &setup.position {
+            Some(text) => position::parse(rules, text)?,
+            None => (Table::new(rules), None),
+        };
+        let carried = series.and_then(|series| Colour::parse(&series.carry));
+        let agreed = Colour::parse(&setup.option::<String>("first")?);
+        let mut game = Self { table, mover: None, in_match: series.is_some(), starter: None };
+        game.begin_with(mover.or(carried).or(agreed));
+        Ok(game)
+    }
+
+    fn turn(&self) -> Turn {
+        match self.mover {
+            Some(loser) if self.table.goal.is_none() => {
+                Turn::Over(Outcome::win(loser.opponent().seat(), "the goal pebble was removed"))
+            }
+            _ if self.table.quiet >= self.table.rules.quiet_limit => {
+                Turn::Over(Outcome::no_winner("the quiet limit was reached"))
+            }
+            Some(mover) => Turn::Seat(mover.seat()),
+            None => Turn::Chance(2),
+        }
+    }
+
+    fn legal_moves(&self, seat: Seat) -> Vec<Move> {
+        self.table.moves(seat)
+    }
+
+    fn apply(&mut self, seat: Seat, play: Move) -> Result<()> {
+        self.table.play(seat, play).map_err(|foul| Refusal::illegal(foul.to_string()))?;
+        self.mover = Some(Colour::of(seat).opponent());
+        Ok(())
+    }
+
+    fn parse_move(&self, _seat: Seat, text: &str) -> Result<Move> {
+        notation::parse_move(text)
+    }
+
+    fn write_move(&self, _seat: Seat, play: Move, _viewer: Viewer) -> String {
+        play.to_string()
+    }
+
+    fn position(&self, _viewer: Viewer) -> String {
+        position::write(&self.table, self.mover)
+    }
+
+    fn json(&self, _viewer: Viewer) -> Json {
+        view::json(&self.table)
+    }
+
+    fn board(&self, _viewer: Viewer) -> String {
+        view::board(&self.table)
+    }
+
+    fn save(&self, state: &mut Writer) {
+        state.put(&self.table).put(&self.mover).put(&self.in_match).put(&self.starter);
+    }
+
+    fn load(state: &mut Reader) -> Result<Self> {
+        Ok(Self {
+            table: state.get()?,
+            mover: state.get()?,
+            in_match: state.get()?,
+            starter: state.get()?,
+        })
+    }
+
+    fn apply_chance(&mut self, outcome: u64) {
+        self.begin_with(Some(Colour::of(outcome as Seat)));
+    }
+
+    fn write_chance(&self, outcome: u64, _viewer: Viewer) -> String {
+        Colour::of(outcome as Seat).word().into()
+    }
+
+    fn parse_chance(&self, text: &str) -> Result<u64> {
+        let starter = Colour::parse(text).map(|colour| colour.seat() as u64);
+        starter.ok_or_else(|| Refusal::invalid("the lot for who starts falls on white or black"))
+    }
+
+    /// Names who starts next: the loser, or after a draw whoever moved second. A game that was
+    /// drawn before the lot names nobody.
+    fn carry(&self, winners: Seats) -> String {
+        let winner = Colour::BOTH.into_iter().find(|colour| winners == Seats::only(colour.seat()));
+        winner.or(self.starter).map_or("", |colour| colour.opponent().word()).into()
+    }
+}

@@ -1,0 +1,193 @@
+//! Where every pebble lies, which moves that allows, and what they do.
+//!
+//! Listing moves and judging one use the same tests, so they cannot disagree.
+
+use parlor_sdk::{Field, Reader, Seat, Writer};
+
+use crate::foul::{Balance, Foul};
+use crate::moves::Move;
+use crate::options::Rules;
+use crate::pit::Pit;
+use crate::stacks::Stacks;
+
+type Verdict = Result<(), Foul>;
+
+fn require(holds: bool, foul: Foul) -> Verdict {
+    if holds { Ok(()) } else { Err(foul) }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Table {
+    pub rules: Rules,
+    /// `None` once it has been removed.
+    pub goal: Option<Pit>,
+    pub stacks: Stacks,
+    pub supply: [u8; 2],
+    /// Moves since the last placement or capture.
+    pub quiet: u16,
+}
+
+impl Table {
+    pub fn new(rules: Rules) -> Self {
+        let goal = Some(Pit::centre(rules.shape.radius));
+        Self { rules, goal, stacks: Stacks::empty(), supply: [rules.pebbles; 2], quiet: 0 }
+    }
+
+    /// The seat's pebbles on the field and in its supply.
+    pub fn in_play(&self, seat: Seat) -> u32 {
+        self.stacks.total(seat) + u32::from(self.supply[seat])
+    }
+
+    /// How many of each seat's pebbles have been captured.
+    pub fn lost(&self) -> [u32; 2] {
+        [0, 1].map(|seat| u32::from(self.rules.pebbles) - self.in_play(seat))
+    }
+
+    pub fn moves(&self, seat: Seat) -> Vec<Move> {
+        let shape = &self.rules.shape;
+        let can_enter = |pit: &Pit| self.may_enter(seat, *pit).is_ok();
+        let mut moves = Vec::with_capacity(128);
+        if self.supply[seat] > 0 {
+            let edge = shape.pits().filter(|&pit| shape.is_edge(pit));
+            moves.extend(edge.filter(can_enter).map(Move::Place));
+        }
+        for (from, _) in self.stacks.occupied() {
+            if self.may_leave(seat, from).is_ok() {
+                moves.extend(
+                    shape.neighbours(from).filter(can_enter).map(|to| Move::Step(from, to)),
+                );
+            }
+        }
+        if let Some(goal) = self.goal {
+            if self.may_exchange(seat, goal).is_ok() {
+                let ring = shape.neighbours(goal);
+                moves.extend(
+                    ring.filter(|&pit| self.may_choose(seat, pit).is_ok()).map(Move::Exchange),
+                );
+            }
+            moves.extend(self.may_remove(seat, goal).map(|()| Move::Remove));
+        }
+        if moves.is_empty() {
+            moves.push(Move::Pass);
+        }
+        moves
+    }
+
+    /// Changes nothing unless the move is legal.
+    pub fn play(&mut self, seat: Seat, play: Move) -> Verdict {
+        let mut quiet = self.quiet + 1;
+        match play {
+            Move::Place(pit) => {
+                self.exists(pit)?;
+                require(self.supply[seat] > 0, Foul::EmptySupply)?;
+                require(self.rules.shape.is_edge(pit), Foul::NotOnEdge(pit))?;
+                self.may_enter(seat, pit)?;
+                self.supply[seat] -= 1;
+                self.stacks.add(pit, seat, 1);
+                quiet = 0;
+            }
+            Move::Step(from, to) => {
+                self.exists(from).and(self.exists(to))?;
+                self.may_leave(seat, from)?;
+                require(from.steps_to(to) == 1, Foul::NotNeighbours(from, to))?;
+                self.may_enter(seat, to)?;
+                self.stacks.take_one(from, seat);
+                self.stacks.add(to, seat, 1);
+            }
+            Move::Exchange(pit) => {
+                let goal = self.goal.ok_or(Foul::GoalRemoved)?;
+                self.exists(pit)?;
+                require(pit.steps_to(goal) == 1, Foul::NotInRing(pit, goal))?;
+                self.may_exchange(seat, goal)?;
+                self.may_choose(seat, pit)?;
+                let Balance { own, opposing: captured } = self.balance(seat, pit);
+                self.stacks.set(pit, [0; 2]);
+                self.stacks.add(goal, seat, own);
+                self.goal = Some(pit);
+                if captured > 0 {
+                    quiet = 0;
+                }
+            }
+            Move::Remove => {
+                self.may_remove(seat, self.goal.ok_or(Foul::GoalRemoved)?)?;
+                self.goal = None;
+            }
+            Move::Pass => {
+                let first = self.moves(seat)[0];
+                require(first == Move::Pass, Foul::CanMove(first))?;
+            }
+        }
+        self.quiet = quiet;
+        Ok(())
+    }
+
+    fn balance(&self, seat: Seat, pit: Pit) -> Balance {
+        let stack = self.stacks.at(pit);
+        Balance { own: stack[seat], opposing: stack[1 - seat] }
+    }
+
+    fn exists(&self, pit: Pit) -> Verdict {
+        require(self.rules.shape.has(pit), Foul::NoSuchPit(pit))
+    }
+
+    fn may_enter(&self, seat: Seat, pit: Pit) -> Verdict {
+        let balance = self.balance(seat, pit);
+        let own = balance.own + u8::from(self.rules.arriving_pebble_counts);
+        require(own >= balance.opposing, Foul::CannotEnter(pit, balance))
+    }
+
+    fn may_leave(&self, seat: Seat, pit: Pit) -> Verdict {
+        let balance = self.balance(seat, pit);
+        require(balance.own > 0, Foul::NoOwnPebble(pit))?;
+        require(balance.own >= balance.opposing, Foul::CannotLeave(pit, balance))
+    }
+
+    fn may_exchange(&self, seat: Seat, goal: Pit) -> Verdict {
+        let mut ring = self.rules.shape.neighbours(goal);
+        ring.try_for_each(|pit| require(!self.stacks.is_empty(pit), Foul::GapInRing(pit)))?;
+        self.has_majority(seat, goal)
+    }
+
+    /// Whether an exchange may name this pit of the ring.
+    fn may_choose(&self, seat: Seat, pit: Pit) -> Verdict {
+        let is_allowed = self.rules.exchange_with_any_pit || self.stacks.at(pit)[seat] > 0;
+        require(is_allowed, Foul::NoOwnPebble(pit))
+    }
+
+    fn may_remove(&self, seat: Seat, goal: Pit) -> Verdict {
+        require(self.rules.shape.is_edge(goal), Foul::GoalNotOnEdge(goal))?;
+        if !self.rules.removal_needs_each_pit {
+            return self.has_majority(seat, goal);
+        }
+        self.rules.shape.neighbours(goal).try_for_each(|pit| {
+            let balance = self.balance(seat, pit);
+            require(balance.own > balance.opposing, Foul::NoMajorityIn(pit, balance))
+        })
+    }
+
+    fn has_majority(&self, seat: Seat, goal: Pit) -> Verdict {
+        let mut ring = Balance::default();
+        for balance in self.rules.shape.neighbours(goal).map(|pit| self.balance(seat, pit)) {
+            ring.own += balance.own;
+            ring.opposing += balance.opposing;
+        }
+        require(ring.own > ring.opposing, Foul::NoMajority(ring))
+    }
+}
+
+impl Field for Table {
+    fn save(&self, state: &mut Writer) {
+        state.put(&self.rules).put(&self.goal).put(&self.stacks);
+        state.put(&self.supply).put(&self.quiet);
+    }
+
+    fn load(state: &mut Reader) -> parlor_sdk::Result<Self> {
+        Ok(Self {
+            rules: state.get()?,
+            goal: state.get()?,
+            stacks: state.get()?,
+            supply: state.get()?,
+            quiet: state.get()?,
+        })
+    }
+}
