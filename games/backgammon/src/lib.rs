@@ -1,1 +1,124 @@
+//! Backgammon with the doubling cube. White is seat 0.
+//!
+//! [`Backgammon`] is the whole game. [`board`], [`dice`] and [`play`] are the checker play
+//! alone, for programs that search or train: see [`board::Board::plays`].
 
+mod action;
+pub mod board;
+pub mod dice;
+mod fault;
+mod game;
+mod legal;
+mod mover;
+mod notation;
+pub mod play;
+mod position;
+mod saved;
+mod stakes;
+mod view;
+
+use parlor_sdk::{
+    Game, Info, Json, Reader, Refusal, Result, Seat, Seats, Setup, Turn, Viewer, Writer,
+};
+
+pub use action::Action;
+pub use game::Backgammon;
+use game::Phase;
+use notation::Typed;
+use play::Play;
+
+parlor_sdk::export_game!(Backgammon);
+
+const NAMES: [&str; 2] = ["White", "Black"];
+
+impl Game for Backgammon {
+    type Move = Action;
+
+    const INFO: Info = Info::new("backgammon", "Backgammon")
+        .seat_names(&NAMES)
+        .rules(include_str!("help/rules.txt"))
+        .notation(include_str!("help/notation.txt"))
+        .options(stakes::OPTIONS);
+
+    fn start(setup: &Setup) -> Result<Self> {
+        position::start(setup)
+    }
+
+    fn turn(&self) -> Turn {
+        self.next_turn()
+    }
+
+    fn legal_moves(&self, _seat: Seat) -> Vec<Action> {
+        self.actions()
+    }
+
+    fn apply(&mut self, _seat: Seat, action: Action) -> Result<()> {
+        self.act(action)
+    }
+
+    fn parse_move(&self, _seat: Seat, text: &str) -> Result<Action> {
+        let pass = Action::Play(Play::PASS);
+        match (notation::parse(text)?, self.phase) {
+            (Typed::Decision(action), _) => Ok(action),
+            (Typed::Pass, Phase::Doubled) => Ok(Action::Drop),
+            (Typed::Pass, _) => Ok(pass),
+            (Typed::Legs { dice: Some(typed), .. }, Phase::Moving(dice)) if typed != dice => {
+                Err(Refusal::illegal(format!("the roll is {dice}, not {typed}")))
+            }
+            (Typed::Legs { legs, .. }, Phase::Moving(dice)) => {
+                notation::resolve(&self.board, dice, &legs).map(Action::Play)
+            }
+            (Typed::Legs { .. }, _) => Err(self.out_of_place(pass)),
+        }
+    }
+
+    fn write_move(&self, _seat: Seat, action: Action, _viewer: Viewer) -> String {
+        notation::write_action(&self.board, action)
+    }
+
+    fn position(&self, _viewer: Viewer) -> String {
+        position::write(self)
+    }
+
+    fn json(&self, _viewer: Viewer) -> Json {
+        view::json(self)
+    }
+
+    fn board(&self, viewer: Viewer) -> String {
+        match viewer {
+            Viewer::Seat(seat @ (0 | 1)) => view::draw(self, seat),
+            _ => view::draw(self, self.to_act()),
+        }
+    }
+
+    fn save(&self, state: &mut Writer) {
+        saved::save(self, state);
+    }
+
+    fn load(state: &mut Reader) -> Result<Self> {
+        saved::load(state)
+    }
+
+    fn apply_chance(&mut self, outcome: u64) {
+        self.roll(outcome);
+    }
+
+    fn write_chance(&self, outcome: u64, _viewer: Viewer) -> String {
+        let [first, second] = self.throw().faces(outcome);
+        format!("{first}-{second}")
+    }
+
+    fn parse_chance(&self, text: &str) -> Result<u64> {
+        self.throw().parse(text)
+    }
+
+    fn forfeit(&self, seat: Seat) -> Option<Self> {
+        let mut game = self.clone();
+        game.give_up(seat);
+        Some(game)
+    }
+
+    fn carry(&self, _winners: Seats) -> String {
+        if self.score.at_match_point() > 0 { stakes::POST_CRAWFORD.into() } else { String::new() }
+    }
+}

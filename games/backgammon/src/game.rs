@@ -1,0 +1,216 @@
+//! The course of a game: whose turn it is, the cube, and the result.
+
+use parlor_sdk::{Outcome, Refusal, Result, Seat, Turn};
+
+use crate::action::Action;
+use crate::board::{Board, Margin, OFF, Side};
+use crate::dice::{Dice, Throw};
+use crate::fault::Fault;
+use crate::play::Play;
+use crate::stakes::{Cube, Rules, Score};
+
+/// One game of backgammon.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Backgammon {
+    /// Seen by the seat on roll.
+    pub(crate) board: Board,
+    pub(crate) on_roll: Seat,
+    pub(crate) phase: Phase,
+    pub(crate) cube: Cube,
+    pub(crate) rules: Rules,
+    pub(crate) score: Score,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Opening,
+    RollOrDouble,
+    /// The seat on roll has doubled, and the other must answer.
+    Doubled,
+    Rolling,
+    Moving(Dice),
+    Over(Ending),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    BorneOff,
+    /// The seat on roll doubled, and won the old stake.
+    Dropped,
+    Forfeit {
+        winner: Seat,
+        margin: Margin,
+    },
+}
+
+pub struct Win {
+    pub winner: Seat,
+    pub points: i32,
+    pub reason: &'static str,
+}
+
+impl Backgammon {
+    pub(crate) fn side(&self, seat: Seat) -> &Side {
+        if seat == self.on_roll { &self.board.mover } else { &self.board.opponent }
+    }
+
+    /// The seat that decides next, or for which the dice are thrown.
+    pub(crate) fn to_act(&self) -> Seat {
+        self.on_roll ^ Seat::from(self.phase == Phase::Doubled)
+    }
+
+    pub(crate) fn dice(&self) -> Option<Dice> {
+        if let Phase::Moving(dice) = self.phase { Some(dice) } else { None }
+    }
+
+    pub(crate) fn throw(&self) -> Throw {
+        if self.phase == Phase::Opening { Throw::Opening } else { Throw::Ordinary }
+    }
+
+    pub(crate) fn next_turn(&self) -> Turn {
+        match self.phase {
+            Phase::Opening | Phase::Rolling => Turn::Chance(self.throw().outcomes()),
+            Phase::RollOrDouble | Phase::Doubled | Phase::Moving(_) => Turn::Seat(self.to_act()),
+            Phase::Over(ending) => {
+                let Win { winner, points, reason } = self.win(ending);
+                Turn::Over(Outcome::win(winner, reason).with_points(winner, points))
+            }
+        }
+    }
+
+    pub(crate) fn actions(&self) -> Vec<Action> {
+        match self.phase {
+            Phase::RollOrDouble => vec![Action::Roll, Action::Double],
+            Phase::Doubled => {
+                let beaver = self.why_no_beaver().is_none().then_some(Action::Beaver);
+                [Action::Take, Action::Drop].into_iter().chain(beaver).collect()
+            }
+            Phase::Moving(dice) => {
+                let mut actions = Vec::with_capacity(32);
+                self.board.plays(dice, |play| actions.push(Action::Play(play)));
+                actions
+            }
+            Phase::Opening | Phase::Rolling | Phase::Over(_) => Vec::new(),
+        }
+    }
+
+    pub(crate) fn act(&mut self, action: Action) -> Result<()> {
+        match (self.phase, action) {
+            (Phase::Moving(dice), Action::Play(play)) => self.play(dice, play)?,
+            (Phase::RollOrDouble, Action::Roll) => self.phase = Phase::Rolling,
+            (Phase::RollOrDouble, Action::Double) => self.phase = Phase::Doubled,
+            (Phase::Doubled, Action::Take) => self.take_cube(2),
+            (Phase::Doubled, Action::Drop) => self.phase = Phase::Over(Ending::Dropped),
+            (Phase::Doubled, Action::Beaver) => match self.why_no_beaver() {
+                Some(why) => return Err(Refusal::illegal(why)),
+                None => self.take_cube(4),
+            },
+            _ => return Err(self.out_of_place(action)),
+        }
+        Ok(())
+    }
+
+    pub(crate) fn roll(&mut self, outcome: u64) {
+        let faces = self.throw().faces(outcome);
+        if self.phase == Phase::Opening && faces[self.on_roll] < faces[1 - self.on_roll] {
+            (self.board, self.on_roll) = (self.board.turned(), 1 - self.on_roll);
+        }
+        self.phase = Phase::Moving(Dice::of(faces));
+    }
+
+    /// The phase in which the seat on roll begins its turn.
+    pub(crate) fn before_roll(&self) -> Phase {
+        if self.why_no_double().is_none() { Phase::RollOrDouble } else { Phase::Rolling }
+    }
+
+    /// Ends the game as if the other seat had borne off now. But the back checkers make it a
+    /// backgammon only once bearing off has begun, and a seat that could drop pays no more.
+    pub(crate) fn give_up(&mut self, loser: Seat) {
+        let winner = Seat::from(loser == 0);
+        let most = match self.phase {
+            Phase::Over(_) => return,
+            Phase::Doubled if loser == self.to_act() => Margin::Single,
+            _ if self.side(winner).on(OFF) == 0 => Margin::Gammon,
+            _ => Margin::Backgammon,
+        };
+        let margin = self.margin(winner).min(most);
+        self.phase = Phase::Over(Ending::Forfeit { winner, margin });
+    }
+
+    pub(crate) fn win(&self, ending: Ending) -> Win {
+        let (winner, margin, reasons) = match ending {
+            Ending::BorneOff => {
+                let winner = Seat::from(self.side(1).has_finished());
+                (winner, self.margin(winner), ["single game", "gammon", "backgammon"])
+            }
+            Ending::Dropped => (self.on_roll, Margin::Single, ["double dropped"; 3]),
+            Ending::Forfeit { winner, margin } => {
+                (winner, margin, ["game forfeited", "gammon forfeited", "backgammon forfeited"])
+            }
+        };
+        let points = i32::from(self.cube.value) * margin as i32;
+        Win { winner, points, reason: reasons[margin as usize - 1] }
+    }
+
+    fn margin(&self, winner: Seat) -> Margin {
+        let counts = self.rules.gammons && !(self.rules.jacoby && self.cube.owner.is_none());
+        if counts { self.side(1 - winner).loss() } else { Margin::Single }
+    }
+
+    fn play(&mut self, dice: Dice, play: Play) -> Result<()> {
+        if self.board.judge(dice, play)? != play {
+            return Err(Fault::NoSuchPlay.into());
+        }
+        (self.board, self.on_roll) = (self.board.after_unchecked(play), 1 - self.on_roll);
+        let has_won = self.board.opponent.has_finished();
+        self.phase = if has_won { Phase::Over(Ending::BorneOff) } else { self.before_roll() };
+        Ok(())
+    }
+
+    fn take_cube(&mut self, factor: u16) {
+        self.cube = Cube { value: self.cube.value * factor, owner: Some(self.to_act()) };
+        self.phase = Phase::Rolling;
+    }
+
+    fn why_no_double(&self) -> Option<&'static str> {
+        if !self.rules.has_cube() {
+            Some("this game is played without the cube")
+        } else if self.score.crawford {
+            Some("there is no doubling in the Crawford game")
+        } else if self.cube.owner == Some(1 - self.on_roll) {
+            Some("your opponent owns the cube")
+        } else if self.cube.value >= self.rules.cube_limit {
+            Some("the cube has reached its limit")
+        } else if self.score.is_won_by(self.on_roll, self.cube.value) {
+            Some("the cube is dead: this stake already wins you the match")
+        } else {
+            None
+        }
+    }
+
+    fn why_no_beaver(&self) -> Option<&'static str> {
+        if !self.rules.beavers {
+            Some("this game is played without beavers: take or drop")
+        } else if self.cube.value * 4 > self.rules.cube_limit {
+            Some("a beaver would put the cube past its limit: take or drop")
+        } else {
+            None
+        }
+    }
+
+    /// Why an action does not belong to this phase.
+    pub(crate) fn out_of_place(&self, action: Action) -> Refusal {
+        Refusal::illegal(match (self.phase, action) {
+            (Phase::Over(_), _) => "the game is over".into(),
+            (Phase::Doubled, _) => "you have been doubled: take or drop".into(),
+            (_, Action::Take | Action::Drop | Action::Beaver) => "no double is on offer".into(),
+            (Phase::Moving(dice), Action::Double) => {
+                let why = self.why_no_double().unwrap_or("a double comes before the roll");
+                format!("{why}; you have {dice} to play")
+            }
+            (Phase::Moving(dice), _) => format!("you have already rolled, and have {dice} to play"),
+            (Phase::RollOrDouble, _) => "you have not rolled yet: roll or double".into(),
+            (Phase::Opening | Phase::Rolling, _) => "the dice are still to be thrown".into(),
+        })
+    }
+}
