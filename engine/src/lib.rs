@@ -1,1 +1,22 @@
+//! The Parlor engine. A move flows one way: `api`, `hub`, `referee` (which asks the game's
+//! `rules`), `store`, and then out to watchers.
+//!
+//! This library serves the `parlor-engine` binary and its tests. It is not a stable interface.
 
+mod api;
+mod digest;
+mod error;
+mod hub;
+pub mod logging;
+pub mod plugin;
+mod referee;
+pub mod rules;
+mod server;
+pub mod settings;
+pub mod store;
+mod text_file;
+mod time;
+
+pub use referee::Status;
+pub use server::Engine;
+pub use time::Timestamp;

@@ -1,0 +1,67 @@
+//! Compiles the bundled games as shared libraries, and embeds them in the engine.
+//!
+//! Cargo cannot depend on a `cdylib`, so this runs a second Cargo. In return one
+//! `cargo install` gives a whole product, whose games load like anyone else's.
+
+use std::env;
+use std::error::Error;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// The folders under `games/` that hold no game to bundle.
+const NOT_GAMES: [&str; 3] = ["abi", "examples", "sdk"];
+
+fn main() -> Result<()> {
+    let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..");
+    for input in ["games", "Cargo.toml", "Cargo.lock"] {
+        println!("cargo::rerun-if-changed={}", root.join(input).display());
+    }
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let games = game_folders(&root.join("games"))?;
+    let built = compile(&root, &games, &out)?;
+
+    let suffix = if env::var("CARGO_CFG_TARGET_VENDOR")? == "apple" { "dylib" } else { "so" };
+    let entries = games.iter().map(|game| {
+        let library = built.join(format!("libparlor_{}.{suffix}", game.replace('-', "_")));
+        format!("({game:?}, include_bytes!({library:?})),\n")
+    });
+    fs::write(out.join("bundled.rs"), format!("&[{}]", entries.collect::<String>()))?;
+    Ok(())
+}
+
+fn game_folders(games: &Path) -> Result<Vec<String>> {
+    let mut folders = Vec::new();
+    for entry in fs::read_dir(games)? {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if entry.path().join("Cargo.toml").exists() && !NOT_GAMES.contains(&name.as_str()) {
+            folders.push(name);
+        }
+    }
+    folders.sort();
+    Ok(folders)
+}
+
+/// Returns the folder that holds the libraries.
+fn compile(root: &Path, games: &[String], out: &Path) -> Result<PathBuf> {
+    let target = env::var("TARGET")?;
+    // Sharing the outer build's folder would deadlock on its lock.
+    let target_dir = out.join("target");
+    let status = Command::new(env::var("CARGO")?)
+        .current_dir(root)
+        .args(["build", "--locked", "--lib", "--profile", "bundled", "--target", &target])
+        .args(games.iter().map(|game| format!("--package=parlor-{game}")))
+        .arg("--target-dir")
+        .arg(&target_dir)
+        .env("CARGO_BUILD_BUILD_DIR", &target_dir)
+        // Under Clippy this names its driver.
+        .env_remove("RUSTC_WORKSPACE_WRAPPER")
+        .status()?;
+    if !status.success() {
+        return Err("the bundled games did not compile".into());
+    }
+    Ok(target_dir.join(target).join("bundled"))
+}

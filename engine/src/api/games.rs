@@ -1,0 +1,97 @@
+//! `GameService`.
+
+use std::sync::Arc;
+
+use parlor_proto::v1::{self as pb, game_service_server::GameService};
+use tonic::{Request, Response, Status};
+
+use super::{input, output};
+use crate::error::{Quoted, Refusal};
+use crate::plugin::Registry;
+use crate::referee::rules_refusal;
+use crate::rules::{Description, OptionKind, OptionSpec, Origin, RulesError, Script, Setup, Step};
+
+pub struct Games(pub Arc<Registry>);
+
+#[tonic::async_trait]
+impl GameService for Games {
+    async fn list_games(
+        &self,
+        _: Request<pb::ListGamesRequest>,
+    ) -> Result<Response<pb::ListGamesResponse>, Status> {
+        let games = self.0.offered().iter().map(|rules| game(rules.description())).collect();
+        Ok(Response::new(pb::ListGamesResponse { games }))
+    }
+
+    async fn get_game(
+        &self,
+        request: Request<pb::GetGameRequest>,
+    ) -> Result<Response<pb::GetGameResponse>, Status> {
+        let rules = self.0.newest(&request.get_ref().game_id)?;
+        Ok(Response::new(pb::GetGameResponse { game: Some(game(rules.description())) }))
+    }
+
+    async fn explore_position(
+        &self,
+        request: Request<pb::ExplorePositionRequest>,
+    ) -> Result<Response<pb::ExplorePositionResponse>, Status> {
+        let request = request.into_inner();
+        let rules = self.0.newest(&request.game_id)?;
+        let (game, seats) = (rules.description(), request.seat_count as usize);
+        let options = input::options(request.options)?;
+        let setup = Setup::checked(game, seats, &options, input::position(&request.position)?)?;
+        let steps = input::moves(&request.moves)?.into_iter().map(Step::Next).collect();
+        let found = (rules.explore(Script { origin: Origin::Start(setup), steps }).await)
+            .map_err(|error| naming_the_move(game, error, &request.moves))?;
+        let text = if request.include_text { found.board } else { String::new() };
+        let (to_move, ending) = (found.turn.movers(), found.turn.result());
+        let view = output::view(found.shown, to_move, found.moves, ending.as_ref(), text);
+        Ok(Response::new(pb::ExplorePositionResponse { view: Some(view) }))
+    }
+}
+
+fn naming_the_move(game: &Description, error: RulesError, moves: &[String]) -> Refusal {
+    let culprit = match error {
+        RulesError::Unreadable { step, .. } | RulesError::Illegal { step, .. } => Some(step),
+        _ => None,
+    };
+    let mut refusal = rules_refusal(game, error);
+    if let Some((step, text)) = culprit.and_then(|step| Some((step, moves.get(step)?))) {
+        refusal.message = format!("moves[{step}], {}: {}", Quoted(text), refusal.message);
+    }
+    refusal
+}
+
+fn game(game: &Description) -> pb::Game {
+    pb::Game {
+        id: game.id.clone(),
+        title: game.title.clone(),
+        rules_version: game.newest_version(),
+        library_digest: game.digest.clone(),
+        min_seats: *game.seats.start() as u32,
+        max_seats: *game.seats.end() as u32,
+        seat_names: game.seat_names.clone(),
+        options: game.options.iter().map(option).collect(),
+        rules: game.rules.clone(),
+        notation: game.notation.clone(),
+        hidden: game.hidden,
+    }
+}
+
+fn option(spec: &OptionSpec) -> pb::OptionSpec {
+    let (kind, range, choices) = match &spec.kind {
+        OptionKind::Boolean => (pb::OptionKind::Boolean, 0..=0, Vec::new()),
+        OptionKind::Integer(range) => (pb::OptionKind::Integer, range.clone(), Vec::new()),
+        OptionKind::Choice(choices) => (pb::OptionKind::Choice, 0..=0, choices.clone()),
+        OptionKind::Text => (pb::OptionKind::Text, 0..=0, Vec::new()),
+    };
+    pb::OptionSpec {
+        name: spec.name.clone(),
+        help: spec.help.clone(),
+        kind: kind.into(),
+        default_value: spec.default.clone(),
+        min: *range.start(),
+        max: *range.end(),
+        choices,
+    }
+}

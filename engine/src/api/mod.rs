@@ -1,0 +1,10 @@
+//! The gRPC handlers. They check and translate, and leave every decision to the hub.
+
+mod games;
+mod input;
+mod output;
+mod sessions;
+mod status;
+
+pub use games::Games;
+pub use sessions::Sessions;

@@ -1,0 +1,155 @@
+//! Turns sessions and events into messages for one viewer. Nothing secret passes here but by
+//! that viewer's role, and the log's own text never does.
+
+use parlor_proto::v1::{self as pb, event::Kind};
+
+use crate::hub::{Role, Summary};
+use crate::referee::{Event, Frame, Session, Status, Table};
+use crate::rules::{GameResult, MoveList, Seats, Shown, Views};
+use crate::store::Head;
+use crate::time::Timestamp;
+
+pub fn session(table: &Table, role: Role, text: String) -> pb::Session {
+    let (session, charter) = (&table.session, &table.session.charter);
+    let players = session.players.iter().zip(&charter.seats).enumerate();
+    let seats = players.map(|(seat, (player, spec))| pb::Seat {
+        name: player.name.clone(),
+        score: player.score,
+        open: player.token.is_none(),
+        player_id: if role == Role::Owner { spec.player_id.clone() } else { String::new() },
+        accepts_entropy: session.accepts_entropy(seat),
+    });
+    pb::Session {
+        id: charter.id.clone(),
+        game_id: charter.game.clone(),
+        version: session.version,
+        status: status(session.status),
+        seats: seats.collect(),
+        view: table.views.as_ref().map(|views| seat_view(session, views, role, text)),
+        results: session.results.iter().map(result).collect(),
+        winners: seat_numbers(session.winners),
+        viewer_seat: role.seat().map(|seat| seat as u32),
+        rules_version: charter.setup.rules_version,
+        options: charter.setup.options.clone(),
+        public: charter.public,
+        labels: charter.labels.clone(),
+        create_time: time(session.created),
+        update_time: time(session.updated),
+        dice_commitment: session.commitment.into(),
+        dice_seed: seed(session),
+    }
+}
+
+fn seat_view(session: &Session, views: &Views, role: Role, text: String) -> pb::View {
+    let mover = role.seat().filter(|&seat| session.to_move.contains(seat));
+    let moves = mover.and_then(|seat| views.moves_of(seat)).cloned().unwrap_or_default();
+    let shown = views.shown.get(role.seat()).clone();
+    view(shown, session.to_move, moves, views.result.as_ref(), text)
+}
+
+pub fn view(
+    shown: Shown,
+    to_move: Seats,
+    moves: MoveList,
+    ending: Option<&GameResult>,
+    text: String,
+) -> pb::View {
+    pb::View {
+        position: shown.position,
+        to_move: seat_numbers(to_move),
+        legal_moves: moves.moves,
+        legal_moves_truncated: moves.truncated,
+        state_json: shown.json,
+        result: ending.map(result),
+        text,
+    }
+}
+
+pub fn event(frame: &Frame, role: Role) -> pb::Event {
+    let session = &frame.table.session;
+    let game_number = session.game_number;
+    let notation = || frame.notation.get(role.seat()).clone();
+    let kind = match &frame.event {
+        Event::Created(_) => Kind::Created(pb::Created {}),
+        Event::Joined { seat, name, entropy, .. } => Kind::Joined(pb::Joined {
+            seat: *seat as u32,
+            name: name.clone(),
+            entropy: entropy.to_vec(),
+        }),
+        Event::GameStarted { .. } => Kind::GameStarted(pb::GameStarted { game_number }),
+        Event::Chance { range, .. } => Kind::Chance(pb::Chance {
+            outcome: notation(),
+            draw: Some(pb::Draw { number: session.draws - 1, range: *range }),
+        }),
+        Event::Moved { seat, entropy, .. } => Kind::Moved(pb::Moved {
+            seat: *seat as u32,
+            r#move: notation(),
+            entropy: entropy.to_vec(),
+        }),
+        Event::Resigned { seat, .. } => Kind::Resigned(pb::Resigned { seat: *seat as u32 }),
+        Event::GameEnded(ending) => {
+            Kind::GameEnded(pb::GameEnded { game_number, result: Some(result(ending)) })
+        }
+        Event::Finished { winners, .. } => Kind::Finished(pb::Finished {
+            winners: seat_numbers(*winners),
+            dice_seed: seed(session),
+        }),
+        Event::Aborted { reason, .. } => {
+            Kind::Aborted(pb::Aborted { reason: reason.clone(), dice_seed: seed(session) })
+        }
+    };
+    pb::Event { version: session.version, time: time(session.updated), kind: Some(kind) }
+}
+
+/// As a caller who owns nothing may see it.
+pub fn summary((summary, head): (Summary, Head)) -> pb::SessionSummary {
+    let seats = summary.seats.into_iter().map(|seat| pb::Seat {
+        name: seat.name,
+        score: seat.score,
+        open: seat.open,
+        ..pb::Seat::default()
+    });
+    pb::SessionSummary {
+        id: summary.id,
+        game_id: summary.game,
+        version: head.version,
+        status: status(summary.status),
+        seats: seats.collect(),
+        to_move: seat_numbers(head.to_move),
+        winners: seat_numbers(summary.winners),
+        public: summary.public,
+        labels: summary.labels,
+        create_time: time(summary.created),
+        update_time: time(head.time),
+    }
+}
+
+pub fn status(status: Status) -> i32 {
+    i32::from(match status {
+        Status::Waiting => pb::SessionStatus::Waiting,
+        Status::Active => pb::SessionStatus::Active,
+        Status::Finished => pb::SessionStatus::Finished,
+        Status::Aborted => pb::SessionStatus::Aborted,
+    })
+}
+
+fn seed(session: &Session) -> Vec<u8> {
+    if session.status.has_ended() { session.charter.seed.reveal().into() } else { Vec::new() }
+}
+
+fn result(result: &GameResult) -> pb::Result {
+    pb::Result {
+        winners: seat_numbers(result.winners),
+        points: result.points.clone(),
+        reason: result.reason.clone(),
+    }
+}
+
+fn seat_numbers(seats: Seats) -> Vec<u32> {
+    seats.iter().map(|seat| seat as u32).collect()
+}
+
+fn time(Timestamp(millis): Timestamp) -> Option<prost_types::Timestamp> {
+    let nanos = millis.rem_euclid(1000) as i32 * 1_000_000;
+    Some(prost_types::Timestamp { seconds: millis.div_euclid(1000), nanos })
+}

@@ -1,0 +1,63 @@
+//! The one place where a refusal becomes a gRPC status.
+
+use std::collections::HashMap;
+
+use tonic::{Code, Status};
+use tonic_types::{ErrorDetails, StatusExt};
+
+use crate::error::{Reason, Refusal};
+
+fn code(reason: Reason) -> Code {
+    use Reason::*;
+    match reason {
+        InvalidField | InvalidOption | InvalidSetup | UnreadableMove | InvalidPageToken
+        | RequestIdReused => Code::InvalidArgument,
+        IllegalMove | NotYourTurn | SessionNotStarted | SessionOver | SessionNotOver
+        | TableFull | AlreadyResigned | EntropyTooLate => Code::FailedPrecondition,
+        StaleVersion => Code::Aborted,
+        VersionAhead => Code::OutOfRange,
+        GameNotFound | SessionNotFound => Code::NotFound,
+        BadToken | WrongRole => Code::PermissionDenied,
+        LimitExceeded => Code::ResourceExhausted,
+        StoreUnavailable | RulesUnavailable | ShuttingDown => Code::Unavailable,
+        PluginFault | EngineFault => Code::Internal,
+    }
+}
+
+impl From<Refusal> for Status {
+    fn from(Refusal { reason, message }: Refusal) -> Self {
+        let name: &str = reason.into();
+        match reason {
+            Reason::PluginFault | Reason::EngineFault => {
+                tracing::error!(reason = name, "{message}")
+            }
+            Reason::StoreUnavailable | Reason::RulesUnavailable => {
+                tracing::warn!(reason = name, "{message}");
+            }
+            _ => tracing::debug!(reason = name, "refused a call"),
+        }
+        let details =
+            ErrorDetails::with_error_info(name, parlor_proto::ERROR_DOMAIN, HashMap::new());
+        Self::with_error_details(code(reason), message, details)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use strum::VariantArray;
+
+    use super::*;
+
+    #[test]
+    fn the_manual_lists_every_reason_with_its_code() {
+        let plain = |name: &str| name.trim_matches([' ', '`']).replace('_', "").to_uppercase();
+        let rows =
+            include_str!("../../../docs/errors.md").lines().filter(|row| row.starts_with("| `"));
+        let listed: Vec<Vec<_>> =
+            rows.map(|row| row.split('|').skip(1).take(2).map(plain).collect()).collect();
+        let known: Vec<_> = (Reason::VARIANTS.iter())
+            .map(|&reason| vec![plain(reason.into()), plain(&format!("{:?}", code(reason)))])
+            .collect();
+        assert_eq!(listed, known);
+    }
+}

@@ -1,0 +1,73 @@
+//! Why a call is refused. `docs/errors.md` lists every reason, and `api` gives each its code.
+
+use std::fmt;
+
+pub type Result<T, E = Refusal> = std::result::Result<T, E>;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct Refusal {
+    pub reason: Reason,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum Reason {
+    InvalidField,
+    InvalidOption,
+    InvalidSetup,
+    UnreadableMove,
+    InvalidPageToken,
+    RequestIdReused,
+    IllegalMove,
+    NotYourTurn,
+    SessionNotStarted,
+    SessionOver,
+    SessionNotOver,
+    TableFull,
+    AlreadyResigned,
+    EntropyTooLate,
+    StaleVersion,
+    VersionAhead,
+    GameNotFound,
+    SessionNotFound,
+    BadToken,
+    WrongRole,
+    LimitExceeded,
+    StoreUnavailable,
+    RulesUnavailable,
+    ShuttingDown,
+    PluginFault,
+    EngineFault,
+}
+
+impl Reason {
+    pub(crate) fn because(self, message: impl Into<String>) -> Refusal {
+        Refusal { reason: self, message: message.into() }
+    }
+}
+
+/// Shows a caller's text in a message: in quotes, escaped, and cut short.
+pub struct Quoted<'a>(pub &'a str);
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0.char_indices().nth(60) {
+            Some((end, _)) => write!(formatter, "{:?}...", &self.0[..end]),
+            None => write!(formatter, "{:?}", self.0),
+        }
+    }
+}
+
+/// Ends a message about an unknown name with the likeliest known one, or else with all.
+pub fn suggest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    let unknown: String = unknown.chars().take(60).collect();
+    let distance = |name: &str| strsim::damerau_levenshtein(&unknown, name);
+    match known.iter().min_by_key(|name| distance(name)) {
+        None => "there are none".into(),
+        Some(name) if distance(name) <= name.len().div_ceil(3) => format!("did you mean {name}?"),
+        Some(_) => format!("choose from {}", known.join(", ")),
+    }
+}

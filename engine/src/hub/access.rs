@@ -1,0 +1,104 @@
+//! Tokens: how they are made, and whom they stand for.
+
+use data_encoding::BASE32_DNSSEC;
+use subtle::ConstantTimeEq;
+
+use super::RequestId;
+use crate::digest::{Fields, hmac};
+use crate::error::{Reason, Refusal, Result};
+use crate::referee::{Session, Status, TokenHash};
+use crate::rules::Seat;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Seat(Seat),
+    Owner,
+    /// Holds the invite code of a waiting table.
+    Guest,
+    Spectator,
+}
+
+impl Role {
+    pub fn seat(self) -> Option<Seat> {
+        match self {
+            Self::Seat(seat) => Some(seat),
+            Self::Owner | Self::Guest | Self::Spectator => None,
+        }
+    }
+
+    pub(super) fn as_seat(self) -> Result<Seat> {
+        self.seat().ok_or_else(|| self.refused("a seat's token"))
+    }
+
+    pub(super) fn as_owner(self) -> Result<()> {
+        if self == Self::Owner { Ok(()) } else { Err(self.refused("the owner's token")) }
+    }
+
+    pub(super) fn refused(self, needed: &str) -> Refusal {
+        let (reason, held) = match self {
+            Self::Seat(_) => (Reason::WrongRole, "is a seat's token"),
+            Self::Owner => (Reason::WrongRole, "is the owner's token"),
+            Self::Guest => (Reason::WrongRole, "is the invite code"),
+            Self::Spectator => (Reason::BadToken, "is missing or spent"),
+        };
+        reason.because(format!("this call needs {needed}, and seat_token {held}"))
+    }
+}
+
+/// Makes the tokens that one call hands out. Only their hashes are stored, yet a retry must get
+/// them again; so they are derived from the request id, which only the caller has.
+pub struct Mint(Vec<u8>);
+
+impl Mint {
+    pub fn new(request: Option<&RequestId>) -> Self {
+        Self(request.map_or_else(|| rand::random::<[u8; 32]>().into(), |id| id.secret().into()))
+    }
+
+    pub fn token(&self, salt: &[u8; 16], role: &str) -> String {
+        BASE32_DNSSEC.encode(&hmac(&self.0, &[salt, role.as_bytes()])[..20])
+    }
+}
+
+pub fn hash(token: &str) -> TokenHash {
+    Fields::new("token/1").with(token.trim().to_ascii_lowercase()).finish().into()
+}
+
+pub fn opens(presented: &TokenHash, stored: Option<&TokenHash>) -> bool {
+    stored.is_some_and(|stored| stored.as_slice().ct_eq(presented.as_slice()).into())
+}
+
+pub fn identify(session: &Session, token: &str) -> Result<Role> {
+    let charter = &session.charter;
+    let spectator = |why| charter.public.then_some(Role::Spectator).ok_or_else(|| bad_token(why));
+    if token.trim().is_empty() {
+        return spectator("the session is private, and seat_token is missing");
+    }
+    let token = hash(token);
+    if let Some(seat) = session.players.iter().position(|seat| opens(&token, seat.token.as_ref())) {
+        Ok(Role::Seat(seat))
+    } else if opens(&token, Some(&charter.owner)) {
+        Ok(Role::Owner)
+    } else if !opens(&token, charter.invite.as_ref()) {
+        Err(bad_token("seat_token is not one of this session's tokens"))
+    } else if session.status == Status::Waiting {
+        Ok(Role::Guest)
+    } else if session.open_seat().is_none() {
+        spectator("the table is full, so its invite code is spent")
+    } else {
+        spectator("the session was aborted, so its invite code is spent")
+    }
+}
+
+pub fn check_invite(session: &Session, code: &str) -> Result<()> {
+    let charter = &session.charter;
+    match code.trim() {
+        "" if charter.public => Ok(()),
+        "" => Err(bad_token("the session is private, and invite_code is missing")),
+        code if opens(&hash(code), charter.invite.as_ref()) => Ok(()),
+        _ => Err(bad_token("invite_code is not this session's")),
+    }
+}
+
+fn bad_token(why: &str) -> Refusal {
+    Reason::BadToken.because(why)
+}

@@ -1,0 +1,174 @@
+//! Opens a session, once, however often the request arrives.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::access::{self, Mint};
+use super::detach::finish_anyway;
+use super::live::Live;
+use super::retry::{Receipt, Receipts};
+use super::{ANONYMOUS, Hub, RequestId, SessionId, list, log};
+use crate::digest::Fields;
+use crate::error::{Reason, Result};
+use crate::referee::{self, Charter, SeatSpec, Seed, Table};
+use crate::rules::{Description, Options, Seat, Setup};
+use crate::store::NewSession;
+use crate::time::Timestamp;
+
+pub struct SessionOrder {
+    pub game: String,
+    pub options: Options,
+    pub position: String,
+    /// If empty, the caller holds the game's fewest seats.
+    pub seats: Vec<SeatOrder>,
+    pub public: bool,
+    pub labels: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Default)]
+pub struct SeatOrder {
+    pub name: String,
+    pub player_id: String,
+    pub open: bool,
+}
+
+pub struct Created {
+    pub table: Table,
+    /// An open seat's is empty.
+    pub seat_tokens: Vec<String>,
+    pub owner_token: String,
+    /// Empty if no seat is open.
+    pub invite_code: String,
+}
+
+const OWNER: &str = "owner";
+const INVITE: &str = "invite";
+
+fn seat_role(seat: Seat) -> String {
+    format!("seat/{seat}")
+}
+
+impl Hub {
+    pub async fn create(
+        self: &Arc<Self>,
+        request: Option<RequestId>,
+        order: SessionOrder,
+    ) -> Result<Created> {
+        let hub = self.clone();
+        let mint = Mint::new(request.as_ref());
+        let scope = format!("create/{ANONYMOUS}");
+        let receipt = request.map(|request| request.receipt(&scope, order.content()));
+        finish_anyway(async move {
+            // Trying first spares a new request the lookup. A retry then fails, one way or
+            // another, and finds its original.
+            let table = match hub.open(order, &mint, receipt).await {
+                Ok(table) => table,
+                Err(refusal) => hub.created_before(receipt).await?.ok_or(refusal)?,
+            };
+            Ok(Created::of(table, &mint))
+        })
+        .await
+    }
+
+    async fn open(
+        &self,
+        order: SessionOrder,
+        mint: &Mint,
+        receipt: Option<Receipt>,
+    ) -> Result<Table> {
+        let rules = self.games.newest(&order.game)?;
+        let now = Timestamp::now();
+        let id = SessionId::new(now);
+        let charter = order.into_charter(rules.description(), &id, mint)?;
+        let frames = referee::open(charter, &rules, now).await?;
+        let table = frames.last().map(|frame| frame.table.clone());
+        let table = table.ok_or_else(|| Reason::EngineFault.because("a session has no events"))?;
+        let (session, charter) = (&table.session, &table.session.charter);
+        let new = NewSession {
+            id: charter.id.clone(),
+            tenant: charter.tenant.clone(),
+            request: receipt.map(|receipt| receipt.id.into_array()),
+            game: charter.game.clone(),
+            rules_version: charter.setup.rules_version,
+            public: charter.public,
+            tags: list::tags(charter),
+            listing: list::listing(session)?,
+            head: log::head(session),
+            commit: log::write_commit(&frames, now, receipt)?,
+        };
+
+        // Held from before the commit, so that nobody loads and changes the session first.
+        let mut slot = self.slots.lease(&id).await;
+        let taken = || Reason::StoreUnavailable.because("the new session's id was taken");
+        let key = self.store.create(new).await?.ok_or_else(taken)?;
+        let mut receipts = Receipts::default();
+        receipts.keep(receipt, session.version);
+        slot.live = Some(Live { key, table: table.clone(), rules: Ok(rules), receipts });
+        Ok(table)
+    }
+
+    async fn created_before(&self, receipt: Option<Receipt>) -> Result<Option<Table>> {
+        let Some(request) = receipt.map(|receipt| receipt.id.into_array()) else { return Ok(None) };
+        let Some(id) = self.store.created_by(request).await? else { return Ok(None) };
+        let id = SessionId::parse(&id)?;
+        let mut slot = self.slots.lease(&id).await;
+        let live = self.load(&mut slot, &id).await?;
+        self.first_answer(live, receipt).await
+    }
+}
+
+impl SessionOrder {
+    /// Stored to tell a retry from another request, so it must not change between releases.
+    fn content(&self) -> Fields {
+        let fields = Fields::new("create")
+            .with(&self.game)
+            .with_pairs(self.options.iter())
+            .with(&self.position)
+            .with_pairs(self.labels.iter())
+            .with_fixed([u8::from(self.public), self.seats.len() as u8]);
+        self.seats.iter().fold(fields, |fields, seat| {
+            fields.with(&seat.name).with(&seat.player_id).with_fixed([u8::from(seat.open)])
+        })
+    }
+
+    fn into_charter(mut self, game: &Description, id: &str, mint: &Mint) -> Result<Charter> {
+        let setup = Setup::checked(game, self.seats.len(), &self.options, self.position)?;
+        self.seats.resize(setup.seats, SeatOrder::default());
+        let salt: [u8; 16] = rand::random();
+        let token = |role: &str| access::hash(&mint.token(&salt, role));
+        let invite = self.seats.iter().any(|seat| seat.open).then(|| token(INVITE));
+        let seats = self.seats.into_iter().enumerate().map(|(seat, order)| SeatSpec {
+            name: order.name,
+            player_id: order.player_id,
+            token: (!order.open).then(|| token(&seat_role(seat))),
+        });
+        Ok(Charter {
+            id: id.into(),
+            tenant: ANONYMOUS.into(),
+            game: game.id.clone(),
+            setup,
+            seats: seats.collect(),
+            public: self.public,
+            labels: self.labels,
+            seed: Seed::new(rand::random()),
+            salt: salt.into(),
+            owner: token(OWNER),
+            invite,
+        })
+    }
+}
+
+impl Created {
+    fn of(table: Table, mint: &Mint) -> Self {
+        let charter = &table.session.charter;
+        let token = |is_issued: bool, role: &str| {
+            if is_issued { mint.token(&charter.salt, role) } else { String::new() }
+        };
+        let seat_tokens = (charter.seats.iter().enumerate())
+            .map(|(seat, spec)| token(spec.token.is_some(), &seat_role(seat)))
+            .collect();
+        let (owner_token, invite_code) =
+            (token(true, OWNER), token(charter.invite.is_some(), INVITE));
+        Self { table, seat_tokens, owner_token, invite_code }
+    }
+}

@@ -1,0 +1,91 @@
+//! Brings a session from the store into memory.
+
+use std::sync::Arc;
+
+use super::retry::{Receipt, Receipts};
+use super::session_id::not_found;
+use super::slots::Slot;
+use super::{Hub, log};
+use crate::error::Result;
+use crate::referee::{Charter, History, Table};
+use crate::rules::Rules;
+use crate::store::{SessionKey, Stored};
+
+pub struct Live {
+    pub key: SessionKey,
+    pub table: Table,
+    /// The build that plays the session, or why there is none.
+    pub rules: Result<Arc<dyn Rules>>,
+    pub receipts: Receipts,
+}
+
+impl Live {
+    /// A session without rules is read afresh each time, so it resumes when they return.
+    pub fn is_worth_keeping(&self) -> bool {
+        self.rules.is_ok() && !self.table.session.status.has_ended()
+    }
+
+    /// The table, unless showing it needs rules that are missing.
+    pub fn viewable(&self) -> Result<&Table> {
+        match &self.rules {
+            Err(missing) if !self.table.session.status.has_ended() => Err(missing.clone()),
+            _ => Ok(&self.table),
+        }
+    }
+}
+
+impl Hub {
+    pub(super) async fn load<'a>(&self, slot: &'a mut Slot, id: &str) -> Result<&'a mut Live> {
+        let live = match slot.live.take() {
+            Some(live) => live,
+            // Boxed, so that the usual path does not carry this one's size.
+            None => Box::pin(self.read_live(id)).await?,
+        };
+        Ok(slot.live.insert(live))
+    }
+
+    async fn read_live(&self, id: &str) -> Result<Live> {
+        let (key, history, receipts) = self.read_log(id).await?;
+        let mut table = history.without_rules()?;
+        let mut rules = self.rules_of(history.charter());
+        if let (Ok(build), false) = (&rules, table.session.status.has_ended()) {
+            match history.replay(build, None, table.session.version).await {
+                Ok(frame) => table = frame.table,
+                Err(refusal) => rules = Err(refusal),
+            }
+        }
+        Ok(Live { key, table, rules, receipts })
+    }
+
+    pub(super) async fn read_log(&self, id: &str) -> Result<(SessionKey, History, Receipts)> {
+        let Stored::Log { key, commits } = self.store.read(id).await? else {
+            return Err(not_found(id));
+        };
+        let (history, receipts) = log::read_commits(&commits)?;
+        Ok((key, history, receipts))
+    }
+
+    pub(super) fn rules_of(&self, charter: &Charter) -> Result<Arc<dyn Rules>> {
+        self.games.version(&charter.game, charter.setup.rules_version)
+    }
+
+    pub(super) async fn replay(&self, id: &str, version: u64) -> Result<Table> {
+        let (_, history, _) = self.read_log(id).await?;
+        let rules = self.rules_of(history.charter())?;
+        Ok(history.replay(&rules, None, version).await?.table)
+    }
+
+    /// The table that a request was first answered with, if it has been carried out.
+    pub(super) async fn first_answer(
+        &self,
+        live: &Live,
+        receipt: Option<Receipt>,
+    ) -> Result<Option<Table>> {
+        let session = &live.table.session;
+        Ok(match live.receipts.answered_at(receipt)? {
+            None => None,
+            Some(version) if version == session.version => Some(live.viewable()?.clone()),
+            Some(version) => Some(Box::pin(self.replay(&session.charter.id, version)).await?),
+        })
+    }
+}

@@ -1,0 +1,119 @@
+//! Opens a library and reads its table.
+
+use std::error::Error;
+use std::mem::{MaybeUninit, offset_of};
+use std::path::Path;
+
+use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
+use parlor_abi as abi;
+
+use super::{Functions, Library, describe};
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error("it cannot be opened as a shared library: {0}")]
+    Unopenable(String),
+    #[error("it is not a Parlor game: it exports no function {}", abi::ENTRY_SYMBOL)]
+    NoEntry,
+    #[error("it is built for ABI version {0}, and this engine has version {v}", v = abi::ABI_MAJOR)]
+    OtherMajor(u16),
+    #[error("it breaks the ABI: {0}")]
+    Malformed(String),
+}
+
+pub(super) fn malformed(why: impl Into<String>) -> LoadError {
+    LoadError::Malformed(why.into())
+}
+
+impl Library {
+    /// Loads a library into this process, and so runs its code.
+    ///
+    /// The path must be absolute, and its file must never change: a path that was opened once
+    /// keeps giving the old code, and a file rewritten in place crashes the process.
+    pub fn open(path: &Path, digest: &str) -> Result<Self, LoadError> {
+        // SAFETY: the caller chose to run this library. RTLD_NOW makes a missing symbol fail
+        // here instead of during a game.
+        let library = unsafe { unix::Library::open(Some(path), RTLD_NOW | RTLD_LOCAL) };
+        let library = library.map_err(|error| {
+            let cause = error.source().map_or(error.to_string(), ToString::to_string);
+            LoadError::Unopenable(cause.replace(&format!("{}: ", path.display()), ""))
+        })?;
+        let library: &'static unix::Library = Box::leak(Box::new(library));
+        // SAFETY: the header gives the symbol this type.
+        let entry = unsafe { library.get::<abi::Entry>(abi::ENTRY_SYMBOL) };
+        let entry = entry.map_err(|_| LoadError::NoEntry)?;
+        // SAFETY: the entry takes nothing, and returns null or a table as the header has it.
+        let table = unsafe { read_table(entry())? };
+        // SAFETY: `info` is null or a description that lives as long as the library.
+        let description = unsafe { describe::read(table.info, digest)? };
+        if description.hidden {
+            // SAFETY: the header gives the extension of this name this table.
+            unsafe { extension::<abi::Sample>(&table, abi::EXTENSION_SAMPLE) }
+                .and_then(|extension| extension.sample)
+                .ok_or_else(|| malformed("a hidden game needs the sampling extension"))?;
+        }
+        Ok(Self { description, functions: functions(&table)? })
+    }
+}
+
+/// # Safety
+/// `table` is null, or points at a version and, if that is ours, at `struct_size` bytes.
+unsafe fn read_table(table: *const abi::Game) -> Result<abi::Game, LoadError> {
+    if table.is_null() {
+        return Err(malformed(format!("{}() returned NULL", abi::ENTRY_SYMBOL)));
+    }
+    // SAFETY: every version of the table begins with its major version.
+    let major = unsafe { table.cast::<u16>().read() };
+    if major != abi::ABI_MAJOR {
+        return Err(LoadError::OtherMajor(major));
+    }
+    // SAFETY: this major version has the size there; zero is valid for every member.
+    unsafe {
+        let size = table.byte_add(offset_of!(abi::Game, struct_size)).cast::<u32>().read();
+        Ok(read_prefix(table, size as usize))
+    }
+}
+
+/// Copies a struct that may be older and shorter than ours, or newer and longer. Members
+/// that it lacks are zero.
+///
+/// # Safety
+/// `source` points at `size` bytes, and all-zero bytes are a valid `T`.
+pub(super) unsafe fn read_prefix<T>(source: *const T, size: usize) -> T {
+    let mut copy = MaybeUninit::<T>::zeroed();
+    // Rounding down keeps half a pointer from being copied.
+    let size = size.min(size_of::<T>()) / align_of::<T>() * align_of::<T>();
+    // SAFETY: both sides have `size` bytes, and the rest stays zero.
+    unsafe {
+        source.cast::<u8>().copy_to_nonoverlapping(copy.as_mut_ptr().cast(), size);
+        copy.assume_init()
+    }
+}
+
+/// # Safety
+/// `T` is the table that the header gives the extension of this name.
+unsafe fn extension<T: Copy>(table: &abi::Game, name: &str) -> Option<T> {
+    let name = super::calls::Terminated::new(name);
+    // SAFETY: the name outlives the call, which returns null or the named table.
+    unsafe { (table.extension?)(name.text()).cast::<T>().as_ref().copied() }
+}
+
+fn functions(table: &abi::Game) -> Result<Functions, LoadError> {
+    macro_rules! required {
+        ($name:ident) => {
+            table.$name.ok_or_else(|| malformed(concat!("it has no ", stringify!($name), "()")))?
+        };
+    }
+    Ok(Functions {
+        start: required!(start),
+        turn: required!(turn),
+        legal_moves: required!(legal_moves),
+        apply: required!(apply),
+        parse_move: required!(parse_move),
+        write_move: required!(write_move),
+        write_position: required!(write_position),
+        write_json: required!(write_json),
+        write_board: required!(write_board),
+        forfeit: table.forfeit,
+    })
+}

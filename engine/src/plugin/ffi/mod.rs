@@ -1,0 +1,73 @@
+//! The host's side of `parlor_game.h`, and the engine's only unsafe code.
+//!
+//! A library is trusted to follow the header: its pointers cannot be checked. All that it
+//! writes or returns is.
+
+mod calls;
+mod describe;
+mod load;
+mod sink;
+
+use parlor_abi as abi;
+
+use crate::rules::{Description, Seat, Viewer};
+
+pub use load::LoadError;
+
+/// A loaded game. It is never unloaded: Rust libraries do not survive that reliably.
+pub struct Library {
+    description: Description,
+    functions: Functions,
+}
+
+impl Library {
+    pub fn description(&self) -> &Description {
+        &self.description
+    }
+}
+
+struct Functions {
+    start: abi::StartFn,
+    turn: abi::TurnFn,
+    legal_moves: abi::QueryFn,
+    apply: abi::ApplyFn,
+    parse_move: abi::ParseMoveFn,
+    write_move: abi::WriteMoveFn,
+    write_position: abi::QueryFn,
+    write_json: abi::QueryFn,
+    write_board: abi::QueryFn,
+    forfeit: Option<abi::QueryFn>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum CallError {
+    #[error("{0}")]
+    Invalid(String),
+    #[error("{0}")]
+    Illegal(String),
+    #[error("{0}")]
+    Fault(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Actor {
+    Seat(Seat),
+    Chance,
+}
+
+impl Actor {
+    fn code(self) -> u32 {
+        match self {
+            Self::Seat(seat) => seat as u32,
+            Self::Chance => abi::CHANCE,
+        }
+    }
+}
+
+fn viewer_code(viewer: Viewer) -> u32 {
+    match viewer {
+        Viewer::Seat(seat) => seat as u32,
+        Viewer::Spectator => abi::SPECTATOR,
+        Viewer::Referee => abi::REFEREE,
+    }
+}

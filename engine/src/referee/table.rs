@@ -1,0 +1,68 @@
+//! A session together with its game.
+
+use std::sync::Arc;
+
+use super::{Event, Session};
+use crate::error::{Reason, Refusal};
+use crate::rules::{Description, Origin, PerViewer, Played, Rules, RulesError, State, Views};
+
+#[derive(Clone)]
+pub struct Table {
+    pub session: Session,
+    /// `None` before play begins.
+    pub views: Option<Arc<Views>>,
+    /// `None` before play begins, and in a session that was read without its rules.
+    pub board: Option<Board>,
+}
+
+/// A state, with the one build that can read it.
+#[derive(Clone)]
+pub struct Board {
+    pub rules: Arc<dyn Rules>,
+    pub state: State,
+}
+
+/// One event, and the table as of that event.
+pub struct Frame {
+    pub event: Event,
+    /// The event's move or chance outcome, as each viewer may know it.
+    pub notation: PerViewer<String>,
+    pub table: Table,
+}
+
+impl Table {
+    pub(super) fn without_game(session: Session) -> Self {
+        Self { session, views: None, board: None }
+    }
+
+    /// Where a script begins that plays on from here.
+    pub(super) fn origin(&self) -> Option<Origin> {
+        let seats = self.session.players.len();
+        self.board.as_ref().map(|board| Origin::Resume { state: board.state.clone(), seats })
+    }
+
+    /// Where a script begins that starts the next game.
+    pub(super) fn next_game(&self) -> Origin {
+        Origin::Start(self.session.charter.setup.clone())
+    }
+
+    /// Takes on what the game played, and returns how its last step reads.
+    pub(super) fn show(&mut self, rules: &Arc<dyn Rules>, played: Played) -> PerViewer<String> {
+        self.board = Some(Board { rules: rules.clone(), state: played.state });
+        self.views = Some(Arc::new(played.views));
+        played.notation.shown
+    }
+}
+
+/// What a caller is told when the game refuses or fails.
+pub fn rules_refusal(game: &Description, error: RulesError) -> Refusal {
+    match error {
+        RulesError::Setup(why) => Reason::InvalidSetup.because(why),
+        RulesError::Unreadable { why, .. } => Reason::UnreadableMove.because(why),
+        RulesError::Illegal { why, .. } => Reason::IllegalMove.because(why),
+        RulesError::Fault(why) => {
+            let why = if game.hidden { "the cause may hold secrets, so is withheld" } else { &why };
+            Reason::PluginFault.because(format!("the rules of {} failed: {why}", game.id))
+        }
+    }
+}

@@ -1,0 +1,54 @@
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+
+/// What a build says about its game.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Description {
+    pub id: String,
+    pub title: String,
+    pub rules: String,
+    pub notation: String,
+    pub seats: RangeInclusive<usize>,
+    pub seat_names: Vec<String>,
+    /// In rising order, and never empty.
+    pub rules_versions: Vec<u32>,
+    pub options: Vec<OptionSpec>,
+    pub hidden: bool,
+    /// The SHA-256 of the library, in hexadecimal.
+    pub digest: String,
+}
+
+impl Description {
+    pub fn newest_version(&self) -> u32 {
+        self.rules_versions.last().copied().unwrap_or(1)
+    }
+
+    /// The number of seats to play with, where 0 asks for the fewest.
+    pub fn seat_count(&self, asked: usize) -> Result<usize, String> {
+        let (id, fewest, most) = (&self.id, *self.seats.start(), *self.seats.end());
+        match asked {
+            0 => Ok(fewest),
+            _ if self.seats.contains(&asked) => Ok(asked),
+            _ if most == 1 => Err(format!("{id} has 1 seat, not {asked}")),
+            _ if fewest == most => Err(format!("{id} has {most} seats, not {asked}")),
+            _ => Err(format!("{id} has {fewest} to {most} seats, not {asked}")),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OptionSpec {
+    pub name: String,
+    pub help: String,
+    pub default: String,
+    pub kind: OptionKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum OptionKind {
+    Boolean,
+    Integer(RangeInclusive<i32>),
+    Choice(Vec<String>),
+    Text,
+}

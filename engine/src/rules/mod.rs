@@ -1,0 +1,48 @@
+//! What the engine knows of any game: one coarse interface, and the values that cross it.
+
+mod description;
+mod options;
+mod script;
+mod seats;
+mod views;
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+
+pub use description::{Description, OptionKind, OptionSpec};
+pub use options::Options;
+pub use script::{Notation, Origin, Played, Script, Setup, State, Step, Turn};
+pub use seats::{MAX_SEATS, Seat, Seats, Viewer};
+pub use views::{Exploration, GameResult, MoveList, PerViewer, Shown, Views};
+
+/// One build of one game. A call does all that a request needs, since it may cross to
+/// another process.
+#[async_trait]
+pub trait Rules: Send + Sync {
+    fn description(&self) -> &Description;
+
+    /// Plays the script, and shows each viewer where it leads.
+    async fn play(&self, script: Script) -> Result<Played, RulesError>;
+
+    /// Plays the script, and shows where it leads with nothing hidden.
+    async fn explore(&self, script: Script) -> Result<Exploration, RulesError>;
+
+    /// Draws the board in plain text.
+    async fn draw(&self, state: State, viewer: Viewer) -> Result<String, RulesError>;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+pub enum RulesError {
+    /// The game cannot begin as asked.
+    #[error("{0}")]
+    Setup(String),
+    /// The script's step at this index is not in the game's notation.
+    #[error("{why}")]
+    Unreadable { step: usize, why: String },
+    /// The script's step at this index breaks a rule.
+    #[error("{why}")]
+    Illegal { step: usize, why: String },
+    /// A bug in the game. The text may hold secrets of the state.
+    #[error("{0}")]
+    Fault(String),
+}

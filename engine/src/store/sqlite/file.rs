@@ -1,0 +1,82 @@
+//! Opens the file for writing: alone, durable, and in the present format.
+
+use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use rusqlite::Connection;
+
+/// The format's version is the number of these that have run. They only ever add.
+const MIGRATIONS: &[&str] = &[include_str!("migrations/1_sessions.sql")];
+
+/// "PRLR", in the file's header.
+const APPLICATION_ID: i32 = 0x5052_4C52;
+
+pub struct StoreFile {
+    pub path: PathBuf,
+    pub connection: Connection,
+    /// Dropped after the connection. The kernel frees it if the engine is killed.
+    _lock: File,
+}
+
+pub fn open(path: &Path) -> Result<StoreFile> {
+    if let Some(folder) = path.parent() {
+        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    }
+    if path.is_dir() {
+        bail!("it is a folder; name a file in it");
+    }
+    if !path.exists() {
+        create_private(path)?;
+    }
+    // Two names for one file must share one lock.
+    let path = fs::canonicalize(path)?;
+    let lock = create_private(&path.with_added_extension("lock"))?;
+    match lock.try_lock() {
+        Err(TryLockError::WouldBlock) => bail!("another engine is using it"),
+        locked => locked?,
+    }
+
+    let mut connection = Connection::open(&path)?;
+    let version = format_version(&connection)?;
+    let journal: String =
+        connection.query_row("PRAGMA journal_mode = WAL", [], |row| row.get(0))?;
+    if journal != "wal" {
+        bail!("its file system cannot hold a write-ahead log");
+    }
+    connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
+    migrate(&mut connection, version)?;
+    // A killed engine may have left a commit written but not synced, and reads will show it.
+    File::open(format!("{}-wal", path.display())).and_then(|log| log.sync_all()).ok();
+    Ok(StoreFile { path, connection, _lock: lock })
+}
+
+/// The store holds the seeds of dice yet to be thrown, so only its owner may read it.
+fn create_private(path: &Path) -> std::io::Result<File> {
+    OpenOptions::new().append(true).create(true).mode(0o600).open(path)
+}
+
+fn format_version(connection: &Connection) -> Result<usize> {
+    let number = |sql| connection.query_row(sql, [], |row| row.get::<_, i32>(0));
+    let is_empty = number("SELECT count(*) FROM sqlite_schema")? == 0;
+    if !is_empty && number("PRAGMA application_id")? != APPLICATION_ID {
+        bail!("it is another program's database");
+    }
+    let (version, newest) = (number("PRAGMA user_version")? as usize, MIGRATIONS.len());
+    if version > newest {
+        bail!("it has format {version}, and this engine knows up to {newest}; use a newer engine");
+    }
+    Ok(version)
+}
+
+fn migrate(connection: &mut Connection, from: usize) -> Result<()> {
+    for (done, migration) in MIGRATIONS.iter().enumerate().skip(from) {
+        let transaction = connection.transaction()?;
+        transaction.execute_batch(migration)?;
+        transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
+        transaction.pragma_update(None, "user_version", done as i32 + 1)?;
+        transaction.commit()?;
+    }
+    Ok(())
+}

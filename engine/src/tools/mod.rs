@@ -1,0 +1,3 @@
+//! The subcommands. Only `main` uses them.
+
+pub mod serve;

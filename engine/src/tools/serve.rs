@@ -1,0 +1,91 @@
+//! `parlor-engine serve`.
+
+use std::env;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
+use parlor_engine::settings::{SPECS, Settings, Sources};
+use parlor_engine::{Engine, logging};
+use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
+use tokio::net::TcpListener;
+use tokio::signal::unix::{SignalKind, signal};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A TOML file of settings, which variables and flags override
+    #[arg(long, value_name = "FILE", env = "PARLOR_CONFIG")]
+    config: Option<PathBuf>,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    let environment = env::vars_os()
+        .map(|(name, value)| (name.to_string_lossy().into(), value.to_string_lossy().into()))
+        .collect();
+    let sources = Sources { file: arguments.config, environment, flags: arguments.flags.0 };
+    let settings = Settings::load(&sources)?;
+    logging::start(&settings.log);
+    allow_many_connections();
+    tokio::runtime::Runtime::new()?.block_on(serve(settings))
+}
+
+async fn serve(settings: Settings) -> Result<()> {
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    // Unhandled, passing a limit on file size would kill the engine instead of failing a write.
+    let _file_too_large = signal(SignalKind::from_raw(Signal::XFSZ.as_raw()))?;
+
+    let (address, location) = (settings.listen, settings.store.clone());
+    let engine = Engine::new(settings, location.open()?)?;
+    let listener =
+        TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))?;
+    tracing::info!(store = %location, "listening on {}", listener.local_addr()?);
+    let stop = async {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    };
+    engine.serve(listener, stop).await?;
+    tracing::info!("stopped");
+    Ok(())
+}
+
+/// The usual soft limit of 1,024 open files would cap the number of players.
+fn allow_many_connections() {
+    let maximum = getrlimit(Resource::Nofile).maximum;
+    _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
+}
+
+/// A flag for every setting. They stay text here, so that all sources are read alike.
+struct Flags(Vec<(String, String)>);
+
+impl Args for Flags {
+    fn augment_args(command: Command) -> Command {
+        command.args(SPECS.iter().map(|spec| {
+            let help = match spec.default {
+                "" => spec.help.to_owned(),
+                default => format!("{} [default: {default}]", spec.help),
+            };
+            let flag = spec.name.replace('_', "-");
+            Arg::new(spec.name).long(flag).value_name(spec.value_name).help(help)
+        }))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for Flags {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let given = |name: &str| Some((name.to_owned(), matches.get_one::<String>(name)?.clone()));
+        Ok(Self(SPECS.iter().filter_map(|spec| given(spec.name)).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|flags| *self = flags)
+    }
+}
