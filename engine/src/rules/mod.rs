@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 pub use description::{Description, OptionKind, OptionSpec};
 pub use options::Options;
-pub use script::{Notation, Origin, Played, Script, Setup, State, Step, Turn};
+pub use script::{MatchFormat, Notation, Origin, Played, Script, Series, Setup, State, Step, Turn};
 pub use seats::{MAX_SEATS, Seat, Seats, Viewer};
 pub use views::{Exploration, GameResult, MoveList, PerViewer, Shown, Views};
 

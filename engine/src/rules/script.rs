@@ -28,6 +28,27 @@ pub struct Setup {
     pub options: Options,
     /// Empty for the usual start.
     pub position: String,
+    /// `None` for a single game.
+    pub series: Option<Series>,
+}
+
+/// Where a match stands as one of its games begins.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Series {
+    pub format: MatchFormat,
+    /// From 1.
+    pub game_number: u32,
+    /// By seat.
+    pub scores: Vec<i32>,
+    /// The previous game's note for this one.
+    pub carry: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum MatchFormat {
+    BestOf(u32),
+    Points(u32),
+    Games(u32),
 }
 
 impl Setup {
@@ -45,6 +66,7 @@ impl Setup {
                 .resolve_options(options)
                 .map_err(|why| Reason::InvalidOption.because(why))?,
             position,
+            series: None,
         })
     }
 }

@@ -6,7 +6,7 @@ use parlor_abi as abi;
 
 use super::sink::collect;
 use super::{Actor, CallError, Library, viewer_code};
-use crate::rules::{GameResult, Seat, Seats, Setup, State, Turn, Viewer};
+use crate::rules::{GameResult, MatchFormat, Seat, Seats, Series, Setup, State, Turn, Viewer};
 
 const MAX_STATE_BYTES: usize = 64 * 1024;
 const MAX_VIEW_BYTES: usize = 64 * 1024;
@@ -25,6 +25,8 @@ impl Library {
             .collect();
         let options: Vec<abi::Text> = values.iter().map(Terminated::text).collect();
         let position = Terminated::typed(&setup.position)?;
+        let carry = Terminated::new(setup.series.as_ref().map_or("", |series| &series.carry));
+        let series = setup.series.as_ref().map(|series| raw_match(series, &carry));
         let raw = abi::Setup {
             struct_size: size_of::<abi::Setup>() as u32,
             rules_version: setup.rules_version,
@@ -32,7 +34,7 @@ impl Library {
             option_count: options.len() as u32,
             options: options.as_ptr(),
             position: position.text(),
-            r#match: std::ptr::null(),
+            r#match: series.as_ref().map_or(std::ptr::null(), std::ptr::from_ref),
         };
         // SAFETY: `raw` and all it points to outlive the call.
         new_state("start", |out| unsafe { (self.functions.start)(&raw, out) })
@@ -131,6 +133,19 @@ impl Library {
             .map_err(|error| never_refuses("forfeit", error))?;
         Ok((!bytes.is_empty()).then(|| State::new(bytes)))
     }
+
+    pub fn carry(&self, state: &State, winners: Seats) -> Result<String> {
+        let Some(carry) = self.functions.carry else { return Ok(String::new()) };
+        line("carry", MAX_LINE_BYTES, query(carry, state, winners.0))
+    }
+
+    /// A state that the viewer cannot tell from this one. Without secrets, that is this one.
+    pub fn sample(&self, state: &State, viewer: Viewer, noise: u64) -> Result<State> {
+        let Some(sample) = self.functions.sample else { return Ok(state.clone()) };
+        // SAFETY: the state outlives the call.
+        new_state("sample", |out| unsafe { sample(raw(state), viewer_code(viewer), noise, out) })
+            .map_err(|error| never_refuses("sample", error))
+    }
 }
 
 /// Text with the NUL after it that the header promises.
@@ -158,6 +173,22 @@ impl<F: FnOnce(*const abi::Out) -> abi::Status> Call for F {}
 
 fn raw(state: &State) -> abi::State {
     abi::State::new(state.bytes())
+}
+
+fn raw_match(series: &Series, carry: &Terminated) -> abi::Match {
+    let (format, target) = match series.format {
+        MatchFormat::BestOf(games) => (abi::MATCH_BEST_OF, games),
+        MatchFormat::Points(points) => (abi::MATCH_POINTS, points),
+        MatchFormat::Games(games) => (abi::MATCH_GAMES, games),
+    };
+    abi::Match {
+        struct_size: size_of::<abi::Match>() as u32,
+        format,
+        target,
+        game_number: series.game_number,
+        scores: std::array::from_fn(|seat| series.scores.get(seat).copied().unwrap_or(0)),
+        carry: carry.text(),
+    }
 }
 
 fn query(function: abi::QueryFn, state: &State, who: u32) -> impl Call {

@@ -46,13 +46,11 @@ impl Library {
         let table = unsafe { read_table(entry())? };
         // SAFETY: `info` is null or a description that lives as long as the library.
         let description = unsafe { describe::read(table.info, digest)? };
-        if description.hidden {
-            // SAFETY: the header gives the extension of this name this table.
-            unsafe { extension::<abi::Sample>(&table, abi::EXTENSION_SAMPLE) }
-                .and_then(|extension| extension.sample)
-                .ok_or_else(|| malformed("a hidden game needs the sampling extension"))?;
+        let functions = functions(&table)?;
+        if description.hidden && functions.sample.is_none() {
+            return Err(malformed("a hidden game needs the sampling extension"));
         }
-        Ok(Self { description, functions: functions(&table)? })
+        Ok(Self { description, functions })
     }
 }
 
@@ -104,6 +102,8 @@ fn functions(table: &abi::Game) -> Result<Functions, LoadError> {
             table.$name.ok_or_else(|| malformed(concat!("it has no ", stringify!($name), "()")))?
         };
     }
+    // SAFETY: the header gives the extension of this name this table.
+    let sampling = unsafe { extension::<abi::Sample>(table, abi::EXTENSION_SAMPLE) };
     Ok(Functions {
         start: required!(start),
         turn: required!(turn),
@@ -115,5 +115,7 @@ fn functions(table: &abi::Game) -> Result<Functions, LoadError> {
         write_json: required!(write_json),
         write_board: required!(write_board),
         forfeit: table.forfeit,
+        carry: table.carry,
+        sample: sampling.and_then(|extension| extension.sample),
     })
 }

@@ -37,6 +37,8 @@ struct Functions {
     write_json: abi::QueryFn,
     write_board: abi::QueryFn,
     forfeit: Option<abi::QueryFn>,
+    carry: Option<abi::QueryFn>,
+    sample: Option<abi::ApplyFn>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
