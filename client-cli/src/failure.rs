@@ -1,0 +1,91 @@
+//! Why a command failed. The CLI's own failures take the same shape as the engine's refusals.
+
+use tonic::{Code, Status};
+use tonic_types::StatusExt;
+
+pub type Result<T, E = Failure> = std::result::Result<T, E>;
+
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub code: Code,
+    pub reason: String,
+    pub message: String,
+}
+
+const INPUT_ENDED: &str = "INPUT_ENDED";
+const OUTPUT_CLOSED: &str = "OUTPUT_CLOSED";
+
+impl Failure {
+    pub fn new(code: Code, reason: &str, message: impl Into<String>) -> Self {
+        Self { code, reason: reason.to_owned(), message: message.into() }
+    }
+
+    pub fn usage(message: impl Into<String>) -> Self {
+        Self::new(Code::InvalidArgument, "USAGE", message)
+    }
+
+    pub fn no_session(message: impl Into<String>) -> Self {
+        Self::new(Code::NotFound, "SESSION_NOT_FOUND", message)
+    }
+
+    pub fn no_token(message: impl Into<String>) -> Self {
+        Self::new(Code::PermissionDenied, "NO_TOKEN", message)
+    }
+
+    pub fn bad_reply(what: &str) -> Self {
+        Self::new(Code::Internal, "BAD_REPLY", format!("the engine's reply {what}"))
+    }
+
+    pub fn input_ended(message: String) -> Self {
+        Self::new(Code::Cancelled, INPUT_ENDED, message)
+    }
+
+    pub fn output_closed() -> Self {
+        Self::new(Code::Cancelled, OUTPUT_CLOSED, "nobody reads the output")
+    }
+
+    pub fn with_advice(mut self, advice: &str) -> Self {
+        self.message = format!("{}\n{advice}", self.message);
+        self
+    }
+
+    pub fn exit_code(&self) -> u8 {
+        match self.code {
+            Code::Cancelled if self.reason == OUTPUT_CLOSED => 0,
+            Code::InvalidArgument => 2,
+            Code::FailedPrecondition
+            | Code::Aborted
+            | Code::OutOfRange
+            | Code::ResourceExhausted => 3,
+            Code::NotFound => 4,
+            Code::PermissionDenied | Code::Unauthenticated => 5,
+            Code::Unavailable => 6,
+            Code::Cancelled if self.reason == INPUT_ENDED => 7,
+            _ => 1,
+        }
+    }
+
+    /// The code as gRPC spells it, such as `NOT_FOUND`.
+    pub fn code_name(&self) -> String {
+        let mut name = String::new();
+        for letter in format!("{:?}", self.code).chars() {
+            if letter.is_ascii_uppercase() && !name.is_empty() {
+                name.push('_');
+            }
+            name.push(letter.to_ascii_uppercase());
+        }
+        name
+    }
+}
+
+impl From<Status> for Failure {
+    fn from(status: Status) -> Self {
+        let info = status.get_details_error_info();
+        let reason = info.as_ref().map_or("UNKNOWN", |info| &info.reason);
+        let message = match status.message() {
+            "" => status.code().description(),
+            message => message,
+        };
+        Self::new(status.code(), reason, message.replace('\n', " "))
+    }
+}

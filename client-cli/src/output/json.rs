@@ -1,0 +1,80 @@
+//! Protocol messages as JSON. It is driven by the descriptors, so new fields appear by themselves.
+
+use std::sync::LazyLock;
+
+use parlor_proto::v1;
+use prost_reflect::{DescriptorPool, DynamicMessage, SerializeOptions};
+use serde_json::{Value, json};
+
+use super::text::is_unsafe;
+use crate::remote::Step;
+
+static POOL: LazyLock<DescriptorPool> = LazyLock::new(|| {
+    DescriptorPool::decode(parlor_proto::DESCRIPTORS).expect("the build made these descriptors")
+});
+
+const OPTIONS: SerializeOptions = SerializeOptions::new()
+    .use_proto_field_name(true)
+    .skip_default_fields(false)
+    .stringify_64_bit_integers(false);
+
+pub trait Named: prost::Message {
+    const NAME: &str;
+}
+
+macro_rules! named {
+    ($($message:ident),*) => {$(
+        impl Named for v1::$message {
+            const NAME: &str = concat!("parlor.v1.", stringify!($message));
+        }
+    )*};
+}
+
+named!(CreateSessionResponse, Event, Game, ListGamesResponse, ListSessionsResponse, Session);
+
+/// Null if the message has no JSON form, as with a time past the year 9999.
+pub fn of<M: Named>(message: &M) -> Value {
+    let convert = || {
+        let descriptor = POOL.get_message_by_name(M::NAME)?;
+        let dynamic = DynamicMessage::decode(descriptor, &message.encode_to_vec()[..]).ok()?;
+        dynamic.serialize_with_options(serde_json::value::Serializer, &OPTIONS).ok()
+    };
+    convert().unwrap_or_default()
+}
+
+pub fn session(session: &v1::Session) -> Value {
+    json!({ "session": of(session) })
+}
+
+pub fn step(step: &Step) -> Value {
+    json!({ "event": step.event.as_ref().map(of), "session": of(&step.session) })
+}
+
+pub fn legal_moves(session: &v1::Session) -> Value {
+    let view = session.view.clone().unwrap_or_default();
+    json!({ "legal_moves": view.legal_moves, "legal_moves_truncated": view.legal_moves_truncated })
+}
+
+/// JSON may end up on a terminal too, so whatever is unsafe there is escaped.
+pub(super) fn line(value: &Value) -> String {
+    let mut line = String::new();
+    for letter in value.to_string().chars() {
+        if is_unsafe(letter) {
+            line += &format!("\\u{:04x}", u32::from(letter));
+        } else {
+            line.push(letter);
+        }
+    }
+    line + "\n"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn unsafe_characters_are_escaped_and_kept() {
+        let value = json!("\u{1b}\u{9b}\u{202e}é");
+        assert_eq!(line(&value), "\"\\u001b\\u009b\\u202eé\"\n");
+    }
+}

@@ -1,0 +1,125 @@
+//! The only way to stdout and stderr, so that nobody's text can steer a terminal.
+
+pub mod json;
+mod narrator;
+pub mod text;
+
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use serde_json::{Value, json};
+use tonic::Code;
+
+pub use narrator::{Narrator, describe_game, standing};
+
+use crate::failure::{Failure, Result};
+use crate::remote::Link;
+
+#[derive(Clone)]
+pub struct Output {
+    json: bool,
+    /// The prompt that the cursor stands behind, if any.
+    prompt: Arc<Mutex<Option<String>>>,
+}
+
+impl Output {
+    pub fn new(json: bool) -> Self {
+        Self { json, prompt: Arc::default() }
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.json
+    }
+
+    /// Prints one result, in the form that was asked for.
+    pub fn print(&self, text: &str, value: impl FnOnce() -> Value) -> Result<()> {
+        if self.json { write_out(&json::line(&value())) } else { self.say(text) }
+    }
+
+    /// Prints lines that only people need.
+    pub fn say(&self, text: &str) -> Result<()> {
+        if self.json || text.is_empty() {
+            return Ok(());
+        }
+        self.end_prompt()?;
+        write_out(&(text::block(text) + "\n"))
+    }
+
+    pub fn prompt(&self, text: &str, value: impl FnOnce() -> Value) -> Result<()> {
+        if self.json {
+            return self.print("", value);
+        }
+        self.end_prompt()?;
+        let prompt = text::inline(text) + " ";
+        write_out(self.open_prompt().insert(prompt))
+    }
+
+    /// Closes the prompt. `echo` is the answer, unless the terminal has shown it already.
+    pub fn answered(&self, echo: Option<&str>) -> Result<()> {
+        match (self.open_prompt().take(), echo) {
+            (Some(_), Some(answer)) => write_out(&(text::inline(answer) + "\n")),
+            _ => Ok(()),
+        }
+    }
+
+    /// Reports a failure that the command outlives.
+    pub fn warn(&self, failure: &Failure) {
+        self.complain("", failure);
+    }
+
+    /// Reports the failure that ends the command.
+    pub fn fail(&self, failure: &Failure) -> ExitCode {
+        if failure.exit_code() != 0 {
+            self.complain("parlor: ", failure);
+        }
+        failure.exit_code().into()
+    }
+
+    pub fn report_link(&self, link: Link) {
+        let interrupted = self.open_prompt().clone();
+        let notice = match link {
+            Link::Lost { why } => {
+                Failure::new(Code::Unavailable, "CONNECTION_LOST", why).with_advice("Retrying...")
+            }
+            Link::Back => Failure::new(Code::Ok, "CONNECTION_BACK", "the connection is back"),
+        };
+        self.complain("parlor: ", &notice);
+        if let Some(prompt) = interrupted {
+            // If stdout has failed, the command's next line finds that out.
+            write_out(self.open_prompt().insert(prompt)).ok();
+        }
+    }
+
+    fn complain(&self, prefix: &str, failure: &Failure) {
+        let line = if self.json {
+            json::line(&failure_json(failure))
+        } else {
+            format!("{prefix}{}\n", text::block(&failure.message))
+        };
+        // There is nowhere left to report a failure of these two.
+        self.end_prompt().ok();
+        io::stderr().write_all(line.as_bytes()).ok();
+    }
+
+    fn end_prompt(&self) -> Result<()> {
+        self.answered(Some(""))
+    }
+
+    fn open_prompt(&self) -> MutexGuard<'_, Option<String>> {
+        self.prompt.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub fn failure_json(failure: &Failure) -> Value {
+    json!({ "code": failure.code_name(), "reason": failure.reason, "message": failure.message })
+}
+
+fn write_out(text: &str) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    let written = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush());
+    written.map_err(|error| match error.kind() {
+        ErrorKind::BrokenPipe => Failure::output_closed(),
+        _ => Failure::new(Code::Internal, "FILE_ERROR", format!("cannot write output: {error}")),
+    })
+}

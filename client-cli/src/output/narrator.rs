@@ -1,0 +1,162 @@
+//! Games, sessions and events in words.
+
+use parlor_proto::v1::event::Kind;
+use parlor_proto::v1::{self, Game, OptionKind, OptionSpec, Seat, Session, SessionStatus};
+
+use super::text::{inline, wrapped};
+use crate::remote::{legal_moves, to_move};
+
+/// Speaks of one session as it stood at one version.
+pub struct Narrator<'a> {
+    game: &'a Game,
+    session: &'a Session,
+}
+
+impl<'a> Narrator<'a> {
+    pub fn new(game: &'a Game, session: &'a Session) -> Self {
+        Self { game, session }
+    }
+
+    pub fn player(&self, seat: u32) -> String {
+        player(&self.session.seats, &self.game.seat_names, seat)
+    }
+
+    pub fn players(&self, seats: &[u32]) -> String {
+        players(&self.session.seats, &self.game.seat_names, seats)
+    }
+
+    pub fn heading(&self) -> String {
+        inline(&format!("{}, session {}", self.game.title, self.session.id))
+    }
+
+    /// The board with a blank line above and below, or nothing before play begins.
+    pub fn board(&self) -> String {
+        let Some(view) = &self.session.view else { return String::new() };
+        let board = if view.text.is_empty() { &view.position } else { &view.text };
+        format!("\n{}\n\n", board.trim_end())
+    }
+
+    /// Whose turn it is, or how the session ended.
+    pub fn status(&self) -> String {
+        let Session { seats, winners, results, .. } = self.session;
+        match (self.session.status(), &results[..]) {
+            (SessionStatus::Finished, [result]) => format!("Game over: {}.", self.result(result)),
+            (status, _) => {
+                let to_move = to_move(self.session);
+                standing(status, seats, &self.game.seat_names, to_move, winners) + "."
+            }
+        }
+    }
+
+    /// All that `show` tells.
+    pub fn overview(&self) -> String {
+        let seats = (0..).zip(&self.session.seats).map(|(number, seat)| {
+            let open = if seat.open { ", open" } else { "" };
+            format!("Seat {number}: {}{open}\n", self.player(number))
+        });
+        let seats: String = seats.collect();
+        let version = self.session.version;
+        format!("{}, version {version}\n{seats}{}{}", self.heading(), self.board(), self.status())
+    }
+
+    pub fn moves(&self) -> String {
+        match legal_moves(self.session) {
+            [] => "You have no move now.".into(),
+            moves if self.session.view.as_ref().is_some_and(|view| view.legal_moves_truncated) => {
+                wrapped(moves) + ", and more"
+            }
+            moves => wrapped(moves),
+        }
+    }
+
+    /// Empty for an event that needs no words. `status` tells how the session ended.
+    pub fn event(&self, event: Option<&v1::Event>) -> String {
+        let Some(kind) = event.and_then(|event| event.kind.as_ref()) else { return String::new() };
+        inline(&match kind {
+            Kind::Joined(joined) => format!("{} joins.", self.player(joined.seat)),
+            Kind::Chance(chance) => format!("Chance: {}", chance.outcome),
+            Kind::Moved(moved) => format!("{} plays {}", self.player(moved.seat), moved.r#move),
+            Kind::Resigned(resigned) => format!("{} resigns.", self.player(resigned.seat)),
+            Kind::Aborted(aborted) if !aborted.reason.is_empty() => {
+                format!("The session is called off: {}", aborted.reason)
+            }
+            _ => String::new(),
+        })
+    }
+
+    fn result(&self, result: &v1::Result) -> String {
+        let mut text = match &result.winners[..] {
+            [] if self.session.seats.len() == 1 => "not solved".to_owned(),
+            [] => "a draw".to_owned(),
+            [seat] => match result.points.get(*seat as usize) {
+                Some(points @ 2..) => format!("{} wins {points} points", self.player(*seat)),
+                _ => format!("{} wins", self.player(*seat)),
+            },
+            seats => format!("{} win", self.players(seats)),
+        };
+        if !result.reason.is_empty() {
+            text += &format!(" ({})", inline(&result.reason));
+        }
+        text
+    }
+}
+
+/// A session's state in a few words.
+pub fn standing(
+    status: SessionStatus,
+    seats: &[Seat],
+    sides: &[String],
+    to_move: &[u32],
+    winners: &[u32],
+) -> String {
+    match status {
+        SessionStatus::Waiting => match seats.iter().filter(|seat| seat.open).count() {
+            0 => "About to begin".into(),
+            1 => "Waiting for a player to join".into(),
+            open => format!("Waiting for {open} players to join"),
+        },
+        SessionStatus::Finished if winners.is_empty() => "Finished with no winner".into(),
+        SessionStatus::Finished => format!("Won by {}", players(seats, sides, winners)),
+        SessionStatus::Aborted => "Aborted, with no winner".into(),
+        _ if to_move.is_empty() => "In play".into(),
+        _ => format!("{} to move", players(seats, sides, to_move)),
+    }
+}
+
+fn player(seats: &[Seat], sides: &[String], seat: u32) -> String {
+    let name = seats.get(seat as usize).map_or("", |seat| &seat.name);
+    inline(&match (name, sides.get(seat as usize)) {
+        ("", None) => format!("Seat {seat}"),
+        ("", Some(side)) => side.clone(),
+        (name, None) => name.to_owned(),
+        (name, Some(side)) => format!("{name} ({side})"),
+    })
+}
+
+fn players(seats: &[Seat], sides: &[String], chosen: &[u32]) -> String {
+    chosen.iter().map(|&seat| player(seats, sides, seat)).collect::<Vec<_>>().join(" and ")
+}
+
+/// All that `rules` tells.
+pub fn describe_game(game: &Game) -> String {
+    let mut parts = vec![inline(&game.title), game.rules.clone(), game.notation.clone()];
+    if !game.options.is_empty() {
+        let options: Vec<_> = game.options.iter().map(describe_option).collect();
+        parts.push(format!("Options, set with -o KEY=VALUE:\n{}", options.join("\n")));
+    }
+    parts.iter().map(|part| part.trim_end()).collect::<Vec<_>>().join("\n\n")
+}
+
+fn describe_option(option: &OptionSpec) -> String {
+    let values = match option.kind() {
+        OptionKind::Boolean => "true|false".to_owned(),
+        OptionKind::Integer => format!("{}..{}", option.min, option.max),
+        OptionKind::Choice => option.choices.join("|"),
+        OptionKind::Text | OptionKind::Unspecified => "TEXT".to_owned(),
+    };
+    let default = match &option.default_value[..] {
+        "" => String::new(),
+        value => format!(" (default: {value})"),
+    };
+    format!("  {}={values}{default}\n      {}", option.name, inline(&option.help))
+}

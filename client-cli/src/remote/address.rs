@@ -1,0 +1,117 @@
+//! Where an engine listens.
+
+use std::fmt;
+use std::net::{IpAddr, Ipv6Addr};
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+const DEFAULT_HOST: &str = "127.0.0.1";
+const DEFAULT_PORT: u16 = 50051;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Address {
+    /// An IPv6 host has no brackets here.
+    host: String,
+    port: u16,
+}
+
+impl Address {
+    /// Whether the address means "this machine", and so something else on any other.
+    pub fn is_local(&self) -> bool {
+        self.host == "localhost"
+            || self.host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback() || ip.is_unspecified())
+    }
+}
+
+impl Default for Address {
+    fn default() -> Self {
+        Self { host: DEFAULT_HOST.to_owned(), port: DEFAULT_PORT }
+    }
+}
+
+impl FromStr for Address {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let text = text.trim().to_ascii_lowercase();
+        if text.starts_with("https://") {
+            return Err("parlor does not speak TLS: use HOST:PORT or http://HOST:PORT");
+        }
+        let text = text.strip_prefix("http://").unwrap_or(&text).trim_end_matches('/');
+        if text.is_empty() {
+            return Err("the address is empty");
+        }
+        let (host, port) = match text.rsplit_once(':') {
+            _ if text.bytes().all(|byte| byte.is_ascii_digit()) => (DEFAULT_HOST, Some(text)),
+            _ if text.ends_with(']') || text.parse::<Ipv6Addr>().is_ok() => (text, None),
+            Some(("", port)) => (DEFAULT_HOST, Some(port)),
+            Some((host, port)) => (host, Some(port)),
+            None => (text, None),
+        };
+        let host = host.strip_prefix('[').and_then(|host| host.strip_suffix(']')).unwrap_or(host);
+        let is_name = |letter: char| letter.is_ascii_alphanumeric() || "-._".contains(letter);
+        if host.is_empty() || !(host.chars().all(is_name) || host.parse::<Ipv6Addr>().is_ok()) {
+            return Err("write the address as HOST:PORT");
+        }
+        let port = match port.map_or(Ok(DEFAULT_PORT), str::parse) {
+            Ok(0) | Err(_) => return Err("the port must be a number from 1 to 65535"),
+            Ok(port) => port,
+        };
+        Ok(Self { host: host.to_owned(), port })
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let Self { host, port } = self;
+        if host.contains(':') {
+            write!(formatter, "[{host}]:{port}")
+        } else {
+            write!(formatter, "{host}:{port}")
+        }
+    }
+}
+
+impl TryFrom<String> for Address {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
+    }
+}
+
+impl From<Address> for String {
+    fn from(address: Address) -> Self {
+        address.to_string()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_addresses_as_people_write_them() {
+        for (text, expected) in [
+            ("example.org:7", "example.org:7"),
+            (" HTTP://Example.org:7/ ", "example.org:7"),
+            ("example.org", "example.org:50051"),
+            ("7000", "127.0.0.1:7000"),
+            (":7000", "127.0.0.1:7000"),
+            ("::1", "[::1]:50051"),
+            ("[::1]", "[::1]:50051"),
+            ("[::1]:7", "[::1]:7"),
+        ] {
+            assert_eq!(text.parse::<Address>().unwrap().to_string(), expected);
+        }
+    }
+
+    #[test]
+    fn refuses_what_is_no_address() {
+        for text in ["", "0", "70000", "a:b", "a b", "https://a", "ftp://a:1", "a:1/b", "[]:1"] {
+            assert!(text.parse::<Address>().is_err(), "{text}");
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! Calls that are sent again, unchanged, until the engine answers or patience runs out.
+
+use std::error::Error;
+use std::iter;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use parlor_proto::v1::game_service_client::GameServiceClient;
+use parlor_proto::v1::session_service_client::SessionServiceClient;
+use parlor_proto::v1::*;
+use tokio::time::{sleep, timeout};
+use tonic::transport::{Channel, Endpoint};
+use tonic::{Code, Response, Status, Streaming};
+use tonic_types::StatusExt;
+
+use super::{Address, required};
+use crate::failure::{Failure, Result};
+
+/// An attempt that hangs is dropped after this long. Each later one gets twice the time.
+const FIRST_DEADLINE: Duration = Duration::from_secs(4);
+const LAST_DEADLINE: Duration = Duration::from_secs(64);
+pub(super) const FIRST_PAUSE: Duration = Duration::from_millis(50);
+const LAST_PAUSE: Duration = Duration::from_secs(1);
+const PING_INTERVAL: Duration = Duration::from_secs(10);
+
+/// How long a call keeps trying.
+#[derive(Clone, Copy)]
+pub enum Patience {
+    /// Like `For`, but gives up at once if the very first connection fails.
+    OnceConnected(Duration),
+    For(Duration),
+    Forever,
+}
+
+/// A change in the connection. Each outage is reported once.
+pub enum Link {
+    Lost { why: String },
+    Back,
+}
+
+#[derive(Clone)]
+pub struct Client {
+    address: Address,
+    channel: Channel,
+    patience: Patience,
+    health: Arc<Health>,
+    report: Arc<dyn Fn(Link) + Send + Sync>,
+}
+
+#[derive(Default)]
+struct Health {
+    has_answered: AtomicBool,
+    is_lost: AtomicBool,
+}
+
+macro_rules! calls {
+    ($($service:ident.$method:ident($request:ty) -> $response:ty;)*) => {$(
+        pub async fn $method(&self, request: $request) -> Result<$response> {
+            self.retry(|| {
+                let (channel, request) = (self.channel.clone(), request.clone());
+                async move { $service::new(channel).$method(request).await }
+            })
+            .await
+        }
+    )*};
+}
+
+impl Client {
+    /// Connects at the first call.
+    pub fn new(address: Address, patience: Patience) -> Result<Self> {
+        let channel = Endpoint::from_shared(format!("http://{address}"))
+            .map_err(|error| Failure::usage(format!("cannot use the address {address}: {error}")))?
+            .connect_timeout(FIRST_DEADLINE)
+            .http2_keep_alive_interval(PING_INTERVAL)
+            .keep_alive_timeout(PING_INTERVAL)
+            .keep_alive_while_idle(true)
+            .connect_lazy();
+        Ok(Self { address, channel, patience, health: Arc::default(), report: Arc::new(drop) })
+    }
+
+    pub fn with_patience(self, patience: Patience) -> Self {
+        Self { patience, ..self }
+    }
+
+    pub fn reporting(self, report: impl Fn(Link) + Send + Sync + 'static) -> Self {
+        Self { report: Arc::new(report), ..self }
+    }
+
+    pub fn address(&self) -> &Address {
+        &self.address
+    }
+
+    calls! {
+        GameServiceClient.list_games(ListGamesRequest) -> ListGamesResponse;
+        GameServiceClient.get_game(GetGameRequest) -> GetGameResponse;
+        SessionServiceClient.create_session(CreateSessionRequest) -> CreateSessionResponse;
+        SessionServiceClient.join_session(JoinSessionRequest) -> JoinSessionResponse;
+        SessionServiceClient.get_session(GetSessionRequest) -> GetSessionResponse;
+        SessionServiceClient.list_sessions(ListSessionsRequest) -> ListSessionsResponse;
+        SessionServiceClient.submit_move(SubmitMoveRequest) -> SubmitMoveResponse;
+        SessionServiceClient.watch_session(WatchSessionRequest) -> Streaming<WatchSessionResponse>;
+        SessionServiceClient.resign(ResignRequest) -> ResignResponse;
+        SessionServiceClient.abort_session(AbortSessionRequest) -> AbortSessionResponse;
+        SessionServiceClient.delete_session(DeleteSessionRequest) -> DeleteSessionResponse;
+    }
+
+    /// The session as the token's holder sees it, with its board.
+    pub async fn session(&self, id: &str, token: &str) -> Result<Session> {
+        let request = GetSessionRequest {
+            session_id: id.to_owned(),
+            seat_token: token.to_owned(),
+            include_text: true,
+        };
+        required(self.get_session(request).await?.session)
+    }
+
+    /// The session's game. It is blank if the engine no longer offers it to new sessions.
+    pub async fn game_of(&self, session: &Session) -> Result<Game> {
+        let id = session.game_id.clone();
+        match self.get_game(GetGameRequest { game_id: id.clone() }).await {
+            Ok(reply) => Ok(reply.game.unwrap_or_default()),
+            Err(failure) if failure.code == Code::NotFound => {
+                Ok(Game { title: id.clone(), id, ..Game::default() })
+            }
+            Err(failure) => Err(failure),
+        }
+    }
+
+    /// Gives up the game that `session` shows in play, and no later one.
+    pub async fn give_up(&self, session: &Session, token: &str) -> Result<Session> {
+        let request = ResignRequest {
+            session_id: session.id.clone(),
+            seat_token: token.to_owned(),
+            request_id: super::fresh_request_id(),
+            include_text: true,
+            game_number: u32::try_from(session.results.len() + 1).unwrap_or_default(),
+        };
+        required(self.resign(request).await?.session)
+    }
+
+    async fn retry<T, F>(&self, attempt: impl Fn() -> F) -> Result<T>
+    where
+        F: Future<Output = Result<Response<T>, Status>>,
+    {
+        let limit = match self.patience {
+            Patience::OnceConnected(limit) | Patience::For(limit) => limit,
+            Patience::Forever => Duration::MAX,
+        };
+        let start = Instant::now();
+        let time_left = || limit.saturating_sub(start.elapsed());
+        let (mut deadline, mut pause) = (FIRST_DEADLINE, FIRST_PAUSE);
+        loop {
+            let status = match timeout(deadline.min(time_left()), attempt()).await {
+                Ok(Err(status)) if is_transient(&status) => status,
+                Ok(answer) => {
+                    self.note_answer();
+                    return Ok(answer?.into_inner());
+                }
+                Err(_) => {
+                    deadline = LAST_DEADLINE.min(deadline * 2);
+                    Status::deadline_exceeded("it did not answer in time")
+                }
+            };
+            let why = self.explain(&status);
+            let nobody_there = matches!(self.patience, Patience::OnceConnected(_))
+                && self.has_never_connected(&status);
+            if nobody_there || time_left() <= pause {
+                let reason = status.get_details_error_info().map(|info| info.reason);
+                let reason = reason.as_deref().unwrap_or("UNREACHABLE");
+                return Err(Failure::new(Code::Unavailable, reason, why));
+            }
+            if !self.health.is_lost.swap(true, Relaxed) {
+                (self.report)(Link::Lost { why });
+            }
+            sleep(pause).await;
+            pause = LAST_PAUSE.min(pause * 2);
+        }
+    }
+
+    fn note_answer(&self) {
+        self.health.has_answered.store(true, Relaxed);
+        if self.health.is_lost.swap(false, Relaxed) {
+            (self.report)(Link::Back);
+        }
+    }
+
+    fn has_never_connected(&self, status: &Status) -> bool {
+        !self.health.has_answered.load(Relaxed)
+            && causes(status).any(|cause| cause.is::<tonic::ConnectError>())
+    }
+
+    fn explain(&self, status: &Status) -> String {
+        let address = &self.address;
+        let cause = causes(status).last().map_or(status.message().into(), ToString::to_string);
+        if self.has_never_connected(status) {
+            format!(
+                "no engine answers at {address}: {cause}\n\
+                 Start one with `parlor-engine serve`, or name another with --server."
+            )
+        } else if self.health.has_answered.load(Relaxed) {
+            format!("the connection to the engine at {address} is lost: {cause}")
+        } else {
+            format!("the engine at {address} is unavailable: {cause}")
+        }
+    }
+}
+
+/// Whether the same call may succeed later. tonic reports a broken transport under several codes,
+/// but only the engine's own refusals carry an `ErrorInfo`.
+pub(super) fn is_transient(status: &Status) -> bool {
+    match status.code() {
+        Code::Unavailable | Code::DeadlineExceeded => true,
+        Code::Unknown | Code::Cancelled | Code::Internal => {
+            status.get_details_error_info().is_none()
+        }
+        _ => false,
+    }
+}
+
+fn causes(status: &Status) -> impl Iterator<Item = &(dyn Error + 'static)> {
+    iter::successors(status.source(), |&cause| cause.source())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use tonic_types::ErrorDetails;
+
+    use super::*;
+
+    /// Makes a call that meets these failures and would then succeed.
+    async fn call_through(failures: &[Status]) -> Result<usize> {
+        let client = Client::new(Address::default(), Patience::Forever)?;
+        let attempts = Cell::new(0);
+        let attempt = || {
+            let number = attempts.replace(attempts.get() + 1);
+            async move { failures.get(number).cloned().map_or(Ok(Response::new(number)), Err) }
+        };
+        client.retry(attempt).await
+    }
+
+    #[tokio::test]
+    async fn a_broken_transport_is_retried_whatever_its_code() {
+        let codes = [Code::Unavailable, Code::Unknown, Code::Cancelled, Code::Internal];
+        let failures = codes.map(|code| Status::new(code, "h2 protocol error"));
+        assert_eq!(call_through(&failures).await.unwrap(), 4);
+    }
+
+    #[tokio::test]
+    async fn a_plugin_fault_is_not_retried() {
+        let details = ErrorDetails::with_error_info("PLUGIN_FAULT", "parlor", []);
+        let fault = Status::with_error_details(Code::Internal, "it panicked", details);
+        assert_eq!(call_through(&[fault]).await.unwrap_err().reason, "PLUGIN_FAULT");
+    }
+}

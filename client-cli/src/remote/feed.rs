@@ -1,0 +1,80 @@
+//! A session's events, each once and in order, across any number of broken streams.
+
+use parlor_proto::v1::{Event, Session, WatchSessionRequest};
+use tokio::sync::mpsc;
+use tokio::task::JoinHandle;
+use tokio::time::sleep;
+
+use super::client::{FIRST_PAUSE, is_transient};
+use super::{Client, has_ended, required};
+use crate::failure::Result;
+
+/// An event, and the session as of it. The present state comes with no event.
+pub struct Step {
+    pub event: Option<Event>,
+    pub session: Session,
+}
+
+pub struct Feed {
+    steps: mpsc::Receiver<Result<Step>>,
+    task: JoinHandle<()>,
+}
+
+impl Feed {
+    /// Without `after_version`, the first step is the present state.
+    pub fn open(client: Client, id: &str, token: &str, after_version: Option<u64>) -> Self {
+        let request = WatchSessionRequest {
+            session_id: id.to_owned(),
+            seat_token: token.to_owned(),
+            after_version,
+            include_text: true,
+        };
+        let (sender, steps) = mpsc::channel(16);
+        let task = tokio::spawn(async move {
+            if let Err(failure) = follow(&client, request, &sender).await {
+                sender.send(Err(failure)).await.ok();
+            }
+        });
+        Self { steps, task }
+    }
+
+    /// `None` once the session has ended. A cancelled call loses nothing.
+    pub async fn next(&mut self) -> Result<Option<Step>> {
+        self.steps.recv().await.transpose()
+    }
+}
+
+impl Drop for Feed {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
+async fn follow(
+    client: &Client,
+    mut request: WatchSessionRequest,
+    sender: &mpsc::Sender<Result<Step>>,
+) -> Result<()> {
+    loop {
+        let mut stream = client.watch_session(request.clone()).await?;
+        loop {
+            let reply = match stream.message().await {
+                Ok(Some(reply)) => reply,
+                Err(status) if !is_transient(&status) => return Err(status.into()),
+                Ok(None) | Err(_) => break,
+            };
+            let session = required(reply.session)?;
+            let is_last = has_ended(&session);
+            request.after_version = Some(session.version);
+            if sender.send(Ok(Step { event: reply.event, session })).await.is_err() || is_last {
+                return Ok(());
+            }
+        }
+        // A stream also ends with OK when it began after the last event, or when a proxy drains.
+        let session = client.session(&request.session_id, &request.seat_token).await?;
+        if has_ended(&session) && request.after_version == Some(session.version) {
+            return Ok(());
+        }
+        sleep(FIRST_PAUSE).await;
+    }
+}

@@ -1,0 +1,12 @@
+//! Drives the real `parlor` against the real `parlor-engine`.
+
+#![cfg(unix)]
+
+mod dialogue;
+mod files;
+mod games;
+mod manual;
+mod outages;
+mod process;
+mod scripts;
+mod world;

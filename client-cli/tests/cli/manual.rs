@@ -1,0 +1,47 @@
+//! Runs the commands that the manual shows.
+
+use std::path::Path;
+
+use crate::process::Process;
+use crate::world::{PARLOR, World};
+
+const MANUAL: &str = include_str!("../../../docs/cli.md");
+
+fn blocks(language: &str) -> Vec<&'static str> {
+    let fenced = MANUAL.split("```").skip(1).step_by(2);
+    let blocks = fenced.map(|block| block.split_once('\n').unwrap());
+    assert!(blocks.clone().all(|(kind, _)| ["sh", "console"].contains(&kind)), "nothing runs it");
+    let chosen: Vec<_> = blocks.filter(|(kind, _)| *kind == language).map(|it| it.1).collect();
+    assert!(!chosen.is_empty());
+    chosen
+}
+
+#[test]
+fn its_scripts_succeed() {
+    let world = World::new();
+    let folder = Path::new(PARLOR).parent().unwrap().display();
+    let path = format!("{folder}:{}", std::env::var("PATH").unwrap());
+    for script in blocks("sh") {
+        let mut shell = world.program("sh");
+        let ended = Process::spawn(shell.args(["-euc", script]).env("PATH", &path)).feed(b"");
+        assert_eq!((ended.code, &ended.err[..]), (0, ""), "{script}");
+    }
+}
+
+#[test]
+fn its_interactive_commands_reach_the_table() {
+    let world = World::new();
+    let mut invite = String::new();
+    for line in blocks("console").iter().flat_map(|block| block.lines()) {
+        let line = line.strip_prefix("$ parlor ").unwrap();
+        let line = line.replace("parlor://127.0.0.1:50051/SESSION/CODE", &invite);
+        let mut player = Process::at_terminal(&mut world.command(&line));
+        player.out.until("You play ");
+        if line.contains("--invite") {
+            player.out.until("parlor join ");
+            invite = player.out.until("\n");
+        }
+        player.enter("quit");
+        assert!(player.end().ok().contains("To carry on"), "{line}");
+    }
+}
