@@ -11,14 +11,16 @@ fn code(reason: Reason) -> Code {
     use Reason::*;
     match reason {
         InvalidField | InvalidOption | InvalidSetup | UnreadableMove | InvalidPageToken
-        | RequestIdReused => Code::InvalidArgument,
+        | InvalidCursor | InvalidRecord | RequestIdReused => Code::InvalidArgument,
         IllegalMove | NotYourTurn | SessionNotStarted | SessionOver | SessionNotOver
-        | TableFull | AlreadyResigned | EntropyTooLate => Code::FailedPrecondition,
+        | TableFull | AlreadyResigned | EntropyTooLate | OfferNotAllowed | NoSuchOffer
+        | CannotExport | SeatNotHeld => Code::FailedPrecondition,
         StaleVersion => Code::Aborted,
         VersionAhead => Code::OutOfRange,
         GameNotFound | SessionNotFound => Code::NotFound,
+        ApiKeyNeeded | BadApiKey => Code::Unauthenticated,
         BadToken | WrongRole => Code::PermissionDenied,
-        LimitExceeded => Code::ResourceExhausted,
+        LimitExceeded | RateLimited | Overloaded => Code::ResourceExhausted,
         StoreUnavailable | RulesUnavailable | ShuttingDown => Code::Unavailable,
         PluginFault | EngineFault => Code::Internal,
     }

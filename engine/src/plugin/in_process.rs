@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 
 use super::Library;
-use crate::rules::{Description, Exploration, Played, Rules, RulesError, Script, State, Viewer};
+use crate::rules::{Answer, Call, Description, Rules, RulesError};
 
 pub struct InProcess(pub Library);
 
@@ -13,15 +13,7 @@ impl Rules for InProcess {
         self.0.description()
     }
 
-    async fn play(&self, script: Script) -> Result<Played, RulesError> {
-        self.0.play(&script)
-    }
-
-    async fn explore(&self, script: Script) -> Result<Exploration, RulesError> {
-        self.0.explore(&script)
-    }
-
-    async fn draw(&self, state: State, viewer: Viewer) -> Result<String, RulesError> {
-        self.0.draw(&state, viewer)
+    async fn call(&self, call: Call) -> Result<Answer, RulesError> {
+        self.0.answer(&call)
     }
 }

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use super::{Actor, CallError, Library};
 use crate::digest::Fields;
 use crate::rules::{
-    Exploration, GameResult, MoveList, Notation, Origin, PerViewer, Played, RulesError, Script,
-    Seat, Seats, Shown, State, Step, Turn, Viewer, Views,
+    Answer, Call, Exploration, GameResult, MoveList, Notation, Origin, PerViewer, Played,
+    RulesError, Script, Seat, Seats, Shown, State, Step, Turn, Viewer, Views,
 };
 
 /// A game partway through a script.
@@ -25,16 +25,25 @@ struct LastMove {
 }
 
 impl Library {
+    pub fn answer(&self, call: &Call) -> Result<Answer, RulesError> {
+        Ok(match call {
+            Call::Play(script) => Answer::Played(self.play(script)?),
+            Call::Explore(script) => Answer::Explored(self.explore(script)?),
+            Call::Draw { state, viewer } => {
+                Answer::Text(self.write_board(state, *viewer).map_err(fault)?)
+            }
+            Call::Carry { state, winners } => {
+                Answer::Text(self.carry(state, *winners).map_err(fault)?)
+            }
+        })
+    }
+
     pub fn play(&self, script: &Script) -> Result<Played, RulesError> {
         Run::through(self, script)?.played().map_err(fault)
     }
 
     pub fn explore(&self, script: &Script) -> Result<Exploration, RulesError> {
         Run::through(self, script)?.explored().map_err(fault)
-    }
-
-    pub fn draw(&self, state: &State, viewer: Viewer) -> Result<String, RulesError> {
-        self.write_board(state, viewer).map_err(fault)
     }
 }
 

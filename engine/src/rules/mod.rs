@@ -1,5 +1,6 @@
 //! What the engine knows of any game: one coarse interface, and the values that cross it.
 
+mod call;
 mod description;
 mod options;
 mod script;
@@ -9,6 +10,7 @@ mod views;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
+pub use call::{Answer, Call};
 pub use description::{Description, OptionKind, OptionSpec};
 pub use options::Options;
 pub use script::{MatchFormat, Notation, Origin, Played, Script, Series, Setup, State, Step, Turn};
@@ -21,14 +23,7 @@ pub use views::{Exploration, GameResult, MoveList, PerViewer, Shown, Views};
 pub trait Rules: Send + Sync {
     fn description(&self) -> &Description;
 
-    /// Plays the script, and shows each viewer where it leads.
-    async fn play(&self, script: Script) -> Result<Played, RulesError>;
-
-    /// Plays the script, and shows where it leads with nothing hidden.
-    async fn explore(&self, script: Script) -> Result<Exploration, RulesError>;
-
-    /// Draws the board in plain text.
-    async fn draw(&self, state: State, viewer: Viewer) -> Result<String, RulesError>;
+    async fn call(&self, call: Call) -> Result<Answer, RulesError>;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]

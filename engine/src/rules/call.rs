@@ -1,0 +1,69 @@
+//! All that the engine asks of a game, as values that can cross to another process.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Exploration, Played, Rules, RulesError, Script, Seats, State, Viewer};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Call {
+    Play(Script),
+    Explore(Script),
+    Draw { state: State, viewer: Viewer },
+    Carry { state: State, winners: Seats },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[allow(clippy::large_enum_variant, reason = "the largest is the usual one")]
+pub enum Answer {
+    Played(Played),
+    Explored(Exploration),
+    Text(String),
+}
+
+impl Call {
+    /// A search takes long, so it must not queue with moves.
+    pub fn is_search(&self) -> bool {
+        !self.budget().is_zero()
+    }
+
+    /// How long the call is meant to think.
+    pub fn budget(&self) -> Duration {
+        Duration::ZERO
+    }
+}
+
+/// Makes a call, and unwraps the kind of answer that belongs to it.
+macro_rules! ask {
+    ($rules:expr, $call:expr, $kind:ident) => {
+        match $rules.call($call).await? {
+            Answer::$kind(answer) => Ok(answer),
+            _ => Err(RulesError::Fault("it answered another question".into())),
+        }
+    };
+}
+
+type Result<T> = std::result::Result<T, RulesError>;
+
+impl dyn Rules {
+    /// Plays the script, and shows each viewer where it leads.
+    pub async fn play(&self, script: Script) -> Result<Played> {
+        ask!(self, Call::Play(script), Played)
+    }
+
+    /// Plays the script, and shows where it leads with nothing hidden.
+    pub async fn explore(&self, script: Script) -> Result<Exploration> {
+        ask!(self, Call::Explore(script), Explored)
+    }
+
+    /// Draws the board in plain text.
+    pub async fn draw(&self, state: State, viewer: Viewer) -> Result<String> {
+        ask!(self, Call::Draw { state, viewer }, Text)
+    }
+
+    /// The note that a game leaves for the next of its match.
+    pub async fn carry(&self, state: State, winners: Seats) -> Result<String> {
+        ask!(self, Call::Carry { state, winners }, Text)
+    }
+}
