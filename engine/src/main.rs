@@ -20,12 +20,16 @@ struct CommandLine {
 enum Command {
     /// Run the engine (the default)
     Serve(tools::serve::Arguments),
+    /// Write, check and measure a game
+    #[command(subcommand)]
+    Plugin(tools::plugin::Command),
 }
 
 fn main() -> ExitCode {
     let arguments = CommandLine::parse();
     let outcome = match arguments.command.unwrap_or(Command::Serve(arguments.serve)) {
         Command::Serve(arguments) => tools::serve::run(arguments),
+        Command::Plugin(command) => tools::plugin::run(command),
     };
     outcome.map_or_else(
         |error| {

@@ -12,4 +12,4 @@ pub use ffi::{Actor, CallError, Library, LoadError};
 pub use registry::Registry;
 pub(crate) use registry::game_id;
 pub use shelf::Shelf;
-pub use sources::load_games;
+pub use sources::{bundled, load_games};

@@ -8,10 +8,18 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::in_process::InProcess;
-use super::{Library, Registry, Shelf};
+use super::{Library, Registry, Shelf, game_id};
+use crate::error::suggest;
 
 /// The name and bytes of each library that `build.rs` compiled.
 const BUNDLED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
+
+/// The library of a bundled game, or advice on which id was meant.
+pub fn bundled(typed: &str) -> Result<&'static [u8], String> {
+    let id = game_id(typed);
+    let found = BUNDLED.iter().find(|(name, _)| *name == id).map(|(_, library)| *library);
+    found.ok_or_else(|| suggest(&id, BUNDLED.iter().map(|(name, _)| *name)))
+}
 
 /// A bad file in the folder is logged and skipped, so that it cannot stop the other games.
 pub fn load_games(shelf: &Shelf, folder: Option<&Path>) -> Result<Registry> {

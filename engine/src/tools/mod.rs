@@ -1,3 +1,4 @@
 //! The subcommands. Only `main` uses them.
 
+pub mod plugin;
 pub mod serve;
