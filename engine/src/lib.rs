@@ -4,10 +4,13 @@
 //! This library serves the `parlor-engine` binary and its tests. It is not a stable interface.
 
 mod api;
+pub mod caller;
 mod digest;
 mod error;
 mod hub;
+pub mod limits;
 pub mod logging;
+pub mod metrics;
 pub mod plugin;
 mod referee;
 pub mod rules;

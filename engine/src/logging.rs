@@ -34,3 +34,12 @@ pub fn start(filter: &LogFilter) {
         .log_internal_errors(false);
     tracing_subscriber::registry().with(filter.0.clone()).with(lines).init();
 }
+
+/// Marks the rest of this call's log lines with its session. Outside a call it does nothing.
+pub fn note_session(id: &str) {
+    _ = SESSION.try_with(|session| session.replace(id.to_owned()));
+}
+
+tokio::task_local! {
+    static SESSION: std::cell::RefCell<String>;
+}

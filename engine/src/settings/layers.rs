@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use config::{Config, ConfigError, File, FileFormat, Map, Source, Value, ValueKind};
 
-use super::SPECS;
+use super::specs;
 use crate::error::{Quoted, suggest};
 
 const PREFIX: &str = "PARLOR_";
 const MAX_FILE_BYTES: u64 = 1024 * 1024;
 
 /// These begin like settings, but name the settings file or belong to the `parlor` client.
-const OTHER_VARIABLES: [&str; 4] = ["CONFIG", "HOME", "SERVER", "TIMEOUT"];
+const OTHER_VARIABLES: [&str; 8] =
+    ["CONFIG", "HOME", "SERVER", "TIMEOUT", "KEY", "CA", "CERT", "CERT_KEY"];
 
 /// Later ones override earlier ones.
 #[derive(Default)]
@@ -30,7 +31,7 @@ impl Layers {
     pub fn merge(sources: &Sources) -> Result<Self> {
         let (mut defaults, mut file, mut environment, mut flags): (Layer, Layer, Layer, Layer) =
             Default::default();
-        for spec in SPECS {
+        for spec in specs() {
             defaults.set(spec.name, spec.default, "the defaults".into())?;
         }
         if let Some(path) = &sources.file {
@@ -88,8 +89,8 @@ struct Layer(Map<String, Value>);
 impl Layer {
     fn set(&mut self, key: &str, value: impl Into<ValueKind>, origin: String) -> Result<()> {
         let name = key.to_lowercase().replace('-', "_");
-        if !SPECS.iter().any(|spec| spec.name == name) {
-            let advice = suggest(&name, SPECS.iter().map(|spec| spec.name));
+        if !specs().any(|spec| spec.name == name) {
+            let advice = suggest(&name, specs().map(|spec| spec.name));
             bail!("unknown setting {}, from {origin}; {advice}", Quoted(&key.to_lowercase()));
         }
         if self.0.insert(name.clone(), Value::new(Some(&origin), value)).is_some() {

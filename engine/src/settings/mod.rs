@@ -1,17 +1,21 @@
 //! The engine's settings. `docs/settings.md` describes each one.
 
 mod layers;
+mod limits;
 mod values;
 
 use std::net::SocketAddr;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 
 pub use layers::Sources;
+pub(crate) use limits::default_limits;
 pub(crate) use values::expand_home;
 
+use crate::limits::Limits;
 use crate::logging::LogFilter;
 use crate::store::Location;
 use layers::Layers;
@@ -24,7 +28,12 @@ pub struct Spec {
     pub help: &'static str,
 }
 
-pub const SPECS: &[Spec] = &[
+/// Every setting.
+pub fn specs() -> impl Iterator<Item = &'static Spec> {
+    SPECS.iter().chain(limits::SPECS)
+}
+
+const SPECS: &[Spec] = &[
     Spec {
         name: "listen",
         value_name: "ADDR",
@@ -61,6 +70,36 @@ pub const SPECS: &[Spec] = &[
         default: "5m",
         help: "How long an unused, unwatched session stays in memory",
     },
+    Spec {
+        name: "join_timeout",
+        value_name: "DURATION",
+        default: "7d",
+        help: "How long a session may wait for its players",
+    },
+    Spec {
+        name: "move_timeout",
+        value_name: "DURATION",
+        default: "90d",
+        help: "How long a session may go without a move",
+    },
+    Spec {
+        name: "retention",
+        value_name: "DURATION",
+        default: "",
+        help: "How long an ended session is kept; by default until it is deleted",
+    },
+    Spec {
+        name: "outage_after",
+        value_name: "DURATION",
+        default: "2s",
+        help: "How long all engines must be away before clocks get the time back",
+    },
+    Spec {
+        name: "bot_threads",
+        value_name: "N",
+        default: "",
+        help: "How many searches run at once; by default half the cores",
+    },
 ];
 
 #[derive(Clone, Debug)]
@@ -71,6 +110,12 @@ pub struct Settings {
     pub log: LogFilter,
     pub drain_timeout: Duration,
     pub idle_timeout: Duration,
+    pub join_timeout: Duration,
+    pub move_timeout: Duration,
+    pub retention: Option<Duration>,
+    pub outage_after: Duration,
+    pub bot_threads: usize,
+    pub limits: Limits,
 }
 
 impl Settings {
@@ -84,6 +129,14 @@ impl Settings {
             log: layers.get("log", str::parse)?,
             drain_timeout: layers.get("drain_timeout", values::duration)?,
             idle_timeout: layers.get("idle_timeout", values::duration)?,
+            join_timeout: layers.get("join_timeout", values::period)?,
+            move_timeout: layers.get("move_timeout", values::period)?,
+            retention: layers.optional("retention", values::duration)?,
+            outage_after: layers.get("outage_after", values::period)?,
+            bot_threads: layers
+                .optional("bot_threads", values::count)?
+                .unwrap_or_else(half_the_cores),
+            limits: limits::read(&layers)?,
         })
     }
 }
@@ -91,4 +144,8 @@ impl Settings {
 fn default_store() -> Result<Location> {
     let folder = dirs::data_dir().context("this user has no home folder, so set store")?;
     Ok(Location::Sqlite(folder.join("parlor").join("parlor.db")))
+}
+
+fn half_the_cores() -> usize {
+    (std::thread::available_parallelism().map_or(1, NonZeroUsize::get) / 2).max(1)
 }

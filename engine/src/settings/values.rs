@@ -2,6 +2,7 @@
 
 use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
+use std::str::FromStr;
 use std::time::Duration;
 
 /// `HOST:PORT`, or a bare port on the loopback address.
@@ -16,13 +17,48 @@ pub fn address(text: &str) -> Result<SocketAddr, String> {
 }
 
 pub fn duration(text: &str) -> Result<Duration, &'static str> {
-    const YEAR: Duration = Duration::from_secs(366 * 24 * 60 * 60);
+    const LONGEST: Duration = Duration::from_secs(20 * 366 * 24 * 60 * 60);
     // In capitals, M would be months.
     match humantime::parse_duration(&text.to_lowercase()) {
-        Ok(duration) if duration <= YEAR => Ok(duration),
-        Ok(_) => Err("it must be a year at most"),
+        Ok(duration) if duration <= LONGEST => Ok(duration),
+        Ok(_) => Err("it must be 20 years at most"),
         Err(_) => Err("expected a time with its unit, such as 500ms, 10s or 5m"),
     }
+}
+
+/// A duration that is not zero.
+pub fn period(text: &str) -> Result<Duration, &'static str> {
+    Some(duration(text)?).filter(|period| !period.is_zero()).ok_or("it must be more than zero")
+}
+
+/// A whole number from 1, whose thousands may be set apart.
+pub fn count<T: FromStr>(text: &str) -> Result<T, &'static str> {
+    let expected = "expected a whole number from 1 to 4,000,000,000";
+    let groups: Vec<&str> = text.split([',', '_', ' ']).collect();
+    let digits = groups.concat();
+    let in_thousands = groups[1..].iter().all(|group| group.len() == 3);
+    match digits.parse::<u32>() {
+        Ok(1..=4_000_000_000) if in_thousands => digits.parse().map_err(|_| expected),
+        _ => Err(expected),
+    }
+}
+
+/// A number of bytes, with or without a unit.
+pub fn bytes(text: &str) -> Result<usize, &'static str> {
+    let expected = "expected a size up to 1GiB, such as 65536, 512KiB or 4MiB";
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let unit: usize = match unit.to_lowercase().as_str() {
+        "" | "b" => 1,
+        "k" | "kb" => 1_000,
+        "m" | "mb" => 1_000_000,
+        "g" | "gb" => 1_000_000_000,
+        "ki" | "kib" => 1 << 10,
+        "mi" | "mib" => 1 << 20,
+        "gi" | "gib" => 1 << 30,
+        _ => return Err(expected),
+    };
+    let size = count(number.trim()).ok().and_then(|number| unit.checked_mul(number));
+    size.filter(|&size| size <= 1 << 30).ok_or(expected)
 }
 
 pub fn folder(text: &str) -> Result<PathBuf, String> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
-use parlor_engine::settings::{SPECS, Settings, Sources};
+use parlor_engine::settings::{Settings, Sources, specs};
 use parlor_engine::{Engine, logging};
 use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
 use tokio::net::TcpListener;
@@ -64,7 +64,7 @@ struct Flags(Vec<(String, String)>);
 
 impl Args for Flags {
     fn augment_args(command: Command) -> Command {
-        command.args(SPECS.iter().map(|spec| {
+        command.args(specs().map(|spec| {
             let help = match spec.default {
                 "" => spec.help.to_owned(),
                 default => format!("{} [default: {default}]", spec.help),
@@ -82,7 +82,7 @@ impl Args for Flags {
 impl FromArgMatches for Flags {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let given = |name: &str| Some((name.to_owned(), matches.get_one::<String>(name)?.clone()));
-        Ok(Self(SPECS.iter().filter_map(|spec| given(spec.name)).collect()))
+        Ok(Self(specs().filter_map(|spec| given(spec.name)).collect()))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

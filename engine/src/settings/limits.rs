@@ -1,0 +1,53 @@
+//! The settings that are limits.
+
+use anyhow::Result;
+
+use super::layers::Layers;
+use super::values::{bytes, count};
+use super::{Sources, Spec};
+use crate::limits::Limits;
+
+pub const SPECS: &[Spec] = &[
+    size("max_message_bytes", "4MiB", "The size of a request"),
+    size("max_file_bytes", "3MiB", "The size of a file to import"),
+    number("max_name_chars", "200", "The length of a name, a player's id or a label's key"),
+    number("max_label_chars", "1000", "The length of a label's value"),
+    number("max_explored_moves", "10000", "Moves in one ExplorePosition or SuggestMove"),
+    number("max_session_events", "100000", "Events in one session"),
+    number("max_tenant_sessions", "1000000", "A tenant's sessions that have not ended"),
+    number("max_watchers", "1000000", "Open watches"),
+    number("max_hint_rate", "5", "Hints a second, for each session or tenant"),
+    number("max_call_rate", "", "Calls a second, for each tenant; by default any number"),
+    number("max_connections", "100000", "Open connections"),
+    number("max_calls_in_flight", "10000", "Calls that await their answer"),
+];
+
+const fn size(name: &'static str, default: &'static str, help: &'static str) -> Spec {
+    Spec { name, value_name: "SIZE", default, help }
+}
+
+const fn number(name: &'static str, default: &'static str, help: &'static str) -> Spec {
+    Spec { name, value_name: "N", default, help }
+}
+
+pub fn read(layers: &Layers) -> Result<Limits> {
+    Ok(Limits {
+        message_bytes: layers.get("max_message_bytes", bytes)?,
+        file_bytes: layers.get("max_file_bytes", bytes)?,
+        name_chars: layers.get("max_name_chars", count)?,
+        label_chars: layers.get("max_label_chars", count)?,
+        explored_moves: layers.get("max_explored_moves", count)?,
+        session_events: layers.get("max_session_events", count)?,
+        tenant_sessions: layers.get("max_tenant_sessions", count)?,
+        watchers: layers.get("max_watchers", count)?,
+        hint_rate: layers.get("max_hint_rate", count)?,
+        call_rate: layers.optional("max_call_rate", count)?,
+        connections: layers.get("max_connections", count)?,
+        calls_in_flight: layers.get("max_calls_in_flight", count)?,
+    })
+}
+
+pub fn default_limits() -> Limits {
+    let defaults = Layers::merge(&Sources::default());
+    defaults.and_then(|layers| read(&layers)).expect("the defaults above are valid")
+}
