@@ -35,6 +35,15 @@ impl Library {
             Call::Carry { state, winners } => {
                 Answer::Text(self.carry(state, *winners).map_err(fault)?)
             }
+            Call::Concessions { state, seat } => {
+                Answer::Concessions(self.concessions(state, *seat).map_err(fault)?)
+            }
+            Call::ReadRecord { format, file } => {
+                Answer::Text(self.read_record(format, file).map_err(refusal)?)
+            }
+            Call::WriteRecord { format, transcript } => {
+                Answer::Text(self.write_record(format, transcript).map_err(refusal)?)
+            }
         })
     }
 
@@ -51,14 +60,18 @@ fn fault(error: CallError) -> RulesError {
     RulesError::Fault(error.to_string())
 }
 
+fn refusal(error: CallError) -> RulesError {
+    match error {
+        CallError::Invalid(why) | CallError::Illegal(why) => RulesError::Setup(why),
+        CallError::Fault(why) => RulesError::Fault(why),
+    }
+}
+
 impl<'a> Run<'a> {
     fn through(library: &'a Library, script: &Script) -> Result<Self, RulesError> {
         let state = match &script.origin {
             Origin::Resume { state, .. } => state.clone(),
-            Origin::Start(setup) => library.start(setup).map_err(|error| match error {
-                CallError::Invalid(why) | CallError::Illegal(why) => RulesError::Setup(why),
-                CallError::Fault(why) => RulesError::Fault(why),
-            })?,
+            Origin::Start(setup) => library.start(setup).map_err(refusal)?,
         };
         let seats = script.origin.seats();
         let turn = library.turn(&state, seats).map_err(fault)?;

@@ -4,7 +4,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Exploration, Played, Rules, RulesError, Script, Seats, State, Viewer};
+use super::{
+    Concession, Exploration, Played, Rules, RulesError, Script, Seat, Seats, State, Transcript,
+    Viewer,
+};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Call {
@@ -12,6 +15,9 @@ pub enum Call {
     Explore(Script),
     Draw { state: State, viewer: Viewer },
     Carry { state: State, winners: Seats },
+    Concessions { state: State, seat: Seat },
+    ReadRecord { format: String, file: String },
+    WriteRecord { format: String, transcript: String },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -20,6 +26,7 @@ pub enum Answer {
     Played(Played),
     Explored(Exploration),
     Text(String),
+    Concessions(Vec<Concession>),
 }
 
 impl Call {
@@ -65,5 +72,22 @@ impl dyn Rules {
     /// The note that a game leaves for the next of its match.
     pub async fn carry(&self, state: State, winners: Seats) -> Result<String> {
         ask!(self, Call::Carry { state, winners }, Text)
+    }
+
+    /// The values at which the seat may offer to give up now, cheapest first.
+    pub async fn concessions(&self, state: State, seat: Seat) -> Result<Vec<Concession>> {
+        ask!(self, Call::Concessions { state, seat }, Concessions)
+    }
+
+    /// Reads a file in one of the game's own formats. Its lines end in `\n`.
+    pub async fn read_record(&self, format: &str, file: String) -> Result<Transcript> {
+        let text = ask!(self, Call::ReadRecord { format: format.into(), file }, Text)?;
+        text.parse().map_err(|why| RulesError::Fault(format!("in what read() wrote, {why}")))
+    }
+
+    /// Writes a file in one of the game's own formats.
+    pub async fn write_record(&self, format: &str, transcript: &Transcript) -> Result<String> {
+        let (format, transcript) = (format.into(), transcript.to_string());
+        ask!(self, Call::WriteRecord { format, transcript }, Text)
     }
 }

@@ -15,6 +15,8 @@ pub struct Description {
     pub rules_versions: Vec<u32>,
     pub options: Vec<OptionSpec>,
     pub hidden: bool,
+    /// The game's own file formats.
+    pub record_formats: Vec<String>,
     /// The SHA-256 of the library, in hexadecimal.
     pub digest: String,
 }

@@ -5,6 +5,7 @@ mod description;
 mod options;
 mod script;
 mod seats;
+mod transcript;
 mod views;
 
 use async_trait::async_trait;
@@ -15,7 +16,8 @@ pub use description::{Description, OptionKind, OptionSpec};
 pub use options::Options;
 pub use script::{MatchFormat, Notation, Origin, Played, Script, Series, Setup, State, Step, Turn};
 pub use seats::{MAX_SEATS, Seat, Seats, Viewer};
-pub use views::{Exploration, GameResult, MoveList, PerViewer, Shown, Views};
+pub use transcript::{Transcript, TranscriptGame, TranscriptStep};
+pub use views::{Concession, Exploration, GameResult, MoveList, PerViewer, Shown, Views};
 
 /// One build of one game. A call does all that a request needs, since it may cross to
 /// another process.
@@ -28,7 +30,7 @@ pub trait Rules: Send + Sync {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 pub enum RulesError {
-    /// The game cannot begin as asked.
+    /// The game cannot begin as asked, or cannot read or write a file.
     #[error("{0}")]
     Setup(String),
     /// The script's step at this index is not in the game's notation.

@@ -70,3 +70,11 @@ impl GameResult {
         Self { winners, points, reason: reason.into() }
     }
 }
+
+/// A value at which a seat may offer to give up a game.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Concession {
+    pub name: String,
+    /// What each other seat scores.
+    pub points: i32,
+}

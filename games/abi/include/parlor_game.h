@@ -222,6 +222,52 @@ typedef struct ParlorSample {
     ParlorStatus (*sample)(ParlorState state, uint32_t viewer, uint64_t noise, const ParlorOut *out);
 } ParlorSample;
 
+#define PARLOR_EXTENSION_CONCEDE "parlor.concede/1"
+
+typedef struct ParlorConcede {
+    /* Writes what the seat may offer to concede at, at any moment of a game: a
+     * line "NAME POINTS" for each value, cheapest first. NAME has lower-case
+     * letters, digits and "-". POINTS, 1 or more, is what each other seat scores. */
+    ParlorStatus (*concessions)(ParlorState state, uint32_t seat, const ParlorOut *out);
+} ParlorConcede;
+
+#define PARLOR_EXTENSION_RECORD "parlor.record/1"
+
+/* Translates between the game's own file formats and a transcript: lines that
+ * end in "\n", whose fields are one space apart. The last field may hold spaces.
+ *
+ *   rules VERSION         optional: the newest
+ *   seat NAME             one for each seat, in order; NAME may be empty
+ *   match FORMAT TARGET   best_of, points or games; optional: a single game
+ *   option NAME VALUE     any number; the others have their defaults
+ *   position TEXT         optional: where the first game begins
+ *
+ * Then, for each game:
+ *
+ *   game
+ *   chance LINE TEXT      every chance outcome and every move, forced ones too,
+ *   move LINE SEAT TEXT   for parse_move(). LINE is the file's line, or 0
+ *   result WINNERS POINTS REASON
+ *
+ * WINNERS is seats joined by commas, or "-". POINTS is one number for each seat,
+ * joined by commas. Only the last game may lack a result, and is then unfinished.
+ * Anywhere, "warning TEXT" tells the person who imports what is odd in the file.
+ *
+ * The host plays every step. A result that the rules reach stands; where they
+ * reach none, the transcript's counts as agreed between the players. */
+typedef struct ParlorRecord {
+    /* Writes the formats' names, separated by commas. A name has lower-case
+     * letters, digits and "-", and is not "json". */
+    ParlorStatus (*formats)(const ParlorOut *out);
+
+    /* Writes the transcript of a file, which the host has decoded to UTF-8 with
+     * "\n" line ends. A refusal names the line. */
+    ParlorStatus (*read)(ParlorText format, ParlorText file, const ParlorOut *out);
+
+    /* Writes the file, or refuses a transcript that the format cannot hold. */
+    ParlorStatus (*write)(ParlorText format, ParlorText transcript, const ParlorOut *out);
+} ParlorRecord;
+
 /* ---- The one export ---- */
 
 #if defined(_WIN32)

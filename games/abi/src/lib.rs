@@ -2,10 +2,11 @@
 //!
 //! The header is the contract and documents each member. Names here drop its prefix.
 
-#![no_std]
 #![forbid(unsafe_code)]
 
-use core::ffi::c_void;
+pub mod transcript;
+
+use std::ffi::c_void;
 
 pub const ABI_MAJOR: u16 = 1;
 pub const ABI_MINOR: u16 = 0;
@@ -173,4 +174,25 @@ pub const EXTENSION_SAMPLE: &str = "parlor.sample/1";
 #[derive(Clone, Copy)]
 pub struct Sample {
     pub sample: Option<ApplyFn>,
+}
+
+pub const EXTENSION_CONCEDE: &str = "parlor.concede/1";
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Concede {
+    pub concessions: Option<QueryFn>,
+}
+
+pub const EXTENSION_RECORD: &str = "parlor.record/1";
+
+/// A function of a format's name and a text.
+pub type TranslateFn = unsafe extern "C" fn(Text, Text, *const Out) -> Status;
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Record {
+    pub formats: Option<unsafe extern "C" fn(*const Out) -> Status>,
+    pub read: Option<TranslateFn>,
+    pub write: Option<TranslateFn>,
 }

@@ -1,4 +1,7 @@
-use crate::{Info, Json, Reader, Refusal, Result, Seat, Seats, Setup, Turn, Viewer, Writer};
+use crate::{
+    Concession, Info, Json, Reader, Refusal, Result, Seat, Seats, Setup, Transcript, Turn, Viewer,
+    Writer,
+};
 
 /// The rules of a game. A value of the type is the whole state of one game in play.
 ///
@@ -75,5 +78,22 @@ pub trait Game: Clone {
     /// viewer made up afresh from `noise` alone. A game with [`Info::hidden`] must define it.
     fn sample(&self, _viewer: Viewer, _noise: u64) -> Self {
         self.clone()
+    }
+
+    /// The values at which the seat may offer to give up now, cheapest first. It need not be
+    /// the seat's turn. A game whose wins are all worth the same has none.
+    fn concessions(&self, _seat: Seat) -> Vec<Concession> {
+        Vec::new()
+    }
+
+    /// Reads a file in one of [`Info::record_formats`], whose lines end in `\n`. A refusal
+    /// names the line.
+    fn read_record(_format: &str, _file: &str) -> Result<Transcript> {
+        Err(Refusal::invalid("this game only writes that format"))
+    }
+
+    /// Writes a file in one of [`Info::record_formats`], or says what the format cannot hold.
+    fn write_record(_format: &str, _transcript: &Transcript) -> Result<String> {
+        Err(Refusal::invalid("this game only reads that format"))
     }
 }

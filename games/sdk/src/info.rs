@@ -11,6 +11,7 @@ pub struct Info {
     pub(crate) rules_versions: &'static [u32],
     pub(crate) options: &'static [OptionSpec],
     pub(crate) hidden: bool,
+    pub(crate) record_formats: &'static [&'static str],
 }
 
 impl Info {
@@ -27,6 +28,7 @@ impl Info {
             rules_versions: &[1],
             options: &[],
             hidden: false,
+            record_formats: &[],
         }
     }
 
@@ -63,6 +65,11 @@ impl Info {
     /// Marks a game in which some viewers may not see everything.
     pub const fn hidden(self) -> Self {
         Self { hidden: true, ..self }
+    }
+
+    /// The game's own file formats, such as `pgn`. A name has lower-case letters, digits and `-`.
+    pub const fn record_formats(self, record_formats: &'static [&'static str]) -> Self {
+        Self { record_formats, ..self }
     }
 }
 

@@ -19,10 +19,13 @@ pub use ffi::Export;
 pub use game::Game;
 pub use info::{Info, OptionSpec};
 pub use json::{Json, ToJson};
+pub use parlor_abi::transcript::{
+    MatchFormat, Transcript, TranscriptGame, TranscriptResult, TranscriptStep,
+};
 pub use refusal::{Refusal, Result};
-pub use setup::{Match, MatchFormat, Setup};
+pub use setup::{Match, Setup};
 pub use state::{Field, Reader, Writer};
-pub use turn::{Outcome, Seat, Seats, Turn, Viewer};
+pub use turn::{Concession, Outcome, Seat, Seats, Turn, Viewer};
 
 /// Exports a [`Game`] as this library's plugin. Use it once in a crate.
 #[macro_export]

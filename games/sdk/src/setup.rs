@@ -1,6 +1,6 @@
 use std::str::FromStr;
 
-use crate::{Game, Refusal, Result};
+use crate::{Game, MatchFormat, Refusal, Result};
 
 /// All that is settled before a game begins.
 #[derive(Clone, Debug)]
@@ -88,16 +88,4 @@ impl Match {
     pub fn new(format: MatchFormat, game_number: u32, scores: &[i32], carry: &str) -> Self {
         Self { format, game_number, scores: scores.to_vec(), carry: carry.into() }
     }
-}
-
-/// What decides a match.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum MatchFormat {
-    /// Most wins in at most this many games.
-    BestOf(u32),
-    /// The first to this many points.
-    Points(u32),
-    /// Most points after this many games.
-    Games(u32),
 }

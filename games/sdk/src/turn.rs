@@ -132,3 +132,12 @@ impl Outcome {
         self
     }
 }
+
+/// A value at which a seat may offer to give up a game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Concession {
+    /// Lower-case letters, digits and `-`.
+    pub name: &'static str,
+    /// What each other seat scores: 1 or more.
+    pub points: i32,
+}

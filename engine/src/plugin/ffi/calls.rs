@@ -4,14 +4,18 @@
 
 use parlor_abi as abi;
 
+use super::describe::check_name;
 use super::sink::collect;
 use super::{Actor, CallError, Library, viewer_code};
-use crate::rules::{GameResult, MatchFormat, Seat, Seats, Series, Setup, State, Turn, Viewer};
+use crate::rules::{
+    Concession, GameResult, MatchFormat, Seat, Seats, Series, Setup, State, Turn, Viewer,
+};
 
 const MAX_STATE_BYTES: usize = 64 * 1024;
 const MAX_VIEW_BYTES: usize = 64 * 1024;
+const MAX_CONCESSIONS_BYTES: usize = 1024;
 const MAX_POSITION_BYTES: usize = 8 * 1024;
-const MAX_LINE_BYTES: usize = 256;
+pub(super) const MAX_LINE_BYTES: usize = 256;
 
 type Result<T> = std::result::Result<T, CallError>;
 
@@ -146,6 +150,21 @@ impl Library {
         new_state("sample", |out| unsafe { sample(raw(state), viewer_code(viewer), noise, out) })
             .map_err(|error| never_refuses("sample", error))
     }
+
+    pub fn concessions(&self, state: &State, seat: Seat) -> Result<Vec<Concession>> {
+        let Some(concessions) = self.functions.concessions else { return Ok(Vec::new()) };
+        let call = query(concessions, state, seat as u32);
+        let read = |line: &str| {
+            let (name, points) = line.split_once(' ')?;
+            check_name("a concession", name, '-').ok()?;
+            let points = points.parse().ok().filter(|&points| points > 0)?;
+            Some(Concession { name: name.into(), points })
+        };
+        let lines = text("concessions", MAX_CONCESSIONS_BYTES, call)?;
+        lines.lines().map(read).collect::<Option<_>>().ok_or_else(|| {
+            CallError::Fault("concessions() wrote a line that is not NAME POINTS".into())
+        })
+    }
 }
 
 /// Text with the NUL after it that the header promises.
@@ -156,7 +175,7 @@ impl Terminated {
         Self([text, "\0"].concat())
     }
 
-    fn typed(text: &str) -> Result<Self> {
+    pub fn typed(text: &str) -> Result<Self> {
         if text.contains('\0') {
             return Err(CallError::Invalid("the text holds a NUL character".into()));
         }
@@ -168,7 +187,7 @@ impl Terminated {
     }
 }
 
-trait Call: FnOnce(*const abi::Out) -> abi::Status {}
+pub(super) trait Call: FnOnce(*const abi::Out) -> abi::Status {}
 impl<F: FnOnce(*const abi::Out) -> abi::Status> Call for F {}
 
 fn raw(state: &State) -> abi::State {
@@ -216,7 +235,7 @@ fn text(function: &str, cap: usize, call: impl Call) -> Result<String> {
     String::from_utf8(bytes).map_err(|_| CallError::Fault(format!("{function}() wrote no UTF-8")))
 }
 
-fn line(function: &str, cap: usize, call: impl Call) -> Result<String> {
+pub(super) fn line(function: &str, cap: usize, call: impl Call) -> Result<String> {
     let line = text(function, cap, call)?;
     check_plain(function, &line)?;
     Ok(line)

@@ -44,6 +44,7 @@ pub unsafe fn read(info: *const abi::Info, digest: &str) -> Result<Description> 
             rules_versions: BTreeSet::from_iter(versions).into_iter().copied().collect(),
             options: options.iter().map(|spec| option(spec)).collect::<Result<_>>()?,
             hidden: info.flags & abi::FLAG_HIDDEN != 0,
+            record_formats: Vec::new(),
             digest: digest.into(),
         }
     };
@@ -94,7 +95,7 @@ unsafe fn text(name: &str, text: abi::Text) -> Result<String> {
         .ok_or_else(|| malformed(format!("{name} is not plain UTF-8 text")))
 }
 
-fn list(text: &str) -> Vec<String> {
+pub(super) fn list(text: &str) -> Vec<String> {
     text.split(',').map(str::trim).filter(|word| !word.is_empty()).map(Into::into).collect()
 }
 
@@ -121,7 +122,7 @@ fn check(game: &Description) -> std::result::Result<(), String> {
     Ok(())
 }
 
-fn check_name(what: &str, name: &str, joiner: char) -> std::result::Result<(), String> {
+pub(super) fn check_name(what: &str, name: &str, joiner: char) -> std::result::Result<(), String> {
     let allowed = |letter| matches!(letter, 'a'..='z' | '0'..='9') || letter == joiner;
     if (1..=MAX_NAME_BYTES).contains(&name.len()) && name.chars().all(allowed) {
         return Ok(());

@@ -7,7 +7,7 @@ use std::path::Path;
 use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
 use parlor_abi as abi;
 
-use super::{Functions, Library, describe};
+use super::{Functions, Library, describe, records};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum LoadError {
@@ -45,8 +45,13 @@ impl Library {
         // SAFETY: the entry takes nothing, and returns null or a table as the header has it.
         let table = unsafe { read_table(entry())? };
         // SAFETY: `info` is null or a description that lives as long as the library.
-        let description = unsafe { describe::read(table.info, digest)? };
-        let functions = functions(&table)?;
+        let mut description = unsafe { describe::read(table.info, digest)? };
+        // SAFETY: the header gives the extension of this name this table.
+        let record = unsafe { extension::<abi::Record>(&table, abi::EXTENSION_RECORD) };
+        if let Some(record) = &record {
+            description.record_formats = records::formats(record)?;
+        }
+        let functions = functions(&table, record)?;
         if description.hidden && functions.sample.is_none() {
             return Err(malformed("a hidden game needs the sampling extension"));
         }
@@ -96,7 +101,7 @@ unsafe fn extension<T: Copy>(table: &abi::Game, name: &str) -> Option<T> {
     unsafe { (table.extension?)(name.text()).cast::<T>().as_ref().copied() }
 }
 
-fn functions(table: &abi::Game) -> Result<Functions, LoadError> {
+fn functions(table: &abi::Game, record: Option<abi::Record>) -> Result<Functions, LoadError> {
     macro_rules! required {
         ($name:ident) => {
             table.$name.ok_or_else(|| malformed(concat!("it has no ", stringify!($name), "()")))?
@@ -104,6 +109,8 @@ fn functions(table: &abi::Game) -> Result<Functions, LoadError> {
     }
     // SAFETY: the header gives the extension of this name this table.
     let sampling = unsafe { extension::<abi::Sample>(table, abi::EXTENSION_SAMPLE) };
+    // SAFETY: as above.
+    let conceding = unsafe { extension::<abi::Concede>(table, abi::EXTENSION_CONCEDE) };
     Ok(Functions {
         start: required!(start),
         turn: required!(turn),
@@ -117,5 +124,8 @@ fn functions(table: &abi::Game) -> Result<Functions, LoadError> {
         forfeit: table.forfeit,
         carry: table.carry,
         sample: sampling.and_then(|extension| extension.sample),
+        concessions: conceding.and_then(|extension| extension.concessions),
+        read_record: record.and_then(|extension| extension.read),
+        write_record: record.and_then(|extension| extension.write),
     })
 }

@@ -6,6 +6,7 @@
 mod calls;
 mod describe;
 mod load;
+mod records;
 mod sink;
 
 use parlor_abi as abi;
@@ -39,6 +40,9 @@ struct Functions {
     forfeit: Option<abi::QueryFn>,
     carry: Option<abi::QueryFn>,
     sample: Option<abi::ApplyFn>,
+    concessions: Option<abi::QueryFn>,
+    read_record: Option<abi::TranslateFn>,
+    write_record: Option<abi::TranslateFn>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -1,9 +1,8 @@
 //! Turns the host's pointers into Rust values, and results into statuses.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use parlor_abi as abi;
 
+use super::panics;
 use crate::{Game, Match, MatchFormat, Refusal, Result, Setup, Viewer, state};
 
 /// Runs `body`, and hands the host its output, refusal or panic.
@@ -16,12 +15,7 @@ pub unsafe fn answer<T: AsRef<[u8]>>(
 ) -> abi::Status {
     // SAFETY: the caller's promise.
     let out = unsafe { &*out };
-    let result = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str);
-        let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
-        Err(Refusal::Fault(format!("panicked: {text}")))
-    });
-    let (status, why) = match result {
+    let (status, why) = match panics::catch(body) {
         Ok(output) => {
             let output = output.as_ref();
             // SAFETY: the host copies these bytes during the call.

@@ -5,9 +5,9 @@ use std::ptr;
 
 use parlor_abi::{self as abi, Out, State, Status};
 
-use super::boundary::{self, viewer, with_game};
-use crate::Game;
+use super::boundary::{self, answer, viewer, with_game};
 use crate::state::save;
+use crate::{Concession, Game, Refusal, Seat};
 
 pub unsafe extern "C" fn find<G: Game>(name: abi::Text) -> *const c_void {
     // SAFETY: the host lends `name` for the call.
@@ -15,6 +15,18 @@ pub unsafe extern "C" fn find<G: Game>(name: abi::Text) -> *const c_void {
         Ok(abi::EXTENSION_SAMPLE) if G::INFO.hidden => {
             erase(const { &abi::Sample { sample: Some(sample::<G>) } })
         }
+        Ok(abi::EXTENSION_CONCEDE) => {
+            erase(const { &abi::Concede { concessions: Some(concessions::<G>) } })
+        }
+        Ok(abi::EXTENSION_RECORD) if !G::INFO.record_formats.is_empty() => erase(
+            const {
+                &abi::Record {
+                    formats: Some(record_formats::<G>),
+                    read: Some(read_record::<G>),
+                    write: Some(write_record::<G>),
+                }
+            },
+        ),
         _ => ptr::null(),
     }
 }
@@ -31,4 +43,41 @@ unsafe extern "C" fn sample<G: Game>(
 ) -> Status {
     // SAFETY: the host's arguments are valid for the call.
     unsafe { with_game(state, out, |game: G| Ok(save(&game.sample(viewer(reader), noise)))) }
+}
+
+unsafe extern "C" fn concessions<G: Game>(state: State, seat: u32, out: *const Out) -> Status {
+    let line = |Concession { name, points }| format!("{name} {points}\n");
+    let body =
+        |game: G| Ok(String::from_iter(game.concessions(seat as Seat).into_iter().map(line)));
+    // SAFETY: the host's arguments are valid for the call.
+    unsafe { with_game(state, out, body) }
+}
+
+unsafe extern "C" fn record_formats<G: Game>(out: *const Out) -> Status {
+    // SAFETY: the host's argument is valid for the call.
+    unsafe { answer(out, || Ok(G::INFO.record_formats.join(","))) }
+}
+
+unsafe extern "C" fn read_record<G: Game>(
+    format: abi::Text,
+    file: abi::Text,
+    out: *const Out,
+) -> Status {
+    // SAFETY: the host's arguments are valid for the call.
+    unsafe {
+        let (format, file) = (boundary::text(format), boundary::text(file));
+        answer(out, || Ok(G::read_record(format?, file?)?.to_string()))
+    }
+}
+
+unsafe extern "C" fn write_record<G: Game>(
+    format: abi::Text,
+    transcript: abi::Text,
+    out: *const Out,
+) -> Status {
+    // SAFETY: the host's arguments are valid for the call.
+    unsafe {
+        let (format, transcript) = (boundary::text(format), boundary::text(transcript));
+        answer(out, || G::write_record(format?, &transcript?.parse().map_err(Refusal::Invalid)?))
+    }
 }

@@ -3,6 +3,7 @@
 mod boundary;
 mod calls;
 mod extensions;
+mod panics;
 
 use std::ffi::c_void;
 use std::sync::OnceLock;
@@ -25,7 +26,10 @@ impl Export {
 
     /// The table is built once and never freed, since a library is never unloaded.
     pub fn table<G: Game>(&self) -> *const c_void {
-        let build = || AtomicPtr::new(Box::into_raw(Box::new(table::<G>())));
+        let build = || {
+            panics::silence();
+            AtomicPtr::new(Box::into_raw(Box::new(table::<G>())))
+        };
         self.0.get_or_init(build).load(Ordering::Relaxed).cast()
     }
 }

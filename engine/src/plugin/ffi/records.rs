@@ -1,0 +1,62 @@
+//! The record extension: a game's own file formats.
+
+use parlor_abi as abi;
+
+use super::calls::{MAX_LINE_BYTES, Terminated, line};
+use super::describe::{check_name, list};
+use super::load::{LoadError, malformed};
+use super::sink::collect;
+use super::{CallError, Library};
+
+/// A transcript spells out steps that a file leaves implied, so it is the longer of the two.
+const MAX_TRANSLATION_BYTES: usize = 8 * 1024 * 1024;
+
+pub(super) fn formats(extension: &abi::Record) -> Result<Vec<String>, LoadError> {
+    let abi::Record { formats: Some(formats), read: Some(_), write: Some(_) } = *extension else {
+        return Err(malformed("its record extension lacks a function"));
+    };
+    // SAFETY: the function takes only the output.
+    let names = line("formats", MAX_LINE_BYTES, |out| unsafe { formats(out) });
+    let names = list(&names.map_err(|error| malformed(error.to_string()))?);
+    for name in &names {
+        check_name("a record format", name, '-').map_err(malformed)?;
+        if name == "json" {
+            return Err(malformed("the record format json is the engine's own"));
+        }
+    }
+    Ok(names)
+}
+
+impl Library {
+    /// From a file's text to a transcript's.
+    pub fn read_record(&self, format: &str, file: &str) -> Result<String, CallError> {
+        self.translate("read", self.functions.read_record, format, file)
+    }
+
+    /// From a transcript's text to a file's.
+    pub fn write_record(&self, format: &str, transcript: &str) -> Result<String, CallError> {
+        self.translate("write", self.functions.write_record, format, transcript)
+    }
+
+    fn translate(
+        &self,
+        name: &str,
+        function: Option<abi::TranslateFn>,
+        format: &str,
+        text: &str,
+    ) -> Result<String, CallError> {
+        let is_known = self.description.record_formats.iter().any(|known| known == format);
+        let Some(function) = function.filter(|_| is_known) else {
+            return Err(CallError::Invalid("this game has no such file format".into()));
+        };
+        let (format, text) = (Terminated::new(format), Terminated::typed(text)?);
+        // SAFETY: both texts outlive the call.
+        let call = |out| unsafe { function(format.text(), text.text(), out) };
+        let output = collect(name, MAX_TRANSLATION_BYTES, call)?;
+        if output.overflowed {
+            return Err(CallError::Invalid("the match is too long for this format".into()));
+        }
+        String::from_utf8(output.bytes)
+            .map_err(|_| CallError::Fault(format!("{name}() wrote no UTF-8")))
+    }
+}
