@@ -1,0 +1,103 @@
+//! A client that takes any request: `client.call(pb::GetGameRequest { .. })`.
+
+use std::fmt::Debug;
+use std::net::SocketAddr;
+
+use parlor_proto::v1::game_service_client::GameServiceClient;
+use parlor_proto::v1::session_service_client::SessionServiceClient;
+use tonic::metadata::MetadataMap;
+use tonic::transport::{Channel, Endpoint};
+use tonic::{Code, Extensions, Request, Status};
+use tonic_types::StatusExt;
+
+use super::{Watch, in_time, pb};
+
+/// Clones share a connection, which is made on first use.
+#[derive(Clone)]
+pub struct Client {
+    pub channel: Channel,
+    headers: MetadataMap,
+}
+
+impl Client {
+    pub fn new(address: SocketAddr) -> Self {
+        Self::over(Endpoint::from_shared(format!("http://{address}")).unwrap().connect_lazy())
+    }
+
+    pub fn over(channel: Channel) -> Self {
+        Self { channel, headers: MetadataMap::new() }
+    }
+
+    /// A client that sends this header with every request.
+    pub fn with_header(&self, name: &'static str, value: &str) -> Self {
+        let mut client = self.clone();
+        client.headers.insert(name, value.parse().unwrap());
+        client
+    }
+
+    pub fn games(&self) -> GameServiceClient<Channel> {
+        GameServiceClient::new(self.channel.clone())
+    }
+
+    pub fn sessions(&self) -> SessionServiceClient<Channel> {
+        SessionServiceClient::new(self.channel.clone())
+    }
+
+    /// Adds this client's headers.
+    pub fn request<T>(&self, message: T) -> Request<T> {
+        Request::from_parts(self.headers.clone(), Extensions::default(), message)
+    }
+
+    pub async fn call<C: Call>(&self, message: C) -> Result<C::Reply, Status> {
+        in_time(std::any::type_name::<C>(), message.send(self)).await
+    }
+}
+
+/// A request that knows which call takes it.
+pub trait Call {
+    type Reply: Debug;
+
+    fn send(self, client: &Client) -> impl Future<Output = Result<Self::Reply, Status>> + Send;
+}
+
+macro_rules! calls {
+    ($($service:ident.$method:ident($request:ident) -> $reply:ty;)+) => {
+        $(impl Call for pb::$request {
+            type Reply = $reply;
+
+            async fn send(self, client: &Client) -> Result<$reply, Status> {
+                Ok(client.$service().$method(client.request(self)).await?.into_inner().into())
+            }
+        })+
+    };
+}
+
+calls! {
+    games.list_games(ListGamesRequest) -> pb::ListGamesResponse;
+    games.get_game(GetGameRequest) -> pb::GetGameResponse;
+    games.explore_position(ExplorePositionRequest) -> pb::ExplorePositionResponse;
+    sessions.create_session(CreateSessionRequest) -> pb::CreateSessionResponse;
+    sessions.join_session(JoinSessionRequest) -> pb::JoinSessionResponse;
+    sessions.get_session(GetSessionRequest) -> pb::GetSessionResponse;
+    sessions.list_sessions(ListSessionsRequest) -> pb::ListSessionsResponse;
+    sessions.submit_move(SubmitMoveRequest) -> pb::SubmitMoveResponse;
+    sessions.watch_session(WatchSessionRequest) -> Watch;
+    sessions.resign(ResignRequest) -> pb::ResignResponse;
+    sessions.abort_session(AbortSessionRequest) -> pb::AbortSessionResponse;
+    sessions.delete_session(DeleteSessionRequest) -> pb::DeleteSessionResponse;
+}
+
+/// The reason in a refusal's `ErrorInfo`. Empty if it has none, as when the connection failed.
+pub fn reason(status: &Status) -> String {
+    let info = status.get_details_error_info();
+    info.filter(|info| info.domain == parlor_proto::ERROR_DOMAIN)
+        .map_or_else(String::new, |info| info.reason)
+}
+
+/// Returns the refusal's message.
+#[track_caller]
+pub fn assert_refused<T: Debug>(outcome: Result<T, Status>, code: Code, why: &str) -> String {
+    let status = outcome.expect_err(why);
+    assert_eq!((status.code(), reason(&status).as_str()), (code, why), "{}", status.message());
+    status.message().into()
+}

@@ -1,0 +1,66 @@
+//! An engine in the test's own process, reached over a real socket.
+
+use std::net::SocketAddr;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use parlor_engine::Engine;
+use parlor_engine::settings::{Settings, Sources};
+use parlor_engine::store::Store;
+use tokio::net::TcpListener;
+use tokio::sync::oneshot;
+use tokio::task::JoinHandle;
+
+use super::{Client, TestStore, in_time};
+
+/// Derefs to a client of the engine, and stops it when dropped.
+pub struct InProcess {
+    pub engine: Arc<Engine>,
+    pub address: SocketAddr,
+    client: Client,
+    stop: oneshot::Sender<()>,
+    serving: JoinHandle<()>,
+    store: Option<TestStore>,
+}
+
+impl InProcess {
+    /// Settings go by their names, such as `("idle_timeout", "10ms")`.
+    pub async fn start(store: Arc<dyn Store>, settings: &[(&str, &str)]) -> Self {
+        // With this setting the engine keeps its libraries in a temporary folder.
+        let flags = [("store", "memory")].iter().chain(settings);
+        let flags = flags.map(|&(name, value)| (name.into(), value.into())).collect();
+        let settings = Settings::load(&Sources { flags, ..Sources::default() }).unwrap();
+        let engine = Arc::new(Engine::new(settings, store).unwrap());
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let address = listener.local_addr().unwrap();
+        let (stop, stopped) = oneshot::channel();
+        let served = engine.clone();
+        let serving = tokio::spawn(async move {
+            served.serve(listener, async { _ = stopped.await }).await.unwrap();
+        });
+        Self { engine, address, client: Client::new(address), stop, serving, store: None }
+    }
+
+    pub(super) fn keeping(self, store: TestStore) -> Self {
+        Self { store: Some(store), ..self }
+    }
+
+    /// A client with a connection of its own.
+    pub fn client(&self) -> Client {
+        Client::new(self.address)
+    }
+
+    /// Drains, and closes the store.
+    pub async fn stop(self) {
+        drop(self.stop);
+        in_time("the engine to stop", self.serving).await.unwrap();
+    }
+}
+
+impl Deref for InProcess {
+    type Target = Client;
+
+    fn deref(&self) -> &Client {
+        &self.client
+    }
+}

@@ -1,0 +1,49 @@
+//! What the engine's test binaries share. Each includes it from its `main.rs`:
+//! `#[path = "../support/mod.rs"] mod support;`.
+
+// No one binary uses all of it.
+#![allow(dead_code, unused_imports, unused_macros)]
+
+mod client;
+mod in_process;
+mod log;
+mod process;
+mod stores;
+mod table;
+mod watch;
+
+use std::time::{Duration, Instant};
+
+pub use client::{Client, assert_refused, reason};
+pub use in_process::InProcess;
+pub use log::Log;
+pub use parlor_proto::v1 as pb;
+pub use process::{Launch, Process};
+pub use stores::TestStore;
+pub(crate) use stores::on_every_store;
+pub use table::{Table, new_session, open_seats, strings, to_move, unique_id, view};
+pub use watch::Watch;
+
+/// How long anything is waited for. Only a failing test waits it out.
+pub const PATIENCE: Duration = Duration::from_secs(90);
+const POLL_INTERVAL: Duration = Duration::from_millis(5);
+
+pub const BACKGAMMON: &str = "backgammon";
+pub const NOUGHTS: &str = "noughts-and-crosses";
+
+/// A whole game of noughts and crosses, which seat 0 wins.
+pub const QUICK_WIN: [&str; 5] = ["a1", "b1", "a2", "b2", "a3"];
+
+/// Fails the test if `work` hangs.
+pub async fn in_time<T>(what: &str, work: impl Future<Output = T>) -> T {
+    let outcome = tokio::time::timeout(PATIENCE, work).await;
+    outcome.unwrap_or_else(|_| panic!("gave up waiting for {what}"))
+}
+
+pub async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
+    let deadline = Instant::now() + PATIENCE;
+    while !holds().await {
+        assert!(Instant::now() < deadline, "gave up waiting until {what}");
+        tokio::time::sleep(POLL_INTERVAL).await;
+    }
+}
