@@ -22,4 +22,4 @@ mod time;
 
 pub use referee::Status;
 pub use server::Engine;
-pub use time::Timestamp;
+pub use time::{Clock, Timestamp};

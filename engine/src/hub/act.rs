@@ -158,6 +158,7 @@ fn append(live: &Live, frames: &[Frame], after: &Session, by: Option<Receipt>) -
         key: live.key,
         expected_version: before.version,
         head: log::head(after),
+        due: None,
         listing: list::changed_listing(before, after)?,
         commit: log::write_commit(frames, after.updated, by)?,
     })

@@ -94,6 +94,7 @@ impl Hub {
             tags: list::tags(charter),
             listing: list::listing(session)?,
             head: log::head(session),
+            due: None,
             commit: log::write_commit(&frames, now, receipt)?,
         };
 

@@ -71,7 +71,14 @@ impl Filter {
             .map(|(key, value)| TagFilter { hash: label_tag(key, value), to_move: false });
         let tags = player.into_iter().chain(labels).collect();
         let (game, status) = (self.game, self.status);
-        Query { tenant: ANONYMOUS.into(), game, status, tags, ..Query::default() }
+        Query {
+            tenant: ANONYMOUS.into(),
+            public_only: true,
+            game,
+            status,
+            tags,
+            ..Query::default()
+        }
     }
 }
 

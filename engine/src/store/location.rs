@@ -4,6 +4,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use super::{MemoryStore, SqliteStore, Store};
+use crate::time::Clock;
 
 /// The value of the `store` setting.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,10 +14,10 @@ pub enum Location {
 }
 
 impl Location {
-    pub fn open(&self) -> anyhow::Result<Arc<dyn Store>> {
+    pub async fn open(&self, clock: Clock) -> anyhow::Result<Arc<dyn Store>> {
         Ok(match self {
-            Self::Memory => Arc::new(MemoryStore::default()),
-            Self::Sqlite(path) => Arc::new(SqliteStore::open(path)?),
+            Self::Memory => Arc::new(MemoryStore::new(clock)),
+            Self::Sqlite(path) => Arc::new(SqliteStore::open(path, clock)?),
         })
     }
 }

@@ -4,152 +4,123 @@
 //! One rule decides every race: a commit is stored whole or not at all, and only if its
 //! session still exists with the head that the commit was judged against.
 
+mod feed;
 mod location;
 mod memory;
+mod records;
+mod search;
 mod sqlite;
 
-use async_trait::async_trait;
+use std::time::Duration;
 
+use async_trait::async_trait;
+use tokio::sync::broadcast;
+
+pub use feed::{Changed, Changes, Cursor};
 pub use location::Location;
 pub use memory::MemoryStore;
+pub use records::*;
 pub use sqlite::SqliteStore;
 
-use crate::referee::Status;
-use crate::rules::Seats;
 use crate::time::Timestamp;
+
+const OUTAGES_KEPT: Duration = Duration::from_secs(2 * 366 * 24 * 60 * 60);
 
 /// A write that fails may still have been stored.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct StoreError(pub String);
 
+impl StoreError {
+    fn closed() -> Self {
+        Self("the store is closed".into())
+    }
+}
+
 pub type Result<T> = std::result::Result<T, StoreError>;
 
 /// A write returns only once it is durable, and a read shows nothing that is not.
 #[async_trait]
 pub trait Store: Send + Sync {
+    /// The time that sessions go by. It is cheap to ask, and never decreases.
+    fn now(&self) -> Timestamp;
+
+    /// Whether other engines write too.
+    fn is_shared(&self) -> bool;
+
+    /// Tells of other engines' commits. It stays open and silent if the store is not shared.
+    fn hints(&self) -> broadcast::Receiver<Hint>;
+
     /// Stores a session with its first commit. Returns `None`, and stores nothing, if its id or
     /// request is taken.
     async fn create(&self, session: NewSession) -> Result<Option<SessionKey>>;
 
     async fn append(&self, append: Append) -> Result<Written>;
 
+    /// Sets a session's due time exactly.
+    async fn postpone(
+        &self,
+        key: SessionKey,
+        expected_version: u64,
+        due: Option<Timestamp>,
+    ) -> Result<Written>;
+
     /// Erases a session's log, and leaves a tombstone under its id and request.
     async fn delete(&self, deletion: Deletion) -> Result<Written>;
 
-    /// Removes the tombstones that are due by `now`.
+    /// Removes the tombstones that are due by `now`, and outages two years older.
     async fn purge(&self, now: Timestamp) -> Result<()>;
 
+    /// Notes that these rules are being served. Where their last beat is more than `min_gap`
+    /// ago, the gap is recorded once. Returns all outages numbered above `known`, in order.
+    async fn heartbeat(
+        &self,
+        rules: &[RulesId],
+        min_gap: Duration,
+        known: i64,
+    ) -> Result<Vec<Outage>>;
+
     async fn read(&self, id: &str) -> Result<Stored>;
+
+    /// The commits after the one that ends at `version`, or `None` if the session is deleted.
+    async fn read_after(&self, key: SessionKey, version: u64) -> Result<Option<Vec<Vec<u8>>>>;
+
+    /// The version of each of these sessions that is not deleted, in any order.
+    async fn heads(&self, keys: &[SessionKey]) -> Result<Vec<(SessionKey, u64)>>;
 
     /// The id of the session that a request created.
     async fn created_by(&self, request: Hash) -> Result<Option<String>>;
 
-    /// The public sessions that match, newest first.
+    /// The sessions that match, newest first.
     async fn list(&self, query: Query) -> Result<Vec<Listed>>;
+
+    /// The ids of the sessions of these rules that are due by `until`, earliest first.
+    async fn due(&self, until: Timestamp, rules: &[RulesId], limit: usize) -> Result<Vec<String>>;
+
+    /// The ids of the sessions that ended before `time`, earliest first.
+    async fn ended_before(&self, time: Timestamp, limit: usize) -> Result<Vec<String>>;
+
+    /// Each of a tenant's sessions that was created, appended to or deleted after the cursor, at
+    /// least once and as it is now. `None` if the cursor is damaged or from another store.
+    async fn changes(&self, tenant: &str, after: &Cursor, limit: usize) -> Result<Option<Changes>>;
+
+    /// The cursor that follows every change stored so far.
+    async fn present_cursor(&self) -> Result<Cursor>;
+
+    /// How many of a tenant's sessions have not ended.
+    async fn open_sessions(&self, tenant: &str) -> Result<u64>;
+
+    /// The ids of the sessions of these rules, newest first.
+    async fn recent_sessions(&self, game: &str, version: u32, limit: usize) -> Result<Vec<String>>;
+
+    /// The rules of all sessions that are not deleted, in order.
+    async fn rules_in_use(&self) -> Result<Vec<RulesId>>;
 
     /// Finishes the writes under way. Later ones fail.
     async fn close(&self);
 }
 
-/// Rises with each new session, and is never used twice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct SessionKey(pub i64);
-
-/// Stands for a request id, a label or a player, so that none is stored in an index as text.
-pub type Hash = [u8; 16];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[must_use]
-pub enum Written {
-    Stored,
-    /// The session is gone, or its head is not the expected one.
-    Conflict,
-}
-
-/// What changes with every commit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Head {
-    pub version: u64,
-    pub to_move: Seats,
-    pub time: Timestamp,
-}
-
-/// What a list shows, and changes seldom.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Listing {
-    pub status: Status,
-    pub summary: Vec<u8>,
-}
-
-/// A label, or a player with the seats that they hold.
-#[derive(Clone, Copy, Debug)]
-pub struct Tag {
-    pub hash: Hash,
-    pub seats: Seats,
-}
-
-#[derive(Clone, Debug)]
-pub struct NewSession {
-    pub id: String,
-    pub tenant: String,
-    pub request: Option<Hash>,
-    pub game: String,
-    pub rules_version: u32,
-    pub public: bool,
-    pub tags: Vec<Tag>,
-    pub listing: Listing,
-    pub head: Head,
-    pub commit: Vec<u8>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Append {
-    pub key: SessionKey,
-    pub expected_version: u64,
-    pub head: Head,
-    /// If it changed.
-    pub listing: Option<Listing>,
-    pub commit: Vec<u8>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Deletion {
-    pub key: SessionKey,
-    pub expected_version: u64,
-    /// Those that the session was created with.
-    pub tags: Vec<Tag>,
-    pub tombstone: Vec<u8>,
-    pub purge_at: Timestamp,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Stored {
-    Missing,
-    Deleted { tombstone: Vec<u8> },
-    Log { key: SessionKey, commits: Vec<Vec<u8>> },
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Query {
-    pub tenant: String,
-    pub game: Option<String>,
-    pub status: Option<Status>,
-    pub tags: Vec<TagFilter>,
-    pub before: Option<SessionKey>,
-    pub limit: usize,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct TagFilter {
-    pub hash: Hash,
-    /// Whether one of the tag's seats must be to move.
-    pub to_move: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Listed {
-    pub key: SessionKey,
-    pub head: Head,
-    pub summary: Vec<u8>,
+/// A version or a limit, as SQL takes it.
+fn signed(number: impl TryInto<i64>) -> i64 {
+    number.try_into().unwrap_or(i64::MAX)
 }

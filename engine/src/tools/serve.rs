@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
 use parlor_engine::settings::{Settings, Sources, specs};
-use parlor_engine::{Engine, logging};
+use parlor_engine::{Clock, Engine, logging};
 use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
@@ -38,7 +38,7 @@ async fn serve(settings: Settings) -> Result<()> {
     let _file_too_large = signal(SignalKind::from_raw(Signal::XFSZ.as_raw()))?;
 
     let (address, location) = (settings.listen, settings.store.clone());
-    let engine = Engine::new(settings, location.open()?)?;
+    let engine = Engine::new(settings, location.open(Clock::system()).await?)?;
     let listener =
         TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))?;
     tracing::info!(store = %location, "listening on {}", listener.local_addr()?);

@@ -32,7 +32,12 @@ impl TestStore {
     }
 
     pub async fn open(&self) -> Arc<dyn Store> {
-        self.setting.parse::<Location>().unwrap().open().unwrap()
+        self.setting
+            .parse::<Location>()
+            .unwrap()
+            .open(parlor_engine::Clock::system())
+            .await
+            .unwrap()
     }
 
     /// An engine on this store, in the test's own process.

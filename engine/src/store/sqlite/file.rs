@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use rusqlite::Connection;
 
+use super::CACHED_STATEMENTS;
+
 /// The format's version is the number of these that have run. They only ever add.
 const MIGRATIONS: &[&str] = &[include_str!("migrations/1_sessions.sql")];
 
@@ -46,6 +48,7 @@ pub fn open(path: &Path) -> Result<StoreFile> {
         bail!("its file system cannot hold a write-ahead log");
     }
     connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
+    connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
     migrate(&mut connection, version)?;
     // A killed engine may have left a commit written but not synced, and reads will show it.
     File::open(format!("{}-wal", path.display())).and_then(|log| log.sync_all()).ok();

@@ -1,6 +1,7 @@
 //! The default store: one SQLite file in WAL mode, synced at every commit.
 
 mod file;
+mod indexes;
 mod readers;
 mod reads;
 mod writer;
@@ -8,39 +9,175 @@ mod writes;
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Context;
 use async_trait::async_trait;
+use rusqlite::Connection;
+use rusqlite::types::{Assign, FromSql, FromSqlResult, ToSql, ValueRef};
+use tokio::sync::broadcast;
 
+use super::feed::Identity;
 use super::{
-    Append, Deletion, Hash, Listed, NewSession, Query, Result, SessionKey, Store, StoreError,
-    Stored, Written,
+    Append, Changes, Cursor, Deletion, Hash, Hint, Listed, NewSession, Outage, Query, Result,
+    RulesId, SessionKey, Store, StoreError, Stored, Written, search,
 };
-use crate::time::Timestamp;
+use crate::time::{Clock, Timestamp};
 use readers::Readers;
 use writer::Writer;
 
-/// Selects the `number` and `data` of the commits of session `?1`, as `log`.
+/// Selects the commits of session `?1` after version `?2`, as `log`.
 const WITH_LOG: &str = "WITH RECURSIVE log AS (
-    SELECT commits.* FROM heads JOIN commits ON number = last_commit WHERE session = ?1
+    SELECT commits.* FROM heads JOIN commits ON number = last_commit
+    WHERE heads.session = ?1 AND heads.version > ?2
     UNION ALL
     SELECT commits.* FROM log JOIN commits ON commits.number = log.previous
-    WHERE commits.number < log.number)";
+    WHERE commits.number < log.number AND commits.version > ?2)";
+
+/// More than a connection uses.
+const CACHED_STATEMENTS: usize = 32;
 
 pub struct SqliteStore {
     readers: Arc<Readers>,
     writer: Writer,
+    identity: Identity,
+    clock: Clock,
+    silence: broadcast::Sender<Hint>,
 }
 
 impl SqliteStore {
     /// Creates the file or migrates it. Refuses one that is in use, foreign or too new.
-    pub fn open(path: &Path) -> anyhow::Result<Self> {
+    pub fn open(path: &Path, clock: Clock) -> anyhow::Result<Self> {
         let open = || -> anyhow::Result<Self> {
             let file = file::open(path)?;
+            let identity =
+                file.connection.query_row("SELECT identity FROM store", [], |row| row.get(0));
+            let (identity, silence) = (Identity(identity?), broadcast::Sender::new(1));
             let readers = Arc::new(Readers::open(&file.path)?);
-            Ok(Self { readers, writer: Writer::start(file)? })
+            Ok(Self { readers, writer: Writer::start(file)?, identity, clock, silence })
         };
         open().with_context(|| format!("cannot open the store {}", path.display()))
+    }
+}
+
+#[async_trait]
+impl Store for SqliteStore {
+    fn now(&self) -> Timestamp {
+        self.clock.now()
+    }
+
+    fn is_shared(&self) -> bool {
+        false
+    }
+
+    fn hints(&self) -> broadcast::Receiver<Hint> {
+        self.silence.subscribe()
+    }
+
+    async fn create(&self, session: NewSession) -> Result<Option<SessionKey>> {
+        self.writer.write(move |db| writes::create(db, &session)).await
+    }
+
+    async fn append(&self, append: Append) -> Result<Written> {
+        self.writer.write(move |db| writes::append(db, &append)).await
+    }
+
+    async fn postpone(
+        &self,
+        key: SessionKey,
+        expected_version: u64,
+        due: Option<Timestamp>,
+    ) -> Result<Written> {
+        self.writer.write(move |db| writes::postpone(db, key, expected_version, due)).await
+    }
+
+    async fn delete(&self, deletion: Deletion) -> Result<Written> {
+        self.writer.write(move |db| writes::delete(db, &deletion)).await
+    }
+
+    async fn purge(&self, now: Timestamp) -> Result<()> {
+        while self.writer.write(move |db| writes::purge(db, now)).await? {}
+        Ok(())
+    }
+
+    async fn heartbeat(
+        &self,
+        rules: &[RulesId],
+        min_gap: Duration,
+        known: i64,
+    ) -> Result<Vec<Outage>> {
+        let (rules, clock) = (rules.to_vec(), self.clock.clone());
+        let beat = move |db: &Connection| {
+            writes::beat(db, &rules, clock.now(), min_gap)?;
+            reads::outages(db, known)
+        };
+        self.writer.write(beat).await
+    }
+
+    async fn read(&self, id: &str) -> Result<Stored> {
+        let id = id.to_owned();
+        self.readers.read(move |db| reads::session(db, &id)).await
+    }
+
+    async fn read_after(&self, key: SessionKey, version: u64) -> Result<Option<Vec<Vec<u8>>>> {
+        let read = move |db: &Connection| {
+            reads::version(db, key)?.map(|_| reads::log(db, key, version)).transpose()
+        };
+        self.readers.read(read).await
+    }
+
+    async fn heads(&self, keys: &[SessionKey]) -> Result<Vec<(SessionKey, u64)>> {
+        let keys = keys.to_vec();
+        let read = move |db: &Connection| {
+            let head = |key| Ok(reads::version(db, key)?.map(|version| (key, version)));
+            keys.into_iter().filter_map(|key| head(key).transpose()).collect()
+        };
+        self.readers.read(read).await
+    }
+
+    async fn created_by(&self, request: Hash) -> Result<Option<String>> {
+        self.readers.read(move |db| reads::created_by(db, request)).await
+    }
+
+    async fn list(&self, query: Query) -> Result<Vec<Listed>> {
+        search::list(self, query).await
+    }
+
+    async fn due(&self, until: Timestamp, rules: &[RulesId], limit: usize) -> Result<Vec<String>> {
+        let rules = rules.to_vec();
+        self.readers.read(move |db| reads::due(db, until, &rules, limit)).await
+    }
+
+    async fn ended_before(&self, time: Timestamp, limit: usize) -> Result<Vec<String>> {
+        self.readers.read(move |db| reads::ended_before(db, time, limit)).await
+    }
+
+    async fn changes(&self, tenant: &str, after: &Cursor, limit: usize) -> Result<Option<Changes>> {
+        let (identity, tenant, after) = (self.identity, tenant.to_owned(), after.clone());
+        self.readers.read(move |db| reads::changes(db, identity, &tenant, &after, limit)).await
+    }
+
+    async fn present_cursor(&self) -> Result<Cursor> {
+        Ok(self.identity.cursor(&[self.readers.read(reads::last_commit).await?]))
+    }
+
+    async fn open_sessions(&self, tenant: &str) -> Result<u64> {
+        let tenant = tenant.to_owned();
+        self.readers.read(move |db| reads::open_sessions(db, &tenant)).await
+    }
+
+    async fn recent_sessions(&self, game: &str, version: u32, limit: usize) -> Result<Vec<String>> {
+        let rules = RulesId { game: game.to_owned(), version };
+        self.readers.read(move |db| reads::recent(db, &rules, limit)).await
+    }
+
+    async fn rules_in_use(&self) -> Result<Vec<RulesId>> {
+        self.readers.read(reads::rules_in_use).await
+    }
+
+    async fn close(&self) {
+        self.readers.close().await;
+        self.writer.close().await;
     }
 }
 
@@ -50,39 +187,20 @@ impl From<rusqlite::Error> for StoreError {
     }
 }
 
-#[async_trait]
-impl Store for SqliteStore {
-    async fn create(&self, session: NewSession) -> Result<Option<SessionKey>> {
-        self.writer.write(move |db| writes::create(db, &session)).await
+impl ToSql for SessionKey {
+    fn to_sql(&self, to: Assign) -> rusqlite::Result<()> {
+        self.0.to_sql(to)
     }
+}
 
-    async fn append(&self, append: Append) -> Result<Written> {
-        self.writer.write(move |db| writes::append(db, &append)).await
+impl ToSql for Timestamp {
+    fn to_sql(&self, to: Assign) -> rusqlite::Result<()> {
+        self.0.to_sql(to)
     }
+}
 
-    async fn delete(&self, deletion: Deletion) -> Result<Written> {
-        self.writer.write(move |db| writes::delete(db, &deletion)).await
-    }
-
-    async fn purge(&self, now: Timestamp) -> Result<()> {
-        self.writer.write(move |db| writes::purge(db, now)).await
-    }
-
-    async fn read(&self, id: &str) -> Result<Stored> {
-        let id = id.to_owned();
-        self.readers.read(move |db| reads::session(db, &id)).await
-    }
-
-    async fn created_by(&self, request: Hash) -> Result<Option<String>> {
-        self.readers.read(move |db| reads::created_by(db, request)).await
-    }
-
-    async fn list(&self, query: Query) -> Result<Vec<Listed>> {
-        self.readers.read(move |db| reads::list(db, &query)).await
-    }
-
-    async fn close(&self) {
-        self.readers.close().await;
-        self.writer.close().await;
+impl FromSql for Timestamp {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        value.as_i64().map(Self)
     }
 }

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use rusqlite::Connection;
 use tokio::sync::Semaphore;
 
-use super::writer::closed;
+use super::CACHED_STATEMENTS;
 use crate::store::{Result, StoreError};
 
 const CONNECTIONS: u32 = 4;
@@ -22,6 +22,7 @@ impl Readers {
         let open = |_| {
             let connection = Connection::open(path)?;
             connection.pragma_update(None, "query_only", true)?;
+            connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
             Ok(connection)
         };
         let idle = (0..CONNECTIONS).map(open).collect::<rusqlite::Result<_>>()?;
@@ -33,10 +34,11 @@ impl Readers {
         self: &Arc<Self>,
         read: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
     ) -> Result<T> {
-        let permit = self.permits.clone().acquire_owned().await.map_err(|_| closed())?;
+        let permit =
+            self.permits.clone().acquire_owned().await.map_err(|_| StoreError::closed())?;
         let readers = self.clone();
         let work = tokio::task::spawn_blocking(move || {
-            let mut connection = readers.idle.lock().pop().ok_or_else(closed)?;
+            let mut connection = readers.idle.lock().pop().ok_or_else(StoreError::closed)?;
             let output = connection.transaction().and_then(|snapshot| read(&snapshot));
             readers.idle.lock().push(connection);
             drop(permit);

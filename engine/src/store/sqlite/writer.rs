@@ -40,7 +40,7 @@ impl<F: Fn(&Connection) -> rusqlite::Result<T> + Send, T: Send> Job for Write<F,
     }
 
     fn answer(self: Box<Self>, commit: Result<()>) {
-        _ = self.caller.send(commit.and(self.output.ok_or_else(closed)));
+        _ = self.caller.send(commit.and(self.output.ok_or_else(StoreError::closed)));
     }
 }
 
@@ -59,7 +59,7 @@ impl Writer {
     ) -> Result<T> {
         let (caller, answer) = oneshot::channel();
         _ = self.queue.send(Order::Write(Box::new(Write { write, output: None, caller })));
-        answer.await.map_err(|_| closed())?
+        answer.await.map_err(|_| StoreError::closed())?
     }
 
     pub async fn close(&self) {
@@ -67,10 +67,6 @@ impl Writer {
         let thread = self.thread.lock().take();
         _ = tokio::task::spawn_blocking(|| thread.map(JoinHandle::join)).await;
     }
-}
-
-pub fn closed() -> StoreError {
-    StoreError("the store is closed".into())
 }
 
 fn serve(mut file: StoreFile, mut queue: mpsc::UnboundedReceiver<Order>) {

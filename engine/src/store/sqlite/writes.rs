@@ -1,17 +1,22 @@
 //! The statements that change the store. Each checks before it writes, so a conflict leaves
 //! nothing to undo and the rest of its batch goes on.
 
+use std::time::Duration;
+
 use rusqlite::{Connection, OptionalExtension, Result, params};
 
 use super::WITH_LOG;
-use crate::store::{Append, Deletion, Head, NewSession, SessionKey, Written};
-use crate::time::Timestamp;
+use crate::store::{
+    Append, Deletion, NewSession, OUTAGES_KEPT, RulesId, SessionKey, Written, signed,
+};
+use crate::time::{Timestamp, milliseconds};
 
 pub fn create(db: &Connection, new: &NewSession) -> Result<Option<SessionKey>> {
     let inserted = db
         .prepare_cached(
-            "INSERT INTO sessions (id, tenant, request, game, rules_version, public, status, summary)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            "INSERT INTO sessions
+                 (id, tenant, request, game, rules_version, public, status, ended_at, summary)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
         )?
         .execute(params![
             new.id,
@@ -21,6 +26,7 @@ pub fn create(db: &Connection, new: &NewSession) -> Result<Option<SessionKey>> {
             new.rules_version,
             new.public,
             new.listing.status as u8,
+            new.listing.ended(new.head),
             new.listing.summary,
         ])?;
     if inserted == 0 {
@@ -28,68 +34,131 @@ pub fn create(db: &Connection, new: &NewSession) -> Result<Option<SessionKey>> {
     }
     let key = SessionKey(db.last_insert_rowid());
     for tag in &new.tags {
-        db.prepare_cached("INSERT OR IGNORE INTO tags VALUES (?, ?, ?)")?.execute(params![
-            tag.hash,
-            key.0,
-            tag.seats.0
-        ])?;
+        let row = (tag.hash, key, tag.seats.0);
+        db.prepare_cached("INSERT OR IGNORE INTO tags VALUES (?, ?, ?)")?.execute(row)?;
     }
-    push_commit(db, key, None, new.head, &new.commit)?;
+    let number = push_commit(db, key, new.head.version, None, &new.commit)?;
+    let head = (key, signed(new.head.version), new.head.to_move.0, new.head.time, new.due, number);
+    db.prepare_cached("INSERT INTO heads VALUES (?, ?, ?, ?, ?, ?)")?.execute(head)?;
     Ok(Some(key))
 }
 
 pub fn append(db: &Connection, append: &Append) -> Result<Written> {
-    let Some(previous) = last_commit(db, append.key, append.expected_version)? else {
+    let Append { key, head, .. } = *append;
+    let Some((previous, was_due)) = at_head(db, key, append.expected_version)? else {
         return Ok(Written::Conflict);
     };
-    push_commit(db, append.key, Some(previous), append.head, &append.commit)?;
+    let number = push_commit(db, key, head.version, Some(previous), &append.commit)?;
+    db.prepare_cached(
+        "UPDATE heads SET version = ?, to_move = ?, time = ?, last_commit = ? WHERE session = ?",
+    )?
+    .execute((signed(head.version), head.to_move.0, head.time, number, key))?;
     if let Some(listing) = &append.listing {
-        db.prepare_cached("UPDATE sessions SET status = ?, summary = ? WHERE key = ?")?
-            .execute(params![listing.status as u8, listing.summary, append.key.0])?;
+        db.prepare_cached(
+            "UPDATE sessions SET status = ?, summary = ?, ended_at = coalesce(ended_at, ?)
+             WHERE key = ?",
+        )?
+        .execute((listing.status as u8, &listing.summary, listing.ended(head), key))?;
     }
-    Ok(Written::Stored)
+    match append.due_after(was_due) {
+        due if due == was_due => Ok(Written::Stored),
+        due => postpone(db, key, head.version, due),
+    }
+}
+
+pub fn postpone(
+    db: &Connection,
+    key: SessionKey,
+    version: u64,
+    due: Option<Timestamp>,
+) -> Result<Written> {
+    db.prepare_cached("UPDATE heads SET due = ? WHERE session = ? AND version = ?")?
+        .execute((due, key, signed(version)))
+        .map(|rows| Written::when(rows > 0))
 }
 
 pub fn delete(db: &Connection, deletion: &Deletion) -> Result<Written> {
-    if last_commit(db, deletion.key, deletion.expected_version)?.is_none() {
+    let key = deletion.key;
+    if at_head(db, key, deletion.expected_version)?.is_none() {
         return Ok(Written::Conflict);
     }
-    let key = deletion.key.0;
+    let marker = push_commit(db, key, 0, None, &[])?;
     let erase_log =
         format!("{WITH_LOG} DELETE FROM commits WHERE number IN (SELECT number FROM log)");
-    db.prepare_cached(&erase_log)?.execute([key])?;
-    db.prepare_cached("DELETE FROM heads WHERE session = ?")?.execute([key])?;
+    db.prepare_cached(&erase_log)?.execute((key, 0))?;
+    db.prepare_cached(
+        "UPDATE heads SET version = NULL, due = NULL, last_commit = ? WHERE session = ?",
+    )?
+    .execute((marker, key))?;
     for tag in &deletion.tags {
         db.prepare_cached("DELETE FROM tags WHERE hash = ? AND session = ?")?
-            .execute(params![tag.hash, key])?;
+            .execute((tag.hash, key))?;
     }
-    db.prepare_cached("UPDATE sessions SET public = 0, summary = ?, purge_at = ? WHERE key = ?")?
-        .execute(params![deletion.tombstone, deletion.purge_at.0, key])?;
+    db.prepare_cached(
+        "UPDATE sessions SET ended_at = NULL, summary = ?, purge_at = ? WHERE key = ?",
+    )?
+    .execute((&deletion.tombstone, deletion.purge_at, key))?;
     Ok(Written::Stored)
 }
 
-pub fn purge(db: &Connection, now: Timestamp) -> Result<()> {
-    db.prepare_cached("DELETE FROM sessions WHERE purge_at <= ?")?.execute([now.0]).map(drop)
+/// Removes a few tombstones, so that moves do not wait long. Returns whether more may be due.
+pub fn purge(db: &Connection, now: Timestamp) -> Result<bool> {
+    const AT_ONCE: usize = 500;
+    db.prepare_cached("DELETE FROM outages WHERE ended_at < ?")?
+        .execute([now.before(OUTAGES_KEPT)])?;
+    let due: Vec<(i64, i64)> = db
+        .prepare_cached(
+            "SELECT key, last_commit FROM sessions CROSS JOIN heads ON session = key
+             WHERE purge_at <= ? LIMIT ?",
+        )?
+        .query_map((now, signed(AT_ONCE)), |row| row.try_into())?
+        .collect::<Result<_>>()?;
+    for &(key, marker) in &due {
+        db.prepare_cached("DELETE FROM sessions WHERE key = ?")?.execute([key])?;
+        db.prepare_cached("DELETE FROM heads WHERE session = ?")?.execute([key])?;
+        db.prepare_cached(
+            "DELETE FROM commits WHERE number = ?1 AND ?1 < (SELECT max(number) FROM commits)",
+        )?
+        .execute([marker])?;
+    }
+    Ok(due.len() == AT_ONCE)
 }
 
-/// `None` unless the session exists at this version.
-fn last_commit(db: &Connection, key: SessionKey, version: u64) -> Result<Option<i64>> {
-    db.prepare_cached("SELECT last_commit FROM heads WHERE session = ? AND version = ?")?
-        .query_row([key.0, version as i64], |row| row.get(0))
+pub fn beat(db: &Connection, rules: &[RulesId], now: Timestamp, min_gap: Duration) -> Result<()> {
+    for RulesId { game, version } in rules {
+        db.prepare_cached(
+            "INSERT INTO outages (game, rules_version, began_at, ended_at)
+             SELECT game, rules_version, time, ?3 FROM heartbeats
+             WHERE game = ?1 AND rules_version = ?2 AND ?3 - time > ?4",
+        )?
+        .execute((game, version, now, milliseconds(min_gap)))?;
+        db.prepare_cached(
+            "INSERT INTO heartbeats VALUES (?, ?, ?)
+             ON CONFLICT DO UPDATE SET time = max(time, excluded.time)",
+        )?
+        .execute((game, version, now))?;
+    }
+    Ok(())
+}
+
+/// The last commit and the due time, if the session exists at this version.
+fn at_head(
+    db: &Connection,
+    key: SessionKey,
+    version: u64,
+) -> Result<Option<(i64, Option<Timestamp>)>> {
+    db.prepare_cached("SELECT last_commit, due FROM heads WHERE session = ? AND version = ?")?
+        .query_row((key, signed(version)), |row| row.try_into())
         .optional()
 }
 
 fn push_commit(
     db: &Connection,
     key: SessionKey,
+    version: u64,
     previous: Option<i64>,
-    head: Head,
-    commit: &[u8],
-) -> Result<()> {
-    let number = db
-        .prepare_cached("INSERT INTO commits (previous, data) VALUES (?, ?)")?
-        .insert(params![previous, commit])?;
-    db.prepare_cached("REPLACE INTO heads VALUES (?, ?, ?, ?, ?)")?
-        .execute([key.0, head.version as i64, head.to_move.0.into(), head.time.0, number])
-        .map(drop)
+    data: &[u8],
+) -> Result<i64> {
+    db.prepare_cached("INSERT INTO commits (session, version, previous, data) VALUES (?, ?, ?, ?)")?
+        .insert((key, signed(version), previous, data))
 }

@@ -1,3 +1,7 @@
+-- One row. Its random number tells this store's cursors from another's.
+CREATE TABLE store (identity INTEGER NOT NULL) STRICT;
+INSERT INTO store VALUES (random());
+
 CREATE TABLE sessions (
     key           INTEGER PRIMARY KEY AUTOINCREMENT,
     id            TEXT NOT NULL UNIQUE,
@@ -7,6 +11,7 @@ CREATE TABLE sessions (
     rules_version INTEGER NOT NULL,
     public        INTEGER NOT NULL,
     status        INTEGER NOT NULL,
+    ended_at      INTEGER,
     -- Once the session is deleted this holds its tombstone, and purge_at is set.
     summary       BLOB NOT NULL,
     purge_at      INTEGER
@@ -14,23 +19,31 @@ CREATE TABLE sessions (
 
 CREATE UNIQUE INDEX sessions_by_request ON sessions (request) WHERE request IS NOT NULL;
 CREATE INDEX sessions_to_purge ON sessions (purge_at) WHERE purge_at IS NOT NULL;
-CREATE INDEX public_sessions ON sessions (tenant) WHERE public;
-CREATE INDEX public_sessions_by_status ON sessions (tenant, status) WHERE public;
-CREATE INDEX public_sessions_by_game ON sessions (tenant, game) WHERE public;
+CREATE INDEX sessions_by_end ON sessions (ended_at) WHERE ended_at IS NOT NULL;
+CREATE INDEX sessions_by_kind ON sessions (tenant, status, public, game) WHERE purge_at IS NULL;
+CREATE INDEX sessions_by_rules ON sessions (game, rules_version) WHERE purge_at IS NULL;
 
 -- What every move changes. It is narrow so that many sessions share a page.
 CREATE TABLE heads (
     session     INTEGER PRIMARY KEY,
-    version     INTEGER NOT NULL,
+    -- NULL once the session is deleted.
+    version     INTEGER,
     to_move     INTEGER NOT NULL,
     time        INTEGER NOT NULL,
+    due         INTEGER,
     last_commit INTEGER NOT NULL
 ) STRICT;
 
+CREATE INDEX heads_by_due ON heads (due) WHERE due IS NOT NULL;
+
 -- All logs in arrival order, each chained backwards from its head. A batch then
 -- fills one page, where a key on (session, version) would touch one per session.
+-- The same order is the feed, so a deletion leaves an empty commit, and the last
+-- row is never removed: its number would be used again.
 CREATE TABLE commits (
     number   INTEGER PRIMARY KEY,
+    session  INTEGER NOT NULL,
+    version  INTEGER NOT NULL,
     previous INTEGER,
     data     BLOB NOT NULL
 ) STRICT;
@@ -41,3 +54,18 @@ CREATE TABLE tags (
     seats   INTEGER NOT NULL,
     PRIMARY KEY (hash, session)
 ) STRICT, WITHOUT ROWID;
+
+CREATE TABLE heartbeats (
+    game          TEXT NOT NULL,
+    rules_version INTEGER NOT NULL,
+    time          INTEGER NOT NULL,
+    PRIMARY KEY (game, rules_version)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE outages (
+    number        INTEGER PRIMARY KEY AUTOINCREMENT,
+    game          TEXT NOT NULL,
+    rules_version INTEGER NOT NULL,
+    began_at      INTEGER NOT NULL,
+    ended_at      INTEGER NOT NULL
+) STRICT;
