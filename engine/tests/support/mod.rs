@@ -14,7 +14,7 @@ mod watch;
 
 use std::time::{Duration, Instant};
 
-pub use client::{Client, assert_refused, reason};
+pub use client::{Call, Client, assert_refused, reason};
 pub use in_process::InProcess;
 pub use log::Log;
 pub use parlor_proto::v1 as pb;
