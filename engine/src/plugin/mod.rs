@@ -1,5 +1,6 @@
 //! Games as shared libraries: finding, loading and calling them.
 
+pub mod conformance;
 #[allow(unsafe_code)]
 mod ffi;
 mod in_process;

@@ -53,7 +53,7 @@ pub enum MatchFormat {
 
 impl Setup {
     /// A caller's setup for the game's newest rules. 0 seats asks for the fewest.
-    pub(crate) fn checked(
+    pub fn checked(
         game: &Description,
         seats: usize,
         options: &Options,

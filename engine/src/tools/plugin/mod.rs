@@ -1,11 +1,17 @@
 //! `parlor-engine plugin`: a game author's tools.
 
+mod check;
 mod info;
 mod new;
+mod perft;
 mod source;
+mod table;
+
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Subcommand;
+use parlor_engine::plugin::conformance;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -13,11 +19,21 @@ pub enum Command {
     New(new::Arguments),
     /// Show what a game says about itself
     Info(info::Arguments),
+    /// Play random games, and check that the game keeps every promise of the ABI
+    Check(check::Arguments),
+    /// Count the move sequences of each length
+    Perft(perft::Arguments),
+    /// The process in which `check` runs a game
+    #[command(hide = true)]
+    Examine { library: PathBuf },
 }
 
 pub fn run(command: Command) -> Result<()> {
     match command {
         Command::New(arguments) => new::run(arguments),
         Command::Info(arguments) => info::run(arguments),
+        Command::Check(arguments) => check::run(arguments),
+        Command::Perft(arguments) => perft::run(arguments),
+        Command::Examine { library } => Ok(conformance::serve(&library)?),
     }
 }

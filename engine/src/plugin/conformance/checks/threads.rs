@@ -1,0 +1,57 @@
+use std::sync::Barrier;
+use std::thread;
+
+use anyhow::{Result, anyhow};
+
+use super::probe::alike;
+use super::questions::{self, Answer, Question};
+use super::{Check, Probe, When};
+use crate::plugin::{CallError, Library};
+
+pub const CHECK: Check = Check {
+    name: "threads",
+    promise: "calls on several threads at once do not disturb each other",
+    when: When::Sometimes,
+    run,
+};
+
+const THREADS: usize = 4;
+const ROUNDS: usize = 8;
+
+type Answered = (Question, Result<Answer, CallError>);
+
+/// Asks about two positions, since a shared buffer does no harm while all write the same to it.
+fn run(probe: &mut Probe) -> Result<()> {
+    let (here, noise) = (probe.here, &mut probe.noise);
+    let next = here.random_play(noise).next().transpose()?;
+    let previous = probe.trail.past.last().map(|(position, _)| position);
+    let mut sets = [Vec::new(), Vec::new()];
+    for (set, position) in sets.iter_mut().zip([here, next.as_ref().or(previous).unwrap_or(here)]) {
+        for question in questions::about(position, probe.trail.setup, noise)? {
+            let answer = question.put(position)?;
+            set.push((question, answer));
+        }
+    }
+    let what = format_args!("a call on one of several threads");
+    here.subject.call(what, |library| Ok(race(library, &sets)))?
+}
+
+fn ask_again(library: &Library, (question, alone): &Answered) -> Result<()> {
+    let what = format_args!("{}() gives another answer while other calls run", question.function);
+    alike(alone, &(question.ask)(library), what)
+}
+
+fn race(library: &Library, sets: &[Vec<Answered>; 2]) -> Result<()> {
+    let start = Barrier::new(THREADS);
+    let run = |set: &[Answered]| {
+        start.wait();
+        set.iter().try_for_each(|asked| (0..ROUNDS).try_for_each(|_| ask_again(library, asked)))
+    };
+    thread::scope(|scope| {
+        let sets = sets.iter().cycle().take(THREADS);
+        let threads: Vec<_> = sets.map(|set| scope.spawn(|| run(set))).collect();
+        threads
+            .into_iter()
+            .try_for_each(|it| it.join().map_err(|_| anyhow!("a thread panicked"))?)
+    })
+}
