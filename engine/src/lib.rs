@@ -3,11 +3,13 @@
 //!
 //! This library serves the `parlor-engine` binary and its tests. It is not a stable interface.
 
+mod admission;
 mod api;
 pub mod caller;
 mod digest;
 mod error;
 mod hub;
+mod latch;
 pub mod limits;
 pub mod logging;
 pub mod metrics;
@@ -20,6 +22,7 @@ pub mod store;
 mod text_file;
 mod time;
 
+pub use admission::key_file::KeyFile;
 pub use referee::Status;
 pub use server::Engine;
 pub use time::{Clock, Timestamp};

@@ -20,6 +20,7 @@ pub struct Limits {
     pub call_rate: Option<NonZeroU32>,
     pub connections: usize,
     pub calls_in_flight: usize,
+    pub bytes_in_flight: usize,
 }
 
 impl Default for Limits {

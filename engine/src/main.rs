@@ -20,6 +20,8 @@ struct CommandLine {
 enum Command {
     /// Run the engine (the default)
     Serve(tools::serve::Arguments),
+    /// Make, list and revoke API keys
+    Keys(tools::keys::Arguments),
     /// Write, check and measure a game
     #[command(subcommand)]
     Plugin(tools::plugin::Command),
@@ -29,6 +31,7 @@ fn main() -> ExitCode {
     let arguments = CommandLine::parse();
     let outcome = match arguments.command.unwrap_or(Command::Serve(arguments.serve)) {
         Command::Serve(arguments) => tools::serve::run(arguments),
+        Command::Keys(arguments) => tools::keys::run(arguments),
         Command::Plugin(command) => tools::plugin::run(command),
     };
     outcome.map_or_else(

@@ -2,17 +2,29 @@
 //!
 //! No label takes its value from a caller, so the number of series is bounded.
 
+mod calls;
+mod process;
+
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use prometheus_client::encoding::text;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::registry::{Metric, Registry};
+
+pub(crate) use calls::{MethodMetrics, code_name};
 
 static METRICS: LazyLock<Metrics> = LazyLock::new(Metrics::new);
 
+type Labels<const N: usize> = [(&'static str, &'static str); N];
+
 struct Metrics {
+    calls: Family<Labels<2>, Counter>,
+    call_seconds: Family<Labels<1>, Histogram>,
+    connections: Gauge,
     commit_seconds: Histogram,
     batch_size: Histogram,
     events_stored: Counter,
@@ -20,20 +32,56 @@ struct Metrics {
     plugins_skipped: Counter,
     watchers: Gauge,
     sessions: Gauge,
+    stale_files: Family<Labels<1>, Gauge>,
+    registry: Registry,
 }
 
 impl Metrics {
     fn new() -> Self {
+        let mut registry = Registry::default();
+        registry.register_collector(Box::new(process::Process));
+        let all = registry.sub_registry_with_prefix("parlor");
+        let seconds: fn() -> Histogram = || Histogram::new(exponential_buckets(0.000_125, 2.0, 17));
+        let sizes = Histogram::new(exponential_buckets(1.0, 2.0, 12));
+        let seconds_by_method = Family::new_with_constructor(seconds);
         Self {
-            commit_seconds: Histogram::new(exponential_buckets(0.000_125, 2.0, 17)),
-            batch_size: Histogram::new(exponential_buckets(1.0, 2.0, 12)),
-            events_stored: Counter::default(),
-            plugin_faults: Family::default(),
-            plugins_skipped: Counter::default(),
-            watchers: Gauge::default(),
-            sessions: Gauge::default(),
+            calls: add(all, "calls", "Calls that have ended"),
+            call_seconds: add_as(all, "call_seconds", "Time to answer", seconds_by_method),
+            connections: add(all, "connections", "Open connections"),
+            commit_seconds: add_as(all, "commit_seconds", "Time to commit a batch", seconds()),
+            batch_size: add_as(all, "commit_batch_size", "Writes in a batch", sizes),
+            events_stored: add(all, "events_stored", "Events that this engine has stored"),
+            plugin_faults: add(all, "plugin_faults", "Times that a game's code failed"),
+            plugins_skipped: add(all, "plugins_skipped", "Libraries that could not be loaded"),
+            watchers: add(all, "watchers", "Open watches"),
+            sessions: add(all, "sessions_in_memory", "Sessions held in memory"),
+            stale_files: add(all, "reload_failing", "Whether changed files cannot be used"),
+            registry,
         }
     }
+}
+
+fn add<M: Metric + Clone + Default>(registry: &mut Registry, name: &str, help: &str) -> M {
+    add_as(registry, name, help, M::default())
+}
+
+fn add_as<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metric: M) -> M {
+    registry.register(name, help, metric.clone());
+    metric
+}
+
+/// Every metric, in the OpenMetrics text format.
+pub(crate) fn render() -> Result<String, std::fmt::Error> {
+    let mut page = String::new();
+    text::encode(&mut page, &METRICS.registry).map(|()| page)
+}
+
+pub(crate) fn reload_failing(files: &'static str, failing: bool) {
+    METRICS.stale_files.get_or_create(&[("files", files)]).set(failing.into());
+}
+
+pub(crate) fn connection() -> Counted {
+    Counted::new(&METRICS.connections)
 }
 
 /// One transaction of the store, which held this many writes.

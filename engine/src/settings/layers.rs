@@ -25,6 +25,15 @@ pub struct Sources {
     pub flags: Vec<(String, String)>,
 }
 
+impl Sources {
+    pub fn of_this_process(file: Option<PathBuf>, flags: Vec<(String, String)>) -> Self {
+        let environment = std::env::vars_os()
+            .map(|(name, value)| (name.to_string_lossy().into(), value.to_string_lossy().into()))
+            .collect();
+        Self { file, environment, flags }
+    }
+}
+
 pub struct Layers(Map<String, Value>);
 
 impl Layers {
@@ -73,6 +82,20 @@ impl Layers {
             "" => Ok(None),
             text => read(text).map(Some).map_err(|why| self.bad(name, why)),
         }
+    }
+
+    /// Items are set apart by commas, semicolons or spaces, or are an array in the file.
+    pub fn list<T, E: Display>(
+        &self,
+        name: &str,
+        read: impl Fn(&str) -> Result<T, E>,
+    ) -> Result<Vec<T>> {
+        let Some(value) = self.0.get(name) else { return Ok(Vec::new()) };
+        let values = value.clone().into_array().unwrap_or_else(|_| vec![value.clone()]);
+        let texts: Result<Vec<_>, _> = values.into_iter().map(Value::into_string).collect();
+        let text = texts.map_err(|_| self.bad(name, "it takes a list"))?.join(",");
+        let items = text.split([',', ';']).flat_map(str::split_whitespace);
+        items.map(|item| read(item).map_err(|why| self.bad(name, why))).collect()
     }
 
     /// The value is left out of the message, since it may hold a password.

@@ -20,6 +20,7 @@ pub const SPECS: &[Spec] = &[
     number("max_call_rate", "", "Calls a second, for each tenant; by default any number"),
     number("max_connections", "100000", "Open connections"),
     number("max_calls_in_flight", "10000", "Calls that await their answer"),
+    size("max_bytes_in_flight", "64MiB", "The large requests among those calls, together"),
 ];
 
 const fn size(name: &'static str, default: &'static str, help: &'static str) -> Spec {
@@ -44,6 +45,7 @@ pub fn read(layers: &Layers) -> Result<Limits> {
         call_rate: layers.optional("max_call_rate", count)?,
         connections: layers.get("max_connections", count)?,
         calls_in_flight: layers.get("max_calls_in_flight", count)?,
+        bytes_in_flight: layers.get("max_bytes_in_flight", bytes)?,
     })
 }
 

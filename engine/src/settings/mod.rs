@@ -1,5 +1,6 @@
 //! The engine's settings. `docs/settings.md` describes each one.
 
+mod edge;
 mod layers;
 mod limits;
 mod values;
@@ -11,12 +12,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
+pub use edge::{Edge, TlsFiles, api_keys};
 pub use layers::Sources;
 pub(crate) use limits::default_limits;
 pub(crate) use values::expand_home;
 
 use crate::limits::Limits;
-use crate::logging::LogFilter;
+use crate::logging::{LogFilter, LogFormat};
 use crate::store::Location;
 use layers::Layers;
 
@@ -30,7 +32,7 @@ pub struct Spec {
 
 /// Every setting.
 pub fn specs() -> impl Iterator<Item = &'static Spec> {
-    SPECS.iter().chain(limits::SPECS)
+    SPECS.iter().chain(edge::SPECS).chain(limits::SPECS)
 }
 
 const SPECS: &[Spec] = &[
@@ -57,6 +59,12 @@ const SPECS: &[Spec] = &[
         value_name: "FILTER",
         default: "info",
         help: "What to log: error, warn, info, debug, or a list such as warn,parlor_engine=debug",
+    },
+    Spec {
+        name: "log_format",
+        value_name: "FORMAT",
+        default: "text",
+        help: "text, or json for an object on each line",
     },
     Spec {
         name: "drain_timeout",
@@ -108,6 +116,7 @@ pub struct Settings {
     pub store: Location,
     pub plugins: Option<PathBuf>,
     pub log: LogFilter,
+    pub log_format: LogFormat,
     pub drain_timeout: Duration,
     pub idle_timeout: Duration,
     pub join_timeout: Duration,
@@ -115,6 +124,7 @@ pub struct Settings {
     pub retention: Option<Duration>,
     pub outage_after: Duration,
     pub bot_threads: usize,
+    pub edge: Edge,
     pub limits: Limits,
 }
 
@@ -127,6 +137,7 @@ impl Settings {
             store: layers.optional("store", str::parse)?.map_or_else(default_store, Ok)?,
             plugins: layers.optional("plugins", values::folder)?,
             log: layers.get("log", str::parse)?,
+            log_format: layers.get("log_format", str::parse)?,
             drain_timeout: layers.get("drain_timeout", values::duration)?,
             idle_timeout: layers.get("idle_timeout", values::duration)?,
             join_timeout: layers.get("join_timeout", values::period)?,
@@ -136,6 +147,7 @@ impl Settings {
             bot_threads: layers
                 .optional("bot_threads", values::count)?
                 .unwrap_or_else(half_the_cores),
+            edge: edge::read(&layers)?,
             limits: limits::read(&layers)?,
         })
     }

@@ -5,6 +5,10 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
+use http::uri::Authority;
+
+use crate::KeyFile;
+
 /// `HOST:PORT`, or a bare port on the loopback address.
 pub fn address(text: &str) -> Result<SocketAddr, String> {
     if let Ok(port) = text.parse::<u16>() {
@@ -59,6 +63,34 @@ pub fn bytes(text: &str) -> Result<usize, &'static str> {
     };
     let size = count(number.trim()).ok().and_then(|number| unit.checked_mul(number));
     size.filter(|&size| size <= 1 << 30).ok_or(expected)
+}
+
+pub fn switch(text: &str) -> Result<bool, &'static str> {
+    match text.to_lowercase().as_str() {
+        "true" | "yes" | "on" | "1" => Ok(true),
+        "false" | "no" | "off" | "0" => Ok(false),
+        _ => Err("expected true or false"),
+    }
+}
+
+/// A site, written as a browser writes it in the `Origin` header, or `*`.
+pub fn origin(text: &str) -> Result<String, &'static str> {
+    let origin = text.trim_end_matches('/').to_lowercase();
+    let is_host = |host: &str| host.parse::<Authority>().is_ok() && !host.contains(['*', '@']);
+    let usual_port = match origin.split_once("://") {
+        None if text == "*" => return Ok(origin),
+        Some(("http", host)) if is_host(host) => ":80",
+        Some(("https", host)) if is_host(host) => ":443",
+        Some((_, host)) if is_host(host) => "",
+        _ => return Err("expected * or whole sites with no path, such as https://example.com"),
+    };
+    Ok(origin.strip_suffix(usual_port).unwrap_or(&origin).to_owned())
+}
+
+/// An error names the path, so a secret that was given in its place must not get that far.
+pub fn path(text: &str) -> Result<PathBuf, &'static str> {
+    let is_secret = text.contains("-----BEGIN") || KeyFile::is_key(text);
+    (!is_secret).then(|| expand_home(text)).ok_or("expected a file's path, not its contents")
 }
 
 pub fn folder(text: &str) -> Result<PathBuf, String> {

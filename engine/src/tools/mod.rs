@@ -1,4 +1,5 @@
 //! The subcommands. Only `main` uses them.
 
+pub mod keys;
 pub mod plugin;
 pub mod serve;

@@ -1,10 +1,12 @@
 //! `parlor-engine serve`.
 
-use std::env;
+use std::future::pending;
+use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
+use futures_util::future::Either;
 use parlor_engine::settings::{Settings, Sources, specs};
 use parlor_engine::{Clock, Engine, logging};
 use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
@@ -21,12 +23,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let environment = env::vars_os()
-        .map(|(name, value)| (name.to_string_lossy().into(), value.to_string_lossy().into()))
-        .collect();
-    let sources = Sources { file: arguments.config, environment, flags: arguments.flags.0 };
+    let sources = Sources::of_this_process(arguments.config, arguments.flags.0);
     let settings = Settings::load(&sources)?;
-    logging::start(&settings.log);
+    logging::start(&settings.log, settings.log_format);
     allow_many_connections();
     tokio::runtime::Runtime::new()?.block_on(serve(settings))
 }
@@ -38,9 +37,17 @@ async fn serve(settings: Settings) -> Result<()> {
     let _file_too_large = signal(SignalKind::from_raw(Signal::XFSZ.as_raw()))?;
 
     let (address, location) = (settings.listen, settings.store.clone());
+    let ops_address = settings.edge.ops_listen;
     let engine = Engine::new(settings, location.open(Clock::system()).await?)?;
-    let listener =
-        TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))?;
+    let listener = bind(address).await?;
+    let ops = match ops_address {
+        Some(address) => {
+            let listener = bind(address).await?;
+            tracing::info!("metrics and probes on {}", listener.local_addr()?);
+            Either::Left(engine.serve_ops(listener))
+        }
+        None => Either::Right(pending()),
+    };
     tracing::info!(store = %location, "listening on {}", listener.local_addr()?);
     let stop = async {
         tokio::select! {
@@ -48,9 +55,16 @@ async fn serve(settings: Settings) -> Result<()> {
             _ = interrupt.recv() => {}
         }
     };
-    engine.serve(listener, stop).await?;
+    tokio::select! {
+        outcome = engine.serve(listener, stop) => outcome?,
+        outcome = ops => outcome?,
+    }
     tracing::info!("stopped");
     Ok(())
+}
+
+async fn bind(address: SocketAddr) -> Result<TcpListener> {
+    TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))
 }
 
 /// The usual soft limit of 1,024 open files would cap the number of players.
@@ -70,7 +84,11 @@ impl Args for Flags {
                 default => format!("{} [default: {default}]", spec.help),
             };
             let flag = spec.name.replace('_', "-");
-            Arg::new(spec.name).long(flag).value_name(spec.value_name).help(help)
+            let flag = Arg::new(spec.name).long(flag).value_name(spec.value_name).help(help);
+            match spec.value_name {
+                "BOOL" => flag.num_args(0..=1).default_missing_value("true"),
+                _ => flag,
+            }
         }))
     }
 

@@ -1,11 +1,17 @@
 //! Logs go to standard error through `tracing`.
 
+mod call;
+mod line;
+
 use std::io::{self, IsTerminal};
 use std::str::FromStr;
 
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
+
+pub(crate) use call::CallContext;
+pub use call::note_session;
 
 #[derive(Clone, Debug)]
 pub struct LogFilter(Targets);
@@ -24,22 +30,35 @@ impl FromStr for LogFilter {
     }
 }
 
-pub fn start(filter: &LogFilter) {
+#[derive(Clone, Copy, Debug)]
+pub enum LogFormat {
+    Text,
+    Json,
+}
+
+impl FromStr for LogFormat {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.to_lowercase().as_str() {
+            "text" => Ok(Self::Text),
+            "json" => Ok(Self::Json),
+            _ => Err("expected text or json"),
+        }
+    }
+}
+
+pub fn start(filter: &LogFilter, format: LogFormat) {
     let colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
     let lines = tracing_subscriber::fmt::layer()
         .with_writer(io::stderr)
         .with_ansi(colour)
-        .with_target(false)
         // Reporting a failed write would panic when standard error is what failed.
-        .log_internal_errors(false);
-    tracing_subscriber::registry().with(filter.0.clone()).with(lines).init();
-}
-
-/// Marks the rest of this call's log lines with its session. Outside a call it does nothing.
-pub fn note_session(id: &str) {
-    _ = SESSION.try_with(|session| session.replace(id.to_owned()));
-}
-
-tokio::task_local! {
-    static SESSION: std::cell::RefCell<String>;
+        .log_internal_errors(false)
+        .event_format(format);
+    // Below info, libraries log headers and the values in queries, which hold secrets.
+    let discreet =
+        Targets::new().with_default(LevelFilter::INFO).with_target("parlor", LevelFilter::TRACE);
+    let subscriber = tracing_subscriber::registry().with(filter.0.clone()).with(discreet);
+    subscriber.with(lines).init();
 }

@@ -1,0 +1,58 @@
+//! The series of one method, each looked up once.
+
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::histogram::Histogram;
+use tonic::Code;
+
+use super::METRICS;
+
+const CODE_NAMES: [&str; 17] = [
+    "OK",
+    "CANCELLED",
+    "UNKNOWN",
+    "INVALID_ARGUMENT",
+    "DEADLINE_EXCEEDED",
+    "NOT_FOUND",
+    "ALREADY_EXISTS",
+    "PERMISSION_DENIED",
+    "RESOURCE_EXHAUSTED",
+    "FAILED_PRECONDITION",
+    "ABORTED",
+    "OUT_OF_RANGE",
+    "UNIMPLEMENTED",
+    "INTERNAL",
+    "UNAVAILABLE",
+    "DATA_LOSS",
+    "UNAUTHENTICATED",
+];
+
+pub fn code_name(code: Code) -> &'static str {
+    CODE_NAMES[code as usize]
+}
+
+pub struct MethodMetrics {
+    method: &'static str,
+    by_code: [OnceLock<Counter>; CODE_NAMES.len()],
+    seconds: OnceLock<Histogram>,
+}
+
+impl MethodMetrics {
+    pub fn new(method: &'static str) -> Self {
+        Self { method, by_code: Default::default(), seconds: OnceLock::new() }
+    }
+
+    /// The answer is ready or, for a stream, about to begin.
+    pub fn answered(&self, after: Duration) {
+        let series = || METRICS.call_seconds.get_or_create_owned(&[("method", self.method)]);
+        self.seconds.get_or_init(series).observe(after.as_secs_f64());
+    }
+
+    pub fn ended(&self, code: Code) {
+        let labels = [("method", self.method), ("code", code_name(code))];
+        let series = || METRICS.calls.get_or_create_owned(&labels);
+        self.by_code[code as usize].get_or_init(series).inc();
+    }
+}

@@ -1,0 +1,105 @@
+//! Puts the layers together, serves them, and stops in order.
+
+mod call;
+mod connection;
+mod front;
+mod health;
+mod methods;
+mod reload;
+mod reply;
+mod request;
+mod routes;
+mod tls;
+mod web;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use tokio::net::TcpListener;
+
+use crate::api::{Games, Sessions};
+use crate::hub::Hub;
+use crate::plugin::{self, Shelf};
+use crate::settings::Settings;
+use crate::store::{Location, Store};
+use front::{Connections, Front};
+use health::Health;
+use routes::Routes;
+
+const TIDY_INTERVAL: Duration = Duration::from_secs(30);
+
+pub struct Engine {
+    settings: Settings,
+    store: Arc<dyn Store>,
+    hub: Arc<Hub>,
+    front: Arc<Front>,
+    health: Health,
+    _shelf: Shelf,
+}
+
+impl Engine {
+    pub fn new(settings: Settings, store: Arc<dyn Store>) -> Result<Self> {
+        let shelf = match &settings.store {
+            Location::Memory => Shelf::temporary(),
+            Location::Sqlite(path) => Shelf::open(&path.with_added_extension("libraries")),
+        };
+        let shelf = shelf.context("cannot make a folder for the games' libraries")?;
+        let games = Arc::new(plugin::load_games(&shelf, settings.plugins.as_deref())?);
+        let hub = Arc::new(Hub::new(store.clone(), games.clone()));
+        let (routes, reporter) = Routes::new(Sessions(hub.clone()), Games(games))?;
+        let front = Front::new(&settings, routes)?;
+        let health = Health { front: front.clone(), reporter };
+        Ok(Self { settings, store, hub, front, health, _shelf: shelf })
+    }
+
+    pub fn sessions_in_memory(&self) -> usize {
+        self.hub.sessions_in_memory()
+    }
+
+    /// Serves until `stop`, then lets calls finish for at most the drain timeout.
+    pub async fn serve(&self, listener: TcpListener, stop: impl Future<Output = ()>) -> Result<()> {
+        let ready = self.health.report().await;
+        let mut connections = Connections::default();
+        let serve_and_drain = async {
+            tokio::select! {
+                never = self.front.accept(listener, &mut connections) => match never {},
+                never = self.health.keep_reporting(ready) => match never {},
+                () = stop => self.drain(&mut connections).await,
+            }
+        };
+        tokio::select! {
+            () = serve_and_drain => {}
+            never = self.front.follow_files() => match never {},
+            never = self.keep_tidy() => match never {},
+        }
+        drop(connections);
+        self.store.close().await;
+        Ok(())
+    }
+
+    /// Serves metrics and probes until it is dropped, which should be after the drain.
+    pub async fn serve_ops(&self, listener: TcpListener) -> Result<()> {
+        self.health.clone().serve_ops(listener).await.context("the ops server failed")
+    }
+
+    async fn drain(&self, connections: &mut Connections) {
+        tracing::info!("stopping");
+        self.front.stopping.set();
+        self.health.sign_off().await;
+        let hub = self.hub.clone();
+        tokio::spawn(async move { hub.stop_watches().await });
+        let closed = tokio::time::timeout(self.settings.drain_timeout, connections.all_closed());
+        if closed.await.is_err() {
+            tracing::warn!("some calls outlasted drain_timeout, and were cut off");
+        }
+    }
+
+    async fn keep_tidy(&self) -> std::convert::Infallible {
+        let idle = self.settings.idle_timeout;
+        loop {
+            tokio::time::sleep(idle.clamp(Duration::from_millis(10), TIDY_INTERVAL)).await;
+            self.hub.tidy(idle).await;
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Makes the server's side of TLS from PEM files.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, bail};
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rustls::server::WebPkiClientVerifier;
+use rustls::{RootCertStore, ServerConfig};
+use tokio_rustls::TlsAcceptor;
+
+use super::reload::Watched;
+use crate::settings::TlsFiles;
+
+pub fn watch(files: TlsFiles) -> Result<(Watched<TlsAcceptor>, TlsAcceptor)> {
+    let paths = [files.cert, files.key].into_iter().chain(files.client_ca).collect();
+    Watched::open("tls", paths, |texts| acceptor(&texts[0], &texts[1], texts.get(2)))
+}
+
+fn acceptor(chain: &str, key: &str, client_ca: Option<&String>) -> Result<TlsAcceptor> {
+    #[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds anywhere")]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let clients = match client_ca {
+        None => WebPkiClientVerifier::no_client_auth(),
+        Some(authorities) => {
+            let mut roots = RootCertStore::empty();
+            for authority in certificates("tls_client_ca", authorities)? {
+                roots.add(authority).context("tls_client_ca holds a bad certificate")?;
+            }
+            WebPkiClientVerifier::builder_with_provider(roots.into(), provider.clone()).build()?
+        }
+    };
+    let chain = certificates("tls_cert", chain)?;
+    // The parser's own errors may quote the file.
+    let key = PrivateKeyDer::from_pem_slice(&unindent(key))
+        .map_err(|_| anyhow!("tls_key must hold a private key in PEM, with no passphrase"))?;
+    let mut config = ServerConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()?
+        .with_client_cert_verifier(clients)
+        .with_single_cert(chain, key)
+        .context("tls_key cannot be used with the first certificate in tls_cert")?;
+    config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
+    Ok(Arc::new(config).into())
+}
+
+fn certificates(setting: &str, pem: &str) -> Result<Vec<CertificateDer<'static>>> {
+    match CertificateDer::pem_slice_iter(&unindent(pem)).collect::<Result<Vec<_>, _>>() {
+        Ok(certificates) if !certificates.is_empty() => Ok(certificates),
+        _ => bail!("{setting} must hold whole certificates in PEM"),
+    }
+}
+
+/// PEM that was pasted from YAML keeps its indentation.
+fn unindent(pem: &str) -> Vec<u8> {
+    pem.lines().flat_map(|line| line.trim().bytes().chain([b'\n'])).collect()
+}
