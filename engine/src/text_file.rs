@@ -21,9 +21,16 @@ pub fn decode(bytes: &[u8]) -> String {
     let encoding: &'static Encoding = match bytes {
         [0, 1..=255, ..] => encoding_rs::UTF_16BE,
         [1..=255, 0, ..] => encoding_rs::UTF_16LE,
-        _ if str::from_utf8(bytes).is_ok() => encoding_rs::UTF_8,
+        _ if is_utf8(bytes) => encoding_rs::UTF_8,
         _ => WINDOWS_1252,
     };
     // A byte-order mark overrides the guess, and is dropped.
     encoding.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// A file that was cut inside a character still is, if an earlier one shows it.
+fn is_utf8(bytes: &[u8]) -> bool {
+    str::from_utf8(bytes)
+        .err()
+        .is_none_or(|error| error.error_len().is_none() && !bytes[..error.valid_up_to()].is_ascii())
 }

@@ -69,8 +69,10 @@ pub enum Margin {
 }
 
 impl Margin {
+    pub(crate) const ALL: [Self; 3] = [Self::Single, Self::Gammon, Self::Backgammon];
+
     pub(crate) fn from_number(number: u8) -> Option<Self> {
-        [Self::Single, Self::Gammon, Self::Backgammon].into_iter().find(|&it| it as u8 == number)
+        Self::ALL.into_iter().find(|&it| it as u8 == number)
     }
 }
 

@@ -1,9 +1,9 @@
 //! The course of a game: whose turn it is, the cube, and the result.
 
-use parlor_sdk::{Outcome, Refusal, Result, Seat, Turn};
+use parlor_sdk::{Concession, Outcome, Refusal, Result, Seat, Turn};
 
 use crate::action::Action;
-use crate::board::{Board, Margin, OFF, Side};
+use crate::board::{BAR, Board, Margin, OFF, Side, opposite};
 use crate::dice::{Dice, Throw};
 use crate::fault::Fault;
 use crate::play::Play;
@@ -148,13 +148,38 @@ impl Backgammon {
                 (winner, margin, ["game forfeited", "gammon forfeited", "backgammon forfeited"])
             }
         };
-        let points = i32::from(self.cube.value) * margin as i32;
-        Win { winner, points, reason: reasons[margin as usize - 1] }
+        Win { winner, points: self.worth(margin), reason: reasons[margin as usize - 1] }
+    }
+
+    /// Every margin up to the worst that the seat could still lose by at this stake.
+    pub(crate) fn ways_to_concede(&self, loser: Seat) -> Vec<Concession> {
+        let worst = match (self.phase, self.margin(Seat::from(loser == 0))) {
+            (Phase::Over(_), _) => return Vec::new(),
+            (Phase::Doubled, _) if loser == self.to_act() => Margin::Single,
+            (_, Margin::Gammon) if self.can_be_hit(loser) => Margin::Backgammon,
+            (_, margin) => margin,
+        };
+        (Margin::ALL.into_iter().zip(["single", "gammon", "backgammon"]))
+            .filter(|&(margin, _)| margin <= worst)
+            .map(|(margin, name)| Concession { name, points: self.worth(margin) })
+            .collect()
+    }
+
+    pub(crate) fn worth(&self, margin: Margin) -> i32 {
+        i32::from(self.cube.value) * margin as i32
+    }
+
+    pub(crate) fn gammons_count(&self) -> bool {
+        self.rules.gammons && !(self.rules.jacoby && self.cube.owner.is_none())
+    }
+
+    fn can_be_hit(&self, seat: Seat) -> bool {
+        let farthest = |seat| (1..=BAR).rfind(|&point| self.side(seat).on(point) > 0);
+        farthest(1 - seat) > farthest(seat).map(opposite)
     }
 
     fn margin(&self, winner: Seat) -> Margin {
-        let counts = self.rules.gammons && !(self.rules.jacoby && self.cube.owner.is_none());
-        if counts { self.side(1 - winner).loss() } else { Margin::Single }
+        if self.gammons_count() { self.side(1 - winner).loss() } else { Margin::Single }
     }
 
     fn play(&mut self, dice: Dice, play: Play) -> Result<()> {
@@ -172,7 +197,7 @@ impl Backgammon {
         self.phase = Phase::Rolling;
     }
 
-    fn why_no_double(&self) -> Option<&'static str> {
+    pub(crate) fn why_no_double(&self) -> Option<&'static str> {
         if !self.rules.has_cube() {
             Some("this game is played without the cube")
         } else if self.score.crawford {

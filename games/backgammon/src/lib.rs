@@ -9,6 +9,7 @@ pub mod dice;
 mod fault;
 mod game;
 mod legal;
+mod mat;
 mod mover;
 mod notation;
 pub mod play;
@@ -18,7 +19,8 @@ mod stakes;
 mod view;
 
 use parlor_sdk::{
-    Game, Info, Json, Reader, Refusal, Result, Seat, Seats, Setup, Turn, Viewer, Writer,
+    Concession, Game, Info, Json, Reader, Refusal, Result, Seat, Seats, Setup, Transcript, Turn,
+    Viewer, Writer,
 };
 
 pub use action::Action;
@@ -38,6 +40,7 @@ impl Game for Backgammon {
         .seat_names(&NAMES)
         .rules(include_str!("help/rules.txt"))
         .notation(include_str!("help/notation.txt"))
+        .record_formats(&["mat"])
         .options(stakes::OPTIONS);
 
     fn start(setup: &Setup) -> Result<Self> {
@@ -116,6 +119,18 @@ impl Game for Backgammon {
         let mut game = self.clone();
         game.give_up(seat);
         Some(game)
+    }
+
+    fn concessions(&self, seat: Seat) -> Vec<Concession> {
+        self.ways_to_concede(seat)
+    }
+
+    fn read_record(_format: &str, file: &str) -> Result<Transcript> {
+        mat::read(file)
+    }
+
+    fn write_record(_format: &str, transcript: &Transcript) -> Result<String> {
+        mat::write(transcript)
     }
 
     fn carry(&self, _winners: Seats) -> String {

@@ -14,11 +14,12 @@ pub struct Setup {
     pub position: Option<String>,
     /// The match that this game belongs to, if any.
     pub series: Option<Match>,
-    pub(crate) options: Vec<(&'static str, String)>,
+    pub(crate) options: Vec<(String, String)>,
 }
 
 impl Setup {
-    /// The game's defaults. With the `with_` methods, this sets up a game in a test.
+    /// The game's defaults. With the `with_` methods, this sets up a game in a test, or to
+    /// replay a match file.
     pub fn of<G: Game>() -> Self {
         let info = G::INFO;
         Self {
@@ -26,13 +27,17 @@ impl Setup {
             seats: info.min_seats,
             position: None,
             series: None,
-            options: info.options.iter().map(|spec| (spec.name, spec.default.into())).collect(),
+            options: info
+                .options
+                .iter()
+                .map(|spec| (spec.name.into(), spec.default.into()))
+                .collect(),
         }
     }
 
     /// Sets an option. Unlike the engine, this does not check the value.
-    pub fn with_option(mut self, name: &'static str, value: impl ToString) -> Self {
-        self.options.insert(0, (name, value.to_string()));
+    pub fn with_option(mut self, name: &str, value: impl ToString) -> Self {
+        self.options.insert(0, (name.into(), value.to_string()));
         self
     }
 
@@ -58,7 +63,7 @@ impl Setup {
 
     /// The value of an option, or `None` if it has no default and none was given.
     pub fn optional<T: FromStr>(&self, name: &str) -> Result<Option<T>> {
-        let Some((_, value)) = self.options.iter().find(|(known, _)| *known == name) else {
+        let Some((_, value)) = self.options.iter().find(|(known, _)| known == name) else {
             return Err(Refusal::fault(format!("the game declares no option {name}")));
         };
         if value.is_empty() {
@@ -84,7 +89,7 @@ pub struct Match {
 }
 
 impl Match {
-    /// Describes a match, for a test.
+    /// Describes a match, for [`Setup::with_match`].
     pub fn new(format: MatchFormat, game_number: u32, scores: &[i32], carry: &str) -> Self {
         Self { format, game_number, scores: scores.to_vec(), carry: carry.into() }
     }

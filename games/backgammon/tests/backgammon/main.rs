@@ -1,4 +1,5 @@
 mod gnubg;
+mod mat;
 mod plays;
 mod positions;
 mod random;

@@ -153,3 +153,28 @@ fn a_forfeit_never_dodges_a_gammon() {
     assert_eq!(doubler_gives_up.turn(), won(1, 2, "gammon forfeited"));
     assert_eq!(doubler_gives_up.forfeit(1).as_ref(), Some(&doubler_gives_up));
 }
+
+#[test]
+fn a_seat_may_concede_what_it_could_still_lose() {
+    let contact = setup().with_position(&xgid("24 1", "7 6x14", "00"));
+    for (setup, moves, expected) in [
+        (from_start(), "", "single 1, gammon 2, backgammon 3"),
+        (from_start(), "double;take", "single 2, gammon 4, backgammon 6"),
+        (from_start(), "double", "single 1"),
+        (from_start(), "double;drop", ""),
+        (from_start().with_option("gammons", false), "", "single 1"),
+        (from_start().with_option("jacoby", true), "", "single 1"),
+        (
+            from_start().with_option("jacoby", true),
+            "double;take",
+            "single 2, gammon 4, backgammon 6",
+        ),
+        (last_roll("6x14"), "", "single 1"),
+        (last_roll("18 6x14"), "", "single 1, gammon 2"),
+        (contact, "", "single 1, gammon 2, backgammon 3"),
+    ] {
+        let values = after(&setup, moves).concessions(1);
+        let values: Vec<_> = values.iter().map(|it| format!("{} {}", it.name, it.points)).collect();
+        assert_eq!(values.join(", "), expected);
+    }
+}

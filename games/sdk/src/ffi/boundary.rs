@@ -76,7 +76,7 @@ pub unsafe fn setup<G: Game>(raw: *const abi::Setup) -> Result<Setup> {
         let seats = raw.seats as usize;
         let values = slice(raw.options, raw.option_count as usize);
         let options = (G::INFO.options.iter().zip(values))
-            .map(|(spec, &value)| Ok((spec.name, text(value)?.to_owned())))
+            .map(|(spec, &value)| Ok((spec.name.into(), text(value)?.to_owned())))
             .collect::<Result<_>>()?;
         let series = match raw.r#match.as_ref() {
             None => None,
