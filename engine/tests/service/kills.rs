@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use tokio::sync::watch;
+use tokio::task::JoinHandle;
 use tonic::Status;
 
 use crate::retries::repeatable;
@@ -135,7 +136,11 @@ async fn no_answered_move_is_lost(store: TestStore) {
 
     for kill in 1..=KILLS {
         let enough = line.moves.load(Ordering::Relaxed) + MOVES_BETWEEN_KILLS;
-        eventually("play goes on", async || line.moves.load(Ordering::Relaxed) >= enough).await;
+        eventually("play goes on", async || {
+            assert!(!players.iter().any(JoinHandle::is_finished), "a player failed");
+            line.moves.load(Ordering::Relaxed) >= enough
+        })
+        .await;
         engine.restart();
         announce.send_replace((engine.client(), kill == KILLS));
     }
