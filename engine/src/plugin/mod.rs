@@ -9,7 +9,7 @@ mod registry;
 mod shelf;
 mod sources;
 
-pub use ffi::{Actor, CallError, Library, LoadError};
+pub use ffi::{Actor, CallError, Library, LoadError, Playout, Score};
 pub use registry::Registry;
 pub(crate) use registry::game_id;
 pub use shelf::Shelf;

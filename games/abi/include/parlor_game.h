@@ -268,6 +268,18 @@ typedef struct ParlorRecord {
     ParlorStatus (*write)(ParlorText format, ParlorText transcript, const ParlorOut *out);
 } ParlorRecord;
 
+#define PARLOR_EXTENSION_PLAYOUT "parlor.playout/1"
+
+/* Only for speed: without it, the host plays such games one call at a time. */
+typedef struct ParlorPlayout {
+    /* Plays at random, from `noise` alone, until the game is over or has taken
+     * `max_steps` more moves and chance outcomes. Each legal move is as likely
+     * as the others, and of several seats the lowest moves. Fills in `turn` for
+     * the last state, and the number of `steps`. Writes nothing. */
+    ParlorStatus (*playout)(ParlorState state, uint64_t noise, uint32_t max_steps, ParlorTurn *turn,
+                            uint32_t *steps, const ParlorOut *out);
+} ParlorPlayout;
+
 /* ---- The one export ---- */
 
 #if defined(_WIN32)

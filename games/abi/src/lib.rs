@@ -196,3 +196,14 @@ pub struct Record {
     pub read: Option<TranslateFn>,
     pub write: Option<TranslateFn>,
 }
+
+pub const EXTENSION_PLAYOUT: &str = "parlor.playout/1";
+
+pub type PlayoutFn =
+    unsafe extern "C" fn(State, u64, u32, *mut Turn, *mut u32, *const Out) -> Status;
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Playout {
+    pub playout: Option<PlayoutFn>,
+}

@@ -7,6 +7,36 @@ const NAMES: [&str; 9] = ["a1", "a2", "a3", "b1", "b2", "b3", "c1", "c2", "c3"];
 /// One octal digit to a column.
 const LINES: [u16; 8] = [0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124];
 
+/// What there is to know of a set of squares.
+#[derive(Clone, Copy)]
+struct Pattern {
+    has_line: bool,
+    /// The first `other_count` are the squares outside the set.
+    others: [Square; 9],
+    other_count: u8,
+}
+
+/// By a set's bits. Looking up spares random play the branches that it cannot predict.
+static PATTERNS: [Pattern; 512] = {
+    let mut patterns = [Pattern { has_line: false, others: [Square(0); 9], other_count: 0 }; 512];
+    let mut index = 0;
+    while index < 512 * 9 {
+        let (set, nth) = ((index / 9) as u16, index % 9);
+        let pattern = &mut patterns[set as usize];
+        pattern.has_line |= LINES[nth % LINES.len()] & !set == 0;
+        if set >> nth & 1 == 0 {
+            pattern.others[pattern.other_count as usize] = Square(nth as u8);
+            pattern.other_count += 1;
+        }
+        index += 1;
+    }
+    patterns
+};
+
+fn pattern(set: u16) -> &'static Pattern {
+    &PATTERNS[usize::from(set & 0o777)]
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Square(u8);
 
@@ -62,7 +92,12 @@ impl Grid {
     }
 
     pub fn has_line(self, seat: Seat) -> bool {
-        LINES.iter().any(|line| line & !self.marks[seat] == 0)
+        pattern(self.marks[seat]).has_line
+    }
+
+    pub fn free(self) -> &'static [Square] {
+        let taken = pattern(self.marks[0] | self.marks[1]);
+        &taken.others[..taken.other_count.into()]
     }
 
     pub fn is_full(self) -> bool {

@@ -45,7 +45,12 @@ impl Game for NoughtsAndCrosses {
     }
 
     fn legal_moves(&self, _seat: Seat) -> Vec<Square> {
-        Square::all().filter(|&square| self.grid.owner(square).is_none()).collect()
+        self.grid.free().to_vec()
+    }
+
+    fn random_move(&self, _seat: Seat, mut below: impl FnMut(usize) -> usize) -> Square {
+        let free = self.grid.free();
+        free[below(free.len())]
     }
 
     fn apply(&mut self, seat: Seat, square: Square) -> Result<()> {

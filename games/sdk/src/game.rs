@@ -80,6 +80,13 @@ pub trait Game: Clone {
         self.clone()
     }
 
+    /// A legal move, each as likely as the others. `below(n)` gives a random number under `n`.
+    /// Bots call this in their innermost loop, so define it if you can pick without a list.
+    fn random_move(&self, seat: Seat, mut below: impl FnMut(usize) -> usize) -> Self::Move {
+        let moves = self.legal_moves(seat);
+        moves[below(moves.len())]
+    }
+
     /// The values at which the seat may offer to give up now, cheapest first. It need not be
     /// the seat's turn. A game whose wins are all worth the same has none.
     fn concessions(&self, _seat: Seat) -> Vec<Concession> {

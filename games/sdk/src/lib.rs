@@ -8,6 +8,7 @@ mod ffi;
 mod game;
 mod info;
 mod json;
+mod playout;
 mod refusal;
 mod setup;
 mod state;

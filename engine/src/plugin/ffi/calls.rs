@@ -49,20 +49,15 @@ impl Library {
         // SAFETY: the state and `turn` outlive the call.
         let call = |out| unsafe { (self.functions.turn)(raw(state), &mut turn, out) };
         let reason = line("turn", MAX_LINE_BYTES, call)?;
-        let named = Seats(turn.seats);
-        let fault = |why| Err(CallError::Fault(format!("turn() {why}")));
-        match turn.kind {
-            _ if named.0 & !Seats::all(seats).0 != 0 => fault("names a seat that is not there"),
-            abi::TURN_SEATS if named.is_empty() => fault("names no seat to move"),
-            abi::TURN_SEATS => Ok(Turn::Seats(named)),
-            abi::TURN_CHANCE if turn.outcomes == 0 => fault("asks for a number below 0"),
-            abi::TURN_CHANCE => Ok(Turn::Chance(turn.outcomes)),
-            abi::TURN_OVER => {
+        check_turn("turn", &turn, seats)?;
+        Ok(match turn.kind {
+            abi::TURN_SEATS => Turn::Seats(Seats(turn.seats)),
+            abi::TURN_CHANCE => Turn::Chance(turn.outcomes),
+            _ => {
                 let points = turn.points.into_iter().take(seats).collect();
-                Ok(Turn::Over(GameResult { winners: named, points, reason }))
+                Turn::Over(GameResult { winners: Seats(turn.seats), points, reason })
             }
-            _ => fault("sets no known kind"),
-        }
+        })
     }
 
     /// The codes, and whether there are more.
@@ -190,7 +185,18 @@ impl Terminated {
 pub(super) trait Call: FnOnce(*const abi::Out) -> abi::Status {}
 impl<F: FnOnce(*const abi::Out) -> abi::Status> Call for F {}
 
-fn raw(state: &State) -> abi::State {
+pub(super) fn check_turn(function: &str, turn: &abi::Turn, seats: usize) -> Result<()> {
+    let why = match turn.kind {
+        _ if turn.seats >> seats != 0 => "names a seat that is not there",
+        abi::TURN_SEATS if turn.seats == 0 => "names no seat to move",
+        abi::TURN_CHANCE if turn.outcomes == 0 => "asks for a number below 0",
+        abi::TURN_SEATS | abi::TURN_CHANCE | abi::TURN_OVER => return Ok(()),
+        _ => "sets no known kind",
+    };
+    Err(CallError::Fault(format!("{function}() {why}")))
+}
+
+pub(super) fn raw(state: &State) -> abi::State {
     abi::State::new(state.bytes())
 }
 
@@ -248,7 +254,7 @@ fn check_plain(function: &str, line: &str) -> Result<()> {
     Ok(())
 }
 
-fn never_refuses(function: &str, error: CallError) -> CallError {
+pub(super) fn never_refuses(function: &str, error: CallError) -> CallError {
     match error {
         CallError::Fault(_) => error,
         _ => CallError::Fault(format!("{function}() refused a valid state: {error}")),

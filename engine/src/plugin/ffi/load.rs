@@ -46,6 +46,10 @@ impl Library {
         let table = unsafe { read_table(entry())? };
         // SAFETY: `info` is null or a description that lives as long as the library.
         let mut description = unsafe { describe::read(table.info, digest)? };
+        // SAFETY: nothing is read from a table of no size.
+        if unsafe { extension::<()>(&table, "parlor.unknown/0") }.is_some() {
+            return Err(malformed("its extension() returns a table for a name that has none"));
+        }
         // SAFETY: the header gives the extension of this name this table.
         let record = unsafe { extension::<abi::Record>(&table, abi::EXTENSION_RECORD) };
         if let Some(record) = &record {
@@ -111,6 +115,8 @@ fn functions(table: &abi::Game, record: Option<abi::Record>) -> Result<Functions
     let sampling = unsafe { extension::<abi::Sample>(table, abi::EXTENSION_SAMPLE) };
     // SAFETY: as above.
     let conceding = unsafe { extension::<abi::Concede>(table, abi::EXTENSION_CONCEDE) };
+    // SAFETY: as above.
+    let playing_out = unsafe { extension::<abi::Playout>(table, abi::EXTENSION_PLAYOUT) };
     Ok(Functions {
         start: required!(start),
         turn: required!(turn),
@@ -124,6 +130,7 @@ fn functions(table: &abi::Game, record: Option<abi::Record>) -> Result<Functions
         forfeit: table.forfeit,
         carry: table.carry,
         sample: sampling.and_then(|extension| extension.sample),
+        playout: playing_out.and_then(|extension| extension.playout),
         concessions: conceding.and_then(|extension| extension.concessions),
         read_record: record.and_then(|extension| extension.read),
         write_record: record.and_then(|extension| extension.write),

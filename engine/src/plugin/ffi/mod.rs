@@ -6,6 +6,7 @@
 mod calls;
 mod describe;
 mod load;
+mod playout;
 mod records;
 mod sink;
 
@@ -14,6 +15,8 @@ use parlor_abi as abi;
 use crate::rules::{Description, Seat, Viewer};
 
 pub use load::LoadError;
+pub use playout::{Playout, Score};
+pub use sink::interrupting_writes;
 
 /// A loaded game. It is never unloaded: Rust libraries do not survive that reliably.
 pub struct Library {
@@ -40,6 +43,7 @@ struct Functions {
     forfeit: Option<abi::QueryFn>,
     carry: Option<abi::QueryFn>,
     sample: Option<abi::ApplyFn>,
+    playout: Option<abi::PlayoutFn>,
     concessions: Option<abi::QueryFn>,
     read_record: Option<abi::TranslateFn>,
     write_record: Option<abi::TranslateFn>,

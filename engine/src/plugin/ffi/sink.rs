@@ -1,5 +1,6 @@
 //! Collects what a game writes during one call, up to a cap.
 
+use std::cell::Cell;
 use std::ffi::c_void;
 
 use parlor_abi as abi;
@@ -7,6 +8,21 @@ use parlor_abi as abi;
 use super::CallError;
 
 const MAX_MESSAGE_BYTES: usize = 1000;
+
+type Interruption = Box<dyn FnMut()>;
+
+thread_local! {
+    static INTERRUPTION: Cell<Option<Interruption>> = const { Cell::new(None) };
+}
+
+/// Runs `interruption` whenever a game writes during `call`, before its bytes are copied. That
+/// is when a buffer which it shares between threads is at risk.
+pub fn interrupting_writes<T>(interruption: impl FnMut() + 'static, call: impl FnOnce() -> T) -> T {
+    INTERRUPTION.set(Some(Box::new(interruption)));
+    let answer = call();
+    INTERRUPTION.set(None);
+    answer
+}
 
 #[derive(Default)]
 pub struct Output {
@@ -56,6 +72,10 @@ pub fn collect(
 }
 
 unsafe extern "C" fn write(host: *mut c_void, data: *const u8, size: usize) -> i32 {
+    if let Some(mut interruption) = INTERRUPTION.take() {
+        interruption();
+        INTERRUPTION.set(Some(interruption));
+    }
     // SAFETY: `host` is the sink that `collect` lent to this call, and `data` the game's bytes.
     unsafe {
         let sink = &mut *host.cast::<Sink>();

@@ -15,6 +15,21 @@ fn decode<G: Game>(code: u64) -> Result<G::Move> {
     G::Move::try_from(code).map_err(|_| Refusal::illegal("there is no such move"))
 }
 
+/// Returns why the game is over, if it is.
+#[inline]
+pub fn fill_turn(raw: &mut abi::Turn, turn: Turn) -> &'static str {
+    match turn {
+        Turn::Chance(outcomes) => (raw.kind, raw.outcomes) = (abi::TURN_CHANCE, outcomes),
+        Turn::Over(outcome) => {
+            (raw.kind, raw.seats) = (abi::TURN_OVER, outcome.winners.0);
+            raw.points = outcome.points;
+            return outcome.reason;
+        }
+        seats => (raw.kind, raw.seats) = (abi::TURN_SEATS, seats.movers().0),
+    }
+    ""
+}
+
 pub unsafe extern "C" fn start<G: Game>(setup: *const abi::Setup, out: *const Out) -> Status {
     // SAFETY: the host's arguments are valid.
     unsafe { answer(out, || Ok(save(&G::start(&boundary::setup::<G>(setup)?)?))) }
@@ -27,18 +42,7 @@ pub unsafe extern "C" fn turn<G: Game>(
 ) -> Status {
     // SAFETY: the host lends `turn` to this call alone.
     let raw = unsafe { &mut *turn };
-    let body = |game: G| {
-        match game.turn() {
-            Turn::Chance(outcomes) => (raw.kind, raw.outcomes) = (abi::TURN_CHANCE, outcomes),
-            Turn::Over(outcome) => {
-                (raw.kind, raw.seats) = (abi::TURN_OVER, outcome.winners.0);
-                raw.points = outcome.points;
-                return Ok(outcome.reason);
-            }
-            seats => (raw.kind, raw.seats) = (abi::TURN_SEATS, seats.movers().0),
-        }
-        Ok("")
-    };
+    let body = |game: G| Ok(fill_turn(raw, game.turn()));
     // SAFETY: the host's arguments are valid.
     unsafe { with_game(state, out, body) }
 }

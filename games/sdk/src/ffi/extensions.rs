@@ -6,6 +6,8 @@ use std::ptr;
 use parlor_abi::{self as abi, Out, State, Status};
 
 use super::boundary::{self, answer, viewer, with_game};
+use super::calls::fill_turn;
+use crate::playout::play_out;
 use crate::state::save;
 use crate::{Concession, Game, Refusal, Seat};
 
@@ -27,6 +29,9 @@ pub unsafe extern "C" fn find<G: Game>(name: abi::Text) -> *const c_void {
                 }
             },
         ),
+        Ok(abi::EXTENSION_PLAYOUT) => {
+            erase(const { &abi::Playout { playout: Some(playout::<G>) } })
+        }
         _ => ptr::null(),
     }
 }
@@ -80,4 +85,24 @@ unsafe extern "C" fn write_record<G: Game>(
         let (format, transcript) = (boundary::text(format), boundary::text(transcript));
         answer(out, || G::write_record(format?, &transcript?.parse().map_err(Refusal::Invalid)?))
     }
+}
+
+unsafe extern "C" fn playout<G: Game>(
+    state: State,
+    noise: u64,
+    max_steps: u32,
+    turn: *mut abi::Turn,
+    steps: *mut u32,
+    out: *const Out,
+) -> Status {
+    // SAFETY: the host lends `turn` and `steps` to this call alone.
+    let (turn, steps) = unsafe { (&mut *turn, &mut *steps) };
+    let body = |game: G| {
+        let (reached, taken) = play_out(game, noise, max_steps)?;
+        fill_turn(turn, reached);
+        *steps = taken;
+        Ok("")
+    };
+    // SAFETY: the host's arguments are valid for the call.
+    unsafe { with_game(state, out, body) }
 }
