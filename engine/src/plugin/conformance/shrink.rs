@@ -30,6 +30,8 @@ pub fn shrink(examiner: &mut Examiner, job: Job, best: Failure, plain: &Setup) -
         shrinker.try_fresh_games()?;
         while shrinker.drop_steps()? {}
     }
+    // Fewer moves may fit a setup that more did not.
+    shrinker.simplify_setup(plain)?;
     shrinker.name_the_fatal_call()?;
     Ok(shrinker.best)
 }

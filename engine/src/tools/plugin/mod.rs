@@ -1,5 +1,6 @@
 //! `parlor-engine plugin`: a game author's tools.
 
+mod bench;
 mod check;
 mod info;
 mod new;
@@ -23,6 +24,8 @@ pub enum Command {
     Check(check::Arguments),
     /// Count the move sequences of each length
     Perft(perft::Arguments),
+    /// Measure random playouts a second, and the cost of each function
+    Bench(bench::Arguments),
     /// The process in which `check` runs a game
     #[command(hide = true)]
     Examine { library: PathBuf },
@@ -34,6 +37,7 @@ pub fn run(command: Command) -> Result<()> {
         Command::Info(arguments) => info::run(arguments),
         Command::Check(arguments) => check::run(arguments),
         Command::Perft(arguments) => perft::run(arguments),
+        Command::Bench(arguments) => bench::run(arguments),
         Command::Examine { library } => Ok(conformance::serve(&library)?),
     }
 }

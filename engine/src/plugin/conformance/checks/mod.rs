@@ -1,6 +1,7 @@
 //! What must hold at every position. A new check is a file here and a row in [`CHECKS`].
 
 mod abi;
+mod concessions;
 mod determinism;
 mod ending;
 mod forfeit;
@@ -8,6 +9,7 @@ mod garbage;
 mod matches;
 mod moves;
 mod notation;
+mod playout;
 mod positions;
 mod probe;
 mod questions;
@@ -52,7 +54,6 @@ pub enum When {
 pub const CHECKS: &[Check] = &[
     moves::CHECK,
     views::CHECK,
-    determinism::CHECK,
     notation::CHECK,
     refusals::CHECK,
     positions::CHECK,
@@ -60,6 +61,9 @@ pub const CHECKS: &[Check] = &[
     forfeit::CHECK,
     matches::CHECK,
     secrets::CHECK,
+    concessions::CHECK,
+    playout::CHECK,
+    determinism::CHECK,
     threads::CHECK,
     replay::CHECK,
     ending::CHECK,

@@ -27,6 +27,9 @@ fn run(probe: &mut Probe) -> Result<()> {
         Err(_) if probe.here.is_over() => return Ok(()),
         Err(why) => bail!("start() refuses the position {}: {why}", Quoted(&setup.position)),
     };
+    if probe.here.actors() == [Actor::Chance] {
+        copy = caught_up(copy, probe.here)?;
+    }
     // The states may differ, say in a last move that is kept only to be shown.
     let (mut original, mut since) = (probe.here.clone(), String::new());
     for _ in 0..STEPS_COMPARED {
@@ -49,6 +52,21 @@ fn run(probe: &mut Probe) -> Result<()> {
         since += &format!(", then {text}");
     }
     Ok(())
+}
+
+/// A session never rests before a draw, so a notation need not tell "has chosen to roll" from
+/// "may roll". Such a position resumes one move early.
+fn caught_up<'a>(copy: Position<'a>, original: &Position) -> Result<Position<'a>> {
+    let position = original.text(Viewer::Referee)?;
+    for actor in copy.turn.movers().iter().map(Actor::Seat) {
+        for code in copy.codes(actor)?.0 {
+            let next = copy.after(actor, code)?;
+            if next.turn == original.turn && next.text(Viewer::Referee)? == position {
+                return Ok(next);
+            }
+        }
+    }
+    Ok(copy)
 }
 
 /// The turn, without the wording of a result.

@@ -9,6 +9,8 @@ use crate::plugin::conformance::examiner::Position;
 use crate::plugin::{Actor, CallError, Library};
 use crate::rules::{Seats, Setup, State, Viewer};
 
+const PLAYOUT_STEPS: u32 = 200;
+
 /// Any answer, in a form that can be compared and shown.
 #[derive(Debug, PartialEq)]
 pub enum Answer {
@@ -67,9 +69,15 @@ pub fn about(at: &Position, setup: &Setup, noise: &mut SmallRng) -> Result<Vec<Q
     all.add("write_board", Answer::Text, move |game, state| game.write_board(state, viewer));
     all.add("carry", Answer::Text, move |game, state| game.carry(state, Seats::NONE.with(seat)));
     all.add("sample", bytes, move |game, state| game.sample(state, viewer, salt));
+    if at.subject.library.has_playout() {
+        all.add("playout", debug, move |game, state| {
+            game.playout(state, seats, salt, PLAYOUT_STEPS)
+        });
+    }
     let Some((actor, code)) = at.pick(noise)? else { return Ok(all.list) };
     if let Actor::Seat(mover) = actor {
         all.add("legal_moves", debug, move |game, state| game.legal_moves(state, mover));
+        all.add("concessions", debug, move |game, state| game.concessions(state, mover));
         all.add("forfeit", Answer::State, move |game, state| game.forfeit(state, mover));
     }
     let text = at.write(actor, code, Viewer::Referee)?;

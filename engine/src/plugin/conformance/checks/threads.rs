@@ -1,4 +1,4 @@
-use std::sync::Barrier;
+use std::sync::{Barrier, mpsc};
 use std::thread;
 
 use anyhow::{Result, anyhow};
@@ -6,6 +6,7 @@ use anyhow::{Result, anyhow};
 use super::probe::alike;
 use super::questions::{self, Answer, Question};
 use super::{Check, Probe, When};
+use crate::plugin::ffi::interrupting_writes;
 use crate::plugin::{CallError, Library};
 
 pub const CHECK: Check = Check {
@@ -16,6 +17,7 @@ pub const CHECK: Check = Check {
 };
 
 const THREADS: usize = 4;
+const WRITES_HELD: usize = 4;
 const ROUNDS: usize = 8;
 
 type Answered = (Question, Result<Answer, CallError>);
@@ -33,7 +35,33 @@ fn run(probe: &mut Probe) -> Result<()> {
         }
     }
     let what = format_args!("a call on one of several threads");
+    here.subject.call(what, |library| Ok(interleave(library, &sets)))??;
     here.subject.call(what, |library| Ok(race(library, &sets)))?
+}
+
+/// Holds each call in its first writes while another thread makes all the other set's calls.
+/// Unlike a race, this needs no luck and no second core.
+fn interleave(library: &Library, [held, others]: &[Vec<Answered>; 2]) -> Result<()> {
+    let (wake, woken) = mpsc::channel::<mpsc::Sender<()>>();
+    thread::scope(move |scope| {
+        scope.spawn(move || {
+            for done in woken {
+                others.iter().for_each(|(question, _)| drop((question.ask)(library)));
+                drop(done);
+            }
+        });
+        held.iter().try_for_each(move |asked| {
+            let (wake, mut writes) = (wake.clone(), 0..WRITES_HELD);
+            let let_others_run = move || {
+                if writes.next().is_some() {
+                    let (done, wait) = mpsc::channel();
+                    _ = wake.send(done);
+                    _ = wait.recv();
+                }
+            };
+            interrupting_writes(let_others_run, || ask_again(library, asked))
+        })
+    })
 }
 
 fn ask_again(library: &Library, (question, alone): &Answered) -> Result<()> {

@@ -14,6 +14,8 @@ use crate::plugin::conformance::wire::{Action, Focus, Job, Note, Passed, Route};
 /// This many positions of a game are all checked. Later ones thin out, so long games stay quick.
 const DENSE_STEPS: u32 = 12;
 const SOMETIMES_ONE_IN: u32 = 24;
+/// A check tries random input, so shrinking repeats it lest a failure be missed.
+const FOCUSED_RUNS: usize = 4;
 /// A search gives up after this many calls.
 const SEARCH_CALLS: u64 = 300_000;
 
@@ -161,7 +163,9 @@ impl Walk<'_> {
         };
         CHECKS.iter().filter(due).try_for_each(|check| {
             self.trail.announce(check.name)?;
-            (check.run)(&mut Probe::new(&self.trail, self.job))
+            let mut probe = Probe::new(&self.trail, self.job);
+            let insists = self.job.focus != Focus::All && check.when != When::Last;
+            (0..if insists { FOCUSED_RUNS } else { 1 }).try_for_each(|_| (check.run)(&mut probe))
         })
     }
 }
