@@ -7,6 +7,7 @@ use super::row::{Deed, Written};
 use super::sheet::{Page, Sheet};
 use crate::action::Action;
 use crate::board::OFF;
+use crate::dice::Dice;
 use crate::game::{Backgammon, Phase};
 use crate::play::Play;
 
@@ -57,11 +58,11 @@ impl Replay {
                     self.check_turn(entry)?;
                     self.decide(action)?;
                 }
-                Deed::Roll { faces, play } => {
+                Deed::Roll { dice, play } => {
                     self.check_turn(entry)?;
                     let is_right = !entry.is_paired && play_goes_on;
                     let opener = if is_right { 1 ^ swap } else { entry.seat.unwrap_or(swap) };
-                    self.roll(faces, opener)?;
+                    self.roll(dice, opener)?;
                     let is_cut = next.is_none() && sheet.open_line == Some(entry.line);
                     self.move_checkers(play, play_goes_on, is_cut)?;
                 }
@@ -100,9 +101,10 @@ impl Replay {
         Ok(())
     }
 
-    fn roll(&mut self, mut faces: [u8; 2], opener: Seat) -> Result<()> {
+    fn roll(&mut self, dice: Dice, opener: Seat) -> Result<()> {
+        let mut faces = [dice.high(), dice.low()];
         match self.game.phase {
-            Phase::Opening if faces[opener] < faces[1 - opener] => faces.reverse(),
+            Phase::Opening if opener == 1 => faces.reverse(),
             Phase::Opening | Phase::Rolling => {}
             _ => self.act(Action::Roll)?,
         }

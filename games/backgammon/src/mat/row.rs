@@ -4,7 +4,7 @@
 
 use super::quote;
 use crate::action::Action;
-use crate::dice::parse_faces;
+use crate::dice::{Dice, parse_faces};
 
 const TAB_WIDTH: usize = 8;
 
@@ -24,7 +24,7 @@ pub struct Cell<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Deed<'a> {
     Roll {
-        faces: [u8; 2],
+        dice: Dice,
         play: Written<'a>,
     },
     Cube(Action),
@@ -144,7 +144,7 @@ fn deed(cell: &str) -> Result<Deed<'_>, String> {
         None => {
             let (dice, play) = cell.split_once(':').unwrap_or((cell, ""));
             let faces = parse_faces(dice).ok_or_else(|| format!("{} is no roll", quote(dice)))?;
-            Ok(Deed::Roll { faces, play: written(play.trim()) })
+            Ok(Deed::Roll { dice: Dice::of(faces), play: written(play.trim()) })
         }
     }
 }
