@@ -152,8 +152,8 @@ fn players(line: &str) -> Option<([&str; 2], [i32; 2])> {
         let after = rest[colon + mark.len()..].trim_start();
         let right = after.trim_start_matches(|letter: char| letter.is_ascii_digit());
         let score = after[..after.len() - right.len()].parse().ok()?;
-        let names = [rest[..colon].trim(), right.trim()];
-        right.starts_with(char::is_whitespace).then_some((names, [score, right_score]))
+        let names = || [rest[..colon].trim(), right.trim()];
+        right.starts_with(char::is_whitespace).then(|| (names(), [score, right_score]))
     };
     rest.match_indices(" :").chain(rest.match_indices(":")).find_map(split_at)
 }
