@@ -18,6 +18,12 @@ impl Dice {
         (dice.low >= 1 && dice.high <= 6).then_some(dice)
     }
 
+    /// The 21 rolls, each with its probability.
+    pub fn all() -> impl Iterator<Item = (Self, f32)> {
+        let rolls = (1..=6).flat_map(|high| (1..=high).map(move |low| Self { high, low }));
+        rolls.map(|dice| (dice, if dice.is_double() { 1.0 / 36.0 } else { 2.0 / 36.0 }))
+    }
+
     pub(crate) fn of([one, other]: [u8; 2]) -> Self {
         Self { high: one.max(other), low: one.min(other) }
     }

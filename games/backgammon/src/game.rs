@@ -1,6 +1,6 @@
 //! The course of a game: whose turn it is, the cube, and the result.
 
-use parlor_sdk::{Concession, Outcome, Refusal, Result, Seat, Turn};
+use parlor_sdk::{Concession, Outcome, Refusal, Result, Seat, TranscriptResult, Turn};
 
 use crate::action::Action;
 use crate::board::{BAR, Board, Margin, OFF, Side, opposite};
@@ -49,7 +49,19 @@ pub struct Win {
     pub reason: &'static str,
 }
 
+impl From<Win> for TranscriptResult {
+    fn from(Win { winner, points, reason }: Win) -> Self {
+        let points = [0, 1].map(|seat| if seat == winner { points } else { 0 }).into();
+        Self { winners: vec![winner], points, reason: reason.into() }
+    }
+}
+
 impl Backgammon {
+    /// The result as a transcript holds it, once the game is over.
+    pub fn result(&self) -> Option<TranscriptResult> {
+        if let Phase::Over(ending) = self.phase { Some(self.win(ending).into()) } else { None }
+    }
+
     pub(crate) fn side(&self, seat: Seat) -> &Side {
         if seat == self.on_roll { &self.board.mover } else { &self.board.opponent }
     }

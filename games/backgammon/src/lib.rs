@@ -5,6 +5,7 @@
 
 mod action;
 pub mod board;
+pub mod brain;
 pub mod dice;
 mod fault;
 mod game;

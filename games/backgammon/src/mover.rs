@@ -128,7 +128,8 @@ const fn up_to(point: u8) -> u32 {
 }
 
 /// Those of the 24 points that hold at least `count` checkers, found eight at a time.
-fn points_with(side: &Side, count: u8) -> u32 {
+#[inline]
+pub fn points_with(side: &Side, count: u8) -> u32 {
     const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
     /// Multiplying by this gathers the lowest bit of each byte in the top byte.
     const GATHER: u64 = 0x0102_0408_1020_4080;

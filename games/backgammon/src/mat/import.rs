@@ -106,11 +106,7 @@ impl<'a> Import<'a> {
         let played = replay.play(self.sheet, page, page.swap(self.names));
         let win = played.and_then(|()| self.decide(&replay, page, next));
         let win = win.map_err(|why| Refusal::invalid(self.at(replay.line, &why.to_string())))?;
-        let result = win.map(|Win { winner, points, reason }| TranscriptResult {
-            winners: vec![winner],
-            points: [0, 1].map(|seat| if seat == winner { points } else { 0 }).into(),
-            reason: reason.into(),
-        });
+        let result = win.map(TranscriptResult::from);
         if let Some(result) = &result {
             self.series.end_game(&replay.game, result);
         }

@@ -1,3 +1,4 @@
+mod brain;
 mod gnubg;
 mod mat;
 mod plays;

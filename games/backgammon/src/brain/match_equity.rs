@@ -1,0 +1,133 @@
+//! The chance of winning a match from each score, worked out from the nets' view of the start.
+
+use std::sync::LazyLock;
+
+use parlor_sdk::Seat;
+
+use super::cube::{Holding, Prospects};
+use super::judgement::{Chances, Nets};
+use super::payoffs::Payoffs;
+use crate::board::Board;
+use crate::stakes::Score;
+
+/// A seat that needs more points counts as needing this many.
+const LONGEST: usize = 64;
+
+/// The points that each seat still needs.
+pub type Needs = [i32; 2];
+
+/// `None` in money play, and where the end is so far off that a match plays like it.
+pub fn needs(score: Score) -> Option<Needs> {
+    let needs = score.points.map(|points| i32::from(score.length) - i32::from(points));
+    let (least, most) = (needs[0].min(needs[1]), needs[0].max(needs[1]));
+    let longest = LONGEST as i32;
+    let is_far = most > longest && least > longest / 2;
+    (score.is_match() && !is_far).then(|| needs.map(|it| it.min(longest)))
+}
+
+/// Chances as a game begins, by the points needed.
+pub struct Table {
+    /// Where one side needs one point, the game is the Crawford game.
+    before: Vec<[f64; LONGEST + 1]>,
+    /// The trailer's, after the Crawford game.
+    after: [f64; LONGEST + 1],
+}
+
+impl Table {
+    pub fn get() -> &'static Self {
+        static TABLE: LazyLock<Table> =
+            LazyLock::new(|| Table::new(Nets::trained().chances(&Board::START)));
+        &TABLE
+    }
+
+    /// The seat's equity from winning some points, in a game that is played for `stake`.
+    pub fn equity_of_win(&self, needs: Needs, stake: i32, seat: Seat, points: i32) -> f32 {
+        let (won, lost) =
+            (self.after_win(needs, seat, stake), 1.0 - self.after_win(needs, 1 - seat, stake));
+        ((2.0 * self.after_win(needs, seat, points) - won - lost) / (won - lost)) as f32
+    }
+
+    /// The seat's chance in the match, once it has won some points in this game.
+    fn after_win(&self, needs: Needs, seat: Seat, points: i32) -> f64 {
+        let (own, other) = ((needs[seat] - points).max(0) as usize, needs[1 - seat] as usize);
+        match (own, other) {
+            (0, _) => 1.0,
+            (_, 1) => self.after[own],
+            _ => self.before[own][other],
+        }
+    }
+
+    fn new(on_roll: Chances) -> Self {
+        let wins = [0, 1, 2].map(|it| (on_roll.wins[it] + on_roll.losses[it]) / 2.0);
+        let even = Chances { wins, losses: wins };
+        let mut table =
+            Self { before: vec![[0.5; LONGEST + 1]; LONGEST + 1], after: [0.5; LONGEST + 1] };
+        for most in 2..=LONGEST {
+            table.after[most] = table.after_crawford(most, on_roll);
+            for least in 1..most {
+                let trailer = match least {
+                    1 => table.against_match_point(most, 1, even),
+                    _ => table.with_cube([most as i32, least as i32], even),
+                };
+                (table.before[most][least], table.before[least][most]) = (trailer, 1.0 - trailer);
+            }
+        }
+        table
+    }
+
+    /// The trailer's chance from a game that is played to the end for `stake`.
+    fn against_match_point(&self, need: usize, stake: i32, chances: Chances) -> f64 {
+        let after = |margin| self.after_win([need as i32, 1], 0, stake * margin);
+        chances
+            .wins
+            .iter()
+            .zip(1..)
+            .map(|(&chance, margin)| f64::from(chance) * after(margin))
+            .sum()
+    }
+
+    /// The trailer doubles at once. The leader has seen who began better, and may drop.
+    fn after_crawford(&self, need: usize, on_roll: Chances) -> f64 {
+        let doubled =
+            |chances| self.against_match_point(need, 2, chances).min(self.after[need - 1]);
+        (doubled(on_roll) + doubled(on_roll.turned())) / 2.0
+    }
+
+    /// Seat 0's chance, before either seat is at match point.
+    fn with_cube(&self, needs: Needs, even: Chances) -> f64 {
+        let payoffs = Payoffs::new(
+            |doublings, seat, margin| self.equity_of_win(needs, 1, seat, margin << doublings),
+            |doublings, seat| needs[seat] > 1 << doublings,
+        );
+        let prospects = Prospects::new(even, 0, Prospects::USUAL_LIVELINESS);
+        let equity = prospects.equity(&payoffs, 0, Holding { doublings: 0, owner: None });
+        let (won, lost) = (self.after_win(needs, 0, 1), 1.0 - self.after_win(needs, 1, 1));
+        (won + lost + f64::from(equity) * (won - lost)) / 2.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_point_helps_whoever_wins_it() {
+        let Table { before, after } = Table::get();
+        for own in 2..=LONGEST {
+            assert!(after[own] <= after[own - 1] && after[own] > 0.0, "{own} after Crawford");
+            let mut pairs = before[own].iter().zip(before[own - 1]).skip(1);
+            assert!(pairs.all(|(&farther, nearer)| farther < nearer), "{own} before Crawford");
+        }
+    }
+
+    #[test]
+    fn the_scores_that_players_learn_have_their_known_values() {
+        let table = Table::get();
+        let known =
+            [(1, 2, 0.68), (1, 3, 0.75), (1, 4, 0.82), (2, 3, 0.60), (2, 4, 0.67), (3, 5, 0.65)];
+        for (own, other, chance) in known {
+            let found = table.before[own][other];
+            assert!((found - chance).abs() < 0.015, "{own} against {other}: {found}");
+        }
+    }
+}

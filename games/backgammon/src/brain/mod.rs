@@ -1,0 +1,111 @@
+//! The game's own player. It is pure: the same game always gets the same advice.
+//!
+//! [`judgement`] says how a board is likely to end, `search` looks ahead, and `cube` turns
+//! chances into equity, by the `payoffs` of money play or of the `match_equity` table.
+//!
+//! An equity is 1 for a single win at the present stake, and -1 for a single loss.
+
+mod cube;
+pub mod judgement;
+mod match_equity;
+mod payoffs;
+mod plays;
+mod search;
+
+use parlor_sdk::Seat;
+
+use crate::action::Action;
+use crate::game::{Backgammon, Phase};
+use cube::Holding;
+use payoffs::Payoffs;
+use search::Search;
+
+/// How hard to think.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effort {
+    /// Does not look ahead, and misjudges each play a little, as a club player might.
+    Casual,
+    /// Does not look ahead.
+    Quick,
+    /// Looks two turns ahead.
+    Strong,
+}
+
+impl Effort {
+    fn turns_ahead(self) -> u8 {
+        if self == Self::Strong { 2 } else { 0 }
+    }
+}
+
+/// Every legal move of the seat with its equity, the best first.
+pub fn advise(game: &Backgammon, seat: Seat, effort: Effort) -> Vec<(Action, f32)> {
+    if seat != game.to_act() {
+        return Vec::new();
+    }
+    let mut search = Search::new(game);
+    match game.phase {
+        Phase::Moving(dice) => plays::rank(&mut search, game, dice, effort),
+        Phase::RollOrDouble | Phase::Doubled => rank_cube_actions(&mut search, game, effort),
+        Phase::Opening | Phase::Rolling | Phase::Over(_) => Vec::new(),
+    }
+}
+
+/// Each seat's equity.
+pub fn evaluate(game: &Backgammon, effort: Effort) -> [f32; 2] {
+    let before_roll = |seat: Seat| {
+        let board = if seat == game.on_roll { game.board } else { game.board.turned() };
+        let mut search = Search::new(game);
+        let outlook = search.look(&board, seat, effort.turns_ahead());
+        outlook.without_doubling(&search.payoffs, seat, Holding::of(game))
+    };
+    let (seat, equity) = match game.phase {
+        Phase::Opening => (0, (before_roll(0) - before_roll(1)) / 2.0),
+        Phase::Rolling => (game.on_roll, before_roll(game.on_roll)),
+        Phase::RollOrDouble | Phase::Doubled | Phase::Moving(_) => {
+            (game.to_act(), advise(game, game.to_act(), effort)[0].1)
+        }
+        Phase::Over(ending) => {
+            let win = game.win(ending);
+            (win.winner, equity_of_win(game, win.winner, win.points))
+        }
+    };
+    [0, 1].map(|it| if it == seat { equity } else { -equity })
+}
+
+/// What it is worth to the seat to win so many points at once, as when the other concedes them.
+pub fn equity_of_win(game: &Backgammon, seat: Seat, points: i32) -> f32 {
+    Payoffs::of_win(game, seat, points)
+}
+
+fn rank_cube_actions(search: &mut Search, game: &Backgammon, effort: Effort) -> Vec<(Action, f32)> {
+    let (doubler, held) = (game.on_roll, Holding::of(game));
+    let outlook = search.look(&game.board, doubler, effort.turns_ahead());
+    let for_doubler = |action| {
+        let holding = match action {
+            Action::Drop => return 1.0,
+            Action::Take => held.given_by(doubler),
+            Action::Beaver => held.given_by(doubler).given_by(doubler),
+            _ => held,
+        };
+        // Sums over the rolls are inexact, which must not decide between equal choices.
+        (outlook.without_doubling(&search.payoffs, doubler, holding) * 1e4).round() / 1e4
+    };
+    let answers = Backgammon { phase: Phase::Doubled, ..game.clone() }.actions().into_iter();
+    let mut ranked = if game.phase == Phase::Doubled {
+        answers.map(|answer| (answer, -for_doubler(answer))).collect()
+    } else {
+        let doubled = answers.map(for_doubler).fold(f32::INFINITY, f32::min);
+        let mut choices =
+            vec![(Action::Roll, for_doubler(Action::Roll)), (Action::Double, doubled)];
+        // Of equal choices, a winner doubles to end the game and a loser does not.
+        choices.rotate_left(usize::from(doubled > 0.0));
+        choices
+    };
+    best_first(&mut ranked);
+    ranked
+}
+
+/// Equals keep their order.
+fn best_first<T>(choices: &mut [(T, f32)]) {
+    choices.sort_by(|(_, one), (_, other)| other.total_cmp(one));
+}
