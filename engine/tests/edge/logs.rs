@@ -1,0 +1,41 @@
+//! What the log carries, and what it never does.
+
+use serde_json::Value;
+
+use crate::operator::*;
+use crate::support::*;
+
+const TRACE: &str = "4bf92f3577b34da6a3ce929d0e0e4736";
+
+#[tokio::test]
+async fn json_lines_within_a_call_carry_its_method_and_trace() {
+    let mut engine = launch().args(["--log-format", "JSON", "--log", "debug"]).start();
+    let table = engine.client().start(NOUGHTS).await;
+    let traced = |trace: &str| {
+        engine.client().with_header("traceparent", &format!("00-{trace}-00f067aa0ba902b7-01"))
+    };
+    traced(TRACE).submit(table.submit(1, "a1")).await.unwrap_err();
+    for malformed in ["0".repeat(32), "\"".repeat(32), "ab".into()] {
+        knock(&traced(&malformed)).await.unwrap();
+    }
+    engine.kill();
+
+    let log = engine.log.whole();
+    let lines: Vec<Value> = log.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert!(
+        lines
+            .iter()
+            .all(|line| ["time", "level", "message"].iter().all(|key| line[key].is_string()))
+    );
+    let traced: Vec<_> = lines.iter().filter(|line| !line["trace_id"].is_null()).collect();
+    assert!(traced.iter().all(|line| line["trace_id"] == TRACE && line["method"] == "SubmitMove"));
+    assert_eq!(traced[0]["reason"], "NOT_YOUR_TURN");
+    assert_eq!(traced[1]["code"], "FAILED_PRECONDITION");
+}
+
+#[test]
+fn no_text_can_break_a_line_or_reach_the_terminal() {
+    let hostile = "sqlite:a\nERROR \u{1b}[2J.db";
+    let engine = launch().args(["--store", hostile]).start();
+    assert!(engine.log.wait_for("listening on").contains(r"a\nERROR \u{1b}[2J.db"));
+}

@@ -1,0 +1,71 @@
+//! Metrics and probes.
+
+use rustix::process::Signal;
+use tonic::Code;
+use tonic_health::pb::HealthCheckRequest;
+use tonic_health::pb::health_check_response::ServingStatus;
+use tonic_health::pb::health_client::HealthClient;
+
+use crate::operator::*;
+use crate::support::*;
+use crate::wire::{framed, open_call};
+
+#[tokio::test]
+async fn calls_are_counted_by_method_and_by_how_they_end() {
+    let engine = launch().start();
+    let client = engine.client();
+    let table = client.start(NOUGHTS).await;
+    let watch = client.watch(&table, &table.owner, None).await;
+    drop(client.watch(&table, &table.owner, None).await);
+    let cancelled = async || calls(&engine, "WatchSession", "CANCELLED") == 1.0;
+    eventually("the dropped watch is counted", cancelled).await;
+    client.submit(table.submit(1, "a1")).await.unwrap_err();
+    client.play(&table, &QUICK_WIN).await;
+    watch.rest().await;
+
+    assert_eq!(calls(&engine, "SubmitMove", "OK"), 5.0);
+    assert_eq!(calls(&engine, "SubmitMove", "FAILED_PRECONDITION"), 1.0);
+    assert_eq!(calls(&engine, "WatchSession", "OK"), 1.0);
+    assert_eq!(metric(&engine, r#"parlor_call_seconds_count{method="SubmitMove"}"#), 6.0);
+    assert!(metric(&engine, r#"parlor_call_seconds_sum{method="SubmitMove"}"#) > 0.0);
+    assert_eq!(metric(&engine, "parlor_connections"), 1.0);
+}
+
+#[tokio::test]
+async fn callers_cannot_make_up_labels() {
+    let engine = launch().start();
+    let client = engine.client();
+    for path in ["/parlor.v1.GameService/Invented", "/Invented/GetGame", "/"] {
+        let answer = open_call(&client, path, Default::default()).1;
+        assert_eq!(answer.await.unwrap_err().code(), Code::Unimplemented);
+    }
+    client.call(new_session("Invented")).await.unwrap_err();
+    assert_eq!(calls(&engine, "unknown", "UNIMPLEMENTED"), 3.0);
+    assert!(!ops(&engine, "/metrics").text().to_lowercase().contains("invented"));
+}
+
+#[tokio::test]
+async fn a_draining_engine_is_live_but_not_ready_and_finishes_its_calls() {
+    let mut engine = launch().args(["--drain-timeout", "90s"]).start();
+    let probes = |engine: &Process| ["/livez", "/readyz"].map(|path| ops(engine, path).status);
+    let client = engine.client();
+    let mut health = HealthClient::new(client.channel.clone());
+    let mut statuses = health.watch(HealthCheckRequest::default()).await.unwrap().into_inner();
+    assert_eq!(statuses.message().await.unwrap().unwrap().status(), ServingStatus::Serving);
+    assert_eq!(probes(&engine), [200, 200]);
+
+    let request = framed(&new_session(NOUGHTS)).into();
+    let (unfinished, answer) =
+        open_call(&client, "/parlor.v1.SessionService/CreateSession", request);
+    let answer = tokio::spawn(answer);
+    tokio::task::yield_now().await;
+    // Streams are taken in order, so the engine has the one above once this is answered.
+    knock(&client).await.unwrap();
+    engine.signal(Signal::TERM);
+    assert_eq!(statuses.message().await.unwrap().unwrap().status(), ServingStatus::NotServing);
+    assert_eq!(probes(&engine), [200, 503]);
+
+    drop(unfinished);
+    answer.await.unwrap().unwrap();
+    assert!(tokio::task::spawn_blocking(move || engine.wait().success()).await.unwrap());
+}
