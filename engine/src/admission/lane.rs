@@ -29,7 +29,12 @@ impl Lane {
             let message = format!("{limit} calls are already under way (max_calls_in_flight)");
             return Err(Reason::Overloaded.because(message));
         }
-        Ok(Permit { lane: self.clone(), bytes: 0 })
+        Ok(Permit { lane: self.clone(), calls: 1, bytes: 0 })
+    }
+
+    /// A permit that is no call, and counts only the bytes that it holds.
+    pub fn look_in(self: &Arc<Self>) -> Permit {
+        Permit { lane: self.clone(), calls: 0, bytes: 0 }
     }
 }
 
@@ -37,6 +42,7 @@ impl Lane {
 #[must_use]
 pub struct Permit {
     lane: Arc<Lane>,
+    calls: usize,
     bytes: usize,
 }
 
@@ -55,14 +61,21 @@ impl Permit {
         self.bytes += bytes;
         Ok(())
     }
+
+    pub fn release_bytes(&mut self) {
+        self.lane.bytes.give_back(std::mem::take(&mut self.bytes));
+    }
+
+    /// For the messages of a stream, which go on arriving after this permit is dropped.
+    pub fn for_bytes_only(&self) -> Self {
+        self.lane.look_in()
+    }
 }
 
 impl Drop for Permit {
     fn drop(&mut self) {
-        self.lane.calls.give_back(1);
-        if self.bytes > 0 {
-            self.lane.bytes.give_back(self.bytes);
-        }
+        self.lane.calls.give_back(self.calls);
+        self.release_bytes();
     }
 }
 
@@ -78,6 +91,8 @@ impl Allowance {
     }
 
     fn give_back(&self, amount: usize) {
-        self.used.fetch_sub(amount, Relaxed);
+        if amount > 0 {
+            self.used.fetch_sub(amount, Relaxed);
+        }
     }
 }

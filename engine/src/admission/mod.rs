@@ -65,6 +65,11 @@ impl Gate {
         self.anonymous.clone().unwrap_or_else(keyless)
     }
 
+    /// For a call that is never shed, unless its request is large.
+    pub fn wave_through(&self) -> Permit {
+        self.without_key.look_in()
+    }
+
     /// The pass that an `authorization` header earns.
     pub fn pass(&self, header: &[u8]) -> Result<Pass> {
         let bad = |why: &str| Reason::BadApiKey.because(why);

@@ -44,15 +44,17 @@ async fn answer(
 ) -> Result<(Response<Body>, Option<Pass>), Status> {
     let front = &connection.front;
     let (mut head, body) = request.into_parts();
-    let mut pass = None;
-    if method.service.is_guarded() {
-        *permit = Some(pass.insert(identify(connection, method, &mut head)?).admit()?);
-    }
+    let pass = method.service.is_guarded().then(|| identify(connection, method, &mut head));
+    let pass = pass.transpose()?;
+    let place = permit.insert(match &pass {
+        Some(pass) => pass.admit()?,
+        None => front.gate.wave_through(),
+    });
     let max_bytes = front.limits.message_bytes;
     let body = if method.takes_stream {
-        RequestBody::stream(body, max_bytes)
+        RequestBody::stream(body, max_bytes, place)
     } else {
-        RequestBody::whole(body, max_bytes, permit.as_mut()).await?
+        RequestBody::whole(body, max_bytes, place).await?
     };
     let handling = Some(front.routes.call(method.service, Request::from_parts(head, body)));
     let must_finish = !(method.only_reads || method.gives_stream);

@@ -20,19 +20,19 @@ const ARRIVAL_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub enum RequestBody {
     Whole(Option<Bytes>),
-    Stream(Body, Framing),
+    Stream(Body, Framing, Permit),
 }
 
 impl RequestBody {
-    pub fn stream(body: Body, max_bytes: usize) -> Self {
-        Self::Stream(body, Framing::new(max_bytes))
+    pub fn stream(body: Body, max_bytes: usize, permit: &Permit) -> Self {
+        Self::Stream(body, Framing::new(max_bytes), permit.for_bytes_only())
     }
 
     /// Waits for a call's only message, so that its handler never depends on the client.
     pub async fn whole(
         mut body: Body,
         max_bytes: usize,
-        mut permit: Option<&mut Permit>,
+        permit: &mut Permit,
     ) -> Result<Self, Status> {
         let mut framing = Framing::new(max_bytes);
         let (mut first, mut joined) = (Bytes::new(), BytesMut::new());
@@ -42,7 +42,7 @@ impl RequestBody {
             if messages > 1 {
                 return Err(Reason::InvalidField.because("this call takes one message"));
             }
-            permit.as_mut().map_or(Ok(()), |permit| permit.hold(length))
+            permit.hold(length)
         };
         let read = poll_fn(|context| {
             while let Some(frame) = ready!(Pin::new(&mut body).poll_frame(context)) {
@@ -75,10 +75,16 @@ impl http_body::Body for RequestBody {
     ) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
         match self.get_mut() {
             Self::Whole(message) => Poll::Ready(message.take().map(Frame::data).map(Ok)),
-            Self::Stream(body, framing) => {
+            Self::Stream(body, framing, permit) => {
                 let frame = ready!(Pin::new(body).poll_frame(context)?);
                 if let Some(chunk) = frame.as_ref().and_then(Frame::data_ref) {
-                    framing.follow(chunk, |_| Ok(()))?;
+                    framing.follow(chunk, |length| {
+                        permit.release_bytes();
+                        permit.hold(length)
+                    })?;
+                    if framing.message_left == 0 {
+                        permit.release_bytes();
+                    }
                 }
                 Poll::Ready(frame.map(Ok))
             }
