@@ -1,4 +1,4 @@
-//! The README and the pages on the API and settings, run as they are written.
+//! The README and the pages on the API, keys and settings, run as they are written.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -47,6 +47,18 @@ fn grpcurl_plays_the_api_pages_game_by_reflection_alone() {
 }
 
 #[test]
+#[ignore = "needs grpcurl"]
+fn the_security_pages_key_is_made_used_and_rotated() {
+    let launch = TestStore::memory().launch().file("keys.txt", "");
+    let engine = launch.args(["--api-keys", "keys.txt"]).start();
+    let page = page("docs/security.md");
+    let mut scripts = blocks(&page, "sh");
+    output_of(&engine, scripts.next().unwrap());
+    engine.log.wait_for("reloaded api_keys");
+    assert_says(&output_of(&engine, &scripts.collect::<String>()), &["ownerToken", "acme"]);
+}
+
+#[test]
 fn the_readmes_commands_run() {
     let engine = TestStore::sqlite().launch().start();
     let ci = page(".ci/steps/50-test") + &page(".ci/steps/90-quick-start");
@@ -85,8 +97,8 @@ fn the_readmes_two_players_meet_at_the_table() {
 }
 
 #[test]
-fn the_settings_page_has_a_row_for_every_setting_with_its_default() {
-    let page = page("docs/settings.md");
+fn the_manual_has_a_row_for_every_setting_with_its_default() {
+    let page = page("docs/settings.md") + &page("docs/limits.md");
     let is_documented = |name: &str, default: &str| {
         let default = if default.is_empty() { String::new() } else { format!(" `{default}` |") };
         page.contains(&format!("\n| `{name}` |{default}"))
