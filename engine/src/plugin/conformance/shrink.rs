@@ -62,9 +62,11 @@ impl Shrinker<'_, '_> {
         Ok(())
     }
 
-    /// Whether no shorter list can be left.
+    /// Whether no shorter list can be left. Of equally short ones, every seed gets the first.
     fn search(&mut self) -> Result<bool> {
-        let Some(most) = self.best.steps.len().checked_sub(1) else { return Ok(true) };
+        // A game with globals may show its fault only once in a process.
+        self.examiner.start_afresh();
+        let most = self.best.steps.len();
         let job =
             Job { route: Route::Search { most, forfeit: self.forfeits() }, ..self.job.clone() };
         Ok(match self.examiner.run(&job)? {

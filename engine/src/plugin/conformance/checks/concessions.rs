@@ -11,7 +11,7 @@ pub const CHECK: Check = Check {
 
 fn run(probe: &mut Probe) -> Result<()> {
     let here = probe.here;
-    for seat in probe.trail.stayers().iter() {
+    for seat in probe.stayers() {
         let what = format_args!("concessions(seat {seat})");
         let values = here.subject.call(what, |game| game.concessions(&here.state, seat))?;
         ensure!(values.is_sorted_by_key(|value| value.points), "{what} is not cheapest first");

@@ -10,10 +10,10 @@ pub const CHECK: Check = Check {
     run,
 };
 
-const STEPS_PLAYED: usize = 30;
+const STEPS_PLAYED: usize = 16;
 
 fn run(probe: &mut Probe) -> Result<()> {
-    for seat in probe.trail.stayers().iter() {
+    for seat in probe.stayers() {
         let Some(left) = probe.here.forfeit(seat)? else { continue };
         let after = || format!("after forfeit(seat {seat})");
         if let Turn::Over(result) = &left.turn {

@@ -5,14 +5,14 @@ use std::fmt::{Debug, Display};
 use anyhow::{Result, bail};
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
-use rand::seq::SliceRandom;
+use rand::seq::IndexedRandom;
 
 use crate::plugin::Actor;
 use crate::plugin::conformance::examiner::{Position, Trail};
 use crate::plugin::conformance::wire::{Focus, Job};
-use crate::rules::Description;
+use crate::rules::{Description, Seat, Viewer};
 
-const MOVES_TRIED: usize = 24;
+const MOVES_TRIED: usize = 16;
 
 pub struct Probe<'a> {
     pub trail: &'a Trail<'a>,
@@ -37,17 +37,35 @@ impl<'a> Probe<'a> {
         }
     }
 
-    /// Legal moves and chance outcomes: some of each actor's, or all while shrinking.
+    /// Some of each actor's legal moves or chance outcomes.
     pub fn moves(&self) -> Result<Vec<(Actor, u64)>> {
         let mut moves = Vec::new();
         for actor in self.here.actors() {
-            let mut codes = self.here.codes(actor)?.0;
-            if !self.thorough && codes.len() > MOVES_TRIED {
-                codes = codes.partial_shuffle(&mut self.noise.clone(), MOVES_TRIED).0.to_vec();
-            }
+            let codes = self.some(MOVES_TRIED, self.here.codes(actor)?.0);
             moves.extend(codes.into_iter().map(|code| (actor, code)));
         }
         Ok(moves)
+    }
+
+    /// Some of the seats that are to move, some of the others, and a spectator.
+    pub fn viewers(&self) -> Vec<Viewer> {
+        let movers = self.here.turn.movers();
+        let (moving, waiting) = (0..self.here.seats).partition(|&seat| movers.contains(seat));
+        let seats = [moving, waiting].into_iter().flat_map(|seats| self.some(1, seats));
+        seats.map(Viewer::Seat).chain([Viewer::Spectator]).collect()
+    }
+
+    /// Some of the seats that can still give up.
+    pub fn stayers(&self) -> Vec<Seat> {
+        self.some(2, self.trail.stayers().iter().collect())
+    }
+
+    /// A random few keep a big game quick. Shrinking takes them all.
+    fn some<T: Copy>(&self, most: usize, items: Vec<T>) -> Vec<T> {
+        if self.thorough || items.len() <= most {
+            return items;
+        }
+        items.sample(&mut self.noise.clone(), most).copied().collect()
     }
 }
 

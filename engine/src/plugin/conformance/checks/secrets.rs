@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use anyhow::{Result, bail, ensure};
 use rand::RngExt;
 use rand::rngs::SmallRng;
+use rand::seq::IndexedRandom;
 
 use super::probe::alike;
 use super::{Check, Probe, When, garbage};
@@ -19,6 +20,8 @@ pub const CHECK: Check = Check {
     run,
 };
 
+const MOVES_WRITTEN: usize = 16;
+
 fn run(probe: &mut Probe) -> Result<()> {
     if !probe.game.hidden {
         return Ok(());
@@ -29,7 +32,7 @@ fn run(probe: &mut Probe) -> Result<()> {
     let outcomes = (probe.moves()?.into_iter())
         .map(|(actor, code)| Ok((actor, code, here.after(actor, code)?)))
         .collect::<Result<Vec<_>>>()?;
-    for viewer in here.viewers().filter(|&viewer| viewer != Viewer::Referee) {
+    for viewer in probe.viewers() {
         let (one, other) = probe.noise.random();
         let twin = here.sample(viewer, one)?;
         if twin.state != here.state {
@@ -72,7 +75,7 @@ fn answers_alike(
     let codes = here.codes(actor)?.0;
     alike(&codes, &twin.codes(actor)?.0, tells("legal_moves", viewer))?;
     let mut right = String::new();
-    for &code in &codes {
+    for &code in codes.sample(noise, MOVES_WRITTEN) {
         right = here.write(actor, code, viewer)?;
         alike(&right, &twin.write(actor, code, viewer)?, tells("write_move", viewer))?;
     }

@@ -26,7 +26,7 @@ fn run(probe: &mut Probe) -> Result<()> {
         Ok((here.json(viewer)?, here.text(viewer)?, moves))
     };
     let whole = view(Viewer::Referee)?;
-    for viewer in here.viewers().filter(|&viewer| viewer != Viewer::Referee) {
+    for viewer in probe.viewers() {
         let (json, position, moves) = view(viewer)?;
         if !probe.game.hidden {
             let differs = |function| {

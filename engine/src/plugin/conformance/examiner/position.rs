@@ -58,10 +58,6 @@ impl<'a> Position<'a> {
         }
     }
 
-    pub fn viewers(&self) -> impl Iterator<Item = Viewer> + use<> {
-        (0..self.seats).map(Viewer::Seat).chain([Viewer::Spectator, Viewer::Referee])
-    }
-
     /// The actor's legal codes, and whether it has more.
     pub fn codes(&self, actor: Actor) -> Result<(Vec<u64>, bool)> {
         match (actor, &self.turn) {

@@ -1,0 +1,59 @@
+//! `plugin check` passes what it should, and tells its user's mistakes from a game's.
+
+use std::fs;
+
+use crate::tool::{Race, plugin};
+
+#[test]
+fn every_bundled_game_passes() {
+    let folders = fs::read_dir("../games").unwrap().map(|entry| entry.unwrap().file_name());
+    let mut games: Vec<String> = folders.map(|name| name.into_string().unwrap()).collect();
+    games.retain(|name| !["abi", "examples", "sdk"].contains(&name.as_str()));
+    assert!(games.len() >= 4, "{games:?}");
+    for game in games {
+        let report = plugin(&format!("check {game} --games 16")).ok();
+        assert!(report.starts_with(&format!("ok: {game} passes every check\n")), "{report}");
+    }
+}
+
+#[test]
+fn the_game_that_the_faults_are_put_into_passes_without_them() {
+    for definitions in ["", "SECRET", "PLAYOUT"] {
+        Race::with(definitions).run("check", "--games 100").ok();
+    }
+}
+
+#[test]
+fn a_seed_decides_the_games() {
+    let race = Race::with("");
+    let counts = |flags| race.run("check", flags).ok().split_once("games").unwrap().1.to_owned();
+    assert_eq!(counts("--seed 7"), counts("--seed 7"));
+    assert_ne!(counts("--seed 7"), counts("--seed 8"));
+    assert!(counts("--games 3").starts_with(" 3,"));
+}
+
+#[test]
+fn what_a_game_prints_goes_to_standard_error() {
+    let ended = Race::with("BUG=CHATTERS").run("check", "");
+    assert!(ended.err.contains("chatter"));
+    assert!(!ended.ok().contains("chatter"));
+}
+
+#[test]
+fn a_mistake_in_the_command_is_not_blamed_on_the_game() {
+    let mistakes = [
+        ("backgamon", "did you mean backgammon?"),
+        ("no/such.so", "neither a file nor a bundled game"),
+        ("src", "is a folder"),
+        ("backgammon -o cubes=true", "did you mean cube?"),
+        ("backgammon -o cube", "KEY=VALUE"),
+        ("backgammon -o cube=yes -o cube=no", "given twice"),
+        ("backgammon --seats 3", "has 2 seats, not 3"),
+        ("backgammon --games 0", "--games"),
+        ("backgammon --timeout 0s", "more than zero"),
+        ("pebbles-and-pits -o missing=zz", "the game refuses this setup: option missing"),
+    ];
+    for (words, cause) in mistakes {
+        plugin(&format!("check {words}")).assert_refused(cause);
+    }
+}
