@@ -36,8 +36,10 @@ fn main() -> Result<()> {
         println!("cargo::rerun-if-changed={}", root.join(input).display());
     }
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let games = game_folders(&root.join("games"))?;
-    let built = compile(&root, &games, &out)?;
+    // Clippy runs nothing, and has an output folder of its own.
+    let is_lint = env::var_os("CLIPPY_ARGS").is_some();
+    let games = if is_lint { Vec::new() } else { game_folders(&root.join("games"))? };
+    let built = if is_lint { PathBuf::new() } else { compile(&root, &games, &out)? };
 
     let suffix = if env::var("CARGO_CFG_TARGET_VENDOR")? == "apple" { "dylib" } else { "so" };
     let entries = games.iter().map(|game| {
@@ -84,15 +86,18 @@ fn compile(root: &Path, games: &[String], out: &Path) -> Result<PathBuf> {
     let target = env::var("TARGET")?;
     // Sharing the outer build's folder would deadlock on its lock.
     let target_dir = out.join("target");
-    let status = Command::new(env::var("CARGO")?)
+    let mut cargo = Command::new(env::var("CARGO")?);
+    if env::var("PROFILE")? == "debug" {
+        cargo.env("CARGO_PROFILE_BUNDLED_INCREMENTAL", "true");
+        cargo.env("CARGO_PROFILE_BUNDLED_CODEGEN_UNITS", "16");
+    }
+    let status = cargo
         .current_dir(root)
         .args(["build", "--locked", "--lib", "--profile", "bundled", "--target", &target])
         .args(games.iter().map(|game| format!("--package=parlor-{game}")))
         .arg("--target-dir")
         .arg(&target_dir)
         .env("CARGO_BUILD_BUILD_DIR", &target_dir)
-        // Under Clippy this names its driver.
-        .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()?;
     if !status.success() {
         return Err("the bundled games did not compile".into());

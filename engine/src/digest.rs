@@ -23,6 +23,13 @@ impl Fields {
         self
     }
 
+    pub fn with_optional(self, number: Option<u64>) -> Self {
+        match number {
+            Some(number) => self.with(number.to_be_bytes()),
+            None => self.with([]),
+        }
+    }
+
     /// Adds a count and then each pair.
     pub fn with_pairs<'a>(
         self,

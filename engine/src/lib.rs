@@ -14,6 +14,7 @@ pub mod limits;
 pub mod logging;
 pub mod metrics;
 pub mod plugin;
+pub mod record;
 mod referee;
 pub mod rules;
 mod server;

@@ -2,6 +2,10 @@
 
 use std::num::NonZeroU32;
 
+/// A move, an option's value or a reason. These two are fixed, since games rely on them.
+pub const NOTE_CHARS: usize = 1000;
+pub const POSITION_CHARS: usize = 8192;
+
 /// The setting of each is its name after `max_`. A refusal names that setting.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Limits {

@@ -25,20 +25,24 @@ enum Command {
     /// Write, check and measure a game
     #[command(subcommand)]
     Plugin(tools::plugin::Command),
+    /// Replay an exported session, and check its dice, moves and results
+    Verify(tools::verify::Arguments),
 }
 
 fn main() -> ExitCode {
     let arguments = CommandLine::parse();
-    let outcome = match arguments.command.unwrap_or(Command::Serve(arguments.serve)) {
-        Command::Serve(arguments) => tools::serve::run(arguments),
-        Command::Keys(arguments) => tools::keys::run(arguments),
-        Command::Plugin(command) => tools::plugin::run(command),
-    };
-    outcome.map_or_else(
-        |error| {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    run(arguments.command.unwrap_or(Command::Serve(arguments.serve))).unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
+}
+
+fn run(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Serve(arguments) => tools::serve::run(arguments)?,
+        Command::Keys(arguments) => tools::keys::run(arguments)?,
+        Command::Plugin(command) => tools::plugin::run(command)?,
+        Command::Verify(arguments) => return tools::verify::run(arguments),
+    }
+    Ok(ExitCode::SUCCESS)
 }

@@ -98,6 +98,7 @@ async fn create(
         public: setup.public,
         request_id: fresh_request_id(),
         include_text: true,
+        ..CreateSessionRequest::default()
     };
     home.check_writable()?;
     let reply = client.create_session(request).await?;

@@ -134,7 +134,8 @@ impl Client {
             seat_token: token.to_owned(),
             request_id: super::fresh_request_id(),
             include_text: true,
-            game_number: u32::try_from(session.results.len() + 1).unwrap_or_default(),
+            game_number: session.game_number,
+            whole_match: false,
         };
         required(self.resign(request).await?.session)
     }

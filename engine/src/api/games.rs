@@ -7,11 +7,16 @@ use tonic::{Request, Response, Status};
 
 use super::{input, output};
 use crate::error::{Quoted, Refusal};
+use crate::hub::tenant_of;
+use crate::limits::Limits;
 use crate::plugin::Registry;
 use crate::referee::rules_refusal;
 use crate::rules::{Description, OptionKind, OptionSpec, Origin, RulesError, Script, Setup, Step};
 
-pub struct Games(pub Arc<Registry>);
+pub struct Games {
+    pub registry: Arc<Registry>,
+    pub limits: Limits,
+}
 
 #[tonic::async_trait]
 impl GameService for Games {
@@ -19,7 +24,7 @@ impl GameService for Games {
         &self,
         _: Request<pb::ListGamesRequest>,
     ) -> Result<Response<pb::ListGamesResponse>, Status> {
-        let games = self.0.offered().iter().map(|rules| game(rules.description())).collect();
+        let games = self.registry.offered().iter().map(|rules| game(rules.description())).collect();
         Ok(Response::new(pb::ListGamesResponse { games }))
     }
 
@@ -27,7 +32,7 @@ impl GameService for Games {
         &self,
         request: Request<pb::GetGameRequest>,
     ) -> Result<Response<pb::GetGameResponse>, Status> {
-        let rules = self.0.newest(&request.get_ref().game_id)?;
+        let rules = self.registry.newest(&request.get_ref().game_id)?;
         Ok(Response::new(pb::GetGameResponse { game: Some(game(rules.description())) }))
     }
 
@@ -35,12 +40,13 @@ impl GameService for Games {
         &self,
         request: Request<pb::ExplorePositionRequest>,
     ) -> Result<Response<pb::ExplorePositionResponse>, Status> {
-        let request = request.into_inner();
-        let rules = self.0.newest(&request.game_id)?;
+        let (caller, request) = input::open(request);
+        tenant_of(&caller)?;
+        let rules = self.registry.newest(&request.game_id)?;
         let (game, seats) = (rules.description(), request.seat_count as usize);
         let options = input::options(request.options)?;
         let setup = Setup::checked(game, seats, &options, input::position(&request.position)?)?;
-        let steps = input::moves(&request.moves)?.into_iter().map(Step::Next).collect();
+        let steps = self.limits.moves(&request.moves)?.into_iter().map(Step::Next).collect();
         let found = (rules.explore(Script { origin: Origin::Start(setup), steps }).await)
             .map_err(|error| naming_the_move(game, error, &request.moves))?;
         let text = if request.include_text { found.board } else { String::new() };
@@ -75,6 +81,7 @@ fn game(game: &Description) -> pb::Game {
         rules: game.rules.clone(),
         notation: game.notation.clone(),
         hidden: game.hidden,
+        record_formats: game.record_formats.clone(),
     }
 }
 

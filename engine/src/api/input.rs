@@ -1,164 +1,244 @@
-//! Checks the fields of requests, and holds their limits. `docs/api.md` states each one.
+//! Checks the fields of requests against their limits, which `docs/limits.md` states.
 
 use std::collections::BTreeMap;
 
-use parlor_proto::v1 as pb;
+use parlor_proto::v1::{self as pb, match_format::Format};
+use tonic::Request;
 
+use crate::caller::Caller;
 use crate::error::{Quoted, Reason, Result};
-use crate::hub::{Filter, RequestId, SeatOrder, SessionOrder};
-use crate::referee::{Entropy, Status};
-use crate::rules::Options;
+use crate::hub::{Filter, ImportOrder, RequestId, SeatOrder, SessionOrder};
+use crate::limits::{Limits, NOTE_CHARS, POSITION_CHARS};
+use crate::referee::{
+    Entropy, MAX_ENTROPY_BYTES, Millis, Status, TimeControl, Wish, check_match_format,
+};
+use crate::rules::{MatchFormat, Options};
 
-const MAX_NAME_CHARS: usize = 200;
-const MAX_NOTE_CHARS: usize = 1000;
-const MAX_POSITION_CHARS: usize = 8192;
-const MAX_MAP_ENTRIES: usize = 32;
+const MAX_ID_CHARS: usize = 200;
+const MAX_LABELS: usize = 32;
 const MAX_OPTIONS: usize = 64;
-const MAX_ENTROPY_BYTES: usize = 64;
-const MAX_EXPLORED_MOVES: usize = 10_000;
 const MIN_SECRET_ID_CHARS: usize = 16;
 const DEFAULT_PAGE_SIZE: usize = 50;
 const MAX_PAGE_SIZE: usize = 500;
+const MAX_CLOCK_DAYS: i64 = 366;
 
-fn at_most(field: &str, count: usize, limit: usize, unit: &str) -> Result<()> {
+/// The most that a field may hold, and the setting that says so, if one does.
+#[derive(Clone, Copy)]
+struct Limit(usize, Option<&'static str>);
+
+const fn fixed(limit: usize) -> Limit {
+    Limit(limit, None)
+}
+
+fn at_most(field: &str, count: usize, Limit(limit, setting): Limit, unit: &str) -> Result<()> {
     if count > limit {
-        let why = format!("{field} has {count} {unit}, and the limit is {limit}");
+        let setting = setting.map(|name| format!(" ({name})")).unwrap_or_default();
+        let why = format!("{field} has {count} {unit}, and the limit is {limit}{setting}");
         return Err(Reason::LimitExceeded.because(why));
     }
     Ok(())
 }
 
+fn invalid<T>(why: impl Into<String>) -> Result<T> {
+    Err(Reason::InvalidField.because(why))
+}
+
 /// Without the spaces, line ends and byte-order marks that pasting leaves around it.
-fn trimmed(field: &str, text: &str, limit: usize) -> Result<String> {
+fn trimmed(field: &str, text: &str, limit: Limit) -> Result<String> {
     let text = text.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}');
     at_most(field, text.chars().count(), limit, "characters")?;
     Ok(text.into())
 }
 
 /// Text that other people will be shown.
-fn line(field: &str, text: &str, limit: usize) -> Result<String> {
+fn line(field: &str, text: &str, limit: Limit) -> Result<String> {
     let text = trimmed(field, text, limit)?;
     match text.chars().find(|letter| letter.is_control()) {
         None => Ok(text),
-        Some(letter) => Err(Reason::InvalidField
-            .because(format!("{field} holds the control character {}", letter.escape_unicode()))),
+        Some(it) => invalid(format!("{field} holds the control character {}", it.escape_unicode())),
     }
 }
 
-pub fn name(text: &str) -> Result<String> {
-    line("name", text, MAX_NAME_CHARS)
+/// Splits a request into who sent it and what it says.
+pub fn open<T>(request: Request<T>) -> (Caller, T) {
+    let caller = request.extensions().get().cloned().unwrap_or(Caller::Anonymous);
+    (caller, request.into_inner())
 }
 
 pub fn reason(text: &str) -> Result<String> {
-    line("reason", text, MAX_NOTE_CHARS)
-}
-
-fn player_id(text: &str) -> Result<String> {
-    line("player_id", text, MAX_NAME_CHARS)
+    line("reason", text, fixed(NOTE_CHARS))
 }
 
 pub fn position(text: &str) -> Result<String> {
-    trimmed("position", text, MAX_POSITION_CHARS)
+    trimmed("position", text, fixed(POSITION_CHARS))
 }
 
 pub fn move_text(text: &str) -> Result<String> {
-    match trimmed("move", text, MAX_NOTE_CHARS)? {
+    match trimmed("move", text, fixed(NOTE_CHARS))? {
         text if text.is_empty() => Err(Reason::UnreadableMove.because("the move is empty")),
         text => Ok(text),
     }
 }
 
-pub fn moves(texts: &[String]) -> Result<Vec<String>> {
-    at_most("moves", texts.len(), MAX_EXPLORED_MOVES, "entries")?;
-    texts.iter().map(|text| move_text(text)).collect()
-}
-
 pub fn entropy(bytes: Vec<u8>) -> Result<Entropy> {
-    at_most("entropy", bytes.len(), MAX_ENTROPY_BYTES, "bytes")?;
+    at_most("entropy", bytes.len(), fixed(MAX_ENTROPY_BYTES), "bytes")?;
     Ok(bytes.into())
 }
 
 pub fn request_id(text: String) -> Result<Option<RequestId>> {
-    at_most("request_id", text.chars().count(), MAX_NAME_CHARS, "characters")?;
+    at_most("request_id", text.chars().count(), fixed(MAX_ID_CHARS), "characters")?;
     Ok(RequestId::new(text))
 }
 
 /// For a call that hands out tokens: whoever guessed its id could repeat it and get them.
 pub fn secret_request_id(text: String) -> Result<Option<RequestId>> {
     if (1..MIN_SECRET_ID_CHARS).contains(&text.chars().count()) {
-        return Err(Reason::InvalidField.because(format!(
+        return invalid(format!(
             "this call's request_id guards its tokens, so it needs at least \
              {MIN_SECRET_ID_CHARS} characters; use a random UUID"
-        )));
+        ));
     }
     request_id(text)
 }
 
 pub fn options(options: Options) -> Result<Options> {
-    at_most("options", options.len(), MAX_OPTIONS, "entries")?;
+    at_most("options", options.len(), fixed(MAX_OPTIONS), "entries")?;
     for (name, value) in &options {
         let field = format!("option {}", Quoted(name));
-        at_most(&field, value.chars().count(), MAX_NOTE_CHARS, "characters")?;
+        at_most(&field, value.chars().count(), fixed(NOTE_CHARS), "characters")?;
     }
     Ok(options)
 }
 
-fn labels(given: &BTreeMap<String, String>) -> Result<BTreeMap<String, String>> {
-    at_most("labels", given.len(), MAX_MAP_ENTRIES, "entries")?;
-    let mut labels = BTreeMap::new();
-    for (key, value) in given {
-        let key = line("a label's key", key, MAX_NAME_CHARS)?;
-        if key.is_empty() || labels.contains_key(&key) {
-            let why = format!("the label key {} is empty or given twice", Quoted(&key));
-            return Err(Reason::InvalidField.because(why));
+pub fn wish(kind: i32, value: &str) -> Result<Wish> {
+    let value = line("value", value, fixed(NOTE_CHARS))?;
+    match pb::OfferKind::try_from(kind) {
+        Ok(pb::OfferKind::Concession) => Ok(Wish::Concession { value }),
+        Ok(pb::OfferKind::Unspecified) | Err(_) => {
+            invalid("kind must be a draw, a takeback or a concession")
         }
-        labels.insert(key, line("a label's value", value, MAX_NOTE_CHARS)?);
+        _ if !value.is_empty() => invalid("only a concession has a value"),
+        Ok(pb::OfferKind::Draw) => Ok(Wish::Draw),
+        Ok(pb::OfferKind::Takeback) => Ok(Wish::Takeback),
     }
-    Ok(labels)
-}
-
-pub fn session_order(request: pb::CreateSessionRequest) -> Result<SessionOrder> {
-    let seat = |spec: &pb::SeatSpec| {
-        Ok(SeatOrder {
-            name: name(&spec.name)?,
-            player_id: player_id(&spec.player_id)?,
-            open: spec.open,
-        })
-    };
-    Ok(SessionOrder {
-        game: request.game_id,
-        options: options(request.options)?,
-        position: position(&request.position)?,
-        seats: request.seats.iter().map(seat).collect::<Result<_>>()?,
-        public: request.public,
-        labels: labels(&request.labels)?,
-    })
-}
-
-pub fn filter(request: &pb::ListSessionsRequest) -> Result<Filter> {
-    let invalid = |why: &str| Err(Reason::InvalidField.because(why));
-    let status = match pb::SessionStatus::try_from(request.status) {
-        Ok(pb::SessionStatus::Unspecified) => None,
-        Ok(pb::SessionStatus::Waiting) => Some(Status::Waiting),
-        Ok(pb::SessionStatus::Active) => Some(Status::Active),
-        Ok(pb::SessionStatus::Finished) => Some(Status::Finished),
-        Ok(pb::SessionStatus::Aborted) => Some(Status::Aborted),
-        Err(_) => return invalid(&format!("status {} is no SessionStatus", request.status)),
-    };
-    let player = match player_id(&request.player_id)? {
-        id if !id.is_empty() => Some((id, request.players_turn)),
-        _ if request.players_turn => return invalid("players_turn needs a player_id"),
-        _ => None,
-    };
-    let game = crate::plugin::game_id(&line("game_id", &request.game_id, MAX_NAME_CHARS)?);
-    let game = Some(game).filter(|game| !game.is_empty());
-    Ok(Filter { game, status, labels: labels(&request.labels)?, player })
 }
 
 pub fn page_size(asked: i32) -> Result<usize> {
     match usize::try_from(asked) {
         Ok(0) => Ok(DEFAULT_PAGE_SIZE),
         Ok(size) => Ok(size.min(MAX_PAGE_SIZE)),
-        Err(_) => Err(Reason::InvalidField.because(format!("page_size {asked} is negative"))),
+        Err(_) => invalid(format!("page_size {asked} is negative")),
+    }
+}
+
+fn match_format(asked: pb::MatchFormat) -> Result<MatchFormat> {
+    let format = match asked.format {
+        Some(Format::BestOf(games)) => MatchFormat::BestOf(games),
+        Some(Format::Points(points)) => MatchFormat::Points(points),
+        Some(Format::Games(games)) => MatchFormat::Games(games),
+        None => return invalid("match needs one of best_of, points and games"),
+    };
+    check_match_format(format).map(|()| format)
+}
+
+fn time_control(asked: pb::ClockSettings) -> Result<TimeControl> {
+    let control = TimeControl {
+        initial: millis("initial", asked.initial)?,
+        increment: millis("increment", asked.increment)?.unwrap_or(0),
+        delay: millis("delay", asked.delay)?.unwrap_or(0),
+        per_move: millis("per_move", asked.per_move)?,
+    };
+    match control {
+        TimeControl { initial: Some(_), .. } => Ok(control),
+        TimeControl { per_move: Some(_), increment: 0, delay: 0, .. } => Ok(control),
+        TimeControl { increment: 0, delay: 0, .. } => invalid("clock needs initial or per_move"),
+        _ => invalid("clock.increment and clock.delay need clock.initial"),
+    }
+}
+
+/// `None` for no time at all.
+fn millis(field: &str, time: Option<prost_types::Duration>) -> Result<Option<Millis>> {
+    let prost_types::Duration { seconds, nanos } = time.unwrap_or_default();
+    let millis = seconds.saturating_mul(1000).saturating_add(i64::from(nanos) / 1_000_000);
+    match (seconds, nanos) {
+        (0, 0) => Ok(None),
+        (0.., 0..) if (1..=MAX_CLOCK_DAYS * 86_400_000).contains(&millis) => Ok(Some(millis)),
+        _ => invalid(format!("clock.{field} must be from 1 ms to {MAX_CLOCK_DAYS} days")),
+    }
+}
+
+/// The fields whose limits are settings.
+impl Limits {
+    fn short_text(&self, field: &str, text: &str) -> Result<String> {
+        line(field, text, Limit(self.name_chars, Some("max_name_chars")))
+    }
+
+    pub(super) fn name(&self, text: &str) -> Result<String> {
+        self.short_text("name", text)
+    }
+
+    pub(super) fn moves(&self, texts: &[String]) -> Result<Vec<String>> {
+        let limit = Limit(self.explored_moves, Some("max_explored_moves"));
+        at_most("moves", texts.len(), limit, "entries")?;
+        texts.iter().map(|text| move_text(text)).collect()
+    }
+
+    fn labels(&self, given: &BTreeMap<String, String>) -> Result<BTreeMap<String, String>> {
+        at_most("labels", given.len(), fixed(MAX_LABELS), "entries")?;
+        let mut labels = BTreeMap::new();
+        for (key, value) in given {
+            let key = self.short_text("a label's key", key)?;
+            if key.is_empty() || labels.contains_key(&key) {
+                return invalid(format!("the label key {} is empty or given twice", Quoted(&key)));
+            }
+            let limit = Limit(self.label_chars, Some("max_label_chars"));
+            labels.insert(key, line("a label's value", value, limit)?);
+        }
+        Ok(labels)
+    }
+
+    pub(super) fn session_order(&self, request: pb::CreateSessionRequest) -> Result<SessionOrder> {
+        let seat = |spec: &pb::SeatSpec| {
+            Ok(SeatOrder {
+                name: self.name(&spec.name)?,
+                player_id: self.short_text("player_id", &spec.player_id)?,
+                open: spec.open,
+            })
+        };
+        Ok(SessionOrder {
+            game: request.game_id,
+            options: options(request.options)?,
+            position: position(&request.position)?,
+            seats: request.seats.iter().map(seat).collect::<Result<_>>()?,
+            format: request.r#match.map(match_format).transpose()?,
+            clock: request.clock.map(time_control).transpose()?,
+            public: request.public,
+            labels: self.labels(&request.labels)?,
+        })
+    }
+
+    pub(super) fn import_order(&self, request: pb::ImportSessionRequest) -> Result<ImportOrder> {
+        let pb::ImportSessionRequest { game_id: game, format, data, public, .. } = request;
+        at_most("data", data.len(), Limit(self.file_bytes, Some("max_file_bytes")), "bytes")?;
+        Ok(ImportOrder { game, format, data, public, labels: self.labels(&request.labels)? })
+    }
+
+    pub(super) fn filter(&self, request: &pb::ListSessionsRequest) -> Result<Filter> {
+        let status = match pb::SessionStatus::try_from(request.status) {
+            Ok(pb::SessionStatus::Unspecified) => None,
+            Ok(pb::SessionStatus::Waiting) => Some(Status::Waiting),
+            Ok(pb::SessionStatus::Active) => Some(Status::Active),
+            Ok(pb::SessionStatus::Finished) => Some(Status::Finished),
+            Ok(pb::SessionStatus::Aborted) => Some(Status::Aborted),
+            Err(_) => return invalid(format!("status {} is no SessionStatus", request.status)),
+        };
+        let player = match self.short_text("player_id", &request.player_id)? {
+            id if !id.is_empty() => Some((id, request.players_turn)),
+            _ if request.players_turn => return invalid("players_turn needs a player_id"),
+            _ => None,
+        };
+        let game = crate::plugin::game_id(&line("game_id", &request.game_id, fixed(MAX_ID_CHARS))?);
+        let game = Some(game).filter(|game| !game.is_empty());
+        Ok(Filter { game, status, labels: self.labels(&request.labels)?, player })
     }
 }

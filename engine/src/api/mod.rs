@@ -3,7 +3,9 @@
 mod games;
 mod input;
 mod output;
+mod play;
 mod sessions;
+mod shared;
 mod status;
 
 pub use games::Games;

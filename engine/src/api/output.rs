@@ -1,11 +1,11 @@
 //! Turns sessions and events into messages for one viewer. Nothing secret passes here but by
 //! that viewer's role, and the log's own text never does.
 
-use parlor_proto::v1::{self as pb, event::Kind};
+use parlor_proto::v1::{self as pb, event::Kind, match_format::Format};
 
-use crate::hub::{Role, Summary};
-use crate::referee::{Event, Frame, Session, Status, Table};
-use crate::rules::{GameResult, MoveList, Seats, Shown, Views};
+use crate::hub::{Role, Summary, Tombstone};
+use crate::referee::{Event, Frame, Millis, Offer, Proposal, Session, Status, Table, TimeControl};
+use crate::rules::{GameResult, MatchFormat, MoveList, Seats, Shown, Views};
 use crate::store::Head;
 use crate::time::Timestamp;
 
@@ -18,6 +18,10 @@ pub fn session(table: &Table, role: Role, text: String) -> pb::Session {
         open: player.token.is_none(),
         player_id: if role == Role::Owner { spec.player_id.clone() } else { String::new() },
         accepts_entropy: session.accepts_entropy(seat),
+        clock: session.clocks.as_ref().map(|clocks| pb::SeatClock {
+            remaining: duration(clocks.remaining(seat)),
+            deadline: session.deadline(seat).and_then(time),
+        }),
     });
     pb::Session {
         id: charter.id.clone(),
@@ -35,8 +39,48 @@ pub fn session(table: &Table, role: Role, text: String) -> pb::Session {
         labels: charter.labels.clone(),
         create_time: time(session.created),
         update_time: time(session.updated),
-        dice_commitment: session.commitment.into(),
+        dice_commitment: session.commitment.map(Vec::from).unwrap_or_default(),
         dice_seed: seed(session),
+        r#match: charter.format.map(match_format),
+        game_number: session.game_number,
+        clock: charter.clock.map(clock_settings),
+        offer: session.offer().map(offer),
+        imported: charter.is_imported(),
+    }
+}
+
+fn match_format(format: MatchFormat) -> pb::MatchFormat {
+    let format = match format {
+        MatchFormat::BestOf(games) => Format::BestOf(games),
+        MatchFormat::Points(points) => Format::Points(points),
+        MatchFormat::Games(games) => Format::Games(games),
+    };
+    pb::MatchFormat { format: Some(format) }
+}
+
+fn clock_settings(control: TimeControl) -> pb::ClockSettings {
+    let if_any = |time: Millis| duration(time).filter(|_| time > 0);
+    pb::ClockSettings {
+        initial: control.initial.and_then(duration),
+        increment: if_any(control.increment),
+        delay: if_any(control.delay),
+        per_move: control.per_move.and_then(duration),
+    }
+}
+
+fn offer(offer: &Offer) -> pb::Offer {
+    let (kind, value, points) = match &offer.proposal {
+        Proposal::Draw => (pb::OfferKind::Draw, "", 0),
+        Proposal::Takeback => (pb::OfferKind::Takeback, "", 0),
+        Proposal::Concession { value, points } => (pb::OfferKind::Concession, &value[..], *points),
+    };
+    pb::Offer {
+        version: offer.version,
+        seat: offer.seat as u32,
+        kind: kind.into(),
+        value: value.into(),
+        points,
+        waiting_for: seat_numbers(offer.waiting_for),
     }
 }
 
@@ -77,17 +121,35 @@ pub fn event(frame: &Frame, role: Role) -> pb::Event {
             entropy: entropy.to_vec(),
         }),
         Event::GameStarted { .. } => Kind::GameStarted(pb::GameStarted { game_number }),
-        Event::Chance { range, .. } => Kind::Chance(pb::Chance {
+        Event::Chance { draw, .. } => Kind::Chance(pb::Chance {
             outcome: notation(),
-            draw: Some(pb::Draw { number: session.draws - 1, range: *range }),
+            draw: draw.map(|draw| pb::Draw {
+                number: session.draws - 1,
+                range: draw.range,
+                value: Some(draw.value).filter(|_| !frame.has_secrets()),
+            }),
         }),
         Event::Moved { seat, entropy, .. } => Kind::Moved(pb::Moved {
             seat: *seat as u32,
             r#move: notation(),
             entropy: entropy.to_vec(),
         }),
-        Event::Resigned { seat, .. } => Kind::Resigned(pb::Resigned { seat: *seat as u32 }),
-        Event::GameEnded(ending) => {
+        &Event::Resigned { seat, whole_match, .. } => {
+            Kind::Resigned(pb::Resigned { seat: seat as u32, whole_match })
+        }
+        Event::Offered { .. } => Kind::Offered(pb::Offered { offer: session.offer().map(offer) }),
+        &Event::Answered { seat, offer: offer_version, accepted } => {
+            Kind::OfferAnswered(pb::OfferAnswered { seat: seat as u32, offer_version, accepted })
+        }
+        Event::TookBack { to, .. } => Kind::TookBack(pb::TookBack { to_version: *to }),
+        Event::TimedOut { seat, .. } => Kind::TimedOut(pb::TimedOut { seat: *seat as u32 }),
+        Event::TimeGivenBack { time } => {
+            Kind::TimeGivenBack(pb::TimeGivenBack { duration: duration(*time) })
+        }
+        Event::TokenReset { seat, .. } => {
+            Kind::SeatTokenReset(pb::SeatTokenReset { seat: *seat as u32 })
+        }
+        Event::GameEnded { result: ending, .. } => {
             Kind::GameEnded(pb::GameEnded { game_number, result: Some(result(ending)) })
         }
         Event::Finished { winners, .. } => Kind::Finished(pb::Finished {
@@ -101,12 +163,12 @@ pub fn event(frame: &Frame, role: Role) -> pb::Event {
     pb::Event { version: session.version, time: time(session.updated), kind: Some(kind) }
 }
 
-/// As a caller who owns nothing may see it.
-pub fn summary((summary, head): (Summary, Head)) -> pb::SessionSummary {
+pub fn summary(summary: Summary, head: Head, is_owned: bool) -> pb::SessionSummary {
     let seats = summary.seats.into_iter().map(|seat| pb::Seat {
         name: seat.name,
         score: seat.score,
         open: seat.open,
+        player_id: if is_owned { seat.player_id } else { String::new() },
         ..pb::Seat::default()
     });
     pb::SessionSummary {
@@ -121,6 +183,20 @@ pub fn summary((summary, head): (Summary, Head)) -> pb::SessionSummary {
         labels: summary.labels,
         create_time: time(summary.created),
         update_time: time(head.time),
+        imported: summary.imported,
+    }
+}
+
+pub fn deleted_summary(id: String, remains: Tombstone) -> pb::SessionSummary {
+    let seat = |score| pb::Seat { score, ..pb::Seat::default() };
+    pb::SessionSummary {
+        id,
+        game_id: remains.game,
+        version: remains.version,
+        status: status(remains.status),
+        seats: remains.scores.into_iter().map(seat).collect(),
+        winners: seat_numbers(remains.winners),
+        ..pb::SessionSummary::default()
     }
 }
 
@@ -134,7 +210,8 @@ pub fn status(status: Status) -> i32 {
 }
 
 fn seed(session: &Session) -> Vec<u8> {
-    if session.status.has_ended() { session.charter.seed.reveal().into() } else { Vec::new() }
+    let seed = session.charter.seed.as_ref().filter(|_| session.status.has_ended());
+    seed.map(|seed| seed.reveal().into()).unwrap_or_default()
 }
 
 fn result(result: &GameResult) -> pb::Result {
@@ -152,4 +229,11 @@ fn seat_numbers(seats: Seats) -> Vec<u32> {
 fn time(Timestamp(millis): Timestamp) -> Option<prost_types::Timestamp> {
     let nanos = millis.rem_euclid(1000) as i32 * 1_000_000;
     Some(prost_types::Timestamp { seconds: millis.div_euclid(1000), nanos })
+}
+
+fn duration(millis: Millis) -> Option<prost_types::Duration> {
+    Some(prost_types::Duration {
+        seconds: millis / 1000,
+        nanos: (millis % 1000) as i32 * 1_000_000,
+    })
 }

@@ -1,51 +1,24 @@
-//! `SessionService`.
+//! `SessionService`. The calls that `Play` also carries are in `shared`.
 
 use std::sync::Arc;
 
 use futures_util::stream::{self, BoxStream, StreamExt};
 use parlor_proto::v1::{self as pb, session_service_server::SessionService};
-use tonic::{Request, Response, Status};
+use tonic::{Request, Response, Status, Streaming};
 
+use super::shared::{call_of, session_id};
 use super::{input, output};
-use crate::hub::{Action, Hub, Joining, Role, SessionId, Sight};
-use crate::referee::Table;
+use crate::caller::Caller;
+use crate::hub::{Action, Change, Credentials, FeedStart, Hub, Joining, Role, Sight};
+use crate::limits::Limits;
 
 type Reply<T> = Result<Response<T>, Status>;
+type Replies<T> = BoxStream<'static, Result<T, Status>>;
 
 #[derive(Clone)]
-pub struct Sessions(pub Arc<Hub>);
-
-impl Sessions {
-    async fn show(&self, table: &Table, role: Role, include_text: bool) -> Option<pb::Session> {
-        let text = if include_text { self.0.draw(table, role).await } else { String::new() };
-        Some(output::session(table, role, text))
-    }
-
-    async fn act(&self, call: Call, action: Action) -> Result<Option<pb::Session>, Status> {
-        let (id, request) =
-            (SessionId::parse(&call.session_id)?, input::request_id(call.request_id)?);
-        let Sight { table, role } = self.0.act(id, call.seat_token, request, action).await?;
-        Ok(self.show(&table, role, call.include_text).await)
-    }
-}
-
-/// The fields that the requests for an [`Action`] share.
-struct Call {
-    session_id: String,
-    seat_token: String,
-    request_id: String,
-    include_text: bool,
-}
-
-macro_rules! call_of {
-    ($request:ident) => {
-        Call {
-            session_id: $request.session_id,
-            seat_token: $request.seat_token,
-            request_id: $request.request_id,
-            include_text: $request.include_text,
-        }
-    };
+pub struct Sessions {
+    pub hub: Arc<Hub>,
+    pub limits: Arc<Limits>,
 }
 
 #[tonic::async_trait]
@@ -54,31 +27,24 @@ impl SessionService for Sessions {
         &self,
         request: Request<pb::CreateSessionRequest>,
     ) -> Reply<pb::CreateSessionResponse> {
-        let mut request = request.into_inner();
-        let request_id = input::secret_request_id(std::mem::take(&mut request.request_id))?;
-        let include_text = request.include_text;
-        let created = self.0.create(request_id, input::session_order(request)?).await?;
-        Ok(Response::new(pb::CreateSessionResponse {
-            session: self.show(&created.table, Role::Owner, include_text).await,
-            seat_tokens: created.seat_tokens,
-            owner_token: created.owner_token,
-            invite_code: created.invite_code,
-        }))
+        let (caller, request) = input::open(request);
+        Ok(Response::new(self.create(caller, request).await?))
     }
 
     async fn join_session(
         &self,
         request: Request<pb::JoinSessionRequest>,
     ) -> Reply<pb::JoinSessionResponse> {
-        let request = request.into_inner();
-        let id = SessionId::parse(&request.session_id)?;
+        let (caller, request) = input::open(request);
+        let id = session_id(&request.session_id)?;
+        let invite = Credentials::new(caller, &request.invite_code);
         let request_id = input::secret_request_id(request.request_id)?;
         let joining = Joining {
-            invite_code: request.invite_code,
-            name: input::name(&request.name)?,
+            name: self.limits.name(&request.name)?,
             entropy: input::entropy(request.entropy)?,
         };
-        let (Sight { table, role }, seat_token) = self.0.join(id, request_id, joining).await?;
+        let (Sight { table, role }, seat_token) =
+            self.hub.join(id, invite, request_id, joining).await?;
         let session = self.show(&table, role, request.include_text).await;
         let seat = role.seat().unwrap_or_default() as u32;
         Ok(Response::new(pb::JoinSessionResponse { session, seat, seat_token }))
@@ -88,9 +54,10 @@ impl SessionService for Sessions {
         &self,
         request: Request<pb::GetSessionRequest>,
     ) -> Reply<pb::GetSessionResponse> {
-        let request = request.into_inner();
-        let id = SessionId::parse(&request.session_id)?;
-        let Sight { table, role } = self.0.get(&id, &request.seat_token).await?;
+        let (caller, request) = input::open(request);
+        let id = session_id(&request.session_id)?;
+        let who = Credentials::new(caller, &request.seat_token);
+        let Sight { table, role } = self.hub.get(&id, &who).await?;
         let session = self.show(&table, role, request.include_text).await;
         Ok(Response::new(pb::GetSessionResponse { session }))
     }
@@ -99,11 +66,13 @@ impl SessionService for Sessions {
         &self,
         request: Request<pb::ListSessionsRequest>,
     ) -> Reply<pb::ListSessionsResponse> {
-        let request = request.into_inner();
-        let (filter, size) = (input::filter(&request)?, input::page_size(request.page_size)?);
-        let page = self.0.list(filter, size, request.page_token.trim()).await?;
+        let (caller, request) = input::open(request);
+        let (filter, size) = (self.limits.filter(&request)?, input::page_size(request.page_size)?);
+        let page = self.hub.list(&caller, filter, size, request.page_token.trim()).await?;
+        let is_owner = matches!(caller, Caller::Tenant(_));
+        let show = |(summary, head)| output::summary(summary, head, is_owner);
         Ok(Response::new(pb::ListSessionsResponse {
-            sessions: page.sessions.into_iter().map(output::summary).collect(),
+            sessions: page.sessions.into_iter().map(show).collect(),
             next_page_token: page.next_token,
         }))
     }
@@ -112,55 +81,74 @@ impl SessionService for Sessions {
         &self,
         request: Request<pb::SubmitMoveRequest>,
     ) -> Reply<pb::SubmitMoveResponse> {
-        let request = request.into_inner();
-        let action = Action::Move {
-            text: input::move_text(&request.r#move)?,
-            expected_version: request.expected_version,
-            entropy: input::entropy(request.entropy)?,
-        };
-        let session = self.act(call_of!(request), action).await?;
-        Ok(Response::new(pb::SubmitMoveResponse { session }))
+        let (caller, request) = input::open(request);
+        Ok(Response::new(self.submit(caller, request).await?))
     }
 
-    type WatchSessionStream = BoxStream<'static, Result<pb::WatchSessionResponse, Status>>;
+    type WatchSessionStream = Replies<pb::WatchSessionResponse>;
 
     async fn watch_session(
         &self,
         request: Request<pb::WatchSessionRequest>,
     ) -> Reply<Self::WatchSessionStream> {
-        let pb::WatchSessionRequest { session_id, seat_token, after_version, include_text } =
-            request.into_inner();
-        let id = SessionId::parse(&session_id)?;
-        let (watch, table) = self.0.watch(id, seat_token, after_version).await?;
-        let mut present = None;
-        if after_version.is_none() {
-            let session = self.show(&table, watch.role(), include_text).await;
-            present = Some(Ok(pb::WatchSessionResponse { event: None, session }));
-        }
-        let events =
-            stream::try_unfold((self.clone(), watch), move |(api, mut watch)| async move {
-                let Some(frame) = watch.next().await? else { return Ok(None) };
-                let event = Some(output::event(&frame, watch.role()));
-                let session = api.show(&frame.table, watch.role(), include_text).await;
-                Ok(Some((pb::WatchSessionResponse { event, session }, (api, watch))))
-            });
-        Ok(Response::new(stream::iter(present).chain(events).boxed()))
+        let (caller, request) = input::open(request);
+        let steps = stream::try_unfold(self.watch(caller, request).await?, |mut watcher| async {
+            let Some(step) = watcher.next().await? else { return Ok(None) };
+            Ok(Some((watcher.show(step).await, watcher)))
+        });
+        Ok(Response::new(steps.boxed()))
     }
 
     async fn resign(&self, request: Request<pb::ResignRequest>) -> Reply<pb::ResignResponse> {
-        let request = request.into_inner();
+        let (caller, request) = input::open(request);
         let game_number = Some(request.game_number).filter(|&number| number > 0);
-        let session = self.act(call_of!(request), Action::Resign { game_number }).await?;
+        let action = Action::Resign { game_number, whole_match: request.whole_match };
+        let session = self.act(call_of!(caller, request), action).await?;
         Ok(Response::new(pb::ResignResponse { session }))
+    }
+
+    async fn make_offer(
+        &self,
+        request: Request<pb::MakeOfferRequest>,
+    ) -> Reply<pb::MakeOfferResponse> {
+        let (caller, request) = input::open(request);
+        let wish = input::wish(request.kind, &request.value)?;
+        let action = Action::Offer { wish, expected_version: request.expected_version };
+        let session = self.act(call_of!(caller, request), action).await?;
+        Ok(Response::new(pb::MakeOfferResponse { session }))
+    }
+
+    async fn answer_offer(
+        &self,
+        request: Request<pb::AnswerOfferRequest>,
+    ) -> Reply<pb::AnswerOfferResponse> {
+        let (caller, request) = input::open(request);
+        let action = Action::Answer { offer: request.offer_version, accept: request.accept };
+        let session = self.act(call_of!(caller, request), action).await?;
+        Ok(Response::new(pb::AnswerOfferResponse { session }))
+    }
+
+    async fn reset_seat_token(
+        &self,
+        request: Request<pb::ResetSeatTokenRequest>,
+    ) -> Reply<pb::ResetSeatTokenResponse> {
+        let (caller, request) = input::open(request);
+        let id = session_id(&request.session_id)?;
+        let who = Credentials::new(caller, &request.seat_token);
+        let request_id = input::secret_request_id(request.request_id)?;
+        let (table, seat_token) =
+            self.hub.reset_token(id, who, request_id, request.seat as usize).await?;
+        let session = self.show(&table, Role::Owner, false).await;
+        Ok(Response::new(pb::ResetSeatTokenResponse { seat_token, session }))
     }
 
     async fn abort_session(
         &self,
         request: Request<pb::AbortSessionRequest>,
     ) -> Reply<pb::AbortSessionResponse> {
-        let request = request.into_inner();
+        let (caller, request) = input::open(request);
         let action = Action::Abort { reason: input::reason(&request.reason)? };
-        let session = self.act(call_of!(request), action).await?;
+        let session = self.act(call_of!(caller, request), action).await?;
         Ok(Response::new(pb::AbortSessionResponse { session }))
     }
 
@@ -168,9 +156,10 @@ impl SessionService for Sessions {
         &self,
         request: Request<pb::DeleteSessionRequest>,
     ) -> Reply<pb::DeleteSessionResponse> {
-        let request = request.into_inner();
-        let id = SessionId::parse(&request.session_id)?;
-        let remains = self.0.delete(id.clone(), request.seat_token).await?;
+        let (caller, request) = input::open(request);
+        let id = session_id(&request.session_id)?;
+        let who = Credentials::new(caller, &request.seat_token);
+        let remains = self.hub.delete(id.clone(), who).await?;
         let session = pb::Session {
             id: id.to_string(),
             game_id: remains.game,
@@ -179,5 +168,60 @@ impl SessionService for Sessions {
             ..pb::Session::default()
         };
         Ok(Response::new(pb::DeleteSessionResponse { session: Some(session) }))
+    }
+
+    async fn export_session(
+        &self,
+        request: Request<pb::ExportSessionRequest>,
+    ) -> Reply<pb::ExportSessionResponse> {
+        let (caller, request) = input::open(request);
+        let id = session_id(&request.session_id)?;
+        let who = Credentials::new(caller, &request.seat_token);
+        let file = self.hub.export(&id, &who, &request.format).await?;
+        Ok(Response::new(pb::ExportSessionResponse { data: file.into_bytes() }))
+    }
+
+    async fn import_session(
+        &self,
+        request: Request<pb::ImportSessionRequest>,
+    ) -> Reply<pb::ImportSessionResponse> {
+        let (caller, mut request) = input::open(request);
+        let request_id = input::secret_request_id(std::mem::take(&mut request.request_id))?;
+        let include_text = request.include_text;
+        let order = self.limits.import_order(request)?;
+        let (created, warnings) = self.hub.import(&caller, request_id, order).await?;
+        let session = self.show(&created.table, Role::Owner, include_text).await;
+        let owner_token = created.owner_token;
+        Ok(Response::new(pb::ImportSessionResponse { session, owner_token, warnings }))
+    }
+
+    type WatchSessionsStream = Replies<pb::WatchSessionsResponse>;
+
+    async fn watch_sessions(
+        &self,
+        request: Request<pb::WatchSessionsRequest>,
+    ) -> Reply<Self::WatchSessionsStream> {
+        let (caller, request) = input::open(request);
+        let start = match request.cursor.trim() {
+            "" if request.from_now => FeedStart::Now,
+            cursor => FeedStart::After(cursor.into()),
+        };
+        let feed = self.hub.feed(caller, start).await?;
+        let first = pb::WatchSessionsResponse { cursor: feed.cursor(), ..Default::default() };
+        let changes = stream::try_unfold(feed, |mut feed| async {
+            let (session, deleted) = match feed.next().await? {
+                Change::Changed(summary, head) => (output::summary(summary, head, true), false),
+                Change::Deleted(id, remains) => (output::deleted_summary(id, remains), true),
+            };
+            let (session, cursor) = (Some(session), feed.cursor());
+            Ok(Some((pb::WatchSessionsResponse { session, deleted, cursor }, feed)))
+        });
+        Ok(Response::new(stream::iter([Ok(first)]).chain(changes).boxed()))
+    }
+
+    type PlayStream = Replies<pb::PlayResponse>;
+
+    async fn play(&self, request: Request<Streaming<pb::PlayRequest>>) -> Reply<Self::PlayStream> {
+        Ok(Response::new(super::play::open(self.clone(), request).boxed()))
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use parlor_proto::v1 as pb;
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
@@ -27,20 +28,29 @@ fn code(reason: Reason) -> Code {
 }
 
 impl From<Refusal> for Status {
-    fn from(Refusal { reason, message }: Refusal) -> Self {
-        let name: &str = reason.into();
-        match reason {
-            Reason::PluginFault | Reason::EngineFault => {
-                tracing::error!(reason = name, "{message}")
-            }
-            Reason::StoreUnavailable | Reason::RulesUnavailable => {
-                tracing::warn!(reason = name, "{message}");
-            }
-            _ => tracing::debug!(reason = name, "refused a call"),
+    fn from(refusal: Refusal) -> Self {
+        let (domain, reason) = (parlor_proto::ERROR_DOMAIN, refusal.reason);
+        let details = ErrorDetails::with_error_info(<&str>::from(reason), domain, HashMap::new());
+        log(&refusal);
+        Self::with_error_details(code(reason), refusal.message, details)
+    }
+}
+
+/// A refusal within `Play`.
+pub fn item(refusal: Refusal) -> pb::Refusal {
+    log(&refusal);
+    let Refusal { reason, message } = refusal;
+    pb::Refusal { code: code(reason).into(), reason: <&str>::from(reason).into(), message }
+}
+
+fn log(Refusal { reason, message }: &Refusal) {
+    let name: &str = reason.into();
+    match reason {
+        Reason::PluginFault | Reason::EngineFault => tracing::error!(reason = name, "{message}"),
+        Reason::StoreUnavailable | Reason::RulesUnavailable => {
+            tracing::warn!(reason = name, "{message}");
         }
-        let details =
-            ErrorDetails::with_error_info(name, parlor_proto::ERROR_DOMAIN, HashMap::new());
-        Self::with_error_details(code(reason), message, details)
+        _ => tracing::debug!(reason = name, "refused a call"),
     }
 }
 

@@ -4,9 +4,11 @@ use data_encoding::BASE32_DNSSEC;
 use subtle::ConstantTimeEq;
 
 use super::RequestId;
+use super::session_id::not_found;
+use crate::caller::Caller;
 use crate::digest::{Fields, hmac};
 use crate::error::{Reason, Refusal, Result};
-use crate::referee::{Session, Status, TokenHash};
+use crate::referee::{Charter, Session, Status, TokenHash};
 use crate::rules::Seat;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +39,7 @@ impl Role {
     pub(super) fn refused(self, needed: &str) -> Refusal {
         let (reason, held) = match self {
             Self::Seat(_) => (Reason::WrongRole, "is a seat's token"),
-            Self::Owner => (Reason::WrongRole, "is the owner's token"),
+            Self::Owner => (Reason::WrongRole, "is the owner's, or left to the API key"),
             Self::Guest => (Reason::WrongRole, "is the invite code"),
             Self::Spectator => (Reason::BadToken, "is missing or spent"),
         };
@@ -63,22 +65,78 @@ pub fn hash(token: &str) -> TokenHash {
     Fields::new("token/1").with(token.trim().to_ascii_lowercase()).finish().into()
 }
 
-pub fn opens(presented: &TokenHash, stored: Option<&TokenHash>) -> bool {
+fn opens(presented: &TokenHash, stored: Option<&TokenHash>) -> bool {
     stored.is_some_and(|stored| stored.as_slice().ct_eq(presented.as_slice()).into())
 }
 
-pub fn identify(session: &Session, token: &str) -> Result<Role> {
+/// All that a caller shows to get at a session.
+#[derive(Clone)]
+pub struct Credentials {
+    caller: Caller,
+    token: Option<TokenHash>,
+}
+
+impl Credentials {
+    pub fn new(caller: Caller, token: &str) -> Self {
+        Self { caller, token: (!token.trim().is_empty()).then(|| hash(token)) }
+    }
+
+    /// A token decides by itself, so a backend can act for one player and see only their view.
+    pub fn identify(&self, session: &Session) -> Result<Role> {
+        match &self.token {
+            Some(token) => role_of(session, token),
+            None => self.without_token(&session.charter, "seat_token"),
+        }
+    }
+
+    pub fn check_invite(&self, session: &Session) -> Result<()> {
+        match &self.token {
+            Some(code) if opens(code, session.charter.invite.as_ref()) => Ok(()),
+            Some(_) => Err(bad_token("invite_code is not this session's")),
+            None => self.without_token(&session.charter, "invite_code").map(drop),
+        }
+    }
+
+    pub(super) fn owned(&self, tenant: &str, owner: &TokenHash) -> bool {
+        match (&self.token, &self.caller) {
+            (Some(token), _) => opens(token, Some(owner)),
+            (None, caller) => matches!(caller, Caller::Tenant(own) if **own == *tenant),
+        }
+    }
+
+    fn without_token(&self, charter: &Charter, field: &str) -> Result<Role> {
+        let missing = || format!("the session is private, and {field} is missing");
+        match &self.caller {
+            Caller::Tenant(own) if **own == charter.tenant => Ok(Role::Owner),
+            Caller::Tenant(_) if charter.tenant != ANONYMOUS => Err(not_found(&charter.id)),
+            _ if charter.public => Ok(Role::Spectator),
+            Caller::Keyless => Err(Reason::ApiKeyNeeded.because(missing() + ", as is an API key")),
+            _ => Err(bad_token(&missing())),
+        }
+    }
+}
+
+/// The tenant of callers without an API key. They share it, and so own nothing by it.
+const ANONYMOUS: &str = "";
+
+/// For a call that no token can authorise.
+pub fn tenant_of(caller: &Caller) -> Result<&str> {
+    match caller {
+        Caller::Tenant(tenant) => Ok(tenant),
+        Caller::Anonymous => Ok(ANONYMOUS),
+        Caller::Keyless => Err(Reason::ApiKeyNeeded
+            .because("this call needs an API key, sent as the header authorization: Bearer KEY")),
+    }
+}
+
+pub fn role_of(session: &Session, token: &TokenHash) -> Result<Role> {
     let charter = &session.charter;
     let spectator = |why| charter.public.then_some(Role::Spectator).ok_or_else(|| bad_token(why));
-    if token.trim().is_empty() {
-        return spectator("the session is private, and seat_token is missing");
-    }
-    let token = hash(token);
-    if let Some(seat) = session.players.iter().position(|seat| opens(&token, seat.token.as_ref())) {
+    if let Some(seat) = session.players.iter().position(|seat| opens(token, seat.token.as_ref())) {
         Ok(Role::Seat(seat))
-    } else if opens(&token, Some(&charter.owner)) {
+    } else if opens(token, Some(&charter.owner)) {
         Ok(Role::Owner)
-    } else if !opens(&token, charter.invite.as_ref()) {
+    } else if !opens(token, charter.invite.as_ref()) {
         Err(bad_token("seat_token is not one of this session's tokens"))
     } else if session.status == Status::Waiting {
         Ok(Role::Guest)
@@ -86,16 +144,6 @@ pub fn identify(session: &Session, token: &str) -> Result<Role> {
         spectator("the table is full, so its invite code is spent")
     } else {
         spectator("the session was aborted, so its invite code is spent")
-    }
-}
-
-pub fn check_invite(session: &Session, code: &str) -> Result<()> {
-    let charter = &session.charter;
-    match code.trim() {
-        "" if charter.public => Ok(()),
-        "" => Err(bad_token("the session is private, and invite_code is missing")),
-        code if opens(&hash(code), charter.invite.as_ref()) => Ok(()),
-        _ => Err(bad_token("invite_code is not this session's")),
     }
 }
 

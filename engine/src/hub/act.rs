@@ -1,48 +1,63 @@
-//! The one path by which a session changes: check the token, look for an earlier answer,
-//! judge, commit, publish.
+//! The one path by which a caller changes a session: check the token, look for an earlier
+//! answer, let the clocks act, judge, commit, publish.
 
 use std::sync::Arc;
 
 use super::access::{self, Mint};
 use super::detach::finish_anyway;
-use super::live::Live;
 use super::retry::Receipt;
 use super::slots::Slot;
-use super::{Hub, RequestId, Role, SessionId, Sight, list, log};
+use super::{Credentials, Hub, RequestId, Role, SessionId, Sight};
 use crate::digest::Fields;
 use crate::error::{Reason, Result};
-use crate::referee::{self, Command, Entropy, Frame, Session, Table};
-use crate::store::{Append, Written};
-use crate::time::Timestamp;
+use crate::referee::{Command, Entropy, Session, Table, Wish};
+use crate::rules::Seat;
 
 /// What the holder of a token asks for.
 #[derive(Clone)]
 pub enum Action {
     Move { text: String, expected_version: Option<u64>, entropy: Entropy },
-    Resign { game_number: Option<u32> },
+    Resign { game_number: Option<u32>, whole_match: bool },
+    Offer { wish: Wish, expected_version: Option<u64> },
+    Answer { offer: u64, accept: bool },
     Abort { reason: String },
 }
 
 impl Action {
     fn command(self, role: Role) -> Result<Command> {
+        let seat = || role.as_seat();
         Ok(match self {
             Self::Move { text, expected_version, entropy } => {
-                Command::Move { seat: role.as_seat()?, text, expected_version, entropy }
+                Command::Move { seat: seat()?, text, expected_version, entropy }
             }
-            Self::Resign { game_number } => Command::Resign { seat: role.as_seat()?, game_number },
+            Self::Resign { game_number, whole_match } => {
+                Command::Resign { seat: seat()?, game_number, whole_match }
+            }
+            Self::Offer { wish, expected_version } => {
+                Command::Offer { seat: seat()?, wish, expected_version }
+            }
+            Self::Answer { offer, accept } => Command::Answer { seat: seat()?, offer, accept },
             Self::Abort { reason } => role.as_owner().map(|()| Command::Abort { reason })?,
         })
     }
 
     /// Stored to tell a retry from another request, so it must not change between releases.
     fn content(&self) -> Fields {
-        let number = |number: Option<u64>| number.map_or(Vec::new(), |n| n.to_be_bytes().into());
         match self {
             Self::Move { text, expected_version, entropy } => {
-                Fields::new("move").with(text).with(number(*expected_version)).with(entropy)
+                Fields::new("move").with(text).with_optional(*expected_version).with(entropy)
             }
-            Self::Resign { game_number } => {
-                Fields::new("resign").with(number(game_number.map(u64::from)))
+            Self::Resign { game_number, whole_match } => Fields::new("resign")
+                .with_optional(game_number.map(u64::from))
+                .with_fixed([u8::from(*whole_match)]),
+            Self::Offer { wish, expected_version } => match wish {
+                Wish::Draw => Fields::new("draw"),
+                Wish::Takeback => Fields::new("takeback"),
+                Wish::Concession { value } => Fields::new("concession").with(value),
+            }
+            .with_optional(*expected_version),
+            Self::Answer { offer, accept } => {
+                Fields::new("answer").with_optional(Some(*offer)).with_fixed([u8::from(*accept)])
             }
             Self::Abort { reason } => Fields::new("abort").with(reason),
         }
@@ -50,116 +65,134 @@ impl Action {
 }
 
 pub struct Joining {
-    pub invite_code: String,
     pub name: String,
     pub entropy: Entropy,
 }
 
-/// A command that the caller is allowed to give.
-struct Admitted {
+/// A command that the caller is allowed to give, and what the caller gets besides the table.
+struct Admitted<T> {
     command: Command,
     receipt: Option<Receipt>,
+    grant: T,
+}
+
+enum Attempt<T> {
+    Stored(Table, T),
+    AnsweredBefore(Table, T),
+    /// The store had moved on from the session in memory.
+    Overtaken,
 }
 
 impl Hub {
     pub async fn act(
         self: &Arc<Self>,
         id: SessionId,
-        token: String,
+        credentials: Credentials,
         request: Option<RequestId>,
         action: Action,
     ) -> Result<Sight> {
         let admit = move |session: &Session| {
-            let role = access::identify(session, &token)?;
+            let role = credentials.identify(session)?;
             let receipt = request.as_ref().map(|request| {
                 let scope = role.seat().map_or("owner".into(), |seat| format!("seat/{seat}"));
                 request.receipt(&scope, action.content())
             });
-            Ok((Admitted { command: action.clone().command(role)?, receipt }, role))
+            Ok(Admitted { command: action.clone().command(role)?, receipt, grant: role })
         };
         let (table, role) = finish_anyway(self.clone().carry_out(id, admit)).await?;
         Ok(Sight { table, role })
     }
 
-    /// Returns the new seat's sight and token.
+    /// The credentials' token is the invite code. Returns the new seat's sight and token.
     pub async fn join(
         self: &Arc<Self>,
         id: SessionId,
+        credentials: Credentials,
         request: Option<RequestId>,
         joining: Joining,
     ) -> Result<(Sight, String)> {
-        let Joining { invite_code, name, entropy } = joining;
+        let Joining { name, entropy } = joining;
         let mint = Mint::new(request.as_ref());
         let content = Fields::new("join").with(&name).with(&entropy);
         let receipt = request.map(|request| request.receipt("join", content));
         let admit = move |session: &Session| {
-            access::check_invite(session, &invite_code)?;
+            credentials.check_invite(session)?;
             let token = mint.token(&session.charter.salt, "join");
             let (name, entropy) = (name.clone(), entropy.clone());
             let command = Command::Join { name, token: access::hash(&token), entropy };
-            Ok((Admitted { command, receipt }, token))
+            Ok(Admitted { command, receipt, grant: token })
         };
         let (table, token) = finish_anyway(self.clone().carry_out(id, admit)).await?;
-        let role = access::identify(&table.session, &token)?;
+        let role = access::role_of(&table.session, &access::hash(&token))?;
         Ok((Sight { table, role }, token))
+    }
+
+    /// Returns the table and the seat's new token.
+    pub async fn reset_token(
+        self: &Arc<Self>,
+        id: SessionId,
+        credentials: Credentials,
+        request: Option<RequestId>,
+        seat: Seat,
+    ) -> Result<(Table, String)> {
+        let mint = Mint::new(request.as_ref());
+        let content = Fields::new("reset").with_optional(Some(seat as u64));
+        let receipt = request.map(|request| request.receipt("owner", content));
+        let admit = move |session: &Session| {
+            credentials.identify(session)?.as_owner()?;
+            let token = mint.token(&session.charter.salt, &format!("reset/{seat}"));
+            let command = Command::ResetToken { seat, token: access::hash(&token) };
+            Ok(Admitted { command, receipt, grant: token })
+        };
+        finish_anyway(self.clone().carry_out(id, admit)).await
     }
 
     async fn carry_out<T>(
         self: Arc<Self>,
         id: SessionId,
-        admit: impl Fn(&Session) -> Result<(Admitted, T)>,
+        admit: impl Fn(&Session) -> Result<Admitted<T>>,
     ) -> Result<(Table, T)> {
-        const ATTEMPTS: usize = 16;
+        const ATTEMPTS: usize = 32;
         let mut slot = self.slots.lease(&id).await;
+        // A commit finds out by itself that the session in memory was stale. Nothing else does.
+        let mut may_be_stale = self.store.is_shared() && slot.live.is_some();
         for _ in 0..ATTEMPTS {
-            let live = self.load(&mut slot, &id).await?;
-            let (Admitted { command, receipt }, caller) = admit(&live.table.session)?;
-            // Before any refusal: a retry must not hear "not your turn" because of its original.
-            if let Some(table) = self.first_answer(live, receipt).await? {
-                return Ok((table, caller));
-            }
-            let frames =
-                referee::judge(&live.table, &live.rules, command, Timestamp::now()).await?;
-            if let Some(table) = self.commit(&mut slot, frames, receipt).await? {
-                return Ok((table, caller));
+            let verdict = match self.attempt(&mut slot, &id, &admit).await {
+                Ok(Attempt::Stored(table, grant)) => return Ok((table, grant)),
+                Ok(Attempt::AnsweredBefore(table, grant)) => Some(Ok((table, grant))),
+                Ok(Attempt::Overtaken) => None,
+                Err(refusal) => Some(Err(refusal)),
+            };
+            let was_stale =
+                (may_be_stale || verdict.is_none()) && Box::pin(self.catch_up(&mut slot)).await?;
+            match verdict {
+                Some(verdict) if !was_stale => return verdict,
+                _ => may_be_stale = false,
             }
         }
         Err(Reason::StoreUnavailable.because("the session keeps changing in the store"))
     }
 
-    /// Returns the new table, or `None` if the store had moved on from the one in memory.
-    async fn commit(
+    async fn attempt<T>(
         &self,
         slot: &mut Slot,
-        frames: Vec<Frame>,
-        receipt: Option<Receipt>,
-    ) -> Result<Option<Table>> {
-        let (Some(live), Some(last)) = (&mut slot.live, frames.last()) else { return Ok(None) };
-        match self.store.append(append(live, &frames, &last.table.session, receipt)?).await {
-            Ok(Written::Stored) => {
-                let table = last.table.clone();
-                live.receipts.keep(receipt, table.session.version);
-                live.table = table.clone();
-                slot.publish(frames);
-                Ok(Some(table))
-            }
-            // After a failure the commit may or may not be there. Only the log can tell.
-            outcome => {
-                slot.forget();
-                Ok(outcome.map(|_conflict| None)?)
-            }
+        id: &SessionId,
+        admit: &impl Fn(&Session) -> Result<Admitted<T>>,
+    ) -> Result<Attempt<T>> {
+        let live = self.load(slot, id).await?;
+        let Admitted { command, receipt, grant } = admit(&live.table.session)?;
+        // Before any refusal: a retry must not hear "not your turn" because of its original.
+        if let Some(table) = self.first_answer(live, receipt).await? {
+            return Ok(Attempt::AnsweredBefore(table, grant));
         }
+        let now = match self.keep_time(slot).await {
+            Ok(Some(now)) => now,
+            Ok(None) => return Ok(Attempt::Overtaken),
+            // An owner must be able to end a session whose game cannot time it out.
+            Err(_) if matches!(command, Command::Abort { .. }) => self.store.now(),
+            Err(refusal) => return Err(refusal),
+        };
+        let stored = self.commit(slot, command, now, receipt).await?;
+        Ok(stored.map_or(Attempt::Overtaken, |table| Attempt::Stored(table, grant)))
     }
-}
-
-fn append(live: &Live, frames: &[Frame], after: &Session, by: Option<Receipt>) -> Result<Append> {
-    let before = &live.table.session;
-    Ok(Append {
-        key: live.key,
-        expected_version: before.version,
-        head: log::head(after),
-        due: None,
-        listing: list::changed_listing(before, after)?,
-        commit: log::write_commit(frames, after.updated, by)?,
-    })
 }

@@ -7,13 +7,16 @@ use super::access::{self, Mint};
 use super::detach::finish_anyway;
 use super::live::Live;
 use super::retry::{Receipt, Receipts};
-use super::{ANONYMOUS, Hub, RequestId, SessionId, list, log};
+use super::{Hub, RequestId, SessionId, list, log, tenant_of};
+use crate::caller::Caller;
 use crate::digest::Fields;
 use crate::error::{Reason, Result};
-use crate::referee::{self, Charter, SeatSpec, Seed, Table};
-use crate::rules::{Description, Options, Seat, Setup};
-use crate::store::NewSession;
-use crate::time::Timestamp;
+use crate::metrics;
+use crate::referee::{
+    self, Charter, Context, Event, NoLog, SeatSpec, Seed, Session, Table, TimeControl,
+};
+use crate::rules::{Description, MatchFormat, Options, Seat, Setup};
+use crate::store::{NewSession, SessionKey};
 
 pub struct SessionOrder {
     pub game: String,
@@ -21,6 +24,8 @@ pub struct SessionOrder {
     pub position: String,
     /// If empty, the caller holds the game's fewest seats.
     pub seats: Vec<SeatOrder>,
+    pub format: Option<MatchFormat>,
+    pub clock: Option<TimeControl>,
     pub public: bool,
     pub labels: BTreeMap<String, String>,
 }
@@ -41,7 +46,7 @@ pub struct Created {
     pub invite_code: String,
 }
 
-const OWNER: &str = "owner";
+pub(super) const OWNER: &str = "owner";
 const INVITE: &str = "invite";
 
 fn seat_role(seat: Seat) -> String {
@@ -51,19 +56,19 @@ fn seat_role(seat: Seat) -> String {
 impl Hub {
     pub async fn create(
         self: &Arc<Self>,
+        caller: &Caller,
         request: Option<RequestId>,
         order: SessionOrder,
     ) -> Result<Created> {
-        let hub = self.clone();
+        let (hub, tenant) = (self.clone(), tenant_of(caller)?.to_owned());
         let mint = Mint::new(request.as_ref());
-        let scope = format!("create/{ANONYMOUS}");
-        let receipt = request.map(|request| request.receipt(&scope, order.content()));
+        let receipt = request.map(|id| id.receipt(&format!("create/{tenant}"), order.content()));
         finish_anyway(async move {
             // Trying first spares a new request the lookup. A retry then fails, one way or
             // another, and finds its original.
-            let table = match hub.open(order, &mint, receipt).await {
+            let table = match hub.open(order, tenant, &mint, receipt).await {
                 Ok(table) => table,
-                Err(refusal) => hub.created_before(receipt).await?.ok_or(refusal)?,
+                Err(refusal) => Box::pin(hub.created_before(receipt)).await?.ok_or(refusal)?,
             };
             Ok(Created::of(table, &mint))
         })
@@ -73,17 +78,38 @@ impl Hub {
     async fn open(
         &self,
         order: SessionOrder,
+        tenant: String,
         mint: &Mint,
         receipt: Option<Receipt>,
     ) -> Result<Table> {
         let rules = self.games.newest(&order.game)?;
-        let now = Timestamp::now();
+        let now = self.store.now();
         let id = SessionId::new(now);
-        let charter = order.into_charter(rules.description(), &id, mint)?;
-        let frames = referee::open(charter, &rules, now).await?;
+        let charter = order.into_charter(rules.description(), &id, tenant, mint)?;
+        let (rules, max_events) = (Ok(rules), self.settings.limits.session_events);
+        let context = Context { rules: &rules, log: &NoLog, now, max_events };
+        let frames = referee::open(charter, &context).await?;
         let table = frames.last().map(|frame| frame.table.clone());
         let table = table.ok_or_else(|| Reason::EngineFault.because("a session has no events"))?;
-        let (session, charter) = (&table.session, &table.session.charter);
+        self.reserve_session(&table.session.charter.tenant).await?;
+
+        // Held from before the commit, so that nobody loads and changes the session first.
+        let mut slot = self.slots.lease(&id).await;
+        let events = frames.iter().map(|frame| &frame.event);
+        let key = self.store_new(&table.session, events, receipt).await?;
+        let mut receipts = Receipts::default();
+        receipts.keep(receipt, table.session.version);
+        slot.live = Some(Live::new(key, table.clone(), rules, receipts));
+        Ok(table)
+    }
+
+    pub(super) async fn store_new(
+        &self,
+        session: &Session,
+        events: impl Iterator<Item = &Event>,
+        receipt: Option<Receipt>,
+    ) -> Result<SessionKey> {
+        let charter = &session.charter;
         let new = NewSession {
             id: charter.id.clone(),
             tenant: charter.tenant.clone(),
@@ -94,26 +120,21 @@ impl Hub {
             tags: list::tags(charter),
             listing: list::listing(session)?,
             head: log::head(session),
-            due: None,
-            commit: log::write_commit(&frames, now, receipt)?,
+            due: session.due(self.patience()),
+            commit: log::write_commit(events, session.updated, receipt)?,
         };
-
-        // Held from before the commit, so that nobody loads and changes the session first.
-        let mut slot = self.slots.lease(&id).await;
         let taken = || Reason::StoreUnavailable.because("the new session's id was taken");
         let key = self.store.create(new).await?.ok_or_else(taken)?;
-        let mut receipts = Receipts::default();
-        receipts.keep(receipt, session.version);
-        slot.live = Some(Live { key, table: table.clone(), rules: Ok(rules), receipts });
-        Ok(table)
+        metrics::events_stored(session.version as usize);
+        Ok(key)
     }
 
-    async fn created_before(&self, receipt: Option<Receipt>) -> Result<Option<Table>> {
+    pub(super) async fn created_before(&self, receipt: Option<Receipt>) -> Result<Option<Table>> {
         let Some(request) = receipt.map(|receipt| receipt.id.into_array()) else { return Ok(None) };
         let Some(id) = self.store.created_by(request).await? else { return Ok(None) };
         let id = SessionId::parse(&id)?;
         let mut slot = self.slots.lease(&id).await;
-        let live = self.load(&mut slot, &id).await?;
+        let live = self.fresh(&mut slot, &id).await?;
         self.first_answer(live, receipt).await
     }
 }
@@ -127,12 +148,28 @@ impl SessionOrder {
             .with(&self.position)
             .with_pairs(self.labels.iter())
             .with_fixed([u8::from(self.public), self.seats.len() as u8]);
+        let fields = match self.format {
+            None => fields,
+            Some(MatchFormat::BestOf(n)) => fields.with("best_of").with(n.to_be_bytes()),
+            Some(MatchFormat::Points(n)) => fields.with("points").with(n.to_be_bytes()),
+            Some(MatchFormat::Games(n)) => fields.with("games").with(n.to_be_bytes()),
+        };
+        let times = self.clock.iter().flat_map(|clock| {
+            [clock.initial.unwrap_or(0), clock.increment, clock.delay, clock.per_move.unwrap_or(0)]
+        });
+        let fields = times.fold(fields, |fields, time| fields.with(time.to_be_bytes()));
         self.seats.iter().fold(fields, |fields, seat| {
             fields.with(&seat.name).with(&seat.player_id).with_fixed([u8::from(seat.open)])
         })
     }
 
-    fn into_charter(mut self, game: &Description, id: &str, mint: &Mint) -> Result<Charter> {
+    fn into_charter(
+        mut self,
+        game: &Description,
+        id: &str,
+        tenant: String,
+        mint: &Mint,
+    ) -> Result<Charter> {
         let setup = Setup::checked(game, self.seats.len(), &self.options, self.position)?;
         self.seats.resize(setup.seats, SeatOrder::default());
         let salt: [u8; 16] = rand::random();
@@ -145,13 +182,15 @@ impl SessionOrder {
         });
         Ok(Charter {
             id: id.into(),
-            tenant: ANONYMOUS.into(),
+            tenant,
             game: game.id.clone(),
             setup,
+            format: self.format,
+            clock: self.clock,
             seats: seats.collect(),
             public: self.public,
             labels: self.labels,
-            seed: Seed::new(rand::random()),
+            seed: Some(Seed::new(rand::random())),
             salt: salt.into(),
             owner: token(OWNER),
             invite,
@@ -160,7 +199,7 @@ impl SessionOrder {
 }
 
 impl Created {
-    fn of(table: Table, mint: &Mint) -> Self {
+    pub(super) fn of(table: Table, mint: &Mint) -> Self {
         let charter = &table.session.charter;
         let token = |is_issued: bool, role: &str| {
             if is_issued { mint.token(&charter.salt, role) } else { String::new() }

@@ -6,6 +6,8 @@ use std::task::{Context, Poll};
 
 use tokio::runtime::Handle;
 
+use crate::error::Result;
+
 /// Runs `work` in the caller's task, which saves a hop, and spawns the rest if dropped early.
 pub fn finish_anyway<T: Send + 'static>(
     work: impl Future<Output = T> + Send + 'static,
@@ -34,4 +36,12 @@ impl<T: Send> Drop for FinishAnyway<T> {
             runtime.spawn(work);
         }
     }
+}
+
+/// Runs `work` in a task of its own. A stream is not polled while its client does not read, and
+/// must not be left holding a lease or a connection meanwhile.
+pub async fn apart<T: Send + 'static>(
+    work: impl Future<Output = Result<T>> + Send + 'static,
+) -> Result<T> {
+    tokio::spawn(work).await.map_err(|_| super::shutting_down())?
 }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use data_encoding::BASE64URL_NOPAD;
 use serde::{Deserialize, Serialize};
 
-use super::{ANONYMOUS, Hub, log};
+use super::{Hub, log, tenant_of};
+use crate::caller::Caller;
 use crate::digest::Fields;
 use crate::error::{Reason, Result};
 use crate::referee::{Charter, Session, Status};
@@ -25,6 +26,7 @@ pub struct Summary {
     pub public: bool,
     pub labels: BTreeMap<String, String>,
     pub created: Timestamp,
+    pub imported: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -50,8 +52,14 @@ pub struct Page {
 }
 
 impl Hub {
-    pub async fn list(&self, filter: Filter, size: usize, token: &str) -> Result<Page> {
-        let mut query = filter.into_query();
+    pub async fn list(
+        &self,
+        caller: &Caller,
+        filter: Filter,
+        size: usize,
+        token: &str,
+    ) -> Result<Page> {
+        let mut query = filter.into_query(caller)?;
         query.before = (!token.is_empty()).then(|| read_token(token, &query)).transpose()?;
         query.limit = size + 1;
         let mut rows = self.store.list(query.clone()).await?;
@@ -65,20 +73,14 @@ impl Hub {
 }
 
 impl Filter {
-    fn into_query(self) -> Query {
+    fn into_query(self, caller: &Caller) -> Result<Query> {
         let player = self.player.map(|(id, to_move)| TagFilter { hash: player_tag(&id), to_move });
         let labels = (self.labels.iter())
             .map(|(key, value)| TagFilter { hash: label_tag(key, value), to_move: false });
         let tags = player.into_iter().chain(labels).collect();
         let (game, status) = (self.game, self.status);
-        Query {
-            tenant: ANONYMOUS.into(),
-            public_only: true,
-            game,
-            status,
-            tags,
-            ..Query::default()
-        }
+        let (tenant, public_only) = (tenant_of(caller)?.into(), *caller == Caller::Anonymous);
+        Ok(Query { tenant, public_only, game, status, tags, ..Query::default() })
     }
 }
 
@@ -140,6 +142,7 @@ pub(super) fn listing(session: &Session) -> Result<Listing> {
         public: charter.public,
         labels: charter.labels.clone(),
         created: session.created,
+        imported: charter.is_imported(),
     };
     Ok(Listing { status: session.status, summary: log::encode(&summary)? })
 }

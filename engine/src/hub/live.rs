@@ -7,6 +7,7 @@ use super::session_id::not_found;
 use super::slots::Slot;
 use super::{Hub, log};
 use crate::error::Result;
+use crate::metrics::{self, Counted};
 use crate::referee::{Charter, History, Table};
 use crate::rules::Rules;
 use crate::store::{SessionKey, Stored};
@@ -17,9 +18,25 @@ pub struct Live {
     /// The build that plays the session, or why there is none.
     pub rules: Result<Arc<dyn Rules>>,
     pub receipts: Receipts,
+    _counted: Counted,
+}
+
+pub struct WholeLog {
+    key: SessionKey,
+    pub history: History,
+    receipts: Receipts,
 }
 
 impl Live {
+    pub fn new(
+        key: SessionKey,
+        table: Table,
+        rules: Result<Arc<dyn Rules>>,
+        receipts: Receipts,
+    ) -> Self {
+        Self { key, table, rules, receipts, _counted: metrics::session_in_memory() }
+    }
+
     /// A session without rules is read afresh each time, so it resumes when they return.
     pub fn is_worth_keeping(&self) -> bool {
         self.rules.is_ok() && !self.table.session.status.has_ended()
@@ -35,6 +52,25 @@ impl Live {
 }
 
 impl Hub {
+    /// The session as a read must show it: up to date with the store, and with the time.
+    pub(super) async fn present<'a>(&self, slot: &'a mut Slot, id: &str) -> Result<&'a mut Live> {
+        self.fresh(slot, id).await?;
+        // Reads go on while the store takes no writes, and the timers try again.
+        if self.is_healthy() && self.keep_time(slot).await == Ok(None) {
+            Box::pin(self.catch_up(slot)).await?;
+        }
+        self.load(slot, id).await
+    }
+
+    /// The session with all that other engines have stored.
+    pub(super) async fn fresh<'a>(&self, slot: &'a mut Slot, id: &str) -> Result<&'a mut Live> {
+        if self.store.is_shared() {
+            Box::pin(self.catch_up(slot)).await?;
+        }
+        self.load(slot, id).await
+    }
+
+    /// The session as this engine last knew it.
     pub(super) async fn load<'a>(&self, slot: &'a mut Slot, id: &str) -> Result<&'a mut Live> {
         let live = match slot.live.take() {
             Some(live) => live,
@@ -45,7 +81,7 @@ impl Hub {
     }
 
     async fn read_live(&self, id: &str) -> Result<Live> {
-        let (key, history, receipts) = self.read_log(id).await?;
+        let WholeLog { key, history, receipts } = self.read_log(id).await?;
         let mut table = history.without_rules()?;
         let mut rules = self.rules_of(history.charter());
         if let (Ok(build), false) = (&rules, table.session.status.has_ended()) {
@@ -54,15 +90,15 @@ impl Hub {
                 Err(refusal) => rules = Err(refusal),
             }
         }
-        Ok(Live { key, table, rules, receipts })
+        Ok(Live::new(key, table, rules, receipts))
     }
 
-    pub(super) async fn read_log(&self, id: &str) -> Result<(SessionKey, History, Receipts)> {
+    pub(super) async fn read_log(&self, id: &str) -> Result<WholeLog> {
         let Stored::Log { key, commits } = self.store.read(id).await? else {
             return Err(not_found(id));
         };
         let (history, receipts) = log::read_commits(&commits)?;
-        Ok((key, history, receipts))
+        Ok(WholeLog { key, history, receipts })
     }
 
     pub(super) fn rules_of(&self, charter: &Charter) -> Result<Arc<dyn Rules>> {
@@ -70,7 +106,7 @@ impl Hub {
     }
 
     pub(super) async fn replay(&self, id: &str, version: u64) -> Result<Table> {
-        let (_, history, _) = self.read_log(id).await?;
+        let history = self.read_log(id).await?.history;
         let rules = self.rules_of(history.charter())?;
         Ok(history.replay(&rules, None, version).await?.table)
     }

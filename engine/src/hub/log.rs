@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::retry::{Receipt, Receipts};
 use crate::error::{Reason, Result};
-use crate::referee::{Event, Frame, History, Session};
+use crate::referee::{Entry, Event, History, Session};
 use crate::store::Head;
 use crate::time::Timestamp;
 
@@ -20,23 +20,27 @@ struct Commit<'a> {
     events: Vec<Cow<'a, Event>>,
 }
 
-pub fn write_commit(
-    frames: &[Frame],
+pub fn write_commit<'a>(
+    events: impl Iterator<Item = &'a Event>,
     time: Timestamp,
     request: Option<Receipt>,
 ) -> Result<Vec<u8>> {
-    let events = frames.iter().map(|frame| Cow::Borrowed(&frame.event)).collect();
-    encode(&Commit { time, request, events })
+    encode(&Commit { time, request, events: events.map(Cow::Borrowed).collect() })
+}
+
+pub fn read_commit(bytes: &[u8]) -> Result<(Vec<Entry>, Option<Receipt>)> {
+    let Commit { time, request, events } = decode(bytes)?;
+    Ok((events.into_iter().map(|event| (time, event.into_owned())).collect(), request))
 }
 
 pub fn read_commits(commits: &[Vec<u8>]) -> Result<(History, Receipts)> {
-    let (mut events, mut receipts) = (Vec::new(), Receipts::default());
+    let (mut entries, mut receipts) = (Vec::new(), Receipts::default());
     for bytes in commits {
-        let commit: Commit = decode(bytes)?;
-        events.extend(commit.events.into_iter().map(|event| (commit.time, event.into_owned())));
-        receipts.keep(commit.request, events.len() as u64);
+        let (mut more, request) = read_commit(bytes)?;
+        entries.append(&mut more);
+        receipts.keep(request, entries.len() as u64);
     }
-    Ok((History::new(events)?, receipts))
+    Ok((History::new(entries)?, receipts))
 }
 
 pub fn head(session: &Session) -> Head {

@@ -4,44 +4,65 @@
 
 mod access;
 mod act;
+mod commit;
 mod create;
 mod delete;
 mod detach;
+mod feed;
 mod list;
 mod live;
 mod log;
+mod mailbox;
+mod pulse;
+mod quota;
+mod records;
+mod replicas;
 mod retry;
 mod session_id;
 mod slots;
+mod timers;
 mod watch;
 
+use std::convert::Infallible;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-pub use access::Role;
+use tokio::sync::{Semaphore, watch as signal};
+
+pub use access::{Credentials, Role, tenant_of};
 pub use act::{Action, Joining};
 pub use create::{SeatOrder, SessionOrder};
+pub use delete::Tombstone;
+pub use feed::{Change, FeedStart};
 pub use list::{Filter, Summary};
+pub use records::ImportOrder;
 pub use retry::RequestId;
 pub use session_id::SessionId;
+pub use watch::Watch;
 
 use crate::error::{Reason, Refusal, Result};
 use crate::plugin::Registry;
-use crate::referee::{Board, Table};
+use crate::referee::{Board, Patience, Table};
 use crate::rules::Viewer;
+use crate::settings::Settings;
 use crate::store::{Store, StoreError};
-use crate::time::Timestamp;
+use pulse::Pulse;
+use quota::Quotas;
+use replicas::Watched;
 use slots::Slots;
 
-/// The tenant of callers without an API key.
-const ANONYMOUS: &str = "";
+const TIDY_INTERVAL: Duration = Duration::from_secs(30);
 
 pub struct Hub {
     store: Arc<dyn Store>,
     games: Arc<Registry>,
+    settings: Settings,
     slots: Slots,
-    stopping: AtomicBool,
+    pulse: Pulse,
+    quotas: Quotas,
+    watched: Watched,
+    watcher_places: Arc<Semaphore>,
+    stopping: signal::Sender<bool>,
 }
 
 /// A table, and who is looking at it.
@@ -51,29 +72,42 @@ pub struct Sight {
 }
 
 impl Hub {
-    pub fn new(store: Arc<dyn Store>, games: Arc<Registry>) -> Self {
-        Self { store, games, slots: Slots::default(), stopping: AtomicBool::new(false) }
+    pub fn new(store: Arc<dyn Store>, games: Arc<Registry>, settings: &Settings) -> Self {
+        let watchers = settings.limits.watchers.min(Semaphore::MAX_PERMITS);
+        Self {
+            store,
+            games,
+            settings: settings.clone(),
+            slots: Slots::default(),
+            pulse: Pulse::default(),
+            quotas: Quotas::default(),
+            watched: Watched::default(),
+            watcher_places: Arc::new(Semaphore::new(watchers)),
+            stopping: signal::Sender::new(false),
+        }
     }
 
-    pub async fn get(&self, id: &SessionId, token: &str) -> Result<Sight> {
+    /// All that the hub does unasked.
+    pub async fn run(self: &Arc<Self>) -> Infallible {
+        tokio::select! {
+            never = self.keep_beating() => never,
+            never = self.fire_timers() => never,
+            never = self.follow_replicas() => never,
+            never = self.keep_tidy() => never,
+        }
+    }
+
+    pub async fn get(&self, id: &SessionId, credentials: &Credentials) -> Result<Sight> {
         let mut slot = self.slots.lease(id).await;
-        let live = self.load(&mut slot, id).await?;
-        let role = access::identify(&live.table.session, token)?;
+        let live = self.present(&mut slot, id).await?;
+        let role = credentials.identify(&live.table.session)?;
         Ok(Sight { table: live.viewable()?.clone(), role })
     }
 
     /// The board in plain text. It is empty if the game cannot draw it, since a failure here
     /// must not make a stored move look refused.
     pub async fn draw(&self, table: &Table, role: Role) -> String {
-        let board = match (&table.board, &table.views) {
-            (None, Some(_)) => {
-                Box::pin(self.replay(&table.session.charter.id, table.session.version))
-                    .await
-                    .map_or(None, |table| table.board)
-            }
-            (board, _) => board.clone(),
-        };
-        let Some(Board { rules, state }) = board else { return String::new() };
+        let Some(Board { rules, state }) = self.board(table).await else { return String::new() };
         let viewer = role.seat().map_or(Viewer::Spectator, Viewer::Seat);
         rules.draw(state, viewer).await.unwrap_or_else(|error| {
             let refusal = crate::referee::rules_refusal(rules.description(), error);
@@ -82,23 +116,53 @@ impl Hub {
         })
     }
 
+    /// An ended session is read without its game, which must then be played again.
+    async fn board(&self, table: &Table) -> Option<Board> {
+        match (&table.board, &table.views) {
+            (None, Some(_)) => {
+                let session = &table.session;
+                Box::pin(self.replay(&session.charter.id, session.version)).await.ok()?.board
+            }
+            (board, _) => board.clone(),
+        }
+    }
+
     pub fn sessions_in_memory(&self) -> usize {
         self.slots.len()
     }
 
-    /// Forgets the sessions that nobody watches or has used lately, and old tombstones.
-    pub async fn tidy(&self, idle: Duration) {
-        self.slots.evict_idle(idle);
-        if let Err(error) = self.store.purge(Timestamp::now()).await {
-            tracing::warn!("cannot purge deleted sessions: {error}");
-        }
-    }
-
-    /// Ends every watch, since the server cannot stop while one is open.
+    /// Ends every stream, since the server cannot stop while one is open.
     pub async fn stop_watches(&self) {
-        self.stopping.store(true, Ordering::SeqCst);
+        self.stopping.send_replace(true);
         self.slots.drop_watchers().await;
     }
+
+    /// Waits until the engine is stopping, and gives the refusal that says so.
+    pub async fn stopping(&self) -> Refusal {
+        _ = self.stopping.subscribe().wait_for(|&stopping| stopping).await;
+        shutting_down()
+    }
+
+    fn patience(&self) -> Patience {
+        Patience { to_join: self.settings.join_timeout, to_move: self.settings.move_timeout }
+    }
+
+    /// Forgets the sessions that nobody watches or has used lately, and erases what is too old.
+    async fn keep_tidy(&self) -> Infallible {
+        let (idle, retention) = (self.settings.idle_timeout, self.settings.retention);
+        let soonest = retention.map_or(idle, |retention| retention.min(idle));
+        loop {
+            tokio::time::sleep(soonest.clamp(Duration::from_millis(10), TIDY_INTERVAL)).await;
+            self.slots.evict_idle(idle);
+            if let Err(refusal) = self.erase_outdated().await {
+                tracing::warn!("cannot erase old sessions: {refusal}");
+            }
+        }
+    }
+}
+
+fn shutting_down() -> Refusal {
+    Reason::ShuttingDown.because("the engine is stopping")
 }
 
 impl From<StoreError> for Refusal {

@@ -5,32 +5,47 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use tokio::sync::{Mutex, OwnedMutexGuard, mpsc};
+use tokio::sync::{Mutex, OwnedMutexGuard};
 
 use super::SessionId;
 use super::live::Live;
+use super::mailbox::{Receiver, Sender, mailbox};
+use super::retry::Receipt;
 use crate::referee::Frame;
-
-/// A watcher that falls further behind is dropped, and catches up from the log.
-const WATCHER_BACKLOG: usize = 32;
 
 pub struct Slot {
     pub live: Option<Live>,
-    watchers: Vec<mpsc::Sender<Arc<Frame>>>,
+    watchers: Vec<Sender>,
     last_used: Instant,
 }
 
 impl Slot {
-    /// Every frame from now on, until the channel closes.
-    pub fn subscribe(&mut self) -> mpsc::Receiver<Arc<Frame>> {
-        let (sender, receiver) = mpsc::channel(WATCHER_BACKLOG);
+    /// Every frame from now on, until the mailbox closes.
+    pub fn subscribe(&mut self) -> Receiver {
+        if self.watchers.len() == self.watchers.capacity() {
+            self.watchers.retain(Sender::is_heard);
+        }
+        let (sender, receiver) = mailbox();
         self.watchers.push(sender);
         receiver
     }
 
-    pub fn publish(&mut self, frames: Vec<Frame>) {
-        for frame in frames.into_iter().map(Arc::new) {
-            self.watchers.retain(|watcher| watcher.try_send(frame.clone()).is_ok());
+    pub fn is_watched(&self) -> bool {
+        self.watchers.iter().any(Sender::is_heard)
+    }
+
+    pub fn is_behind(&self, head: u64) -> bool {
+        self.live.as_ref().is_some_and(|live| live.table.session.version < head)
+    }
+
+    /// Takes on a stored commit, and tells the watchers.
+    pub fn advance(&mut self, frames: Vec<Frame>, receipt: Option<Receipt>) {
+        let (Some(live), Some(last)) = (&mut self.live, frames.last()) else { return };
+        live.receipts.keep(receipt, last.table.session.version);
+        live.table = last.table.clone();
+        if !self.watchers.is_empty() {
+            let frames: Vec<Arc<Frame>> = frames.into_iter().map(Arc::new).collect();
+            self.watchers.retain(|watcher| watcher.send(&frames));
         }
     }
 
@@ -57,6 +72,14 @@ impl Slots {
         Lease { slots: self, id, slot: slot.lock_owned().await }
     }
 
+    /// Looks at a session's slot, if it has one. Returns `None` while it is leased.
+    pub fn peek<T>(&self, id: &SessionId, look: impl FnOnce(Option<&Slot>) -> T) -> Option<T> {
+        match self.0.lock().get(id) {
+            Some(slot) => Some(look(Some(&*slot.try_lock().ok()?))),
+            None => Some(look(None)),
+        }
+    }
+
     pub fn len(&self) -> usize {
         self.0.lock().len()
     }
@@ -65,7 +88,7 @@ impl Slots {
         self.0.lock().retain(|_, shared| {
             let is_wanted = Arc::strong_count(shared) > 1;
             let Ok(mut slot) = shared.try_lock() else { return true };
-            slot.watchers.retain(|watcher| !watcher.is_closed());
+            slot.watchers.retain(Sender::is_heard);
             is_wanted || !slot.watchers.is_empty() || slot.last_used.elapsed() < idle
         });
     }

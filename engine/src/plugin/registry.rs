@@ -41,6 +41,12 @@ impl Registry {
         })
     }
 
+    /// Every game and version that this engine can play.
+    pub(crate) fn versions(&self) -> Vec<(String, u32)> {
+        let games = self.games.read();
+        games.iter().flat_map(|(id, builds)| builds.keys().map(|&it| (id.clone(), it))).collect()
+    }
+
     /// The build that plays a session's rules.
     pub(crate) fn version(&self, id: &str, version: u32) -> Result<Arc<dyn Rules>> {
         let found = self.games.read().get(id).and_then(|versions| versions.get(&version).cloned());

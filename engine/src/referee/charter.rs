@@ -3,8 +3,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteArray;
 
-use super::Seed;
-use crate::rules::Setup;
+use super::{Seed, TimeControl};
+use crate::rules::{MatchFormat, Setup};
 
 pub type TokenHash = ByteArray<32>;
 
@@ -14,15 +14,26 @@ pub struct Charter {
     pub id: String,
     pub tenant: String,
     pub game: String,
+    /// Of the first game, but without its place in the match.
     pub setup: Setup,
+    /// `None` for a single game.
+    pub format: Option<MatchFormat>,
+    pub clock: Option<TimeControl>,
     pub seats: Vec<SeatSpec>,
     pub public: bool,
     pub labels: BTreeMap<String, String>,
-    pub seed: Seed,
+    /// `None` if the session was imported, and so its dice were thrown elsewhere.
+    pub seed: Option<Seed>,
     /// Makes this session's tokens differ from another's with the same request id.
     pub salt: ByteArray<16>,
     pub owner: TokenHash,
     pub invite: Option<TokenHash>,
+}
+
+impl Charter {
+    pub fn is_imported(&self) -> bool {
+        self.seed.is_none()
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -8,6 +8,8 @@ use crate::digest::{Fields, hmac, prefix};
 /// What a seat adds to the dice. Empty if it has added nothing.
 pub type Entropy = ByteBuf;
 
+pub const MAX_ENTROPY_BYTES: usize = 64;
+
 /// Secret until the session ends, and so without `Debug`.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Seed(ByteArray<32>);

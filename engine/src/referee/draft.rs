@@ -2,28 +2,42 @@
 
 use std::sync::Arc;
 
-use super::event::Mark;
-use super::{Event, Frame, Table, rules_refusal};
-use crate::error::{Reason, Result};
-use crate::rules::{Origin, PerViewer, Played, Rules, RulesError, Script, Step, Turn};
+use super::event::{Draw, Mark};
+use super::{Context, Event, Frame, Table, rules_refusal};
+use crate::error::{Reason, Refusal, Result};
+use crate::rules::{
+    GameResult, Origin, PerViewer, Played, Rules, RulesError, Script, State, Step, Turn,
+};
 use crate::time::Timestamp;
 
-/// A game that asks for more draws than this without a move between is taken to be stuck.
-const MAX_DRAWS_IN_A_ROW: usize = 1000;
+/// A game that goes on longer than this without needing a player is taken to be stuck.
+const MAX_STEPS_WITHOUT_A_MOVE: usize = 1000;
 
-pub struct Draft {
+pub struct Draft<'a> {
     pub table: Table,
-    now: Timestamp,
+    pub context: &'a Context<'a>,
+    /// The last event before this draft.
+    pub stored_version: u64,
+    pub now: Timestamp,
     frames: Vec<Frame>,
 }
 
-impl Draft {
-    pub fn new(table: Table, now: Timestamp) -> Self {
-        Self { now: now.max(table.session.updated), table, frames: Vec::new() }
+impl<'a> Draft<'a> {
+    pub fn new(table: Table, context: &'a Context<'a>) -> Self {
+        let (stored_version, now) = (table.session.version, context.now.max(table.session.updated));
+        Self { table, context, stored_version, now, frames: Vec::new() }
     }
 
     pub fn into_frames(self) -> Vec<Frame> {
         self.frames
+    }
+
+    pub fn rules(&self) -> Result<&'a Arc<dyn Rules>> {
+        self.context.rules.as_ref().map_err(Clone::clone)
+    }
+
+    pub fn state(&self) -> Result<State> {
+        Ok(self.table.board.as_ref().ok_or_else(no_game)?.state.clone())
     }
 
     pub fn record(&mut self, event: Event) -> Result<()> {
@@ -32,75 +46,104 @@ impl Draft {
 
     fn record_with(&mut self, event: Event, notation: PerViewer<String>) -> Result<()> {
         self.table.session.absorb(&event, self.now)?;
+        self.table.show_result();
         self.frames.push(Frame { event, notation, table: self.table.clone() });
         Ok(())
     }
 
-    pub async fn start_game(&mut self, rules: &Arc<dyn Rules>) -> Result<()> {
-        let played = ask(rules, self.table.next_game(), None).await?;
-        self.carry_on(rules, played, |_, after| Event::GameStarted { after }).await
+    pub async fn start_game(&mut self) -> Result<()> {
+        self.play(self.next_game(), |_, after| Event::GameStarted { after }).await
     }
 
-    /// Has the game play a step, which `event` describes from its full text.
-    pub async fn play(
+    /// Has the game take a step, which `event` describes from its full text.
+    pub async fn step(
         &mut self,
-        rules: &Arc<dyn Rules>,
         step: Step,
         event: impl FnOnce(String, Mark) -> Event,
     ) -> Result<()> {
-        let played = ask(rules, self.origin()?, Some(step)).await?;
-        self.carry_on(rules, played, event).await
+        self.play(self.onward(step)?, event).await
     }
 
-    /// Records what was played, and then all that follows before a player is needed again.
-    async fn carry_on(
+    pub async fn play(
         &mut self,
-        rules: &Arc<dyn Rules>,
-        played: Played,
+        script: Script,
         event: impl FnOnce(String, Mark) -> Event,
     ) -> Result<()> {
+        let rules = self.rules()?;
+        let played = rules.play(script).await;
+        let played = played.map_err(|error| rules_refusal(rules.description(), error))?;
+        match self.record_played(played, event)? {
+            Turn::Seats(_) => Ok(()),
+            // Boxed, so that an ordinary move does not carry this one's size.
+            turn => Box::pin(self.carry_on(turn)).await,
+        }
+    }
+
+    /// Ends the game otherwise than by its rules.
+    pub async fn end_game(&mut self, result: GameResult) -> Result<()> {
+        self.carry_on(Turn::Over(result)).await
+    }
+
+    /// Records all that follows before a player is needed again. An imported session has no
+    /// seed, and waits for its file to say what came next.
+    async fn carry_on(&mut self, mut turn: Turn) -> Result<()> {
+        let rules = self.rules()?;
+        // Any refusal is the game's fault here, and must not read as the mover's.
         let fault = |why: String| rules_refusal(rules.description(), RulesError::Fault(why));
-        let mut turn = self.record_played(rules, played, event)?;
-        for _ in 0..MAX_DRAWS_IN_A_ROW {
-            let range = match turn {
+        let failed = |error: RulesError| fault(error.to_string());
+        for _ in 0..MAX_STEPS_WITHOUT_A_MOVE {
+            turn = match turn {
                 Turn::Seats(_) => return Ok(()),
-                Turn::Chance(range) => range,
+                Turn::Chance(range) => {
+                    let Some(value) = self.table.session.next_draw(range) else { return Ok(()) };
+                    let played = rules.play(self.onward(Step::Draw(value))?).await;
+                    let draw = Some(Draw { range, value });
+                    let chance = |text, after| Event::Chance { draw, text, after };
+                    self.record_played(played.map_err(failed)?, chance)?
+                }
                 Turn::Over(result) => {
-                    let winners = result.winners;
-                    self.record(Event::GameEnded(result))?;
-                    return self
-                        .record(Event::Finished { winners, views: self.table.views.clone() });
+                    let mut carry = String::new();
+                    if self.table.session.charter.format.is_some() {
+                        carry = rules.carry(self.state()?, result.winners).await.map_err(failed)?;
+                    }
+                    self.record(Event::GameEnded { result, carry })?;
+                    if let Some(winners) = self.table.session.verdict() {
+                        let views = self.table.views.clone();
+                        return self.record(Event::Finished { winners, views });
+                    }
+                    if self.table.session.charter.is_imported() {
+                        return Ok(());
+                    }
+                    let played = rules.play(self.next_game()).await.map_err(failed)?;
+                    self.record_played(played, |_, after| Event::GameStarted { after })?
                 }
             };
-            let value = self.table.session.next_draw(range);
-            let script = Script { origin: self.origin()?, steps: vec![Step::Draw(value)] };
-            // Any refusal is the game's fault here, and must not read as the mover's.
-            let played = rules.play(script).await.map_err(|error| fault(error.to_string()))?;
-            let chance = |text, after| Event::Chance { range, value, text, after };
-            turn = self.record_played(rules, played, chance)?;
         }
-        Err(fault(format!("it asked for {MAX_DRAWS_IN_A_ROW} draws in a row")))
+        Err(fault(format!("it took {MAX_STEPS_WITHOUT_A_MOVE} steps without needing a player")))
     }
 
     fn record_played(
         &mut self,
-        rules: &Arc<dyn Rules>,
         mut played: Played,
         event: impl FnOnce(String, Mark) -> Event,
     ) -> Result<Turn> {
         let event = event(std::mem::take(&mut played.notation.full), Mark::from(&played));
         let turn = played.turn.clone();
-        let notation = self.table.show(rules, played);
+        let notation = self.table.show(self.rules()?, played);
         self.record_with(event, notation)?;
         Ok(turn)
     }
 
-    fn origin(&self) -> Result<Origin> {
-        self.table.origin().ok_or_else(|| Reason::EngineFault.because("no game is being played"))
+    pub fn next_game(&self) -> Script {
+        Script { origin: self.table.session.next_game(), steps: Vec::new() }
+    }
+
+    fn onward(&self, step: Step) -> Result<Script> {
+        let origin: Origin = self.table.origin().ok_or_else(no_game)?;
+        Ok(Script { origin, steps: vec![step] })
     }
 }
 
-pub async fn ask(rules: &Arc<dyn Rules>, origin: Origin, step: Option<Step>) -> Result<Played> {
-    let script = Script { origin, steps: step.into_iter().collect() };
-    rules.play(script).await.map_err(|error| rules_refusal(rules.description(), error))
+fn no_game() -> Refusal {
+    Reason::EngineFault.because("no game is being played")
 }

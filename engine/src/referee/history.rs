@@ -2,22 +2,36 @@
 
 use std::sync::Arc;
 
+use async_trait::async_trait;
+
 use super::session::damaged;
 use super::{Charter, Event, Frame, Session, Table};
 use crate::error::{Reason, Refusal, Result};
-use crate::rules::{PerViewer, Rules, Script};
+use crate::rules::{PerViewer, Rules, Script, Step};
 use crate::time::Timestamp;
+
+pub type Entry = (Timestamp, Event);
+
+/// The steps of a game that have not been taken back, each with its version.
+pub type Line = Vec<(u64, Step)>;
+
+/// The log, for the few commands that must look further back than the table.
+#[async_trait]
+pub trait Log: Sync {
+    /// Of the game being played at this version.
+    async fn line(&self, version: u64) -> Result<Line>;
+}
 
 pub struct History {
     charter: Arc<Charter>,
     /// Event `n` is at index `n - 1`.
-    events: Vec<(Timestamp, Event)>,
+    entries: Vec<Entry>,
 }
 
 impl History {
-    pub fn new(events: Vec<(Timestamp, Event)>) -> Result<Self> {
-        match events.first() {
-            Some((_, Event::Created(charter))) => Ok(Self { charter: charter.clone(), events }),
+    pub fn new(entries: Vec<Entry>) -> Result<Self> {
+        match entries.first() {
+            Some((_, Event::Created(charter))) => Ok(Self { charter: charter.clone(), entries }),
             _ => Err(damaged(1)),
         }
     }
@@ -26,15 +40,33 @@ impl History {
         &self.charter
     }
 
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub fn push(&mut self, frame: &Frame) {
+        self.entries.push((frame.table.session.updated, frame.event.clone()));
+    }
+
+    /// Visits each event with the session as of it.
+    pub fn for_each(&self, mut visit: impl FnMut(&Event, &Session)) -> Result<Session> {
+        let mut session = self.first_table()?.session;
+        visit(&self.entries[0].1, &session);
+        for (time, event) in &self.entries[1..] {
+            session.absorb(event, *time)?;
+            visit(event, &session);
+        }
+        Ok(session)
+    }
+
     /// The table after the last event, without the game's rules. It has views only if the
     /// session has ended.
     pub fn without_rules(&self) -> Result<Table> {
-        let mut table = self.first_table()?;
-        for (time, event) in &self.events[1..] {
-            table.session.absorb(event, *time)?;
-            if let Event::Finished { views, .. } | Event::Aborted { views, .. } = event {
-                table.views.clone_from(views);
-            }
+        let mut table = Table::without_game(self.for_each(|_, _| {})?);
+        if let Some((_, Event::Finished { views, .. } | Event::Aborted { views, .. })) =
+            self.entries.last()
+        {
+            table.views.clone_from(views);
         }
         Ok(table)
     }
@@ -47,41 +79,102 @@ impl History {
         earlier: Option<Table>,
         version: u64,
     ) -> Result<Frame> {
-        let mut table = earlier.map_or_else(|| self.first_table(), Ok)?;
-        let events = self.events.get(..version as usize).unwrap_or_default();
-        let (_, event) = events.last().ok_or_else(|| damaged(version))?;
-
-        // Only the present game is played, and in one call.
-        let (mut origin, mut steps, mut mark) = (table.origin(), Vec::new(), None);
-        for (time, event) in events.iter().skip(table.session.version as usize) {
-            if let Event::GameStarted { .. } = event {
-                (origin, steps) = (Some(table.next_game()), Vec::new());
-            }
-            steps.extend(event.step());
-            mark = event.mark().or(mark);
-            table.session.absorb(event, *time)?;
-        }
-        let mut notation = PerViewer::default();
-        if let (Some(origin), Some(mark)) = (origin, mark) {
-            let played = (rules.play(Script { origin, steps }).await.ok())
-                .filter(|played| played.checksum == mark.checksum)
-                .filter(|played| played.turn.movers() == mark.to_move)
-                .ok_or_else(|| self.replays_differently(rules))?;
-            notation = table.show(rules, played);
-        }
+        let table = earlier.map_or_else(|| self.first_table(), Ok)?;
+        let entries = self.entries.get(..version as usize).unwrap_or_default();
+        let (_, event) = entries.last().ok_or_else(|| damaged(version))?;
+        let later = entries.get(table.session.version as usize..).unwrap_or_default();
+        let (table, notation) = advance(table, rules, later, Some(self)).await?;
         Ok(Frame { event: event.clone(), notation, table })
     }
 
-    fn first_table(&self) -> Result<Table> {
-        Session::new(self.charter.clone(), self.events[0].0).map(Table::without_game)
+    pub fn line_at(&self, version: u64) -> Line {
+        let entries = &self.entries[..self.entries.len().min(version as usize)];
+        let starts = |(_, event): &Entry| matches!(event, Event::GameStarted { .. });
+        let start = entries.iter().rposition(starts).unwrap_or(0);
+        let mut line = Line::new();
+        for (version, (_, event)) in (1..).zip(entries).skip(start) {
+            if let Event::TookBack { to, .. } = event {
+                line.truncate(line.partition_point(|(version, _)| version <= to));
+            }
+            line.extend(event.step().map(|step| (version, step)));
+        }
+        line
     }
 
-    fn replays_differently(&self, rules: &Arc<dyn Rules>) -> Refusal {
-        Reason::RulesUnavailable.because(format!(
-            "build {:.12} of {} does not replay this session as version {} of the rules played it",
-            rules.description().digest,
-            self.charter.game,
-            self.charter.setup.rules_version,
-        ))
+    fn first_table(&self) -> Result<Table> {
+        Session::new(self.charter.clone(), self.entries[0].0).map(Table::without_game)
     }
+}
+
+#[async_trait]
+impl Log for History {
+    async fn line(&self, version: u64) -> Result<Line> {
+        Ok(self.line_at(version))
+    }
+}
+
+/// For the first events of a session, which have nothing before them.
+pub struct NoLog;
+
+#[async_trait]
+impl Log for NoLog {
+    async fn line(&self, _: u64) -> Result<Line> {
+        Ok(Line::new())
+    }
+}
+
+impl Table {
+    /// Takes on the next event without the log at hand. That fails for a takeback.
+    pub async fn follow(self, rules: &Arc<dyn Rules>, entry: Entry) -> Result<Frame> {
+        let (table, notation) = advance(self, rules, std::slice::from_ref(&entry), None).await?;
+        Ok(Frame { event: entry.1, notation, table })
+    }
+}
+
+/// Only the present game is played, and in one call.
+async fn advance(
+    mut table: Table,
+    rules: &Arc<dyn Rules>,
+    entries: &[Entry],
+    history: Option<&History>,
+) -> Result<(Table, PerViewer<String>)> {
+    let (mut origin, mut steps, mut mark) = (table.origin(), Vec::new(), None);
+    let mut was_taken_back = false;
+    for (time, event) in entries {
+        match event {
+            Event::GameStarted { .. } => {
+                (origin, steps, was_taken_back) = (Some(table.session.next_game()), vec![], false);
+            }
+            Event::TookBack { .. } => {
+                (origin, was_taken_back) = (Some(table.session.present_game()), true);
+            }
+            _ => steps.extend(event.step()),
+        }
+        mark = event.mark().or(mark);
+        table.session.absorb(event, *time)?;
+    }
+    if was_taken_back {
+        let version = table.session.version;
+        let line = history.ok_or_else(|| damaged(version))?.line_at(version);
+        steps = line.into_iter().map(|(_, step)| step).collect();
+    }
+    let mut notation = PerViewer::default();
+    if let (Some(origin), Some(mark)) = (origin, mark) {
+        let played = (rules.play(Script { origin, steps }).await.ok())
+            .filter(|played| played.checksum == mark.checksum)
+            .filter(|played| played.turn.movers() == mark.to_move)
+            .ok_or_else(|| replays_differently(&table.session.charter, rules))?;
+        notation = table.show(rules, played);
+    }
+    table.show_result();
+    Ok((table, notation))
+}
+
+fn replays_differently(charter: &Charter, rules: &Arc<dyn Rules>) -> Refusal {
+    Reason::RulesUnavailable.because(format!(
+        "build {:.12} of {} does not replay this session as version {} of the rules played it",
+        rules.description().digest,
+        charter.game,
+        charter.setup.rules_version,
+    ))
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Charter, Entropy, Event, TokenHash};
+use super::offer::Offers;
+use super::{Charter, Clocks, Entropy, Offer, TokenHash};
 use crate::error::{Reason, Refusal, Result};
 use crate::rules::{GameResult, MAX_SEATS, Seat, Seats};
 use crate::time::Timestamp;
@@ -37,7 +38,7 @@ pub struct Player {
 #[derive(Clone)]
 pub struct Session {
     pub charter: Arc<Charter>,
-    pub commitment: [u8; 32],
+    pub commitment: Option<[u8; 32]>,
     pub created: Timestamp,
     pub updated: Timestamp,
     pub version: u64,
@@ -50,11 +51,19 @@ pub struct Session {
     pub to_move: Seats,
     /// How many numbers have been drawn.
     pub draws: u64,
-    /// In the present game.
+    pub clocks: Option<Clocks>,
+    pub(super) offers: Option<Arc<Offers>>,
+    /// The previous game's note for the next.
+    pub(super) carry: Option<Arc<str>>,
+    /// The seats that have left the present game.
     pub(super) resigned: Seats,
-    have_moved: Seats,
+    /// The seats that have left the whole match, which ends with the present game.
+    pub(super) withdrawn: Seats,
+    pub(super) have_moved: Seats,
+    /// The version at which the game last changed.
+    pub(super) game_changed: u64,
     /// By seat, the version at which its latest turn began.
-    turn_began: Vec<u64>,
+    pub(super) turns_began: Vec<u64>,
 }
 
 impl Session {
@@ -71,7 +80,7 @@ impl Session {
             score: 0,
         });
         Ok(Self {
-            commitment: charter.seed.commitment(&charter.id),
+            commitment: charter.seed.as_ref().map(|seed| seed.commitment(&charter.id)),
             created: time,
             updated: time,
             version: 1,
@@ -82,15 +91,37 @@ impl Session {
             game_number: 0,
             to_move: Seats::NONE,
             draws: 0,
+            clocks: charter.clock.map(|control| Clocks::new(control, seats)),
+            offers: None,
+            carry: None,
             resigned: Seats::NONE,
+            withdrawn: Seats::NONE,
+            game_changed: 0,
             have_moved: Seats::NONE,
-            turn_began: vec![0; seats],
+            turns_began: vec![0; seats],
             charter,
         })
     }
 
     pub fn open_seat(&self) -> Option<Seat> {
         self.players.iter().position(|player| player.token.is_none())
+    }
+
+    pub fn is_in_game(&self) -> bool {
+        self.game_number as usize > self.results.len()
+    }
+
+    pub fn offer(&self) -> Option<&Offer> {
+        self.offers.as_ref()?.open.as_ref()
+    }
+
+    /// The other seats that are still in the game.
+    pub(super) fn rivals(&self, seat: Seat) -> Seats {
+        self.all_seats_but(self.resigned.with(seat))
+    }
+
+    pub(super) fn all_seats_but(&self, seats: Seats) -> Seats {
+        (0..self.players.len()).filter(|&seat| !seats.contains(seat)).collect()
     }
 
     pub fn accepts_entropy(&self, seat: Seat) -> bool {
@@ -100,7 +131,7 @@ impl Session {
     }
 
     pub(super) fn turn_began(&self, seat: Seat) -> u64 {
-        self.turn_began.get(seat).copied().unwrap_or(0)
+        self.turns_began.get(seat).copied().unwrap_or(0)
     }
 
     /// Refuses a version that the log has not reached.
@@ -112,81 +143,9 @@ impl Session {
         Ok(())
     }
 
-    pub(super) fn next_draw(&self, range: u64) -> u64 {
+    pub(super) fn next_draw(&self, range: u64) -> Option<u64> {
         let entropy = self.players.iter().map(|player| player.entropy.as_slice());
-        self.charter.seed.draw(&self.charter.id, entropy, self.draws, range)
-    }
-
-    /// Moves on to the next event. It fails only on a damaged log.
-    pub(super) fn absorb(&mut self, event: &Event, time: Timestamp) -> Result<()> {
-        self.version += 1;
-        self.updated = time;
-        // Whose turn begins anew, besides the seats that were not to move before.
-        let mut renewed = Seats::NONE;
-        match event {
-            Event::Created(_) => return Err(damaged(self.version)),
-            Event::Joined { seat, name, token, entropy } => {
-                let player = self.player(*seat)?;
-                player.name.clone_from(name);
-                player.entropy.clone_from(entropy);
-                player.token = Some(*token);
-            }
-            Event::GameStarted { .. } => {
-                self.status = Status::Active;
-                self.game_number += 1;
-                self.resigned = Seats::NONE;
-                renewed = Seats::all(self.players.len());
-            }
-            Event::Chance { .. } => {
-                self.draws += 1;
-                renewed = Seats::all(self.players.len());
-            }
-            Event::Moved { seat, entropy, .. } => {
-                renewed = renewed.with(self.seat(*seat)?);
-                self.have_moved = self.have_moved.with(*seat);
-                if !entropy.is_empty() {
-                    self.player(*seat)?.entropy.clone_from(entropy);
-                }
-            }
-            Event::Resigned { seat, .. } => self.resigned = self.resigned.with(self.seat(*seat)?),
-            Event::GameEnded(result) => self.score(result),
-            Event::Finished { winners, .. } => self.end(Status::Finished, *winners),
-            Event::Aborted { .. } => self.end(Status::Aborted, Seats::NONE),
-        }
-        if let Some(after) = event.mark() {
-            self.hand_turn(after.to_move, renewed);
-        }
-        Ok(())
-    }
-
-    fn hand_turn(&mut self, to_move: Seats, renewed: Seats) {
-        for (seat, began) in self.turn_began.iter_mut().enumerate() {
-            if renewed.contains(seat) || to_move.contains(seat) && !self.to_move.contains(seat) {
-                *began = self.version;
-            }
-        }
-        self.to_move = to_move;
-    }
-
-    fn score(&mut self, result: &GameResult) {
-        for (player, points) in Arc::make_mut(&mut self.players).iter_mut().zip(&result.points) {
-            player.score = player.score.saturating_add(*points);
-        }
-        Arc::make_mut(&mut self.results).push(result.clone());
-        self.to_move = Seats::NONE;
-    }
-
-    fn end(&mut self, status: Status, winners: Seats) {
-        (self.status, self.winners, self.to_move) = (status, winners, Seats::NONE);
-    }
-
-    fn seat(&self, seat: Seat) -> Result<Seat> {
-        if seat < self.players.len() { Ok(seat) } else { Err(damaged(self.version)) }
-    }
-
-    fn player(&mut self, seat: Seat) -> Result<&mut Player> {
-        let seat = self.seat(seat)?;
-        Ok(&mut Arc::make_mut(&mut self.players)[seat])
+        Some(self.charter.seed.as_ref()?.draw(&self.charter.id, entropy, self.draws, range))
     }
 }
 

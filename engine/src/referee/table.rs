@@ -30,6 +30,13 @@ pub struct Frame {
     pub table: Table,
 }
 
+impl Frame {
+    /// Whether viewers may know different things of the game.
+    pub fn has_secrets(&self) -> bool {
+        self.table.board.as_ref().is_none_or(|board| board.rules.description().hidden)
+    }
+}
+
 impl Table {
     pub(super) fn without_game(session: Session) -> Self {
         Self { session, views: None, board: None }
@@ -41,16 +48,23 @@ impl Table {
         self.board.as_ref().map(|board| Origin::Resume { state: board.state.clone(), seats })
     }
 
-    /// Where a script begins that starts the next game.
-    pub(super) fn next_game(&self) -> Origin {
-        Origin::Start(self.session.charter.setup.clone())
-    }
-
     /// Takes on what the game played, and returns how its last step reads.
     pub(super) fn show(&mut self, rules: &Arc<dyn Rules>, played: Played) -> PerViewer<String> {
         self.board = Some(Board { rules: rules.clone(), state: played.state });
         self.views = Some(Arc::new(played.views));
         played.notation.shown
+    }
+
+    /// Puts a result into the views that the game knows nothing of, such as an agreed one.
+    pub(super) fn show_result(&mut self) {
+        if !self.session.is_in_game()
+            && let (Some(views), Some(result)) = (&mut self.views, self.session.results.last())
+            && views.result.is_none()
+        {
+            let views = Arc::make_mut(views);
+            views.result = Some(result.clone());
+            views.moves.clear();
+        }
     }
 }
 

@@ -14,6 +14,7 @@ use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
 
 use super::front::Front;
+use crate::hub::Hub;
 use crate::metrics;
 
 /// The empty name stands for the whole server.
@@ -25,12 +26,19 @@ const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset
 #[derive(Clone)]
 pub struct Health {
     pub front: Arc<Front>,
+    pub hub: Arc<Hub>,
     pub reporter: HealthReporter,
 }
 
 impl Health {
     fn readiness(&self) -> Result<(), &'static str> {
-        if self.front.stopping.is_set() { Err("stopping\n") } else { Ok(()) }
+        if self.front.stopping.is_set() {
+            Err("stopping\n")
+        } else if !self.hub.is_healthy() {
+            Err("the store does not answer\n")
+        } else {
+            Ok(())
+        }
     }
 
     /// Brings `grpc.health.v1` up to date, and returns whether the engine is ready.

@@ -13,7 +13,6 @@ mod tls;
 mod web;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 use tokio::net::TcpListener;
@@ -26,8 +25,6 @@ use crate::store::{Location, Store};
 use front::{Connections, Front};
 use health::Health;
 use routes::Routes;
-
-const TIDY_INTERVAL: Duration = Duration::from_secs(30);
 
 pub struct Engine {
     settings: Settings,
@@ -46,10 +43,12 @@ impl Engine {
         };
         let shelf = shelf.context("cannot make a folder for the games' libraries")?;
         let games = Arc::new(plugin::load_games(&shelf, settings.plugins.as_deref())?);
-        let hub = Arc::new(Hub::new(store.clone(), games.clone()));
-        let (routes, reporter) = Routes::new(Sessions(hub.clone()), Games(games))?;
+        let hub = Arc::new(Hub::new(store.clone(), games.clone(), &settings));
+        let limits = settings.limits.clone();
+        let sessions = Sessions { hub: hub.clone(), limits: Arc::new(limits.clone()) };
+        let (routes, reporter) = Routes::new(sessions, Games { registry: games, limits })?;
         let front = Front::new(&settings, routes)?;
-        let health = Health { front: front.clone(), reporter };
+        let health = Health { front: front.clone(), hub: hub.clone(), reporter };
         Ok(Self { settings, store, hub, front, health, _shelf: shelf })
     }
 
@@ -71,7 +70,7 @@ impl Engine {
         tokio::select! {
             () = serve_and_drain => {}
             never = self.front.follow_files() => match never {},
-            never = self.keep_tidy() => match never {},
+            never = self.hub.run() => match never {},
         }
         drop(connections);
         self.store.close().await;
@@ -92,14 +91,6 @@ impl Engine {
         let closed = tokio::time::timeout(self.settings.drain_timeout, connections.all_closed());
         if closed.await.is_err() {
             tracing::warn!("some calls outlasted drain_timeout, and were cut off");
-        }
-    }
-
-    async fn keep_tidy(&self) -> std::convert::Infallible {
-        let idle = self.settings.idle_timeout;
-        loop {
-            tokio::time::sleep(idle.clamp(Duration::from_millis(10), TIDY_INTERVAL)).await;
-            self.hub.tidy(idle).await;
         }
     }
 }

@@ -3,3 +3,4 @@
 pub mod keys;
 pub mod plugin;
 pub mod serve;
+pub mod verify;

@@ -1,0 +1,122 @@
+//! Checks a record offline: the commitment, every draw, every move, the clocks and the results.
+
+use std::sync::Arc;
+
+use data_encoding::HEXLOWER_PERMISSIVE;
+
+use super::import::{Heading, Provenance};
+use super::json::{Kind, Record, at_event, invalid, read_time};
+use super::replayer::{Replayer, blaming_the_file};
+use crate::error::{Reason, Result};
+use crate::plugin::Registry;
+use crate::referee::Seed;
+use crate::rules::Rules;
+
+pub struct Verified {
+    pub events: usize,
+    pub dice: Dice,
+}
+
+pub enum Dice {
+    Checked {
+        commitment: String,
+        draws: usize,
+        /// The engine could have chosen these, by its choice of seed.
+        before_entropy: usize,
+    },
+    /// The session was imported.
+    ThrownElsewhere,
+    /// The record stops before the event that reveals the seed.
+    SeedNotRevealed,
+}
+
+impl Record {
+    /// A refusal names the first event that is wrong.
+    pub async fn verify(&self, games: &Registry) -> Result<Verified> {
+        let rules = self.rules(games)?;
+        let seed = self.seed()?;
+        let in_heading = |refusal| blaming_the_file("event 1", refusal);
+        let provenance = Provenance { id: self.header.session_id.clone(), ..Provenance::default() };
+        let mut charter = self.heading().into_charter(provenance, &rules).map_err(in_heading)?;
+        charter.clock = self.header.time_control();
+        charter.seed.clone_from(&seed);
+
+        let time_of = |version: u64, text: &str| {
+            read_time(text).ok_or_else(|| at_event(version, "its time is unreadable"))
+        };
+        let began = time_of(1, self.events.first().map_or("", |first| &first.time))?;
+        let mut replayer =
+            Replayer::open(charter, rules, began, u64::MAX).await.map_err(in_heading)?;
+        for ((version, entry), check) in (1..).zip(&self.events).zip(self.checks()) {
+            if entry.version != version {
+                return Err(at_event(version, format!("it is numbered {}", entry.version)));
+            }
+            replayer.expect(version, &entry.kind, time_of(version, &entry.time)?).await?;
+            if entry.check != check {
+                let part = if version == 1 { "it or the heading" } else { "it" };
+                return Err(at_event(version, format!("{part} was changed: its check is wrong")));
+            }
+        }
+        if replayer.is_ahead() {
+            return Err(at_event(self.events.len() as u64 + 1, "it is missing"));
+        }
+        let dice = match (seed, self.header.dice_commitment.clone()) {
+            (Some(_), Some(commitment)) => self.checked_dice(commitment),
+            _ if self.header.imported => Dice::ThrownElsewhere,
+            _ => Dice::SeedNotRevealed,
+        };
+        Ok(Verified { events: self.events.len(), dice })
+    }
+
+    /// The seed that the last event reveals, once it has met the commitment.
+    fn seed(&self) -> Result<Option<Seed>> {
+        let version = self.events.len() as u64;
+        let revealed = match self.events.last().map(|last| &last.kind) {
+            _ if self.header.imported => return Ok(None),
+            Some(Kind::Finished { dice_seed, .. } | Kind::Aborted { dice_seed, .. }) => dice_seed,
+            _ => return Ok(None),
+        };
+        let hex =
+            |text: &Option<String>| HEXLOWER_PERMISSIVE.decode(text.as_ref()?.as_bytes()).ok();
+        let seed = hex(revealed).and_then(|bytes| bytes.try_into().ok()).map(Seed::new);
+        let seed =
+            seed.ok_or_else(|| at_event(version, "dice_seed is not 32 bytes in hexadecimal"))?;
+        if hex(&self.header.dice_commitment)
+            != Some(seed.commitment(&self.header.session_id).into())
+        {
+            return Err(at_event(version, "the seed does not match the commitment"));
+        }
+        Ok(Some(seed))
+    }
+
+    fn checked_dice(&self, commitment: String) -> Dice {
+        let kinds = || self.events.iter().map(|entry| &entry.kind);
+        let is_draw = |kind: &&Kind| matches!(kind, Kind::Chance { .. });
+        let adds_nothing = |kind: &&Kind| match kind {
+            Kind::Joined { entropy, .. } | Kind::Moved { entropy, .. } => entropy.is_empty(),
+            _ => true,
+        };
+        let before_entropy = kinds().take_while(adds_nothing).filter(is_draw).count();
+        Dice::Checked { commitment, draws: kinds().filter(is_draw).count(), before_entropy }
+    }
+
+    pub(super) fn rules(&self, games: &Registry) -> Result<Arc<dyn Rules>> {
+        let id = games.newest(&self.header.game_id)?.description().id.clone();
+        // Trying again will not bring the rules, as it may for a stored session.
+        games.version(&id, self.header.rules_version).map_err(|refusal| match refusal.reason {
+            Reason::RulesUnavailable => invalid(refusal.message),
+            _ => refusal,
+        })
+    }
+
+    pub(super) fn heading(&self) -> Heading {
+        let header = &self.header;
+        Heading {
+            rules_version: header.rules_version,
+            seats: header.seats.iter().map(|seat| (seat.name.clone(), seat.open)).collect(),
+            options: header.options.clone(),
+            position: header.position.clone(),
+            format: header.match_format(),
+        }
+    }
+}
