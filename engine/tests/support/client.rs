@@ -83,6 +83,10 @@ calls! {
     sessions.submit_move(SubmitMoveRequest) -> pb::SubmitMoveResponse;
     sessions.watch_session(WatchSessionRequest) -> Watch;
     sessions.resign(ResignRequest) -> pb::ResignResponse;
+    sessions.make_offer(MakeOfferRequest) -> pb::MakeOfferResponse;
+    sessions.answer_offer(AnswerOfferRequest) -> pb::AnswerOfferResponse;
+    sessions.export_session(ExportSessionRequest) -> pb::ExportSessionResponse;
+    sessions.import_session(ImportSessionRequest) -> pb::ImportSessionResponse;
     sessions.abort_session(AbortSessionRequest) -> pb::AbortSessionResponse;
     sessions.delete_session(DeleteSessionRequest) -> pb::DeleteSessionResponse;
 }
