@@ -1,0 +1,5 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|input: &str| parlor_fuzz::play::<parlor_backgammon::Backgammon>(
+    input
+));

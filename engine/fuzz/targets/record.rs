@@ -1,0 +1,5 @@
+#![no_main]
+
+use parlor_engine::record::Record;
+
+libfuzzer_sys::fuzz_target!(|file: &[u8]| _ = Record::read(file));
