@@ -22,6 +22,9 @@ enum Command {
     Serve(tools::serve::Arguments),
     /// Make, list and revoke API keys
     Keys(tools::keys::Arguments),
+    /// Copy or back up a store
+    #[command(subcommand)]
+    Store(tools::store::Command),
     /// Write, check and measure a game
     #[command(subcommand)]
     Plugin(tools::plugin::Command),
@@ -41,6 +44,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Serve(arguments) => tools::serve::run(arguments)?,
         Command::Keys(arguments) => tools::keys::run(arguments)?,
+        Command::Store(command) => tools::store::run(command)?,
         Command::Plugin(command) => tools::plugin::run(command)?,
         Command::Verify(arguments) => return tools::verify::run(arguments),
     }

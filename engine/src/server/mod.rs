@@ -21,7 +21,7 @@ use crate::api::{Games, Sessions};
 use crate::hub::Hub;
 use crate::plugin::{self, Shelf};
 use crate::settings::Settings;
-use crate::store::{Location, Store};
+use crate::store::Store;
 use front::{Connections, Front};
 use health::Health;
 use routes::Routes;
@@ -37,9 +37,9 @@ pub struct Engine {
 
 impl Engine {
     pub fn new(settings: Settings, store: Arc<dyn Store>) -> Result<Self> {
-        let shelf = match &settings.store {
-            Location::Memory => Shelf::temporary(),
-            Location::Sqlite(path) => Shelf::open(&path.with_added_extension("libraries")),
+        let shelf = match settings.store.libraries_folder() {
+            None => Shelf::temporary(),
+            Some(folder) => Shelf::open(&folder),
         };
         let shelf = shelf.context("cannot make a folder for the games' libraries")?;
         let games = Arc::new(plugin::load_games(&shelf, settings.plugins.as_deref())?);

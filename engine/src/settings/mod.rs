@@ -46,7 +46,13 @@ const SPECS: &[Spec] = &[
         name: "store",
         value_name: "STORE",
         default: "",
-        help: "sqlite:PATH or memory; by default a file in the user's data folder",
+        help: "sqlite:PATH, postgres://URL or memory; by default a file in the user's data folder",
+    },
+    Spec {
+        name: "store_password_file",
+        value_name: "FILE",
+        default: "",
+        help: "A file that holds the PostgreSQL password",
     },
     Spec {
         name: "plugins",
@@ -134,7 +140,7 @@ impl Settings {
         let layers = Layers::merge(sources)?;
         Ok(Self {
             listen: layers.get("listen", values::address)?,
-            store: layers.optional("store", str::parse)?.map_or_else(default_store, Ok)?,
+            store: store(&layers)?,
             plugins: layers.optional("plugins", values::folder)?,
             log: layers.get("log", str::parse)?,
             log_format: layers.get("log_format", str::parse)?,
@@ -151,6 +157,12 @@ impl Settings {
             limits: limits::read(&layers)?,
         })
     }
+}
+
+fn store(layers: &Layers) -> Result<Location> {
+    let store = layers.optional("store", str::parse)?.map_or_else(default_store, Ok)?;
+    let with_password = |file: &str| store.clone().with_password_file(expand_home(file));
+    Ok(layers.optional("store_password_file", with_password)?.unwrap_or(store))
 }
 
 fn default_store() -> Result<Location> {

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::{MemoryStore, SqliteStore, Store};
+use super::{Address, MemoryStore, PostgresStore, SqliteStore, Store, sqlite};
 use crate::time::Clock;
 
 /// The value of the `store` setting.
@@ -11,6 +11,7 @@ use crate::time::Clock;
 pub enum Location {
     Memory,
     Sqlite(PathBuf),
+    Postgres(Box<Address>),
 }
 
 impl Location {
@@ -18,7 +19,25 @@ impl Location {
         Ok(match self {
             Self::Memory => Arc::new(MemoryStore::new(clock)),
             Self::Sqlite(path) => Arc::new(SqliteStore::open(path, clock)?),
+            Self::Postgres(address) => Arc::new(PostgresStore::open(address, clock).await?),
         })
+    }
+
+    /// The lasting folder for the games' libraries, if the store has one.
+    pub fn libraries_folder(&self) -> Option<PathBuf> {
+        match self {
+            Self::Sqlite(path) => Some(sqlite::libraries_folder(path)),
+            Self::Memory | Self::Postgres(_) => None,
+        }
+    }
+
+    pub fn with_password_file(self, file: PathBuf) -> Result<Self, &'static str> {
+        match self {
+            Self::Postgres(mut address) => {
+                address.take_password_from(file).map(|()| Self::Postgres(address))
+            }
+            Self::Memory | Self::Sqlite(_) => Err("only a postgres:// store takes a password"),
+        }
     }
 }
 
@@ -35,7 +54,10 @@ impl FromStr for Location {
                     path => Ok(Self::Sqlite(crate::settings::expand_home(path))),
                 }
             }
-            _ => Err("it must be sqlite:PATH or memory"),
+            Some((kind, _)) if matches!(&*kind.to_lowercase(), "postgres" | "postgresql") => {
+                Ok(Self::Postgres(Box::new(text.parse()?)))
+            }
+            _ => Err("it must be sqlite:PATH, postgres://USER@HOST/DATABASE or memory"),
         }
     }
 }
@@ -45,6 +67,7 @@ impl fmt::Display for Location {
         match self {
             Self::Memory => formatter.write_str("memory"),
             Self::Sqlite(path) => write!(formatter, "sqlite:{}", path.display()),
+            Self::Postgres(address) => address.fmt(formatter),
         }
     }
 }

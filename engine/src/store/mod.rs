@@ -7,9 +7,11 @@
 mod feed;
 mod location;
 mod memory;
+mod postgres;
 mod records;
 mod search;
 mod sqlite;
+pub mod transfer;
 
 use std::time::Duration;
 
@@ -19,6 +21,7 @@ use tokio::sync::broadcast;
 pub use feed::{Changed, Changes, Cursor};
 pub use location::Location;
 pub use memory::MemoryStore;
+pub use postgres::{Address, PostgresStore};
 pub use records::*;
 pub use sqlite::SqliteStore;
 

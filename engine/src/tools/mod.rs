@@ -1,6 +1,0 @@
-//! The subcommands. Only `main` uses them.
-
-pub mod keys;
-pub mod plugin;
-pub mod serve;
-pub mod verify;

@@ -7,6 +7,7 @@
 mod client;
 mod in_process;
 mod log;
+mod postgres;
 mod process;
 mod stores;
 mod table;
@@ -18,6 +19,7 @@ pub use client::{Call, Client, assert_refused, reason};
 pub use in_process::InProcess;
 pub use log::Log;
 pub use parlor_proto::v1 as pb;
+pub use postgres::Postgres;
 pub use process::{Launch, Process};
 pub use stores::TestStore;
 pub(crate) use stores::on_every_store;

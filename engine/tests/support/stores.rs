@@ -27,6 +27,27 @@ impl TestStore {
         Self { setting, _storage: Arc::new(folder) }
     }
 
+    /// A new schema on the server that `TEST_POSTGRES_URL` names.
+    pub fn postgres() -> Self {
+        let url = std::env::var("TEST_POSTGRES_URL");
+        let store = Self::schema_at(&url.expect("TEST_POSTGRES_URL, as .ci/with-postgres sets it"));
+        Self { _storage: Arc::new(DropSchema(store.clone())), ..store }
+    }
+
+    pub(super) fn schema_at(url: &str) -> Self {
+        let separator = if url.contains('?') { '&' } else { '?' };
+        let setting = format!("{url}{separator}schema=test_{:x}", rand::random::<u64>());
+        Self { setting, _storage: Arc::new(()) }
+    }
+
+    /// A connection of the test's own to a PostgreSQL store's schema.
+    pub async fn connect(&self) -> tokio_postgres::Client {
+        let url = self.setting.replace("schema=", "options=-csearch_path%3D");
+        let (client, socket) = tokio_postgres::connect(&url, tokio_postgres::NoTls).await.unwrap();
+        tokio::spawn(socket);
+        client
+    }
+
     pub fn sqlite_file(&self) -> PathBuf {
         self.setting.strip_prefix("sqlite:").expect("a SQLite store").into()
     }
@@ -55,6 +76,20 @@ impl TestStore {
     }
 }
 
+struct DropSchema(TestStore);
+
+impl Drop for DropSchema {
+    fn drop(&mut self) {
+        let (_, schema) = self.0.setting.rsplit_once('=').unwrap();
+        let sql = format!("DROP SCHEMA IF EXISTS {schema} CASCADE");
+        let work = async { _ = self.0.connect().await.batch_execute(&sql).await };
+        // A runtime cannot be blocked on from within another.
+        let runtime =
+            || tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        std::thread::scope(|scope| _ = scope.spawn(|| runtime().block_on(work)).join());
+    }
+}
+
 /// Makes one test for each store out of every `async fn(TestStore)` named. After `durable:`, only
 /// for the stores that outlive an engine.
 macro_rules! on_every_store {
@@ -72,6 +107,7 @@ macro_rules! on_every_store {
     // One line for each durable store: its constructor's name, then any attributes.
     (@durable $test:ident) => {
         $crate::support::on_every_store!(@one $test, sqlite);
+        $crate::support::on_every_store!(@one $test, postgres, #[ignore = "needs PostgreSQL"]);
     };
     (@one $test:ident, $store:ident $(, #[$attribute:meta])*) => {
         #[tokio::test(flavor = "multi_thread", worker_threads = 2)]

@@ -60,7 +60,7 @@ fn create_private(path: &Path) -> std::io::Result<File> {
     OpenOptions::new().append(true).create(true).mode(0o600).open(path)
 }
 
-fn format_version(connection: &Connection) -> Result<usize> {
+pub fn format_version(connection: &Connection) -> Result<usize> {
     let number = |sql| connection.query_row(sql, [], |row| row.get::<_, i32>(0));
     let is_empty = number("SELECT count(*) FROM sqlite_schema")? == 0;
     if !is_empty && number("PRAGMA application_id")? != APPLICATION_ID {

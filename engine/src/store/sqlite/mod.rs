@@ -1,13 +1,14 @@
 //! The default store: one SQLite file in WAL mode, synced at every commit.
 
-mod file;
+pub(super) mod backup;
+pub(super) mod file;
 mod indexes;
 mod readers;
 mod reads;
 mod writer;
 mod writes;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -36,6 +37,11 @@ const WITH_LOG: &str = "WITH RECURSIVE log AS (
 
 /// More than a connection uses.
 const CACHED_STATEMENTS: usize = 32;
+
+/// Where the games' libraries are kept, beside a store's file.
+pub fn libraries_folder(store: &Path) -> PathBuf {
+    store.with_added_extension("libraries")
+}
 
 pub struct SqliteStore {
     readers: Arc<Readers>,

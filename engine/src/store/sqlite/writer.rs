@@ -2,6 +2,7 @@
 //! so a slower disk makes larger batches instead of a longer queue.
 
 use std::thread::{self, JoinHandle};
+use std::time::Instant;
 
 use parking_lot::Mutex;
 use rusqlite::{Connection, TransactionBehavior};
@@ -79,7 +80,9 @@ fn serve(mut file: StoreFile, mut queue: mpsc::UnboundedReceiver<Order>) {
                 Order::Close => queue.close(),
             }
         }
+        let began = Instant::now();
         let outcome = commit(&mut file.connection, &mut batch).map_err(StoreError::from);
+        crate::metrics::commit(began.elapsed(), batch.len());
         batch.into_iter().for_each(|job| job.answer(outcome.clone()));
     }
 }

@@ -1,0 +1,27 @@
+-- Stores each commit whose session has the expected head, and returns those sessions. The arrays
+-- come in key order, with no key twice, and heads are locked in that order.
+WITH locked AS MATERIALIZED (
+    SELECT batch.*, head.*, (SELECT stamp(pg_current_xact_id())) AS stamp
+    FROM unnest($1::int8[], $2::int8[], $3::int8[], $4::int8[], $5::int8[], $6::int8[],
+                $7::bytea[], $8::int8[], $9::bytea[], $10::int8[])
+         AS batch(session, expected, version, to_move, time, due, data, status, summary, ended_at),
+         LATERAL (SELECT tenant, last_commit AS previous FROM heads
+                  WHERE session = batch.session AND version = batch.expected FOR UPDATE) AS head
+), moved AS (
+    -- Every row conflicts. Unlike UPDATE ... FROM, this leaves the planner no join to misjudge.
+    INSERT INTO heads SELECT session, version, to_move, time, due, stamp, tenant FROM locked
+    ON CONFLICT (session) DO UPDATE
+    SET version = excluded.version, to_move = excluded.to_move, time = excluded.time,
+        last_commit = excluded.last_commit,
+        due = CASE WHEN excluded.due IS NOT NULL THEN least(heads.due, excluded.due) END
+), logged AS (
+    INSERT INTO commits SELECT stamp, session, version, previous, tenant, data FROM locked
+), listings AS MATERIALIZED (
+    SELECT session, status, summary, ended_at FROM locked WHERE summary IS NOT NULL
+), relisted AS (
+    UPDATE sessions SET (status, summary, ended_at) = (
+        SELECT listings.status, listings.summary, coalesce(sessions.ended_at, listings.ended_at)
+        FROM listings WHERE session = key)
+    WHERE key = ANY (ARRAY(SELECT session FROM listings))
+)
+SELECT ARRAY(SELECT session FROM locked ORDER BY session)

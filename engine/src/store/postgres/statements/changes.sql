@@ -1,0 +1,24 @@
+-- The next $5 commits of tenant $1: the rest of the pending stamps $3 (after the sessions $4),
+-- then all from stamp $2 on. One that is not its session's last has no id, since that one is in
+-- the feed too. Every row tells what this statement could not see, and there is always a row.
+WITH page AS (
+    SELECT rest.* FROM unnest($3::int8[], $4::int8[]) AS pending(stamp, after), LATERAL (
+        SELECT stamp, session FROM commits
+        WHERE tenant = $1 AND stamp = pending.stamp AND session > after
+        ORDER BY session LIMIT $5) AS rest
+    UNION ALL
+    (SELECT stamp, session FROM commits WHERE tenant = $1 AND stamp >= $2
+     ORDER BY stamp, session LIMIT $5)
+    ORDER BY stamp, session LIMIT $5
+), unseen AS MATERIALIZED (
+    SELECT stamp(pg_snapshot_xmax(snapshot)) AS horizon,
+           ARRAY(SELECT stamp(pg_snapshot_xip(snapshot))) AS running
+    FROM pg_current_snapshot() AS snapshot
+)
+SELECT session AS key, version, to_move, time, summary, id, stamp, horizon, running
+FROM unseen LEFT JOIN page ON true
+LEFT JOIN LATERAL (
+    SELECT version, to_move, time, listing.* FROM heads, LATERAL (
+        SELECT id, summary FROM sessions WHERE key = heads.session LIMIT 1) AS listing
+    WHERE heads.session = page.session AND last_commit = page.stamp LIMIT 1) AS latest ON true
+ORDER BY stamp, session

@@ -1,0 +1,24 @@
+-- Erases session $1 if it is at version $2, and then returns a row.
+WITH RECURSIVE head AS MATERIALIZED (
+    SELECT tenant, last_commit, stamp(pg_current_xact_id()) AS stamp FROM heads
+    WHERE session = $1 AND version = $2 FOR UPDATE
+), log(place, tenant, previous) AS (
+    SELECT NULL::tid, tenant, last_commit FROM head
+    UNION ALL
+    SELECT earlier.* FROM log, LATERAL (
+        SELECT ctid, tenant, previous FROM commits
+        WHERE tenant = log.tenant AND stamp = log.previous AND session = $1 LIMIT 1) AS earlier
+), erased AS (
+    DELETE FROM commits WHERE ctid = ANY (ARRAY(SELECT place FROM log WHERE place IS NOT NULL))
+), marked AS (
+    INSERT INTO commits SELECT stamp, $1, 0, NULL, tenant, '' FROM head
+), beheaded AS (
+    UPDATE heads SET version = NULL, due = NULL, last_commit = head.stamp FROM head
+    WHERE session = $1
+), untagged AS (
+    DELETE FROM tags WHERE hash = ANY ($3) AND session = $1 AND EXISTS (SELECT FROM head)
+), buried AS (
+    UPDATE sessions SET ended_at = NULL, summary = $4, purge_at = $5
+    WHERE key = $1 AND EXISTS (SELECT FROM head)
+)
+SELECT 1 FROM head

@@ -1,0 +1,107 @@
+//! Sessions as a store sees them. A commit is its version, and a summary is the session's id.
+
+use std::sync::Arc;
+
+use parlor_engine::rules::Seats;
+pub use parlor_engine::store::*;
+pub use parlor_engine::{Clock, Status, Timestamp};
+
+pub use crate::support::*;
+
+pub const TENANT: &str = "acme";
+
+pub fn head(version: u64) -> Head {
+    Head { version, to_move: Seats(1), time: Timestamp(version as i64) }
+}
+
+pub fn commit(version: u64) -> Vec<u8> {
+    version.to_be_bytes().into()
+}
+
+pub fn listing(id: &str, status: Status) -> Listing {
+    Listing { status, summary: id.into() }
+}
+
+pub fn rules(game: &str, version: u32) -> RulesId {
+    RulesId { game: game.into(), version }
+}
+
+/// In play, at version 1.
+pub fn session(id: &str) -> NewSession {
+    NewSession {
+        id: id.into(),
+        tenant: TENANT.into(),
+        request: None,
+        game: "chess".into(),
+        rules_version: 1,
+        public: false,
+        tags: Vec::new(),
+        listing: listing(id, Status::Active),
+        head: head(1),
+        due: None,
+        commit: commit(1),
+    }
+}
+
+pub fn step(key: SessionKey, from: u64, to: u64) -> Append {
+    let (head, commit) = (head(to), commit(to));
+    Append { key, expected_version: from, head, listing: None, due: None, commit }
+}
+
+pub fn deletion(key: SessionKey, expected_version: u64) -> Deletion {
+    let tombstone = b"gone".into();
+    Deletion { key, expected_version, tags: Vec::new(), tombstone, purge_at: Timestamp(100) }
+}
+
+pub fn id_of(listed: &Listed) -> String {
+    String::from_utf8(listed.summary.clone()).unwrap()
+}
+
+/// Writes that are expected to be stored.
+pub trait Steps {
+    async fn add(&self, session: NewSession) -> SessionKey;
+    async fn push(&self, append: Append);
+    async fn erase(&self, deletion: Deletion);
+}
+
+impl Steps for Arc<dyn Store> {
+    async fn add(&self, session: NewSession) -> SessionKey {
+        self.create(session).await.unwrap().unwrap()
+    }
+
+    async fn push(&self, append: Append) {
+        assert_eq!(self.append(append).await.unwrap(), Written::Stored);
+    }
+
+    async fn erase(&self, deletion: Deletion) {
+        assert_eq!(self.delete(deletion).await.unwrap(), Written::Stored);
+    }
+}
+
+/// Reads the feed to its end in small pages. Each change is `id@version` or `id gone`.
+pub async fn follow(store: &Arc<dyn Store>, cursor: &mut Cursor) -> Vec<String> {
+    let mut seen = Vec::new();
+    loop {
+        let page = store.changes(TENANT, cursor, 3).await.unwrap().expect("a good cursor");
+        assert!(page.sessions.len() <= 3);
+        seen.extend(page.sessions.iter().map(|changed| match changed {
+            Changed::Listed(listed) => format!("{}@{}", id_of(listed), listed.head.version),
+            Changed::Deleted { id, tombstone } => format!("{id} {}", tombstone.escape_ascii()),
+        }));
+        *cursor = page.cursor;
+        if !page.more {
+            return seen;
+        }
+    }
+}
+
+/// Why a store cannot be opened.
+pub async fn refusal(setting: &str) -> String {
+    let opened = setting.parse::<Location>().unwrap().open(Clock::system()).await;
+    format!("{:#}", opened.err().expect("a refusal"))
+}
+
+#[track_caller]
+pub fn assert_says(text: &str, part: &str) {
+    assert!(text.contains(part), "{text:?} lacks {part:?}");
+}

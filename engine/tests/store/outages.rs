@@ -1,0 +1,38 @@
+//! While PostgreSQL is away calls fail, and afterwards they work.
+
+use futures_util::FutureExt;
+
+use crate::fixtures::*;
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+#[ignore = "needs PostgreSQL"]
+async fn the_store_fails_fast_and_recovers_from_a_stop_a_crash_and_a_freeze() {
+    // The engine must override the first. With the second, the crash would show if it did not.
+    let mut server = Postgres::start_with(&["synchronous_commit=off", "wal_writer_delay=10s"], &[]);
+    let store = server.store().open().await;
+    let (key, mut hints) = (store.add(session("a")).await, store.hints());
+    for (fault, version) in ["crash", "stop", "freeze"].into_iter().zip(1..) {
+        store.push(step(key, version, version + 1)).await;
+        match fault {
+            "crash" => server.crash(),
+            "stop" => server.stop(),
+            _ => server.freeze().await,
+        }
+        assert!(in_time("a refusal", store.create(session(fault))).await.is_err());
+        let fails_at_once = async || store.read("a").now_or_never().is_some_and(|it| it.is_err());
+        eventually("calls fail without waiting", fails_at_once).await;
+
+        let before = store.now();
+        if fault == "freeze" {
+            server.thaw()
+        } else {
+            server.restart()
+        }
+        assert_eq!(in_time("the store to return", hints.recv()).await.unwrap(), Hint::Missed);
+        assert_eq!(store.heads(&[key]).await.unwrap(), [(key, version + 1)], "after a {fault}");
+        assert!(store.now() >= before);
+    }
+
+    server.stop();
+    assert_says(&refusal(&server.url()).await, "Connection refused");
+}

@@ -1,0 +1,129 @@
+//! Several engines on one PostgreSQL.
+
+use futures_util::future::join_all;
+
+use crate::fixtures::*;
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn engines_that_start_together_share_one_store_and_cannot_deadlock() {
+    let place = TestStore::postgres();
+    let stores = join_all((0..3).map(|_| place.open())).await;
+    let keys = join_all((0..100).map(|id| stores[0].add(session(&id.to_string())))).await;
+    let backwards: Vec<_> = keys.iter().rev().copied().collect();
+    for version in 1..10 {
+        let orders = stores.iter().zip([&keys, &backwards, &keys]);
+        let appends = orders.flat_map(|(store, keys)| {
+            keys.iter().map(move |&key| store.append(step(key, version, version + 1)))
+        });
+        let outcomes = join_all(appends).await.into_iter().map(|outcome| outcome.unwrap());
+        assert_eq!(outcomes.filter(|&it| it == Written::Stored).count(), keys.len());
+    }
+    let mut cursor = stores[1].present_cursor().await.unwrap();
+    stores[0].add(session("last")).await;
+    assert_eq!(follow(&stores[2], &mut cursor).await, ["last@1"]);
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn an_engine_hears_of_the_others_commits_and_not_its_own() {
+    let place = TestStore::postgres();
+    let (here, there) = (place.open().await, place.open().await);
+    let mut hints = here.hints();
+    let mut hear = async || match in_time("a hint", hints.recv()).await.unwrap() {
+        Hint::Changed(heads) => heads.to_vec(),
+        Hint::Missed => panic!("the connection was lost"),
+    };
+    // More than one notification holds.
+    let mut keys = join_all((0..500).map(|id| here.add(session(&id.to_string())))).await;
+    keys.sort();
+    here.push(step(keys[0], 1, 2)).await;
+    join_all(keys[1..].iter().map(|&key| there.push(step(key, 1, 7)))).await;
+    let mut heard = Vec::new();
+    while heard.len() < 499 {
+        heard.extend(hear().await);
+    }
+    heard.sort();
+    assert_eq!(heard, keys[1..].iter().map(|&key| (key, 7)).collect::<Vec<_>>());
+    there.erase(deletion(keys[0], 2)).await;
+    assert_eq!(hear().await, [(keys[0], u64::MAX)]);
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_slow_commit_neither_stalls_the_feed_nor_escapes_it() {
+    let place = TestStore::postgres();
+    let (store, mut cursor) = (place.open().await, Cursor::default());
+    let slow = store.add(session("slow")).await;
+    assert_eq!(follow(&store, &mut cursor).await, ["slow@1"]);
+
+    // What an append writes, in a transaction that stays open.
+    let client = place.connect().await;
+    let append = format!(
+        "BEGIN; UPDATE heads SET version = 2, last_commit = stamp(pg_current_xact_id());
+         INSERT INTO commits SELECT last_commit, {}, 2, NULL, tenant, '' FROM heads",
+        slow.0
+    );
+    client.batch_execute(&append).await.unwrap();
+    join_all((0..7).map(|id| store.add(session(&id.to_string())))).await;
+    let mut midway = store.changes(TENANT, &cursor, 2).await.unwrap().unwrap().cursor;
+    assert_eq!(follow(&store, &mut cursor).await.len(), 7);
+
+    client.batch_execute("COMMIT").await.unwrap();
+    assert_eq!(follow(&store, &mut cursor).await, ["slow@2"]);
+    let rest = follow(&store, &mut midway).await;
+    assert_eq!((rest.len(), &*rest[0]), (6, "slow@2"));
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_store_restored_into_another_cluster_goes_on_after_its_last_commit() {
+    let place = TestStore::postgres();
+    let store = place.open().await;
+    store.add(session("old")).await;
+    store.close().await;
+    // As if it came from a cluster that had run a billion more transactions.
+    let elsewhere = "UPDATE commits SET stamp = stamp + 1e9; UPDATE store SET cluster = 1;
+                     UPDATE heads SET last_commit = last_commit + 1e9";
+    place.connect().await.batch_execute(elsewhere).await.unwrap();
+
+    let (store, mut cursor) = (place.open().await, Cursor::default());
+    assert_eq!(follow(&store, &mut cursor).await, ["old@1"]);
+    store.add(session("new")).await;
+    assert_eq!(follow(&store, &mut cursor).await, ["new@1"]);
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn deleting_and_purging_leave_no_row_behind() {
+    let place = TestStore::postgres();
+    let store = place.open().await;
+    let tags = vec![Tag { hash: [1; 16], seats: Default::default() }];
+    let key = store.add(NewSession { tags: tags.clone(), ..session("a") }).await;
+    store.push(step(key, 1, 2)).await;
+    store.erase(Deletion { tags, ..deletion(key, 2) }).await;
+    store.purge(Timestamp(100)).await.unwrap();
+    let client = place.connect().await;
+    for table in ["sessions", "heads", "commits", "tags"] {
+        assert!(client.query(&format!("TABLE {table}"), &[]).await.unwrap().is_empty(), "{table}");
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_newer_format_is_used_unless_it_shuts_this_engine_out() {
+    let place = TestStore::postgres();
+    place.open().await.close().await;
+    let client = place.connect().await;
+    let newer = "UPDATE store SET format = 99; ALTER TABLE sessions ADD extra text;
+                 ALTER TABLE heads ADD extra text; ALTER TABLE commits ADD extra text";
+    client.batch_execute(newer).await.unwrap();
+    let store = place.open().await;
+    store.push(step(store.add(session("a")).await, 1, 2)).await;
+    assert_eq!(follow(&store, &mut Cursor::default()).await, ["a@2"]);
+
+    client.batch_execute("UPDATE store SET oldest_format = 98").await.unwrap();
+    assert_says(&refusal(&place.setting).await, "format 99, and this engine knows up to");
+    client.batch_execute("DROP TABLE store").await.unwrap();
+    assert_says(&refusal(&place.setting).await, "has tables, but no store");
+}
