@@ -119,10 +119,11 @@ fn steps(board: &Board, play: Play) -> String {
     text
 }
 
+/// An empty right column keeps its padding. GNU Backgammon reads past the end of a shorter row,
+/// and plays what is left there of the row before.
 fn write_rows(file: &mut String, cells: &[String]) {
     for (row, number) in cells.chunks(2).zip(1..) {
-        let line = format!("{number:3}) {:<27} {}", row[0], row.get(1).map_or("", String::as_str));
-        _ = writeln!(file, "{}", line.trim_end());
+        _ = writeln!(file, "{number:3}) {:<27} {}", row[0], row.get(1).map_or("", String::as_str));
     }
 }
 

@@ -19,6 +19,14 @@ fn a_written_file_reads_back_alike() {
 }
 
 #[test]
+fn a_row_that_ends_in_the_left_column_is_padded_to_the_right_one() {
+    let files = MATCHES.map(|(_, text)| write(&read(text).unwrap()).unwrap()).concat();
+    let rows: Vec<_> = files.lines().filter(|line| line.get(3..5) == Some(") ")).collect();
+    assert!(rows.iter().any(|row| row.trim_end().len() < 15));
+    assert!(rows.iter().all(|row| row.len() >= 33));
+}
+
+#[test]
 fn a_name_cannot_break_the_file() {
     let clean = read(MATCHES[1].1).unwrap();
     for (given, written) in [
