@@ -30,6 +30,8 @@ enum Command {
     Plugin(tools::plugin::Command),
     /// Replay an exported session, and check its dice, moves and results
     Verify(tools::verify::Arguments),
+    #[command(name = parlor_engine::plugin::worker::SUBCOMMAND, hide = true)]
+    Worker(tools::worker::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -47,6 +49,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Store(command) => tools::store::run(command)?,
         Command::Plugin(command) => tools::plugin::run(command)?,
         Command::Verify(arguments) => return tools::verify::run(arguments),
+        Command::Worker(arguments) => tools::worker::run(arguments)?,
     }
     Ok(ExitCode::SUCCESS)
 }

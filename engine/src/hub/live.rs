@@ -72,12 +72,21 @@ impl Hub {
 
     /// The session as this engine last knew it.
     pub(super) async fn load<'a>(&self, slot: &'a mut Slot, id: &str) -> Result<&'a mut Live> {
+        if slot.live.as_ref().is_some_and(|live| !self.has_current_build(live)) {
+            slot.forget();
+        }
         let live = match slot.live.take() {
             Some(live) => live,
             // Boxed, so that the usual path does not carry this one's size.
             None => Box::pin(self.read_live(id)).await?,
         };
         Ok(slot.live.insert(live))
+    }
+
+    /// A session moves to a new build of its rules, so that a fix reaches it.
+    fn has_current_build(&self, live: &Live) -> bool {
+        let version = live.table.session.charter.setup.rules_version;
+        live.rules.iter().all(|rules| self.games.is_current(rules, version))
     }
 
     async fn read_live(&self, id: &str) -> Result<Live> {

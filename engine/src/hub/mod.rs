@@ -4,6 +4,7 @@
 
 mod access;
 mod act;
+mod archive;
 mod commit;
 mod create;
 mod delete;

@@ -1,11 +1,20 @@
-//! Rules that run on the caller's own thread.
+//! Rules that run in the engine's own process.
+
+use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use super::Library;
+use super::shelf::Shelved;
+use super::{Library, LoadError, counted};
 use crate::rules::{Answer, Call, Description, Rules, RulesError};
 
-pub struct InProcess(pub Library);
+pub struct InProcess(Arc<Library>);
+
+impl InProcess {
+    pub fn open(copy: &Shelved) -> Result<Self, LoadError> {
+        Library::open(&copy.path, &copy.digest).map(Arc::new).map(Self)
+    }
+}
 
 #[async_trait]
 impl Rules for InProcess {
@@ -14,6 +23,13 @@ impl Rules for InProcess {
     }
 
     async fn call(&self, call: Call) -> Result<Answer, RulesError> {
-        self.0.answer(&call)
+        let outcome = if call.is_search() {
+            let library = self.0.clone();
+            let search = tokio::task::spawn_blocking(move || library.answer(&call));
+            search.await.unwrap_or_else(|error| Err(RulesError::Unavailable(error.to_string())))
+        } else {
+            self.0.answer(&call)
+        };
+        counted(self.description(), outcome)
     }
 }

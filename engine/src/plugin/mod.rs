@@ -1,5 +1,7 @@
 //! Games as shared libraries: finding, loading and calling them.
 
+mod bundled;
+mod catalogue;
 pub mod conformance;
 #[allow(unsafe_code)]
 mod ffi;
@@ -7,10 +9,22 @@ mod in_process;
 mod play;
 mod registry;
 mod shelf;
-mod sources;
+pub mod worker;
 
+pub use bundled::bundled;
+pub(crate) use catalogue::Archive;
+pub use catalogue::Catalogue;
 pub use ffi::{Actor, CallError, Library, LoadError, Playout, Score};
 pub use registry::Registry;
-pub(crate) use registry::game_id;
+pub(crate) use registry::{RulesVersion, game_id};
 pub use shelf::Shelf;
-pub use sources::{bundled, load_games};
+
+use crate::rules::{Answer, Description, RulesError};
+
+/// Passes an outcome on, and counts it if it is a fault.
+fn counted(game: &Description, outcome: Result<Answer, RulesError>) -> Result<Answer, RulesError> {
+    if let Err(RulesError::Fault(_)) = outcome {
+        crate::metrics::plugin_fault(&game.id);
+    }
+    outcome
+}

@@ -1,64 +1,147 @@
-//! Which build plays each version of each game.
+//! Which build plays each version of each game, and which version new sessions get.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use async_trait::async_trait;
 use parking_lot::RwLock;
 
-use crate::error::{Quoted, Reason, Result, suggest};
-use crate::rules::Rules;
+use crate::error::{Quoted, Reason, Refusal, Result, suggest};
+use crate::rules::{Answer, Call, Description, Rules, RulesError};
 
-type Versions = BTreeMap<u32, Arc<dyn Rules>>;
+/// A game's id, and a version of its rules.
+pub type RulesVersion = (String, u32);
 
 #[derive(Default)]
 pub struct Registry {
-    games: RwLock<BTreeMap<String, Versions>>,
+    pins: BTreeMap<String, u32>,
+    games: RwLock<BTreeMap<String, Game>>,
+}
+
+#[derive(Default)]
+struct Game {
+    versions: BTreeMap<u32, Arc<dyn Rules>>,
+    /// `None` if the game is only here for the sessions that began with it.
+    offer: Option<Result<Arc<dyn Rules>>>,
+}
+
+pub(super) struct Build {
+    pub rules: Arc<dyn Rules>,
+    /// Whether it is bundled or in the folder, and so may begin sessions.
+    pub is_present: bool,
 }
 
 impl Registry {
-    /// The build takes over every version that it plays.
-    pub fn add(&self, rules: Arc<dyn Rules>) {
-        let game = rules.description();
-        let versions = game.rules_versions.iter().map(|&version| (version, rules.clone()));
-        self.games.write().entry(game.id.clone()).or_default().extend(versions);
+    /// New sessions of a pinned game get that version instead of the highest.
+    pub(super) fn new(pins: BTreeMap<String, u32>) -> Self {
+        Self { pins, games: RwLock::default() }
+    }
+
+    /// Replaces all builds. Of those that share a version, the last plays it.
+    pub(super) fn publish(&self, builds: impl Iterator<Item = Build>) {
+        let (mut games, mut highest) = (BTreeMap::<String, Game>::new(), BTreeMap::new());
+        for Build { rules, is_present } in builds {
+            let game = rules.description();
+            let versions = game.rules_versions.iter().map(|&version| (version, rules.clone()));
+            games.entry(game.id.clone()).or_default().versions.extend(versions);
+            if is_present {
+                let highest = highest.entry(game.id.clone()).or_default();
+                *highest = game.newest_version().max(*highest);
+            }
+        }
+        for (id, game) in &mut games {
+            game.offer = highest.get(id).map(|highest| {
+                let version = *self.pins.get(id).unwrap_or(highest);
+                let rules = game.versions.get(&version).ok_or_else(|| missing(id, version))?;
+                Ok(UpTo::version(rules, version))
+            });
+        }
+        *self.games.write() = games;
     }
 
     /// The build that new sessions of each game get, by id.
     pub(crate) fn offered(&self) -> Vec<Arc<dyn Rules>> {
-        self.games.read().values().filter_map(newest).collect()
+        self.games.read().values().filter_map(|game| game.offer.clone()?.ok()).collect()
     }
 
-    /// The build that new sessions of a game get.
+    /// The build that new sessions of a game get. They get the newest version that it describes.
     pub(crate) fn newest(&self, typed: &str) -> Result<Arc<dyn Rules>> {
         let id = game_id(typed);
         if id.is_empty() {
             return Err(Reason::InvalidField.because("game_id is missing"));
         }
         let games = self.games.read();
-        games.get(&id).and_then(newest).ok_or_else(|| {
-            let advice = suggest(&id, games.keys().map(String::as_str));
-            Reason::GameNotFound.because(format!("there is no game {}; {advice}", Quoted(typed)))
-        })
-    }
-
-    /// Every game and version that this engine can play.
-    pub(crate) fn versions(&self) -> Vec<(String, u32)> {
-        let games = self.games.read();
-        games.iter().flat_map(|(id, builds)| builds.keys().map(|&it| (id.clone(), it))).collect()
+        let why = match games.get(&id) {
+            Some(Game { offer: Some(offer), .. }) => return offer.clone(),
+            Some(_) => format!("{id} has been removed, and only its sessions in play go on"),
+            None => {
+                let offered = games.iter().filter(|(_, game)| game.offer.is_some());
+                let advice = suggest(&id, offered.map(|(id, _)| id.as_str()));
+                format!("there is no game {}; {advice}", Quoted(typed))
+            }
+        };
+        Err(Reason::GameNotFound.because(why))
     }
 
     /// The build that plays a session's rules.
     pub(crate) fn version(&self, id: &str, version: u32) -> Result<Arc<dyn Rules>> {
-        let found = self.games.read().get(id).and_then(|versions| versions.get(&version).cloned());
-        found.ok_or_else(|| {
-            Reason::RulesUnavailable
-                .because(format!("this engine lacks version {version} of the rules of {id}"))
-        })
+        let found = self.games.read().get(id).and_then(|game| game.versions.get(&version).cloned());
+        found.ok_or_else(|| missing(id, version))
+    }
+
+    /// Whether no other build has taken this version over.
+    pub(crate) fn is_current(&self, rules: &Arc<dyn Rules>, version: u32) -> bool {
+        let build = rules.description();
+        let games = self.games.read();
+        let current = games.get(&build.id).and_then(|game| game.versions.get(&version));
+        current.is_none_or(|current| current.description().digest == build.digest)
+    }
+
+    /// All that this engine can play.
+    pub(crate) fn versions(&self) -> Vec<RulesVersion> {
+        let games = self.games.read();
+        let versions = games
+            .iter()
+            .flat_map(|(id, game)| game.versions.keys().map(move |&version| (id.clone(), version)));
+        versions.collect()
+    }
+
+    pub(super) fn pins(&self) -> impl Iterator<Item = RulesVersion> {
+        self.pins.clone().into_iter()
     }
 }
 
-fn newest(versions: &Versions) -> Option<Arc<dyn Rules>> {
-    versions.values().next_back().cloned()
+fn missing(id: &str, version: u32) -> Refusal {
+    Reason::RulesUnavailable
+        .because(format!("this engine lacks version {version} of the rules of {id}"))
+}
+
+/// A build that keeps quiet about its versions above a pin.
+struct UpTo {
+    rules: Arc<dyn Rules>,
+    description: Description,
+}
+
+impl UpTo {
+    fn version(rules: &Arc<dyn Rules>, newest: u32) -> Arc<dyn Rules> {
+        if rules.description().newest_version() == newest {
+            return rules.clone();
+        }
+        let mut description = rules.description().clone();
+        description.rules_versions.retain(|&version| version <= newest);
+        Arc::new(Self { rules: rules.clone(), description })
+    }
+}
+
+#[async_trait]
+impl Rules for UpTo {
+    fn description(&self) -> &Description {
+        &self.description
+    }
+
+    async fn call(&self, call: Call) -> Result<Answer, RulesError> {
+        self.rules.call(call).await
+    }
 }
 
 /// A game's id from the way someone typed it.

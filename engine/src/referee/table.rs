@@ -74,6 +74,9 @@ pub fn rules_refusal(game: &Description, error: RulesError) -> Refusal {
         RulesError::Setup(why) => Reason::InvalidSetup.because(why),
         RulesError::Unreadable { why, .. } => Reason::UnreadableMove.because(why),
         RulesError::Illegal { why, .. } => Reason::IllegalMove.because(why),
+        RulesError::Unavailable(why) => {
+            Reason::RulesUnavailable.because(format!("cannot run the rules of {}: {why}", game.id))
+        }
         RulesError::Fault(why) => {
             let why = if game.hidden { "the cause may hold secrets, so is withheld" } else { &why };
             Reason::PluginFault.because(format!("the rules of {} failed: {why}", game.id))

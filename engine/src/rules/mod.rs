@@ -42,4 +42,7 @@ pub enum RulesError {
     /// A bug in the game. The text may hold secrets of the state.
     #[error("{0}")]
     Fault(String),
+    /// The game could not be asked, through no fault of its own.
+    #[error("{0}")]
+    Unavailable(String),
 }

@@ -16,10 +16,11 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use tokio::net::TcpListener;
+use tokio::sync::Mutex;
 
 use crate::api::{Games, Sessions};
 use crate::hub::Hub;
-use crate::plugin::{self, Shelf};
+use crate::plugin::Catalogue;
 use crate::settings::Settings;
 use crate::store::Store;
 use front::{Connections, Front};
@@ -32,24 +33,25 @@ pub struct Engine {
     hub: Arc<Hub>,
     front: Arc<Front>,
     health: Health,
-    _shelf: Shelf,
+    catalogue: Mutex<Catalogue>,
 }
 
 impl Engine {
     pub fn new(settings: Settings, store: Arc<dyn Store>) -> Result<Self> {
-        let shelf = match settings.store.libraries_folder() {
-            None => Shelf::temporary(),
-            Some(folder) => Shelf::open(&folder),
-        };
-        let shelf = shelf.context("cannot make a folder for the games' libraries")?;
-        let games = Arc::new(plugin::load_games(&shelf, settings.plugins.as_deref())?);
+        let catalogue = Catalogue::new(&settings)?;
+        let games = catalogue.registry();
         let hub = Arc::new(Hub::new(store.clone(), games.clone(), &settings));
         let limits = settings.limits.clone();
         let sessions = Sessions { hub: hub.clone(), limits: Arc::new(limits.clone()) };
         let (routes, reporter) = Routes::new(sessions, Games { registry: games, limits })?;
         let front = Front::new(&settings, routes)?;
         let health = Health { front: front.clone(), hub: hub.clone(), reporter };
-        Ok(Self { settings, store, hub, front, health, _shelf: shelf })
+        Ok(Self { settings, store, hub, front, health, catalogue: Mutex::new(catalogue) })
+    }
+
+    /// Loads the plugins that are there now, and the earlier builds that stored sessions need.
+    pub async fn load_plugins(&self) -> Result<()> {
+        self.catalogue.lock().await.load(&*self.hub).await
     }
 
     pub fn sessions_in_memory(&self) -> usize {
@@ -70,6 +72,7 @@ impl Engine {
         tokio::select! {
             () = serve_and_drain => {}
             never = self.front.follow_files() => match never {},
+            never = self.follow_plugins() => match never {},
             never = self.hub.run() => match never {},
         }
         drop(connections);
@@ -92,5 +95,9 @@ impl Engine {
         if closed.await.is_err() {
             tracing::warn!("some calls outlasted drain_timeout, and were cut off");
         }
+    }
+
+    async fn follow_plugins(&self) -> std::convert::Infallible {
+        self.catalogue.lock().await.watch(&*self.hub).await
     }
 }

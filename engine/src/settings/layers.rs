@@ -91,15 +91,21 @@ impl Layers {
         read: impl Fn(&str) -> Result<T, E>,
     ) -> Result<Vec<T>> {
         let Some(value) = self.0.get(name) else { return Ok(Vec::new()) };
-        let values = value.clone().into_array().unwrap_or_else(|_| vec![value.clone()]);
-        let texts: Result<Vec<_>, _> = values.into_iter().map(Value::into_string).collect();
+        let texts: Result<Vec<_>, _> = match value.kind.clone() {
+            ValueKind::Array(items) => items.into_iter().map(Value::into_string).collect(),
+            ValueKind::Table(pairs) => (pairs.into_iter())
+                .map(|(key, item)| Ok(format!("{key}={}", item.into_string()?)))
+                .collect(),
+            _ => value.clone().into_string().map(|text| vec![text]),
+        };
         let text = texts.map_err(|_| self.bad(name, "it takes a list"))?.join(",");
+        let text = text.split('=').map(str::trim).collect::<Vec<_>>().join("=");
         let items = text.split([',', ';']).flat_map(str::split_whitespace);
         items.map(|item| read(item).map_err(|why| self.bad(name, why))).collect()
     }
 
     /// The value is left out of the message, since it may hold a password.
-    fn bad(&self, name: &str, why: impl Display) -> anyhow::Error {
+    pub fn bad(&self, name: &str, why: impl Display) -> anyhow::Error {
         let origin = self.0.get(name).and_then(Value::origin).unwrap_or_default();
         anyhow!("bad setting {name}, from {origin}: {why}")
     }

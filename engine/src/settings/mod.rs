@@ -3,11 +3,11 @@
 mod edge;
 mod layers;
 mod limits;
+mod plugins;
 mod values;
 
 use std::net::SocketAddr;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -15,6 +15,7 @@ use anyhow::{Context, Result};
 pub use edge::{Edge, TlsFiles, api_keys};
 pub use layers::Sources;
 pub(crate) use limits::default_limits;
+pub use plugins::Plugins;
 pub(crate) use values::expand_home;
 
 use crate::limits::Limits;
@@ -32,7 +33,7 @@ pub struct Spec {
 
 /// Every setting.
 pub fn specs() -> impl Iterator<Item = &'static Spec> {
-    SPECS.iter().chain(edge::SPECS).chain(limits::SPECS)
+    SPECS.iter().chain(plugins::SPECS).chain(edge::SPECS).chain(limits::SPECS)
 }
 
 const SPECS: &[Spec] = &[
@@ -53,12 +54,6 @@ const SPECS: &[Spec] = &[
         value_name: "FILE",
         default: "",
         help: "A file that holds the PostgreSQL password",
-    },
-    Spec {
-        name: "plugins",
-        value_name: "DIR",
-        default: "",
-        help: "A folder of games to add to the bundled ones",
     },
     Spec {
         name: "log",
@@ -120,7 +115,7 @@ const SPECS: &[Spec] = &[
 pub struct Settings {
     pub listen: SocketAddr,
     pub store: Location,
-    pub plugins: Option<PathBuf>,
+    pub plugins: Plugins,
     pub log: LogFilter,
     pub log_format: LogFormat,
     pub drain_timeout: Duration,
@@ -141,7 +136,7 @@ impl Settings {
         Ok(Self {
             listen: layers.get("listen", values::address)?,
             store: store(&layers)?,
-            plugins: layers.optional("plugins", values::folder)?,
+            plugins: plugins::read(&layers)?,
             log: layers.get("log", str::parse)?,
             log_format: layers.get("log_format", str::parse)?,
             drain_timeout: layers.get("drain_timeout", values::duration)?,

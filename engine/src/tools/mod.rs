@@ -5,3 +5,4 @@ pub mod plugin;
 pub mod serve;
 pub mod store;
 pub mod verify;
+pub mod worker;

@@ -39,6 +39,7 @@ async fn serve(settings: Settings) -> Result<()> {
     let (address, location) = (settings.listen, settings.store.clone());
     let ops_address = settings.edge.ops_listen;
     let engine = Engine::new(settings, location.open(Clock::system()).await?)?;
+    engine.load_plugins().await?;
     let listener = bind(address).await?;
     let ops = match ops_address {
         Some(address) => {

@@ -7,8 +7,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use parlor_engine::plugin::{self, Shelf};
+use parlor_engine::plugin::Catalogue;
 use parlor_engine::record::{Dice, Record, Verified};
+use parlor_engine::settings::{Settings, Sources};
 
 const MAX_FILE_BYTES: u64 = 64 * 1024 * 1024;
 
@@ -32,9 +33,8 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let file = read(&arguments.file).with_context(|| format!("cannot read {name}"))?;
     let record = Record::read(&file)?;
     let Verified { events, dice } = tokio::runtime::Runtime::new()?.block_on(async {
-        let shelf = Shelf::temporary()?;
-        let games = plugin::load_games(&shelf, arguments.plugins.as_deref())?;
-        anyhow::Ok(record.verify(&games).await?)
+        let games = Catalogue::without_sessions(&settings(arguments.plugins.as_deref())?).await?;
+        anyhow::Ok(record.verify(&games.registry()).await?)
     })?;
     let played = format!("{events} events of {} follow the rules", record.game_id());
     match dice {
@@ -52,6 +52,13 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         Dice::SeedNotRevealed => println!("dice not checked: the session has not ended; {played}"),
     }
     Ok(DICE_UNCHECKED.into())
+}
+
+/// The defaults, but for a store that leaves nothing behind.
+fn settings(plugins: Option<&Path>) -> Result<Settings> {
+    let mut flags = vec![("store".into(), "memory".into())];
+    flags.extend(plugins.map(|folder| ("plugins".into(), folder.to_string_lossy().into())));
+    Settings::load(&Sources { flags, ..Sources::default() })
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {

@@ -99,7 +99,7 @@ pub(super) fn list(text: &str) -> Vec<String> {
     text.split(',').map(str::trim).filter(|word| !word.is_empty()).map(Into::into).collect()
 }
 
-fn check(game: &Description) -> std::result::Result<(), String> {
+pub fn check(game: &Description) -> std::result::Result<(), String> {
     check_name("its id", &game.id, '-')?;
     let (fewest, most) = (*game.seats.start(), *game.seats.end());
     if fewest == 0 || fewest > most || most > MAX_SEATS {

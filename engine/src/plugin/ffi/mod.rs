@@ -1,4 +1,4 @@
-//! The host's side of `parlor_game.h`, and the engine's only unsafe code.
+//! The host's side of `parlor_game.h`.
 //!
 //! A library is trusted to follow the header: its pointers cannot be checked. All that it
 //! writes or returns is.
@@ -14,6 +14,7 @@ use parlor_abi as abi;
 
 use crate::rules::{Description, Seat, Viewer};
 
+pub(super) use describe::check as check_description;
 pub use load::LoadError;
 pub use playout::{Playout, Score};
 pub use sink::interrupting_writes;

@@ -1,0 +1,51 @@
+//! What the stored sessions say about a game's builds.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+
+use super::{Hub, log};
+use crate::error::Result;
+use crate::plugin::{Archive, RulesVersion};
+use crate::referee::History;
+use crate::rules::Rules;
+use crate::store::Stored;
+
+/// How many of each version's latest sessions a new build must replay.
+const SAMPLE: usize = 100;
+
+#[async_trait]
+impl Archive for Hub {
+    async fn replays_alike(&self, build: &Arc<dyn Rules>) -> Result<()> {
+        let game = build.description();
+        for &version in &game.rules_versions {
+            let present = self.games.version(&game.id, version).ok();
+            for id in self.store.recent_sessions(&game.id, version, SAMPLE).await? {
+                // A session that is gone or damaged says nothing against the build.
+                let Stored::Log { commits, .. } = self.store.read(&id).await? else { continue };
+                let Ok((history, _)) = log::read_commits(&commits) else { continue };
+                let Ok(table) = history.without_rules() else { continue };
+                let head = table.session.version;
+                let Err(mut refusal) = replay(&history, build, head).await else { continue };
+                // Nor does one that the present build cannot replay either.
+                if let Some(present) = &present
+                    && replay(&history, present, head).await.is_err()
+                {
+                    continue;
+                }
+                refusal.message = format!("in session {id}, {refusal}");
+                return Err(refusal);
+            }
+        }
+        Ok(())
+    }
+
+    async fn rules_in_use(&self) -> Result<Vec<RulesVersion>> {
+        let in_use = self.store.rules_in_use().await?;
+        Ok(in_use.into_iter().map(|rules| (rules.game, rules.version)).collect())
+    }
+}
+
+async fn replay(history: &History, rules: &Arc<dyn Rules>, head: u64) -> Result<()> {
+    history.replay(rules, None, head).await.map(drop)
+}

@@ -1,0 +1,55 @@
+//! The calls that are known to kill a worker. Games are pure, so they would do it again.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasher, RandomState};
+use std::time::{Duration, Instant};
+
+use parking_lot::RwLock;
+
+const MAX_CALLS: usize = 1024;
+/// A sound call can miss its deadline on a stalled machine, so no verdict is for ever.
+const MEMORY: Duration = Duration::from_secs(10 * 60);
+
+#[derive(Default)]
+pub struct FatalCalls {
+    hasher: RandomState,
+    causes: RwLock<HashMap<u64, (Instant, String)>>,
+}
+
+impl FatalCalls {
+    pub fn cause(&self, request: &[u8], now: Instant) -> Option<String> {
+        let causes = self.causes.read();
+        if causes.is_empty() {
+            return None;
+        }
+        let (until, cause) = causes.get(&self.hasher.hash_one(request))?;
+        (now < *until).then(|| cause.clone())
+    }
+
+    pub fn remember(&self, request: &[u8], cause: String, now: Instant) {
+        let mut causes = self.causes.write();
+        if causes.len() >= MAX_CALLS {
+            let oldest = causes.values().map(|(until, _)| *until).min();
+            causes.retain(|_, (until, _)| Some(*until) != oldest);
+        }
+        causes.insert(self.hasher.hash_one(request), (now + MEMORY, cause));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_call_is_forgotten_with_time_or_to_make_room() {
+        let (fatal, began) = (FatalCalls::default(), Instant::now());
+        let at = |number: usize| began + Duration::from_millis(number as u64);
+        for number in 0..=MAX_CALLS {
+            fatal.remember(&number.to_be_bytes(), format!("cause {number}"), at(number));
+        }
+        let cause = |number: usize, now| fatal.cause(&number.to_be_bytes(), now);
+        assert_eq!(cause(0, at(MAX_CALLS)), None);
+        assert_eq!(cause(1, at(MAX_CALLS)).as_deref(), Some("cause 1"));
+        assert_eq!(cause(1, at(1) + MEMORY), None);
+    }
+}

@@ -1,0 +1,91 @@
+//! The system calls that a worker may make. Any other fails with `EPERM`.
+
+use std::collections::BTreeMap;
+use std::env::consts::ARCH;
+
+use libc::c_long;
+use seccompiler::{
+    BpfProgram, Result, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition,
+    SeccompFilter, SeccompRule,
+};
+
+type Allowed = BTreeMap<i64, Vec<SeccompRule>>;
+
+const COMPUTING: &[c_long] = &[
+    // The socket.
+    libc::SYS_read,
+    libc::SYS_write,
+    libc::SYS_writev,
+    libc::SYS_close,
+    // Memory.
+    libc::SYS_brk,
+    libc::SYS_madvise,
+    libc::SYS_mprotect,
+    libc::SYS_mremap,
+    libc::SYS_munmap,
+    libc::SYS_mmap,
+    // Language runtimes, for locks, hash tables and timing a search.
+    libc::SYS_clock_gettime,
+    libc::SYS_futex,
+    libc::SYS_getrandom,
+    libc::SYS_sched_yield,
+    // Ending, also by a signal.
+    libc::SYS_exit,
+    libc::SYS_exit_group,
+    libc::SYS_getpid,
+    libc::SYS_gettid,
+    libc::SYS_restart_syscall,
+    libc::SYS_rt_sigaction,
+    libc::SYS_rt_sigprocmask,
+    libc::SYS_rt_sigreturn,
+    libc::SYS_sigaltstack,
+];
+
+const LOADING: &[c_long] = &[
+    libc::SYS_fstat,
+    libc::SYS_newfstatat,
+    libc::SYS_pread64,
+    // A further filter can only take away.
+    libc::SYS_seccomp,
+];
+
+pub fn allow_loading() -> Result<()> {
+    let writing = (libc::O_ACCMODE | libc::O_CREAT | libc::O_TRUNC) as u64;
+    let mut allowed = computing()?;
+    allowed.extend(always(LOADING));
+    allowed.extend([
+        when(libc::SYS_openat, 2, SeccompCmpOp::MaskedEq(writing), 0)?,
+        when(libc::SYS_prctl, 0, SeccompCmpOp::Eq, libc::PR_SET_NO_NEW_PRIVS as u64)?,
+    ]);
+    install(allowed)
+}
+
+pub fn allow_computing() -> Result<()> {
+    install(computing()?)
+}
+
+fn computing() -> Result<Allowed> {
+    // This is how abort() signals its own process.
+    let raise = when(libc::SYS_tgkill, 0, SeccompCmpOp::Eq, std::process::id().into())?;
+    Ok(always(COMPUTING).chain([raise]).collect())
+}
+
+fn always(calls: &[c_long]) -> impl Iterator<Item = (i64, Vec<SeccompRule>)> {
+    calls.iter().map(|&call| (call, Vec::new()))
+}
+
+fn when(
+    call: c_long,
+    argument: u8,
+    comparison: SeccompCmpOp,
+    value: u64,
+) -> Result<(i64, Vec<SeccompRule>)> {
+    let condition = SeccompCondition::new(argument, SeccompCmpArgLen::Dword, comparison, value)?;
+    Ok((call, vec![SeccompRule::new(vec![condition])?]))
+}
+
+fn install(allowed: Allowed) -> Result<()> {
+    let refuse = SeccompAction::Errno(libc::EPERM as u32);
+    let filter = SeccompFilter::new(allowed, refuse, SeccompAction::Allow, ARCH.try_into()?)?;
+    seccompiler::apply_filter(&BpfProgram::try_from(filter)?)
+}

@@ -1,0 +1,16 @@
+//! Games from the plugins folder: how they are loaded, upgraded and contained. These tests run
+//! the real binary, since that is what a worker is started from.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod builds;
+mod faults;
+mod host;
+mod loading;
+#[cfg(target_os = "linux")]
+mod sandbox;
+mod settings;
+mod upgrades;
+#[cfg(target_os = "linux")]
+mod workers;
