@@ -280,6 +280,51 @@ typedef struct ParlorPlayout {
                             uint32_t *steps, const ParlorOut *out);
 } ParlorPlayout;
 
+/* A value says how good a game is for one seat: 1 for a plain win, -1 for a plain
+ * loss and 0 for a draw. A game with greater wins may go beyond. It is finite.
+ *
+ * An effort is a budget, which the game counts in work and never in time. In a
+ * hidden game the host passes these functions a sample, so they cannot cheat. */
+#define PARLOR_EFFORT_CASUAL 1 /* an opponent for a beginner, who makes mistakes */
+#define PARLOR_EFFORT_QUICK 2  /* the best that can be had at once */
+#define PARLOR_EFFORT_STRONG 3 /* the best that can be had in some 200 ms */
+
+#define PARLOR_EXTENSION_EVALUATE "parlor.evaluate/1"
+
+typedef struct ParlorEvaluate {
+    /* Writes the value that each seat may expect of a game that is not over, a
+     * double for each, or nothing to leave the state to random playouts. The
+     * host's search asks at PARLOR_EFFORT_QUICK, many thousand times a move. */
+    ParlorStatus (*evaluate)(ParlorState state, uint32_t effort, const ParlorOut *out);
+
+    /* Writes one double: the value to the seat of ending now as `ending` says,
+     * whose kind is PARLOR_TURN_OVER. Bots weigh offers with it. With NULL or
+     * nothing written, every win is a plain one. */
+    ParlorStatus (*worth)(ParlorState state, uint32_t seat, const ParlorTurn *ending,
+                          const ParlorOut *out);
+} ParlorEvaluate;
+
+#define PARLOR_EXTENSION_ADVISE "parlor.advise/1"
+
+#define PARLOR_VERDICT_ESTIMATE 0 /* the values are a judgement */
+#define PARLOR_VERDICT_WON 1      /* proved: the first move wins, whatever others do */
+#define PARLOR_VERDICT_LOST 2     /* proved: every move loses against the best play */
+#define PARLOR_VERDICT_DRAWN 3    /* proved: the first move draws, and none wins */
+#define PARLOR_VERDICT_UNKNOWN 4  /* the budget ran out, and the moves are guesses */
+
+typedef struct ParlorChoice {
+    uint64_t move;
+    double value; /* to the seat that plays it */
+} ParlorChoice;
+
+typedef struct ParlorAdvise {
+    /* Writes some or all moves of a seat whose turn it is, each a ParlorChoice,
+     * the best first, and sets the verdict. `noise` may choose between equals.
+     * With nothing written, the host searches for itself. */
+    ParlorStatus (*advise)(ParlorState state, uint32_t seat, uint32_t effort, uint64_t noise,
+                           uint32_t *verdict, const ParlorOut *out);
+} ParlorAdvise;
+
 /* ---- The one export ---- */
 
 #if defined(_WIN32)

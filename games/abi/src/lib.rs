@@ -207,3 +207,41 @@ pub type PlayoutFn =
 pub struct Playout {
     pub playout: Option<PlayoutFn>,
 }
+
+pub const EFFORT_CASUAL: u32 = 1;
+pub const EFFORT_QUICK: u32 = 2;
+pub const EFFORT_STRONG: u32 = 3;
+
+pub const EXTENSION_EVALUATE: &str = "parlor.evaluate/1";
+
+pub type WorthFn = unsafe extern "C" fn(State, u32, *const Turn, *const Out) -> Status;
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Evaluate {
+    pub evaluate: Option<QueryFn>,
+    pub worth: Option<WorthFn>,
+}
+
+pub const EXTENSION_ADVISE: &str = "parlor.advise/1";
+
+pub const VERDICT_ESTIMATE: u32 = 0;
+pub const VERDICT_WON: u32 = 1;
+pub const VERDICT_LOST: u32 = 2;
+pub const VERDICT_DRAWN: u32 = 3;
+pub const VERDICT_UNKNOWN: u32 = 4;
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Choice {
+    pub r#move: u64,
+    pub value: f64,
+}
+
+pub type AdviseFn = unsafe extern "C" fn(State, u32, u32, u64, *mut u32, *const Out) -> Status;
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Advise {
+    pub advise: Option<AdviseFn>,
+}

@@ -1,6 +1,6 @@
 use crate::{
-    Concession, Info, Json, Reader, Refusal, Result, Seat, Seats, Setup, Transcript, Turn, Viewer,
-    Writer,
+    Advice, Concession, Effort, Info, Json, Reader, Refusal, Result, Seat, Seats, Setup,
+    Transcript, Turn, Viewer, Writer,
 };
 
 /// The rules of a game. A value of the type is the whole state of one game in play.
@@ -85,6 +85,25 @@ pub trait Game: Clone {
     fn random_move(&self, seat: Seat, mut below: impl FnMut(usize) -> usize) -> Self::Move {
         let moves = self.legal_moves(seat);
         moves[below(moves.len())]
+    }
+
+    /// The value that each seat may expect of a game that is not over: 1 for a plain win, -1 for
+    /// a plain loss, 0 for a draw. With `None`, bots judge the state by playing it out at random.
+    /// Their search asks at [`Effort::Quick`], many thousand times a move.
+    fn evaluate(&self, _effort: Effort) -> Option<Vec<f64>> {
+        None
+    }
+
+    /// The value to the seat of ending now, with these winners and these points by seat. Bots
+    /// weigh offers with it. With `None`, every win is a plain one.
+    fn worth(&self, _seat: Seat, _winners: Seats, _points: &[i32]) -> Option<f64> {
+        None
+    }
+
+    /// The seat's best moves by the game's own search, in which `noise` may choose between
+    /// equals. With `None`, the engine searches for itself.
+    fn advise(&self, _seat: Seat, _effort: Effort, _noise: u64) -> Option<Advice<Self::Move>> {
+        None
     }
 
     /// The values at which the seat may offer to give up now, cheapest first. It need not be

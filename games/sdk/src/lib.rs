@@ -3,6 +3,7 @@
 //! Build the crate as a `cdylib`. Keep `panic = "unwind"`, so that a panic fails one call
 //! instead of ending the process.
 
+mod advice;
 #[allow(unsafe_code)]
 mod ffi;
 mod game;
@@ -15,6 +16,7 @@ mod state;
 pub mod testing;
 mod turn;
 
+pub use advice::{Advice, Effort, Verdict};
 #[doc(hidden)]
 pub use ffi::Export;
 pub use game::Game;

@@ -5,6 +5,7 @@ use std::ptr;
 
 use parlor_abi::{self as abi, Out, State, Status};
 
+use super::advice::{advise, evaluate, worth};
 use super::boundary::{self, answer, viewer, with_game};
 use super::calls::fill_turn;
 use crate::playout::play_out;
@@ -32,6 +33,10 @@ pub unsafe extern "C" fn find<G: Game>(name: abi::Text) -> *const c_void {
         Ok(abi::EXTENSION_PLAYOUT) => {
             erase(const { &abi::Playout { playout: Some(playout::<G>) } })
         }
+        Ok(abi::EXTENSION_EVALUATE) => erase(
+            const { &abi::Evaluate { evaluate: Some(evaluate::<G>), worth: Some(worth::<G>) } },
+        ),
+        Ok(abi::EXTENSION_ADVISE) => erase(const { &abi::Advise { advise: Some(advise::<G>) } }),
         _ => ptr::null(),
     }
 }

@@ -1,5 +1,6 @@
 //! The C side of a [`Game`], and the SDK's only unsafe code.
 
+mod advice;
 mod boundary;
 mod calls;
 mod extensions;
