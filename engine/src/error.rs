@@ -58,6 +58,16 @@ impl Reason {
     }
 }
 
+impl Refusal {
+    /// The setting that a call went past, which such a message ends with, in brackets.
+    pub(crate) fn limit(&self) -> Option<&str> {
+        let (_, name) = self.message.strip_suffix(')')?.rsplit_once('(')?;
+        matches!(self.reason, Reason::LimitExceeded | Reason::RateLimited | Reason::Overloaded)
+            .then_some(name)
+            .filter(|name| name.starts_with("max_"))
+    }
+}
+
 /// Shows a caller's text in a message: in quotes, escaped, and cut short.
 pub struct Quoted<'a>(pub &'a str);
 

@@ -61,7 +61,7 @@ fn line(field: &str, text: &str, limit: Limit) -> Result<String> {
 
 /// Splits a request into who sent it and what it says.
 pub fn open<T>(request: Request<T>) -> (Caller, T) {
-    let caller = request.extensions().get().cloned().unwrap_or(Caller::Anonymous);
+    let caller = request.extensions().get().cloned().unwrap_or(Caller::Keyless);
     (caller, request.into_inner())
 }
 

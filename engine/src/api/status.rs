@@ -30,7 +30,9 @@ fn code(reason: Reason) -> Code {
 impl From<Refusal> for Status {
     fn from(refusal: Refusal) -> Self {
         let (domain, reason) = (parlor_proto::ERROR_DOMAIN, refusal.reason);
-        let details = ErrorDetails::with_error_info(<&str>::from(reason), domain, HashMap::new());
+        let limit = refusal.limit().map(|setting| ("limit".into(), setting.into()));
+        let metadata: HashMap<String, String> = limit.into_iter().collect();
+        let details = ErrorDetails::with_error_info(<&str>::from(reason), domain, metadata);
         log(&refusal);
         Self::with_error_details(code(reason), refusal.message, details)
     }

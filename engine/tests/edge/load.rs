@@ -4,10 +4,10 @@ use bytes::Bytes;
 use futures_util::StreamExt;
 use futures_util::future::join_all;
 use futures_util::stream::FuturesUnordered;
-use tonic::Code::ResourceExhausted;
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_client::HealthClient;
 
+use crate::limits::{EXCEEDED, assert_past};
 use crate::operator::*;
 use crate::support::*;
 use crate::wire::{framed, open_call};
@@ -25,11 +25,11 @@ async fn a_message_past_the_limit_is_refused_by_name_before_it_has_arrived() {
     let engine = launch().args(["--max-message-bytes", "2 KiB"]).start();
     let client = engine.client();
     client.call(padded(2048)).await.unwrap();
-    let why = assert_refused(client.call(padded(2049)).await, ResourceExhausted, "LIMIT_EXCEEDED");
+    let why = assert_past(client.call(padded(2049)).await, EXCEEDED, "max_message_bytes");
     assert_eq!(why, "the request is 2049 bytes, and the limit is 2048 (max_message_bytes)");
 
     let (_unfinished, answer) = open_call(&client, GET_GAME, vec![0, 255, 255, 255, 255].into());
-    assert_refused(in_time("the refusal", answer).await, ResourceExhausted, "LIMIT_EXCEEDED");
+    assert_past(in_time("the refusal", answer).await, EXCEEDED, "max_message_bytes");
     knock(&client).await.unwrap();
 }
 
@@ -47,9 +47,7 @@ async fn a_tenants_keys_share_a_rate_that_nobody_else_can_spend() {
     let [acme, globex] = [acme, globex].map(|key| holding(&engine, &key));
     let is_limited = async |client: &Client| match knock(client).await {
         Ok(()) => false,
-        refused => {
-            assert_refused(refused, ResourceExhausted, "RATE_LIMITED").ends_with("(max_call_rate)")
-        }
+        refused => assert_past(refused, "RATE_LIMITED", "max_call_rate").contains("2 calls"),
     };
     let stranger = engine.client();
     eventually("a stranger is limited", async || is_limited(&stranger).await).await;
@@ -78,8 +76,7 @@ async fn ten_times_the_calls_in_flight_are_shed_and_the_engine_recovers() {
         (0..10 * LIMIT).map(|_| open_call(&stranger, GET_GAME, request.clone())).unzip();
     for _ in 0..9 * LIMIT {
         let answer = in_time("a refusal", answers.next()).await.unwrap();
-        let why = assert_refused(answer, ResourceExhausted, "OVERLOADED");
-        assert!(why.ends_with("(max_calls_in_flight)"), "{why}");
+        assert_past(answer, "OVERLOADED", "max_calls_in_flight");
     }
 
     let table = tenant.start(NOUGHTS).await;
@@ -106,8 +103,7 @@ async fn a_flood_of_large_requests_leaves_memory_bounded_and_small_ones_served()
         (0..20 * ADMITTED).map(|_| open_call(&client, GET_GAME, request.clone())).unzip();
     for _ in 0..19 * ADMITTED {
         let answer = in_time("a refusal", answers.next()).await.unwrap();
-        let why = assert_refused(answer, ResourceExhausted, "OVERLOADED");
-        assert!(why.ends_with("(max_bytes_in_flight)"), "{why}");
+        assert_past(answer, "OVERLOADED", "max_bytes_in_flight");
     }
     knock(&client).await.unwrap();
     drop(unfinished);
@@ -135,8 +131,7 @@ async fn a_write_keeps_its_place_after_its_client_has_hung_up() {
     let store = TestStore::sqlite();
     let engine = launch_on(store.clone()).args(["--max-calls-in-flight", "1"]).start();
     let client = engine.client();
-    let database = rusqlite::Connection::open(store.sqlite_file()).unwrap();
-    database.execute_batch("BEGIN IMMEDIATE").unwrap();
+    let lock = hold_commits(&store);
     let create = async { while client.call(new_session(NOUGHTS)).await.is_err() {} };
     tokio::select! {
         () = create => panic!("the store is locked"),
@@ -146,8 +141,8 @@ async fn a_write_keeps_its_place_after_its_client_has_hung_up() {
     }
     eventually("it is cancelled", async || calls(&engine, "CreateSession", "CANCELLED") > 0.0)
         .await;
-    assert_refused(knock(&client).await, ResourceExhausted, "OVERLOADED");
+    assert_past(knock(&client).await, "OVERLOADED", "max_calls_in_flight");
 
-    drop(database);
+    drop(lock);
     eventually("its place is free", async || knock(&client).await.is_ok()).await;
 }

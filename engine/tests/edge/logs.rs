@@ -8,7 +8,7 @@ use crate::support::*;
 const TRACE: &str = "4bf92f3577b34da6a3ce929d0e0e4736";
 
 #[tokio::test]
-async fn json_lines_within_a_call_carry_its_method_and_trace() {
+async fn json_lines_within_a_call_carry_its_method_session_and_trace() {
     let mut engine = launch().args(["--log-format", "JSON", "--log", "debug"]).start();
     let table = engine.client().start(NOUGHTS).await;
     let traced = |trace: &str| {
@@ -29,6 +29,7 @@ async fn json_lines_within_a_call_carry_its_method_and_trace() {
     );
     let traced: Vec<_> = lines.iter().filter(|line| !line["trace_id"].is_null()).collect();
     assert!(traced.iter().all(|line| line["trace_id"] == TRACE && line["method"] == "SubmitMove"));
+    assert!(traced.iter().all(|line| line["session"] == table.id));
     assert_eq!(traced[0]["reason"], "NOT_YOUR_TURN");
     assert_eq!(traced[1]["code"], "FAILED_PRECONDITION");
 }

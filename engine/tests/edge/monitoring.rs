@@ -10,6 +10,10 @@ use crate::operator::*;
 use crate::support::*;
 use crate::wire::{framed, open_call};
 
+fn probes(engine: &Process) -> [u16; 2] {
+    ["/livez", "/readyz"].map(|path| ops(engine, path).status)
+}
+
 #[tokio::test]
 async fn calls_are_counted_by_method_and_by_how_they_end() {
     let engine = launch().start();
@@ -32,6 +36,49 @@ async fn calls_are_counted_by_method_and_by_how_they_end() {
 }
 
 #[tokio::test]
+async fn the_store_the_hub_and_the_process_are_measured() {
+    let engine = launch_on(TestStore::sqlite()).start();
+    let client = engine.client();
+    let table = client.start(NOUGHTS).await;
+    let watch = client.watch(&table, &table.owner, None).await;
+    let version = client.play(&table, &["a1", "b1"]).await.version;
+    assert_eq!(metric(&engine, "parlor_events_stored_total"), version as f64);
+    assert_eq!(metric(&engine, "parlor_sessions_in_memory"), 1.0);
+    assert_eq!(metric(&engine, "parlor_watchers"), 1.0);
+    assert!(metric(&engine, "parlor_commit_seconds_count") >= 3.0);
+    assert!(metric(&engine, "parlor_commit_batch_size_sum") >= 3.0);
+    drop(watch);
+    eventually("the watcher is gone", async || metric(&engine, "parlor_watchers") == 0.0).await;
+    let has_worked = async || metric(&engine, "process_cpu_seconds_total") > 0.0;
+    eventually("some CPU time is counted", has_worked).await;
+}
+
+#[test]
+fn the_manual_lists_every_metric_with_its_type() {
+    let page = ops(&launch().start(), "/metrics").text();
+    let manual = include_str!("../../../docs/monitoring.md").replace("_total`", "`");
+    let types = page.lines().filter_map(|line| line.strip_prefix("# TYPE ")?.split_once(' '));
+    let rows: Vec<_> = types.map(|(name, kind)| format!("\n| `{name}` | {kind} |")).collect();
+    assert!(!rows.is_empty() && rows.iter().all(|row| manual.contains(row)), "{rows:?}");
+}
+
+#[tokio::test]
+async fn readiness_follows_the_store_and_liveness_does_not() {
+    let store = TestStore::sqlite();
+    let engine = launch_on(store.clone()).start();
+    let mut health = HealthClient::new(engine.client().channel);
+    let mut statuses = health.watch(HealthCheckRequest::default()).await.unwrap().into_inner();
+    let mut next =
+        async || in_time("a status", statuses.message()).await.unwrap().unwrap().status();
+    assert_eq!(next().await, ServingStatus::Serving);
+
+    let lock = hold_commits(&store);
+    assert_eq!((next().await, probes(&engine)), (ServingStatus::NotServing, [200, 503]));
+    drop(lock);
+    assert_eq!((next().await, probes(&engine)), (ServingStatus::Serving, [200, 200]));
+}
+
+#[tokio::test]
 async fn callers_cannot_make_up_labels() {
     let engine = launch().start();
     let client = engine.client();
@@ -47,7 +94,6 @@ async fn callers_cannot_make_up_labels() {
 #[tokio::test]
 async fn a_draining_engine_is_live_but_not_ready_and_finishes_its_calls() {
     let mut engine = launch().args(["--drain-timeout", "90s"]).start();
-    let probes = |engine: &Process| ["/livez", "/readyz"].map(|path| ops(engine, path).status);
     let client = engine.client();
     let mut health = HealthClient::new(client.channel.clone());
     let mut statuses = health.watch(HealthCheckRequest::default()).await.unwrap().into_inner();

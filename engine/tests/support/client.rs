@@ -87,6 +87,7 @@ calls! {
     sessions.answer_offer(AnswerOfferRequest) -> pb::AnswerOfferResponse;
     sessions.export_session(ExportSessionRequest) -> pb::ExportSessionResponse;
     sessions.import_session(ImportSessionRequest) -> pb::ImportSessionResponse;
+    sessions.reset_seat_token(ResetSeatTokenRequest) -> pb::ResetSeatTokenResponse;
     sessions.abort_session(AbortSessionRequest) -> pb::AbortSessionResponse;
     sessions.delete_session(DeleteSessionRequest) -> pb::DeleteSessionResponse;
 }

@@ -1,0 +1,133 @@
+//! Each limit on what a caller may ask for holds at the value that it is set to, and says its name.
+
+use std::fmt::Debug;
+
+use futures_util::stream;
+use tonic::{Code, Status};
+use tonic_types::StatusExt;
+
+use crate::operator::*;
+use crate::support::*;
+
+/// Returns the refusal's message.
+#[track_caller]
+pub fn assert_past<T: Debug>(outcome: Result<T, Status>, reason: &str, setting: &str) -> String {
+    let info = outcome.as_ref().expect_err(setting).get_details_error_info();
+    let why = assert_refused(outcome, Code::ResourceExhausted, reason);
+    assert!(why.ends_with(&format!("({setting})")), "{why}");
+    assert_eq!(info.unwrap().metadata["limit"], setting);
+    why
+}
+
+pub const EXCEEDED: &str = "LIMIT_EXCEEDED";
+
+fn limited(setting: &str, value: usize) -> Launch {
+    launch().env(&format!("PARLOR_{}", setting.to_uppercase()), value.to_string())
+}
+
+/// `request` makes one of the given size.
+async fn holds_at<C: Call>(setting: &str, limit: usize, request: impl Fn(usize) -> C) {
+    let engine = limited(setting, limit).start();
+    engine.client().call(request(limit)).await.unwrap();
+    assert_past(engine.client().call(request(limit + 1)).await, EXCEEDED, setting);
+}
+
+#[tokio::test]
+async fn names_labels_and_explored_moves_can_be_raised_or_lowered() {
+    holds_at("max_name_chars", 300, |length| {
+        let seat = pb::SeatSpec { name: "é".repeat(length), ..Default::default() };
+        pb::CreateSessionRequest { seats: vec![seat; 2], ..new_session(NOUGHTS) }
+    })
+    .await;
+    holds_at("max_label_chars", 5, |length| pb::CreateSessionRequest {
+        labels: strings(&[("note", &"é".repeat(length))]),
+        ..new_session(NOUGHTS)
+    })
+    .await;
+    holds_at("max_explored_moves", 3, |count| pb::ExplorePositionRequest {
+        game_id: NOUGHTS.into(),
+        moves: QUICK_WIN[..count].iter().map(|&text| text.into()).collect(),
+        ..Default::default()
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_file_is_imported_up_to_its_limit() {
+    let engine = launch().start();
+    let (client, table) = (engine.client(), engine.client().start(NOUGHTS).await);
+    client.play(&table, &QUICK_WIN).await;
+    let (session_id, seat_token) = (table.id, table.owner);
+    let export = pb::ExportSessionRequest { session_id, seat_token, ..Default::default() };
+    let file = client.call(export).await.unwrap().data;
+    holds_at("max_file_bytes", 20_000, |size| {
+        let mut data = file.clone();
+        data.resize(size, b' ');
+        pb::ImportSessionRequest { data, ..Default::default() }
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_full_session_takes_no_move_but_can_be_ended() {
+    let engine = limited("max_session_events", 4).start();
+    let client = engine.client();
+    let table = client.start(NOUGHTS).await;
+    let full = client.play(&table, &QUICK_WIN[..4 - table.created.version as usize]).await;
+    let refused = client.submit(table.submit(to_move(&full), "c3")).await;
+    assert_past(refused, EXCEEDED, "max_session_events");
+    client.call(table.resign(0)).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_tenant_at_its_sessions_may_retry_and_has_room_once_one_ends() {
+    let (engine, keys) = with_keys(limited("max_tenant_sessions", 2), ["acme", "globex"]);
+    let [acme, globex] = keys.map(|key| holding(&engine, &key));
+    acme.start(NOUGHTS).await;
+    let create = pb::CreateSessionRequest { request_id: unique_id(), ..new_session(NOUGHTS) };
+    let table = acme.create(create.clone()).await;
+    assert_past(acme.call(new_session(NOUGHTS)).await, EXCEEDED, "max_tenant_sessions");
+    assert_eq!(acme.create(create).await, table);
+    globex.start(NOUGHTS).await;
+    acme.call(table.abort()).await.unwrap();
+    acme.start(NOUGHTS).await;
+}
+
+#[tokio::test]
+async fn a_watcher_past_the_limit_gets_in_once_another_leaves() {
+    let engine = limited("max_watchers", 1).start();
+    let client = engine.client();
+    let table = client.start(NOUGHTS).await;
+    let first = client.watch(&table, &table.owner, None).await;
+    let second = async || client.call(table.watch(&table.owner, None)).await;
+    assert_past(second().await, EXCEEDED, "max_watchers");
+    drop(first);
+    eventually("there is room", async || second().await.is_ok()).await;
+}
+
+#[tokio::test]
+async fn each_request_on_a_play_stream_is_held_to_the_rate_and_each_message_to_the_size() {
+    let engine = limited("max_call_rate", 5).args(["--max-message-bytes", "5000"]).start();
+    let creates = |count| {
+        let call = Some(pb::play_call::Call::Create(new_session(NOUGHTS)));
+        pb::PlayRequest { calls: vec![pb::PlayCall { tag: 0, call }; count] }
+    };
+    let (sender, mut requests) = tokio::sync::mpsc::unbounded_channel();
+    sender.send(creates(100)).unwrap();
+    let requests = stream::poll_fn(move |context| requests.poll_recv(context));
+    let mut replies = engine.client().sessions().play(requests).await.unwrap().into_inner();
+    let mut reasons = Vec::new();
+    while reasons.len() < 100 {
+        let reply = in_time("a reply", replies.message()).await.unwrap().unwrap();
+        reasons.extend(reply.items.into_iter().map(|item| match item.item {
+            Some(pb::play_item::Item::Refused(refusal)) => refusal.reason,
+            _ => "OK".into(),
+        }));
+    }
+    reasons.sort();
+    reasons.dedup();
+    assert_eq!(reasons, ["OK", "RATE_LIMITED"]);
+
+    sender.send(creates(1000)).unwrap();
+    assert_past(in_time("the end", replies.message()).await, EXCEEDED, "max_message_bytes");
+}
