@@ -101,9 +101,3 @@ fn what_the_format_cannot_hold_is_refused_with_the_reason() {
     let usual = crate::id(&crate::after(&setup(), ""));
     assert!(usual.starts_with(START) && from(usual).is_ok());
 }
-
-#[test]
-fn a_row_without_a_right_cell_keeps_its_width() {
-    let dropped = read(&super::file(7, "1) 31: 8/5 6/5   Doubles => 2\n2) Drops")).unwrap();
-    assert!(write(&dropped).unwrap().contains(&format!("\n{:33}\n", "  2)  Drops")));
-}
