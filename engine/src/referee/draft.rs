@@ -5,9 +5,7 @@ use std::sync::Arc;
 use super::event::{Draw, Mark};
 use super::{Context, Event, Frame, Table, rules_refusal};
 use crate::error::{Reason, Refusal, Result};
-use crate::rules::{
-    GameResult, Origin, PerViewer, Played, Rules, RulesError, Script, State, Step, Turn,
-};
+use crate::rules::{GameResult, PerViewer, Played, Rules, RulesError, Script, State, Step, Turn};
 use crate::time::Timestamp;
 
 /// A game that goes on longer than this without needing a player is taken to be stuck.
@@ -139,8 +137,9 @@ impl<'a> Draft<'a> {
     }
 
     fn onward(&self, step: Step) -> Result<Script> {
-        let origin: Origin = self.table.origin().ok_or_else(no_game)?;
-        Ok(Script { origin, steps: vec![step] })
+        // A session that was read without its rules has no board either.
+        self.rules()?;
+        Ok(Script { origin: self.table.origin().ok_or_else(no_game)?, steps: vec![step] })
     }
 }
 

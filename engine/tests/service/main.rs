@@ -5,12 +5,17 @@ mod support;
 
 mod backgammon;
 mod bad_input;
+mod clocks;
 mod disk;
+mod feed;
 mod games;
 mod kills;
 mod lifecycle;
 mod listing;
 mod manual;
+mod matches;
+mod offers;
+mod play;
 mod plugins;
 mod races;
 mod restarts;
@@ -18,7 +23,9 @@ mod retries;
 mod secrets;
 mod settings;
 mod stopping;
+mod timed;
 mod tokens;
+mod verifying;
 mod versions;
 mod watching;
 
@@ -56,6 +63,27 @@ async fn play_out(client: &Client, table: &Table) -> Vec<pb::Session> {
         answers.extend([mine, after]);
     }
     answers
+}
+
+fn series(format: pb::match_format::Format) -> Option<pb::MatchFormat> {
+    Some(pb::MatchFormat { format: Some(format) })
+}
+
+fn offer(table: &Table, seat: usize, kind: pb::OfferKind) -> pb::MakeOfferRequest {
+    let (session_id, seat_token) = (table.id.clone(), table.tokens[seat].clone());
+    pb::MakeOfferRequest { session_id, seat_token, kind: kind.into(), ..Default::default() }
+}
+
+fn answer(table: &Table, seat: usize, offer_version: u64, accept: bool) -> pb::AnswerOfferRequest {
+    let (session_id, seat_token) = (table.id.clone(), table.tokens[seat].clone());
+    pb::AnswerOfferRequest { session_id, seat_token, offer_version, accept, ..Default::default() }
+}
+
+/// Makes an offer, and has the other seat accept it.
+async fn settle(client: &Client, table: &Table, offer: pb::MakeOfferRequest) -> pb::Session {
+    let offer = client.call(offer).await.unwrap().session.unwrap().offer.unwrap();
+    let accept = answer(table, offer.waiting_for[0] as usize, offer.version, true);
+    client.call(accept).await.unwrap().session.unwrap()
 }
 
 #[track_caller]

@@ -1,0 +1,243 @@
+//! Time controls, flags, outages and expiry, under a controlled clock.
+
+use parlor_proto::v1::event::Kind;
+use tonic::Code;
+
+use crate::support::*;
+use crate::timed::{NEVER_DOWN, Timed};
+use crate::{assert_says, kind, series};
+
+on_every_store!(
+    an_increment_is_added_after_each_move,
+    a_delay_is_free_but_not_kept,
+    time_per_move_starts_afresh,
+    a_roll_shares_its_delay_with_the_play,
+    a_flag_falls_with_nobody_connected,
+    a_move_that_races_the_flag_has_one_outcome,
+    a_fallen_flag_loses_the_whole_match,
+    clocks_wait_for_the_last_player,
+    time_that_no_engine_saw_is_given_back,
+    sessions_that_nobody_joins_or_moves_in_expire,
+    ended_sessions_are_erased_after_the_retention,
+);
+on_every_store!(durable: a_restart_costs_no_time_and_the_flag_still_falls);
+
+fn seconds(seconds: i64) -> Option<prost_types::Duration> {
+    (seconds != 0).then_some(prost_types::Duration { seconds, nanos: 0 })
+}
+
+pub fn clocked(
+    game: &str,
+    [initial, increment, delay, per_move]: [i64; 4],
+) -> pb::CreateSessionRequest {
+    let [initial, increment, delay, per_move] = [initial, increment, delay, per_move].map(seconds);
+    let clock = Some(pb::ClockSettings { initial, increment, delay, per_move });
+    pb::CreateSessionRequest { clock, public: true, ..new_session(game) }
+}
+
+fn remaining(session: &pb::Session) -> Vec<f64> {
+    let times = session.seats.iter().map(|seat| seat.clock.unwrap().remaining.unwrap());
+    times.map(|time| time.seconds as f64 + f64::from(time.nanos) / 1e9).collect()
+}
+
+/// Seconds from the last event to each running clock's flag.
+fn deadlines(session: &pb::Session) -> Vec<Option<i64>> {
+    let now = session.update_time.unwrap().seconds;
+    session.seats.iter().map(|seat| Some(seat.clock?.deadline?.seconds - now)).collect()
+}
+
+async fn an_increment_is_added_after_each_move(store: TestStore) {
+    let engine = Timed::on(store, &[NEVER_DOWN]).await;
+    let table = engine.create(clocked(NOUGHTS, [300, 3, 0, 0])).await;
+    assert_eq!(deadlines(&table.created), [Some(300), None]);
+    engine.pass(10.0);
+    engine.play(&table, &["a1"]).await;
+    engine.pass(0.5);
+    let session = engine.play(&table, &["b1"]).await;
+    assert_eq!(remaining(&session), [293.0, 302.5]);
+    assert_eq!(deadlines(&session), [Some(293), None]);
+}
+
+async fn a_delay_is_free_but_not_kept(store: TestStore) {
+    let engine = Timed::on(store, &[NEVER_DOWN]).await;
+    let table = engine.create(clocked(NOUGHTS, [60, 0, 12, 0])).await;
+    engine.pass(5.0);
+    engine.play(&table, &["a1"]).await;
+    engine.pass(20.0);
+    let session = engine.play(&table, &["b1"]).await;
+    assert_eq!(remaining(&session), [60.0, 52.0]);
+    assert_eq!(deadlines(&session), [Some(72), None]);
+}
+
+async fn time_per_move_starts_afresh(store: TestStore) {
+    const DAY: i64 = 86_400;
+    let engine = Timed::on(store, &[NEVER_DOWN]).await;
+    let table = engine.create(clocked("peg-solitaire", [0, 0, 0, 3 * DAY])).await;
+    for _ in 0..2 {
+        engine.pass((3 * DAY - 1) as f64);
+        let jump = view(&engine.get(&table, &table.tokens[0]).await).legal_moves[0].clone();
+        assert_eq!(deadlines(&engine.play(&table, &[&jump]).await), [Some(3 * DAY)]);
+    }
+    engine.pass((3 * DAY) as f64);
+    let lost = engine.get(&table, "").await;
+    assert_eq!((lost.status(), &lost.winners[..]), (pb::SessionStatus::Finished, &[][..]));
+}
+
+async fn a_roll_shares_its_delay_with_the_play(store: TestStore) {
+    let engine = Timed::on(store, &[NEVER_DOWN]).await;
+    let position = "4HPwATDgc/ABMA".into();
+    let table = pb::CreateSessionRequest { position, ..clocked(BACKGAMMON, [60, 0, 12, 0]) };
+    let table = engine.create(table).await;
+    engine.pass(8.0);
+    let rolled = engine.play(&table, &["roll"]).await;
+    assert_eq!(deadlines(&rolled), [Some(64), None]);
+    engine.pass(8.0);
+    let played = engine.play(&table, &[&view(&rolled).legal_moves[0]]).await;
+    assert_eq!(remaining(&played), [56.0, 60.0]);
+}
+
+async fn a_flag_falls_with_nobody_connected(store: TestStore) {
+    let engine = Timed::on(store, &[NEVER_DOWN]).await;
+    let table = engine.create(clocked(NOUGHTS, [60, 0, 0, 0])).await;
+    // This leaves a due time in the store that is earlier than the real one.
+    engine.pass(30.0);
+    engine.play(&table, &["a1"]).await;
+    engine.pass(59.999);
+    assert_eq!(engine.get(&table, "").await.status(), pb::SessionStatus::Active);
+    engine.pass(0.001);
+    engine.until_listed_as(pb::SessionStatus::Finished).await;
+
+    let events = engine.history(&table, "").await;
+    assert_eq!(kind(&events[3]), &Kind::TimedOut(pb::TimedOut { seat: 1 }));
+    let ended = events[5].session.as_ref().unwrap();
+    assert_eq!((&ended.winners[..], &ended.results[0].reason[..]), (&[0][..], "time"));
+    assert_eq!((remaining(ended), deadlines(ended)), (vec![30.0, 0.0], vec![None, None]));
+}
+
+async fn a_move_that_races_the_flag_has_one_outcome(store: TestStore) {
+    let engine = Timed::on(store, &[NEVER_DOWN]).await;
+    for round in 0..20 {
+        let table = engine.create(clocked(NOUGHTS, [0, 0, 0, 10])).await;
+        engine.pass(9.999);
+        let flag = async {
+            for _ in 0..round {
+                engine.get(&table, "").await;
+            }
+            engine.pass(0.001);
+        };
+        let (answer, ()) = tokio::join!(engine.submit(table.submit(0, "a1")), flag);
+        let events = engine.history(&table, "").await;
+        match answer {
+            Ok(_) => assert!(matches!((kind(&events[2]), events.len()), (Kind::Moved(_), 3))),
+            refused => {
+                assert_refused(refused, Code::FailedPrecondition, "SESSION_OVER");
+                assert!(matches!((kind(&events[2]), events.len()), (Kind::TimedOut(_), 5)));
+            }
+        }
+    }
+}
+
+async fn a_fallen_flag_loses_the_whole_match(store: TestStore) {
+    let engine = Timed::on(store, &[NEVER_DOWN]).await;
+    let r#match = series(pb::match_format::Format::BestOf(5));
+    let table =
+        engine.create(pb::CreateSessionRequest { r#match, ..clocked(NOUGHTS, [60, 0, 0, 0]) });
+    let table = table.await;
+    engine.call(table.resign(1)).await.unwrap();
+    let third = engine.call(table.resign(1)).await.unwrap().session.unwrap();
+    if to_move(&third) == 1 {
+        engine.play(&table, &["a1"]).await;
+    }
+    engine.pass(60.0);
+    let ended = engine.get(&table, "").await;
+    assert_eq!((ended.seats[0].score, ended.seats[1].score, &ended.winners[..]), (2, 1, &[1][..]));
+}
+
+async fn clocks_wait_for_the_last_player(store: TestStore) {
+    let engine = Timed::on(store, &[NEVER_DOWN]).await;
+    let seats = open_seats(NOUGHTS, &[false, true]).seats;
+    let table =
+        engine.create(pb::CreateSessionRequest { seats, ..clocked(NOUGHTS, [60, 0, 0, 0]) });
+    let table = table.await;
+    engine.pass(3600.0);
+    let joined = engine.call(table.join("Bob")).await.unwrap().session.unwrap();
+    assert_eq!(deadlines(&joined), [Some(60), None]);
+}
+
+async fn time_that_no_engine_saw_is_given_back(store: TestStore) {
+    let engine = Timed::on(store, &[]).await;
+    let table = engine.create(clocked(NOUGHTS, [60, 0, 0, 0])).await;
+    engine.pass(1.0);
+    engine.play(&table, &["a1"]).await;
+    // To the heartbeat, a jump like this is an engine that was frozen.
+    engine.pass(600.0);
+    let session = engine.play(&table, &["b1"]).await;
+    assert_eq!(remaining(&session), [59.0, 60.0]);
+    let duration = seconds(600);
+    let events = engine.history(&table, "").await;
+    assert_eq!(kind(&events[3]), &Kind::TimeGivenBack(pb::TimeGivenBack { duration }));
+}
+
+async fn a_restart_costs_no_time_and_the_flag_still_falls(store: TestStore) {
+    let engine = Timed::on(store, &[("outage_after", "100s")]).await;
+    let table = engine.create(clocked(NOUGHTS, [60, 0, 0, 0])).await;
+    engine.play(&table, &["a1"]).await;
+    let engine = engine.restart_after(3600.0).await;
+    let session = engine.get(&table, "").await;
+    assert_eq!((session.version, deadlines(&session)), (4, vec![None, Some(60)]));
+
+    let engine = engine.restart_after(0.0).await;
+    assert_eq!(engine.get(&table, "").await, session);
+    engine.pass(60.0);
+    engine.until_listed_as(pb::SessionStatus::Finished).await;
+}
+
+async fn sessions_that_nobody_joins_or_moves_in_expire(store: TestStore) {
+    let settings = [NEVER_DOWN, ("join_timeout", "1h"), ("move_timeout", "2h")];
+    let engine = Timed::on(store, &settings).await;
+    let waiting = pb::CreateSessionRequest { public: true, ..open_seats(NOUGHTS, &[false, true]) };
+    let (waiting, active) = (engine.create(waiting).await, engine.start(NOUGHTS).await);
+    engine.pass(3600.0);
+    engine.until_listed_as(pb::SessionStatus::Aborted).await;
+    engine.play(&active, &["a1"]).await;
+    engine.pass(7199.0);
+    assert_eq!(engine.get(&active, &active.owner).await.status(), pb::SessionStatus::Active);
+    let watch = engine.watch(&active, &active.owner, None).await;
+    engine.pass(1.0);
+    let endings = [engine.history(&waiting, "").await, watch.rest().await];
+    for (events, words) in endings.iter().zip(["nobody joined", "nobody moved"]) {
+        let Kind::Aborted(aborted) = kind(events.last().unwrap()) else { panic!("{events:?}") };
+        assert_says(&aborted.reason, &[words]);
+        assert_eq!(aborted.dice_seed.len(), 32);
+    }
+}
+
+async fn ended_sessions_are_erased_after_the_retention(store: TestStore) {
+    let settings = [NEVER_DOWN, ("retention", "1h"), ("idle_timeout", "10ms")];
+    let engine = Timed::on(store, &settings).await;
+    let [old, young, active] = [(); 3].map(|()| engine.start(NOUGHTS));
+    let (old, young, active) = (old.await, young.await, active.await);
+    engine.play(&old, &QUICK_WIN).await;
+    engine.pass(1800.0);
+    engine.play(&young, &QUICK_WIN).await;
+    engine.pass(1801.0);
+    let is_erased = async || engine.call(old.get(&old.owner)).await.is_err();
+    eventually("the old session is erased", is_erased).await;
+    assert_refused(engine.call(old.get(&old.owner)).await, Code::NotFound, "SESSION_NOT_FOUND");
+    assert_eq!(engine.get(&young, &young.owner).await.winners, [0]);
+    engine.play(&active, &["a1"]).await;
+}
+
+#[tokio::test]
+async fn a_time_control_that_makes_no_sense_is_refused() {
+    let engine = TestStore::memory().serve().await;
+    for (times, words) in [
+        ([0, 0, 0, 0], "initial or per_move"),
+        ([0, 3, 0, 10], "need clock.initial"),
+        ([-1, 0, 0, 0], "clock.initial"),
+        ([60, 0, i64::MAX, 0], "clock.delay"),
+    ] {
+        let refused = engine.call(clocked(NOUGHTS, times)).await;
+        assert_says(&assert_refused(refused, Code::InvalidArgument, "INVALID_FIELD"), &[words]);
+    }
+}

@@ -1,0 +1,141 @@
+//! `Play`: many sessions over one stream.
+
+use std::collections::VecDeque;
+
+use futures_util::stream;
+use parlor_proto::v1::play_call::Call;
+use parlor_proto::v1::play_item::Item;
+use tokio::sync::mpsc;
+use tonic::{Code, Status, Streaming};
+
+use crate::support::*;
+use crate::{cubeless, identified, play_out};
+
+on_every_store!(
+    one_stream_creates_moves_and_watches_like_the_single_calls,
+    a_client_that_never_reads_delays_nobody_and_misses_nothing,
+);
+
+struct Link {
+    calls: Option<mpsc::UnboundedSender<pb::PlayRequest>>,
+    replies: Streaming<pb::PlayResponse>,
+    unread: VecDeque<pb::PlayItem>,
+}
+
+impl Link {
+    async fn open(client: &Client) -> Self {
+        let (calls, mut sent) = mpsc::unbounded_channel();
+        let requests = stream::poll_fn(move |context| sent.poll_recv(context));
+        let replies = client.sessions().play(requests).await.unwrap().into_inner();
+        Self { calls: Some(calls), replies, unread: VecDeque::new() }
+    }
+
+    fn send(&self, calls: impl IntoIterator<Item = (u64, Call)>) {
+        let calls = calls.into_iter().map(|(tag, call)| pb::PlayCall { tag, call: Some(call) });
+        self.calls.as_ref().unwrap().send(pb::PlayRequest { calls: calls.collect() }).unwrap();
+    }
+
+    async fn read_more(&mut self) -> Result<bool, Status> {
+        let message = in_time("an item", self.replies.message()).await?;
+        Ok(message.map(|message| self.unread.extend(message.items)).is_some())
+    }
+
+    async fn next(&mut self, tag: u64) -> Item {
+        loop {
+            if let Some(at) = self.unread.iter().position(|item| item.tag == tag) {
+                return self.unread.remove(at).unwrap().item.unwrap();
+            }
+            assert!(self.read_more().await.unwrap(), "the stream ended");
+        }
+    }
+
+    async fn ask(&mut self, call: Call) -> Item {
+        self.send([(0, call)]);
+        self.next(0).await
+    }
+
+    async fn rest_of_watch(&mut self, tag: u64) -> Vec<pb::WatchSessionResponse> {
+        let mut steps = Vec::new();
+        loop {
+            match self.next(tag).await {
+                Item::Watched(step) => steps.push(step),
+                Item::WatchEnded(_) => return steps,
+                other => panic!("{other:?}"),
+            }
+        }
+    }
+}
+
+async fn one_stream_creates_moves_and_watches_like_the_single_calls(store: TestStore) {
+    let engine = store.serve().await;
+    let mut link = Link::open(&engine).await;
+    let Item::Created(created) = link.ask(Call::Create(new_session(NOUGHTS))).await else {
+        panic!()
+    };
+    let table = Table::from(created);
+    link.send([(7, Call::Watch(table.watch(&table.tokens[1], Some(0))))]);
+
+    let Item::Refused(refusal) = link.ask(Call::Move(table.submit(1, "a1"))).await else {
+        panic!()
+    };
+    assert_eq!(
+        (refusal.code, &refusal.reason[..]),
+        (Code::FailedPrecondition as i32, "NOT_YOUR_TURN")
+    );
+    for (turn, text) in QUICK_WIN.into_iter().enumerate() {
+        let request = identified(table.submit(turn % 2, text));
+        let answer = link.ask(Call::Move(request.clone())).await;
+        assert_eq!(answer, Item::Moved(engine.call(request).await.unwrap()), "a retry by itself");
+    }
+    link.calls = None;
+    assert_eq!(link.rest_of_watch(7).await, engine.history(&table, &table.tokens[1]).await);
+    assert!(!link.read_more().await.unwrap() && link.unread.is_empty());
+}
+
+async fn a_client_that_never_reads_delays_nobody_and_misses_nothing(store: TestStore) {
+    let engine = store.serve().await;
+    let table = engine.create(cubeless()).await;
+    let mut link = Link::open(&engine.client()).await;
+    // Together these are far more than the stream's window and queue hold.
+    let watch =
+        pb::WatchSessionRequest { include_text: true, ..table.watch(&table.owner, Some(0)) };
+    link.send((1..=40).map(|tag| (tag, Call::Watch(watch.clone()))));
+    let last = play_out(&engine, &table).await.pop().unwrap().version;
+
+    let mut seen = [0; 41];
+    while seen[1..] != [last; 40] {
+        assert!(link.read_more().await.unwrap());
+        for pb::PlayItem { tag, item } in link.unread.drain(..) {
+            if let Some(Item::Watched(step)) = item {
+                seen[tag as usize] += 1;
+                assert_eq!(step.event.unwrap().version, seen[tag as usize]);
+            }
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_watch_can_be_ended_and_its_tag_used_again() {
+    let engine = TestStore::memory().serve_with(&[("max_watchers", "1")]).await;
+    let (table, mut link) = (engine.start(NOUGHTS).await, Link::open(&engine).await);
+    let watch = Call::Watch(table.watch(&table.owner, None));
+    for _ in 0..2 {
+        link.send([(1, watch.clone())]);
+        assert!(matches!(link.next(1).await, Item::Watched(_)));
+        for (tag, reason) in [(1, "INVALID_FIELD"), (2, "LIMIT_EXCEEDED")] {
+            link.send([(tag, watch.clone())]);
+            assert!(matches!(link.next(tag).await, Item::Refused(it) if it.reason == reason));
+        }
+        link.send([(1, Call::Unwatch(pb::Unwatch {}))]);
+        assert_eq!(link.rest_of_watch(1).await, []);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_stopping_engine_ends_the_stream_as_unavailable() {
+    let engine = TestStore::memory().serve().await;
+    let mut link = Link::open(&engine.client()).await;
+    link.ask(Call::Create(new_session(NOUGHTS))).await;
+    let ((), ending) = tokio::join!(engine.stop(), link.read_more());
+    assert_refused(ending, Code::Unavailable, "SHUTTING_DOWN");
+}

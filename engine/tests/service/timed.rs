@@ -1,0 +1,59 @@
+//! An engine whose time stands still until a test moves it.
+
+use std::ops::Deref;
+use std::time::Duration;
+
+use parlor_engine::store::Location;
+use parlor_engine::{Clock, Timestamp};
+
+use crate::support::*;
+
+/// With this setting, no jump of the clock is taken for an outage.
+pub const NEVER_DOWN: (&str, &str) = ("outage_after", "366d");
+
+pub struct Timed {
+    engine: InProcess,
+    clock: Clock,
+    store: TestStore,
+    settings: Vec<(&'static str, &'static str)>,
+}
+
+impl Timed {
+    pub async fn on(store: TestStore, settings: &[(&'static str, &'static str)]) -> Self {
+        Self::start(store, Clock::manual(Timestamp(1_800_000_000_000)), settings.into()).await
+    }
+
+    async fn start(
+        store: TestStore,
+        clock: Clock,
+        settings: Vec<(&'static str, &'static str)>,
+    ) -> Self {
+        let opened = store.setting.parse::<Location>().unwrap().open(clock.clone()).await.unwrap();
+        Self { engine: InProcess::start(opened, &settings).await, clock, store, settings }
+    }
+
+    pub fn pass(&self, seconds: f64) {
+        self.clock.advance(Duration::from_secs_f64(seconds));
+    }
+
+    pub async fn restart_after(self, seconds: f64) -> Self {
+        self.engine.stop().await;
+        self.clock.advance(Duration::from_secs_f64(seconds));
+        Self::start(self.store, self.clock, self.settings).await
+    }
+
+    /// Waits without touching the session, which must be public.
+    pub async fn until_listed_as(&self, status: pb::SessionStatus) {
+        let list = pb::ListSessionsRequest { status: status.into(), ..Default::default() };
+        let is_listed = async || !self.call(list.clone()).await.unwrap().sessions.is_empty();
+        eventually("the session has ended by itself", is_listed).await;
+    }
+}
+
+impl Deref for Timed {
+    type Target = Client;
+
+    fn deref(&self) -> &Client {
+        &self.engine
+    }
+}

@@ -1,0 +1,157 @@
+//! JSON records: exported, verified offline, tampered with, and imported.
+
+use std::io::Write;
+use std::process::Stdio;
+
+use parlor_proto::v1::match_format::Format;
+use serde_json::{Value, json};
+use tonic::Code;
+
+use crate::clocks::clocked;
+use crate::support::*;
+use crate::timed::{NEVER_DOWN, Timed};
+use crate::{assert_says, offer, series, settle};
+
+pub async fn export(engine: &Client, table: &Table) -> Value {
+    let (session_id, seat_token) = (table.id.clone(), table.owner.clone());
+    let request = pb::ExportSessionRequest { session_id, seat_token, format: "JSON".into() };
+    serde_json::from_slice(&engine.call(request).await.unwrap().data).unwrap()
+}
+
+/// The exit code, and all that was printed.
+fn verify(record: &Value, flags: &[&str]) -> (i32, String) {
+    let launch = Launch::bare().args(["verify", "-"]).args(flags);
+    let mut command = launch.command();
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    child.stdin.take().unwrap().write_all(record.to_string().as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    (output.status.code().unwrap(), said)
+}
+
+/// A backgammon match with every kind of event that a test can bring about.
+pub async fn eventful_match() -> (Timed, Table) {
+    let engine = Timed::on(TestStore::memory(), &[NEVER_DOWN]).await;
+    let (seats, r#match) =
+        (open_seats(BACKGAMMON, &[false, true]).seats, series(Format::Points(7)));
+    let request =
+        pb::CreateSessionRequest { seats, r#match, ..clocked(BACKGAMMON, [600, 0, 12, 0]) };
+    let mut table = engine.create(request).await;
+    let join = pb::JoinSessionRequest { entropy: b"bob".into(), ..table.join("Bob") };
+    table.tokens[1] = engine.call(join).await.unwrap().seat_token;
+    for turn in 0..12 {
+        let seat = to_move(&engine.get(&table, "").await);
+        let mine = engine.get(&table, &table.tokens[seat]).await;
+        let text = view(&mine).legal_moves.iter().find(|text| *text != "double").unwrap();
+        let entropy = if seat == 0 { b"ann".into() } else { Vec::new() };
+        engine.pass(15.0);
+        engine.submit(pb::SubmitMoveRequest { entropy, ..table.submit(seat, text) }).await.unwrap();
+        if turn == 0 {
+            settle(&engine, &table, offer(&table, seat, pb::OfferKind::Takeback)).await;
+        }
+    }
+    settle(&engine, &table, offer(&table, 1, pb::OfferKind::Concession)).await;
+    engine.call(table.resign(0)).await.unwrap();
+    let (session_id, seat_token) = (table.id.clone(), table.owner.clone());
+    let reset = pb::ResetSeatTokenRequest { session_id, seat_token, ..Default::default() };
+    engine.call(reset).await.unwrap();
+    engine.pass(1000.0);
+    assert_eq!(engine.get(&table, "").await.status(), pb::SessionStatus::Finished);
+    (engine, table)
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_true_record_passes_and_any_change_fails_naming_its_event() {
+    let (engine, table) = eventful_match().await;
+    let record = export(&engine, &table).await;
+    let commitment = data_encoding::HEXUPPER.encode(&table.created.dice_commitment);
+    let (code, said) = verify(&record, &["--commitment", &commitment]);
+    assert_eq!(code, 0, "{said}");
+    assert_says(&verify(&record, &["--commitment", "00"]).1, &["commitment is another"]);
+
+    let events = record["events"].as_array().unwrap();
+    let nth = |kind: &str, nth| (0..).filter(|&at| events[at]["kind"] == kind).nth(nth).unwrap();
+    let (roll, opening) = (nth("chance", 3), nth("moved", 0));
+    let other_roll = if events[roll]["outcome"] == "6-5" { "2-1" } else { "6-5" };
+    let legal =
+        engine.history(&table, &table.tokens[1]).await[opening - 1].session.clone().unwrap();
+    let other_move = view(&legal).legal_moves.last().map_or("24/13", String::as_str);
+    for (at, member, value) in [
+        (events.len() - 1, "dice_seed", json!("00".repeat(32))),
+        (events.len() - 1, "winners", json!([])),
+        (roll, "outcome", json!(other_roll)),
+        (roll, "draw", json!({"number": 3, "range": 36, "value": 36})),
+        (opening, "move", json!(other_move)),
+        (opening, "move", json!("24/1")),
+        (opening, "seat", json!(99)),
+        (opening, "time", json!("2027-01-15T08:00:01.000Z")),
+        (nth("joined", 0), "entropy", json!("ff")),
+        (nth("offered", 1), "points", json!(2)),
+        (nth("game_ended", 0), "points", json!([2, 0])),
+        (nth("timed_out", 0), "time", events[0]["time"].clone()),
+    ] {
+        let mut changed = record.clone();
+        changed["events"][at][member] = value;
+        let (code, said) = verify(&changed, &[]);
+        assert_eq!(code, 1, "{member} of event {}: {said}", at + 1);
+        assert_says(&said, &[&format!("event {}:", at + 1)]);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_imported_or_unfinished_session_never_claims_checked_dice() {
+    let (engine, table) = eventful_match().await;
+    let (record, original) = (export(&engine, &table).await, engine.get(&table, "").await);
+    let data = record.to_string().into_bytes();
+    let import = pb::ImportSessionRequest { data, request_id: unique_id(), ..Default::default() };
+    let reply = engine.call(import.clone()).await.unwrap();
+    assert_eq!(engine.call(import).await.unwrap(), reply);
+
+    let copy = reply.session.unwrap();
+    assert_eq!(
+        (&copy.results, &copy.winners, &copy.view),
+        (&original.results, &original.winners, &original.view)
+    );
+    assert!(copy.imported && copy.dice_commitment.is_empty() && copy.dice_seed.is_empty());
+    let copy = Table { id: copy.id, owner: reply.owner_token, ..table };
+    let in_play = engine.start(BACKGAMMON).await;
+    for (table, words) in [(&copy, "imported"), (&in_play, "has not ended")] {
+        let record = export(&engine, table).await;
+        assert!(!record.to_string().contains("dice_seed\":\""));
+        let (code, said) = verify(&record, &[]);
+        assert_eq!(code, 3, "{said}");
+        assert_says(&said, &["dice not checked", words]);
+    }
+}
+
+#[tokio::test]
+async fn a_record_imports_as_far_as_it_goes_and_no_further_than_the_rules() {
+    let engine = TestStore::memory().serve().await;
+    let table = engine.start(NOUGHTS).await;
+    engine.play(&table, &["a1", "b2"]).await;
+    let record = export(&engine, &table).await;
+    let import = async |record: &Value| {
+        let data = format!("\u{feff}{record:#}").replace('\n', "\r\n").into_bytes();
+        engine.call(pb::ImportSessionRequest { data, ..Default::default() }).await
+    };
+    let reply = import(&record).await.unwrap();
+    assert_says(&reply.warnings[0], &["stops before"]);
+    assert_eq!(reply.session.unwrap().status(), pb::SessionStatus::Aborted);
+
+    for (pointer, value, words) in [
+        ("/events/3/move", json!("a1"), "event 4"),
+        ("/events/3/kind", json!("cheated"), "event 4"),
+        ("/events/2/move", json!("a\u{1b}1"), "control character"),
+        ("/seats", json!([]), "no seats"),
+        ("/rules_version", json!(99), "version 99"),
+        ("/match", json!({"games": 0}), "match.games"),
+        ("/format", json!("parlor-record/2"), "parlor-record/2"),
+    ] {
+        let mut changed = record.clone();
+        *changed.pointer_mut(pointer).unwrap() = value;
+        let refused =
+            assert_refused(import(&changed).await, Code::InvalidArgument, "INVALID_RECORD");
+        assert_says(&refused, &[words]);
+    }
+}
