@@ -8,4 +8,7 @@ mod connect_four;
 mod examples;
 mod layout;
 mod scaffold;
+mod secrecy;
+mod tutorial;
+mod witness;
 mod workshop;

@@ -1,0 +1,77 @@
+//! Follows `docs/new-game.md` to the letter.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+use crate::support::*;
+use crate::workshop::*;
+
+const TUTORIAL: &str = include_str!("../../../docs/new-game.md");
+
+/// The reader's two terminals.
+struct Reader {
+    home: TempDir,
+    /// Where the first terminal is.
+    folder: PathBuf,
+    /// What it printed last.
+    printed: String,
+    engine: Option<Process>,
+}
+
+impl Reader {
+    async fn type_in(&mut self, script: &str) {
+        let mut shell = shell(&self.folder, &format!("{script}\npwd"));
+        shell.env("PARLOR_HOME", self.home.path().join("client"));
+        if let Some(engine) = &self.engine {
+            shell.env("PARLOR_SERVER", engine.address.to_string());
+        }
+        let printed = succeed(&mut shell);
+        let folder = printed.lines().last().unwrap();
+        (self.folder, self.printed) = (folder.into(), printed.clone());
+        if script.contains(" plugins/") {
+            wait_for_game(&self.engine.as_ref().unwrap().client(), "last-stone").await;
+        }
+    }
+
+    /// The engine gets a free port and a store of its own.
+    fn start_engine(&mut self, block: &str) {
+        let words = block.strip_prefix("$ parlor-engine ").unwrap().split_whitespace();
+        let here =
+            |word: &str| if word == "plugins" { self.folder.join(word) } else { word.into() };
+        self.engine = Some(TestStore::sqlite().launch().args(words.map(here)).start());
+    }
+
+    fn edit(&self, diff: &str) {
+        let lines = |mark| diff.lines().filter_map(move |line| line.strip_prefix(mark));
+        let (name, hunks) = diff.strip_prefix("# ").unwrap().split_once('\n').unwrap();
+        assert!(hunks.lines().all(|line| line.starts_with(['-', '+'])), "{diff}");
+        let path = self.folder.join(name);
+        let mut text = fs::read_to_string(&path).unwrap();
+        for (old, new) in lines('-').zip(lines('+')) {
+            assert_eq!(text.matches(old).count(), 1, "{old}");
+            text = text.replace(old, new);
+        }
+        fs::write(path, text).unwrap();
+    }
+}
+
+#[tokio::test]
+async fn it_leads_from_nothing_to_a_live_game() {
+    let client = Path::new(ENGINE).with_file_name("parlor");
+    assert!(client.exists(), "{} is missing: run `cargo build --workspace`", client.display());
+    let home = TempDir::new().unwrap();
+    let folder = home.path().to_owned();
+    let mut reader = Reader { home, folder, printed: String::new(), engine: None };
+    for (language, block) in code_blocks(TUTORIAL) {
+        match language {
+            "sh" => reader.type_in(block).await,
+            "console" => reader.start_engine(block),
+            "diff" => reader.edit(block),
+            "text" => assert!(reader.printed.contains(block), "{block}\n{}", reader.printed),
+            _ => panic!("nothing follows a block of {language:?}"),
+        }
+    }
+    assert!(reader.printed.contains("no stones are left"), "{}", reader.printed);
+}
