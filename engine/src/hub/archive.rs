@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use super::{Hub, log};
 use crate::error::Result;
 use crate::plugin::{Archive, RulesVersion};
-use crate::referee::History;
+use crate::referee::{Event, History};
 use crate::rules::Rules;
 use crate::store::Stored;
 
@@ -24,12 +24,13 @@ impl Archive for Hub {
                 // A session that is gone or damaged says nothing against the build.
                 let Stored::Log { commits, .. } = self.store.read(&id).await? else { continue };
                 let Ok((history, _)) = log::read_commits(&commits) else { continue };
-                let Ok(table) = history.without_rules() else { continue };
-                let head = table.session.version;
-                let Err(mut refusal) = replay(&history, build, head).await else { continue };
+                if history.without_rules().is_err() {
+                    continue;
+                }
+                let Err(mut refusal) = replay(&history, build).await else { continue };
                 // Nor does one that the present build cannot replay either.
                 if let Some(present) = &present
-                    && replay(&history, present, head).await.is_err()
+                    && replay(&history, present).await.is_err()
                 {
                     continue;
                 }
@@ -46,6 +47,14 @@ impl Archive for Hub {
     }
 }
 
-async fn replay(history: &History, rules: &Arc<dyn Rules>, head: u64) -> Result<()> {
-    history.replay(rules, None, head).await.map(drop)
+/// A replay plays only the game that it ends in, so each of a match's games needs its own.
+async fn replay(history: &History, rules: &Arc<dyn Rules>) -> Result<()> {
+    let head = history.entries().len() as u64;
+    let mut table = None;
+    for (version, (_, event)) in (1..).zip(history.entries()) {
+        if version == head || matches!(event, Event::GameEnded { .. }) {
+            table = Some(history.replay(rules, table, version).await?.table);
+        }
+    }
+    Ok(())
 }

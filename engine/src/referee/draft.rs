@@ -88,7 +88,10 @@ impl<'a> Draft<'a> {
         let rules = self.rules()?;
         // Any refusal is the game's fault here, and must not read as the mover's.
         let fault = |why: String| rules_refusal(rules.description(), RulesError::Fault(why));
-        let failed = |error: RulesError| fault(error.to_string());
+        let failed = |error: RulesError| match error {
+            RulesError::Unavailable(_) => rules_refusal(rules.description(), error),
+            error => fault(error.to_string()),
+        };
         for _ in 0..MAX_STEPS_WITHOUT_A_MOVE {
             turn = match turn {
                 Turn::Seats(_) => return Ok(()),

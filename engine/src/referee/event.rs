@@ -36,7 +36,7 @@ pub struct Draw {
 }
 
 /// What the log notes of the game after an event that changed it.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mark {
     pub to_move: Seats,
     pub checksum: u64,

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
+use super::event::Mark;
 use super::session::damaged;
-use super::{Charter, Event, Frame, Session, Table};
+use super::{Charter, Event, Frame, Session, Table, rules_refusal};
 use crate::error::{Reason, Refusal, Result};
-use crate::rules::{PerViewer, Rules, Script, Step};
+use crate::rules::{PerViewer, Rules, RulesError, Script, Step};
 use crate::time::Timestamp;
 
 pub type Entry = (Timestamp, Event);
@@ -160,10 +161,13 @@ async fn advance(
     }
     let mut notation = PerViewer::default();
     if let (Some(origin), Some(mark)) = (origin, mark) {
-        let played = (rules.play(Script { origin, steps }).await.ok())
-            .filter(|played| played.checksum == mark.checksum)
-            .filter(|played| played.turn.movers() == mark.to_move)
-            .ok_or_else(|| replays_differently(&table.session.charter, rules))?;
+        let played = match rules.play(Script { origin, steps }).await {
+            Ok(played) if Mark::from(&played) == mark => played,
+            Err(error @ RulesError::Unavailable(_)) => {
+                return Err(rules_refusal(rules.description(), error));
+            }
+            _ => return Err(replays_differently(&table.session.charter, rules)),
+        };
         notation = table.show(rules, played);
     }
     table.show_result();
