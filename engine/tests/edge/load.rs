@@ -131,7 +131,7 @@ async fn a_write_keeps_its_place_after_its_client_has_hung_up() {
     let store = TestStore::sqlite();
     let engine = launch_on(store.clone()).args(["--max-calls-in-flight", "1"]).start();
     let client = engine.client();
-    let lock = hold_commits(&store);
+    let lock = store.hold_commits();
     let create = async { while client.call(new_session(NOUGHTS)).await.is_err() {} };
     tokio::select! {
         () = create => panic!("the store is locked"),

@@ -72,7 +72,7 @@ async fn readiness_follows_the_store_and_liveness_does_not() {
         async || in_time("a status", statuses.message()).await.unwrap().unwrap().status();
     assert_eq!(next().await, ServingStatus::Serving);
 
-    let lock = hold_commits(&store);
+    let lock = store.hold_commits();
     assert_eq!((next().await, probes(&engine)), (ServingStatus::NotServing, [200, 503]));
     drop(lock);
     assert_eq!((next().await, probes(&engine)), (ServingStatus::Serving, [200, 200]));

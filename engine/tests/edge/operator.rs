@@ -60,10 +60,3 @@ pub fn metric(engine: &Process, series: &str) -> f64 {
 pub fn calls(engine: &Process, method: &str, code: &str) -> f64 {
     metric(engine, &format!(r#"parlor_calls_total{{method="{method}",code="{code}"}}"#))
 }
-
-/// Keeps a SQLite store's commits waiting until it is dropped.
-pub fn hold_commits(store: &TestStore) -> rusqlite::Connection {
-    let connection = rusqlite::Connection::open(store.sqlite_file()).unwrap();
-    connection.execute_batch("BEGIN IMMEDIATE").unwrap();
-    connection
-}

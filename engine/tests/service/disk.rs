@@ -10,13 +10,6 @@ use tonic::Code;
 use crate::support::*;
 use crate::{assert_says, identified, moves_in};
 
-/// Keeps the engine's commits waiting until it is dropped.
-pub fn hold_commits(store: &TestStore) -> Connection {
-    let connection = Connection::open(store.sqlite_file()).unwrap();
-    connection.execute_batch("BEGIN IMMEDIATE").unwrap();
-    connection
-}
-
 #[tokio::test(flavor = "multi_thread")]
 async fn a_call_cancelled_mid_commit_is_finished_or_dropped_whole() {
     const A_WHILE: Duration = Duration::from_millis(200);
@@ -27,7 +20,7 @@ async fn a_call_cancelled_mid_commit_is_finished_or_dropped_whole() {
     let mut watch = client.watch(&table, &table.owner, None).await;
     watch.next().await;
 
-    let held = hold_commits(&store);
+    let held = store.hold_commits();
     let request = identified(table.submit(0, "b2"));
     assert!(timeout(A_WHILE, client.submit(request.clone())).await.is_err(), "answered unstored");
     assert!(timeout(A_WHILE, watch.next()).await.is_err(), "streamed unstored");

@@ -3,7 +3,6 @@
 use rustix::process::Signal;
 use tonic::Code;
 
-use crate::disk::hold_commits;
 use crate::support::*;
 use crate::watching::clogged_watch;
 use crate::{assert_says, play_out};
@@ -16,7 +15,7 @@ async fn a_call_under_way_is_answered_and_watchers_are_told_to_come_back() {
     let (table, watched) = (client.start(NOUGHTS).await, client.start(NOUGHTS).await);
     let mut watch = client.watch(&watched, &watched.owner, Some(watched.created.version)).await;
 
-    let held = hold_commits(&store);
+    let held = store.hold_commits();
     let stop = async {
         // On the same connection, so the move has arrived by the time that this is answered.
         client.call(pb::ListGamesRequest::default()).await.unwrap();

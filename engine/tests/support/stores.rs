@@ -52,6 +52,13 @@ impl TestStore {
         self.setting.strip_prefix("sqlite:").expect("a SQLite store").into()
     }
 
+    /// Until it is dropped, no commit to the SQLite file can finish.
+    pub fn hold_commits(&self) -> rusqlite::Connection {
+        let connection = rusqlite::Connection::open(self.sqlite_file()).unwrap();
+        connection.execute_batch("BEGIN IMMEDIATE").unwrap();
+        connection
+    }
+
     pub async fn open(&self) -> Arc<dyn Store> {
         self.setting
             .parse::<Location>()

@@ -2,7 +2,7 @@
 //! so a slower disk makes larger batches instead of a longer queue.
 
 use std::thread::{self, JoinHandle};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use rusqlite::{Connection, TransactionBehavior};
@@ -12,6 +12,11 @@ use super::file::StoreFile;
 use crate::store::{Result, StoreError};
 
 const MAX_BATCH: usize = 1024;
+
+/// A sync costs as much as a dozen writes, so under load a smaller batch waits for company.
+const WORTHWHILE_BATCH: usize = 24;
+const LINGER_STEP: Duration = Duration::from_micros(400);
+const MAX_LINGER_STEPS: usize = 3;
 
 pub struct Writer {
     queue: mpsc::UnboundedSender<Order>,
@@ -72,7 +77,11 @@ impl Writer {
 
 fn serve(mut file: StoreFile, mut queue: mpsc::UnboundedReceiver<Order>) {
     let mut orders = Vec::new();
+    let mut is_busy = false;
     while queue.blocking_recv_many(&mut orders, MAX_BATCH) > 0 {
+        if is_busy {
+            linger(&mut queue, &mut orders);
+        }
         let mut batch = Vec::with_capacity(orders.len());
         for order in orders.drain(..) {
             match order {
@@ -83,7 +92,23 @@ fn serve(mut file: StoreFile, mut queue: mpsc::UnboundedReceiver<Order>) {
         let began = Instant::now();
         let outcome = commit(&mut file.connection, &mut batch).map_err(StoreError::from);
         crate::metrics::commit(began.elapsed(), batch.len());
+        // A lone client sends nothing more until it is answered, and so is never kept waiting.
+        is_busy = batch.len() + queue.len() > 1;
         batch.into_iter().for_each(|job| job.answer(outcome.clone()));
+    }
+}
+
+/// Gathers more orders for as long as they keep coming.
+fn linger(queue: &mut mpsc::UnboundedReceiver<Order>, orders: &mut Vec<Order>) {
+    for _ in 0..MAX_LINGER_STEPS {
+        if orders.len() >= WORTHWHILE_BATCH {
+            return;
+        }
+        thread::sleep(LINGER_STEP);
+        if queue.is_empty() {
+            return;
+        }
+        queue.blocking_recv_many(orders, MAX_BATCH);
     }
 }
 
