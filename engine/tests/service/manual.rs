@@ -1,4 +1,4 @@
-//! The README and the pages on the API, keys and settings, run as they are written.
+//! The README and the pages on the API, keys, dice and settings, run as they are written.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -56,6 +56,13 @@ fn the_security_pages_key_is_made_used_and_rotated() {
     output_of(&engine, scripts.next().unwrap());
     engine.log.wait_for("reloaded api_keys");
     assert_says(&output_of(&engine, &scripts.collect::<String>()), &["ownerToken", "acme"]);
+}
+
+#[test]
+fn the_dice_pages_session_is_exported_and_verified() {
+    let engine = TestStore::memory().launch().start();
+    let script: String = blocks(&page("docs/dice.md"), "sh").collect();
+    assert_says(&output_of(&engine, &script), &["ok: ", "from the commitment"]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! JSON records: exported, verified offline, tampered with, and imported.
 
 use std::io::Write;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use parlor_proto::v1::match_format::Format;
 use serde_json::{Value, json};
@@ -18,10 +18,17 @@ pub async fn export(engine: &Client, table: &Table) -> Value {
     serde_json::from_slice(&engine.call(request).await.unwrap().data).unwrap()
 }
 
-/// The exit code, and all that was printed.
 fn verify(record: &Value, flags: &[&str]) -> (i32, String) {
     let launch = Launch::bare().args(["verify", "-"]).args(flags);
-    let mut command = launch.command();
+    feed(&mut launch.command(), record)
+}
+
+fn check_dice(record: &Value) -> (i32, String) {
+    feed(Command::new("python3").args(["../docs/check_dice.py", "/dev/stdin"]), record)
+}
+
+/// The exit code, and all that was printed.
+fn feed(command: &mut Command, record: &Value) -> (i32, String) {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().unwrap();
     child.stdin.take().unwrap().write_all(record.to_string().as_bytes()).unwrap();
@@ -96,6 +103,38 @@ async fn a_true_record_passes_and_any_change_fails_naming_its_event() {
         let (code, said) = verify(&changed, &[]);
         assert_eq!(code, 1, "{member} of event {}: {said}", at + 1);
         assert_says(&said, &[&format!("event {}:", at + 1)]);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs python3"]
+async fn the_manuals_script_agrees_with_a_true_record_and_with_no_changed_one() {
+    let (engine, table) = eventful_match().await;
+    let record = export(&engine, &table).await;
+    let events = record["events"].as_array().unwrap();
+    let places = |kind: &str| -> Vec<usize> {
+        (0..events.len()).filter(|&at| events[at]["kind"] == kind).collect()
+    };
+    let rolls = places("chance");
+    assert_eq!(check_dice(&record), (0, format!("ok: {} draws\n", rolls.len())));
+
+    let (last, roll, join) = (events.len() - 1, rolls[3], places("joined")[0]);
+    let other_value = (events[roll]["draw"]["value"].as_u64().unwrap() + 1) % 36;
+    let other_roll = if events[roll]["outcome"] == "6-5" { "2-1" } else { "6-5" };
+    let named = |at: usize, what: &str| format!("event {}: {what}", at + 1);
+    for (at, member, value, words) in [
+        (last, "dice_seed", json!("00".repeat(32)), named(last, "the hash of the seed")),
+        (roll, "draw/number", json!(4), named(roll, "the draw's number")),
+        (roll, "draw/value", json!(other_value), named(roll, "the draw's value")),
+        (roll, "outcome", json!(other_roll), named(roll, "the roll")),
+        // The first draw that this alters is not always the next one.
+        (join, "entropy", json!("ff"), "the draw's value".to_owned()),
+    ] {
+        let mut changed = record.clone();
+        *changed.pointer_mut(&format!("/events/{at}/{member}")).unwrap() = value;
+        let (code, said) = check_dice(&changed);
+        assert_eq!(code, 1, "{member}: {said}");
+        assert_says(&said, &[words.as_str()]);
     }
 }
 
