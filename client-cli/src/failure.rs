@@ -1,5 +1,8 @@
 //! Why a command failed. The CLI's own failures take the same shape as the engine's refusals.
 
+use std::io;
+use std::path::Path;
+
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
 
@@ -12,6 +15,7 @@ pub struct Failure {
     pub message: String,
 }
 
+const DICE_FAILED: &str = "DICE_FAILED";
 const INPUT_ENDED: &str = "INPUT_ENDED";
 const OUTPUT_CLOSED: &str = "OUTPUT_CLOSED";
 
@@ -34,6 +38,28 @@ impl Failure {
 
     pub fn bad_reply(what: &str) -> Self {
         Self::new(Code::Internal, "BAD_REPLY", format!("the engine's reply {what}"))
+    }
+
+    /// What to make of an error in reading or writing a file.
+    pub fn cannot(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |error| {
+            let message = format!("cannot {verb} {}: {error}", path.display());
+            Self::new(Code::Internal, "FILE_ERROR", message)
+        }
+    }
+
+    pub fn no_offer() -> Self {
+        let message = "no offer is open; an offer lapses with the next move";
+        Self::new(Code::FailedPrecondition, "NO_SUCH_OFFER", message)
+    }
+
+    pub fn dice_failed(why: &str) -> Self {
+        Self::new(Code::DataLoss, DICE_FAILED, format!("the dice did NOT check out: {why}"))
+    }
+
+    /// Not a failure, but told on stderr in the same shape.
+    pub fn notice(reason: &str, message: impl Into<String>) -> Self {
+        Self::new(Code::Ok, reason, message)
     }
 
     pub fn input_ended(message: String) -> Self {
@@ -61,6 +87,7 @@ impl Failure {
             Code::PermissionDenied | Code::Unauthenticated => 5,
             Code::Unavailable => 6,
             Code::Cancelled if self.reason == INPUT_ENDED => 7,
+            Code::DataLoss if self.reason == DICE_FAILED => 8,
             _ => 1,
         }
     }

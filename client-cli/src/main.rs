@@ -4,12 +4,17 @@
 //! - `remote` talks to the engine: addresses, invites, retries and watches that resume.
 //! - `home` keeps each session's tokens in a private file.
 //! - `play` follows a session for the seats at this keyboard, and holds the line mode.
+//! - `dice` checks an ended session's draws, and `bench` loads an engine.
+//! - `local_engine` runs the `parlor-engine` that is installed beside this program.
 //! - `output` is the only way to stdout and stderr.
 
 mod args;
+mod bench;
 mod commands;
+mod dice;
 mod failure;
 mod home;
+mod local_engine;
 mod output;
 mod play;
 mod remote;

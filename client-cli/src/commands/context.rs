@@ -1,19 +1,16 @@
 //! What the commands share: the global options, and finding a session's engine and tokens.
 
-use std::time::Duration;
-
-use parlor_proto::v1::Session;
+use parlor_proto::v1::{Event, Session};
 
 use crate::args::{Global, Seated};
+use crate::dice::{self, Verdict};
 use crate::failure::{Failure, Result};
 use crate::home::{Home, Record};
 use crate::output::Output;
-use crate::remote::{Address, Client, Patience, to_move};
-
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+use crate::remote::{Client, to_move};
 
 pub struct Context {
-    global: Global,
+    pub(super) global: Global,
     pub output: Output,
 }
 
@@ -30,41 +27,6 @@ impl Context {
         Self { global, output }
     }
 
-    /// `--server` overrides a session's or an invite's own server. The environment does not.
-    pub fn server(&self, own: Option<&Address>) -> Result<Address> {
-        if let Some(address) = self.global.server.as_ref().or(own) {
-            return Ok(address.clone());
-        }
-        match std::env::var_os("PARLOR_SERVER").filter(|text| !text.is_empty()) {
-            Some(text) => text
-                .to_string_lossy()
-                .parse()
-                .map_err(|why| Failure::usage(format!("PARLOR_SERVER: {why}"))),
-            None => Ok(Address::default()),
-        }
-    }
-
-    /// A client for an engine that may never have run, so a refused connection is not retried
-    /// unless `--timeout` asks for that.
-    pub fn client(&self, own: Option<&Address>) -> Result<Client> {
-        let usual = Patience::OnceConnected(DEFAULT_TIMEOUT);
-        let patience = self.global.timeout.map_or(usual, Patience::For);
-        let client = Client::new(self.server(own)?, patience)?;
-        // A script that reads JSON expects at most one object on stderr.
-        Ok(if self.output.is_json() { client } else { self.reporting(client) })
-    }
-
-    /// A client for the engine of a remembered session, which may be restarting.
-    pub fn client_of(&self, record: &Record) -> Result<Client> {
-        let timeout = self.global.timeout.unwrap_or(DEFAULT_TIMEOUT);
-        Ok(self.client(Some(&record.server))?.with_patience(Patience::For(timeout)))
-    }
-
-    /// The client for people at a table, who would rather wait than lose their place.
-    pub fn for_play(&self, client: Client) -> Client {
-        self.reporting(client).with_patience(Patience::Forever)
-    }
-
     pub fn target(&self, session: &str) -> Result<Target> {
         let home = Home::locate()?;
         let id = home.resolve(session)?;
@@ -74,11 +36,6 @@ impl Context {
             None => self.client(None)?,
         };
         Ok(Target { id, client, home, record })
-    }
-
-    fn reporting(&self, client: Client) -> Client {
-        let output = self.output.clone();
-        client.reporting(move |link| output.report_link(link))
     }
 }
 
@@ -103,6 +60,33 @@ impl Target {
             record.clone()
         })?;
         Ok((seat, record))
+    }
+
+    /// Like `look`, but unless the user chose a seat, `prefer` may choose another that is held.
+    pub async fn look_preferring(
+        &self,
+        seated: &Seated,
+        prefer: impl FnOnce(&Session, &[u32]) -> Option<u32>,
+    ) -> Result<(String, Session)> {
+        let (token, session) = self.look(seated).await?;
+        if let (Some(record), None, None) = (&self.record, seated.seat, &seated.token)
+            && let Some(seat) = prefer(&session, &Vec::from_iter(record.seats.keys().copied()))
+        {
+            let token = record.token(seat)?;
+            return Ok((token.to_owned(), self.client.session(&self.id, token).await?));
+        }
+        Ok((token, session))
+    }
+
+    /// `None` if the session goes on, or drew nothing.
+    pub async fn check_dice(
+        &self,
+        token: &str,
+        session: &Session,
+        witnessed: &[Event],
+    ) -> Result<Option<Verdict>> {
+        let saved = self.home.load(&self.id)?;
+        Ok(dice::check(&self.client, token, saved.as_ref(), session, witnessed).await)
     }
 
     pub fn seat_of(&self, session: &Session) -> Result<u32> {

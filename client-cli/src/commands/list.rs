@@ -1,4 +1,4 @@
-//! `list`: the remembered sessions, or an engine's public ones.
+//! `list`: the remembered sessions, or an engine's: a tenant's or the public ones.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -9,10 +9,10 @@ use tonic::Code;
 
 use super::{Context, games};
 use crate::args::{List, to_map};
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::home::{Home, Record};
 use crate::output::{failure_json, json, standing, text};
-use crate::remote::{Client, to_move};
+use crate::remote::{ApiKey, Client, to_move};
 
 pub async fn remembered(context: &Context) -> Result<()> {
     let (records, mut damaged) = Home::locate()?.load_all()?;
@@ -59,8 +59,13 @@ pub async fn remembered(context: &Context) -> Result<()> {
     last.map_or(Ok(()), Err)
 }
 
-pub async fn public(context: &Context, filters: List) -> Result<()> {
-    let (client, games) = catalogue(context.client(None)?).await?;
+pub async fn remote(context: &Context, filters: List) -> Result<()> {
+    let client = match context.client(None)? {
+        client if filters.public => client.with_key(ApiKey::default()),
+        client if client.has_key() => client,
+        _ => return Err(Failure::no_token("--tenant needs an API key: give --key or PARLOR_KEY")),
+    };
+    let (client, games) = catalogue(client).await?;
     let request = ListSessionsRequest {
         game_id: match &filters.game {
             Some(name) => games::choose(&games, name)?.id.clone(),

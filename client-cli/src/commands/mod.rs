@@ -3,13 +3,20 @@
 mod context;
 mod games;
 mod list;
+mod offers;
+mod owner;
+mod reach;
+mod records;
 mod resume;
 mod script;
 mod start;
 
+use clap::CommandFactory;
+
 pub use context::Context;
 
-use crate::args::Command;
+use crate::args::{Args, Command};
+use crate::bench;
 use crate::failure::Result;
 
 pub async fn run(context: &Context, command: Command) -> Result<()> {
@@ -20,14 +27,35 @@ pub async fn run(context: &Context, command: Command) -> Result<()> {
         Command::New(setup) => start::new(context, setup).await,
         Command::Join(join) => start::join(context, join).await,
         Command::Resume(resume) => resume::resume(context, resume).await,
-        Command::List(filters) if filters.public => list::public(context, filters).await,
+        Command::List(filters) if filters.public || filters.tenant => {
+            list::remote(context, filters).await
+        }
         Command::List(_) => list::remembered(context).await,
         Command::Show(seated) => script::show(context, &seated).await,
         Command::Moves(seated) => script::moves(context, &seated).await,
         Command::Move(request) => script::play_move(context, request).await,
         Command::Watch { seated, after } => script::watch(context, &seated, after).await,
-        Command::Resign(seated) => script::resign(context, &seated).await,
-        Command::Abort { owned, reason } => script::abort(context, owned, reason).await,
-        Command::Delete(owned) => script::delete(context, owned).await,
+        Command::Offer(offer) => offers::make(context, offer).await,
+        Command::Accept(answer) => offers::answer(context, answer, true).await,
+        Command::Decline(answer) => offers::answer(context, answer, false).await,
+        Command::Resign { seated, whole_match } => {
+            script::resign(context, &seated, whole_match).await
+        }
+        Command::Abort { owned, reason } => owner::abort(context, owned, reason).await,
+        Command::Delete(owned) => owner::delete(context, owned).await,
+        Command::ResetToken { owned, seat } => owner::reset_token(context, owned, seat).await,
+        Command::Import(import) => records::import(context, import).await,
+        Command::Export(export) => records::export(context, export).await,
+        Command::Replay(seated) => records::replay(context, &seated).await,
+        Command::Bench(options) => {
+            let client = context.client_of_running(None)?;
+            let game = games::find(&client, &options.game).await?;
+            bench::run(&client, &game, options, context.timeout(), &context.output).await
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Args::command(), "parlor", &mut script);
+            context.output.file(&script)
+        }
     }
 }

@@ -1,15 +1,16 @@
 //! The commands that do one thing to a session and end.
 
-use parlor_proto::v1::{AbortSessionRequest, DeleteSessionRequest, Session};
+use parlor_proto::v1::Session;
 use tonic::Code;
 
 use super::context::{Context, Target};
-use crate::args::{Move, Owned, Seated};
+use crate::args::{Move, Seated};
+use crate::dice::Verdict;
 use crate::failure::{Failure, Result};
 use crate::home::SentMove;
 use crate::output::{Narrator, json, text};
 use crate::play::send_move;
-use crate::remote::{Feed, fresh_request_id, has_ended, legal_moves, required};
+use crate::remote::{Feed, fresh_request_id, has_ended, legal_moves};
 
 pub async fn show(context: &Context, seated: &Seated) -> Result<()> {
     let target = context.target(&seated.session)?;
@@ -26,7 +27,7 @@ pub async fn moves(context: &Context, seated: &Seated) -> Result<()> {
     context.output.print(&lines.join("\n"), || json::legal_moves(&session))?;
     if !context.output.is_json() && session.view.is_some_and(|view| view.legal_moves_truncated) {
         let message = "There are more legal moves than the engine lists.";
-        context.output.warn(&Failure::new(Code::Ok, "MOVES_TRUNCATED", message));
+        context.output.warn(&Failure::notice("MOVES_TRUNCATED", message));
     }
     Ok(())
 }
@@ -53,7 +54,7 @@ pub async fn play_move(context: &Context, request: Move) -> Result<()> {
     match send_move(&target.client, &target.home, &record, sent, &words.join(" "), id).await {
         Ok(session) => {
             let text = Narrator::new(&game, &session).overview();
-            context.output.print(&text, || json::session(&session))
+            report(context, &target, record.token(sent.seat)?, &session, text).await
         }
         Err(failure) if failure.code == Code::Unavailable => {
             Err(failure.with_advice("The move may have been played: see `parlor show`."))
@@ -72,7 +73,8 @@ pub async fn watch(context: &Context, seated: &Seated, after: Option<u64>) -> Re
     let target = context.target(&seated.session)?;
     let (token, session) = target.look(seated).await?;
     let game = target.client.game_of(&session).await?;
-    let mut feed = Feed::open(target.client, &target.id, &token, after);
+    let mut feed = Feed::open(target.client.clone(), &target.id, &token, after);
+    let (mut witnessed, mut last) = (Vec::new(), None);
     while let Some(step) = feed.next().await? {
         let narrator = Narrator::new(&game, &step.session);
         let mut text = match &step.event {
@@ -84,56 +86,41 @@ pub async fn watch(context: &Context, seated: &Seated, after: Option<u64>) -> Re
             text += &format!("{gap}{}{}", narrator.board(), narrator.status());
         }
         context.output.print(&text, || json::step(&step))?;
+        witnessed.extend(step.event);
+        last = Some(step.session);
     }
-    Ok(())
+    let Some(session) = last else { return Ok(()) };
+    let verdict = target.check_dice(&token, &session, &witnessed).await?;
+    verdict.map_or(Ok(()), |verdict| verdict.report(&context.output))
 }
 
-pub async fn resign(context: &Context, seated: &Seated) -> Result<()> {
+pub async fn resign(context: &Context, seated: &Seated, whole_match: bool) -> Result<()> {
     let target = context.target(&seated.session)?;
     let (token, session) = target.look(seated).await?;
     let seat = target.seat_of(&session)?;
     let game = target.client.game_of(&session).await?;
-    let session = target.client.give_up(&session, &token).await?;
+    let session = target.client.give_up(&session, &token, whole_match).await?;
     let narrator = Narrator::new(&game, &session);
-    let text = format!("{} resigns.\n{}", narrator.player(seat), narrator.status());
-    context.output.print(&text, || json::session(&session))
+    let lines = [narrator.resignation(seat, whole_match), narrator.scoreboard(), narrator.status()];
+    report(context, &target, &token, &session, text::paragraph(lines)).await
 }
 
-pub async fn abort(context: &Context, owned: Owned, reason: Option<String>) -> Result<()> {
-    let target = context.target(&owned.session)?;
-    let request = AbortSessionRequest {
-        session_id: target.id.clone(),
-        seat_token: owner_token(&target, owned.token)?,
-        request_id: fresh_request_id(),
-        reason: reason.unwrap_or_default(),
-        include_text: true,
-    };
-    confirm(context, "Aborted", target.client.abort_session(request).await?.session)
-}
-
-pub async fn delete(context: &Context, owned: Owned) -> Result<()> {
-    let target = context.target(&owned.session)?;
-    let request = DeleteSessionRequest {
-        session_id: target.id.clone(),
-        seat_token: owner_token(&target, owned.token)?,
-        request_id: fresh_request_id(),
-    };
-    let reply = target.client.delete_session(request).await?;
-    if target.record.is_some() {
-        target.home.forget(&target.id)?;
-    }
-    confirm(context, "Deleted", reply.session)
-}
-
-fn owner_token(target: &Target, given: Option<String>) -> Result<String> {
-    let remembered = target.record.as_ref().map(|record| record.owner_token.clone());
-    let token = given.map(|token| token.trim().to_owned()).or(remembered);
-    token.filter(|token| !token.is_empty()).ok_or_else(|| {
-        Failure::no_token("only whoever started the session may do that: give the owner's --token")
-    })
-}
-
-fn confirm(context: &Context, done: &str, session: Option<Session>) -> Result<()> {
-    let session = required(session)?;
-    context.output.print(&format!("{done} {}.", session.id), || json::session(&session))
+/// Tells what a seat's act led to, and if that ended the session, how its dice check out.
+pub async fn report(
+    context: &Context,
+    target: &Target,
+    token: &str,
+    session: &Session,
+    text: String,
+) -> Result<()> {
+    let verdict = target.check_dice(token, session, &[]).await?;
+    let text = text::paragraph([text, verdict.as_ref().map(Verdict::text).unwrap_or_default()]);
+    context.output.print(&text, || {
+        let mut value = json::session(session);
+        if let Some(verdict) = &verdict {
+            value["dice"] = verdict.json();
+        }
+        value
+    })?;
+    verdict.map_or(Ok(()), |verdict| verdict.outcome())
 }

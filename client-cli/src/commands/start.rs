@@ -50,7 +50,8 @@ pub async fn join(context: &Context, join: Join) -> Result<()> {
         }
         _ => failure,
     };
-    let client = context.client(server.as_ref().or(known.as_ref().map(|it| &it.server)))?;
+    let own = server.as_ref().or(known.as_ref().map(|it| &it.server));
+    let client = context.client_of_running(own)?;
 
     // The commitment goes to disk before the engine sees our entropy.
     let before = client.session(&id, &code).await.map_err(advise)?;
@@ -68,7 +69,7 @@ pub async fn join(context: &Context, join: Join) -> Result<()> {
         include_text: true,
     };
     let reply = client.join_session(request).await.map_err(advise)?;
-    let held = HeldSeat { token: reply.seat_token, is_creators: false, entropy };
+    let held = HeldSeat { token: reply.seat_token, is_creators: false, joined_here: true, entropy };
     let record = home.update(&base, |record| {
         record.seats.insert(reply.seat, held);
         record.clone()
@@ -98,7 +99,8 @@ async fn create(
         public: setup.public,
         request_id: fresh_request_id(),
         include_text: true,
-        ..CreateSessionRequest::default()
+        r#match: setup.series.format(),
+        clock: setup.clock,
     };
     home.check_writable()?;
     let reply = client.create_session(request).await?;
@@ -107,7 +109,7 @@ async fn create(
         record.owner_token = reply.owner_token.clone();
         record.invite_code = reply.invite_code.clone();
         for (seat, token) in (0..).zip(&reply.seat_tokens).filter(|(_, token)| !token.is_empty()) {
-            let held = HeldSeat { token: token.clone(), is_creators: true, entropy: Vec::new() };
+            let held = HeldSeat { token: token.clone(), is_creators: true, ..HeldSeat::default() };
             record.seats.insert(seat, held);
         }
         record.clone()

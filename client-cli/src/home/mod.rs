@@ -60,7 +60,7 @@ impl Home {
         let path = self.path(id)?;
         let bytes = match fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            other => other.map_err(cannot("read", &path))?,
+            other => other.map_err(Failure::cannot("read", &path))?,
         };
         Record::parse(&bytes, id).map(Some).map_err(|why| {
             let message = format!("{} {why}. Mend it or move it away.", path.display());
@@ -68,12 +68,14 @@ impl Home {
         })
     }
 
-    /// The records that hold a seat, newest first, and what is wrong with any other file.
+    /// The records that hold a token, newest first, and what is wrong with any other file.
     pub fn load_all(&self) -> Result<(Vec<Record>, Vec<Failure>)> {
         let (mut records, mut failures) = (Vec::new(), Vec::new());
         for id in self.ids()? {
             match self.load(&id) {
-                Ok(record) => records.extend(record.filter(|record| !record.seats.is_empty())),
+                Ok(record) => {
+                    records.extend(record.filter(|record| !record.any_token().is_empty()))
+                }
                 Err(failure) => failures.push(failure),
             }
         }
@@ -90,7 +92,7 @@ impl Home {
         let value = change(&mut record);
         if saved.as_ref() != Some(&record) {
             let path = self.path(&base.id)?;
-            self.replace(&path, &record).map_err(cannot("write", &path))?;
+            self.replace(&path, &record).map_err(Failure::cannot("write", &path))?;
         }
         Ok(value)
     }
@@ -100,7 +102,7 @@ impl Home {
         let path = self.path(id)?;
         match fs::remove_file(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-            other => other.map_err(cannot("remove", &path)),
+            other => other.map_err(Failure::cannot("remove", &path)),
         }
     }
 
@@ -114,11 +116,11 @@ impl Home {
     fn ids(&self) -> Result<Vec<String>> {
         let entries = match fs::read_dir(&self.folder) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-            other => other.map_err(cannot("read", &self.folder))?,
+            other => other.map_err(Failure::cannot("read", &self.folder))?,
         };
         let mut ids = Vec::new();
         for entry in entries {
-            let name = entry.map_err(cannot("read", &self.folder))?.file_name();
+            let name = entry.map_err(Failure::cannot("read", &self.folder))?.file_name();
             let id = name.to_str().and_then(|name| name.strip_suffix(".json"));
             ids.extend(id.filter(|id| is_id(id)).map(str::to_owned));
         }
@@ -126,8 +128,17 @@ impl Home {
         Ok(ids)
     }
 
-    /// Makes the folder if need be. The lock lasts until the file is dropped.
+    /// Where a local engine logs, and a lock under which only one process starts it.
+    pub fn lock_engine_log(&self) -> Result<(PathBuf, File)> {
+        Ok((self.folder.with_file_name("engine.log"), self.lock_named(".engine.lock")?))
+    }
+
     fn lock(&self) -> Result<File> {
+        self.lock_named(".lock")
+    }
+
+    /// Makes the folder if need be. The lock lasts until the file is dropped.
+    fn lock_named(&self, name: &str) -> Result<File> {
         let lock = || {
             let (mut folder, mut file) = (DirBuilder::new(), File::options());
             #[cfg(unix)]
@@ -137,11 +148,11 @@ impl Home {
                 file.mode(0o600);
             }
             folder.recursive(true).create(&self.folder)?;
-            let file = file.create(true).append(true).read(true).open(self.folder.join(".lock"))?;
+            let file = file.create(true).append(true).read(true).open(self.folder.join(name))?;
             file.lock()?;
             Ok(file)
         };
-        lock().map_err(cannot("write to", &self.folder))
+        lock().map_err(Failure::cannot("write to", &self.folder))
     }
 
     fn replace(&self, path: &Path, record: &Record) -> io::Result<()> {
@@ -161,13 +172,6 @@ impl Home {
 fn is_id(text: &str) -> bool {
     (1..=100).contains(&text.len())
         && text.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
-}
-
-fn cannot(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> Failure {
-    move |error| {
-        let message = format!("cannot {verb} {}: {error}", path.display());
-        Failure::new(Code::Internal, "FILE_ERROR", message)
-    }
 }
 
 #[cfg(test)]

@@ -22,8 +22,8 @@ pub struct Record {
     pub ended: bool,
     /// As first seen, before any entropy was sent. It is never replaced.
     #[serde(with = "hex")]
-    dice_commitment: Vec<u8>,
-    /// Empty unless the session was created here, as is `invite_code`.
+    pub dice_commitment: Vec<u8>,
+    /// Empty unless the session was created or imported here, as is `invite_code`.
     pub owner_token: String,
     pub invite_code: String,
     pub seats: BTreeMap<u32, HeldSeat>,
@@ -37,6 +37,8 @@ pub struct HeldSeat {
     /// The creator's seats share a keyboard. Any other seat may be another person's, who uses
     /// the same account.
     pub is_creators: bool,
+    /// Whether the entropy went with a join, and not with the first move.
+    pub joined_here: bool,
     /// What the seat adds to the dice. Empty until it is first sent.
     #[serde(with = "hex")]
     pub entropy: Vec<u8>,

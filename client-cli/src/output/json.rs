@@ -30,7 +30,8 @@ macro_rules! named {
     )*};
 }
 
-named!(CreateSessionResponse, Event, Game, ListGamesResponse, ListSessionsResponse, Session);
+named!(Event, Game, Session);
+named!(CreateSessionResponse, ImportSessionResponse, ListGamesResponse, ListSessionsResponse);
 
 /// Null if the message has no JSON form, as with a time past the year 9999.
 pub fn of<M: Named>(message: &M) -> Value {

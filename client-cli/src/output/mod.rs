@@ -1,13 +1,16 @@
 //! The only way to stdout and stderr, so that nobody's text can steer a terminal.
 
+mod events;
 pub mod json;
 mod narrator;
+mod scoreboard;
 pub mod text;
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::process::ExitCode;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 use tonic::Code;
 
@@ -34,7 +37,7 @@ impl Output {
 
     /// Prints one result, in the form that was asked for.
     pub fn print(&self, text: &str, value: impl FnOnce() -> Value) -> Result<()> {
-        if self.json { write_out(&json::line(&value())) } else { self.say(text) }
+        if self.json { write_out(json::line(&value())) } else { self.say(text) }
     }
 
     /// Prints lines that only people need.
@@ -43,7 +46,21 @@ impl Output {
             return Ok(());
         }
         self.end_prompt()?;
-        write_out(&(text::block(text) + "\n"))
+        write_out(text::block(text) + "\n")
+    }
+
+    /// Prints a file's contents: exactly, unless a terminal would obey them.
+    pub fn file(&self, bytes: &[u8]) -> Result<()> {
+        if io::stdout().is_terminal() {
+            return write_out(text::block(&String::from_utf8_lossy(bytes)) + "\n");
+        }
+        write_out(bytes)
+    }
+
+    /// Drawn on stderr, and only if that is a terminal.
+    pub fn progress_bar(&self) -> ProgressBar {
+        let style = ProgressStyle::with_template("{prefix:10} {bar:30} {percent:>3}% {msg}");
+        ProgressBar::new(0).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
     }
 
     pub fn prompt(&self, text: &str, value: impl FnOnce() -> Value) -> Result<()> {
@@ -58,7 +75,7 @@ impl Output {
     /// Closes the prompt. `echo` is the answer, unless the terminal has shown it already.
     pub fn answered(&self, echo: Option<&str>) -> Result<()> {
         match (self.open_prompt().take(), echo) {
-            (Some(_), Some(answer)) => write_out(&(text::inline(answer) + "\n")),
+            (Some(_), Some(answer)) => write_out(text::inline(answer) + "\n"),
             _ => Ok(()),
         }
     }
@@ -82,7 +99,7 @@ impl Output {
             Link::Lost { why } => {
                 Failure::new(Code::Unavailable, "CONNECTION_LOST", why).with_advice("Retrying...")
             }
-            Link::Back => Failure::new(Code::Ok, "CONNECTION_BACK", "the connection is back"),
+            Link::Back => Failure::notice("CONNECTION_BACK", "the connection is back"),
         };
         self.complain("parlor: ", &notice);
         if let Some(prompt) = interrupted {
@@ -115,9 +132,9 @@ pub fn failure_json(failure: &Failure) -> Value {
     json!({ "code": failure.code_name(), "reason": failure.reason, "message": failure.message })
 }
 
-fn write_out(text: &str) -> Result<()> {
+fn write_out(text: impl AsRef<[u8]>) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    let written = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush());
+    let written = stdout.write_all(text.as_ref()).and_then(|()| stdout.flush());
     written.map_err(|error| match error.kind() {
         ErrorKind::BrokenPipe => Failure::output_closed(),
         _ => Failure::new(Code::Internal, "FILE_ERROR", format!("cannot write output: {error}")),

@@ -1,15 +1,14 @@
 //! Games, sessions and events in words.
 
-use parlor_proto::v1::event::Kind;
 use parlor_proto::v1::{self, Game, OptionKind, OptionSpec, Seat, Session, SessionStatus};
 
-use super::text::{inline, wrapped};
+use super::text::{inline, paragraph, wrapped};
 use crate::remote::{legal_moves, to_move};
 
 /// Speaks of one session as it stood at one version.
 pub struct Narrator<'a> {
     game: &'a Game,
-    session: &'a Session,
+    pub(super) session: &'a Session,
 }
 
 impl<'a> Narrator<'a> {
@@ -26,7 +25,8 @@ impl<'a> Narrator<'a> {
     }
 
     pub fn heading(&self) -> String {
-        inline(&format!("{}, session {}", self.game.title, self.session.id))
+        let imported = if self.session.imported { " (imported)" } else { "" };
+        inline(&format!("{}, session {}{imported}", self.game.title, self.session.id))
     }
 
     /// The board with a blank line above and below, or nothing before play begins.
@@ -40,6 +40,10 @@ impl<'a> Narrator<'a> {
     pub fn status(&self) -> String {
         let Session { seats, winners, results, .. } = self.session;
         match (self.session.status(), &results[..]) {
+            (SessionStatus::Finished, _) if self.session.r#match.is_some() => match &winners[..] {
+                [] => format!("Match over, with no winner. {}", self.score()),
+                seats => format!("Match over: won by {}. {}", self.players(seats), self.score()),
+            },
             (SessionStatus::Finished, [result]) => format!("Game over: {}.", self.result(result)),
             (status, _) => {
                 let to_move = to_move(self.session);
@@ -56,7 +60,8 @@ impl<'a> Narrator<'a> {
         });
         let seats: String = seats.collect();
         let version = self.session.version;
-        format!("{}, version {version}\n{seats}{}{}", self.heading(), self.board(), self.status())
+        let news = paragraph([self.scoreboard(), self.open_offer(), self.status()]);
+        format!("{}, version {version}\n{seats}{}{news}", self.heading(), self.board())
     }
 
     pub fn moves(&self) -> String {
@@ -69,22 +74,7 @@ impl<'a> Narrator<'a> {
         }
     }
 
-    /// Empty for an event that needs no words. `status` tells how the session ended.
-    pub fn event(&self, event: Option<&v1::Event>) -> String {
-        let Some(kind) = event.and_then(|event| event.kind.as_ref()) else { return String::new() };
-        inline(&match kind {
-            Kind::Joined(joined) => format!("{} joins.", self.player(joined.seat)),
-            Kind::Chance(chance) => format!("Chance: {}", chance.outcome),
-            Kind::Moved(moved) => format!("{} plays {}", self.player(moved.seat), moved.r#move),
-            Kind::Resigned(resigned) => format!("{} resigns.", self.player(resigned.seat)),
-            Kind::Aborted(aborted) if !aborted.reason.is_empty() => {
-                format!("The session is called off: {}", aborted.reason)
-            }
-            _ => String::new(),
-        })
-    }
-
-    fn result(&self, result: &v1::Result) -> String {
+    pub(super) fn result(&self, result: &v1::Result) -> String {
         let mut text = match &result.winners[..] {
             [] if self.session.seats.len() == 1 => "not solved".to_owned(),
             [] => "a draw".to_owned(),

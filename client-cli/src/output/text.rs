@@ -1,5 +1,7 @@
 //! Plain text that is safe to show.
 
+use std::fmt::Display;
+
 /// Whether a terminal might obey this character, or reorder text around it.
 pub fn is_unsafe(letter: char) -> bool {
     letter.is_control()
@@ -15,6 +17,16 @@ pub fn inline(text: &str) -> String {
 /// Text that may have several lines, such as a board.
 pub fn block(text: &str) -> String {
     text.lines().map(inline).collect::<Vec<_>>().join("\n")
+}
+
+/// One line for each part that is not empty.
+pub fn paragraph(parts: impl IntoIterator<Item = String>) -> String {
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+/// "1 draw", or "2 draws".
+pub fn counted(count: impl TryInto<u8> + Display + Copy, noun: &str) -> String {
+    format!("{count} {noun}{}", if matches!(count.try_into(), Ok(1)) { "" } else { "s" })
 }
 
 /// Lines the rows up in columns.

@@ -26,11 +26,13 @@ pub struct Lines<R> {
 }
 
 impl<R: BufRead> Lines<R> {
-    /// Waits for the first two bytes, which tell the encoding.
+    /// Waits for the first two bytes, which tell the encoding, unless a bare Enter comes first.
     pub fn new(mut reader: R) -> Result<Self> {
         use io::Read;
         let mut start = Vec::new();
-        reader.by_ref().take(2).read_to_end(&mut start).map_err(unreadable)?;
+        if reader.fill_buf().map_err(unreadable)? != b"\n" {
+            reader.by_ref().take(2).read_to_end(&mut start).map_err(unreadable)?;
+        }
         let encoding = match start[..] {
             [0xff, 0xfe] | [1..=0xff, 0] => Encoding::Utf16Le,
             [0xfe, 0xff] | [0, 1..=0xff] => Encoding::Utf16Be,

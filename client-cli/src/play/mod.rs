@@ -3,6 +3,8 @@
 mod input;
 pub mod line_mode;
 mod lines;
+pub mod replay;
 mod table;
+mod words;
 
 pub use table::{Table, send_move};

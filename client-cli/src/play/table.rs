@@ -1,10 +1,14 @@
 //! One session, followed for the seats at this keyboard.
 
-use parlor_proto::v1::{Game, Session, SubmitMoveRequest};
+use parlor_proto::v1::{Event, Game, OfferKind, Session, SubmitMoveRequest};
 
+use crate::dice::{self, Verdict};
 use crate::failure::{Failure, Result};
 use crate::home::{Home, Record, SentMove};
-use crate::remote::{Client, Feed, Invite, Step, fresh_request_id, has_ended, required, to_move};
+use crate::remote::{
+    Client, Feed, Invite, Step, asked_seat, fresh_request_id, has_ended, regretting_seat, required,
+    to_move,
+};
 
 pub struct Table {
     client: Client,
@@ -19,6 +23,8 @@ pub struct Table {
     seen: u64,
     /// The latest version that any reply has shown.
     head: u64,
+    /// The events that `next` gave, to which the dice are held at the end.
+    witnessed: Vec<Event>,
 }
 
 pub enum Phase {
@@ -26,6 +32,11 @@ pub enum Phase {
     Behind,
     Waiting,
     Ours(Box<Turn>),
+    /// An offer awaits this seat's answer. If there is a turn, playing it lets the offer lapse.
+    Asked {
+        seat: u32,
+        turn: Option<Box<Turn>>,
+    },
     Ended,
 }
 
@@ -49,7 +60,8 @@ impl Table {
         let first = seats.first().ok_or_else(|| Failure::no_token("you hold no seat here"))?;
         let game = client.game_of(&session).await?;
         let feed = Feed::open(client.clone(), &record.id, record.token(*first)?, Some(seen));
-        Ok(Self { client, home, record, seats, game, feed, seen, head: session.version, session })
+        let (head, witnessed) = (session.version, Vec::new());
+        Ok(Self { client, home, record, seats, game, feed, session, seen, head, witnessed })
     }
 
     pub fn game(&self) -> &Game {
@@ -87,6 +99,7 @@ impl Table {
         let step = step.ok_or_else(|| Failure::bad_reply("goes on past the session's end"))?;
         self.seen = step.session.version;
         self.session = step.session.clone();
+        self.witnessed.extend(step.event.clone());
         Ok(step)
     }
 
@@ -98,18 +111,24 @@ impl Table {
             self.home.update(&self.record, |record| record.ended = true)?;
             return Ok(Phase::Ended);
         }
+        let turn = self.turn().await?;
+        Ok(match (asked_seat(&self.session, &self.seats), turn) {
+            _ if self.seen < self.head => Phase::Behind,
+            (Some(seat), turn) => Phase::Asked { seat, turn },
+            (None, Some(turn)) => Phase::Ours(turn),
+            (None, None) => Phase::Waiting,
+        })
+    }
+
+    async fn turn(&mut self) -> Result<Option<Box<Turn>>> {
         let movers = to_move(&self.session);
         let Some(&seat) = self.seats.iter().find(|seat| movers.contains(seat)) else {
-            return Ok(Phase::Waiting);
+            return Ok(None);
         };
         // The feed has only the first seat's view, and may be in the middle of a run of events.
         let session = self.client.session(&self.record.id, self.record.token(seat)?).await?;
         self.head = session.version;
-        Ok(if self.seen < self.head {
-            Phase::Behind
-        } else {
-            Phase::Ours(Box::new(Turn { seat, session }))
-        })
+        Ok(Some(Box::new(Turn { seat, session })))
     }
 
     pub async fn play(&mut self, turn: &Turn, text: &str) -> Result<()> {
@@ -120,9 +139,35 @@ impl Table {
         Ok(())
     }
 
-    pub async fn resign(&mut self, seat: u32) -> Result<()> {
-        self.head = self.client.give_up(&self.session, self.record.token(seat)?).await?.version;
+    pub async fn resign(&mut self, seat: u32, whole_match: bool) -> Result<()> {
+        let token = self.record.token(seat)?;
+        self.head = self.client.give_up(&self.session, token, whole_match).await?.version;
         Ok(())
+    }
+
+    pub async fn offer(&mut self, mut seat: u32, kind: OfferKind, value: &str) -> Result<()> {
+        if kind == OfferKind::Takeback {
+            seat = regretting_seat(&self.session, &self.seats, seat);
+        }
+        let token = self.record.token(seat)?;
+        self.head = self.client.propose(&self.session, token, kind, value).await?.version;
+        Ok(())
+    }
+
+    /// Answers the offer that is on show, and no later one.
+    pub async fn answer(&mut self, seat: u32, accept: bool) -> Result<()> {
+        let offer = self.session.offer.as_ref().ok_or_else(Failure::no_offer)?.version;
+        let token = self.record.token(seat)?;
+        self.head = self.client.answer(&self.record.id, token, offer, accept).await?.version;
+        Ok(())
+    }
+
+    /// For a session that has ended. `None` if nothing was drawn.
+    pub async fn check_dice(&self) -> Result<Option<Verdict>> {
+        // Our entropy is saved as it is sent, so the file knows more than `self.record`.
+        let saved = self.home.load(&self.record.id)?;
+        let token = self.record.token(self.seats[0])?;
+        Ok(dice::check(&self.client, token, saved.as_ref(), &self.session, &self.witnessed).await)
     }
 }
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 const DEFAULT_HOST: &str = "127.0.0.1";
 const DEFAULT_PORT: u16 = 50051;
+const HTTPS_PORT: u16 = 443;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -15,9 +16,24 @@ pub struct Address {
     /// An IPv6 host has no brackets here.
     host: String,
     port: u16,
+    is_tls: bool,
 }
 
 impl Address {
+    pub fn is_tls(&self) -> bool {
+        self.is_tls
+    }
+
+    pub fn host(&self) -> &str {
+        &self.host
+    }
+
+    /// `HOST:PORT`.
+    pub fn authority(&self) -> String {
+        let Self { host, port, .. } = self;
+        if host.contains(':') { format!("[{host}]:{port}") } else { format!("{host}:{port}") }
+    }
+
     /// Whether the address means "this machine", and so something else on any other.
     pub fn is_local(&self) -> bool {
         self.host == "localhost"
@@ -27,7 +43,7 @@ impl Address {
 
 impl Default for Address {
     fn default() -> Self {
-        Self { host: DEFAULT_HOST.to_owned(), port: DEFAULT_PORT }
+        Self { host: DEFAULT_HOST.to_owned(), port: DEFAULT_PORT, is_tls: false }
     }
 }
 
@@ -36,10 +52,11 @@ impl FromStr for Address {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let text = text.trim().to_ascii_lowercase();
-        if text.starts_with("https://") {
-            return Err("parlor does not speak TLS: use HOST:PORT or http://HOST:PORT");
-        }
-        let text = text.strip_prefix("http://").unwrap_or(&text).trim_end_matches('/');
+        let (is_tls, usual_port, text) = match text.strip_prefix("https://") {
+            Some(rest) => (true, HTTPS_PORT, rest),
+            None => (false, DEFAULT_PORT, text.strip_prefix("http://").unwrap_or(&text)),
+        };
+        let text = text.trim_end_matches('/');
         if text.is_empty() {
             return Err("the address is empty");
         }
@@ -55,22 +72,17 @@ impl FromStr for Address {
         if host.is_empty() || !(host.chars().all(is_name) || host.parse::<Ipv6Addr>().is_ok()) {
             return Err("write the address as HOST:PORT");
         }
-        let port = match port.map_or(Ok(DEFAULT_PORT), str::parse) {
+        let port = match port.map_or(Ok(usual_port), str::parse) {
             Ok(0) | Err(_) => return Err("the port must be a number from 1 to 65535"),
             Ok(port) => port,
         };
-        Ok(Self { host: host.to_owned(), port })
+        Ok(Self { host: host.to_owned(), port, is_tls })
     }
 }
 
 impl fmt::Display for Address {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Self { host, port } = self;
-        if host.contains(':') {
-            write!(formatter, "[{host}]:{port}")
-        } else {
-            write!(formatter, "{host}:{port}")
-        }
+        write!(formatter, "{}{}", if self.is_tls { "https://" } else { "" }, self.authority())
     }
 }
 
@@ -98,6 +110,8 @@ mod tests {
             ("example.org:7", "example.org:7"),
             (" HTTP://Example.org:7/ ", "example.org:7"),
             ("example.org", "example.org:50051"),
+            ("HTTPS://example.org/", "https://example.org:443"),
+            ("https://[::1]:7", "https://[::1]:7"),
             ("7000", "127.0.0.1:7000"),
             (":7000", "127.0.0.1:7000"),
             ("::1", "[::1]:50051"),
@@ -110,7 +124,7 @@ mod tests {
 
     #[test]
     fn refuses_what_is_no_address() {
-        for text in ["", "0", "70000", "a:b", "a b", "https://a", "ftp://a:1", "a:1/b", "[]:1"] {
+        for text in ["", "0", "70000", "a:b", "a b", "https://", "ftp://a:1", "a:1/b", "[]:1"] {
             assert!(text.parse::<Address>().is_err(), "{text}");
         }
     }

@@ -1,7 +1,5 @@
 //! Calls that are sent again, unchanged, until the engine answers or patience runs out.
 
-use std::error::Error;
-use std::iter;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -10,11 +8,12 @@ use parlor_proto::v1::game_service_client::GameServiceClient;
 use parlor_proto::v1::session_service_client::SessionServiceClient;
 use parlor_proto::v1::*;
 use tokio::time::{sleep, timeout};
+use tonic::service::interceptor::InterceptedService;
 use tonic::transport::{Channel, Endpoint};
 use tonic::{Code, Response, Status, Streaming};
 use tonic_types::StatusExt;
 
-use super::{Address, required};
+use super::{Address, ApiKey, Tls, diagnosis, required};
 use crate::failure::{Failure, Result};
 
 /// An attempt that hangs is dropped after this long. Each later one gets twice the time.
@@ -23,6 +22,14 @@ const LAST_DEADLINE: Duration = Duration::from_secs(64);
 pub(super) const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LAST_PAUSE: Duration = Duration::from_secs(1);
 const PING_INTERVAL: Duration = Duration::from_secs(10);
+
+/// A long session's export is far past the usual 4 MiB.
+const MAX_REPLY_BYTES: usize = 256 << 20;
+
+type Wire = InterceptedService<Channel, ApiKey>;
+
+/// Makes each call once, on one connection.
+pub type SessionStub = SessionServiceClient<Wire>;
 
 /// How long a call keeps trying.
 #[derive(Clone, Copy)]
@@ -42,7 +49,9 @@ pub enum Link {
 #[derive(Clone)]
 pub struct Client {
     address: Address,
+    endpoint: Arc<Endpoint>,
     channel: Channel,
+    key: ApiKey,
     patience: Patience,
     health: Arc<Health>,
     report: Arc<dyn Fn(Link) + Send + Sync>,
@@ -58,8 +67,10 @@ macro_rules! calls {
     ($($service:ident.$method:ident($request:ty) -> $response:ty;)*) => {$(
         pub async fn $method(&self, request: $request) -> Result<$response> {
             self.retry(|| {
-                let (channel, request) = (self.channel.clone(), request.clone());
-                async move { $service::new(channel).$method(request).await }
+                let stub = $service::with_interceptor(self.channel.clone(), self.key.clone());
+                let mut stub = stub.max_decoding_message_size(MAX_REPLY_BYTES);
+                let request = request.clone();
+                async move { stub.$method(request).await }
             })
             .await
         }
@@ -68,15 +79,33 @@ macro_rules! calls {
 
 impl Client {
     /// Connects at the first call.
-    pub fn new(address: Address, patience: Patience) -> Result<Self> {
-        let channel = Endpoint::from_shared(format!("http://{address}"))
-            .map_err(|error| Failure::usage(format!("cannot use the address {address}: {error}")))?
+    pub fn new(address: Address, tls: &Tls, patience: Patience) -> Result<Self> {
+        let endpoint = (tls.endpoint(&address)?)
             .connect_timeout(FIRST_DEADLINE)
             .http2_keep_alive_interval(PING_INTERVAL)
             .keep_alive_timeout(PING_INTERVAL)
-            .keep_alive_while_idle(true)
-            .connect_lazy();
-        Ok(Self { address, channel, patience, health: Arc::default(), report: Arc::new(drop) })
+            .keep_alive_while_idle(true);
+        Ok(Self {
+            address,
+            channel: endpoint.connect_lazy(),
+            endpoint: Arc::new(endpoint),
+            key: ApiKey::default(),
+            patience,
+            health: Arc::default(),
+            report: Arc::new(drop),
+        })
+    }
+
+    pub fn with_key(self, key: ApiKey) -> Self {
+        Self { key, ..self }
+    }
+
+    pub fn has_key(&self) -> bool {
+        self.key.is_set()
+    }
+
+    pub fn new_connection(&self) -> SessionStub {
+        SessionServiceClient::with_interceptor(self.endpoint.connect_lazy(), self.key.clone())
     }
 
     pub fn with_patience(self, patience: Patience) -> Self {
@@ -101,6 +130,11 @@ impl Client {
         SessionServiceClient.submit_move(SubmitMoveRequest) -> SubmitMoveResponse;
         SessionServiceClient.watch_session(WatchSessionRequest) -> Streaming<WatchSessionResponse>;
         SessionServiceClient.resign(ResignRequest) -> ResignResponse;
+        SessionServiceClient.make_offer(MakeOfferRequest) -> MakeOfferResponse;
+        SessionServiceClient.answer_offer(AnswerOfferRequest) -> AnswerOfferResponse;
+        SessionServiceClient.reset_seat_token(ResetSeatTokenRequest) -> ResetSeatTokenResponse;
+        SessionServiceClient.export_session(ExportSessionRequest) -> ExportSessionResponse;
+        SessionServiceClient.import_session(ImportSessionRequest) -> ImportSessionResponse;
         SessionServiceClient.abort_session(AbortSessionRequest) -> AbortSessionResponse;
         SessionServiceClient.delete_session(DeleteSessionRequest) -> DeleteSessionResponse;
     }
@@ -127,19 +161,6 @@ impl Client {
         }
     }
 
-    /// Gives up the game that `session` shows in play, and no later one.
-    pub async fn give_up(&self, session: &Session, token: &str) -> Result<Session> {
-        let request = ResignRequest {
-            session_id: session.id.clone(),
-            seat_token: token.to_owned(),
-            request_id: super::fresh_request_id(),
-            include_text: true,
-            game_number: session.game_number,
-            whole_match: false,
-        };
-        required(self.resign(request).await?.session)
-    }
-
     async fn retry<T, F>(&self, attempt: impl Fn() -> F) -> Result<T>
     where
         F: Future<Output = Result<Response<T>, Status>>,
@@ -163,9 +184,14 @@ impl Client {
                     Status::deadline_exceeded("it did not answer in time")
                 }
             };
-            let why = self.explain(&status);
+            let has_answered = self.health.has_answered.load(Relaxed);
+            if !has_answered && let Some(failure) = diagnosis::tls_failure(&self.address, &status) {
+                return Err(failure);
+            }
+            let why = diagnosis::explain(&self.address, &status, has_answered);
             let nobody_there = matches!(self.patience, Patience::OnceConnected(_))
-                && self.has_never_connected(&status);
+                && !has_answered
+                && diagnosis::could_not_connect(&status);
             if nobody_there || time_left() <= pause {
                 let reason = status.get_details_error_info().map(|info| info.reason);
                 let reason = reason.as_deref().unwrap_or("UNREACHABLE");
@@ -185,26 +211,6 @@ impl Client {
             (self.report)(Link::Back);
         }
     }
-
-    fn has_never_connected(&self, status: &Status) -> bool {
-        !self.health.has_answered.load(Relaxed)
-            && causes(status).any(|cause| cause.is::<tonic::ConnectError>())
-    }
-
-    fn explain(&self, status: &Status) -> String {
-        let address = &self.address;
-        let cause = causes(status).last().map_or(status.message().into(), ToString::to_string);
-        if self.has_never_connected(status) {
-            format!(
-                "no engine answers at {address}: {cause}\n\
-                 Start one with `parlor-engine serve`, or name another with --server."
-            )
-        } else if self.health.has_answered.load(Relaxed) {
-            format!("the connection to the engine at {address} is lost: {cause}")
-        } else {
-            format!("the engine at {address} is unavailable: {cause}")
-        }
-    }
 }
 
 /// Whether the same call may succeed later. tonic reports a broken transport under several codes,
@@ -219,10 +225,6 @@ pub(super) fn is_transient(status: &Status) -> bool {
     }
 }
 
-fn causes(status: &Status) -> impl Iterator<Item = &(dyn Error + 'static)> {
-    iter::successors(status.source(), |&cause| cause.source())
-}
-
 #[cfg(test)]
 mod tests {
     use std::cell::Cell;
@@ -233,7 +235,7 @@ mod tests {
 
     /// Makes a call that meets these failures and would then succeed.
     async fn call_through(failures: &[Status]) -> Result<usize> {
-        let client = Client::new(Address::default(), Patience::Forever)?;
+        let client = Client::new(Address::default(), &Tls::default(), Patience::Forever)?;
         let attempts = Cell::new(0);
         let attempt = || {
             let number = attempts.replace(attempts.get() + 1);

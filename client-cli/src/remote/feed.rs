@@ -38,6 +38,18 @@ impl Feed {
         Self { steps, task }
     }
 
+    /// Every step from the session's first to this version.
+    pub async fn history(client: &Client, id: &str, token: &str, last: u64) -> Result<Vec<Step>> {
+        let mut feed = Self::open(client.clone(), id, token, Some(0));
+        let mut steps = Vec::new();
+        while (steps.len() as u64) < last
+            && let Some(step) = feed.next().await?
+        {
+            steps.push(step);
+        }
+        Ok(steps)
+    }
+
     /// `None` once the session has ended. A cancelled call loses nothing.
     pub async fn next(&mut self) -> Result<Option<Step>> {
         self.steps.recv().await.transpose()

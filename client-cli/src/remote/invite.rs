@@ -8,6 +8,7 @@ use super::Address;
 use crate::failure::{Failure, Result};
 
 const SCHEME: &str = "parlor://";
+const TLS_SCHEME: &str = "parlor+https://";
 
 /// Whatever a shell or a chat program might treat as special.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b':').remove(b'-');
@@ -22,11 +23,14 @@ pub struct Invite {
 impl Invite {
     /// Finds the invite in pasted text, which may have quotes or a sentence around it.
     pub fn find(text: &str) -> Result<Option<Self>> {
-        let Some(start) = text.to_ascii_lowercase().find(SCHEME) else {
+        let lowered = text.to_ascii_lowercase();
+        let after = |scheme: &str| Some(lowered.find(scheme)? + scheme.len());
+        let tls = after(TLS_SCHEME).map(|start| (start, "https://"));
+        let Some((start, protocol)) = tls.or(after(SCHEME).map(|start| (start, ""))) else {
             return Ok(None);
         };
         let belongs = |letter: char| letter.is_ascii_alphanumeric() || ".:-_%/[]".contains(letter);
-        let body = text[start + SCHEME.len()..].split(|letter| !belongs(letter)).next();
+        let body = text[start..].split(|letter| !belongs(letter)).next();
         let body = body.unwrap_or_default().trim_end_matches(['.', ':', '/', ']']);
         let parts: Vec<_> =
             body.split('/').map(|part| percent_decode_str(part).decode_utf8_lossy()).collect();
@@ -35,7 +39,7 @@ impl Invite {
             return Err(damaged("it should look like parlor://HOST:PORT/SESSION/CODE"));
         };
         Ok(Some(Self {
-            server: server.parse().map_err(damaged)?,
+            server: format!("{protocol}{server}").parse().map_err(damaged)?,
             session_id: session_id.to_ascii_lowercase(),
             code: code.to_string(),
         }))
@@ -44,9 +48,10 @@ impl Invite {
 
 impl fmt::Display for Invite {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let parts = [&self.server.to_string(), &self.session_id, &self.code]
+        let parts = [&self.server.authority(), &self.session_id, &self.code]
             .map(|part| utf8_percent_encode(part, ESCAPED).to_string());
-        write!(formatter, "{SCHEME}{}", parts.join("/"))
+        let scheme = if self.server.is_tls() { TLS_SCHEME } else { SCHEME };
+        write!(formatter, "{scheme}{}", parts.join("/"))
     }
 }
 

@@ -59,7 +59,11 @@ fn plays_to_the_end(setup: &str) {
     let ended = player.process.end();
     assert_eq!(ended.err, "");
     let out = ended.ok();
-    assert!(out.lines().last().unwrap().contains("\"finished\":"), "something follows the end");
+    let after_end = out.lines().skip_while(|line| !line.contains("\"finished\":")).skip(1);
+    let verdict = |line| serde_json::from_str::<Value>(line).unwrap()["dice"]["verdict"].take();
+    let has_draws = player.events.iter().any(|event| event.get("chance").is_some());
+    let expected = if has_draws { &["checked"][..] } else { &[] };
+    assert_eq!(after_end.map(verdict).collect::<Vec<_>>(), expected);
 }
 
 #[test]

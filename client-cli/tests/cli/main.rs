@@ -2,11 +2,18 @@
 
 #![cfg(unix)]
 
+mod bench;
+mod credentials;
 mod dialogue;
+mod dice;
 mod files;
 mod games;
+mod installed;
 mod manual;
+mod matches;
+mod offers;
 mod outages;
 mod process;
+mod records;
 mod scripts;
 mod world;

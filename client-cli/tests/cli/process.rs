@@ -82,11 +82,21 @@ impl Process {
 
     /// Its input is a terminal.
     pub fn at_terminal(command: &mut Command) -> Self {
-        let keyboard = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
-        grantpt(&keyboard).and_then(|()| unlockpt(&keyboard)).unwrap();
-        let name = ptsname(&keyboard, Vec::new()).unwrap();
-        let terminal = File::open(name.to_str().unwrap()).unwrap();
+        let (keyboard, terminal) = open_terminal();
         Self::with_input(command, terminal.into(), Some(keyboard))
+    }
+
+    /// Its input and its output are a terminal.
+    pub fn on_screen(mut command: Command) -> Self {
+        let (keyboard, terminal) = open_terminal();
+        command.stdin(terminal.try_clone().unwrap()).stdout(terminal).stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        Self {
+            out: Stream::new(File::from(keyboard.try_clone().unwrap())),
+            err: Stream::new(child.stderr.take().unwrap()),
+            input: Some(keyboard.into()),
+            child,
+        }
     }
 
     fn with_input(command: &mut Command, stdin: Stdio, keyboard: Option<OwnedFd>) -> Self {
@@ -122,6 +132,14 @@ impl Process {
         self.child.kill().ok();
         self.child.wait().ok();
     }
+}
+
+fn open_terminal() -> (OwnedFd, File) {
+    let keyboard = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
+    grantpt(&keyboard).and_then(|()| unlockpt(&keyboard)).unwrap();
+    let name = ptsname(&keyboard, Vec::new()).unwrap();
+    let terminal = File::options().read(true).write(true).open(name.to_str().unwrap());
+    (keyboard, terminal.unwrap())
 }
 
 impl Drop for Process {

@@ -1,5 +1,6 @@
 //! An engine on a port of its own, and an account with a home of its own.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -15,13 +16,29 @@ pub struct World {
     engine: Process,
     pub address: String,
     pub folder: TempDir,
+    /// Every command's `PARLOR_KEY`.
+    pub key: String,
+    flags: String,
 }
 
 impl World {
     pub fn new() -> Self {
+        Self::with(tempfile::tempdir().unwrap(), "")
+    }
+
+    /// The engine needs an API key.
+    pub fn keyed() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let (engine, address) = start_engine(folder.path(), "127.0.0.1:0");
-        Self { engine, address, folder }
+        let mut command = engine_in(folder.path());
+        command.args(["keys", "create", "acme", "--api-keys", "keys.txt"]);
+        let key = Process::spawn(&mut command).end().ok().trim().to_owned();
+        Self { key, ..Self::with(folder, "--api-keys keys.txt") }
+    }
+
+    /// The engine runs in `folder`, with these flags.
+    pub fn with(folder: TempDir, flags: &str) -> Self {
+        let (engine, address) = start_engine(folder.path(), "127.0.0.1:0", flags);
+        Self { engine, address, folder, key: String::new(), flags: flags.to_owned() }
     }
 
     pub fn kill_engine(&mut self) {
@@ -29,7 +46,7 @@ impl World {
     }
 
     pub fn restart_engine(&mut self) {
-        self.engine = start_engine(self.folder.path(), &self.address).0;
+        self.engine = start_engine(self.folder.path(), &self.address, &self.flags).0;
     }
 
     pub fn home(&self) -> PathBuf {
@@ -45,8 +62,9 @@ impl World {
     }
 
     pub fn program(&self, program: &str) -> Command {
-        let mut command = Command::new(program);
+        let mut command = in_folder(program, self.folder.path());
         command.env("PARLOR_HOME", self.home()).env("PARLOR_SERVER", &self.address);
+        command.env("PARLOR_KEY", &self.key);
         command
     }
 
@@ -83,13 +101,31 @@ impl World {
     }
 }
 
-fn start_engine(folder: &Path, listen: &str) -> (Process, String) {
+/// A program that knows nothing of the real account.
+pub fn in_folder(program: impl AsRef<OsStr>, folder: &Path) -> Command {
+    let mut command = Command::new(program);
+    command.env_clear().env("HOME", folder).current_dir(folder);
+    command
+}
+
+fn engine_in(folder: &Path) -> Command {
     let engine = Path::new(PARLOR).with_file_name("parlor-engine");
     assert!(engine.exists(), "{} is missing: run `cargo build --workspace`", engine.display());
-    let mut command = Command::new(engine);
-    command.env_clear().env("HOME", folder).current_dir(folder);
+    in_folder(engine, folder)
+}
+
+/// A `parlor` with no engine beside it, and the folder that holds it.
+pub fn lone_parlor() -> (String, TempDir) {
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let path = folder.path().join("parlor");
+    fs::hard_link(PARLOR, &path).unwrap();
+    (path.to_str().unwrap().to_owned(), folder)
+}
+
+fn start_engine(folder: &Path, listen: &str, flags: &str) -> (Process, String) {
+    let mut command = engine_in(folder);
     command.args(["serve", "--listen", listen, "--store", "sqlite:parlor.db"]);
-    let mut engine = Process::spawn(&mut command);
+    let mut engine = Process::spawn(command.args(flags.split_whitespace()));
     engine.err.until("listening on 127.0.0.1:");
     let port: String = engine.err.until("\n").chars().take_while(char::is_ascii_digit).collect();
     (engine, format!("127.0.0.1:{port}"))

@@ -1,54 +1,25 @@
 //! Play as a dialogue of plain lines, for terminals, pipes and screen readers.
 
+mod obey;
+
 use std::collections::VecDeque;
 use std::io::{self, IsTerminal};
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use parlor_proto::v1::Session;
+use parlor_proto::v1::event::Kind;
 use serde_json::json;
 use tonic::Code;
 
 use super::input::Input;
 use super::table::{Phase, Table, Turn};
+use super::words::Word;
 use crate::failure::{Failure, Result};
-use crate::output::{Narrator, Output, describe_game, json};
+use crate::output::text::paragraph;
+use crate::output::{Narrator, Output, json};
 use crate::remote::{Step, legal_moves, to_move};
 
 const PASS: &str = "pass";
-
-const HELP: &str = "\
-Type a move, or one of these:
-  moves   list the legal moves
-  board   show the board again
-  rules   explain the game and how to write its moves
-  resign  give up
-  quit    leave, and resume later";
-
-#[derive(Clone, Copy)]
-enum Word {
-    Help,
-    Moves,
-    Board,
-    Rules,
-    Resign,
-    Quit,
-}
-
-impl Word {
-    /// A legal move of the same spelling wins.
-    fn parse(line: &str, legal_moves: &[String]) -> Option<Self> {
-        let word = match &line.to_ascii_lowercase()[..] {
-            "help" | "?" => Self::Help,
-            "moves" => Self::Moves,
-            "board" => Self::Board,
-            "rules" => Self::Rules,
-            "resign" => Self::Resign,
-            "quit" | "exit" => Self::Quit,
-            _ => return None,
-        };
-        (!legal_moves.iter().any(|legal| legal.eq_ignore_ascii_case(line))).then_some(word)
-    }
-}
 
 /// Plays until the session ends or the player leaves.
 pub async fn run(table: Table, output: &Output) -> Result<()> {
@@ -92,6 +63,7 @@ impl Dialogue<'_> {
                 text += "On another machine, they add --server with this one's address.";
             }
         }
+        let text = paragraph([text, narrator.open_offer()]);
         let invite = invite.as_ref().map(ToString::to_string);
         self.output.print(
             &text,
@@ -107,12 +79,16 @@ impl Dialogue<'_> {
             }
             Phase::Waiting => self.wait().await,
             Phase::Ours(turn) => self.take_turn(&turn).await,
-            Phase::Ended => {
-                let session = self.table.session().clone();
-                self.show_new_board(&session)?;
-                self.output.say(&self.narrator(&session).status()).map(Break)
-            }
+            Phase::Asked { seat, turn } => self.ask(seat, turn.as_deref()).await,
+            Phase::Ended => self.conclude().await.map(Break),
         }
+    }
+
+    async fn conclude(&mut self) -> Result<()> {
+        let session = self.table.session().clone();
+        self.show_new_board(&session)?;
+        self.output.say(&self.narrator(&session).status())?;
+        self.table.check_dice().await?.map_or(Ok(()), |verdict| verdict.report(self.output))
     }
 
     async fn wait(&mut self) -> Result<ControlFlow<()>> {
@@ -130,24 +106,10 @@ impl Dialogue<'_> {
             biased;
             step = self.table.next() => self.tell(&step?),
             line = self.input.next(), if is_terminal => match self.accept(line)? {
-                Some(line) => self.heed_out_of_turn(line, &session).await,
+                Some(line) => self.heed(line, self.table.seats()[0], None).await,
                 None => Ok(Continue(())),
             },
         }
-    }
-
-    async fn heed_out_of_turn(&mut self, line: String, seen: &Session) -> Result<ControlFlow<()>> {
-        if let Some(word) = Word::parse(&line, &[]) {
-            return self.obey(word, seen).await;
-        }
-        if !line.is_empty() {
-            self.output.say("Kept for your turn. Press Enter to drop it.")?;
-            self.typed_ahead.push_back(line);
-        } else if !self.typed_ahead.is_empty() {
-            self.output.say("Dropped.")?;
-            self.typed_ahead.clear();
-        }
-        Ok(Continue(()))
     }
 
     async fn take_turn(&mut self, turn: &Turn) -> Result<ControlFlow<()>> {
@@ -164,55 +126,74 @@ impl Dialogue<'_> {
         self.show_new_board(session)?;
         let prompt = || json!({ "prompt": { "seat": seat }, "session": json::of(session) });
         self.output.prompt(&format!("{player}>"), prompt)?;
-        let line = if let Some(line) = self.typed_ahead.pop_front() {
+        self.read_line(*seat, Some(turn)).await
+    }
+
+    async fn ask(&mut self, seat: u32, turn: Option<&Turn>) -> Result<ControlFlow<()>> {
+        // A pipe whose next line is a move has nothing to say before its turn.
+        if turn.is_none() && !self.input.is_terminal() && !self.typed_ahead.is_empty() {
+            return self.wait().await;
+        }
+        let own_turn = turn.filter(|turn| turn.seat == seat);
+        let session = own_turn.map_or(self.table.session(), |turn| &turn.session).clone();
+        if own_turn.is_some() || self.table.seats().len() == 1 {
+            self.show_new_board(&session)?;
+        }
+        let offer = session.offer.as_ref().map(|offer| offer.version);
+        let prompt = json!({ "seat": seat, "offer_version": offer });
+        let question = format!("{}, accept or decline>", self.narrator(&session).player(seat));
+        self.output
+            .prompt(&question, || json!({ "prompt": prompt, "session": json::of(&session) }))?;
+        self.read_line(seat, turn).await
+    }
+
+    /// Takes the answer to `seat`'s prompt, unless an event comes first.
+    async fn read_line(&mut self, seat: u32, turn: Option<&Turn>) -> Result<ControlFlow<()>> {
+        if let Some(line) = turn.and_then(|_| self.typed_ahead.pop_front()) {
             self.output.answered(Some(&line))?;
-            line
-        } else {
-            tokio::select! {
-                biased;
-                step = self.table.next() => return self.tell(&step?),
-                line = self.input.next() => self.accept(line)?.unwrap_or_default(),
-            }
-        };
-        match Word::parse(&line, legal_moves(session)) {
-            Some(word) => self.obey(word, session).await,
-            None if line.is_empty() => Ok(Continue(())),
-            None => {
+            return self.heed(line, seat, turn).await;
+        }
+        tokio::select! {
+            biased;
+            step = self.table.next() => self.tell(&step?),
+            line = self.input.next() => match line {
+                // The game may yet end without another move of ours.
+                None if turn.is_none() => self.wait().await,
+                line => {
+                    let line = self.accept(line)?.unwrap_or_default();
+                    self.heed(line, seat, turn).await
+                }
+            },
+        }
+    }
+
+    /// A word is `seat`'s, and a move is for whichever of our seats has the turn.
+    async fn heed(
+        &mut self,
+        line: String,
+        seat: u32,
+        turn: Option<&Turn>,
+    ) -> Result<ControlFlow<()>> {
+        let session = turn.map_or(self.table.session(), |turn| &turn.session).clone();
+        let moves = turn.map_or(&[][..], |turn| legal_moves(&turn.session));
+        match (Word::parse(&line, moves), turn) {
+            (Some(word), _) => return self.obey(word, seat, &session).await,
+            (None, Some(turn)) if !line.is_empty() => {
                 let outcome = self.table.play(turn, &line).await;
-                self.allow_refusal(outcome)
+                return self.allow_refusal(outcome);
             }
-        }
-    }
-
-    async fn obey(&mut self, word: Word, session: &Session) -> Result<ControlFlow<()>> {
-        let (narrator, game) = (self.narrator(session), self.table.game());
-        match word {
-            Word::Help => self.output.print(HELP, || json!({ "help": HELP })),
-            Word::Moves => self.output.print(&narrator.moves(), || json::legal_moves(session)),
-            Word::Board => self.output.print(&narrator.board(), || json::session(session)),
-            Word::Rules => {
-                self.output.print(&describe_game(game), || json!({ "game": json::of(game) }))
+            (None, None) if !line.is_empty() => {
+                let advice = if self.input.is_terminal() { " Press Enter to drop it." } else { "" };
+                self.output.say(&format!("Kept for your turn.{advice}"))?;
+                self.typed_ahead.push_back(line);
             }
-            Word::Resign => return self.resign(session).await,
-            Word::Quit => return self.output.say(&self.way_back()).map(Break),
-        }
-        .map(Continue)
-    }
-
-    async fn resign(&mut self, session: &Session) -> Result<ControlFlow<()>> {
-        let seat = session.viewer_seat.ok_or_else(|| Failure::bad_reply("names no seat"))?;
-        if self.input.is_terminal() {
-            let player = self.narrator(session).player(seat);
-            let question = format!("Resign as {player}? [y/N]");
-            self.output.prompt(&question, || json!({ "confirm": "resign" }))?;
-            let line = self.input.next().await;
-            let answer = self.accept(line)?.unwrap_or_default().to_ascii_lowercase();
-            if answer != "y" && answer != "yes" {
-                return Ok(Continue(()));
+            (None, None) if !self.typed_ahead.is_empty() => {
+                self.output.say("Dropped.")?;
+                self.typed_ahead.clear();
             }
+            (None, _) => {}
         }
-        let outcome = self.table.resign(seat).await;
-        self.allow_refusal(outcome)
+        Ok(Continue(()))
     }
 
     /// Takes what the input gave. `None` is a garbled line, which a person can type again.
@@ -249,7 +230,19 @@ impl Dialogue<'_> {
         }
     }
 
-    fn tell(&self, step: &Step) -> Result<ControlFlow<()>> {
+    fn tell(&mut self, step: &Step) -> Result<ControlFlow<()>> {
+        let kind = step.event.as_ref().and_then(|event| event.kind.as_ref());
+        if matches!(kind, Some(Kind::GameEnded(_))) && step.session.r#match.is_some() {
+            // The next game is about to replace the last position of this one.
+            self.last_board = self.narrator(&step.session).board();
+            self.output.say(&self.last_board)?;
+            if self.input.is_terminal() {
+                self.typed_ahead.clear();
+            }
+        }
+        if matches!(kind, Some(Kind::GameStarted(_))) {
+            self.last_board.clear();
+        }
         let text = self.narrator(&step.session).event(step.event.as_ref());
         self.output.print(&text, || json::step(step)).map(Continue)
     }
@@ -257,7 +250,7 @@ impl Dialogue<'_> {
     fn show_new_board(&mut self, session: &Session) -> Result<()> {
         let board = self.narrator(session).board();
         if board != self.last_board {
-            self.output.say(&board)?;
+            self.output.say(&(board.clone() + &self.narrator(session).scoreboard()))?;
             self.last_board = board;
         }
         Ok(())
@@ -275,15 +268,4 @@ impl Dialogue<'_> {
 /// Whether the session moved on while the request was on its way.
 fn is_overtaken(failure: &Failure) -> bool {
     matches!(&failure.reason[..], "STALE_VERSION" | "NOT_YOUR_TURN" | "SESSION_OVER")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_legal_move_wins_over_a_word() {
-        assert!(matches!(Word::parse("Board", &["sail".into()]), Some(Word::Board)));
-        assert!(Word::parse("Board", &["sail".into(), "board".into()]).is_none());
-    }
 }

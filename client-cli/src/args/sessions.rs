@@ -1,85 +1,13 @@
-//! The command line. The comments here are its help.
+//! The arguments of the commands that start, find and act on sessions.
 
-use std::collections::BTreeMap;
-use std::time::Duration;
+use std::path::PathBuf;
 
-use clap::{Parser, Subcommand, ValueEnum};
-use parlor_proto::v1::SessionStatus;
+use clap::{ValueEnum, value_parser};
+use parlor_proto::v1::match_format::Format;
+use parlor_proto::v1::{ClockSettings, MatchFormat, OfferKind, SessionStatus};
 
-use crate::failure::{Failure, Result};
-use crate::remote::Address;
-
-/// Play Parlor games from a terminal or a script
-#[derive(Parser)]
-#[command(name = "parlor", version)]
-pub struct Args {
-    #[command(subcommand)]
-    pub command: Command,
-    #[command(flatten)]
-    pub global: Global,
-}
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Global options")]
-pub struct Global {
-    /// The engine: HOST:PORT, a host or a port [default: the session's own, else
-    /// $PARLOR_SERVER, else 127.0.0.1:50051]
-    #[arg(long, global = true, value_name = "ADDR")]
-    pub server: Option<Address>,
-    /// Print one JSON object per line
-    #[arg(long, global = true)]
-    pub json: bool,
-    /// How long to keep trying the engine, such as 30 or 500ms [default: 10s]
-    #[arg(long, global = true, value_name = "TIME", value_parser = duration)]
-    pub timeout: Option<Duration>,
-}
-
-#[derive(Subcommand)]
-pub enum Command {
-    /// List the engine's games
-    Games,
-    /// Explain a game: its rules, notation and options
-    Rules {
-        /// The game, or the start of its name
-        game: String,
-    },
-    /// Start a game and play it
-    Play(Setup),
-    /// Take an open seat and play
-    Join(Join),
-    /// Carry on with a session
-    Resume(Resume),
-    /// List your sessions, or the public ones
-    List(List),
-    /// Start a session and print its id
-    New(Setup),
-    /// Show a session's board
-    Show(Seated),
-    /// List the legal moves
-    Moves(Seated),
-    /// Play one move
-    Move(Move),
-    /// Print a session's events until it ends
-    Watch {
-        #[command(flatten)]
-        seated: Seated,
-        /// Begin after this version; 0 replays the whole session
-        #[arg(long, value_name = "N")]
-        after: Option<u64>,
-    },
-    /// Give up
-    Resign(Seated),
-    /// Call off a session that you started, with no winner
-    Abort {
-        #[command(flatten)]
-        owned: Owned,
-        /// Why, for the players to read
-        #[arg(long)]
-        reason: Option<String>,
-    },
-    /// Erase an ended session that you started
-    Delete(Owned),
-}
+use super::clock;
+use super::values::{Pair, pair};
 
 #[derive(clap::Args)]
 pub struct Setup {
@@ -106,6 +34,34 @@ pub struct Setup {
     /// A note to find the session by
     #[arg(long = "label", value_name = "KEY=VALUE", value_parser = pair)]
     pub labels: Vec<Pair>,
+    #[command(flatten)]
+    pub series: Series,
+    /// A time control: 5m+3s (increment), 10m,delay=12s or 2d/move
+    #[arg(long, value_parser = clock::parse)]
+    pub clock: Option<ClockSettings>,
+}
+
+#[derive(clap::Args)]
+#[group(multiple = false)]
+pub struct Series {
+    /// Play a match of at most N games
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    best_of: Option<u32>,
+    /// Play a match to N points
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    points: Option<u32>,
+    /// Play exactly N games, for points
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    games: Option<u32>,
+}
+
+impl Series {
+    pub fn format(&self) -> Option<MatchFormat> {
+        let format = (self.best_of.map(Format::BestOf))
+            .or(self.points.map(Format::Points))
+            .or(self.games.map(Format::Games));
+        format.is_some().then_some(MatchFormat { format })
+    }
 }
 
 #[derive(clap::Args)]
@@ -135,28 +91,31 @@ pub struct Resume {
 #[derive(clap::Args)]
 pub struct List {
     /// List the engine's public sessions
-    #[arg(long)]
+    #[arg(long, group = "source")]
     pub public: bool,
+    /// List the sessions of your API key's tenant
+    #[arg(long, group = "source")]
+    pub tenant: bool,
     /// Only sessions of this game
-    #[arg(long, requires = "public")]
+    #[arg(long, requires = "source")]
     pub game: Option<String>,
     /// Only sessions with this status
-    #[arg(long, requires = "public", ignore_case = true)]
+    #[arg(long, requires = "source", ignore_case = true)]
     pub status: Option<Status>,
     /// Only sessions with this label
-    #[arg(long = "label", requires = "public", value_name = "KEY=VALUE", value_parser = pair)]
+    #[arg(long = "label", requires = "source", value_name = "KEY=VALUE", value_parser = pair)]
     pub labels: Vec<Pair>,
     /// Only sessions in which this player has a seat
-    #[arg(long, requires = "public", value_name = "ID")]
+    #[arg(long, requires = "source", value_name = "ID")]
     pub player_id: Option<String>,
     /// Only sessions in which that player may move
     #[arg(long, requires = "player_id")]
     pub players_turn: bool,
     /// The most sessions to list [default: 50]
-    #[arg(long, requires = "public", value_name = "N")]
+    #[arg(long, requires = "source", value_name = "N")]
     pub page_size: Option<u16>,
     /// Go on from an earlier page with the same filters
-    #[arg(long, requires = "public", value_name = "TOKEN", allow_hyphen_values = true)]
+    #[arg(long, requires = "source", value_name = "TOKEN", allow_hyphen_values = true)]
     pub page_token: Option<String>,
 }
 
@@ -215,28 +174,73 @@ pub struct Move {
     pub expected_version: Option<u64>,
 }
 
-pub type Pair = (String, String);
-
-fn pair(text: &str) -> Result<Pair, &'static str> {
-    let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
-    Ok((key.trim().to_owned(), value.trim().to_owned()))
+#[derive(clap::Args)]
+pub struct Offer {
+    #[command(flatten)]
+    pub seated: Seated,
+    /// What to propose
+    #[arg(ignore_case = true)]
+    pub kind: Proposal,
+    /// What to concede, by its name in the game [default: the least]
+    pub value: Option<String>,
 }
 
-/// Collects the pairs of a repeated flag, and refuses a key with two values.
-pub fn to_map(flag: &str, pairs: &[Pair]) -> Result<BTreeMap<String, String>> {
-    let mut map = BTreeMap::new();
-    for (key, value) in pairs {
-        if map.insert(key.clone(), value.clone()).is_some_and(|earlier| earlier != *value) {
-            return Err(Failure::usage(format!("{flag} gives \"{key}\" two values")));
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Proposal {
+    Draw,
+    Takeback,
+    #[value(alias = "concession")]
+    Concede,
+}
+
+impl From<Proposal> for OfferKind {
+    fn from(proposal: Proposal) -> Self {
+        match proposal {
+            Proposal::Draw => Self::Draw,
+            Proposal::Takeback => Self::Takeback,
+            Proposal::Concede => Self::Concession,
         }
     }
-    Ok(map)
 }
 
-fn duration(text: &str) -> Result<Duration, &'static str> {
-    let duration = match text.trim().parse() {
-        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
-        Err(_) => humantime::parse_duration(text).ok(),
-    };
-    duration.filter(|time| !time.is_zero()).ok_or("give a time above zero, such as 30 or 500ms")
+#[derive(clap::Args)]
+pub struct Answer {
+    #[command(flatten)]
+    pub seated: Seated,
+    /// Answer only the offer made at this version [default: the open one]
+    #[arg(long, value_name = "N")]
+    pub offer_version: Option<u64>,
+}
+
+#[derive(clap::Args)]
+pub struct Import {
+    /// A match file or a JSON record, or - for standard input
+    pub file: PathBuf,
+    /// The file's format [default: from its extension, else its content]
+    #[arg(long)]
+    pub format: Option<String>,
+    /// The game, if several read this format
+    #[arg(long)]
+    pub game: Option<String>,
+    /// Let anyone list and watch the session
+    #[arg(long)]
+    pub public: bool,
+    /// A note to find the session by
+    #[arg(long = "label", value_name = "KEY=VALUE", value_parser = pair)]
+    pub labels: Vec<Pair>,
+    /// The largest file to send; raise it with the engine's max_file_bytes
+    #[arg(long, value_name = "N", default_value_t = 3 << 20)]
+    pub max_bytes: u32,
+}
+
+#[derive(clap::Args)]
+pub struct Export {
+    #[command(flatten)]
+    pub seated: Seated,
+    /// json, or one of the game's own [default: from the extension of --output, else json]
+    #[arg(long)]
+    pub format: Option<String>,
+    /// Write this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
 }

@@ -1,0 +1,135 @@
+//! The command line. The comments here are its help.
+
+mod bench;
+mod clock;
+mod sessions;
+mod values;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Parser, Subcommand};
+use clap_complete::Shell;
+
+pub use bench::{Bench, Transport};
+pub use sessions::{Answer, Export, Import, Join, List, Move, Offer, Owned, Resume, Seated, Setup};
+pub use values::to_map;
+
+use crate::remote::Address;
+
+/// Play Parlor games from a terminal or a script
+#[derive(Parser)]
+#[command(name = "parlor", version)]
+pub struct Args {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub global: Global,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Global options")]
+pub struct Global {
+    /// The engine: HOST:PORT, https://HOST:PORT, a host or a port [default: the session's own, else
+    /// $PARLOR_SERVER, else 127.0.0.1:50051]
+    #[arg(long, global = true, value_name = "ADDR")]
+    pub server: Option<Address>,
+    /// Print one JSON object per line
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// How long to keep trying the engine, such as 30 or 500ms [default: 10s]
+    #[arg(long, global = true, value_name = "TIME", value_parser = values::duration)]
+    pub timeout: Option<Duration>,
+    /// An API key, never sent to a server that only an invite names [default: $PARLOR_KEY]
+    #[arg(long, global = true)]
+    pub key: Option<String>,
+    /// Trust these authorities (PEM) instead of the system's [default: $PARLOR_CA]
+    #[arg(long, global = true, value_name = "FILE")]
+    pub ca: Option<PathBuf>,
+    /// A client certificate (PEM), for mutual TLS [default: $PARLOR_CERT]
+    #[arg(long, global = true, value_name = "FILE")]
+    pub cert: Option<PathBuf>,
+    /// Its private key (PEM) [default: $PARLOR_CERT_KEY]
+    #[arg(long, global = true, value_name = "FILE")]
+    pub cert_key: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the engine's games
+    Games,
+    /// Explain a game: its rules, notation and options
+    Rules {
+        /// The game, or the start of its name
+        game: String,
+    },
+    /// Start a game and play it
+    Play(Setup),
+    /// Take an open seat and play
+    Join(Join),
+    /// Carry on with a session
+    Resume(Resume),
+    /// List your sessions, your tenant's or the public ones
+    List(List),
+    /// Start a session and print its id
+    New(Setup),
+    /// Show a session's board
+    Show(Seated),
+    /// List the legal moves
+    Moves(Seated),
+    /// Play one move
+    Move(Move),
+    /// Print a session's events until it ends
+    Watch {
+        #[command(flatten)]
+        seated: Seated,
+        /// Begin after this version; 0 replays the whole session
+        #[arg(long, value_name = "N")]
+        after: Option<u64>,
+    },
+    /// Propose a draw, a takeback or a concession
+    Offer(Offer),
+    /// Accept the open offer
+    Accept(Answer),
+    /// Decline the open offer, or withdraw your own
+    Decline(Answer),
+    /// Give up the game
+    Resign {
+        #[command(flatten)]
+        seated: Seated,
+        /// Give up the whole match
+        #[arg(long = "match")]
+        whole_match: bool,
+    },
+    /// Call off a session that you started, with no winner
+    Abort {
+        #[command(flatten)]
+        owned: Owned,
+        /// Why, for the players to read
+        #[arg(long)]
+        reason: Option<String>,
+    },
+    /// Erase an ended session that you started
+    Delete(Owned),
+    /// Replace a seat's lost or leaked token, and print the new one
+    ResetToken {
+        #[command(flatten)]
+        owned: Owned,
+        /// The seat, counting from 0
+        #[arg(long, value_name = "N")]
+        seat: u32,
+    },
+    /// Store a file as a session, and print its id
+    Import(Import),
+    /// Write a session as a file
+    Export(Export),
+    /// Step through a session
+    Replay(Seated),
+    /// Measure an engine's speed
+    Bench(Bench),
+    /// Print a shell's completion script
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: Shell,
+    },
+}

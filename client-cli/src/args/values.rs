@@ -1,0 +1,40 @@
+//! Values that several flags take.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use crate::failure::{Failure, Result};
+
+pub type Pair = (String, String);
+
+pub fn pair(text: &str) -> Result<Pair, &'static str> {
+    let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
+    Ok((key.trim().to_owned(), value.trim().to_owned()))
+}
+
+/// Collects the pairs of a repeated flag, and refuses a key with two values.
+pub fn to_map(flag: &str, pairs: &[Pair]) -> Result<BTreeMap<String, String>> {
+    let mut map = BTreeMap::new();
+    for (key, value) in pairs {
+        if map.insert(key.clone(), value.clone()).is_some_and(|earlier| earlier != *value) {
+            return Err(Failure::usage(format!("{flag} gives \"{key}\" two values")));
+        }
+    }
+    Ok(map)
+}
+
+pub fn duration(text: &str) -> Result<Duration, &'static str> {
+    let time = duration_or_zero(text).ok().filter(|time| !time.is_zero());
+    time.ok_or("give a time above zero, such as 30 or 500ms")
+}
+
+/// A bare number is seconds.
+pub fn duration_or_zero(text: &str) -> Result<Duration, &'static str> {
+    // Longer than anyone waits, and short enough to add to any instant.
+    const LONGEST: Duration = Duration::from_secs(u32::MAX as u64);
+    let time = match text.trim().parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        Err(_) => humantime::parse_duration(&text.to_lowercase()).ok(),
+    };
+    time.map(|time| time.min(LONGEST)).ok_or("give a time, such as 30 or 500ms")
+}

@@ -1,0 +1,108 @@
+//! `import`, `export` and `replay`.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+use std::slice;
+
+use parlor_proto::v1::{ExportSessionRequest, Game, ImportSessionRequest, ListGamesRequest};
+use serde_json::json;
+use tonic::Code;
+
+use super::{Context, games};
+use crate::args::{Export, Import, Seated, to_map};
+use crate::failure::{Failure, Result};
+use crate::home::{Home, Record};
+use crate::output::{json, text};
+use crate::play::replay;
+use crate::remote::{Feed, fresh_request_id, required};
+
+pub async fn import(context: &Context, import: Import) -> Result<()> {
+    let data = read(&import.file, import.max_bytes.into())?;
+    let (client, home) = (context.client(None)?, Home::locate()?);
+    let games = client.list_games(ListGamesRequest {}).await?.games;
+    let game = import.game.map(|name| games::choose(&games, &name)).transpose()?;
+    let format = match import.format {
+        Some(name) => known_format(&name, &games).ok_or_else(|| {
+            let known = Vec::from_iter(formats(&games)).join(", ");
+            Failure::usage(format!("there is no format \"{name}\", only {known}"))
+        })?,
+        None => format_of(&import.file, &games).unwrap_or_default(),
+    };
+    let request = ImportSessionRequest {
+        game_id: game.map(|game| game.id.clone()).unwrap_or_default(),
+        format,
+        data,
+        public: import.public,
+        labels: to_map("--label", &import.labels)?,
+        request_id: fresh_request_id(),
+        include_text: true,
+    };
+    home.check_writable()?;
+    let reply = client.import_session(request).await?;
+    let base = Record::new(client.address(), &required(reply.session.clone())?);
+    home.update(&base, |record| {
+        record.owner_token = reply.owner_token.clone();
+        record.ended = true;
+    })?;
+    for warning in reply.warnings.iter().filter(|_| !context.output.is_json()) {
+        let message = format!("warning: {}", text::inline(warning));
+        context.output.warn(&Failure::notice("IMPORT_WARNING", message));
+    }
+    context.output.print(&base.id, || json::of(&reply))
+}
+
+pub async fn export(context: &Context, export: Export) -> Result<()> {
+    let target = context.target(&export.seated.session)?;
+    let (token, session) = target.look(&export.seated).await?;
+    let game = target.client.game_of(&session).await?;
+    let path = export.output.filter(|path| path != "-");
+    let by_extension = || format_of(path.as_ref()?, slice::from_ref(&game));
+    let format = export.format.or_else(by_extension).unwrap_or_default();
+    let request = ExportSessionRequest { session_id: target.id, seat_token: token, format };
+    let data = target.client.export_session(request).await?.data;
+    let Some(path) = path else { return context.output.file(&data) };
+    fs::write(&path, &data).map_err(Failure::cannot("write", &path))?;
+    let name = path.display().to_string();
+    context.output.print(&format!("Wrote {name}."), || json!({ "file": name, "bytes": data.len() }))
+}
+
+pub async fn replay(context: &Context, seated: &Seated) -> Result<()> {
+    let target = context.target(&seated.session)?;
+    let (token, session) = target.look(seated).await?;
+    let game = target.client.game_of(&session).await?;
+    let steps = Feed::history(&target.client, &target.id, &token, session.version).await?;
+    replay::run(&game, &steps, &context.output).await
+}
+
+/// The file's extension, if it is a format of one of these games.
+fn format_of(path: &Path, games: &[Game]) -> Option<String> {
+    known_format(path.extension()?.to_str()?, games)
+}
+
+fn known_format(name: &str, games: &[Game]) -> Option<String> {
+    let name = name.trim().trim_start_matches('.').to_lowercase();
+    formats(games).contains(&name[..]).then_some(name)
+}
+
+fn formats(games: &[Game]) -> BTreeSet<&str> {
+    games.iter().flat_map(|game| &game.record_formats).map(String::as_str).chain(["json"]).collect()
+}
+
+/// Reads no more than it takes to see that the file is too large.
+fn read(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
+    let source: Box<dyn Read> = if path == "-" {
+        Box::new(io::stdin())
+    } else {
+        Box::new(File::open(path).map_err(Failure::cannot("read", path))?)
+    };
+    let mut data = Vec::new();
+    source.take(max_bytes + 1).read_to_end(&mut data).map_err(Failure::cannot("read", path))?;
+    if data.len() as u64 > max_bytes {
+        let name = path.display();
+        let message = format!("{name} is larger than the limit of {max_bytes} bytes (--max-bytes)");
+        return Err(Failure::new(Code::ResourceExhausted, "LIMIT_EXCEEDED", message));
+    }
+    Ok(data)
+}

@@ -1,0 +1,105 @@
+//! Holds a log to the commitment and the entropy that were saved here.
+
+use parlor_proto::v1::event::Kind;
+use parlor_proto::v1::{Aborted, Draw, Event, Finished};
+use serde::Serialize;
+
+use super::scheme;
+use crate::home::Record;
+
+#[derive(Default, Serialize)]
+pub struct Audit {
+    pub draws: u64,
+    /// Those whose values the game keeps from this seat.
+    pub secret_draws: u64,
+    /// Those that the engine could have chosen, since none of our entropy was in them.
+    pub draws_before_own_entropy: u64,
+}
+
+struct Auditor<'a> {
+    saved: &'a Record,
+    seed: &'a [u8],
+    entropy: Vec<&'a [u8]>,
+    has_moved: Vec<bool>,
+    has_own_entropy: bool,
+    audit: Audit,
+}
+
+/// The error says what is wrong, and at which event.
+pub fn run(saved: &Record, seats: usize, log: &[Event]) -> Result<Audit, String> {
+    let seed = match log.last().and_then(|event| event.kind.as_ref()) {
+        Some(
+            Kind::Finished(Finished { dice_seed, .. }) | Kind::Aborted(Aborted { dice_seed, .. }),
+        ) if !dice_seed.is_empty() => dice_seed,
+        _ => return Err("the engine did not reveal the seed".into()),
+    };
+    if scheme::commitment(&saved.id, seed) != saved.dice_commitment {
+        return Err("the revealed seed does not fit the commitment saved before play".into());
+    }
+    let mut auditor = Auditor {
+        saved,
+        seed,
+        entropy: vec![&[]; seats],
+        has_moved: vec![false; seats],
+        has_own_entropy: false,
+        audit: Audit::default(),
+    };
+    for (version, event) in (1..).zip(log) {
+        auditor.follow(version, event).map_err(|why| format!("event {version} {why}"))?;
+    }
+    let is_lacking = |seat: u32| auditor.entropy.get(seat as usize).is_none_or(|it| it.is_empty());
+    match saved.seats.iter().find(|(seat, held)| held.joined_here && is_lacking(**seat)) {
+        Some((seat, _)) => Err(format!("the log lacks the entropy that seat {seat} joined with")),
+        None => Ok(auditor.audit),
+    }
+}
+
+impl<'a> Auditor<'a> {
+    fn follow(&mut self, version: u64, event: &'a Event) -> Result<(), String> {
+        match &event.kind {
+            _ if event.version != version => Err("is missing".into()),
+            Some(Kind::Joined(joined)) => self.mix(joined.seat, &joined.entropy, false),
+            Some(Kind::Moved(moved)) => self.mix(moved.seat, &moved.entropy, true),
+            Some(Kind::Chance(chance)) => self.draw(chance.draw.ok_or("names no draw")?),
+            _ => Ok(()),
+        }
+    }
+
+    /// Entropy that came twice or late would let the engine steer the draws after it.
+    fn mix(&mut self, seat: u32, entropy: &'a [u8], is_move: bool) -> Result<(), String> {
+        let index = seat as usize;
+        let is_open =
+            self.entropy.get(index).ok_or("names no seat")?.is_empty() && !self.has_moved[index];
+        self.has_moved[index] |= is_move;
+        if !is_open {
+            let late = || format!("adds entropy for seat {seat} when it may not");
+            return if entropy.is_empty() { Ok(()) } else { Err(late()) };
+        }
+        let own = self.saved.seats.get(&seat).filter(|held| !held.entropy.is_empty());
+        if let Some(held) = own.filter(|held| is_move || held.joined_here) {
+            if held.entropy != entropy {
+                return Err(format!("lacks the entropy that seat {seat} sent from here"));
+            }
+            self.has_own_entropy = true;
+        }
+        self.entropy[index] = entropy;
+        Ok(())
+    }
+
+    fn draw(&mut self, Draw { number, range, value }: Draw) -> Result<(), String> {
+        if number != self.audit.draws {
+            return Err(format!("is draw {number}, where draw {} was due", self.audit.draws));
+        }
+        let fair = scheme::draw(&self.saved.id, self.seed, &self.entropy, number, range);
+        match (value, fair.ok_or("draws from an empty range")?) {
+            (Some(value), fair) if value != fair => {
+                return Err(format!("drew {value}, where the seed gives {fair}"));
+            }
+            (Some(_), _) => {}
+            (None, _) => self.audit.secret_draws += 1,
+        }
+        self.audit.draws += 1;
+        self.audit.draws_before_own_entropy += u64::from(!self.has_own_entropy);
+        Ok(())
+    }
+}

@@ -1,0 +1,50 @@
+//! The commitment and the draws, written apart from the engine's so that each checks the other.
+
+use hmac::{Hmac, KeyInit, Mac};
+use sha2::{Digest, Sha256};
+
+pub fn commitment(session_id: &str, seed: &[u8]) -> Vec<u8> {
+    let fields = [&b"dice-commit/1"[..], session_id.as_bytes()];
+    with_lengths(fields).chain_update(seed).finalize().to_vec()
+}
+
+/// `None` for an empty range.
+pub fn draw(
+    session_id: &str,
+    seed: &[u8],
+    entropy: &[&[u8]],
+    number: u64,
+    range: u64,
+) -> Option<u64> {
+    let heading = [&b"dice-context/1"[..], session_id.as_bytes()];
+    let context = with_lengths(heading.into_iter().chain(entropy.iter().copied())).finalize();
+    let keyed = Hmac::<Sha256>::new_from_slice(seed).ok()?;
+    let keyed = keyed.chain_update(context).chain_update(number.to_be_bytes());
+    let fair = (1u128 << 64).checked_div(range.into())? * u128::from(range);
+    (0..=u32::MAX).find_map(|attempt| {
+        let code = keyed.clone().chain_update(attempt.to_be_bytes()).finalize().into_bytes();
+        let value = u64::from_be_bytes(*code.first_chunk()?);
+        (u128::from(value) < fair).then_some(value % range)
+    })
+}
+
+fn with_lengths<'a>(fields: impl IntoIterator<Item = &'a [u8]>) -> Sha256 {
+    fields.into_iter().fold(Sha256::new(), |hash, field| {
+        hash.chain_update((field.len() as u32).to_be_bytes()).chain_update(field)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn agrees_with_the_published_vector() {
+        let seed = Vec::from_iter(0..32);
+        let hex = data_encoding::HEXLOWER.encode(&commitment("m1", &seed));
+        assert_eq!(hex, "a2a8ae292d4aaee6e79787ad7553f9ba7b50770dd464707f7135b985c48e1ee5");
+        let die = |number| draw("m1", &seed, &[b"alice", b"bob"], number, 6).unwrap() + 1;
+        assert_eq!(Vec::from_iter((0..10).map(die)), [5, 3, 2, 2, 3, 5, 1, 2, 1, 4]);
+        assert_eq!(draw("m1", &seed, &[], 0, 0), None);
+    }
+}

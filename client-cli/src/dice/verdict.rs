@@ -1,0 +1,89 @@
+//! Exactly what was checked, and what was not.
+
+use serde_json::{Value, json};
+
+use super::audit::Audit;
+use super::second_opinion::Replay;
+use crate::failure::{Failure, Result};
+use crate::output::Output;
+use crate::output::text::{counted, inline, paragraph};
+
+pub enum Verdict {
+    Checked { audit: Audit, replay: Replay },
+    Unchecked(String),
+    Failed(String),
+}
+
+impl Verdict {
+    pub fn report(&self, output: &Output) -> Result<()> {
+        output.print(&self.text(), || json!({ "dice": self.json() }))?;
+        self.outcome()
+    }
+
+    pub fn outcome(&self) -> Result<()> {
+        match self {
+            Self::Failed(why) => Err(Failure::dice_failed(&inline(why))),
+            Self::Checked { .. } | Self::Unchecked(_) => Ok(()),
+        }
+    }
+
+    /// Empty for a failure, which `outcome` tells.
+    pub fn text(&self) -> String {
+        match self {
+            Self::Checked { audit, replay } => describe(audit, replay),
+            Self::Unchecked(why) => format!("The dice were not checked: {}.", inline(why)),
+            Self::Failed(_) => String::new(),
+        }
+    }
+
+    pub fn json(&self) -> Value {
+        match self {
+            Self::Checked { audit, replay } => {
+                let mut value = json!(audit);
+                value["verdict"] =
+                    json!(if is_whole(audit, replay) { "checked" } else { "partly_checked" });
+                value["replayed"] = json!(matches!(replay, Replay::Agreed));
+                if let Replay::NotMade(why) = replay {
+                    value["why"] = json!(why);
+                }
+                value
+            }
+            Self::Unchecked(why) => json!({ "verdict": "unchecked", "why": why }),
+            Self::Failed(why) => json!({ "verdict": "failed", "why": why }),
+        }
+    }
+}
+
+/// Whether every draw's value was computed again, here or by the replay.
+fn is_whole(audit: &Audit, replay: &Replay) -> bool {
+    audit.secret_draws == 0 || matches!(replay, Replay::Agreed)
+}
+
+fn describe(audit: &Audit, replay: &Replay) -> String {
+    let draws = counted(audit.draws, "draw");
+    let headline = if is_whole(audit, replay) {
+        format!(
+            "The dice checked out: the seed fits the commitment saved here, and gives {draws} as logged."
+        )
+    } else {
+        let secret = audit.secret_draws;
+        format!(
+            "The dice were checked in part: the seed fits the commitment saved here, but the game hides {secret} of the {draws}."
+        )
+    };
+    let entropy = match audit.draws_before_own_entropy {
+        0 => "Your entropy is in every draw.".to_owned(),
+        all if all == audit.draws => {
+            "Your entropy is in no draw, so the engine could have chosen the dice.".to_owned()
+        }
+        1 => "Your entropy is in every draw but the first.".to_owned(),
+        early => format!("Your entropy is in every draw but the first {early}."),
+    };
+    let replay = match replay {
+        Replay::Agreed => "parlor-engine verify replayed every roll, move and result.".to_owned(),
+        Replay::NotMade(why) => {
+            format!("Not checked is that the draws mean the rolls shown: {}.", inline(why))
+        }
+    };
+    paragraph([headline, entropy, replay])
+}

@@ -1,0 +1,72 @@
+//! Events and offers in words.
+
+use parlor_proto::v1::event::Kind;
+use parlor_proto::v1::{Event, GameEnded, Offer, OfferKind};
+
+use super::Narrator;
+use super::scoreboard::{clock_face, duration};
+use super::text::{counted, inline};
+
+impl Narrator<'_> {
+    /// Empty for an event that needs no words. `status` tells how the session ended.
+    pub fn event(&self, event: Option<&Event>) -> String {
+        let Some(kind) = event.and_then(|event| event.kind.as_ref()) else { return String::new() };
+        let is_match = self.session.r#match.is_some();
+        inline(&match kind {
+            Kind::Joined(joined) => format!("{} joins.", self.player(joined.seat)),
+            Kind::GameStarted(game) if is_match => format!("Game {} begins.", game.game_number),
+            Kind::Chance(chance) => format!("Chance: {}", chance.outcome),
+            Kind::Moved(moved) => format!("{} plays {}", self.player(moved.seat), moved.r#move),
+            Kind::Resigned(resigned) => self.resignation(resigned.seat, resigned.whole_match),
+            Kind::Offered(offered) => offered.offer.iter().map(|it| self.offer(it)).collect(),
+            Kind::OfferAnswered(answer) => self.answer(answer.seat, answer.accepted),
+            Kind::TookBack(_) => "The move is taken back.".into(),
+            Kind::TimedOut(flag) => format!("{} runs out of time.", self.player(flag.seat)),
+            Kind::TimeGivenBack(gift) => {
+                let time = clock_face(duration(gift.duration));
+                format!("The engine was away, so the running clocks get {time} back.")
+            }
+            Kind::SeatTokenReset(reset) => format!("{} gets a new token.", self.player(reset.seat)),
+            Kind::GameEnded(GameEnded { game_number, result: Some(result) }) if is_match => {
+                format!("Game {game_number}: {}. {}", self.result(result), self.score())
+            }
+            Kind::Aborted(aborted) if !aborted.reason.is_empty() => {
+                format!("The session is called off: {}", aborted.reason)
+            }
+            Kind::Created(_)
+            | Kind::GameStarted(_)
+            | Kind::GameEnded(_)
+            | Kind::Finished(_)
+            | Kind::Aborted(_) => String::new(),
+        })
+    }
+
+    pub fn resignation(&self, seat: u32, whole_match: bool) -> String {
+        let what = if whole_match && self.session.r#match.is_some() { " the match" } else { "" };
+        format!("{} resigns{what}.", self.player(seat))
+    }
+
+    /// The seat that made an offer withdraws it by declining, so the words fit both.
+    pub fn answer(&self, seat: u32, accepted: bool) -> String {
+        let words = if accepted { "accepts." } else { "declines: the offer is off." };
+        format!("{} {words}", self.player(seat))
+    }
+
+    /// Empty if none is open.
+    pub fn open_offer(&self) -> String {
+        self.session.offer.iter().map(|offer| self.offer(offer)).collect()
+    }
+
+    fn offer(&self, offer: &Offer) -> String {
+        let words = match offer.kind() {
+            OfferKind::Draw => "offers a draw".to_owned(),
+            OfferKind::Takeback => "asks to take a move back".to_owned(),
+            OfferKind::Concession => {
+                let points = counted(offer.points, "point");
+                format!("offers to concede {points} ({})", inline(&offer.value))
+            }
+            OfferKind::Unspecified => "makes an offer that this parlor does not know".to_owned(),
+        };
+        format!("{} {words}.", self.player(offer.seat))
+    }
+}

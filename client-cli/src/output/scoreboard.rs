@@ -1,0 +1,120 @@
+//! The score of a match, and the clocks.
+
+use std::time::{Duration, SystemTime};
+
+use parlor_proto::v1::SeatClock;
+use parlor_proto::v1::match_format::Format;
+
+use super::Narrator;
+use super::text::{counted, paragraph};
+use crate::remote::has_ended;
+
+impl Narrator<'_> {
+    /// The match and the clocks as they stand now. Empty with neither, and once play is over.
+    pub fn scoreboard(&self) -> String {
+        if has_ended(self.session) {
+            return String::new();
+        }
+        let since = self.session.update_time.and_then(|time| SystemTime::try_from(time).ok());
+        let elapsed = since.and_then(|time| time.elapsed().ok()).unwrap_or_default();
+        paragraph([self.series(), self.clocks(elapsed)])
+    }
+
+    /// The clocks as they stood at the session's version.
+    pub fn clocks_then(&self) -> String {
+        self.clocks(Duration::ZERO)
+    }
+
+    pub(super) fn score(&self) -> String {
+        let seats = (0..).zip(&self.session.seats);
+        let scores = seats.map(|(number, seat)| format!("{} {}", self.player(number), seat.score));
+        format!("Score: {}.", scores.collect::<Vec<_>>().join(", "))
+    }
+
+    fn series(&self) -> String {
+        let name = match self.session.r#match.and_then(|series| series.format) {
+            None => return String::new(),
+            Some(Format::BestOf(games)) => format!("Best of {games}"),
+            Some(Format::Points(points)) => format!("Match to {}", counted(points, "point")),
+            Some(Format::Games(games)) => format!("Match of {}", counted(games, "game")),
+        };
+        match self.session.game_number {
+            0 => format!("{name}."),
+            number => format!("{name}, game {number}. {}", self.score()),
+        }
+    }
+
+    fn clocks(&self, elapsed: Duration) -> String {
+        let clocks = (0..).zip(&self.session.seats).filter_map(|(number, seat)| {
+            Some(format!("{} {}", self.player(number), self.clock(seat.clock?, elapsed)))
+        });
+        match &clocks.collect::<Vec<_>>()[..] {
+            [] => String::new(),
+            clocks => format!("Clocks: {}.", clocks.join(", ")),
+        }
+    }
+
+    fn clock(&self, clock: SeatClock, elapsed: Duration) -> String {
+        let remaining = duration(clock.remaining);
+        let Some(allowed) = self.time_to_flag(clock) else { return clock_face(remaining) };
+        // What the move may take beyond the clock's own time is delay, which is used up first.
+        let bank = remaining.min(allowed.max(remaining).saturating_sub(elapsed));
+        match clock_face(allowed.saturating_sub(elapsed)) {
+            for_move if for_move == clock_face(bank) => format!("{for_move} (running)"),
+            for_move => format!("{} (running, {for_move} for this move)", clock_face(bank)),
+        }
+    }
+
+    /// From the session's last event. `None` unless the clock runs.
+    fn time_to_flag(&self, clock: SeatClock) -> Option<Duration> {
+        let flag = SystemTime::try_from(clock.deadline?).ok()?;
+        let then = SystemTime::try_from(self.session.update_time?).ok()?;
+        Some(flag.duration_since(then).unwrap_or_default())
+    }
+}
+
+pub(super) fn duration(time: Option<impl TryInto<Duration>>) -> Duration {
+    time.and_then(|time| time.try_into().ok()).unwrap_or_default()
+}
+
+/// Rounds up, so that 0:00 means that the flag has fallen.
+pub(super) fn clock_face(time: Duration) -> String {
+    let all = time.as_millis().div_ceil(1000);
+    match (all / 86_400, all / 3600 % 24, all / 60 % 60, all % 60) {
+        (0, 0, minutes, seconds) => format!("{minutes}:{seconds:02}"),
+        (0, hours, minutes, seconds) => format!("{hours}:{minutes:02}:{seconds:02}"),
+        (days, hours, minutes, _) => format!("{days}d {hours}h {minutes}m"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use parlor_proto::v1::{Game, Seat, Session};
+
+    use super::*;
+
+    /// A clock of a minute whose flag falls `allowed` seconds after the last event.
+    fn shown(allowed: u64, elapsed: u64) -> String {
+        let at = |seconds| Some((SystemTime::UNIX_EPOCH + Duration::from_secs(seconds)).into());
+        let remaining = Duration::from_secs(60).try_into().ok();
+        let clock = Some(SeatClock { remaining, deadline: at(allowed) });
+        let seats = vec![Seat { name: "Ann".into(), clock, ..Seat::default() }];
+        let session = Session { seats, update_time: at(0), ..Session::default() };
+        Narrator::new(&Game::default(), &session).clocks(Duration::from_secs(elapsed))
+    }
+
+    #[test]
+    fn a_running_clock_counts_its_delay_and_its_cap() {
+        assert_eq!(shown(60, 5), "Clocks: Ann 0:55 (running).");
+        assert_eq!(shown(72, 5), "Clocks: Ann 1:00 (running, 1:07 for this move).");
+        assert_eq!(shown(72, 20), "Clocks: Ann 0:52 (running).");
+        assert_eq!(shown(10, 5), "Clocks: Ann 0:55 (running, 0:05 for this move).");
+        assert_eq!(shown(60, 99), "Clocks: Ann 0:00 (running).");
+    }
+
+    #[test]
+    fn a_face_fits_seconds_to_days() {
+        let faces = [1, 59_001, 3_600_000, 90_060_000].map(Duration::from_millis).map(clock_face);
+        assert_eq!(faces, ["0:01", "1:00", "1:00:00", "1d 1h 1m"]);
+    }
+}

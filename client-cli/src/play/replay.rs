@@ -1,0 +1,87 @@
+//! Stepping through a session's past.
+
+use std::io::{self, IsTerminal};
+
+use parlor_proto::v1::Game;
+use serde_json::Value;
+
+use super::input::Input;
+use crate::failure::Result;
+use crate::output::text::paragraph;
+use crate::output::{Narrator, Output, json};
+use crate::remote::Step;
+
+const HELP: &str = "Enter or n: next. b: back. A number: go there. first, last. q: quit.";
+
+/// Something that happened, and the table after it.
+struct Page {
+    news: String,
+    board: String,
+    clocks: String,
+}
+
+pub async fn run(game: &Game, steps: &[Step], output: &Output) -> Result<()> {
+    if output.is_json() {
+        return steps.iter().try_for_each(|step| output.print("", || json::step(step)));
+    }
+    let Some(last) = steps.last() else { return Ok(()) };
+    let narrator = Narrator::new(game, &last.session);
+    output.say(&narrator.heading())?;
+    let pages = pages(game, steps, narrator.status());
+    if io::stdin().is_terminal() && io::stdout().is_terminal() {
+        return browse(&pages, output).await;
+    }
+    let mut shown = "";
+    for page in &pages {
+        output.say(&page.news)?;
+        if page.board != shown {
+            output.say(&format!("{}{}", page.board, page.clocks))?;
+            shown = &page.board;
+        }
+    }
+    Ok(())
+}
+
+/// The last page has the `ending`, so there is always one.
+fn pages(game: &Game, steps: &[Step], ending: String) -> Vec<Page> {
+    let mut pages: Vec<Page> = Vec::new();
+    for Step { event, session } in steps {
+        let narrator = Narrator::new(game, session);
+        let (news, board) = (narrator.event(event.as_ref()), narrator.board());
+        if !news.is_empty() || board != pages.last().map_or("", |page| &page.board) {
+            pages.push(Page { news, board, clocks: narrator.clocks_then() });
+        }
+    }
+    let board = pages.last().map(|page| page.board.clone()).unwrap_or_default();
+    pages.push(Page { news: ending, board, clocks: String::new() });
+    pages
+}
+
+async fn browse(pages: &[Page], output: &Output) -> Result<()> {
+    let (mut input, count) = (Input::stdin(), pages.len());
+    let mut number = 1;
+    output.say(HELP)?;
+    loop {
+        let Page { news, board, clocks } = &pages[number - 1];
+        output.say(&format!("{board}{}", paragraph([clocks.clone(), news.clone()])))?;
+        number = loop {
+            output.prompt(&format!("{number}/{count}>"), Value::default)?;
+            let Some(line) = input.next().await else { return output.answered(Some("")) };
+            output.answered(None)?;
+            let line = line.unwrap_or_else(|_| "?".into()).to_lowercase();
+            let wanted = match &line[..] {
+                "" | "n" | "next" | "f" | "forward" => Some(number + 1),
+                "b" | "back" | "p" | "previous" => Some(number - 1),
+                "first" => Some(1),
+                "last" => Some(count),
+                "q" | "quit" | "exit" => return Ok(()),
+                place => place.trim_start_matches(['g', 'o', 't', ' ']).parse().ok(),
+            };
+            match wanted {
+                Some(wanted) if (1..=count).contains(&wanted) => break wanted,
+                Some(_) => output.say(&format!("The steps go from 1 to {count}."))?,
+                None => output.say(HELP)?,
+            }
+        };
+    }
+}

@@ -1,0 +1,73 @@
+//! What can be typed at the prompt besides a move.
+
+use parlor_proto::v1::OfferKind;
+
+pub const HELP: &str = "\
+Type a move, or one of these:
+  moves            list the legal moves
+  board            show the board, score and clocks again
+  rules            explain the game and how to write its moves
+  draw             offer a draw
+  takeback         ask to undo your last move
+  concede [VALUE]  offer to lose the game, at a value that its rules name
+  accept, decline  answer an offer; decline also withdraws your own
+  resign [match]   give up the game, or the whole match
+  quit             leave, and resume later";
+
+#[derive(Debug, PartialEq)]
+pub enum Word {
+    Help,
+    Moves,
+    Board,
+    Rules,
+    Offer { kind: OfferKind, value: String },
+    Answer { accept: bool },
+    Resign { whole_match: bool },
+    Quit,
+}
+
+impl Word {
+    /// A legal move of the same spelling wins. `offer draw` serves where `draw` is one.
+    pub fn parse(line: &str, legal_moves: &[String]) -> Option<Self> {
+        if legal_moves.iter().any(|legal| legal.eq_ignore_ascii_case(line)) {
+            return None;
+        }
+        let line = line.to_lowercase();
+        let words: Vec<_> = line.split_whitespace().collect();
+        Some(match words[..] {
+            ["help" | "?"] => Self::Help,
+            ["moves"] => Self::Moves,
+            ["board" | "score" | "clock"] => Self::Board,
+            ["rules"] => Self::Rules,
+            ["accept"] | ["accept", "offer"] => Self::Answer { accept: true },
+            ["decline"] | ["decline", "offer"] => Self::Answer { accept: false },
+            ["resign"] | ["resign", "game"] => Self::Resign { whole_match: false },
+            ["resign", "match" | "--match"] => Self::Resign { whole_match: true },
+            ["quit" | "exit"] => Self::Quit,
+            _ => return Self::offer(words.strip_prefix(&["offer"]).unwrap_or(&words)),
+        })
+    }
+
+    fn offer(words: &[&str]) -> Option<Self> {
+        let (kind, value) = match words {
+            ["draw"] => (OfferKind::Draw, String::new()),
+            ["takeback"] | ["take", "back"] => (OfferKind::Takeback, String::new()),
+            ["concede", value @ ..] => (OfferKind::Concession, value.join(" ")),
+            _ => return None,
+        };
+        Some(Self::Offer { kind, value })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_legal_move_wins_over_a_word() {
+        let offer = || Some(Word::Offer { kind: OfferKind::Draw, value: String::new() });
+        assert_eq!(Word::parse("Draw", &["stand".into()]), offer());
+        assert_eq!(Word::parse("Draw", &["stand".into(), "draw".into()]), None);
+        assert_eq!(Word::parse("offer draw", &["draw".into()]), offer());
+    }
+}
