@@ -4,6 +4,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod scene;
 pub mod transcript;
 
 use std::ffi::c_void;
@@ -244,4 +245,14 @@ pub type AdviseFn = unsafe extern "C" fn(State, u32, u32, u64, *mut u32, *const 
 #[derive(Clone, Copy)]
 pub struct Advise {
     pub advise: Option<AdviseFn>,
+}
+
+pub const EXTENSION_SCENE: &str = "parlor.scene/1";
+
+pub type DrawFn = unsafe extern "C" fn(State, u32, *const Text, usize, *const Out) -> Status;
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Scene {
+    pub draw: Option<DrawFn>,
 }

@@ -16,12 +16,13 @@ mod notation;
 pub mod play;
 mod position;
 mod saved;
+mod scene;
 mod stakes;
 mod view;
 
 use parlor_sdk::{
-    Concession, Game, Info, Json, Reader, Refusal, Result, Seat, Seats, Setup, Transcript, Turn,
-    Viewer, Writer,
+    Concession, Game, Info, Json, Reader, Refusal, Result, Scene, Seat, Seats, Setup, Transcript,
+    Turn, Viewer, Writer,
 };
 
 pub use action::Action;
@@ -93,6 +94,10 @@ impl Game for Backgammon {
             Viewer::Seat(seat @ (0 | 1)) => view::draw(self, seat),
             _ => view::draw(self, self.to_act()),
         }
+    }
+
+    fn scene(&self, viewer: Viewer, picks: &[&str]) -> Option<Scene> {
+        Some(scene::draw(self, Seat::from(viewer == Viewer::Seat(1)), picks))
     }
 
     fn save(&self, state: &mut Writer) {

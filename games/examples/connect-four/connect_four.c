@@ -183,6 +183,37 @@ static ParlorStatus write_board(ParlorState state, uint32_t viewer, const Parlor
     return PARLOR_OK;
 }
 
+/* ---- The scene ---- */
+
+/* The holes lie on top of a tall cell for each column, and picking that is the move. */
+static ParlorStatus draw(ParlorState state, uint32_t viewer, const ParlorText *picks,
+                         size_t pick_count, const ParlorOut *out) {
+    Board board = load(state);
+    (void)viewer;
+    if (pick_count) drop(&board, (uint64_t)(picks[0].data[0] - '1'));
+    parlor_print(out, "board 51 19 #16305e\nside 0 #e5483c R\nside 1 #f7d038 Y\n");
+    for (int column = 0; column < COLUMNS; column++) {
+        int left = 1 + 7 * column;
+        parlor_printf(out, "cell %d panel #2456b8 %d 0 7 18\n", column + 1, left);
+        if (!pick_count && !disc_at(&board, column, ROWS - 1)) parlor_print(out, "pickable\n");
+        parlor_printf(out, "label %d 18 7 %d\n", left, column + 1);
+        for (int row = 0; row < ROWS; row++) {
+            char disc = disc_at(&board, column, row);
+            parlor_printf(out, "cell %d.%d round #101c36 %d %d 7 3\n", column + 1, row + 1, left,
+                          15 - 3 * row);
+            if (disc) parlor_printf(out, "piece %d disc 1\n", disc == LETTERS[1]);
+        }
+    }
+    parlor_print(out, "prompt Pick a column\n");
+    if (pick_count) parlor_printf(out, "move %s\n", picks[0].data);
+    return PARLOR_OK;
+}
+
+static const void *extension(ParlorText name) {
+    static const ParlorScene SCENE = {draw};
+    return strcmp(name.data, PARLOR_EXTENSION_SCENE) == 0 ? &SCENE : NULL;
+}
+
 /* ---- The export ---- */
 
 static const uint32_t RULES_VERSIONS[] = {1};
@@ -207,7 +238,8 @@ static const ParlorGame GAME = {
     PARLOR_ABI_MAJOR, PARLOR_ABI_MINOR, sizeof(ParlorGame), &INFO,
     start, turn, legal_moves, apply, parse_move,
     write_move, write_position, write_json, write_board,
-    NULL, NULL, NULL, /* forfeit, carry, extension */
+    NULL, NULL, /* forfeit, carry */
+    extension,
 };
 
 const ParlorGame *parlor_game(void) {

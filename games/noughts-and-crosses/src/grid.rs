@@ -95,6 +95,11 @@ impl Grid {
         pattern(self.marks[seat]).has_line
     }
 
+    pub fn is_in_line(self, square: Square) -> bool {
+        let is_made = |line: u16| self.marks.iter().any(|marks| line & !marks == 0);
+        LINES.into_iter().any(|line| line & square.bit() != 0 && is_made(line))
+    }
+
     pub fn free(self) -> &'static [Square] {
         let taken = pattern(self.marks[0] | self.marks[1]);
         &taken.others[..taken.other_count.into()]

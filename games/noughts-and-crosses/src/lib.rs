@@ -2,9 +2,10 @@
 
 mod grid;
 mod notation;
+mod scene;
 
 use parlor_sdk::{
-    Game, Info, Json, Outcome, Reader, Refusal, Result, Seat, Setup, Turn, Viewer, Writer,
+    Game, Info, Json, Outcome, Reader, Refusal, Result, Scene, Seat, Setup, Turn, Viewer, Writer,
 };
 
 use grid::{Grid, Square};
@@ -86,6 +87,10 @@ impl Game for NoughtsAndCrosses {
             format!("{number}  {}", row.map(mark).join(" | ")).trim_end().to_owned()
         });
         rows.collect::<Vec<_>>().join("\n  ---+---+---\n") + "\n   a   b   c\n"
+    }
+
+    fn scene(&self, _viewer: Viewer, picks: &[&str]) -> Option<Scene> {
+        Some(scene::draw(self.grid, picks))
     }
 
     fn save(&self, state: &mut Writer) {

@@ -8,14 +8,15 @@ mod notation;
 mod options;
 mod pit;
 mod position;
+mod scene;
 mod shape;
 mod stacks;
 mod table;
 mod view;
 
 use parlor_sdk::{
-    Game, Info, Json, MatchFormat, Outcome, Reader, Refusal, Result, Seat, Seats, Setup, Turn,
-    Viewer, Writer,
+    Game, Info, Json, MatchFormat, Outcome, Reader, Refusal, Result, Scene, Seat, Seats, Setup,
+    Turn, Viewer, Writer,
 };
 
 use colour::Colour;
@@ -118,6 +119,12 @@ impl Game for PebblesAndPits {
 
     fn board(&self, _viewer: Viewer) -> String {
         view::board(&self.table)
+    }
+
+    fn scene(&self, viewer: Viewer, picks: &[&str]) -> Option<Scene> {
+        let mover = self.mover.map(Colour::seat).filter(|&seat| viewer.sees(seat));
+        let is_on = matches!(self.turn(), Turn::Seat(_));
+        Some(scene::draw(&self.table, mover.filter(|_| is_on), picks))
     }
 
     fn save(&self, state: &mut Writer) {

@@ -2,9 +2,10 @@
 
 mod cross;
 mod notation;
+mod scene;
 
 use parlor_sdk::{
-    Game, Info, Json, Outcome, Reader, Refusal, Result, Seat, Setup, Turn, Viewer, Writer,
+    Game, Info, Json, Outcome, Reader, Refusal, Result, Scene, Seat, Setup, Turn, Viewer, Writer,
 };
 
 use cross::{Jump, Pegs};
@@ -87,6 +88,10 @@ impl Game for PegSolitaire {
         let fill = |letter| if letter == '?' { holes.next() } else { Some(letter) };
         let picture: String = PICTURE.chars().filter_map(fill).collect();
         format!("{picture}\nPegs left: {}\n", self.pegs.count())
+    }
+
+    fn scene(&self, _viewer: Viewer, picks: &[&str]) -> Option<Scene> {
+        Some(scene::draw(self.pegs, picks))
     }
 
     fn save(&self, state: &mut Writer) {

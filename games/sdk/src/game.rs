@@ -1,5 +1,5 @@
 use crate::{
-    Advice, Concession, Effort, Info, Json, Reader, Refusal, Result, Seat, Seats, Setup,
+    Advice, Concession, Effort, Info, Json, Reader, Refusal, Result, Scene, Seat, Seats, Setup,
     Transcript, Turn, Viewer, Writer,
 };
 
@@ -48,6 +48,13 @@ pub trait Game: Clone {
 
     /// Reads what [`Game::save`] wrote.
     fn load(state: &mut Reader) -> Result<Self>;
+
+    /// The board for any client to draw and play on, as it is after the cells picked so far.
+    /// Only a seat that is to move has picks, and each was pickable in the scene before it.
+    /// With `None`, clients show [`Game::board`] and a list of moves.
+    fn scene(&self, _viewer: Viewer, _picks: &[&str]) -> Option<Scene> {
+        None
+    }
 
     /// Plays a drawn number, which is below the count given in [`Turn::Chance`].
     fn apply_chance(&mut self, _outcome: u64) {}

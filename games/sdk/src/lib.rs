@@ -22,6 +22,7 @@ pub use ffi::Export;
 pub use game::Game;
 pub use info::{Info, OptionSpec};
 pub use json::{Json, ToJson};
+pub use parlor_abi::scene::{Cell, Form, Scene, Shape, Stacking};
 pub use parlor_abi::transcript::{
     MatchFormat, Transcript, TranscriptGame, TranscriptResult, TranscriptStep,
 };

@@ -13,7 +13,7 @@ use std::fmt;
 use crate::board::{BAR, OFF};
 
 /// Displays a point as moves name it.
-struct Place(u8);
+pub struct Place(pub u8);
 
 impl fmt::Display for Place {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -5,6 +5,7 @@ mod plays;
 mod positions;
 mod random;
 mod recorded;
+mod scenes;
 mod stakes;
 mod views;
 

@@ -49,6 +49,15 @@ pub enum Call {
     Liar,
 }
 
+impl fmt::Display for Call {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Raise(bid) => bid.fmt(formatter),
+            Self::Liar => formatter.write_str("liar"),
+        }
+    }
+}
+
 impl From<Call> for u64 {
     fn from(call: Call) -> Self {
         match call {

@@ -6,13 +6,14 @@
 mod call;
 mod hand;
 mod position;
+mod scene;
 mod table;
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use parlor_sdk::{
-    Game, Info, Json, OptionSpec, Outcome, Reader, Refusal, Result, Seat, Setup, Turn, Viewer,
-    Writer,
+    Game, Info, Json, OptionSpec, Outcome, Reader, Refusal, Result, Scene, Seat, Setup, Turn,
+    Viewer, Writer,
 };
 
 use call::{Bid, Call};
@@ -74,10 +75,7 @@ impl Game for LiarsDice {
     }
 
     fn write_move(&self, _seat: Seat, call: Call, _viewer: Viewer) -> String {
-        match call {
-            Call::Raise(bid) => bid.to_string(),
-            Call::Liar => "liar".into(),
-        }
+        call.to_string()
     }
 
     fn apply_chance(&mut self, number: u64) {
@@ -133,6 +131,10 @@ impl Game for LiarsDice {
             board += &format!("{seat:<6}{hand:<7}{shown}\n");
         }
         board + &seen.bid.map_or("No bid yet.\n".into(), |bid| format!("The bid is {bid}.\n"))
+    }
+
+    fn scene(&self, viewer: Viewer, picks: &[&str]) -> Option<Scene> {
+        Some(scene::draw(&self.seen_by(viewer), &self.legal_moves(self.mover), picks))
     }
 
     fn save(&self, state: &mut Writer) {

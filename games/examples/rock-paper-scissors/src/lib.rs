@@ -3,11 +3,12 @@
 //! [`Turn::Seats`] lets them move in either order. The first sign waits in the state, and
 //! every method that takes a [`Viewer`] keeps it from the others.
 
+mod scene;
 mod sign;
 
 use parlor_sdk::{
-    Game, Info, Json, OptionSpec, Outcome, Reader, Refusal, Result, Seat, Setup, Turn, Viewer,
-    Writer,
+    Game, Info, Json, OptionSpec, Outcome, Reader, Refusal, Result, Scene, Seat, Setup, Turn,
+    Viewer, Writer,
 };
 
 use sign::Sign;
@@ -119,6 +120,10 @@ impl Game for RockPaperScissors {
             board += &format!("{seat:<6}{wins:<6}{chosen:<10}{last}\n");
         }
         board
+    }
+
+    fn scene(&self, viewer: Viewer, picks: &[&str]) -> Option<Scene> {
+        Some(scene::draw(self, viewer, picks))
     }
 
     fn save(&self, state: &mut Writer) {

@@ -10,7 +10,7 @@ use super::boundary::{self, answer, viewer, with_game};
 use super::calls::fill_turn;
 use crate::playout::play_out;
 use crate::state::save;
-use crate::{Concession, Game, Refusal, Seat};
+use crate::{Concession, Game, Refusal, Result, Seat};
 
 pub unsafe extern "C" fn find<G: Game>(name: abi::Text) -> *const c_void {
     // SAFETY: the host lends `name` for the call.
@@ -37,6 +37,7 @@ pub unsafe extern "C" fn find<G: Game>(name: abi::Text) -> *const c_void {
             const { &abi::Evaluate { evaluate: Some(evaluate::<G>), worth: Some(worth::<G>) } },
         ),
         Ok(abi::EXTENSION_ADVISE) => erase(const { &abi::Advise { advise: Some(advise::<G>) } }),
+        Ok(abi::EXTENSION_SCENE) => erase(const { &abi::Scene { draw: Some(draw::<G>) } }),
         _ => ptr::null(),
     }
 }
@@ -110,4 +111,21 @@ unsafe extern "C" fn playout<G: Game>(
     };
     // SAFETY: the host's arguments are valid for the call.
     unsafe { with_game(state, out, body) }
+}
+
+unsafe extern "C" fn draw<G: Game>(
+    state: State,
+    reader: u32,
+    picks: *const abi::Text,
+    pick_count: usize,
+    out: *const Out,
+) -> Status {
+    // SAFETY: the host's arguments are valid for the call.
+    unsafe {
+        let picks = boundary::slice(picks, pick_count).iter().map(|&pick| boundary::text(pick));
+        with_game(state, out, |game: G| {
+            let scene = game.scene(viewer(reader), &picks.collect::<Result<Vec<_>>>()?);
+            Ok(scene.map(|scene| scene.to_string()).unwrap_or_default())
+        })
+    }
 }

@@ -1,0 +1,77 @@
+//! Turns that are built checker by checker.
+
+use std::collections::{BTreeSet, HashSet};
+
+use parlor_backgammon::Backgammon;
+use parlor_sdk::testing::legal_moves;
+use parlor_sdk::{Game, Scene, Turn, Viewer};
+
+use crate::{Random, STARTING_SIDE, after, setup, white_to_play};
+
+fn scene(game: &Backgammon, picks: &str) -> Scene {
+    let Turn::Seat(seat) = game.turn() else { panic!("nobody is to move") };
+    game.scene(Viewer::Seat(seat), &Vec::from_iter(picks.split_whitespace())).unwrap()
+}
+
+fn next(game: &Backgammon, picks: &str) -> String {
+    Vec::from_iter(scene(game, picks).next()).join(" ")
+}
+
+fn picked_moves(game: &Backgammon) -> Vec<String> {
+    let (mut moves, mut seen, mut open) = (BTreeSet::new(), HashSet::new(), vec![String::new()]);
+    while let Some(picks) = open.pop() {
+        let scene = scene(game, &picks);
+        if seen.insert(scene.to_string()) {
+            assert!(scene.next().count() > 0 || !scene.play.is_empty(), "a dead end at {picks}");
+            open.extend(scene.next().map(|id| format!("{picks} {id}")));
+            moves.insert(scene.play);
+        }
+    }
+    moves.into_iter().filter(|text| !text.is_empty()).collect()
+}
+
+#[test]
+fn picks_make_the_legal_moves_and_no_others() {
+    let games =
+        (1..=3).flat_map(|seed| Random::new(seed).game(&setup().with_option("cube", "false")));
+    let mut compared = 0;
+    for game in games.filter(|game| (1..150).contains(&legal_moves(game).len())) {
+        assert_eq!(picked_moves(&game), legal_moves(&game), "{}", crate::id(&game));
+        compared += 1;
+    }
+    assert!(compared > 150, "{compared}");
+}
+
+#[test]
+fn checkers_move_in_any_order_and_wait_for_done() {
+    let game = white_to_play(STARTING_SIDE, STARTING_SIDE, "31");
+    for picks in ["8 5 6 5", "6 5 8 5"] {
+        assert_eq!(scene(&game, picks).play, "8/5 6/5");
+        assert_eq!(next(&game, picks), "done");
+    }
+    assert_eq!(next(&game, "8 5 6 5 done"), "");
+    assert_eq!(next(&game, "8"), "4 5 7");
+}
+
+#[test]
+fn a_step_that_would_strand_the_other_die_is_not_offered() {
+    let game = white_to_play("24 8", "12x2 5x2 24x2", "64");
+    assert_eq!(legal_moves(&game), ["24/14", "24/18 8/4"]);
+    assert_eq!(next(&game, "8"), "4");
+}
+
+#[test]
+fn a_checker_that_could_hit_on_the_way_goes_a_die_at_a_time() {
+    assert_eq!(next(&white_to_play("13", "6x2", "31"), "13"), "9 10 12");
+    assert_eq!(next(&white_to_play("13", "15 6x2", "31"), "13"), "10 12");
+}
+
+#[test]
+fn the_cube_lies_at_its_owners_side() {
+    let game = after(&setup(), "31;8/5 6/5;double;take");
+    let top = |seat| {
+        let scene = game.scene(Viewer::Seat(seat), &[]).unwrap();
+        scene.cells.iter().find(|cell| cell.id == "cube").unwrap().place[1]
+    };
+    assert!(top(0) > 10.0 && top(1) < 5.0);
+}

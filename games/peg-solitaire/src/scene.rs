@@ -1,0 +1,48 @@
+//! The cross as a scene. A jump takes two picks: the peg, and the hole that it lands in.
+
+use parlor_sdk::{Form, Scene, Shape};
+
+use crate::cross::{Hole, Jump, Pegs};
+
+const CLOTH: u32 = 0x1e2a28;
+const WOOD: u32 = 0xb98a55;
+const HOLE: u32 = 0x7d5630;
+
+pub fn draw(pegs: Pegs, picks: &[&str]) -> Scene {
+    let begins_so = |jump: &Jump| picks.iter().zip(ends(*jump)).all(|(pick, end)| *pick == end);
+    let jumps: Vec<Jump> = pegs.jumps().into_iter().filter(begins_so).collect();
+    let pegs = match (picks, &jumps[..]) {
+        ([_, _], &[jump]) => pegs.jump(jump).unwrap_or(pegs),
+        _ => pegs,
+    };
+    let next: Vec<String> =
+        jumps.iter().filter_map(|&jump| ends(jump).into_iter().nth(picks.len())).collect();
+
+    let mut scene = Scene::new(43, 17, CLOTH);
+    scene.side(Some(0), 0xf4ecd8, 'o');
+    scene.cell("", Shape::Panel, WOOD, [13.0, 0.5, 17.0, 15.0]);
+    scene.cell("", Shape::Panel, WOOD, [3.0, 4.5, 37.0, 7.0]);
+    for line in 0..7 {
+        scene.label([4 + 5 * line, 16, 5], char::from(b'a' + line));
+        scene.label([0, 13 - 2 * line, 3], line + 1);
+    }
+    for (column, row) in (0..7).rev().flat_map(|row| (0..7).map(move |column| (column, row))) {
+        let Some(hole) = Hole::at(column, row) else { continue };
+        let name = hole.to_string();
+        (scene.cell(&name, Shape::Round, HOLE, [4 + 5 * column, 13 - 2 * row, 5, 2]))
+            .piece(Some(0), Form::Disc, pegs.has(hole).into())
+            .pickable(next.contains(&name))
+            .held(picks == [name.as_str()]);
+    }
+    scene.label([31, 2, 11], format!("{} left", pegs.count()));
+    match picks {
+        [] => scene.prompt = "Pick a peg".into(),
+        [_] => scene.prompt = "Pick the hole to jump to".into(),
+        _ => scene.play = picks.join("-"),
+    }
+    scene
+}
+
+fn ends(jump: Jump) -> [String; 2] {
+    [jump.from, jump.to].map(|hole| hole.to_string())
+}
