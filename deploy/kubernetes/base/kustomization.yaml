@@ -1,0 +1,22 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: parlor
+resources:
+  - namespace.yaml
+  - engine.yaml
+  - service.yaml
+configMapGenerator:
+  # Its name ends in a hash, so a changed setting rolls the pods.
+  - name: parlor-settings
+    literals:
+      - PARLOR_LISTEN=0.0.0.0:50051
+      - PARLOR_OPS_LISTEN=0.0.0.0:9090
+      - PARLOR_API_KEYS=/etc/parlor/keys/keys.txt
+      - PARLOR_LOG_FORMAT=json
+      - PARLOR_DRAIN_TIMEOUT=10s
+      # A Service balances connections, so a new pod gets load only as clients connect again.
+      - PARLOR_MAX_CONNECTION_AGE=5m
+      # The defaults suit a whole machine. These fit the pod's resources.
+      - PARLOR_BOT_THREADS=1
+      - PARLOR_MAX_CONNECTIONS=5000
+      - PARLOR_MAX_WATCHERS=20000

@@ -1,0 +1,5 @@
+# Routes gRPC from a Gateway. It needs the Gateway API 1.1 or later.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+resources:
+  - route.yaml
