@@ -1,0 +1,38 @@
+# For `promtool test rules`. Each case lists the alerts that are firing after 20 minutes.
+rule_files: [rules.yaml]
+tests:
+  - name: aged streams and an old fault raise nothing
+    interval: 1m
+    input_series:
+      - { series: 'up{job="parlor"}', values: 1+0x20 }
+      - { series: 'parlor_calls_total{method="SubmitMove",code="OK"}', values: 0+100x20 }
+      - { series: 'parlor_calls_total{method="SubmitMove",code="INTERNAL"}', values: 1+0x20 }
+      - { series: 'parlor_calls_total{method="WatchSession",code="UNAVAILABLE"}', values: 0+50x20 }
+      - { series: 'parlor_commit_seconds_bucket{le="0.1"}', values: 0+100x20 }
+      - { series: 'parlor_commit_seconds_bucket{le="+Inf"}', values: 0+100x20 }
+      - { series: 'parlor_reload_failing{files="tls"}', values: 0+0x20 }
+    promql_expr_test:
+      - expr: ALERTS
+        eval_time: 20m
+        exp_samples: []
+
+  - name: each trouble raises its alert, even a first fault
+    interval: 1m
+    input_series:
+      - { series: 'up{job="parlor"}', values: 0+0x20 }
+      - { series: 'parlor_calls_total{method="SubmitMove",code="OK"}', values: 0+100x20 }
+      - { series: 'parlor_calls_total{method="SubmitMove",code="INTERNAL"}', values: _x15 1+0x5 }
+      - { series: 'parlor_calls_total{method="SubmitMove",code="UNAVAILABLE"}', values: 0+5x20 }
+      - { series: 'parlor_commit_seconds_bucket{le="0.1"}', values: 0+50x20 }
+      - { series: 'parlor_commit_seconds_bucket{le="1"}', values: 0+100x20 }
+      - { series: 'parlor_commit_seconds_bucket{le="+Inf"}', values: 0+100x20 }
+      - { series: 'parlor_reload_failing{files="tls"}', values: 1+0x20 }
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 20m
+        exp_samples:
+          - { labels: '{alertname="ParlorDown"}', value: 1 }
+          - { labels: '{alertname="ParlorFaults"}', value: 1 }
+          - { labels: '{alertname="ParlorReloadFailing"}', value: 1 }
+          - { labels: '{alertname="ParlorSlowCommits"}', value: 1 }
+          - { labels: '{alertname="ParlorUnavailable"}', value: 1 }
