@@ -103,3 +103,60 @@ impl<'a> Auditor<'a> {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use parlor_proto::v1::{Chance, Joined, Moved, Session};
+
+    use super::*;
+    use crate::home::HeldSeat;
+    use crate::remote::Address;
+
+    const SEED: [u8; 32] = [7; 32];
+
+    /// Audits a log for seat 1, which joined with the entropy "ours".
+    fn audit(events: &[Kind], dice_seed: &[u8]) -> Result<Audit, String> {
+        let dice_commitment = scheme::commitment("m1", &SEED);
+        let session = Session { id: "m1".into(), dice_commitment, ..Session::default() };
+        let mut saved = Record::new(&Address::default(), &session);
+        saved.seats.insert(
+            1,
+            HeldSeat { joined_here: true, entropy: "ours".into(), ..HeldSeat::default() },
+        );
+        let end = Kind::Aborted(Aborted { dice_seed: dice_seed.into(), ..Aborted::default() });
+        let kinds = events.iter().cloned().chain([end]);
+        let log =
+            (1..).zip(kinds).map(|(version, kind)| Event { version, time: None, kind: Some(kind) });
+        run(&saved, 2, &Vec::from_iter(log))
+    }
+
+    fn joined(entropy: &str) -> Kind {
+        Kind::Joined(Joined { seat: 1, entropy: entropy.into(), ..Joined::default() })
+    }
+
+    fn moved(seat: u32, entropy: &str) -> Kind {
+        Kind::Moved(Moved { seat, entropy: entropy.into(), ..Moved::default() })
+    }
+
+    #[test]
+    fn a_hidden_value_is_counted_and_not_vouched_for() {
+        let draw = Some(Draw { number: 0, range: 6, value: None });
+        let events = [joined("ours"), Kind::Chance(Chance { draw, ..Chance::default() })];
+        let found = audit(&events, &SEED).unwrap();
+        assert_eq!((found.draws, found.secret_draws, found.draws_before_own_entropy), (1, 1, 0));
+    }
+
+    #[test]
+    fn each_way_to_steer_the_draws_fails() {
+        for (events, why) in [
+            (vec![moved(0, "")], "the log lacks the entropy"),
+            (vec![joined(""), moved(1, "ours")], "event 1 lacks the entropy"),
+            (vec![joined("ours"), moved(1, "other")], "event 2 adds entropy"),
+            (vec![joined("ours"), moved(0, ""), moved(0, "late")], "event 3 adds entropy"),
+            (vec![joined("ours"), Kind::Chance(Chance::default())], "event 2 names no draw"),
+        ] {
+            assert!(audit(&events, &SEED).err().unwrap().starts_with(why), "{why}");
+        }
+        assert!(audit(&[joined("ours")], &[]).err().unwrap().contains("did not reveal"));
+    }
+}
