@@ -1,5 +1,8 @@
 //! The feed. Transactions commit out of the order of their stamps, so a place in it also lists
 //! the earlier stamps that are still to come. A long transaction thus holds up nothing but itself.
+//!
+//! After a crash, PostgreSQL gives out again the ids of its last transactions that wrote nothing.
+//! So a place never lies beyond the stamp of a write that is on disk.
 
 use tokio_postgres::Row;
 
@@ -36,6 +39,11 @@ impl Place {
         Ok(Self { horizon: row.try_get("horizon")?, pending })
     }
 
+    fn back_to(mut self, horizon: i64) -> Self {
+        self.pending.retain(|pending| pending[0] < horizon);
+        Self { horizon, ..self }
+    }
+
     /// Where a page that began here and stopped short of the present leaves off.
     fn after(self, [stamp, session]: [i64; 2], present: Self) -> Self {
         let passed_over = present.pending.into_iter().filter(|running| running[0] < stamp);
@@ -46,7 +54,11 @@ impl Place {
 }
 
 pub async fn present_cursor(db: &Database, identity: Identity) -> Result<Cursor> {
-    Ok(Place::present(&page(db, "", &Place::default(), 0).await?[0])?.cursor(identity))
+    // Taking the lock is such a write.
+    let sql = "SELECT stamp(pg_snapshot_xmax(snapshot)) AS horizon,
+                      ARRAY(SELECT stamp(pg_snapshot_xip(snapshot))) AS running
+               FROM pg_current_snapshot() AS snapshot, store FOR UPDATE OF store";
+    Ok(Place::present(&db.row(sql, &[]).await?)?.cursor(identity))
 }
 
 pub async fn changes(
@@ -63,11 +75,12 @@ pub async fn changes(
     if from.horizon > present.horizon {
         return Ok(None);
     }
-    let (place, more) = match last.try_get("stamp")? {
+    let (place, more) = match last.try_get::<_, Option<i64>>("stamp")? {
         Some(stamp) if rows.len() >= limit => {
             (from.after([stamp, last.try_get("key")?], present), true)
         }
-        _ => (present, false),
+        Some(stamp) => (present.back_to(from.horizon.max(stamp + 1)), false),
+        None => (present.back_to(from.horizon), false),
     };
     let sessions = rows.iter().filter_map(|row| changed(row).transpose()).collect::<Result<_>>()?;
     Ok(Some(Changes { sessions, cursor: place.cursor(identity), more }))
