@@ -59,9 +59,11 @@ impl Launch {
         self.folder.path().join(relative)
     }
 
-    /// For the subcommands that run to an end.
+    /// For the subcommands that run to an end. `TEST_ENGINE` names another build to test.
     pub fn command(&self) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_parlor-engine"));
+        let program = env::var_os("TEST_ENGINE").map(|path| std::path::absolute(path).unwrap());
+        let mut command =
+            Command::new(program.unwrap_or(env!("CARGO_BIN_EXE_parlor-engine").into()));
         for (name, _) in env::vars_os() {
             if ["PARLOR_", "XDG_"].iter().any(|ours| name.to_string_lossy().starts_with(ours)) {
                 command.env_remove(name);

@@ -1,0 +1,65 @@
+//! Follows a session to its end, resuming on the next replica whenever a stream breaks.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::fleet::{Replica, failure};
+use super::{Route, Stage};
+use crate::checker::{Outcome, Watcher};
+use crate::support::pb::{self, play_call::Call, play_item::Item};
+
+/// It also moves on by itself after every `stint` events.
+pub async fn watch(
+    stage: Arc<Stage>,
+    mut request: pb::WatchSessionRequest,
+    mut route: Route,
+    stint: usize,
+) -> Watcher {
+    let mut watcher = Watcher { after: request.after_version.unwrap(), ..Watcher::default() };
+    let mut failures = 0;
+    loop {
+        let replica = stage.fleet.pick(route);
+        let reading = read(&replica, request.clone(), route, stint, &mut watcher);
+        match replica.unless_shunned(reading).await {
+            Some(Ok(Stop::AtTheEnd)) => return watcher,
+            Some(Ok(Stop::Midway)) => (route, failures) = (route.next(), 0),
+            Some(Err(Outcome::Refused(why))) => return Watcher { refusal: Some(why), ..watcher },
+            _ => route.fail_over(&mut failures).await,
+        }
+        let last = watcher.steps.last().and_then(|(_, step)| step.event.as_ref());
+        request.after_version = last.map(|event| event.version).or(request.after_version);
+        stage.count("watches resumed", 1);
+    }
+}
+
+enum Stop {
+    Midway,
+    AtTheEnd,
+}
+
+async fn read(
+    replica: &Replica,
+    request: pb::WatchSessionRequest,
+    route: Route,
+    stint: usize,
+    watcher: &mut Watcher,
+) -> Result<Stop, Outcome> {
+    if route.by_stream {
+        let mut items = replica.stream.send(Call::Watch(request));
+        for _ in 0..stint {
+            let Item::Watched(step) = items.next().await? else { return Ok(Stop::AtTheEnd) };
+            watcher.steps.push((Instant::now(), step));
+        }
+    } else {
+        let request = replica.client.request(request);
+        let opened = replica.client.sessions().watch_session(request).await;
+        let mut steps = opened.map_err(failure)?.into_inner();
+        for _ in 0..stint {
+            let Some(step) = steps.message().await.map_err(failure)? else {
+                return Ok(Stop::AtTheEnd);
+            };
+            watcher.steps.push((Instant::now(), step));
+        }
+    }
+    Ok(Stop::Midway)
+}
