@@ -2,10 +2,12 @@
 
 mod grid;
 mod notation;
+mod perfect;
 mod scene;
 
 use parlor_sdk::{
-    Game, Info, Json, Outcome, Reader, Refusal, Result, Scene, Seat, Setup, Turn, Viewer, Writer,
+    Advice, Effort, Game, Info, Json, Outcome, Reader, Refusal, Result, Scene, Seat, Setup, Turn,
+    Viewer, Writer,
 };
 
 use grid::{Grid, Square};
@@ -99,5 +101,9 @@ impl Game for NoughtsAndCrosses {
 
     fn load(state: &mut Reader) -> Result<Self> {
         Ok(Self { grid: Grid { marks: state.get()? }, mover: state.get()? })
+    }
+
+    fn advise(&self, seat: Seat, effort: Effort, noise: u64) -> Option<Advice<Square>> {
+        (effort != Effort::Casual).then(|| perfect::advise(self.grid, seat, noise))
     }
 }

@@ -2,7 +2,9 @@ use std::collections::HashSet;
 
 use parlor_noughts_and_crosses::NoughtsAndCrosses;
 use parlor_sdk::testing::{legal_moves, perft, play};
-use parlor_sdk::{Game, Match, MatchFormat, Outcome, Refusal, Result, Setup, Turn, Viewer};
+use parlor_sdk::{
+    Effort, Game, Match, MatchFormat, Outcome, Refusal, Result, Setup, Turn, Verdict, Viewer,
+};
 
 fn setup() -> Setup {
     Setup::of::<NoughtsAndCrosses>()
@@ -117,5 +119,39 @@ fn the_starter_alternates_in_a_match() {
         let series = Match::new(MatchFormat::BestOf(3), game_number, &[0, 0], "");
         let game = NoughtsAndCrosses::start(&setup().with_match(series)).unwrap();
         assert_eq!(game.turn(), Turn::Seat(starter));
+    }
+}
+
+/// Plays every move of the rival against every move that the bot might pick, and counts the ends.
+fn lines_not_lost(game: &NoughtsAndCrosses, bot: usize, promised_win: bool) -> u32 {
+    let Turn::Seat(seat) = game.turn() else {
+        let won_by = |seat| game.turn() == Turn::Over(Outcome::win(seat, "three in a row"));
+        assert!(
+            !won_by(1 - bot) && (won_by(bot) || !promised_win),
+            "{}",
+            game.position(Viewer::Referee)
+        );
+        return 1;
+    };
+    let (mut moves, mut promised_win) = (game.legal_moves(seat), promised_win);
+    if seat == bot {
+        let advice =
+            (0..moves.len() as u64).map(|noise| game.advise(seat, Effort::Strong, noise).unwrap());
+        let advice = Vec::from_iter(advice);
+        moves.retain(|&square| advice.iter().any(|it| it.moves[0].0 == square));
+        promised_win |= advice[0].verdict == Verdict::Won;
+    }
+    let after = |square| {
+        let mut next = game.clone();
+        next.apply(seat, square).unwrap();
+        lines_not_lost(&next, bot, promised_win)
+    };
+    moves.into_iter().map(after).sum()
+}
+
+#[test]
+fn the_strong_bot_loses_no_line_of_play_and_wins_where_it_says_so() {
+    for bot in [0, 1] {
+        assert!(lines_not_lost(&after(""), bot, false) > 5000);
     }
 }

@@ -3,6 +3,7 @@
 
 mod colour;
 mod foul;
+mod judgement;
 mod moves;
 mod notation;
 mod options;
@@ -15,8 +16,8 @@ mod table;
 mod view;
 
 use parlor_sdk::{
-    Game, Info, Json, MatchFormat, Outcome, Reader, Refusal, Result, Scene, Seat, Seats, Setup,
-    Turn, Viewer, Writer,
+    Effort, Game, Info, Json, MatchFormat, Outcome, Reader, Refusal, Result, Scene, Seat, Seats,
+    Setup, Turn, Viewer, Writer,
 };
 
 use colour::Colour;
@@ -151,6 +152,12 @@ impl Game for PebblesAndPits {
     fn parse_chance(&self, text: &str) -> Result<u64> {
         let starter = Colour::parse(text).map(|colour| colour.seat() as u64);
         starter.ok_or_else(|| Refusal::invalid("the lot for who starts falls on white or black"))
+    }
+
+    fn evaluate(&self, _effort: Effort) -> Option<Vec<f64>> {
+        let Some(mover) = self.mover.map(Colour::seat) else { return Some(vec![0.0; 2]) };
+        let value = judgement::evaluate(&self.table, mover);
+        Some(if mover == 0 { vec![value, -value] } else { vec![-value, value] })
     }
 
     /// Names who starts next: the loser, or after a draw whoever moved second. A game that was

@@ -3,7 +3,8 @@
 //! A pit is one byte, its row in the high half and its number in the low half, both from 1 to
 //! 15. Row 0 and number 0 are a border on which every step off the grid lands.
 
-use std::{fmt, iter};
+use std::ops::{BitAnd, Not};
+use std::{array, fmt, iter};
 
 use parlor_sdk::{Field, Reader, Result, Writer};
 
@@ -75,6 +76,20 @@ impl PitSet {
         *word = if is_member { *word | bit } else { *word & !bit };
     }
 
+    /// The places next to any of these pits, on the field or off it.
+    pub fn around(self) -> Self {
+        let word = |index: usize| self.0[index % 4];
+        let shifted = |index: usize, step: u32| {
+            let up = word(index) << step | word(index + 3) >> (64 - step);
+            up | word(index) >> step | word(index + 1) << (64 - step)
+        };
+        Self(array::from_fn(|index| shifted(index, 1) | shifted(index, 16) | shifted(index, 17)))
+    }
+
+    pub fn is_empty(self) -> bool {
+        self == Self::default()
+    }
+
     /// By row, and then by number.
     pub fn iter(mut self) -> impl Iterator<Item = Pit> {
         let mut word = 0;
@@ -86,6 +101,22 @@ impl PitSet {
             self.0[word] = bits & (bits - 1);
             Some(Pit(word as u8 * 64 + bits.trailing_zeros() as u8))
         })
+    }
+}
+
+impl BitAnd for PitSet {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(array::from_fn(|index| self.0[index] & other.0[index]))
+    }
+}
+
+impl Not for PitSet {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self(self.0.map(|word| !word))
     }
 }
 

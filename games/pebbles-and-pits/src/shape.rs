@@ -42,6 +42,14 @@ impl Shape {
         self.pits.iter()
     }
 
+    pub fn field(&self) -> PitSet {
+        self.pits
+    }
+
+    pub fn edge(&self) -> PitSet {
+        (!self.pits).around() & self.pits
+    }
+
     pub fn missing(&self) -> impl Iterator<Item = Pit> {
         hexagon(self.radius).filter(|&pit| !self.has(pit))
     }

@@ -31,8 +31,13 @@ impl Stacks {
         self.occupied.iter().map(|pit| (pit, self.at(pit)))
     }
 
+    /// The seat's pebbles in these pits.
+    pub fn count(&self, pits: PitSet, seat: Seat) -> u32 {
+        (pits & self.occupied).iter().map(|pit| u32::from(self.at(pit)[seat])).sum()
+    }
+
     pub fn total(&self, seat: Seat) -> u32 {
-        self.occupied().map(|(_, stack)| u32::from(stack[seat])).sum()
+        self.count(self.occupied, seat)
     }
 
     pub fn set(&mut self, pit: Pit, stack: Stack) {

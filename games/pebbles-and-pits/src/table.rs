@@ -121,6 +121,10 @@ impl Table {
         Ok(())
     }
 
+    pub fn can_remove(&self, seat: Seat) -> bool {
+        self.goal.is_some_and(|goal| self.may_remove(seat, goal).is_ok())
+    }
+
     fn balance(&self, seat: Seat, pit: Pit) -> Balance {
         let stack = self.stacks.at(pit);
         Balance { own: stack[seat], opposing: stack[1 - seat] }

@@ -124,6 +124,16 @@ impl Pegs {
         jumps
     }
 
+    /// The pegs after each of [`Self::jumps`], in that order.
+    pub fn successors(self) -> impl Iterator<Item = Self> {
+        STRIDES.into_iter().flat_map(move |stride| {
+            let [rising, falling] = self.jumpers(stride);
+            let line = 1 | 1 << stride | 1 << (2 * stride);
+            let lowest = holes(rising).chain(holes(falling >> (2 * stride)));
+            lowest.map(move |hole| Self(self.0 ^ line << hole.0))
+        })
+    }
+
     /// The pegs after a jump, or the rule that it breaks.
     pub fn jump(self, jump: Jump) -> Result<Self, String> {
         let Jump { from, to } = jump;

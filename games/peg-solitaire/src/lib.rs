@@ -1,11 +1,14 @@
 //! English peg solitaire: 33 holes, and only a last peg in the centre wins.
 
+mod bounds;
 mod cross;
 mod notation;
 mod scene;
+mod solver;
 
 use parlor_sdk::{
-    Game, Info, Json, Outcome, Reader, Refusal, Result, Scene, Seat, Setup, Turn, Viewer, Writer,
+    Advice, Effort, Game, Info, Json, Outcome, Reader, Refusal, Result, Scene, Seat, Setup, Turn,
+    Viewer, Writer,
 };
 
 use cross::{Jump, Pegs};
@@ -100,5 +103,9 @@ impl Game for PegSolitaire {
 
     fn load(state: &mut Reader) -> Result<Self> {
         Ok(Self { pegs: Pegs(state.get()?) })
+    }
+
+    fn advise(&self, _seat: Seat, effort: Effort, _noise: u64) -> Option<Advice<Jump>> {
+        (effort != Effort::Casual).then(|| solver::advise(self.pegs, effort))
     }
 }

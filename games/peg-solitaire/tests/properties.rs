@@ -1,6 +1,8 @@
+use std::collections::HashSet;
+
 use parlor_peg_solitaire::PegSolitaire;
 use parlor_sdk::testing::{legal_moves, play};
-use parlor_sdk::{Game, Refusal, Result, Setup, Turn, Viewer};
+use parlor_sdk::{Effort, Game, Outcome, Refusal, Result, Setup, Turn, Verdict, Viewer};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
@@ -60,4 +62,48 @@ proptest! {
             prop_assert!(!refusal.to_string().contains(char::is_control));
         }
     }
+}
+
+/// By trying everything, with no shortcut but memory.
+fn is_solvable(game: &PegSolitaire, lost: &mut HashSet<PegSolitaire>) -> bool {
+    let solves = |jump| {
+        let mut next = game.clone();
+        next.apply(0, jump).unwrap();
+        lost.insert(next.clone()) && is_solvable(&next, lost)
+    };
+    game.turn() == Turn::Over(Outcome::win(0, "the last peg is in the centre"))
+        || game.legal_moves(0).into_iter().any(solves)
+}
+
+#[test]
+fn verdicts_agree_with_a_plain_search_for_every_step_off_a_solution() {
+    let mut game = PegSolitaire::start(&Setup::of::<PegSolitaire>()).unwrap();
+    let mut verdicts = Vec::new();
+    while game.turn() == Turn::Seat(0) {
+        for jump in game.legal_moves(0).into_iter().filter(|_| pegs(&game) <= 16) {
+            let mut astray = game.clone();
+            astray.apply(0, jump).unwrap();
+            if astray.turn() == Turn::Seat(0) {
+                let solvable = is_solvable(&astray, &mut HashSet::new());
+                verdicts.push(astray.advise(0, Effort::Strong, 0).unwrap().verdict);
+                assert_eq!(
+                    verdicts.last(),
+                    Some(&if solvable { Verdict::Won } else { Verdict::Lost })
+                );
+            }
+        }
+        game.apply(0, game.advise(0, Effort::Strong, 0).unwrap().moves[0].0).unwrap();
+    }
+    assert!(is_solvable(&game, &mut HashSet::new()));
+    assert!(verdicts.contains(&Verdict::Won) && verdicts.contains(&Verdict::Lost));
+}
+
+/// No solution follows these four jumps, but a quick search cannot show that.
+#[test]
+fn a_search_that_runs_out_says_so_and_still_names_a_legal_jump() {
+    let mut game = PegSolitaire::start(&Setup::of::<PegSolitaire>()).unwrap();
+    ["d2-d4", "d5-d3", "b4-d4", "e4-c4"].iter().for_each(|jump| play(&mut game, jump).unwrap());
+    let advice = game.advise(0, Effort::Quick, 0).unwrap();
+    assert_eq!((advice.verdict, advice.moves[0].1), (Verdict::Unknown, 0.0));
+    game.apply(0, advice.moves[0].0).unwrap();
 }
