@@ -5,6 +5,7 @@
 
 mod admission;
 mod api;
+pub mod bot;
 pub mod caller;
 mod digest;
 mod error;

@@ -7,14 +7,17 @@ use tonic::{Request, Response, Status};
 
 use super::{input, output};
 use crate::error::{Quoted, Refusal};
-use crate::hub::tenant_of;
+use crate::hub::{Hub, tenant_of};
 use crate::limits::Limits;
 use crate::plugin::Registry;
 use crate::referee::rules_refusal;
-use crate::rules::{Description, OptionKind, OptionSpec, Origin, RulesError, Script, Setup, Step};
+use crate::rules::{
+    Description, OptionKind, OptionSpec, Options, Origin, RulesError, Script, Setup, Step,
+};
 
 pub struct Games {
     pub registry: Arc<Registry>,
+    pub hub: Arc<Hub>,
     pub limits: Limits,
 }
 
@@ -43,20 +46,48 @@ impl GameService for Games {
         let (caller, request) = input::open(request);
         tenant_of(&caller)?;
         let rules = self.registry.newest(&request.game_id)?;
-        let (game, seats) = (rules.description(), request.seat_count as usize);
-        let options = input::options(request.options)?;
-        let setup = Setup::checked(game, seats, &options, input::position(&request.position)?)?;
-        let steps = self.limits.moves(&request.moves)?.into_iter().map(Step::Next).collect();
-        let found = (rules.explore(Script { origin: Origin::Start(setup), steps }).await)
+        let game = rules.description();
+        let script = self.script(
+            game,
+            request.seat_count,
+            request.options,
+            &request.position,
+            &request.moves,
+        )?;
+        let found = (rules.explore(script).await)
             .map_err(|error| naming_the_move(game, error, &request.moves))?;
         let text = if request.include_text { found.board } else { String::new() };
         let (to_move, ending) = (found.turn.movers(), found.turn.result());
         let view = output::view(found.shown, to_move, found.moves, ending.as_ref(), text);
         Ok(Response::new(pb::ExplorePositionResponse { view: Some(view) }))
     }
+
+    async fn suggest_move(
+        &self,
+        request: Request<pb::SuggestMoveRequest>,
+    ) -> Result<Response<pb::SuggestMoveResponse>, Status> {
+        let (caller, request) = input::open(request);
+        Ok(Response::new(self.suggest(caller, request).await?))
+    }
 }
 
-fn naming_the_move(game: &Description, error: RulesError, moves: &[String]) -> Refusal {
+impl Games {
+    pub(super) fn script(
+        &self,
+        game: &Description,
+        seats: u32,
+        options: Options,
+        position: &str,
+        moves: &[String],
+    ) -> Result<Script, Refusal> {
+        let (options, position) = (input::options(options)?, input::position(position)?);
+        let setup = Setup::checked(game, seats as usize, &options, position)?;
+        let steps = self.limits.moves(moves)?.into_iter().map(Step::Next).collect();
+        Ok(Script { origin: Origin::Start(setup), steps })
+    }
+}
+
+pub(super) fn naming_the_move(game: &Description, error: RulesError, moves: &[String]) -> Refusal {
     let culprit = match error {
         RulesError::Unreadable { step, .. } | RulesError::Illegal { step, .. } => Some(step),
         _ => None,

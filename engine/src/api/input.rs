@@ -7,12 +7,12 @@ use tonic::Request;
 
 use crate::caller::Caller;
 use crate::error::{Quoted, Reason, Result};
-use crate::hub::{Filter, ImportOrder, RequestId, SeatOrder, SessionOrder};
+use crate::hub::{Filter, Holder, ImportOrder, RequestId, SeatOrder, SessionOrder};
 use crate::limits::{Limits, NOTE_CHARS, POSITION_CHARS};
 use crate::referee::{
     Entropy, MAX_ENTROPY_BYTES, Millis, Status, TimeControl, Wish, check_match_format,
 };
-use crate::rules::{MatchFormat, Options};
+use crate::rules::{Level, MatchFormat, Options};
 
 const MAX_ID_CHARS: usize = 200;
 const MAX_LABELS: usize = 32;
@@ -123,6 +123,25 @@ pub fn wish(kind: i32, value: &str) -> Result<Wish> {
     }
 }
 
+/// `None` if the field is empty.
+pub fn bot(text: &str) -> Result<Option<Level>> {
+    let name = trimmed("bot", text, fixed(MAX_ID_CHARS))?;
+    if name.is_empty() {
+        Ok(None)
+    } else {
+        name.parse().map(Some).or_else(|why: String| invalid(why))
+    }
+}
+
+fn holder(spec: &pb::SeatSpec) -> Result<Holder> {
+    match (bot(&spec.bot)?, spec.open) {
+        (None, false) => Ok(Holder::Caller),
+        (None, true) => Ok(Holder::Open),
+        (Some(level), false) => Ok(Holder::Bot(level)),
+        (Some(_), true) => invalid("a seat cannot both be open and have a bot"),
+    }
+}
+
 pub fn page_size(asked: i32) -> Result<usize> {
     match usize::try_from(asked) {
         Ok(0) => Ok(DEFAULT_PAGE_SIZE),
@@ -202,7 +221,7 @@ impl Limits {
             Ok(SeatOrder {
                 name: self.name(&spec.name)?,
                 player_id: self.short_text("player_id", &spec.player_id)?,
-                open: spec.open,
+                holder: holder(spec)?,
             })
         };
         Ok(SessionOrder {

@@ -1,6 +1,7 @@
 //! The gRPC handlers. They check and translate, and leave every decision to the hub.
 
 mod games;
+mod hints;
 mod input;
 mod output;
 mod play;

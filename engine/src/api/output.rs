@@ -5,7 +5,7 @@ use parlor_proto::v1::{self as pb, event::Kind, match_format::Format};
 
 use crate::hub::{Role, Summary, Tombstone};
 use crate::referee::{Event, Frame, Millis, Offer, Proposal, Session, Status, Table, TimeControl};
-use crate::rules::{GameResult, MatchFormat, MoveList, Seats, Shown, Views};
+use crate::rules::{GameResult, Level, MatchFormat, MoveList, Seats, Shown, Views};
 use crate::store::Head;
 use crate::time::Timestamp;
 
@@ -15,7 +15,8 @@ pub fn session(table: &Table, role: Role, text: String) -> pb::Session {
     let seats = players.map(|(seat, (player, spec))| pb::Seat {
         name: player.name.clone(),
         score: player.score,
-        open: player.token.is_none(),
+        open: player.is_open(),
+        bot: bot(player.bot),
         player_id: if role == Role::Owner { spec.player_id.clone() } else { String::new() },
         accepts_entropy: session.accepts_entropy(seat),
         clock: session.clocks.as_ref().map(|clocks| pb::SeatClock {
@@ -47,6 +48,10 @@ pub fn session(table: &Table, role: Role, text: String) -> pb::Session {
         offer: session.offer().map(offer),
         imported: charter.is_imported(),
     }
+}
+
+fn bot(level: Option<Level>) -> String {
+    level.map_or("", Level::name).into()
 }
 
 fn match_format(format: MatchFormat) -> pb::MatchFormat {
@@ -168,6 +173,7 @@ pub fn summary(summary: Summary, head: Head, is_owned: bool) -> pb::SessionSumma
         name: seat.name,
         score: seat.score,
         open: seat.open,
+        bot: bot(seat.bot),
         player_id: if is_owned { seat.player_id } else { String::new() },
         ..pb::Seat::default()
     });

@@ -103,6 +103,23 @@ impl Hub {
         Ok(Sight { table, role })
     }
 
+    /// For a bot, which needs no token.
+    pub(super) async fn act_as(
+        self: &Arc<Self>,
+        id: SessionId,
+        seat: Seat,
+        action: Action,
+    ) -> Result<()> {
+        let admit = move |_: &Session| {
+            Ok(Admitted {
+                command: action.clone().command(Role::Seat(seat))?,
+                receipt: None,
+                grant: (),
+            })
+        };
+        self.clone().carry_out(id, admit).await.map(drop)
+    }
+
     /// The credentials' token is the invite code. Returns the new seat's sight and token.
     pub async fn join(
         self: &Arc<Self>,

@@ -32,7 +32,7 @@ impl Hub {
             key: live.key,
             expected_version: before.version,
             head: log::head(after),
-            due: after.due(self.patience()),
+            due: self.due(after),
             listing: list::changed_listing(before, after)?,
             commit: log::write_commit(frames.iter().map(|it| &it.event), after.updated, receipt)?,
         };
@@ -46,6 +46,7 @@ impl Hub {
         }
         metrics::events_stored(frames.len());
         doubt.slot.advance(frames, receipt);
+        self.bots.rouse(after);
         Ok(Some(table))
     }
 }

@@ -15,7 +15,7 @@ use crate::metrics;
 use crate::referee::{
     self, Charter, Context, Event, NoLog, SeatSpec, Seed, Session, Table, TimeControl,
 };
-use crate::rules::{Description, MatchFormat, Options, Seat, Setup};
+use crate::rules::{Description, Level, MatchFormat, Options, Seat, Setup};
 use crate::store::{NewSession, SessionKey};
 
 pub struct SessionOrder {
@@ -34,12 +34,20 @@ pub struct SessionOrder {
 pub struct SeatOrder {
     pub name: String,
     pub player_id: String,
-    pub open: bool,
+    pub holder: Holder,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Holder {
+    #[default]
+    Caller,
+    Open,
+    Bot(Level),
 }
 
 pub struct Created {
     pub table: Table,
-    /// An open seat's is empty.
+    /// Empty for an open seat, and for a bot's.
     pub seat_tokens: Vec<String>,
     pub owner_token: String,
     /// Empty if no seat is open.
@@ -100,6 +108,7 @@ impl Hub {
         let mut receipts = Receipts::default();
         receipts.keep(receipt, table.session.version);
         slot.live = Some(Live::new(key, table.clone(), rules, receipts));
+        self.bots.rouse(&table.session);
         Ok(table)
     }
 
@@ -120,7 +129,7 @@ impl Hub {
             tags: list::tags(charter),
             listing: list::listing(session)?,
             head: log::head(session),
-            due: session.due(self.patience()),
+            due: self.due(session),
             commit: log::write_commit(events, session.updated, receipt)?,
         };
         let taken = || Reason::StoreUnavailable.because("the new session's id was taken");
@@ -159,7 +168,12 @@ impl SessionOrder {
         });
         let fields = times.fold(fields, |fields, time| fields.with(time.to_be_bytes()));
         self.seats.iter().fold(fields, |fields, seat| {
-            fields.with(&seat.name).with(&seat.player_id).with_fixed([u8::from(seat.open)])
+            let fields = fields.with(&seat.name).with(&seat.player_id);
+            match seat.holder {
+                Holder::Caller => fields.with_fixed([0]),
+                Holder::Open => fields.with_fixed([1]),
+                Holder::Bot(level) => fields.with_fixed([2]).with(level.name()),
+            }
         })
     }
 
@@ -174,11 +188,13 @@ impl SessionOrder {
         self.seats.resize(setup.seats, SeatOrder::default());
         let salt: [u8; 16] = rand::random();
         let token = |role: &str| access::hash(&mint.token(&salt, role));
-        let invite = self.seats.iter().any(|seat| seat.open).then(|| token(INVITE));
+        let invite =
+            self.seats.iter().any(|seat| seat.holder == Holder::Open).then(|| token(INVITE));
         let seats = self.seats.into_iter().enumerate().map(|(seat, order)| SeatSpec {
             name: order.name,
             player_id: order.player_id,
-            token: (!order.open).then(|| token(&seat_role(seat))),
+            token: (order.holder == Holder::Caller).then(|| token(&seat_role(seat))),
+            bot: if let Holder::Bot(level) = order.holder { Some(level) } else { None },
         });
         Ok(Charter {
             id: id.into(),

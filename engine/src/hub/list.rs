@@ -11,7 +11,7 @@ use crate::caller::Caller;
 use crate::digest::Fields;
 use crate::error::{Reason, Result};
 use crate::referee::{Charter, Session, Status};
-use crate::rules::Seats;
+use crate::rules::{Level, Seats};
 use crate::store::{Hash, Head, Listing, Query, SessionKey, Tag, TagFilter};
 use crate::time::Timestamp;
 
@@ -35,6 +35,8 @@ pub struct SeatSummary {
     pub player_id: String,
     pub score: i32,
     pub open: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bot: Option<Level>,
 }
 
 pub struct Filter {
@@ -131,7 +133,8 @@ pub(super) fn listing(session: &Session) -> Result<Listing> {
         name: player.name.clone(),
         player_id: spec.player_id.clone(),
         score: player.score,
-        open: player.token.is_none(),
+        open: player.is_open(),
+        bot: player.bot,
     });
     let summary = Summary {
         id: charter.id.clone(),

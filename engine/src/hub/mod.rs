@@ -5,6 +5,7 @@
 mod access;
 mod act;
 mod archive;
+mod bots;
 mod commit;
 mod create;
 mod delete;
@@ -32,7 +33,7 @@ use tokio::sync::{Semaphore, watch as signal};
 
 pub use access::{Credentials, Role, tenant_of};
 pub use act::{Action, Joining};
-pub use create::{SeatOrder, SessionOrder};
+pub use create::{Holder, SeatOrder, SessionOrder};
 pub use delete::Tombstone;
 pub use feed::{Change, FeedStart};
 pub use list::{Filter, Summary};
@@ -47,6 +48,7 @@ use crate::referee::{Board, Patience, Table};
 use crate::rules::Viewer;
 use crate::settings::Settings;
 use crate::store::{Store, StoreError};
+use bots::Bots;
 use pulse::Pulse;
 use quota::Quotas;
 use replicas::Watched;
@@ -59,6 +61,7 @@ pub struct Hub {
     games: Arc<Registry>,
     settings: Settings,
     slots: Slots,
+    bots: Bots,
     pulse: Pulse,
     quotas: Quotas,
     watched: Watched,
@@ -80,6 +83,7 @@ impl Hub {
             games,
             settings: settings.clone(),
             slots: Slots::default(),
+            bots: Bots::new(settings),
             pulse: Pulse::default(),
             quotas: Quotas::default(),
             watched: Watched::default(),
@@ -93,6 +97,7 @@ impl Hub {
         tokio::select! {
             never = self.keep_beating() => never,
             never = self.fire_timers() => never,
+            never = self.run_bots() => never,
             never = self.follow_replicas() => never,
             never = self.keep_tidy() => never,
         }
@@ -155,6 +160,7 @@ impl Hub {
         loop {
             tokio::time::sleep(soonest.clamp(Duration::from_millis(10), TIDY_INTERVAL)).await;
             self.slots.evict_idle(idle);
+            self.bots.hint_rates.forget_idle();
             if let Err(refusal) = self.erase_outdated().await {
                 tracing::warn!("cannot erase old sessions: {refusal}");
             }

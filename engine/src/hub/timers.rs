@@ -1,4 +1,5 @@
-//! Flags fall and sessions expire by due times in the store, so any engine can see to them.
+//! Flags fall, sessions expire and bots resume by due times in the store, so any engine can see
+//! to them.
 
 use std::collections::HashMap;
 use std::convert::Infallible;
@@ -8,8 +9,9 @@ use std::time::{Duration, Instant};
 use tokio::task::JoinSet;
 
 use super::slots::Slot;
-use super::{Hub, SessionId};
+use super::{Hub, SessionId, bots};
 use crate::error::{Reason, Result};
+use crate::referee::Session;
 use crate::time::Timestamp;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
@@ -19,6 +21,11 @@ const BATCH: usize = 256;
 const REST_AFTER_FAILURE: Duration = Duration::from_secs(5);
 
 impl Hub {
+    /// The due time that is stored with a commit.
+    pub(super) fn due(&self, session: &Session) -> Option<Timestamp> {
+        session.due(self.patience()).into_iter().chain(bots::due(session)).min()
+    }
+
     /// Stores all that time has done to the session. Returns the time at which nothing more is
     /// due, or `None` if the store had moved on from the session in memory.
     pub(super) async fn keep_time(&self, slot: &mut Slot) -> Result<Option<Timestamp>> {
@@ -78,9 +85,10 @@ impl Hub {
         let session = &live.table.session;
         let Some(due) = session.due(self.patience()) else { return Ok(()) };
         // A running clock has been given its downtime by now. An expiry counts it here.
-        let (_, downtime) = self.time_and_downtime(session).await?;
+        let (now, downtime) = self.time_and_downtime(session).await?;
         let grace = if session.has_running_clock() { 0 } else { downtime };
         let due = Timestamp(due.0.saturating_add(grace));
+        let due = self.bots.chase(session, now).map_or(due, |again| again.min(due));
         _ = self.store.postpone(live.key, session.version, Some(due)).await?;
         Ok(())
     }

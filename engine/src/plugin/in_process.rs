@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 
 use super::shelf::Shelved;
-use super::{Library, LoadError, counted};
+use super::{Library, LoadError, counted, priority};
 use crate::rules::{Answer, Call, Description, Rules, RulesError};
 
 pub struct InProcess(Arc<Library>);
@@ -25,8 +25,7 @@ impl Rules for InProcess {
     async fn call(&self, call: Call) -> Result<Answer, RulesError> {
         let outcome = if call.is_search() {
             let library = self.0.clone();
-            let search = tokio::task::spawn_blocking(move || library.answer(&call));
-            search.await.unwrap_or_else(|error| Err(RulesError::Unavailable(error.to_string())))
+            priority::in_background(move || library.answer(&call)).await?
         } else {
             self.0.answer(&call)
         };

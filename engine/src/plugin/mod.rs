@@ -7,7 +7,9 @@ pub mod conformance;
 mod ffi;
 mod in_process;
 mod play;
+mod priority;
 mod registry;
+mod seated;
 mod shelf;
 pub mod worker;
 
@@ -17,6 +19,7 @@ pub use catalogue::Catalogue;
 pub use ffi::{Actor, CallError, Library, LoadError, Playout, Score};
 pub use registry::Registry;
 pub(crate) use registry::{RulesVersion, game_id};
+pub use seated::Seated;
 pub use shelf::Shelf;
 
 use crate::rules::{Answer, Description, RulesError};

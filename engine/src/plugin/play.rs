@@ -2,11 +2,13 @@
 
 use std::collections::HashSet;
 
+use super::seated::{Seated, fault};
 use super::{Actor, CallError, Library};
+use crate::bot;
 use crate::digest::Fields;
 use crate::rules::{
-    Answer, Call, Exploration, GameResult, MoveList, Notation, Origin, PerViewer, Played,
-    RulesError, Script, Seat, Seats, Shown, State, Step, Turn, Viewer, Views,
+    Advice, Answer, Call, Exploration, GameResult, Mind, MoveList, Notation, Origin, PerViewer,
+    Played, RulesError, Script, Seat, Seats, Shown, State, Step, Turn, Viewer, Views,
 };
 
 /// A game partway through a script.
@@ -38,6 +40,13 @@ impl Library {
             Call::Concessions { state, seat } => {
                 Answer::Concessions(self.concessions(state, *seat).map_err(fault)?)
             }
+            Call::Suggest { script, seat, mind } => {
+                Answer::Advice(Run::through(self, script)?.advice(script, *seat, *mind)?)
+            }
+            Call::Weigh { bargain, mind } => {
+                let game = Seated { library: self, seats: bargain.ending.points.len() };
+                Answer::Accepts(bot::accepts(&game, bargain, *mind)?)
+            }
             Call::ReadRecord { format, file } => {
                 Answer::Text(self.read_record(format, file).map_err(refusal)?)
             }
@@ -54,10 +63,6 @@ impl Library {
     pub fn explore(&self, script: &Script) -> Result<Exploration, RulesError> {
         Run::through(self, script)?.explored().map_err(fault)
     }
-}
-
-fn fault(error: CallError) -> RulesError {
-    RulesError::Fault(error.to_string())
 }
 
 fn refusal(error: CallError) -> RulesError {
@@ -158,6 +163,28 @@ impl<'a> Run<'a> {
         };
         let board = self.library.write_board(&self.state, Viewer::Referee)?;
         Ok(Exploration { shown: self.shown(Viewer::Referee)?, board, moves, turn: self.turn })
+    }
+
+    fn advice(self, script: &Script, seat: Option<Seat>, mind: Mind) -> Result<Advice, RulesError> {
+        let Self { library, seats, state, turn, .. } = self;
+        let Some(seat) = turn.movers().iter().find(|&mover| seat.is_none_or(|it| it == mover))
+        else {
+            let why = match turn {
+                Turn::Over(_) => "the game is over",
+                Turn::Chance(_) => "chance comes next, so add its outcome to moves",
+                Turn::Seats(_) => "it is not that seat's turn",
+            };
+            return Err(RulesError::Illegal { step: script.steps.len(), why: why.into() });
+        };
+        let Advice { moves, verdict, .. } =
+            bot::suggest(&Seated { library, seats }, &state, seat, mind)?;
+        let written = |(code, value)| {
+            // Only a legal move may be written, and a game's own advice may be wrong.
+            library.apply(&state, Actor::Seat(seat), code)?;
+            Ok((library.write_move(&state, Actor::Seat(seat), code, Viewer::Seat(seat))?, value))
+        };
+        let moves = moves.into_iter().map(written).collect::<Result<_, _>>().map_err(fault)?;
+        Ok(Advice { seat, moves, verdict })
     }
 
     fn notation(&self) -> Result<Notation, CallError> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_bytes::ByteArray;
 
-use super::json::{Record, invalid};
+use super::json::{Record, SeatEntry, invalid};
 use super::replayer::{NOBODY, Replayer, blaming_the_file};
 use super::{JSON, format_name, own_format};
 use crate::error::{Quoted, Reason, Result};
@@ -46,8 +46,7 @@ pub struct Provenance {
 /// What every kind of file says before its first move.
 pub(super) struct Heading {
     pub rules_version: u32,
-    /// Each with whether it was left open.
-    pub seats: Vec<(String, bool)>,
+    pub seats: Vec<SeatEntry>,
     pub options: Options,
     pub position: String,
     pub format: Option<MatchFormat>,
@@ -97,7 +96,8 @@ pub async fn import(
         let (rules, transcript) = read_own_format(file.game, &format, text, games).await?;
         let Transcript { names, format, options, position, games, warnings: own, .. } = transcript;
         warnings = own;
-        let seats = names.into_iter().map(|name| (name, false)).collect();
+        let seats =
+            names.into_iter().map(|name| SeatEntry { name, open: false, bot: None }).collect();
         let rules_version = rules.description().newest_version();
         let heading = Heading { rules_version, seats, options, position, format };
         let mut import = Import::open(heading, provenance, rules, limits, &mut warnings).await?;
@@ -150,10 +150,11 @@ impl Heading {
         }
         self.format.map_or(Ok(()), check_match_format)?;
         let setup = Setup::checked(game, self.seats.len(), &self.options, self.position)?;
-        let seat = |(name, open): (String, bool)| SeatSpec {
+        let seat = |SeatEntry { name, open, bot }| SeatSpec {
             name,
             player_id: String::new(),
-            token: (!open).then_some(NOBODY),
+            token: (!open && bot.is_none()).then_some(NOBODY),
+            bot,
         };
         Ok(Charter {
             id: from.id,
@@ -181,7 +182,7 @@ impl<'a> Import<'a> {
         limits: &Limits,
         warnings: &'a mut Vec<String>,
     ) -> Result<Self> {
-        for (seat, (name, _)) in heading.seats.iter_mut().enumerate() {
+        for (seat, SeatEntry { name, .. }) in heading.seats.iter_mut().enumerate() {
             let letters = name.trim().chars().filter(|letter| !letter.is_control());
             let plain: String = letters.take(limits.name_chars).collect();
             if plain != name.trim() {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::digest::Fields;
 use crate::error::{Quoted, Reason, Refusal, Result};
 use crate::referee::{Event, Millis, Proposal, Session, TimeControl};
-use crate::rules::{MatchFormat, Seat};
+use crate::rules::{Level, MatchFormat, Seat};
 use crate::time::Timestamp;
 
 const FORMAT: &str = "parlor-record/1";
@@ -36,11 +36,13 @@ pub struct Header {
     pub dice_commitment: Option<String>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct SeatEntry {
     pub name: String,
     /// As the session was created.
     pub open: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bot: Option<Level>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -168,7 +170,8 @@ impl Header {
             seats: seats
                 .map(|(player, spec)| SeatEntry {
                     name: player.name.clone(),
-                    open: spec.token.is_none(),
+                    open: spec.is_open(),
+                    bot: spec.bot,
                 })
                 .collect(),
             r#match: charter.format.map(|format| match format {

@@ -113,7 +113,7 @@ impl Record {
         let header = &self.header;
         Heading {
             rules_version: header.rules_version,
-            seats: header.seats.iter().map(|seat| (seat.name.clone(), seat.open)).collect(),
+            seats: header.seats.clone(),
             options: header.options.clone(),
             position: header.position.clone(),
             format: header.match_format(),

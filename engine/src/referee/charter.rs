@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteArray;
 
 use super::{Seed, TimeControl};
-use crate::rules::{MatchFormat, Setup};
+use crate::rules::{Level, MatchFormat, Setup};
 
 pub type TokenHash = ByteArray<32>;
 
@@ -40,6 +40,14 @@ impl Charter {
 pub struct SeatSpec {
     pub name: String,
     pub player_id: String,
-    /// `None` leaves the seat open.
+    /// `None` leaves the seat open, or to its bot.
     pub token: Option<TokenHash>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bot: Option<Level>,
+}
+
+impl SeatSpec {
+    pub fn is_open(&self) -> bool {
+        self.token.is_none() && self.bot.is_none()
+    }
 }

@@ -22,7 +22,12 @@ fn exists(session: &Session, seat: Seat) -> Result<()> {
 
 pub fn held(session: &Session, seat: Seat) -> Result<()> {
     exists(session, seat)?;
-    if session.players[seat].token.is_none() {
+    if session.players[seat].bot.is_some() {
+        return Err(
+            Reason::SeatNotHeld.because(format!("seat {seat} is a bot's, and has no token"))
+        );
+    }
+    if session.players[seat].is_open() {
         return Err(Reason::SeatNotHeld.because(format!("seat {seat} is still open")));
     }
     Ok(())

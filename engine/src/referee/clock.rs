@@ -51,6 +51,14 @@ impl Clocks {
         whole.saturating_sub(used).max(0)
     }
 
+    /// How long the seat can take over each turn of a long game, without running out.
+    pub fn fair_share(&self, seat: Seat) -> Millis {
+        const TURNS_AHEAD: Millis = 20;
+        let TimeControl { initial, increment, delay, .. } = self.control;
+        let banked = initial.map(|_| self.seats[seat].bank / TURNS_AHEAD + (increment + delay) / 2);
+        banked.unwrap_or(Millis::MAX).min(self.allowance(seat) / 2)
+    }
+
     /// A negative time gives some back.
     pub(super) fn charge(&mut self, running: Seats, time: Millis) {
         for clock in chosen(&mut self.seats, running) {

@@ -2,6 +2,7 @@
 //! clock: a command and the time give events, and events give the next session.
 
 mod absorb;
+mod bots;
 mod charter;
 mod checks;
 mod clock;
@@ -16,6 +17,7 @@ mod session;
 mod table;
 mod timer;
 
+pub use bots::Duty;
 pub use charter::{Charter, SeatSpec, TokenHash};
 pub use clock::{Clocks, Millis, TimeControl};
 pub use command::{Command, Context, Dictation, judge, open};

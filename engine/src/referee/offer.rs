@@ -137,8 +137,7 @@ impl Draft<'_> {
                 self.end_game(GameResult::plain(Seats::NONE, seats, "agreement")).await
             }
             Proposal::Concession { points, .. } => {
-                let mut result = GameResult::plain(session.rivals(seat), seats, "concession");
-                result.points.iter_mut().for_each(|share| *share *= points);
+                let result = session.conceded(seat, points);
                 self.end_game(result).await
             }
             Proposal::Takeback => {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::offer::Offers;
-use super::{Charter, Clocks, Entropy, Offer, TokenHash};
+use super::{Charter, Clocks, Entropy, Offer, TokenHash, checks};
 use crate::error::{Reason, Refusal, Result};
-use crate::rules::{GameResult, MAX_SEATS, Seat, Seats};
+use crate::rules::{GameResult, Level, MAX_SEATS, Seat, Seats};
 use crate::time::Timestamp;
 
 /// The numbers are stored.
@@ -28,10 +28,21 @@ impl Status {
 #[derive(Clone)]
 pub struct Player {
     pub name: String,
-    /// `None` while the seat is open.
+    /// `None` while the seat is open, and for a bot.
     pub token: Option<TokenHash>,
+    pub bot: Option<Level>,
     pub entropy: Entropy,
     pub score: i32,
+}
+
+impl Player {
+    pub fn is_open(&self) -> bool {
+        self.token.is_none() && self.bot.is_none()
+    }
+
+    fn may_add_entropy(&self) -> bool {
+        self.entropy.is_empty() && self.bot.is_none()
+    }
 }
 
 /// Cheap to clone: each event makes a new one, and watchers keep the old.
@@ -76,6 +87,7 @@ impl Session {
         let players = charter.seats.iter().map(|spec| Player {
             name: spec.name.clone(),
             token: spec.token,
+            bot: spec.bot,
             entropy: Entropy::new(),
             score: 0,
         });
@@ -104,7 +116,7 @@ impl Session {
     }
 
     pub fn open_seat(&self) -> Option<Seat> {
-        self.players.iter().position(|player| player.token.is_none())
+        self.players.iter().position(Player::is_open)
     }
 
     pub fn is_in_game(&self) -> bool {
@@ -127,7 +139,19 @@ impl Session {
     pub fn accepts_entropy(&self, seat: Seat) -> bool {
         !self.status.has_ended()
             && !self.have_moved.contains(seat)
-            && self.players.get(seat).is_some_and(|player| player.entropy.is_empty())
+            && self.players.get(seat).is_some_and(Player::may_add_entropy)
+    }
+
+    /// Refuses a seat that may not move now.
+    pub fn check_turn(&self, seat: Seat) -> Result<()> {
+        checks::not_over(self).and_then(|()| checks::may_move(self, seat, None))
+    }
+
+    /// How the game ends if the seat concedes so many points.
+    pub fn conceded(&self, seat: Seat, points: i32) -> GameResult {
+        let mut result = GameResult::plain(self.rivals(seat), self.players.len(), "concession");
+        result.points.iter_mut().for_each(|share| *share *= points);
+        result
     }
 
     pub(super) fn turn_began(&self, seat: Seat) -> u64 {

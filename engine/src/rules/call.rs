@@ -5,8 +5,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Concession, Exploration, Played, Rules, RulesError, Script, Seat, Seats, State, Transcript,
-    Viewer,
+    Advice, Bargain, Concession, Exploration, Mind, Played, Rules, RulesError, Script, Seat, Seats,
+    State, Transcript, Viewer,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -16,6 +16,8 @@ pub enum Call {
     Draw { state: State, viewer: Viewer },
     Carry { state: State, winners: Seats },
     Concessions { state: State, seat: Seat },
+    Suggest { script: Script, seat: Option<Seat>, mind: Mind },
+    Weigh { bargain: Bargain, mind: Mind },
     ReadRecord { format: String, file: String },
     WriteRecord { format: String, transcript: String },
 }
@@ -27,6 +29,8 @@ pub enum Answer {
     Explored(Exploration),
     Text(String),
     Concessions(Vec<Concession>),
+    Advice(Advice),
+    Accepts(bool),
 }
 
 impl Call {
@@ -37,7 +41,12 @@ impl Call {
 
     /// How long the call is meant to think.
     pub fn budget(&self) -> Duration {
-        Duration::ZERO
+        match self {
+            Self::Suggest { mind, .. } | Self::Weigh { mind, .. } => {
+                mind.time.max(Duration::from_millis(1))
+            }
+            _ => Duration::ZERO,
+        }
     }
 }
 
@@ -77,6 +86,16 @@ impl dyn Rules {
     /// The values at which the seat may offer to give up now, cheapest first.
     pub async fn concessions(&self, state: State, seat: Seat) -> Result<Vec<Concession>> {
         ask!(self, Call::Concessions { state, seat }, Concessions)
+    }
+
+    /// Plays the script, and ranks the moves of the seat, or else of the lowest that may move.
+    pub async fn suggest(&self, script: Script, seat: Option<Seat>, mind: Mind) -> Result<Advice> {
+        ask!(self, Call::Suggest { script, seat, mind }, Advice)
+    }
+
+    /// Whether a bot takes the bargain.
+    pub async fn weigh(&self, bargain: Bargain, mind: Mind) -> Result<bool> {
+        ask!(self, Call::Weigh { bargain, mind }, Accepts)
     }
 
     /// Reads a file in one of the game's own formats. Its lines end in `\n`.

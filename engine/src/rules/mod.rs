@@ -1,5 +1,6 @@
 //! What the engine knows of any game: one coarse interface, and the values that cross it.
 
+mod advice;
 mod call;
 mod description;
 mod options;
@@ -11,6 +12,7 @@ mod views;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
+pub use advice::{Advice, Bargain, Effort, Level, Mind, Verdict};
 pub use call::{Answer, Call};
 pub use description::{Description, OptionKind, OptionSpec};
 pub use options::Options;

@@ -43,7 +43,8 @@ impl Engine {
         let hub = Arc::new(Hub::new(store.clone(), games.clone(), &settings));
         let limits = settings.limits.clone();
         let sessions = Sessions { hub: hub.clone(), limits: Arc::new(limits.clone()) };
-        let (routes, reporter) = Routes::new(sessions, Games { registry: games, limits })?;
+        let (routes, reporter) =
+            Routes::new(sessions, Games { registry: games, hub: hub.clone(), limits })?;
         let front = Front::new(&settings, routes)?;
         let health = Health { front: front.clone(), hub: hub.clone(), reporter };
         Ok(Self { settings, store, hub, front, health, catalogue: Mutex::new(catalogue) })

@@ -94,6 +94,16 @@ caught! {
         => "playout", "which no game does", TO_NINE;
     a_playout_that_stops_short_fails: "PLAYOUT_STOPS_SHORT PLAYOUT"
         => "playout", "stops after 0 steps", TO_SIX;
+
+    an_infinite_value_fails: "VALUE_NOT_FINITE EVALUATE" => "evaluation", "not finite", TO_SIX;
+    a_seat_without_a_value_fails: "VALUE_MISSING EVALUATE" => "evaluation", "2 doubles", TO_SIX;
+    a_loss_that_is_worth_more_than_a_win_fails: "LOSS_WORTH_MORE EVALUATE"
+        => "evaluation", "-1 for a win", TO_SIX;
+    illegal_advice_fails: "ADVISES_ILLEGAL ADVISE" => "advice", "4, which is refused", TO_SIX;
+    advice_out_of_order_fails: "WORST_FIRST ADVISE" => "advice", "not the best first", TO_SIX;
+    a_false_verdict_fails: "FALSE_VERDICT ADVISE" => "advice", "Lost, but 1 wins", TO_NINE;
+    advice_that_changes_by_itself_fails: "ADVICE_COUNTS_CALLS ADVISE"
+        => "determinism", "advise() gives two", TO_SIX;
 }
 
 #[test]

@@ -1,6 +1,6 @@
 /*
  * A small game that is sound until it is built with -DBUG=SOME_BUG. With -DSECRET, only seat 0
- * sees the card, and with -DPLAYOUT it has that extension.
+ * sees the card, and with -DPLAYOUT, -DEVALUATE or -DADVISE it has that extension.
  *
  * A card is dealt. Then the seats take turns to add 1, 2 or 3, and whoever reaches the goal wins.
  * Most bugs wait for a total of 6, to which the one shortest way is 3 and 3.
@@ -20,7 +20,9 @@ enum {
     ONLY_AT_GOAL_20, FAR_IN, REMEMBERS_SIX, UNSET_BYTES,
     LEAKS_JSON, LEAKS_BOARD, LEAKS_POSITION, LEAKS_DEAL, LEAKS_MOVES, LEAKS_REFUSAL,
     SAMPLES_NOTHING, SAMPLE_KEEPS_SECRET,
-    PLAYOUT_WRONG_WINNER, PLAYOUT_STOPS_SHORT, DEAREST_FIRST
+    PLAYOUT_WRONG_WINNER, PLAYOUT_STOPS_SHORT, DEAREST_FIRST,
+    VALUE_NOT_FINITE, VALUE_MISSING, LOSS_WORTH_MORE, ADVISES_ILLEGAL, WORST_FIRST, FALSE_VERDICT,
+    ADVICE_COUNTS_CALLS, ADVICE_CRASHES
 };
 
 #ifndef BUG
@@ -31,6 +33,12 @@ enum {
 #endif
 #ifndef PLAYOUT
 #define PLAYOUT 0
+#endif
+#ifndef EVALUATE
+#define EVALUATE 0
+#endif
+#ifndef ADVISE
+#define ADVISE 0
 #endif
 
 #define UNDEALT 2
@@ -252,13 +260,56 @@ static ParlorStatus playout(ParlorState state, uint64_t noise, uint32_t max_step
     return turn((ParlorState){&race, sizeof race}, last, out);
 }
 
+/* Of two seats, the one to move loses if a multiple of 4 is left. */
+static ParlorStatus evaluate(ParlorState state, uint32_t effort, const ParlorOut *out) {
+    Race race = load(state);
+    for (int seat = AT_SIX(VALUE_MISSING); seat < race.seats; seat++) {
+        double value = (seat == race.mover) == ((race.goal - race.total) % 4 != 0) ? 0.9 : -0.9;
+        if (AT_SIX(VALUE_NOT_FINITE)) value /= 0.0;
+        parlor_write(out, &value, sizeof value);
+    }
+    return PARLOR_OK;
+}
+
+static ParlorStatus worth(ParlorState state, uint32_t seat, const ParlorTurn *ending,
+                          const ParlorOut *out) {
+    Race race = load(state);
+    double value = ending->seats >> seat & 1 ? ending->points[seat] : -(ending->seats != 0);
+    if (AT_SIX(LOSS_WORTH_MORE)) value = -value;
+    parlor_write(out, &value, sizeof value);
+    return PARLOR_OK;
+}
+
+/* Knows only a win in one move. */
+static ParlorStatus advise(ParlorState state, uint32_t seat, uint32_t effort, uint64_t noise,
+                           uint32_t *verdict, const ParlorOut *out) {
+    Race race = load(state);
+    static unsigned calls;
+    ParlorChoice choices[] = {{1, 0}, {2, AT_SIX(WORST_FIRST)}};
+    if (BUG == ADVICE_CRASHES) abort();
+    if (AT_SIX(ADVISES_ILLEGAL)) choices[0].move = 4;
+    if (AT_SIX(ADVICE_COUNTS_CALLS)) choices[0].value = calls++;
+    if (race.goal - race.total <= 3) {
+        ParlorChoice win = {(uint64_t)(race.goal - race.total), 1};
+        *verdict = BUG == FALSE_VERDICT && win.move == 1 ? PARLOR_VERDICT_LOST : PARLOR_VERDICT_WON;
+        parlor_write(out, &win, sizeof win);
+    } else {
+        parlor_write(out, choices, sizeof choices);
+    }
+    return PARLOR_OK;
+}
+
 static const void *extension(ParlorText name) {
     static const ParlorSample sampling = {sample};
     static const ParlorConcede conceding = {concessions};
     static const ParlorPlayout playing_out = {playout};
+    static const ParlorEvaluate evaluating = {evaluate, worth};
+    static const ParlorAdvise advising = {advise};
     if (BUG == ANSWERS_ANY_EXTENSION) return &sampling;
     if (strcmp(name.data, PARLOR_EXTENSION_CONCEDE) == 0) return &conceding;
     if (PLAYOUT && strcmp(name.data, PARLOR_EXTENSION_PLAYOUT) == 0) return &playing_out;
+    if (EVALUATE && strcmp(name.data, PARLOR_EXTENSION_EVALUATE) == 0) return &evaluating;
+    if (ADVISE && strcmp(name.data, PARLOR_EXTENSION_ADVISE) == 0) return &advising;
     return SECRET && strcmp(name.data, PARLOR_EXTENSION_SAMPLE) == 0 ? &sampling : NULL;
 }
 

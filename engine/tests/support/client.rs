@@ -76,6 +76,7 @@ calls! {
     games.list_games(ListGamesRequest) -> pb::ListGamesResponse;
     games.get_game(GetGameRequest) -> pb::GetGameResponse;
     games.explore_position(ExplorePositionRequest) -> pb::ExplorePositionResponse;
+    games.suggest_move(SuggestMoveRequest) -> pb::SuggestMoveResponse;
     sessions.create_session(CreateSessionRequest) -> pb::CreateSessionResponse;
     sessions.join_session(JoinSessionRequest) -> pb::JoinSessionResponse;
     sessions.get_session(GetSessionRequest) -> pb::GetSessionResponse;

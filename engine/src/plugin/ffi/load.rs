@@ -117,6 +117,10 @@ fn functions(table: &abi::Game, record: Option<abi::Record>) -> Result<Functions
     let conceding = unsafe { extension::<abi::Concede>(table, abi::EXTENSION_CONCEDE) };
     // SAFETY: as above.
     let playing_out = unsafe { extension::<abi::Playout>(table, abi::EXTENSION_PLAYOUT) };
+    // SAFETY: as above.
+    let evaluating = unsafe { extension::<abi::Evaluate>(table, abi::EXTENSION_EVALUATE) };
+    // SAFETY: as above.
+    let advising = unsafe { extension::<abi::Advise>(table, abi::EXTENSION_ADVISE) };
     Ok(Functions {
         start: required!(start),
         turn: required!(turn),
@@ -131,6 +135,9 @@ fn functions(table: &abi::Game, record: Option<abi::Record>) -> Result<Functions
         carry: table.carry,
         sample: sampling.and_then(|extension| extension.sample),
         playout: playing_out.and_then(|extension| extension.playout),
+        evaluate: evaluating.and_then(|extension| extension.evaluate),
+        worth: evaluating.and_then(|extension| extension.worth),
+        advise: advising.and_then(|extension| extension.advise),
         concessions: conceding.and_then(|extension| extension.concessions),
         read_record: record.and_then(|extension| extension.read),
         write_record: record.and_then(|extension| extension.write),

@@ -3,6 +3,7 @@
 //! A library is trusted to follow the header: its pointers cannot be checked. All that it
 //! writes or returns is.
 
+mod advice;
 mod calls;
 mod describe;
 mod load;
@@ -45,6 +46,9 @@ struct Functions {
     carry: Option<abi::QueryFn>,
     sample: Option<abi::ApplyFn>,
     playout: Option<abi::PlayoutFn>,
+    evaluate: Option<abi::QueryFn>,
+    worth: Option<abi::WorthFn>,
+    advise: Option<abi::AdviseFn>,
     concessions: Option<abi::QueryFn>,
     read_record: Option<abi::TranslateFn>,
     write_record: Option<abi::TranslateFn>,

@@ -25,17 +25,21 @@ pub struct Size {
     pub workers: usize,
     /// How many calls a worker is sent at once.
     pub batch: usize,
+    /// Whether its workers give way to other processes.
+    pub is_background: bool,
 }
 
 struct Bench {
     library: Shelved,
     limits: Limits,
+    is_background: bool,
     resting: Mutex<Vec<Worker>>,
 }
 
 impl Crew {
     pub fn new(library: Shelved, limits: Limits, size: Size, first: Option<Worker>) -> Self {
-        let bench = Bench { library, limits, resting: Mutex::new(Vec::from_iter(first)) };
+        let resting = Mutex::new(Vec::from_iter(first));
+        let bench = Bench { library, limits, is_background: size.is_background, resting };
         let (sender, queue) = mpsc::unbounded_channel();
         tokio::spawn(Arc::new(bench).dispatch(queue, size));
         Self(sender)
@@ -91,7 +95,13 @@ impl Bench {
         let resting = self.resting.lock().pop();
         match resting.filter(|_| start == Start::Anywhere) {
             Some(worker) => Ok(worker),
-            None => Ok(Worker::start(&self.library, self.limits).await?.worker),
+            None => {
+                let worker = Worker::start(&self.library, self.limits).await?.worker;
+                if self.is_background {
+                    worker.lower_priority();
+                }
+                Ok(worker)
+            }
         }
     }
 }

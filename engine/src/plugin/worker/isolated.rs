@@ -18,9 +18,9 @@ use crate::plugin::counted;
 use crate::plugin::shelf::Shelved;
 use crate::rules::{Call, Description, Rules, RulesError};
 
-const SHARED: Size = Size { workers: 1, batch: 256 };
+const SHARED: Size = Size { workers: 1, batch: 256, is_background: false };
 /// More than one, so that calls lost with an endless loop need not wait for it a second time.
-const RERUNS: Size = Size { workers: 4, batch: 1 };
+const RERUNS: Size = Size { workers: 4, batch: 1, is_background: false };
 /// A call may hold up the shared worker for the deadline divided by this. It then gets the whole
 /// deadline in a worker of its own.
 const SHARE_OF_DEADLINE: u32 = 8;
@@ -49,7 +49,7 @@ impl Isolated {
             game,
             deadline: limits.deadline,
             shared: crew(SHARED, Some(worker)),
-            searches: crew(Size { workers: cores, batch: 1 }, None),
+            searches: crew(Size { workers: cores, batch: 1, is_background: true }, None),
             reruns: crew(RERUNS, None),
             rerun_places: Semaphore::new(RERUNS.workers),
             fatal: FatalCalls::default(),

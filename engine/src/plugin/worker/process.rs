@@ -10,7 +10,7 @@ use std::time::Duration;
 use std::{env, io};
 
 use bytes::Bytes;
-use rustix::process::Signal;
+use rustix::process::{Pid, Signal};
 use serde::de::DeserializeOwned;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
@@ -21,6 +21,7 @@ use tokio::time::timeout;
 
 use super::wire::{self, BUFFER_BYTES, Frames, Greeting, HEADER_BYTES, Reply};
 use super::{Enforced, Limits, SUBCOMMAND, vet};
+use crate::plugin::priority;
 use crate::plugin::shelf::Shelved;
 use crate::rules::Description;
 
@@ -90,6 +91,12 @@ impl Worker {
         };
         let game = vet::greeting(greeting, &library.digest).map_err(Failure::Unloadable)?;
         Ok(Started { worker, game, enforced })
+    }
+
+    pub fn lower_priority(&self) {
+        if let Some(pid) = self.child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)) {
+            priority::lower(Some(pid));
+        }
     }
 
     fn spawn(library: &Shelved, limits: Limits) -> io::Result<Self> {

@@ -2,6 +2,7 @@
 //! prove nothing here.
 
 use super::wire::{Greeting, Reply};
+use crate::bot::MAX_RANKED_MOVES;
 use crate::plugin::ffi::check_description;
 use crate::rules::{Answer, Call, GameResult, MoveList, Played, RulesError, Seats, Turn};
 
@@ -43,6 +44,11 @@ fn is_sound(call: &Call, answer: &Answer) -> bool {
         (Call::Draw { .. }, Answer::Text(board)) => board.split('\n').all(is_line),
         (Call::Carry { .. }, Answer::Text(note)) => is_line(note),
         (_, Answer::Concessions(values)) => values.iter().all(|value| is_line(&value.name)),
+        (Call::Suggest { script, .. }, Answer::Advice(advice)) => {
+            advice.seat < script.origin.seats()
+                && (1..=MAX_RANKED_MOVES).contains(&advice.moves.len())
+                && advice.moves.iter().all(|(text, value)| is_line(text) && value.is_finite())
+        }
         _ => true,
     }
 }

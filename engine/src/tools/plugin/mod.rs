@@ -2,6 +2,7 @@
 
 mod bench;
 mod check;
+mod duel;
 mod info;
 mod new;
 mod perft;
@@ -26,6 +27,8 @@ pub enum Command {
     Perft(perft::Arguments),
     /// Measure random playouts a second, and the cost of each function
     Bench(bench::Arguments),
+    /// Play one bot against another, and count the wins
+    Duel(duel::Arguments),
     /// The process in which `check` runs a game
     #[command(hide = true)]
     Examine { library: PathBuf },
@@ -38,6 +41,7 @@ pub fn run(command: Command) -> Result<()> {
         Command::Check(arguments) => check::run(arguments),
         Command::Perft(arguments) => perft::run(arguments),
         Command::Bench(arguments) => bench::run(arguments),
+        Command::Duel(arguments) => duel::run(arguments),
         Command::Examine { library } => Ok(conformance::serve(&library)?),
     }
 }

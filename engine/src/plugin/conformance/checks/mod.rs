@@ -1,9 +1,11 @@
 //! What must hold at every position. A new check is a file here and a row in [`CHECKS`].
 
 mod abi;
+mod advice;
 mod concessions;
 mod determinism;
 mod ending;
+mod evaluation;
 mod forfeit;
 mod garbage;
 mod matches;
@@ -63,6 +65,8 @@ pub const CHECKS: &[Check] = &[
     secrets::CHECK,
     concessions::CHECK,
     playout::CHECK,
+    evaluation::CHECK,
+    advice::CHECK,
     determinism::CHECK,
     threads::CHECK,
     replay::CHECK,

@@ -3,16 +3,17 @@
 use std::fmt::{Debug, Display};
 
 use anyhow::{Result, bail};
-use rand::SeedableRng;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
 
 use crate::plugin::Actor;
 use crate::plugin::conformance::examiner::{Position, Trail};
 use crate::plugin::conformance::wire::{Focus, Job};
-use crate::rules::{Description, Seat, Viewer};
+use crate::rules::{Description, Effort, Seat, Viewer};
 
 const MOVES_TRIED: usize = 16;
+const STRONG_ONE_IN: u32 = 64;
 
 pub struct Probe<'a> {
     pub trail: &'a Trail<'a>,
@@ -58,6 +59,12 @@ impl<'a> Probe<'a> {
     /// Some of the seats that can still give up.
     pub fn stayers(&self) -> Vec<Seat> {
         self.some(2, self.trail.stayers().iter().collect())
+    }
+
+    /// The strong effort is slow, so it is tried at few positions.
+    pub fn efforts(&mut self) -> Vec<Effort> {
+        let strong = self.noise.random_ratio(1, STRONG_ONE_IN).then_some(Effort::Strong);
+        [Effort::Casual, Effort::Quick].into_iter().chain(strong).collect()
     }
 
     /// A random few keep a big game quick. Shrinking takes them all.

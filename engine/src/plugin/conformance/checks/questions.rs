@@ -7,7 +7,7 @@ use rand::rngs::SmallRng;
 
 use crate::plugin::conformance::examiner::Position;
 use crate::plugin::{Actor, CallError, Library};
-use crate::rules::{Seats, Setup, State, Viewer};
+use crate::rules::{Effort, GameResult, Seats, Setup, State, Viewer};
 
 const PLAYOUT_STEPS: u32 = 200;
 
@@ -78,6 +78,10 @@ pub fn about(at: &Position, setup: &Setup, noise: &mut SmallRng) -> Result<Vec<Q
     if let Actor::Seat(mover) = actor {
         all.add("legal_moves", debug, move |game, state| game.legal_moves(state, mover));
         all.add("concessions", debug, move |game, state| game.concessions(state, mover));
+        all.add("evaluate", debug, move |game, state| game.evaluate(state, seats, Effort::Quick));
+        let won = GameResult::plain(Seats::NONE.with(mover), seats, "");
+        all.add("worth", debug, move |game, state| game.worth(state, mover, &won));
+        all.add("advise", debug, move |game, state| game.advise(state, mover, Effort::Quick, salt));
         all.add("forfeit", Answer::State, move |game, state| game.forfeit(state, mover));
     }
     let text = at.write(actor, code, Viewer::Referee)?;

@@ -1,0 +1,130 @@
+//! The engine's own search, on games that it knows nothing of.
+
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use parlor_engine::plugin::{Library, Shelf};
+use parlor_engine::rules::{
+    Advice, Answer, Call, Level, Mind, Origin, Script, Setup, Step, Verdict,
+};
+use tempfile::TempDir;
+
+use crate::PEBBLES;
+use crate::support::strings;
+use crate::tool::{ENGINE, Ended, Race, plugin};
+use crate::workshop::{LIARS_DICE, cc, in_repository, rust_example, succeed};
+
+fn open(path: &Path) -> Library {
+    let shelf = Shelf::temporary().unwrap();
+    let copy = shelf.put(&std::fs::read(path).unwrap()).unwrap();
+    Library::open(&copy.path, &copy.digest).unwrap()
+}
+
+fn setup(game: &Library, seats: usize, position: &str) -> Setup {
+    Setup::checked(game.description(), seats, &[].into(), position.into()).unwrap()
+}
+
+fn think(game: &Library, setup: Setup, moves: &str, level: Level, noise: u64) -> Advice {
+    let steps = moves.split_whitespace().map(|text| Step::Next(text.into())).collect();
+    let script = Script { origin: Origin::Start(setup), steps };
+    let mind = Mind { level, time: Duration::MAX, noise };
+    match game.answer(&Call::Suggest { script, seat: None, mind }).unwrap() {
+        Answer::Advice(advice) => advice,
+        other => panic!("{other:?}"),
+    }
+}
+
+fn connect_four(folder: &TempDir) -> std::path::PathBuf {
+    let library = folder.path().join("connect-four.so");
+    let mut cc = cc(&in_repository("games/examples/connect-four/connect_four.c"), &library);
+    succeed(cc.args(["-O2", "-shared", "-fPIC", "-I"]).arg(in_repository("games/abi/include")));
+    library
+}
+
+fn wins(report: &str) -> u32 {
+    report.split_once(": ").unwrap().1.split(' ').next().unwrap().parse().unwrap()
+}
+
+#[test]
+fn it_proves_who_wins_the_race_from_every_total() {
+    let race = open(&Race::with("").path);
+    for total in 0..20 {
+        let options = strings(&[("goal", "20")]);
+        let setup = Setup { options, ..setup(&race, 2, &format!("0 {total} 0 0")) };
+        let Advice { moves, verdict, .. } = think(&race, setup, "", Level::Strong, total);
+        match (20 - total) % 4 {
+            0 => assert_eq!((verdict, moves[0].1), (Verdict::Lost, -1.0)),
+            step => assert_eq!((verdict, &moves[0]), (Verdict::Won, &(step.to_string(), 1.0))),
+        }
+    }
+}
+
+#[test]
+fn it_finds_a_double_threat_at_connect_four() {
+    let game = open(&connect_four(&TempDir::new().unwrap()));
+    let advice = think(&game, setup(&game, 2, ""), "3 3 4 4", Level::Strong, 1);
+    assert_eq!(advice.verdict, Verdict::Won);
+    assert!(["2", "5"].contains(&&*advice.moves[0].0), "{advice:?}");
+}
+
+#[test]
+fn of_three_seats_it_takes_a_win_and_claims_no_proof() {
+    let race = open(&Race::with("").path);
+    let advice = think(&race, setup(&race, 3, "0 7 2 0"), "", Level::Casual, 1);
+    assert_eq!((advice.seat, &*advice.moves[0].0, advice.verdict), (2, "3", Verdict::Estimate));
+}
+
+#[test]
+fn it_follows_an_evaluator_where_its_playouts_see_too_little() {
+    let right_moves = |definitions| {
+        let race = open(&Race::with(definitions).path);
+        let setup = Setup { options: strings(&[("goal", "100")]), ..setup(&race, 2, "0 2 0 0") };
+        (0..20)
+            .filter(|&noise| {
+                think(&race, setup.clone(), "", Level::Casual, noise).moves[0].0 == "2"
+            })
+            .count()
+    };
+    assert_eq!(right_moves("EVALUATE"), 20);
+    assert!(right_moves("") < 15);
+}
+
+#[test]
+fn its_choice_depends_on_what_its_seat_sees_and_on_nothing_else() {
+    let dice = open(&rust_example(LIARS_DICE));
+    let advice = |hands: &str, noise| {
+        think(&dice, setup(&dice, 2, &format!("{hands} turn 0 bid 3x5")), "", Level::Casual, noise)
+    };
+    for noise in 0..5 {
+        assert_eq!(advice("125/555", noise), advice("125/234", noise));
+        assert_ne!(advice("125/234", noise), advice("555/234", noise));
+    }
+}
+
+#[test]
+fn casual_beats_random_at_connect_four_in_a_duel_that_repeats() {
+    let folder = TempDir::new().unwrap();
+    let library = connect_four(&folder);
+    let duel = || {
+        Ended::of(
+            Command::new(ENGINE).args(["plugin", "duel", "--games=20"]).arg(&library).arg("Casual"),
+        )
+        .ok()
+    };
+    let report = duel();
+    assert!(wins(&report) >= 18, "{report}");
+    assert_eq!(duel(), report);
+}
+
+#[test]
+fn the_evaluator_wins_pebbles_and_pits_where_random_play_does_not() {
+    let duel = |bot| wins(&plugin(&format!("duel {PEBBLES} {bot} random --games 10")).ok());
+    assert!(duel("casual") >= 9 && duel("random") <= 3);
+}
+
+#[test]
+fn a_duel_with_no_such_bot_or_no_games_is_refused() {
+    plugin("duel backgammon wizard").assert_refused("choose from random, casual, strong");
+    plugin("duel backgammon strong --games 0").assert_refused("--games");
+}
