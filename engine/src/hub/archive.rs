@@ -20,6 +20,7 @@ impl Archive for Hub {
         let game = build.description();
         for &version in &game.rules_versions {
             let present = self.games.version(&game.id, version).ok();
+            let present = present.filter(|present| present.description().digest != game.digest);
             for id in self.store.recent_sessions(&game.id, version, SAMPLE).await? {
                 // A session that is gone or damaged says nothing against the build.
                 let Stored::Log { commits, .. } = self.store.read(&id).await? else { continue };

@@ -8,8 +8,10 @@ use super::event::Mark;
 use super::session::damaged;
 use super::{Charter, Event, Frame, Session, Table, rules_refusal};
 use crate::error::{Reason, Refusal, Result};
-use crate::rules::{PerViewer, Rules, RulesError, Script, Step};
+use crate::rules::{Origin, PerViewer, Played, Rules, RulesError, Script, Step};
 use crate::time::Timestamp;
+
+const STEPS_IN_A_CALL: usize = 64;
 
 pub type Entry = (Timestamp, Event);
 
@@ -132,7 +134,7 @@ impl Table {
     }
 }
 
-/// Only the present game is played, and in one call.
+/// Only the present game is played.
 async fn advance(
     mut table: Table,
     rules: &Arc<dyn Rules>,
@@ -161,17 +163,43 @@ async fn advance(
     }
     let mut notation = PerViewer::default();
     if let (Some(origin), Some(mark)) = (origin, mark) {
-        let played = match rules.play(Script { origin, steps }).await {
+        let charter = &table.session.charter;
+        let played = match play_through(rules, origin, &steps).await {
             Ok(played) if Mark::from(&played) == mark => played,
             Err(error @ RulesError::Unavailable(_)) => {
                 return Err(rules_refusal(rules.description(), error));
             }
-            _ => return Err(replays_differently(&table.session.charter, rules)),
+            // Not the caller's fault, and a mended build lets the session go on.
+            Err(error @ RulesError::Fault(_)) => {
+                let why = rules_refusal(rules.description(), error);
+                return Err(Reason::RulesUnavailable.because(format!("in a replay, {why}")));
+            }
+            _ => return Err(replays_differently(charter, rules)),
         };
         notation = table.show(rules, played);
     }
     table.show_result();
     Ok((table, notation))
+}
+
+/// A call has a deadline that is meant for one move, so a long game takes several calls, and a
+/// slow one a call for each step.
+async fn play_through(
+    rules: &Arc<dyn Rules>,
+    mut origin: Origin,
+    mut steps: &[Step],
+) -> Result<Played, RulesError> {
+    let (seats, mut stride) = (origin.seats(), STEPS_IN_A_CALL);
+    loop {
+        let (now, later) = steps.split_at(stride.min(steps.len()));
+        match rules.play(Script { origin: origin.clone(), steps: now.into() }).await {
+            Ok(played) if !later.is_empty() => {
+                (origin, steps) = (Origin::Resume { state: played.state, seats }, later);
+            }
+            Err(RulesError::Fault(_)) if now.len() > 1 => stride = 1,
+            outcome => return outcome,
+        }
+    }
 }
 
 fn replays_differently(charter: &Charter, rules: &Arc<dyn Rules>) -> Refusal {

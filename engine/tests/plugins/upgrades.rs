@@ -98,3 +98,19 @@ async fn a_pin_on_a_missing_version_refuses_new_sessions_until_it_comes() {
     install(&engine, &tally(&["-DVERSIONS=2"])).await;
     assert_eq!(version_in_play(&engine.client()).await, "2");
 }
+
+#[tokio::test]
+async fn a_removed_build_goes_on_playing_if_the_next_would_play_differently() {
+    let mut engine = host(&TestStore::sqlite(), &tally(&[])).start();
+    let (other_file, other_rules) = (engine.launch.path("plugins/b.so"), tally(&["-DBONUS=1"]));
+    std::fs::write(&other_file, &other_rules).unwrap();
+    until_offered(&engine, &other_rules).await;
+    let table = engine.client().start(TALLY).await;
+    assert_eq!(position_after(&engine.client(), &table, "1").await, "2");
+    std::fs::remove_file(other_file).unwrap();
+    engine.log.wait_for("a plugin was removed");
+    for total in ["4", "6"] {
+        assert_eq!(position_after(&engine.client(), &table, "1").await, total);
+        engine.restart();
+    }
+}

@@ -57,6 +57,19 @@ async fn a_move_is_not_blamed_for_workers_that_were_killed() {
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn calls_without_a_session_never_touch_the_worker_for_moves() {
+    let engine = host(&TestStore::memory(), &tally(&[])).start();
+    let client = engine.client();
+    let table = client.start(TALLY).await;
+    let for_moves = workers(&engine);
+    let moves = vec!["segfault".into()];
+    let explore = pb::ExplorePositionRequest { game_id: TALLY.into(), moves, ..Default::default() };
+    assert_refused(client.call(explore).await, tonic::Code::Internal, "PLUGIN_FAULT");
+    client.play(&table, &["1"]).await;
+    assert!(!workers(&engine).is_disjoint(&for_moves));
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn others_play_on_during_an_endless_loop_which_dies_with_the_engine() {
     let launch = host(&TestStore::memory(), &tally(&[])).args(["--plugin-timeout=20s"]);
     let mut engine = launch.start();

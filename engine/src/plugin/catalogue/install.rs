@@ -33,9 +33,13 @@ impl Catalogue {
             }
         }
         let mut removed = Vec::new();
-        for entry in &mut self.ledger.builds {
-            let gone = entry.files.extract_if(.., |name| !names.contains(name));
-            removed.extend(gone.map(|name| (entry.game.clone(), name)));
+        for place in 0..self.ledger.builds.len() {
+            let entry = &mut self.ledger.builds[place];
+            let gone: Vec<_> = entry.files.extract_if(.., |name| !names.contains(name)).collect();
+            removed.extend(gone.iter().map(|name| (entry.game.clone(), name.clone())));
+            if !gone.is_empty() && !entry.is_present() {
+                self.keep_unless_replaceable(place, archive).await;
+            }
         }
         if !removed.is_empty() {
             self.publish().await;
@@ -44,6 +48,21 @@ impl Catalogue {
             tracing::info!(%game, ?file, "a plugin was removed");
         }
         Ok(())
+    }
+
+    /// The builds that take over from a removed one have not seen the sessions that it played.
+    async fn keep_unless_replaceable(&mut self, place: usize, archive: &dyn Archive) {
+        let present = self.ledger.builds.iter().filter(|entry| entry.is_present());
+        let heirs: Vec<_> = present.filter_map(|entry| entry.rules.clone()).collect();
+        let entry = &mut self.ledger.builds[place];
+        for heir in heirs {
+            if entry.plays_a_version_of(heir.description())
+                && let Err(why) = archive.replays_alike(&heir).await
+            {
+                tracing::warn!(game = %entry.game, "a removed build goes on playing: {why}");
+                entry.is_irreplaceable = true;
+            }
+        }
     }
 
     /// If this fails, the file goes on standing for its last good build.
@@ -74,7 +93,12 @@ impl Catalogue {
                         _ => Skip::Bad(format!("{refusal}; changed rules need a new version")),
                     })?;
                 }
-                self.loader.settle(probed).await?
+                let rules = self.loader.settle(probed).await?;
+                for entry in &mut self.ledger.builds {
+                    entry.is_irreplaceable &=
+                        is_vouched_for || !entry.plays_a_version_of(rules.description());
+                }
+                rules
             }
         };
         self.ledger.accept(rules.clone());

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::plugin::registry::Build;
 use crate::plugin::{RulesVersion, Shelf};
-use crate::rules::Rules;
+use crate::rules::{Description, Rules};
 
 /// In the order of their acceptance.
 #[derive(Default, Serialize, Deserialize)]
@@ -24,6 +24,9 @@ pub struct Entry {
     pub rules_versions: Vec<u32>,
     /// The files in the plugins folder of which this is the last good build.
     pub files: BTreeSet<String>,
+    /// Whether its file is gone, but the build that would take over plays its sessions otherwise.
+    #[serde(default)]
+    pub is_irreplaceable: bool,
     #[serde(skip)]
     pub is_bundled: bool,
     /// `None` until it is loaded.
@@ -38,6 +41,11 @@ impl Entry {
     /// Bundled or in the folder, as opposed to kept for old sessions.
     pub fn is_present(&self) -> bool {
         self.is_bundled || !self.files.is_empty()
+    }
+
+    pub fn plays_a_version_of(&self, game: &Description) -> bool {
+        self.game == game.id
+            && self.rules_versions.iter().any(|it| game.rules_versions.contains(it))
     }
 
     pub fn versions(&self) -> impl Iterator<Item = RulesVersion> {
@@ -73,6 +81,7 @@ impl Ledger {
                 game: game.id.clone(),
                 rules_versions: game.rules_versions.clone(),
                 files: BTreeSet::new(),
+                is_irreplaceable: false,
                 is_bundled: false,
                 rules: None,
                 was_spare: false,
@@ -95,12 +104,12 @@ impl Ledger {
     }
 
     /// The places of the builds, by rising claim to a version that they share: replaced or
-    /// removed ones, then bundled ones, then those in the folder.
+    /// removed ones, then bundled ones, then those in the folder, then irreplaceable ones.
     pub fn ranking(&self) -> Vec<usize> {
         let mut places: Vec<usize> = (0..self.builds.len()).collect();
         places.sort_by_key(|&place| {
             let entry = &self.builds[place];
-            (!entry.files.is_empty(), entry.is_present())
+            (entry.is_irreplaceable, !entry.files.is_empty(), entry.is_present())
         });
         places
     }

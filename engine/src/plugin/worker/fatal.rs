@@ -2,13 +2,11 @@
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use parking_lot::RwLock;
 
 const MAX_CALLS: usize = 1024;
-/// A sound call can miss its deadline on a stalled machine, so no verdict is for ever.
-const MEMORY: Duration = Duration::from_secs(10 * 60);
 
 #[derive(Default)]
 pub struct FatalCalls {
@@ -26,26 +24,30 @@ impl FatalCalls {
         (now < *until).then(|| cause.clone())
     }
 
-    pub fn remember(&self, request: &[u8], cause: String, now: Instant) {
+    pub fn remember(&self, request: &[u8], cause: String, until: Instant) {
         let mut causes = self.causes.write();
         if causes.len() >= MAX_CALLS {
             let oldest = causes.values().map(|(until, _)| *until).min();
             causes.retain(|_, (until, _)| Some(*until) != oldest);
         }
-        causes.insert(self.hasher.hash_one(request), (now + MEMORY, cause));
+        causes.insert(self.hasher.hash_one(request), (until, cause));
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use super::*;
+
+    const MEMORY: Duration = Duration::from_secs(60);
 
     #[test]
     fn a_call_is_forgotten_with_time_or_to_make_room() {
         let (fatal, began) = (FatalCalls::default(), Instant::now());
         let at = |number: usize| began + Duration::from_millis(number as u64);
         for number in 0..=MAX_CALLS {
-            fatal.remember(&number.to_be_bytes(), format!("cause {number}"), at(number));
+            fatal.remember(&number.to_be_bytes(), format!("cause {number}"), at(number) + MEMORY);
         }
         let cause = |number: usize, now| fatal.cause(&number.to_be_bytes(), now);
         assert_eq!(cause(0, at(MAX_CALLS)), None);
