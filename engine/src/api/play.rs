@@ -20,6 +20,7 @@ use crate::error::{Reason, Result};
 
 /// With this many calls unanswered, the stream is not read further.
 const MAX_CALLS_UNDER_WAY: usize = 1024;
+const MAX_CALLS_IN_A_MESSAGE: usize = 10_000;
 const QUEUED_ITEMS: usize = 512;
 
 /// A message takes no more items once it is this large, which keeps it within a client's limit.
@@ -122,6 +123,10 @@ impl Link {
                 }
                 request = requests.message(), if ending.is_none() && unread.len() == 0 => {
                     match request {
+                        Ok(Some(request)) if request.calls.len() > MAX_CALLS_IN_A_MESSAGE => {
+                            let why = format!("a message may have {MAX_CALLS_IN_A_MESSAGE} calls");
+                            ending = Some(Err(Reason::LimitExceeded.because(why).into()));
+                        }
                         Ok(Some(request)) => unread = request.calls.into_iter(),
                         end => ending = Some(end.map(drop)),
                     }

@@ -5,6 +5,7 @@
 mod access;
 mod act;
 mod archive;
+mod backlog;
 mod bots;
 mod commit;
 mod create;
@@ -48,6 +49,7 @@ use crate::referee::{Board, Patience, Table};
 use crate::rules::Viewer;
 use crate::settings::Settings;
 use crate::store::{Store, StoreError};
+use backlog::SharedLogs;
 use bots::Bots;
 use pulse::Pulse;
 use quota::Quotas;
@@ -65,6 +67,7 @@ pub struct Hub {
     pulse: Pulse,
     quotas: Quotas,
     watched: Watched,
+    shared_logs: SharedLogs,
     watcher_places: Arc<Semaphore>,
     stopping: signal::Sender<bool>,
 }
@@ -87,6 +90,7 @@ impl Hub {
             pulse: Pulse::default(),
             quotas: Quotas::default(),
             watched: Watched::default(),
+            shared_logs: SharedLogs::default(),
             watcher_places: Arc::new(Semaphore::new(watchers)),
             stopping: signal::Sender::new(false),
         }
@@ -150,7 +154,8 @@ impl Hub {
     }
 
     fn patience(&self) -> Patience {
-        Patience { to_join: self.settings.join_timeout, to_move: self.settings.move_timeout }
+        let Settings { join_timeout, move_timeout, ref limits, .. } = self.settings;
+        Patience { to_join: join_timeout, to_move: move_timeout, max_events: limits.session_events }
     }
 
     /// Forgets the sessions that nobody watches or has used lately, and erases what is too old.
@@ -160,6 +165,7 @@ impl Hub {
         loop {
             tokio::time::sleep(soonest.clamp(Duration::from_millis(10), TIDY_INTERVAL)).await;
             self.slots.evict_idle(idle);
+            self.shared_logs.forget_unread();
             self.bots.hint_rates.forget_idle();
             if let Err(refusal) = self.erase_outdated().await {
                 tracing::warn!("cannot erase old sessions: {refusal}");

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tokio::task::JoinSet;
+use tokio::time::{sleep_until, timeout_at};
 
 use super::slots::Slot;
 use super::{Hub, SessionId, bots};
@@ -16,6 +17,7 @@ use crate::time::Timestamp;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 const BATCH: usize = 256;
+const MAX_WAKING: usize = 4 * BATCH;
 
 /// How long a session that could not be woken is passed over, so that it blocks no other.
 const REST_AFTER_FAILURE: Duration = Duration::from_secs(5);
@@ -47,28 +49,38 @@ impl Hub {
     }
 
     pub(super) async fn fire_timers(self: &Arc<Self>) -> Infallible {
-        let mut resting: HashMap<String, Instant> = HashMap::new();
+        // Those being woken, and those that failed, with when they may be tried again.
+        let mut passed_over: HashMap<String, Option<Instant>> = HashMap::new();
+        let mut waking: JoinSet<(String, Result<()>)> = JoinSet::new();
         loop {
-            resting.retain(|_, since| since.elapsed() < REST_AFTER_FAILURE);
-            let (rules, limit) = (self.playable_rules(), BATCH + resting.len());
+            passed_over.retain(|_, until| until.is_none_or(|until| Instant::now() < until));
+            let (rules, limit) = (self.playable_rules(), BATCH + passed_over.len());
             // The heartbeat reports a store that is down.
             let due = self.store.due(self.store.now(), &rules, limit).await.unwrap_or_default();
             let has_more = due.len() == limit;
-            let mut waking = JoinSet::new();
-            for id in due.into_iter().filter(|id| !resting.contains_key(id)) {
-                let hub = self.clone();
-                waking.spawn(async move { hub.wake(&id).await.map_err(|refusal| (id, refusal)) });
+            for id in due {
+                if waking.len() < MAX_WAKING && !passed_over.contains_key(&id) {
+                    passed_over.insert(id.clone(), None);
+                    let hub = self.clone();
+                    waking.spawn(async move { (id.clone(), hub.wake(&id).await) });
+                }
             }
-            while let Some(woken) = waking.join_next().await {
-                if let Ok(Err((id, refusal))) = woken {
-                    if refusal.reason != Reason::SessionNotFound {
-                        tracing::warn!(session = %id, "cannot run a timer: {refusal}");
+            // One slow session must not hold up the others' flags.
+            let next_poll = tokio::time::Instant::now() + POLL_INTERVAL;
+            while let Ok(Some(woken)) = timeout_at(next_poll, waking.join_next()).await {
+                match woken {
+                    Ok((id, Err(refusal))) => {
+                        if refusal.reason != Reason::SessionNotFound {
+                            tracing::warn!(session = %id, "cannot run a timer: {refusal}");
+                        }
+                        passed_over.insert(id, Some(Instant::now() + REST_AFTER_FAILURE));
                     }
-                    resting.insert(id, Instant::now());
+                    Ok((id, Ok(()))) => _ = passed_over.remove(&id),
+                    Err(_) => {}
                 }
             }
             if !has_more {
-                tokio::time::sleep(POLL_INTERVAL).await;
+                sleep_until(next_poll).await;
             }
         }
     }

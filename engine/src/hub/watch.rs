@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use tokio::sync::OwnedSemaphorePermit;
 
+use super::backlog::Backlog;
 use super::detach::apart;
 use super::mailbox::Receiver;
 use super::{Credentials, Hub, Role, SessionId, shutting_down};
 use crate::error::{Reason, Result};
 use crate::metrics::{self, Counted};
-use crate::referee::{Event, Frame, History, Table};
-use crate::rules::Rules;
+use crate::referee::{Event, Frame, Table};
 
 pub struct Watch {
     hub: Arc<Hub>,
@@ -30,12 +30,6 @@ struct Subscription {
     feed_after: u64,
     /// `None` once no event is to come.
     feed: Option<Receiver>,
-}
-
-struct Backlog {
-    history: History,
-    rules: Arc<dyn Rules>,
-    table: Option<Table>,
 }
 
 /// One of the limited number of watchers.
@@ -130,16 +124,9 @@ impl Watch {
             Some(backlog) => backlog,
             empty => {
                 let (hub, id) = (self.hub.clone(), self.id.clone());
-                let history = apart(async move { hub.read_log(&id).await }).await?.history;
-                let rules = self.hub.rules_of(history.charter())?;
-                empty.insert(Box::new(Backlog { history, rules, table: None }))
+                empty.insert(Box::new(Backlog::read(hub, id, self.subscription.feed_after).await?))
             }
         };
-        // A replay never has to wait, so it must give way by itself.
-        tokio::task::coop::consume_budget().await;
-        let earlier = backlog.table.take();
-        let frame = backlog.history.replay(&backlog.rules, earlier, self.seen + 1).await?;
-        backlog.table = Some(frame.table.clone());
-        Ok(frame)
+        backlog.frame(self.seen + 1).await
     }
 }

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::json::{Entry, Header, Kind, Record, write_time};
+use super::json::{Entry, Header, Kind, Record};
+use super::translate::write_time;
 use super::{JSON, format_name, own_format};
 use crate::error::{Reason, Result};
 use crate::referee::{Event, History, Session, rules_refusal};

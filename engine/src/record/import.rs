@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use serde_bytes::ByteArray;
 
-use super::json::{Record, SeatEntry, invalid};
+use super::json::{Record, SeatEntry};
 use super::replayer::{NOBODY, Replayer, blaming_the_file};
-use super::{JSON, format_name, own_format};
+use super::{JSON, format_name, invalid, own_format};
 use crate::error::{Quoted, Reason, Result};
 use crate::limits::{Limits, POSITION_CHARS};
 use crate::plugin::{Registry, game_id};
@@ -86,7 +86,7 @@ pub async fn import(
         let heading = record.heading();
         let mut import = Import::open(heading, provenance, rules, limits, &mut warnings).await?;
         for (version, entry) in (1..).zip(&record.events) {
-            import.replayer.expect(version, &entry.kind, import.now).await?;
+            import.replayer.expect(&record.header, version, &entry.kind, import.now).await?;
         }
         if !import.replayer.table.session.status.has_ended() {
             import.warnings.push("the record stops before the session's end".into());
@@ -94,11 +94,11 @@ pub async fn import(
         import
     } else {
         let (rules, transcript) = read_own_format(file.game, &format, text, games).await?;
+        let rules_version = rules.description().newest_version();
         let Transcript { names, format, options, position, games, warnings: own, .. } = transcript;
         warnings = own;
         let seats =
             names.into_iter().map(|name| SeatEntry { name, open: false, bot: None }).collect();
-        let rules_version = rules.description().newest_version();
         let heading = Heading { rules_version, seats, options, position, format };
         let mut import = Import::open(heading, provenance, rules, limits, &mut warnings).await?;
         for (number, game) in (1..).zip(games) {
@@ -123,6 +123,11 @@ async fn read_own_format(
     });
     let rules = match &readers[..] {
         [only] if game.trim().is_empty() => only.clone(),
+        [] if game.trim().is_empty() => {
+            return Err(
+                Reason::InvalidField.because(format!("no game has the format {}", Quoted(format)))
+            );
+        }
         _ => games.newest(game)?,
     };
     let game = rules.description();

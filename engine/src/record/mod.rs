@@ -1,11 +1,13 @@
 //! Sessions as files: the engine's own JSON record, and the formats that a game brings.
 //!
-//! Nothing in a file is believed. It is read by playing it again through the referee.
+//! A file is read by playing it again through the referee.
 
 mod export;
 mod import;
 mod json;
 mod replayer;
+mod text;
+mod translate;
 mod verify;
 
 pub(crate) use export::export;
@@ -13,7 +15,7 @@ pub(crate) use import::{File, Provenance, import};
 pub use json::Record;
 pub use verify::{Dice, Verified};
 
-use crate::error::{Quoted, Reason, Result, suggest};
+use crate::error::{Quoted, Reason, Refusal, Result, suggest};
 use crate::rules::Description;
 
 /// The format that every game has.
@@ -34,4 +36,12 @@ fn own_format<'a>(game: &'a Description, typed: &str) -> Result<&'a str> {
 
 fn format_name(typed: &str) -> String {
     typed.trim().trim_start_matches('.').to_lowercase()
+}
+
+fn invalid(why: impl Into<String>) -> Refusal {
+    Reason::InvalidRecord.because(why)
+}
+
+fn at_event(version: u64, why: impl std::fmt::Display) -> Refusal {
+    invalid(format!("event {version}: {why}"))
 }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use data_encoding::HEXLOWER_PERMISSIVE;
 
-use super::json::{Kind, OfferKind, at_event, compact, invalid};
+use super::json::{Header, Kind, OfferKind};
+use super::text::compact;
+use super::{at_event, invalid};
 use crate::error::{Reason, Refusal, Result};
 use crate::referee::{
     self, Charter, Command, Context, Dictation, Entropy, Frame, History, MAX_ENTROPY_BYTES, NoLog,
@@ -59,10 +61,16 @@ impl Replayer {
     }
 
     /// Plays an event of a record, and checks that the referee comes to the same one.
-    pub async fn expect(&mut self, version: u64, kind: &Kind, now: Timestamp) -> Result<()> {
+    pub async fn expect(
+        &mut self,
+        header: &Header,
+        version: u64,
+        kind: &Kind,
+        now: Timestamp,
+    ) -> Result<()> {
         let place = format!("event {version}");
         if self.unmatched.is_empty() {
-            let command = cause(kind).map_err(|why| at_event(version, why))?;
+            let command = cause(kind, header.imported).map_err(|why| at_event(version, why))?;
             self.give(command, now).await.map_err(|refusal| blaming_the_file(&place, refusal))?;
         }
         let has_dice = !self.table.session.charter.is_imported();
@@ -104,7 +112,7 @@ pub fn blaming_the_file(place: &str, refusal: Refusal) -> Refusal {
 }
 
 /// The command that gives an event which follows from no earlier command.
-fn cause(kind: &Kind) -> Result<Command, &'static str> {
+fn cause(kind: &Kind, was_imported: bool) -> Result<Command, &'static str> {
     let expected_version = None;
     Ok(match kind.clone() {
         Kind::Joined { name, entropy, .. } => {
@@ -136,7 +144,14 @@ fn cause(kind: &Kind) -> Result<Command, &'static str> {
         Kind::Aborted { reason, .. } => Command::Abort { reason: plain(reason)? },
         Kind::GameStarted { .. } => Command::Dictate(Dictation::NextGame),
         Kind::Chance { outcome, .. } => Command::Dictate(Dictation::Chance(plain(outcome)?)),
-        Kind::GameEnded { winners, points, reason, .. } => {
+        // Only a game's own format can end a game with no offer or resignation to show for it.
+        Kind::GameEnded { winners, points, reason, .. } if was_imported => {
+            if (0..)
+                .zip(&points)
+                .any(|(seat, points)| points.signum() != i32::from(winners.contains(&seat)))
+            {
+                return Err("each winner must score, and nobody else");
+            }
             let winners = winners.into_iter().filter(|&seat| seat < MAX_SEATS).collect();
             Command::Dictate(Dictation::Ending(GameResult {
                 winners,
@@ -145,6 +160,7 @@ fn cause(kind: &Kind) -> Result<Command, &'static str> {
             }))
         }
         Kind::Created
+        | Kind::GameEnded { .. }
         | Kind::TookBack { .. }
         | Kind::TimeGivenBack { .. }
         | Kind::Finished { .. } => {

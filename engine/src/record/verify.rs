@@ -5,12 +5,15 @@ use std::sync::Arc;
 use data_encoding::HEXLOWER_PERMISSIVE;
 
 use super::import::{Heading, Provenance};
-use super::json::{Kind, Record, at_event, invalid, read_time};
+use super::json::{Kind, Record};
 use super::replayer::{Replayer, blaming_the_file};
+use super::translate::read_time;
+use super::{at_event, invalid};
 use crate::error::{Reason, Result};
 use crate::plugin::Registry;
 use crate::referee::Seed;
 use crate::rules::Rules;
+use crate::time::Timestamp;
 
 pub struct Verified {
     pub events: usize,
@@ -28,6 +31,8 @@ pub enum Dice {
     ThrownElsewhere,
     /// The record stops before the event that reveals the seed.
     SeedNotRevealed,
+    /// So does this one, and until then it hides too much to be replayed.
+    Secret,
 }
 
 impl Record {
@@ -35,6 +40,9 @@ impl Record {
     pub async fn verify(&self, games: &Registry) -> Result<Verified> {
         let rules = self.rules(games)?;
         let seed = self.seed()?;
+        if seed.is_none() && !self.header.imported && rules.description().hidden {
+            return Ok(Verified { events: self.events.len(), dice: Dice::Secret });
+        }
         let in_heading = |refusal| blaming_the_file("event 1", refusal);
         let provenance = Provenance { id: self.header.session_id.clone(), ..Provenance::default() };
         let mut charter = self.heading().into_charter(provenance, &rules).map_err(in_heading)?;
@@ -51,7 +59,9 @@ impl Record {
             if entry.version != version {
                 return Err(at_event(version, format!("it is numbered {}", entry.version)));
             }
-            replayer.expect(version, &entry.kind, time_of(version, &entry.time)?).await?;
+            let time = time_of(version, &entry.time)?;
+            check_time(&replayer, &entry.kind, time).map_err(|why| at_event(version, why))?;
+            replayer.expect(&self.header, version, &entry.kind, time).await?;
             if entry.check != check {
                 let part = if version == 1 { "it or the heading" } else { "it" };
                 return Err(at_event(version, format!("{part} was changed: its check is wrong")));
@@ -118,5 +128,21 @@ impl Record {
             position: header.position.clone(),
             format: header.match_format(),
         }
+    }
+}
+
+/// The referee takes the time on trust, since in play the hub lets the flags fall first.
+fn check_time(replayer: &Replayer, kind: &Kind, time: Timestamp) -> Result<(), &'static str> {
+    let session = &replayer.table.session;
+    match kind {
+        _ if replayer.is_ahead() && time != session.updated => {
+            Err("its time is not that of the event which caused it")
+        }
+        _ if time < session.updated => Err("its time is before the previous event's"),
+        Kind::TimedOut { .. } | Kind::TimeGivenBack { .. } | Kind::Aborted { .. } => Ok(()),
+        _ if !replayer.is_ahead() && session.first_deadline().is_some_and(|flag| flag <= time) => {
+            Err("a flag had fallen by then")
+        }
+        _ => Ok(()),
     }
 }

@@ -99,9 +99,11 @@ impl Session {
             Event::Resigned { after, .. } | Event::TimedOut { after, .. } => {
                 clocks.end_turns(stopped(after.to_move));
             }
-            Event::TookBack { .. } | Event::GameEnded { .. } => {
+            Event::TookBack { ref movers, .. } => {
                 clocks.end_turns(Seats::all(self.players.len()));
+                movers.iter().for_each(|&seat| clocks.take_back_move(seat));
             }
+            Event::GameEnded { .. } => clocks.end_turns(Seats::all(self.players.len())),
             _ => {}
         }
     }

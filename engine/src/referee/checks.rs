@@ -115,7 +115,7 @@ pub fn new_entropy(session: &Session, seat: Seat, sent: Entropy) -> Result<Entro
 /// An imported session has no clocks, and takes its file's word.
 pub fn flag_has_fallen(session: &Session, seat: Seat, now: Timestamp) -> Result<()> {
     may_move(session, seat, None)?;
-    if !session.charter.is_imported() && session.deadline(seat).is_none_or(|due| now < due) {
+    if session.deadline(seat).map_or(!session.charter.is_imported(), |due| now < due) {
         return Err(Reason::IllegalMove.because(format!("seat {seat} has time left")));
     }
     Ok(())

@@ -72,6 +72,13 @@ impl Clocks {
         }
     }
 
+    /// Otherwise moving and taking back would earn time.
+    pub(super) fn take_back_move(&mut self, seat: Seat) {
+        if let Some(clock) = self.seats.get_mut(seat) {
+            clock.bank = clock.bank.saturating_sub(self.control.increment).max(0);
+        }
+    }
+
     pub(super) fn complete_move(&mut self, seat: Seat) {
         self.end_turns(Seats::NONE.with(seat));
         let bank = &mut self.seats[seat].bank;

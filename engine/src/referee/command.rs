@@ -34,7 +34,7 @@ pub enum Dictation {
 
 /// All that a judgement rests on besides the table.
 pub struct Context<'a> {
-    /// Missing rules refuse only a command that needs them.
+    /// Without them a session can only be aborted.
     pub rules: &'a Result<Arc<dyn Rules>>,
     pub log: &'a dyn Log,
     pub now: Timestamp,
@@ -63,6 +63,10 @@ pub async fn open(charter: Charter, context: &Context<'_>) -> Result<Vec<Frame>>
 pub async fn judge(table: &Table, command: Command, context: &Context<'_>) -> Result<Vec<Frame>> {
     checks::not_over(&table.session)?;
     let mut draft = Draft::new(table.clone(), context);
+    // Any event charges the running clocks, which must stand still while the rules are missing.
+    if !matches!(command, Command::Abort { .. }) {
+        draft.rules()?;
+    }
     carry_out(&table.session, command, &mut draft).await?;
     Ok(draft.into_frames())
 }
@@ -80,7 +84,6 @@ async fn carry_out(session: &Session, command: Command, draft: &mut Draft<'_>) -
         Command::Join { name, token, entropy } => {
             let seat = session.open_seat().ok_or(Reason::TableFull.because("the table is full"))?;
             let name = if name.is_empty() { session.players[seat].name.clone() } else { name };
-            draft.rules()?;
             draft.record(Event::Joined { seat, name, token, entropy })?;
             if draft.table.session.open_seat().is_none() {
                 draft.start_game().await

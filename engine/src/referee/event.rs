@@ -19,7 +19,7 @@ pub enum Event {
     Resigned { seat: Seat, whole_match: bool, after: Mark },
     Offered { seat: Seat, proposal: Proposal },
     Answered { seat: Seat, offer: u64, accepted: bool },
-    TookBack { to: u64, after: Mark },
+    TookBack { to: u64, movers: Vec<Seat>, after: Mark },
     TimedOut { seat: Seat, after: Mark },
     TimeGivenBack { time: Millis },
     TokenReset { seat: Seat, token: TokenHash },

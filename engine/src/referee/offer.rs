@@ -11,6 +11,8 @@ use crate::rules::{GameResult, MAX_SEATS, Script, Seat, Seats, Step};
 
 /// In one game, for each seat.
 const MAX_UNACCEPTED_OFFERS: u8 = 10;
+/// In one game. Each reads and replays the game from its start.
+const MAX_TAKEBACKS: u16 = 500;
 
 /// What a seat asks to offer.
 #[derive(Clone, Debug)]
@@ -45,12 +47,15 @@ pub struct Offers {
     pub open: Option<Offer>,
     since_last_move: Vec<(Seat, Proposal)>,
     unaccepted: [u8; MAX_SEATS],
+    takebacks: u16,
 }
 
 impl Offers {
     pub(super) fn make(&mut self, offer: Offer) {
         self.since_last_move.push((offer.seat, offer.proposal.clone()));
         self.unaccepted[offer.seat] = self.unaccepted[offer.seat].saturating_add(1);
+        self.takebacks =
+            self.takebacks.saturating_add((offer.proposal == Proposal::Takeback).into());
         self.open = Some(offer);
     }
 
@@ -78,6 +83,8 @@ impl Offers {
             Err(not_allowed(format!("seat {}'s offer must be answered first", open.seat)))
         } else if self.since_last_move.iter().any(|made| (made.0, &made.1) == (seat, proposal)) {
             Err(not_allowed("the same offer can be made again only after a move"))
+        } else if *proposal == Proposal::Takeback && self.takebacks >= MAX_TAKEBACKS {
+            Err(Reason::LimitExceeded.because(format!("a game may have {MAX_TAKEBACKS} takebacks")))
         } else if self.unaccepted[seat] >= MAX_UNACCEPTED_OFFERS {
             Err(Reason::LimitExceeded.because(format!(
                 "a seat may make {MAX_UNACCEPTED_OFFERS} offers in a game that are not accepted"
@@ -94,17 +101,22 @@ fn not_allowed(why: impl Into<String>) -> Refusal {
 
 impl Draft<'_> {
     pub(super) async fn offer(&mut self, seat: Seat, wish: Wish) -> Result<()> {
+        let offers = self.table.session.offers.clone();
+        let check =
+            |proposal: &Proposal| offers.iter().try_for_each(|it| it.check_allowed(seat, proposal));
         let proposal = match wish {
-            Wish::Takeback => self.line_before_last_move(seat).await.map(|_| Proposal::Takeback)?,
+            Wish::Takeback => {
+                // First, since a refusal must not cost reading the log.
+                check(&Proposal::Takeback)?;
+                self.rewind(seat).await.map(|_| Proposal::Takeback)?
+            }
             _ if self.table.session.rivals(seat).is_empty() => {
                 return Err(not_allowed("there is nobody to offer that to"));
             }
             Wish::Draw => Proposal::Draw,
             Wish::Concession { value } => self.concession(seat, &value).await?,
         };
-        if let Some(offers) = &self.table.session.offers {
-            offers.check_allowed(seat, &proposal)?;
-        }
+        check(&proposal)?;
         self.record(Event::Offered { seat, proposal })?;
         self.honour_if_accepted().await
     }
@@ -141,9 +153,9 @@ impl Draft<'_> {
                 self.end_game(result).await
             }
             Proposal::Takeback => {
-                let (to, steps) = self.line_before_last_move(seat).await?;
+                let Rewind { to, steps, movers } = self.rewind(seat).await?;
                 let script = Script { origin: self.table.session.present_game(), steps };
-                self.play(script, |_, after| Event::TookBack { to, after }).await
+                self.play(script, |_, after| Event::TookBack { to, movers, after }).await
             }
         }
     }
@@ -166,8 +178,7 @@ impl Draft<'_> {
         }
     }
 
-    /// The version before the seat's last move, and the steps that led to it.
-    async fn line_before_last_move(&self, seat: Seat) -> Result<(u64, Vec<Step>)> {
+    async fn rewind(&self, seat: Seat) -> Result<Rewind> {
         if self.rules()?.description().hidden {
             return Err(not_allowed("a game with secrets has no takebacks"));
         }
@@ -175,10 +186,21 @@ impl Draft<'_> {
         let is_own = |step: &Step| matches!(step, Step::Move { seat: mover, .. } if *mover == seat);
         let last = line.iter().rposition(|(_, step)| is_own(step));
         let undone = line.split_off(last.ok_or(not_allowed("this seat has no move to take back"))?);
-        match undone.iter().find(|(_, step)| !matches!(step, Step::Move { .. })) {
-            Some((_, Step::Forfeit { .. })) => Err(not_allowed("a seat has left the game since")),
-            Some(_) => Err(not_allowed("a takeback cannot cross a roll")),
-            None => Ok((undone[0].0 - 1, line.into_iter().map(|(_, step)| step).collect())),
-        }
+        let mover = |(_, step): &(u64, Step)| match step {
+            Step::Move { seat, .. } => Ok(*seat),
+            Step::Forfeit { .. } => Err(not_allowed("a seat has left the game since")),
+            Step::Draw(_) | Step::Next(_) => Err(not_allowed("a takeback cannot cross a roll")),
+        };
+        let movers = undone.iter().map(mover).collect::<Result<_>>()?;
+        let steps = line.into_iter().map(|(_, step)| step).collect();
+        Ok(Rewind { to: undone[0].0 - 1, steps, movers })
     }
+}
+
+/// The game as it was before a seat's last move.
+struct Rewind {
+    to: u64,
+    steps: Vec<Step>,
+    /// Of each move that is undone.
+    movers: Vec<Seat>,
 }

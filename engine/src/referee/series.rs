@@ -72,7 +72,8 @@ impl Session {
                 let rival = scores.get(1).copied().unwrap_or(i64::from(self.game_number) - best);
                 games_left(games) <= 0 || best - rival > games_left(games)
             }
-            MatchFormat::Points(points) => best >= points.into(),
+            // Draws could otherwise go on for ever.
+            MatchFormat::Points(points) => best >= points.into() || games_left(MAX_TARGET) <= 0,
             MatchFormat::Games(games) => games_left(games) <= 0,
         };
         let is_drawn = if self.players.len() == 1 { best <= 0 } else { leaders == contenders };

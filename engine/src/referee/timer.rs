@@ -11,6 +11,8 @@ use crate::time::Timestamp;
 pub struct Patience {
     pub to_join: Duration,
     pub to_move: Duration,
+    /// A session with this many events takes no more moves.
+    pub max_events: u64,
 }
 
 impl Session {
@@ -24,13 +26,17 @@ impl Session {
         Some(Timestamp(self.updated.0.saturating_add(clocks.allowance(seat))))
     }
 
+    /// When the first running clock's flag falls.
+    pub fn first_deadline(&self) -> Option<Timestamp> {
+        self.to_move.iter().filter_map(|seat| self.deadline(seat)).min()
+    }
+
     /// When time next acts on the session, if no engine is down until then.
     pub fn due(&self, patience: Patience) -> Option<Timestamp> {
         match self.status {
             Status::Finished | Status::Aborted => None,
             Status::Waiting => Some(self.updated.after(patience.to_join)),
-            Status::Active => (self.to_move.iter().filter_map(|seat| self.deadline(seat)).min())
-                .or(Some(self.updated.after(patience.to_move))),
+            Status::Active => self.first_deadline().or(Some(self.updated.after(patience.to_move))),
         }
     }
 
@@ -50,6 +56,9 @@ impl Session {
         Some(match late.iter().next() {
             None if self.status == Status::Waiting => abort("expired: nobody joined in time"),
             None => abort("expired: nobody moved in time"),
+            Some(_) if self.version >= patience.max_events => {
+                abort("the session has too many events")
+            }
             // No seat deserves to win by its number.
             Some(seat) if late.without(seat) == self.rivals(seat) && self.players.len() > 1 => {
                 abort("every seat ran out of time")

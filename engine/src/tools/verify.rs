@@ -13,7 +13,7 @@ use parlor_engine::settings::{Settings, Sources};
 
 const MAX_FILE_BYTES: u64 = 64 * 1024 * 1024;
 
-/// The moves and results are right, but nothing vouches for the dice.
+/// Nothing is found wrong, but nothing vouches for the dice.
 const DICE_UNCHECKED: u8 = 3;
 
 #[derive(Args)]
@@ -32,6 +32,11 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let name = arguments.file.display();
     let file = read(&arguments.file).with_context(|| format!("cannot read {name}"))?;
     let record = Record::read(&file)?;
+    if let Some(saved) = &arguments.commitment {
+        let found = record.commitment().unwrap_or("none");
+        let is_saved = saved.trim().eq_ignore_ascii_case(found);
+        ensure!(is_saved, "event 1: the record's commitment is another: {}", found.escape_debug());
+    }
     let Verified { events, dice } = tokio::runtime::Runtime::new()?.block_on(async {
         let games = Catalogue::without_sessions(&settings(arguments.plugins.as_deref())?).await?;
         anyhow::Ok(record.verify(&games.registry()).await?)
@@ -39,9 +44,6 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let played = format!("{events} events of {} follow the rules", record.game_id());
     match dice {
         Dice::Checked { commitment, draws, before_entropy } => {
-            let saved = arguments.commitment.as_deref().map_or(&commitment[..], str::trim);
-            let is_saved = saved.eq_ignore_ascii_case(&commitment);
-            ensure!(is_saved, "event 1: the record's commitment is another: {commitment}");
             println!("ok: {played}, and {draws} draws follow from the commitment {commitment}");
             if before_entropy > 0 {
                 println!("{before_entropy} of the draws came before any player's entropy");
@@ -49,6 +51,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             return Ok(ExitCode::SUCCESS);
         }
         Dice::ThrownElsewhere => println!("dice not checked: the session was imported; {played}"),
+        Dice::Secret => println!("nothing checked: the session has secrets, and has not ended"),
         Dice::SeedNotRevealed => println!("dice not checked: the session has not ended; {played}"),
     }
     Ok(DICE_UNCHECKED.into())

@@ -5,10 +5,12 @@ use tonic::Code;
 
 use crate::support::*;
 use crate::timed::{NEVER_DOWN, Timed};
-use crate::{assert_says, kind, series};
+use crate::{assert_says, kind, offer, series, settle};
 
 on_every_store!(
     an_increment_is_added_after_each_move,
+    a_takeback_takes_the_increment_back,
+    a_seat_that_may_not_move_again_does_not_lose_on_time,
     a_delay_is_free_but_not_kept,
     time_per_move_starts_afresh,
     a_roll_shares_its_delay_with_the_play,
@@ -56,6 +58,23 @@ async fn an_increment_is_added_after_each_move(store: TestStore) {
     let session = engine.play(&table, &["b1"]).await;
     assert_eq!(remaining(&session), [293.0, 302.5]);
     assert_eq!(deadlines(&session), [Some(293), None]);
+}
+
+async fn a_takeback_takes_the_increment_back(store: TestStore) {
+    let engine = Timed::on(store, &[NEVER_DOWN]).await;
+    let table = engine.create(clocked(NOUGHTS, [60, 10, 0, 0])).await;
+    engine.pass(5.0);
+    engine.play(&table, &["a1", "b1"]).await;
+    let back = settle(&engine, &table, offer(&table, 0, pb::OfferKind::Takeback)).await;
+    assert_eq!(remaining(&back), [55.0, 60.0]);
+}
+
+async fn a_seat_that_may_not_move_again_does_not_lose_on_time(store: TestStore) {
+    let engine = Timed::on(store, &[NEVER_DOWN, ("max_session_events", "3")]).await;
+    let table = engine.create(clocked(NOUGHTS, [60, 0, 0, 0])).await;
+    engine.play(&table, &["a1"]).await;
+    engine.pass(60.0);
+    assert_eq!(engine.get(&table, "").await.status(), pb::SessionStatus::Aborted);
 }
 
 async fn a_delay_is_free_but_not_kept(store: TestStore) {

@@ -131,6 +131,14 @@ async fn a_watch_can_be_ended_and_its_tag_used_again() {
     }
 }
 
+#[tokio::test]
+async fn a_message_of_too_many_calls_ends_the_stream() {
+    let engine = TestStore::memory().serve().await;
+    let mut link = Link::open(&engine).await;
+    link.send((0..10_001).map(|tag| (tag, Call::Unwatch(pb::Unwatch {}))));
+    assert_refused(link.read_more().await, Code::ResourceExhausted, "LIMIT_EXCEEDED");
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn a_stopping_engine_ends_the_stream_as_unavailable() {
     let engine = TestStore::memory().serve().await;

@@ -93,6 +93,7 @@ async fn a_true_record_passes_and_any_change_fails_naming_its_event() {
         (opening, "move", json!("24/1")),
         (opening, "seat", json!(99)),
         (opening, "time", json!("2027-01-15T08:00:01.000Z")),
+        (nth("moved", 1), "time", json!("2028-01-15T08:00:01.000Z")),
         (nth("joined", 0), "entropy", json!("ff")),
         (nth("offered", 1), "points", json!(2)),
         (nth("game_ended", 0), "points", json!([2, 0])),
@@ -161,6 +162,22 @@ async fn an_imported_or_unfinished_session_never_claims_checked_dice() {
         let (code, said) = verify(&record, &[]);
         assert_eq!(code, 3, "{said}");
         assert_says(&said, &["dice not checked", words]);
+        assert_eq!(verify(&record, &["--commitment", &"00".repeat(32)]).0, 1);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_move_after_the_flag_or_before_the_last_event_fails() {
+    let (engine, table) = eventful_match().await;
+    let record = export(&engine, &table).await;
+    let events = record["events"].as_array().unwrap();
+    let at = events.iter().rposition(|event| event["kind"] == "moved").unwrap();
+    for (time, words) in
+        [("2028-01-01T00:00:00Z", "a flag had fallen"), ("2020-01-01T00:00:00Z", "before")]
+    {
+        let mut changed = record.clone();
+        changed["events"][at]["time"] = json!(time);
+        assert_says(&verify(&changed, &[]).1, &[&format!("event {}:", at + 1), words]);
     }
 }
 
@@ -178,10 +195,14 @@ async fn a_record_imports_as_far_as_it_goes_and_no_further_than_the_rules() {
     assert_says(&reply.warnings[0], &["stops before"]);
     assert_eq!(reply.session.unwrap().status(), pb::SessionStatus::Aborted);
 
+    let unearned_win = json!({"version": 4, "time": "", "kind": "game_ended", "game_number": 1,
+        "winners": [0], "points": [1, 0], "reason": "resignation"});
     for (pointer, value, words) in [
         ("/events/3/move", json!("a1"), "event 4"),
         ("/events/3/kind", json!("cheated"), "event 4"),
         ("/events/2/move", json!("a\u{1b}1"), "control character"),
+        ("/events/3/kind", json!("\u{1b}[2J"), "?[2J"),
+        ("/events/3", unearned_win, "nothing before it leads to this"),
         ("/seats", json!([]), "no seats"),
         ("/rules_version", json!(99), "version 99"),
         ("/match", json!({"games": 0}), "match.games"),
