@@ -1,7 +1,7 @@
 //! Backgammon with the doubling cube. White is seat 0.
 //!
 //! [`Backgammon`] is the whole game. [`board`], [`dice`] and [`play`] are the checker play
-//! alone, for programs that search or train: see [`board::Board::plays`].
+//! alone, for programs that search or train: see [`board::Board::plays`]. [`brain`] is the bot.
 
 mod action;
 pub mod board;
@@ -21,8 +21,8 @@ mod stakes;
 mod view;
 
 use parlor_sdk::{
-    Concession, Game, Info, Json, Reader, Refusal, Result, Scene, Seat, Seats, Setup, Transcript,
-    Turn, Viewer, Writer,
+    Advice, Concession, Effort, Game, Info, Json, Reader, Refusal, Result, Scene, Seat, Seats,
+    Setup, Transcript, Turn, Verdict, Viewer, Writer,
 };
 
 pub use action::Action;
@@ -125,6 +125,20 @@ impl Game for Backgammon {
         let mut game = self.clone();
         game.give_up(seat);
         Some(game)
+    }
+
+    fn evaluate(&self, effort: Effort) -> Option<Vec<f64>> {
+        Some(brain::evaluate(self, effort).map(f64::from).into())
+    }
+
+    fn worth(&self, seat: Seat, _winners: Seats, points: &[i32]) -> Option<f64> {
+        (seat < NAMES.len()).then(|| brain::worth(self, seat, points).into())
+    }
+
+    fn advise(&self, seat: Seat, effort: Effort, _noise: u64) -> Option<Advice<Action>> {
+        let ranked = brain::advise(self, seat, effort).into_iter();
+        let moves = ranked.map(|(action, equity)| (action, equity.into())).collect();
+        Some(Advice { moves, verdict: Verdict::Estimate })
     }
 
     fn concessions(&self, seat: Seat) -> Vec<Concession> {

@@ -12,30 +12,13 @@ mod payoffs;
 mod plays;
 mod search;
 
-use parlor_sdk::Seat;
+use parlor_sdk::{Effort, Seat};
 
 use crate::action::Action;
 use crate::game::{Backgammon, Phase};
 use cube::Holding;
 use payoffs::Payoffs;
 use search::Search;
-
-/// How hard to think.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effort {
-    /// Does not look ahead, and misjudges each play a little, as a club player might.
-    Casual,
-    /// Does not look ahead.
-    Quick,
-    /// Looks two turns ahead.
-    Strong,
-}
-
-impl Effort {
-    fn turns_ahead(self) -> u8 {
-        if self == Self::Strong { 2 } else { 0 }
-    }
-}
 
 /// Every legal move of the seat with its equity, the best first.
 pub fn advise(game: &Backgammon, seat: Seat, effort: Effort) -> Vec<(Action, f32)> {
@@ -55,7 +38,7 @@ pub fn evaluate(game: &Backgammon, effort: Effort) -> [f32; 2] {
     let before_roll = |seat: Seat| {
         let board = if seat == game.on_roll { game.board } else { game.board.turned() };
         let mut search = Search::new(game);
-        let outlook = search.look(&board, seat, effort.turns_ahead());
+        let outlook = search.look(&board, seat, turns_ahead(effort));
         outlook.without_doubling(&search.payoffs, seat, Holding::of(game))
     };
     let (seat, equity) = match game.phase {
@@ -66,20 +49,28 @@ pub fn evaluate(game: &Backgammon, effort: Effort) -> [f32; 2] {
         }
         Phase::Over(ending) => {
             let win = game.win(ending);
-            (win.winner, equity_of_win(game, win.winner, win.points))
+            (win.winner, Payoffs::of_win(game, win.winner, win.points))
         }
     };
-    [0, 1].map(|it| if it == seat { equity } else { -equity })
+    [0, 1].map(|it| rounded(if it == seat { equity } else { -equity }))
 }
 
-/// What it is worth to the seat to win so many points at once, as when the other concedes them.
-pub fn equity_of_win(game: &Backgammon, seat: Seat, points: i32) -> f32 {
-    Payoffs::of_win(game, seat, points)
+/// What it is worth to the seat to end the game now, with these points by seat.
+pub fn worth(game: &Backgammon, seat: Seat, points: &[i32]) -> f32 {
+    let lead = points.get(seat).unwrap_or(&0).saturating_sub(*points.get(1 - seat).unwrap_or(&0));
+    rounded(match lead {
+        0.. => Payoffs::of_win(game, seat, lead),
+        _ => -Payoffs::of_win(game, 1 - seat, lead.saturating_neg()),
+    })
+}
+
+fn turns_ahead(effort: Effort) -> u8 {
+    if effort == Effort::Strong { 2 } else { 0 }
 }
 
 fn rank_cube_actions(search: &mut Search, game: &Backgammon, effort: Effort) -> Vec<(Action, f32)> {
     let (doubler, held) = (game.on_roll, Holding::of(game));
-    let outlook = search.look(&game.board, doubler, effort.turns_ahead());
+    let outlook = search.look(&game.board, doubler, turns_ahead(effort));
     let for_doubler = |action| {
         let holding = match action {
             Action::Drop => return 1.0,
@@ -87,8 +78,7 @@ fn rank_cube_actions(search: &mut Search, game: &Backgammon, effort: Effort) -> 
             Action::Beaver => held.given_by(doubler).given_by(doubler),
             _ => held,
         };
-        // Sums over the rolls are inexact, which must not decide between equal choices.
-        (outlook.without_doubling(&search.payoffs, doubler, holding) * 1e4).round() / 1e4
+        rounded(outlook.without_doubling(&search.payoffs, doubler, holding))
     };
     let answers = Backgammon { phase: Phase::Doubled, ..game.clone() }.actions().into_iter();
     let mut ranked = if game.phase == Phase::Doubled {
@@ -103,6 +93,11 @@ fn rank_cube_actions(search: &mut Search, game: &Backgammon, effort: Effort) -> 
     };
     best_first(&mut ranked);
     ranked
+}
+
+/// Sums over the rolls are inexact, which must not decide between equal choices.
+fn rounded(equity: f32) -> f32 {
+    (equity * 1e4).round() / 1e4
 }
 
 /// Equals keep their order.

@@ -1,7 +1,9 @@
 //! Ranks the plays of a roll: all at a glance, and the close ones by looking ahead.
 
+use parlor_sdk::Effort;
+
 use super::search::Search;
-use super::{Effort, best_first};
+use super::{best_first, turns_ahead};
 use crate::action::Action;
 use crate::board::{Board, OFF};
 use crate::dice::Dice;
@@ -9,11 +11,11 @@ use crate::game::Backgammon;
 use crate::play::Play;
 
 /// How many plays get a closer look, at most.
-const CANDIDATES: usize = 8;
+const CANDIDATES: usize = 10;
 /// How far behind at a glance a play may be, and still get a closer look.
-const WINDOW: f32 = 0.12;
+const WINDOW: f32 = 0.16;
 /// Once the search has done this much work, it takes up no third or later play.
-const BUDGET: usize = 120_000;
+const BUDGET: usize = 300_000;
 /// The most by which casual play misjudges a play, either way.
 const CARELESSNESS: f32 = 0.1;
 
@@ -33,14 +35,14 @@ pub fn rank(
     ranked.sort_by_key(|&(play, _)| std::cmp::Reverse(after(play).opponent.on(OFF)));
     best_first(&mut ranked);
 
-    if effort.turns_ahead() > 0 {
+    if turns_ahead(effort) > 0 {
         let glance = ranked[0].1;
         let mut studied = 0;
         for (play, equity) in ranked.iter_mut().take(CANDIDATES) {
             if studied > 0 && *equity < glance - WINDOW || studied > 1 && search.work > BUDGET {
                 break;
             }
-            *equity = search.equity_after(&after(*play), game.on_roll, effort.turns_ahead());
+            *equity = search.equity_after(&after(*play), game.on_roll, turns_ahead(effort));
             studied += 1;
         }
         let (studied, rest) = ranked.split_at_mut(studied);

@@ -12,12 +12,12 @@ const NINETY_FIVE_PERCENT: f64 = 1.96;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The matches. Both players' errors are counted together
+    /// The matches. Only the left player, White, is judged
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
 }
 
-/// What both players lost in one match, in thousandths of normalised equity, and in how many tries.
+/// What White lost in one match, in thousandths of normalised equity, and in how many tries.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Errors {
     lost: f64,
@@ -63,6 +63,7 @@ fn analyse(file: &Path) -> Result<[Errors; 2]> {
         .context("cannot run gnubg, which must be on PATH (Debian puts it in /usr/games)")?;
     gnubg.stdin.take().context("gnubg takes no input")?.write_all(
         b"set display off\nset threads 1\nset analysis luck off\n\
+          set analysis player 1 analyse off\nset analysis movefilter 2 0 0 8 0.16\n\
           import mat match.mat\nanalyse match\nshow statistics match\n",
     )?;
     let output = gnubg.wait_with_output()?;
@@ -79,16 +80,12 @@ fn analyse(file: &Path) -> Result<[Errors; 2]> {
 }
 
 fn read_errors(section: &str, count: &str) -> Option<Errors> {
-    // The figures in brackets, which are percentages, do not parse.
-    let both_players = |label| {
+    let left_figure = |label| -> Option<f64> {
         let row = section.lines().find_map(|line| line.strip_prefix(label))?;
-        let figures: Vec<f64> = row.split_whitespace().filter_map(|it| it.parse().ok()).collect();
-        (figures.len() == 2).then(|| figures[0].abs() + figures[1].abs())
+        row.split_whitespace().next()?.parse().ok()
     };
-    Some(Errors {
-        lost: 1000.0 * both_players("Error total EMG")?,
-        decisions: both_players(count)?,
-    })
+    let lost = 1000.0 * left_figure("Error total EMG (MWC)")?.abs();
+    Some(Errors { lost, decisions: left_figure(count)? })
 }
 
 /// The pooled rate. Its 95% interval takes whole matches as the samples, since errors cluster.
@@ -112,12 +109,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn both_players_columns_are_added_up() {
+    fn the_left_column_is_read() {
         let section = "Unforced moves        10           20\n\
                        Error total EMG (MWC)   -0.250 ( -0.273%)   -0.500 (-14.200%)\n";
         assert_eq!(
             read_errors(section, "Unforced moves"),
-            Some(Errors { lost: 750.0, decisions: 30.0 })
+            Some(Errors { lost: 250.0, decisions: 10.0 })
         );
         assert_eq!(read_errors(section, "Close or actual cube decisions"), None);
     }

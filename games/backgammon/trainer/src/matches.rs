@@ -7,9 +7,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use parlor_backgammon::Backgammon;
-use parlor_backgammon::brain::{self, Effort};
+use parlor_backgammon::brain;
 use parlor_sdk::{
-    Game, Match, MatchFormat, Seat, Setup, Transcript, TranscriptGame, TranscriptStep, Turn, Viewer,
+    Effort, Game, Match, MatchFormat, Seat, Setup, Transcript, TranscriptGame, TranscriptStep,
+    Turn, Viewer,
 };
 
 use crate::chance::Chance;
@@ -22,7 +23,7 @@ pub struct Options {
     #[arg(long, default_value_t = 1)]
     seed: u32,
     /// How many matches to play
-    #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, default_value_t = 24, value_parser = clap::value_parser!(u32).range(1..))]
     matches: u32,
     /// The points that win a match
     #[arg(long, default_value_t = 7, value_parser = clap::value_parser!(u32).range(1..=64))]

@@ -26,10 +26,10 @@ pub struct Options {
     #[arg(long, default_value_t = 1)]
     seed: u32,
     /// How many rounds to train for
-    #[arg(long, default_value_t = 40, value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, default_value_t = 34, value_parser = clap::value_parser!(u16).range(1..))]
     rounds: u16,
     /// Over how many of the last rounds the rate falls to zero
-    #[arg(long, default_value_t = 20, value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, default_value_t = 14, value_parser = clap::value_parser!(u16).range(1..))]
     cooling: u16,
     /// How often a round adjusts the weights
     #[arg(long, default_value_t = 30_000, value_parser = clap::value_parser!(u32).range(1..))]

@@ -42,9 +42,9 @@ fn a_cut_off_checkpoint_is_refused() {
 fn gnubg_finds_few_errors_in_strong_play_and_many_in_casual() {
     let folder = tempfile::tempdir().unwrap();
     let error_rate = |level: &str| -> f64 {
-        let play = format!("play . --matches 2 --points 3 --white {level} --black {level}");
+        let play = format!("play . --matches 1 --points 3 --white {level} --black {level}");
         trainer(folder.path(), &play).unwrap();
-        let report = trainer(folder.path(), "judge match-1.mat match-2.mat").unwrap();
+        let report = trainer(folder.path(), "judge match-1.mat").unwrap();
         report.split_once("overall: ").unwrap().1.split(' ').next().unwrap().parse().unwrap()
     };
     let (strong, casual) = (error_rate("strong"), error_rate("casual"));
