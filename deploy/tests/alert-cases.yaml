@@ -5,6 +5,7 @@ tests:
     interval: 1m
     input_series:
       - { series: 'up{job="parlor"}', values: 1+0x20 }
+      - { series: parlor_store_up, values: 1+0x20 }
       - { series: 'parlor_calls_total{method="SubmitMove",code="OK"}', values: 0+100x20 }
       - { series: 'parlor_calls_total{method="SubmitMove",code="INTERNAL"}', values: 1+0x20 }
       - { series: 'parlor_calls_total{method="WatchSession",code="UNAVAILABLE"}', values: 0+50x20 }
@@ -20,6 +21,7 @@ tests:
     interval: 1m
     input_series:
       - { series: 'up{job="parlor"}', values: 0+0x20 }
+      - { series: parlor_store_up, values: 0+0x20 }
       - { series: 'parlor_calls_total{method="SubmitMove",code="OK"}', values: 0+100x20 }
       - { series: 'parlor_calls_total{method="SubmitMove",code="INTERNAL"}', values: _x15 1+0x5 }
       - { series: 'parlor_calls_total{method="SubmitMove",code="UNAVAILABLE"}', values: 0+5x20 }
@@ -35,4 +37,5 @@ tests:
           - { labels: '{alertname="ParlorFaults"}', value: 1 }
           - { labels: '{alertname="ParlorReloadFailing"}', value: 1 }
           - { labels: '{alertname="ParlorSlowCommits"}', value: 1 }
+          - { labels: '{alertname="ParlorStoreDown"}', value: 1 }
           - { labels: '{alertname="ParlorUnavailable"}', value: 1 }

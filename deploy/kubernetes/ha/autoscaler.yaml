@@ -5,8 +5,8 @@ metadata:
 spec:
   scaleTargetRef: { apiVersion: apps/v1, kind: Deployment, name: parlor }
   minReplicas: 2
-  # Each opens up to 12 connections, and PostgreSQL allows 100 by default.
-  maxReplicas: 6
+  # Each opens up to 12 connections, and PostgreSQL allows 100 by default. A rollout adds three.
+  maxReplicas: 5
   metrics:
     - type: Resource
       resource:

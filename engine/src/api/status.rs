@@ -1,7 +1,10 @@
 //! The one place where a refusal becomes a gRPC status.
 
 use std::collections::HashMap;
+use std::num::NonZero;
+use std::sync::LazyLock;
 
+use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use parlor_proto::v1 as pb;
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
@@ -49,11 +52,18 @@ fn log(Refusal { reason, message }: &Refusal) {
     let name: &str = reason.into();
     match reason {
         Reason::PluginFault | Reason::EngineFault => tracing::error!(reason = name, "{message}"),
-        Reason::StoreUnavailable | Reason::RulesUnavailable => {
+        Reason::StoreUnavailable | Reason::RulesUnavailable if may_warn() => {
             tracing::warn!(reason = name, "{message}");
         }
         _ => tracing::debug!(reason = name, "refused a call"),
     }
+}
+
+/// An outage refuses every call, and a line for each would slow the engine and flood the log.
+fn may_warn() -> bool {
+    static WARNINGS: LazyLock<DefaultDirectRateLimiter> =
+        LazyLock::new(|| RateLimiter::direct(Quota::per_second(NonZero::new(10).unwrap())));
+    WARNINGS.check().is_ok()
 }
 
 #[cfg(test)]

@@ -62,6 +62,7 @@ impl Hub {
             let turn = self.pulse.beating.lock().await;
             let outcome = self.beat().await;
             drop(turn);
+            crate::metrics::store_up(outcome.is_ok());
             match (self.pulse.is_failing.swap(outcome.is_err(), Ordering::Relaxed), outcome) {
                 (false, Err(refusal)) => tracing::error!("{refusal}"),
                 (true, Ok(())) => tracing::info!("the store is back"),

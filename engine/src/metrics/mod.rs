@@ -32,6 +32,7 @@ struct Metrics {
     plugins_skipped: Counter,
     watchers: Gauge,
     sessions: Gauge,
+    store_up: Gauge,
     stale_files: Family<Labels<1>, Gauge>,
     registry: Registry,
 }
@@ -55,6 +56,7 @@ impl Metrics {
             plugins_skipped: add(all, "plugins_skipped", "Libraries that could not be loaded"),
             watchers: add(all, "watchers", "Open watches"),
             sessions: add(all, "sessions_in_memory", "Sessions held in memory"),
+            store_up: add(all, "store_up", "Whether the last heartbeat reached the store"),
             stale_files: add(all, "reload_failing", "Whether changed files cannot be used"),
             registry,
         }
@@ -78,6 +80,10 @@ pub(crate) fn render() -> Result<String, std::fmt::Error> {
 
 pub(crate) fn reload_failing(files: &'static str, failing: bool) {
     METRICS.stale_files.get_or_create(&[("files", files)]).set(failing.into());
+}
+
+pub(crate) fn store_up(is_up: bool) {
+    METRICS.store_up.set(is_up.into());
 }
 
 pub(crate) fn connection() -> Counted {

@@ -15,11 +15,13 @@ use tonic::body::Body;
 use super::connection::Connection;
 use super::methods::Method;
 use super::reply::{Cutoff, Reply, Tally};
-use super::request::RequestBody;
+use super::request::{RequestBody, SizeLimit};
 use super::routes::Handling;
 use crate::admission::{Pass, Permit};
 use crate::error::Reason;
 use crate::logging::CallContext;
+
+const MAX_SWELLING_BYTES: usize = 512 * 1024;
 
 pub async fn serve(connection: Arc<Connection>, request: Request<Body>) -> Response<Reply> {
     let mut tally = Tally::new(Method::at(request.uri().path()), request.headers());
@@ -50,7 +52,10 @@ async fn answer(
         Some(pass) => pass.admit()?,
         None => front.gate.wave_through(),
     });
-    let max_bytes = front.limits.message_bytes;
+    let max_bytes = match front.limits.message_bytes {
+        set if method.swells && set > MAX_SWELLING_BYTES => SizeLimit::Fixed(MAX_SWELLING_BYTES),
+        set => SizeLimit::Setting(set),
+    };
     let body = if method.takes_stream {
         RequestBody::stream(body, max_bytes, place)
     } else {

@@ -18,6 +18,8 @@ pub struct Method {
     pub gives_stream: bool,
     /// Whether it may be dropped halfway.
     pub only_reads: bool,
+    /// Whether its requests take a hundred times their size once decoded, at worst.
+    pub swells: bool,
     pub metrics: MethodMetrics,
 }
 
@@ -59,6 +61,7 @@ impl Method {
             takes_stream: true,
             gives_stream: false,
             only_reads: true,
+            swells: false,
             metrics: MethodMetrics::new("unknown"),
         });
         KNOWN.get(path).unwrap_or_else(|| &UNKNOWN)
@@ -86,6 +89,7 @@ fn by_path() -> HashMap<String, Method> {
                     takes_stream: method.client_streaming(),
                     gives_stream: method.server_streaming(),
                     only_reads: level == Some(IdempotencyLevel::NoSideEffects),
+                    swells: matches!(name, "CreateSession" | "Play"),
                     metrics: MethodMetrics::new(name),
                 };
                 methods.insert(format!("/{service_name}/{name}"), described);

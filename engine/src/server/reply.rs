@@ -71,8 +71,9 @@ impl Reply {
         if tally.note_status(response.headers()) {
             return response.map(Self::from);
         }
-        // An answer keeps its place until it is sent. A stream would keep it for days.
-        if tally.method.gives_stream {
+        // An answer keeps its place until it is sent. A watch would keep it for days, and
+        // is counted among the watchers instead.
+        if tally.method.gives_stream && !tally.method.takes_stream {
             tally.permit = None;
         }
         response.map(|body| Self { body, tally: Some(tally), cutoff })

@@ -18,20 +18,26 @@ const PREFIX_BYTES: usize = 5;
 /// A request that trickles in would keep its place among the calls in flight.
 const ARRIVAL_TIMEOUT: Duration = Duration::from_secs(60);
 
+#[derive(Clone, Copy)]
+pub enum SizeLimit {
+    Setting(usize),
+    Fixed(usize),
+}
+
 pub enum RequestBody {
     Whole(Option<Bytes>),
     Stream(Body, Framing, Permit),
 }
 
 impl RequestBody {
-    pub fn stream(body: Body, max_bytes: usize, permit: &Permit) -> Self {
+    pub fn stream(body: Body, max_bytes: SizeLimit, permit: &Permit) -> Self {
         Self::Stream(body, Framing::new(max_bytes), permit.for_bytes_only())
     }
 
     /// Waits for a call's only message, so that its handler never depends on the client.
     pub async fn whole(
         mut body: Body,
-        max_bytes: usize,
+        max_bytes: SizeLimit,
         permit: &mut Permit,
     ) -> Result<Self, Status> {
         let mut framing = Framing::new(max_bytes);
@@ -94,14 +100,14 @@ impl http_body::Body for RequestBody {
 
 /// Finds each message's length in bytes that may be cut anywhere.
 pub struct Framing {
-    max_bytes: usize,
+    max_bytes: SizeLimit,
     prefix: [u8; PREFIX_BYTES],
     prefix_seen: usize,
     message_left: usize,
 }
 
 impl Framing {
-    fn new(max_bytes: usize) -> Self {
+    fn new(max_bytes: SizeLimit) -> Self {
         Self { max_bytes, prefix: [0; PREFIX_BYTES], prefix_seen: 0, message_left: 0 }
     }
 
@@ -119,10 +125,14 @@ impl Framing {
             self.prefix_seen = (self.prefix_seen + 1) % PREFIX_BYTES;
             if self.prefix_seen == 0 {
                 let [_, length @ ..] = self.prefix;
-                let (length, limit) = (u32::from_be_bytes(length) as usize, self.max_bytes);
+                let length = u32::from_be_bytes(length) as usize;
+                let (limit, source) = match self.max_bytes {
+                    SizeLimit::Setting(limit) => (limit, "(max_message_bytes)"),
+                    SizeLimit::Fixed(limit) => (limit, "for this call"),
+                };
                 if length > limit {
                     return Err(Reason::LimitExceeded.because(format!(
-                        "the request is {length} bytes, and the limit is {limit} (max_message_bytes)"
+                        "the request is {length} bytes, and the limit is {limit} {source}"
                     )));
                 }
                 announce(length)?;
@@ -142,7 +152,7 @@ mod tests {
             |length: u32| [&[0][..], &length.to_be_bytes(), &vec![9; length as usize]].concat();
         let bytes = [0, 300, 1, 0, 301].map(message).concat();
         for size in 1..=bytes.len() {
-            let (mut framing, mut lengths) = (Framing::new(300), Vec::new());
+            let (mut framing, mut lengths) = (Framing::new(SizeLimit::Setting(300)), Vec::new());
             let outcome = bytes.chunks(size).try_for_each(|chunk| {
                 framing.follow(chunk, |length| {
                     lengths.push(length);

@@ -137,6 +137,18 @@ async fn a_message_of_too_many_calls_ends_the_stream() {
     let mut link = Link::open(&engine).await;
     link.send((0..10_001).map(|tag| (tag, Call::Unwatch(pb::Unwatch {}))));
     assert_refused(link.read_more().await, Code::ResourceExhausted, "LIMIT_EXCEEDED");
+
+    let swelling = open_seats(NOUGHTS, &[false; 300_000]);
+    let why =
+        assert_refused(engine.call(swelling).await, Code::ResourceExhausted, "LIMIT_EXCEEDED");
+    crate::assert_says(&why, &["524288 for this call"]);
+}
+
+#[tokio::test]
+async fn an_open_stream_counts_as_a_call_in_flight() {
+    let engine = TestStore::memory().serve_with(&[("max_calls_in_flight", "1")]).await;
+    let _link = Link::open(&engine).await;
+    assert_refused(engine.call(new_session(NOUGHTS)).await, Code::ResourceExhausted, "OVERLOADED");
 }
 
 #[tokio::test(flavor = "multi_thread")]

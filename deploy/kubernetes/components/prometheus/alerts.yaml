@@ -14,6 +14,14 @@ spec:
           annotations:
             summary: No engine is running.
 
+        # Without the store no pod is ready, so soon no call arrives to fail.
+        - alert: ParlorStoreDown
+          expr: max(parlor_store_up) == 0
+          for: 1m
+          labels: { severity: critical }
+          annotations:
+            summary: No engine can reach the store.
+
         # Streams are left out, since max_connection_age ends them with UNAVAILABLE.
         - alert: ParlorUnavailable
           expr: |

@@ -111,5 +111,5 @@ impl Catalogue {
 
 pub(super) fn announce(game: &Description, from: &str) {
     let (rules_version, build) = (game.newest_version(), format!("{:.12}", game.digest));
-    tracing::info!(game = %game.id, rules_version, %build, ?from, "loaded a game");
+    tracing::info!(game = %game.id, rules_version, %build, from, "loaded a game");
 }
