@@ -1,6 +1,7 @@
 //! Bots for plugins, which search in workers.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use tonic::Code;
 
@@ -48,6 +49,21 @@ async fn illegal_advice_is_not_passed_on() {
     let (_engine, client) = serve("race", &race.path).await;
     assert_eq!(client.call(at("race", "0 5 0 0")).await.unwrap().r#move, "1");
     assert_refused(client.call(at("race", "0 6 0 0")).await, Code::Internal, "PLUGIN_FAULT");
+}
+
+/// This game's advice is the number of the effort that it was asked for.
+#[tokio::test]
+async fn a_bot_hurries_when_its_clock_is_low() {
+    let race = Race::with("BUG=ADVISES_EFFORT ADVISE");
+    let (_engine, client) = serve("race", &race.path).await;
+    for (bot, millis, effort) in
+        [("casual", 600_000, "1"), ("strong", 3900, "2"), ("strong", 600_000, "3")]
+    {
+        let initial = Duration::from_millis(millis).try_into().ok();
+        let clock = Some(pb::ClockSettings { initial, ..Default::default() });
+        let request = pb::CreateSessionRequest { clock, ..seated("race", &[bot, ""]) };
+        assert_eq!(next_move(&client, &client.create(request).await, 0).await.0.r#move, effort);
+    }
 }
 
 #[cfg(target_os = "linux")]

@@ -26,9 +26,12 @@ fn setup(game: &Library, seats: usize, position: &str) -> Setup {
 }
 
 fn think(game: &Library, setup: Setup, moves: &str, level: Level, noise: u64) -> Advice {
+    think_as(game, setup, moves, Mind { level, time: Duration::MAX, noise })
+}
+
+fn think_as(game: &Library, setup: Setup, moves: &str, mind: Mind) -> Advice {
     let steps = moves.split_whitespace().map(|text| Step::Next(text.into())).collect();
     let script = Script { origin: Origin::Start(setup), steps };
-    let mind = Mind { level, time: Duration::MAX, noise };
     match game.answer(&Call::Suggest { script, seat: None, mind }).unwrap() {
         Answer::Advice(advice) => advice,
         other => panic!("{other:?}"),
@@ -66,6 +69,14 @@ fn it_finds_a_double_threat_at_connect_four() {
     let advice = think(&game, setup(&game, 2, ""), "3 3 4 4", Level::Strong, 1);
     assert_eq!(advice.verdict, Verdict::Won);
     assert!(["2", "5"].contains(&&*advice.moves[0].0), "{advice:?}");
+}
+
+#[test]
+fn with_no_time_it_still_names_the_one_move_that_it_tried() {
+    let race = open(&Race::with("").path);
+    let mind = Mind { level: Level::Strong, time: Duration::ZERO, noise: 1 };
+    let advice = think_as(&race, setup(&race, 2, "0 0 0 0"), "", mind);
+    assert_eq!((advice.moves.len(), advice.verdict), (1, Verdict::Estimate));
 }
 
 #[test]

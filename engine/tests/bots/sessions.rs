@@ -6,7 +6,7 @@ use parlor_proto::v1::match_format::Format;
 use tonic::Code;
 
 use crate::support::*;
-use crate::{PEBBLES, PEGS, moved, next_move, played_out, seated, seated_at};
+use crate::{PEGS, next_move, played_out, seated, seated_at};
 
 on_every_store!(a_bot_replies_to_a_move, bots_alone_play_a_match_out);
 
@@ -61,22 +61,6 @@ async fn a_bot_plays_a_position_in_more_than_one_way() {
         openings.len() > 1
     })
     .await;
-}
-
-#[tokio::test]
-async fn a_bot_on_a_clock_moves_before_its_flag_falls() {
-    let engine = TestStore::memory().serve().await;
-    let per_move = Some(prost_types::Duration { seconds: 1, nanos: 0 });
-    let request = pb::CreateSessionRequest {
-        clock: Some(pb::ClockSettings { per_move, ..Default::default() }),
-        // So large a field takes an unhurried search all of its second.
-        options: strings(&[("first", "white"), ("radius", "8")]),
-        ..seated(PEBBLES, &["strong", ""])
-    };
-    let table = engine.create(request).await;
-    let mut watch = engine.watch(&table, &table.owner, Some(table.created.version)).await;
-    let event = watch.next().await.event.unwrap().kind.unwrap();
-    assert!(moved(event.clone()).is_some(), "{event:?}");
 }
 
 #[tokio::test]

@@ -22,7 +22,7 @@ enum {
     SAMPLES_NOTHING, SAMPLE_KEEPS_SECRET,
     PLAYOUT_WRONG_WINNER, PLAYOUT_STOPS_SHORT, DEAREST_FIRST,
     VALUE_NOT_FINITE, VALUE_MISSING, LOSS_WORTH_MORE, ADVISES_ILLEGAL, WORST_FIRST, FALSE_VERDICT,
-    ADVICE_COUNTS_CALLS, ADVICE_CRASHES
+    ADVICE_COUNTS_CALLS, ADVICE_CRASHES, ADVISES_EFFORT
 };
 
 #ifndef BUG
@@ -288,6 +288,7 @@ static ParlorStatus advise(ParlorState state, uint32_t seat, uint32_t effort, ui
     ParlorChoice choices[] = {{1, 0}, {2, AT_SIX(WORST_FIRST)}};
     if (BUG == ADVICE_CRASHES) abort();
     if (AT_SIX(ADVISES_ILLEGAL)) choices[0].move = 4;
+    if (BUG == ADVISES_EFFORT) choices[0].move = effort;
     if (AT_SIX(ADVICE_COUNTS_CALLS)) choices[0].value = calls++;
     if (race.goal - race.total <= 3) {
         ParlorChoice win = {(uint64_t)(race.goal - race.total), 1};

@@ -49,3 +49,33 @@ impl Place {
         search.await.map_err(|_| RulesError::Unavailable("the engine is stopping".into()))?
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+    use tokio::sync::oneshot;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn an_awaited_search_goes_before_earlier_ones_that_nobody_awaits() {
+        let pool = Pool::new(1);
+        let running = pool.place_after_others(Duration::MAX).await;
+        let mut earlier = Box::pin(pool.place_after_others(Duration::MAX));
+        let mut awaited = Box::pin(pool.place());
+        assert!((&mut earlier).now_or_never().is_none() && (&mut awaited).now_or_never().is_none());
+        drop(running);
+        assert!((&mut earlier).now_or_never().is_none());
+        drop(awaited.await);
+        earlier.await;
+    }
+
+    #[tokio::test]
+    async fn a_search_keeps_its_place_when_its_caller_leaves() {
+        let (pool, (end, ended)) = (Pool::new(1), oneshot::channel::<()>());
+        let search = pool.place().await.run(ended.map(Ok));
+        assert!(search.now_or_never().is_none() && pool.place().now_or_never().is_none());
+        drop(end);
+        pool.place().await;
+    }
+}
