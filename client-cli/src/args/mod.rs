@@ -12,7 +12,9 @@ use clap::{Parser, Subcommand};
 use clap_complete::Shell;
 
 pub use bench::{Bench, Transport};
-pub use sessions::{Answer, Export, Import, Join, List, Move, Offer, Owned, Resume, Seated, Setup};
+pub use sessions::{
+    Answer, Export, Hint, Import, Join, List, Move, Offer, Owned, Resume, Seated, Setup,
+};
 pub use values::to_map;
 
 use crate::remote::Address;
@@ -77,6 +79,8 @@ pub enum Command {
     Show(Seated),
     /// List the legal moves
     Moves(Seated),
+    /// Ask a bot what it would play
+    Hint(Hint),
     /// Play one move
     Move(Move),
     /// Print a session's events until it ends

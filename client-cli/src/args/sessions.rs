@@ -9,6 +9,8 @@ use parlor_proto::v1::{ClockSettings, MatchFormat, OfferKind, SessionStatus};
 use super::clock;
 use super::values::{Pair, pair};
 
+const BOTS: [&str; 3] = ["random", "casual", "strong"];
+
 #[derive(clap::Args)]
 pub struct Setup {
     /// The game, or the start of its name
@@ -16,6 +18,9 @@ pub struct Setup {
     /// Hold the first seat, leave the rest open and print an invite
     #[arg(long)]
     pub invite: bool,
+    /// Let a bot play the last seat; repeat it for more seats
+    #[arg(long = "vs", value_name = "BOT", value_parser = BOTS, ignore_case = true)]
+    pub bots: Vec<String>,
     /// Set one of the game's options
     #[arg(short, long = "option", value_name = "KEY=VALUE", value_parser = pair)]
     pub options: Vec<Pair>,
@@ -25,7 +30,7 @@ pub struct Setup {
     /// A player's name; repeat it for each seat in turn
     #[arg(long = "name", value_name = "NAME")]
     pub names: Vec<String>,
-    /// How many play [default: the game's fewest, or one for each name]
+    /// How many play [default: the game's fewest, or one for each name and bot]
     #[arg(long, value_name = "N")]
     pub seats: Option<usize>,
     /// Let anyone list and watch the session, and take its open seats
@@ -62,6 +67,15 @@ impl Series {
             .or(self.games.map(Format::Games));
         format.is_some().then_some(MatchFormat { format })
     }
+}
+
+#[derive(clap::Args)]
+pub struct Hint {
+    #[command(flatten)]
+    pub seated: Seated,
+    /// The bot to ask [default: strong]
+    #[arg(long, value_parser = BOTS, ignore_case = true)]
+    pub bot: Option<String>,
 }
 
 #[derive(clap::Args)]

@@ -33,6 +33,7 @@ pub async fn run(context: &Context, command: Command) -> Result<()> {
         Command::List(_) => list::remembered(context).await,
         Command::Show(seated) => script::show(context, &seated).await,
         Command::Moves(seated) => script::moves(context, &seated).await,
+        Command::Hint(request) => script::hint(context, request).await,
         Command::Move(request) => script::play_move(context, request).await,
         Command::Watch { seated, after } => script::watch(context, &seated, after).await,
         Command::Offer(offer) => offers::make(context, offer).await,

@@ -4,11 +4,11 @@ use parlor_proto::v1::Session;
 use tonic::Code;
 
 use super::context::{Context, Target};
-use crate::args::{Move, Seated};
+use crate::args::{Hint, Move, Seated};
 use crate::dice::Verdict;
 use crate::failure::{Failure, Result};
 use crate::home::SentMove;
-use crate::output::{Narrator, json, text};
+use crate::output::{Narrator, describe_hint, json, text};
 use crate::play::send_move;
 use crate::remote::{Feed, fresh_request_id, has_ended, legal_moves};
 
@@ -30,6 +30,14 @@ pub async fn moves(context: &Context, seated: &Seated) -> Result<()> {
         context.output.warn(&Failure::notice("MOVES_TRUNCATED", message));
     }
     Ok(())
+}
+
+pub async fn hint(context: &Context, Hint { seated, bot }: Hint) -> Result<()> {
+    let target = context.target(&seated.session)?;
+    let (token, session) = target.look(&seated).await?;
+    target.seat_of(&session)?;
+    let hint = target.client.hint(&target.id, &token, bot).await?;
+    context.output.print(&describe_hint(&hint), || json::of(&hint))
 }
 
 pub async fn play_move(context: &Context, request: Move) -> Result<()> {

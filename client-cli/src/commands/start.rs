@@ -29,6 +29,9 @@ pub async fn new(context: &Context, setup: Setup) -> Result<()> {
 pub async fn play(context: &Context, setup: Setup) -> Result<()> {
     let (client, home) = (context.client(None)?, Home::locate()?);
     let game = games::find(&client, &setup.game).await?;
+    if seats(&game, &setup)?.iter().all(|seat| !seat.bot.is_empty()) {
+        return Err(Failure::usage("the bots take every seat: use `new`, and then `watch`"));
+    }
     let client = context.for_play(client);
     let (reply, record) = create(&client, &home, &game, setup).await?;
     let seats = record.seats.keys().copied().collect();
@@ -118,9 +121,10 @@ async fn create(
 }
 
 fn seats(game: &Game, setup: &Setup) -> Result<Vec<SeatSpec>> {
-    let Setup { names, invite, .. } = setup;
+    let Setup { names, invite, bots, .. } = setup;
     let (min, max) = (game.min_seats as usize, game.max_seats as usize);
-    let count = setup.seats.unwrap_or(min.max(names.len()).max(if *invite { 2 } else { 1 }));
+    let fewest_people = if *invite { 2 } else { 1 };
+    let count = setup.seats.unwrap_or(min.max(names.len().max(fewest_people) + bots.len()));
     if *invite && (max < 2 || count < 2) {
         return Err(Failure::usage("a game for one has no seat to invite anyone to"));
     }
@@ -128,16 +132,21 @@ fn seats(game: &Game, setup: &Setup) -> Result<Vec<SeatSpec>> {
         let players = games::players(game);
         return Err(Failure::usage(format!("{} is for {players}, not {count}", game.title)));
     }
-    let held = if *invite { 1 } else { count };
+    let people = count.checked_sub(bots.len()).filter(|&people| people >= 2 || !invite);
+    let people = people.ok_or_else(|| {
+        Failure::usage(format!("{count} seats are too few for the bots and the players"))
+    })?;
+    let held = if *invite { 1 } else { people };
     if names.len() > held {
         let given = names.len();
         return Err(Failure::usage(format!(
             "--name is given {given} times, but you hold {held} of the seats"
         )));
     }
-    let spec = |seat| SeatSpec {
+    let spec = |seat: usize| SeatSpec {
         name: names.get(seat).cloned().unwrap_or_default(),
-        open: seat >= held,
+        open: (held..people).contains(&seat),
+        bot: seat.checked_sub(people).map(|nth| bots[nth].clone()).unwrap_or_default(),
         ..SeatSpec::default()
     };
     Ok((0..count).map(spec).collect())

@@ -30,7 +30,7 @@ macro_rules! named {
     )*};
 }
 
-named!(Event, Game, Session);
+named!(Event, Game, Session, SuggestMoveResponse);
 named!(CreateSessionResponse, ImportSessionResponse, ListGamesResponse, ListSessionsResponse);
 
 /// Null if the message has no JSON form, as with a time past the year 9999.

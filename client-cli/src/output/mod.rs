@@ -1,6 +1,7 @@
 //! The only way to stdout and stderr, so that nobody's text can steer a terminal.
 
 mod events;
+mod hint;
 pub mod json;
 mod narrator;
 mod scoreboard;
@@ -14,6 +15,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 use tonic::Code;
 
+pub use hint::describe_hint;
 pub use narrator::{Narrator, describe_game, standing};
 
 use crate::failure::{Failure, Result};

@@ -114,12 +114,16 @@ pub fn standing(
 }
 
 fn player(seats: &[Seat], sides: &[String], seat: u32) -> String {
-    let name = seats.get(seat as usize).map_or("", |seat| &seat.name);
-    inline(&match (name, sides.get(seat as usize)) {
-        ("", None) => format!("Seat {seat}"),
-        ("", Some(side)) => side.clone(),
-        (name, None) => name.to_owned(),
-        (name, Some(side)) => format!("{name} ({side})"),
+    let (name, bot) = seats.get(seat as usize).map_or(("", ""), |seat| (&seat.name, &seat.bot));
+    let side = sides.get(seat as usize).cloned();
+    let bot = (!bot.is_empty()).then(|| format!("{bot} bot"));
+    let (name, side) = match name {
+        "" => (side.unwrap_or_else(|| format!("Seat {seat}")), None),
+        name => (name.to_owned(), side),
+    };
+    inline(&match Vec::from_iter(side.into_iter().chain(bot)).join(", ") {
+        notes if notes.is_empty() => name,
+        notes => format!("{name} ({notes})"),
     })
 }
 

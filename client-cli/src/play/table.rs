@@ -1,6 +1,6 @@
 //! One session, followed for the seats at this keyboard.
 
-use parlor_proto::v1::{Event, Game, OfferKind, Session, SubmitMoveRequest};
+use parlor_proto::v1::{Event, Game, OfferKind, Session, SubmitMoveRequest, SuggestMoveResponse};
 
 use crate::dice::{self, Verdict};
 use crate::failure::{Failure, Result};
@@ -84,7 +84,7 @@ impl Table {
     /// The command that brings these seats back to this table.
     pub fn resume_command(&self) -> String {
         let mut command = format!("parlor resume {}", self.record.id);
-        if self.seats.len() < self.session.seats.len() {
+        if self.seats.len() < self.session.seats.iter().filter(|seat| seat.bot.is_empty()).count() {
             command.extend(self.seats.iter().map(|seat| format!(" --seat {seat}")));
         }
         if *self.client.address() != self.record.server {
@@ -137,6 +137,10 @@ impl Table {
         self.head =
             send_move(&self.client, &self.home, &self.record, sent, text, id).await?.version;
         Ok(())
+    }
+
+    pub async fn hint(&self, seat: u32) -> Result<SuggestMoveResponse> {
+        self.client.hint(&self.record.id, self.record.token(seat)?, None).await
     }
 
     pub async fn resign(&mut self, seat: u32, whole_match: bool) -> Result<()> {

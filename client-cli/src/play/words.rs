@@ -5,6 +5,7 @@ use parlor_proto::v1::OfferKind;
 pub const HELP: &str = "\
 Type a move, or one of these:
   moves            list the legal moves
+  hint             ask the strong bot what it would play
   board            show the board, score and clocks again
   rules            explain the game and how to write its moves
   draw             offer a draw
@@ -18,6 +19,7 @@ Type a move, or one of these:
 pub enum Word {
     Help,
     Moves,
+    Hint,
     Board,
     Rules,
     Offer { kind: OfferKind, value: String },
@@ -37,6 +39,7 @@ impl Word {
         Some(match words[..] {
             ["help" | "?"] => Self::Help,
             ["moves"] => Self::Moves,
+            ["hint"] => Self::Hint,
             ["board" | "score" | "clock"] => Self::Board,
             ["rules"] => Self::Rules,
             ["accept"] | ["accept", "offer"] => Self::Answer { accept: true },

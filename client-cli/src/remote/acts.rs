@@ -1,6 +1,9 @@
 //! What a seat can do besides moving.
 
-use parlor_proto::v1::{AnswerOfferRequest, MakeOfferRequest, OfferKind, ResignRequest, Session};
+use parlor_proto::v1::{
+    AnswerOfferRequest, MakeOfferRequest, OfferKind, ResignRequest, Session, SuggestMoveRequest,
+    SuggestMoveResponse,
+};
 
 use super::{Client, fresh_request_id, required};
 use crate::failure::Result;
@@ -42,6 +45,22 @@ impl Client {
             include_text: true,
         };
         required(self.make_offer(request).await?.session)
+    }
+
+    /// Without a bot named, the strongest answers.
+    pub async fn hint(
+        &self,
+        id: &str,
+        token: &str,
+        bot: Option<String>,
+    ) -> Result<SuggestMoveResponse> {
+        let request = SuggestMoveRequest {
+            session_id: id.to_owned(),
+            seat_token: token.to_owned(),
+            bot: bot.unwrap_or_default(),
+            ..SuggestMoveRequest::default()
+        };
+        self.suggest_move(request).await
     }
 
     pub async fn answer(

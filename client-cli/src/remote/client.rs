@@ -123,6 +123,7 @@ impl Client {
     calls! {
         GameServiceClient.list_games(ListGamesRequest) -> ListGamesResponse;
         GameServiceClient.get_game(GetGameRequest) -> GetGameResponse;
+        GameServiceClient.suggest_move(SuggestMoveRequest) -> SuggestMoveResponse;
         SessionServiceClient.create_session(CreateSessionRequest) -> CreateSessionResponse;
         SessionServiceClient.join_session(JoinSessionRequest) -> JoinSessionResponse;
         SessionServiceClient.get_session(GetSessionRequest) -> GetSessionResponse;

@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod bench;
+mod bots;
 mod credentials;
 mod dialogue;
 mod dice;

@@ -6,9 +6,10 @@ use crate::process::Process;
 use crate::world::{PARLOR, World};
 
 const MANUAL: &str = include_str!("../../../docs/cli.md");
+const BOTS: &str = include_str!("../../../docs/bots.md");
 
-fn blocks(language: &str) -> Vec<&'static str> {
-    let fenced = MANUAL.split("```").skip(1).step_by(2);
+fn blocks(page: &'static str, language: &str) -> Vec<&'static str> {
+    let fenced = page.split("```").skip(1).step_by(2);
     let blocks = fenced.map(|block| block.split_once('\n').unwrap());
     assert!(blocks.clone().all(|(kind, _)| ["sh", "console"].contains(&kind)), "nothing runs it");
     let chosen: Vec<_> = blocks.filter(|(kind, _)| *kind == language).map(|it| it.1).collect();
@@ -21,7 +22,7 @@ fn its_scripts_succeed() {
     let world = World::new();
     let folder = Path::new(PARLOR).parent().unwrap().display();
     let path = format!("{folder}:{}", std::env::var("PATH").unwrap());
-    for script in blocks("sh") {
+    for script in [MANUAL, BOTS].into_iter().flat_map(|page| blocks(page, "sh")) {
         let mut shell = world.program("sh");
         let ended = Process::spawn(shell.args(["-euc", script]).env("PATH", &path)).feed(b"");
         assert_eq!((ended.code, &ended.err[..]), (0, ""), "{script}");
@@ -32,7 +33,7 @@ fn its_scripts_succeed() {
 fn its_interactive_commands_reach_the_table() {
     let world = World::new();
     let mut invite = String::new();
-    for line in blocks("console").iter().flat_map(|block| block.lines()) {
+    for line in blocks(MANUAL, "console").iter().flat_map(|block| block.lines()) {
         let line = line.strip_prefix("$ parlor ").unwrap();
         let line = line.replace("parlor://127.0.0.1:50051/SESSION/CODE", &invite);
         let mut player = Process::at_terminal(&mut world.command(&line));

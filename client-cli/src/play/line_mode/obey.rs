@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::Dialogue;
 use crate::failure::Result;
-use crate::output::{describe_game, json};
+use crate::output::{describe_game, describe_hint, json};
 use crate::play::words::{HELP, Word};
 
 impl Dialogue<'_> {
@@ -21,6 +21,9 @@ impl Dialogue<'_> {
         let outcome = match word {
             Word::Help => self.output.print(HELP, || json!({ "help": HELP })),
             Word::Moves => self.output.print(&narrator.moves(), || json::legal_moves(session)),
+            Word::Hint => self.table.hint(seat).await.and_then(|hint| {
+                self.output.print(&describe_hint(&hint), || json!({ "hint": json::of(&hint) }))
+            }),
             Word::Board => {
                 let text = narrator.board() + &narrator.scoreboard();
                 self.output.print(&text, || json::session(session))
