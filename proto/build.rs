@@ -16,6 +16,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     compiler.include_imports(true).include_source_info(true).open_files(files)?;
     let descriptors = PathBuf::from(env::var("OUT_DIR")?).join("descriptors.bin");
     fs::write(descriptors, compiler.encode_file_descriptor_set())?;
-    tonic_prost_build::configure().btree_map(".").compile_fds(compiler.file_descriptor_set())?;
+    // Few views have a scene, so the others should not carry its size.
+    let generator = tonic_prost_build::configure().btree_map(".").boxed(".parlor.v1.View.scene");
+    generator.compile_fds(compiler.file_descriptor_set())?;
     Ok(())
 }

@@ -75,6 +75,19 @@ impl Failure {
         self
     }
 
+    /// Whether the session moved on while the request was on its way.
+    pub fn is_overtaken(&self) -> bool {
+        matches!(&self.reason[..], "STALE_VERSION" | "NOT_YOUR_TURN" | "SESSION_OVER")
+    }
+
+    /// Whether nothing has changed, so that a player can hear why and try again.
+    pub fn is_refusal_of_play(&self) -> bool {
+        use Code::{FailedPrecondition, InvalidArgument, ResourceExhausted};
+        self.is_overtaken()
+            || matches!(self.code, InvalidArgument | ResourceExhausted | FailedPrecondition)
+            || self.reason == "PLUGIN_FAULT"
+    }
+
     pub fn exit_code(&self) -> u8 {
         match self.code {
             Code::Cancelled if self.reason == OUTPUT_CLOSED => 0,

@@ -4,9 +4,10 @@
 //! - `remote` talks to the engine: addresses, invites, retries and watches that resume.
 //! - `home` keeps each session's tokens in a private file.
 //! - `play` follows a session for the seats at this keyboard, and holds the line mode.
+//! - `screen` is the full-screen mode, and `scene` draws its boards.
 //! - `dice` checks an ended session's draws, and `bench` loads an engine.
 //! - `local_engine` runs the `parlor-engine` that is installed beside this program.
-//! - `output` is the only way to stdout and stderr.
+//! - `output` is the only other way to stdout and stderr.
 
 mod args;
 mod bench;
@@ -18,6 +19,8 @@ mod local_engine;
 mod output;
 mod play;
 mod remote;
+mod scene;
+mod screen;
 
 use std::process::ExitCode;
 

@@ -19,12 +19,12 @@ pub use values::to_map;
 
 use crate::remote::Address;
 
-/// Play Parlor games from a terminal or a script
+/// Play Parlor games from a terminal or a script. With no command, open a menu
 #[derive(Parser)]
 #[command(name = "parlor", version)]
 pub struct Args {
     #[command(subcommand)]
-    pub command: Command,
+    pub command: Option<Command>,
     #[command(flatten)]
     pub global: Global,
 }
@@ -39,6 +39,9 @@ pub struct Global {
     /// Print one JSON object per line
     #[arg(long, global = true)]
     pub json: bool,
+    /// Keep to plain lines in a terminal, as for a screen reader
+    #[arg(long, global = true)]
+    pub plain: bool,
     /// How long to keep trying the engine, such as 30 or 500ms [default: 10s]
     #[arg(long, global = true, value_name = "TIME", value_parser = values::duration)]
     pub timeout: Option<Duration>,
@@ -76,18 +79,24 @@ pub enum Command {
     /// Start a session and print its id
     New(Setup),
     /// Show a session's board
-    Show(Seated),
+    Show {
+        #[command(flatten)]
+        seated: Seated,
+        /// Print it as an SVG picture
+        #[arg(long, conflicts_with = "json")]
+        svg: bool,
+    },
     /// List the legal moves
     Moves(Seated),
     /// Ask a bot what it would play
     Hint(Hint),
     /// Play one move
     Move(Move),
-    /// Print a session's events until it ends
+    /// Follow a session until it ends
     Watch {
         #[command(flatten)]
         seated: Seated,
-        /// Begin after this version; 0 replays the whole session
+        /// Print the events after this version; 0 replays the whole session
         #[arg(long, value_name = "N")]
         after: Option<u64>,
     },

@@ -7,7 +7,9 @@ use crate::dice::{self, Verdict};
 use crate::failure::{Failure, Result};
 use crate::home::{Home, Record};
 use crate::output::Output;
+use crate::play::{Table, line_mode};
 use crate::remote::{Client, to_move};
+use crate::screen;
 
 pub struct Context {
     pub(super) global: Global,
@@ -25,6 +27,18 @@ pub struct Target {
 impl Context {
     pub fn new(global: Global, output: Output) -> Self {
         Self { global, output }
+    }
+
+    pub fn is_full_screen(&self) -> bool {
+        !self.global.plain && !self.global.json && screen::is_possible()
+    }
+
+    /// Plays until the session ends or the player leaves.
+    pub async fn play(&self, table: Table) -> Result<()> {
+        match self.is_full_screen() {
+            true => screen::play(table, &self.output).await,
+            false => line_mode::run(table, &self.output).await,
+        }
     }
 
     pub fn target(&self, session: &str) -> Result<Target> {

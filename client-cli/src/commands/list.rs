@@ -96,18 +96,18 @@ async fn catalogue(client: Client) -> Result<(Client, Vec<Game>)> {
     Ok((client, games))
 }
 
-fn sides<'a>(games: &'a [Game], id: &str) -> &'a [String] {
+pub fn sides<'a>(games: &'a [Game], id: &str) -> &'a [String] {
     games.iter().find(|game| game.id == id).map_or(&[], |game| &game.seat_names)
 }
 
-fn own_standing(record: &Record, session: &Session, sides: &[String]) -> String {
+pub fn own_standing(record: &Record, session: &Session, sides: &[String]) -> String {
     let movers = to_move(session);
     let state = standing(session.status(), &session.seats, sides, movers, &session.winners);
     let is_ours = movers.iter().any(|seat| record.seats.contains_key(seat));
     if is_ours { state + ": your turn" } else { state }
 }
 
-fn names(seats: &[Seat]) -> String {
+pub fn names(seats: &[Seat]) -> String {
     let name = |seat: &Seat| match &seat.name[..] {
         _ if seat.open => "(open)".to_owned(),
         "" => "-".to_owned(),

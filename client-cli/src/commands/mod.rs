@@ -3,6 +3,7 @@
 mod context;
 mod games;
 mod list;
+mod menu;
 mod offers;
 mod owner;
 mod reach;
@@ -17,9 +18,14 @@ pub use context::Context;
 
 use crate::args::{Args, Command};
 use crate::bench;
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 
-pub async fn run(context: &Context, command: Command) -> Result<()> {
+pub async fn run(context: &Context, command: Option<Command>) -> Result<()> {
+    let command = match command {
+        Some(command) => command,
+        None if context.is_full_screen() => return menu::open(context).await,
+        None => return Err(Failure::usage("give a command; `parlor --help` lists them")),
+    };
     match command {
         Command::Games => games::list(context).await,
         Command::Rules { game } => games::rules(context, &game).await,
@@ -31,10 +37,14 @@ pub async fn run(context: &Context, command: Command) -> Result<()> {
             list::remote(context, filters).await
         }
         Command::List(_) => list::remembered(context).await,
-        Command::Show(seated) => script::show(context, &seated).await,
+        Command::Show { seated, svg: false } => script::show(context, &seated).await,
+        Command::Show { seated, svg: true } => script::show_svg(context, &seated).await,
         Command::Moves(seated) => script::moves(context, &seated).await,
         Command::Hint(request) => script::hint(context, request).await,
         Command::Move(request) => script::play_move(context, request).await,
+        Command::Watch { seated, after: None } if context.is_full_screen() => {
+            script::watch_on_screen(context, &seated).await
+        }
         Command::Watch { seated, after } => script::watch(context, &seated, after).await,
         Command::Offer(offer) => offers::make(context, offer).await,
         Command::Accept(answer) => offers::answer(context, answer, true).await,

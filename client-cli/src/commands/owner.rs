@@ -17,6 +17,7 @@ pub async fn abort(context: &Context, owned: Owned, reason: Option<String>) -> R
         request_id: fresh_request_id(),
         reason: reason.unwrap_or_default(),
         include_text: true,
+        include_scene: false,
     };
     confirm(context, "Aborted", target.client.abort_session(request).await?.session)
 }

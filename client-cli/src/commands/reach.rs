@@ -53,7 +53,12 @@ impl Context {
 
     /// The client for people at a table, who would rather wait than lose their place.
     pub fn for_play(&self, client: Client) -> Client {
-        self.reporting(client).with_patience(Patience::Forever)
+        self.reporting(self.for_showing(client)).with_patience(Patience::Forever)
+    }
+
+    /// The client whose sessions come with all that this terminal can show of them.
+    pub fn for_showing(&self, client: Client) -> Client {
+        if self.is_full_screen() { client.with_scenes() } else { client }
     }
 
     fn named_server(&self) -> Result<Option<Address>> {

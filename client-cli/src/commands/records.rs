@@ -17,6 +17,7 @@ use crate::home::{Home, Record};
 use crate::output::{json, text};
 use crate::play::replay;
 use crate::remote::{Feed, fresh_request_id, required};
+use crate::screen;
 
 pub async fn import(context: &Context, import: Import) -> Result<()> {
     let data = read(&import.file, import.max_bytes.into())?;
@@ -38,6 +39,7 @@ pub async fn import(context: &Context, import: Import) -> Result<()> {
         labels: to_map("--label", &import.labels)?,
         request_id: fresh_request_id(),
         include_text: true,
+        include_scene: false,
     };
     home.check_writable()?;
     let reply = client.import_session(request).await?;
@@ -72,7 +74,11 @@ pub async fn replay(context: &Context, seated: &Seated) -> Result<()> {
     let target = context.target(&seated.session)?;
     let (token, session) = target.look(seated).await?;
     let game = target.client.game_of(&session).await?;
-    let steps = Feed::history(&target.client, &target.id, &token, session.version).await?;
+    let client = context.for_showing(target.client);
+    let steps = Feed::history(&client, &target.id, &token, session.version).await?;
+    if context.is_full_screen() {
+        return screen::replay(game, steps, &context.output).await;
+    }
     replay::run(&game, &steps, &context.output).await
 }
 

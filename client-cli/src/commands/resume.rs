@@ -7,7 +7,7 @@ use crate::args::Resume;
 use crate::failure::{Failure, Result};
 use crate::home::{Home, Record};
 use crate::output::Narrator;
-use crate::play::{Table, line_mode};
+use crate::play::Table;
 use crate::remote::{Client, has_ended};
 
 pub async fn resume(context: &Context, resume: Resume) -> Result<()> {
@@ -31,10 +31,10 @@ pub async fn resume(context: &Context, resume: Resume) -> Result<()> {
     seats.sort_unstable();
     seats.dedup();
     let tokens = seats.iter().map(|&seat| record.token(seat)).collect::<Result<Vec<_>>>()?;
-    let session = target.client.session(&record.id, tokens[0]).await?;
+    let session = context.for_showing(target.client.clone()).session(&record.id, tokens[0]).await?;
     let (client, seen) = (context.for_play(target.client), session.version);
     let table = Table::open(client, target.home, record, seats, session, seen).await?;
-    line_mode::run(table, &context.output).await
+    context.play(table).await
 }
 
 async fn latest_unfinished(context: &Context, seats: &[u32]) -> Result<String> {

@@ -11,12 +11,26 @@ use crate::home::SentMove;
 use crate::output::{Narrator, describe_hint, json, text};
 use crate::play::send_move;
 use crate::remote::{Feed, fresh_request_id, has_ended, legal_moves};
+use crate::scene::svg;
+use crate::screen;
 
 pub async fn show(context: &Context, seated: &Seated) -> Result<()> {
     let target = context.target(&seated.session)?;
     let (_, session) = target.look(seated).await?;
     let game = target.client.game_of(&session).await?;
     context.output.print(&Narrator::new(&game, &session).overview(), || json::session(&session))
+}
+
+pub async fn show_svg(context: &Context, seated: &Seated) -> Result<()> {
+    let mut target = context.target(&seated.session)?;
+    target.client = target.client.with_scenes();
+    let (_, session) = target.look(seated).await?;
+    let game = target.client.game_of(&session).await?;
+    let missing = |why: String| Failure::new(Code::FailedPrecondition, "NO_SCENE", why);
+    let view = session.view.ok_or_else(|| missing("there is no board until play begins".into()))?;
+    let scene =
+        view.scene.ok_or_else(|| missing(format!("{} has only a text board", game.title)))?;
+    context.output.file(svg::draw(&scene, &game.title).as_bytes())
 }
 
 pub async fn moves(context: &Context, seated: &Seated) -> Result<()> {
@@ -98,6 +112,18 @@ pub async fn watch(context: &Context, seated: &Seated, after: Option<u64>) -> Re
         last = Some(step.session);
     }
     let Some(session) = last else { return Ok(()) };
+    let verdict = target.check_dice(&token, &session, &witnessed).await?;
+    verdict.map_or(Ok(()), |verdict| verdict.report(&context.output))
+}
+
+pub async fn watch_on_screen(context: &Context, seated: &Seated) -> Result<()> {
+    let mut target = context.target(&seated.session)?;
+    target.client = target.client.with_scenes();
+    let (token, session) = target.look(seated).await?;
+    let game = target.client.game_of(&session).await?;
+    let client = context.for_play(target.client.clone());
+    let (session, witnessed) =
+        screen::watch(&client, &token, game, session, &context.output).await?;
     let verdict = target.check_dice(&token, &session, &witnessed).await?;
     verdict.map_or(Ok(()), |verdict| verdict.report(&context.output))
 }

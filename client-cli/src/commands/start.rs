@@ -10,7 +10,7 @@ use crate::args::{Join, Setup, to_map};
 use crate::failure::{Failure, Result};
 use crate::home::{HeldSeat, Home, Record, fresh_entropy};
 use crate::output::json;
-use crate::play::{Table, line_mode};
+use crate::play::Table;
 use crate::remote::{Client, Invite, fresh_request_id, required};
 
 pub async fn new(context: &Context, setup: Setup) -> Result<()> {
@@ -36,7 +36,7 @@ pub async fn play(context: &Context, setup: Setup) -> Result<()> {
     let (reply, record) = create(&client, &home, &game, setup).await?;
     let seats = record.seats.keys().copied().collect();
     let table = Table::open(client, home, record, seats, required(reply.session)?, 0).await?;
-    line_mode::run(table, &context.output).await
+    context.play(table).await
 }
 
 pub async fn join(context: &Context, join: Join) -> Result<()> {
@@ -70,6 +70,7 @@ pub async fn join(context: &Context, join: Join) -> Result<()> {
         entropy: entropy.clone(),
         request_id: fresh_request_id(),
         include_text: true,
+        include_scene: client.wants_scenes(),
     };
     let reply = client.join_session(request).await.map_err(advise)?;
     let held = HeldSeat { token: reply.seat_token, is_creators: false, joined_here: true, entropy };
@@ -84,7 +85,7 @@ pub async fn join(context: &Context, join: Join) -> Result<()> {
     }
     let table =
         Table::open(client, home, record, vec![reply.seat], session, before.version).await?;
-    line_mode::run(table, &context.output).await
+    context.play(table).await
 }
 
 async fn create(
@@ -102,6 +103,7 @@ async fn create(
         public: setup.public,
         request_id: fresh_request_id(),
         include_text: true,
+        include_scene: client.wants_scenes(),
         r#match: setup.series.format(),
         clock: setup.clock,
     };

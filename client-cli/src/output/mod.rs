@@ -13,6 +13,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
+use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tonic::Code;
 
 pub use hint::describe_hint;
@@ -26,11 +27,13 @@ pub struct Output {
     json: bool,
     /// The prompt that the cursor stands behind, if any.
     prompt: Arc<Mutex<Option<String>>>,
+    /// Takes news of the connection for as long as the full screen listens.
+    links: Arc<Mutex<Option<UnboundedSender<Link>>>>,
 }
 
 impl Output {
     pub fn new(json: bool) -> Self {
-        Self { json, prompt: Arc::default() }
+        Self { json, prompt: Arc::default(), links: Arc::default() }
     }
 
     pub fn is_json(&self) -> bool {
@@ -95,7 +98,19 @@ impl Output {
         failure.exit_code().into()
     }
 
+    /// News of the connection goes here in place of stderr, until this is dropped.
+    pub fn divert_links(&self) -> UnboundedReceiver<Link> {
+        let (sender, receiver) = mpsc::unbounded_channel();
+        *self.links.lock().unwrap_or_else(PoisonError::into_inner) = Some(sender);
+        receiver
+    }
+
     pub fn report_link(&self, link: Link) {
+        let screen = self.links.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        if let Some(screen) = screen.filter(|screen| !screen.is_closed()) {
+            screen.send(link).ok();
+            return;
+        }
         let interrupted = self.open_prompt().clone();
         let notice = match link {
             Link::Lost { why } => {

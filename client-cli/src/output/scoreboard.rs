@@ -15,9 +15,7 @@ impl Narrator<'_> {
         if has_ended(self.session) {
             return String::new();
         }
-        let since = self.session.update_time.and_then(|time| SystemTime::try_from(time).ok());
-        let elapsed = since.and_then(|time| time.elapsed().ok()).unwrap_or_default();
-        paragraph([self.series(), self.clocks(elapsed)])
+        paragraph([self.series(), self.clocks(self.elapsed())])
     }
 
     /// The clocks as they stood at the session's version.
@@ -31,7 +29,8 @@ impl Narrator<'_> {
         format!("Score: {}.", scores.collect::<Vec<_>>().join(", "))
     }
 
-    fn series(&self) -> String {
+    /// The match and which game of it this is. Empty for a single game.
+    pub fn match_name(&self) -> String {
         let name = match self.session.r#match.and_then(|series| series.format) {
             None => return String::new(),
             Some(Format::BestOf(games)) => format!("Best of {games}"),
@@ -39,8 +38,27 @@ impl Narrator<'_> {
             Some(Format::Games(games)) => format!("Match of {}", counted(games, "game")),
         };
         match self.session.game_number {
-            0 => format!("{name}."),
-            number => format!("{name}, game {number}. {}", self.score()),
+            0 => name,
+            number => format!("{name}, game {number}"),
+        }
+    }
+
+    /// A seat's time, now or at the session's version, and the time for this move if that differs.
+    pub fn clock_faces(&self, seat: u32, is_now: bool) -> Option<(String, Option<String>)> {
+        let clock = self.session.seats.get(seat as usize)?.clock?;
+        Some(self.faces(clock, if is_now { self.elapsed() } else { Duration::ZERO }))
+    }
+
+    fn elapsed(&self) -> Duration {
+        let since = self.session.update_time.and_then(|time| SystemTime::try_from(time).ok());
+        since.and_then(|time| time.elapsed().ok()).unwrap_or_default()
+    }
+
+    fn series(&self) -> String {
+        match (self.session.r#match, self.session.game_number) {
+            (None, _) => String::new(),
+            (_, 0) => format!("{}.", self.match_name()),
+            _ => format!("{}. {}", self.match_name(), self.score()),
         }
     }
 
@@ -55,14 +73,20 @@ impl Narrator<'_> {
     }
 
     fn clock(&self, clock: SeatClock, elapsed: Duration) -> String {
-        let remaining = duration(clock.remaining);
-        let Some(allowed) = self.time_to_flag(clock) else { return clock_face(remaining) };
-        // What the move may take beyond the clock's own time is delay, which is used up first.
-        let bank = remaining.min(allowed.max(remaining).saturating_sub(elapsed));
-        match clock_face(allowed.saturating_sub(elapsed)) {
-            for_move if for_move == clock_face(bank) => format!("{for_move} (running)"),
-            for_move => format!("{} (running, {for_move} for this move)", clock_face(bank)),
+        match self.faces(clock, elapsed) {
+            (bank, Some(for_move)) => format!("{bank} (running, {for_move} for this move)"),
+            (bank, None) if clock.deadline.is_some() => format!("{bank} (running)"),
+            (bank, None) => bank,
         }
+    }
+
+    fn faces(&self, clock: SeatClock, elapsed: Duration) -> (String, Option<String>) {
+        let remaining = duration(clock.remaining);
+        let Some(allowed) = self.time_to_flag(clock) else { return (clock_face(remaining), None) };
+        // What the move may take beyond the clock's own time is delay, which is used up first.
+        let bank = clock_face(remaining.min(allowed.max(remaining).saturating_sub(elapsed)));
+        let for_move = Some(clock_face(allowed.saturating_sub(elapsed))).filter(|it| *it != bank);
+        (bank, for_move)
     }
 
     /// From the session's last event. `None` unless the clock runs.

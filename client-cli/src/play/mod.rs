@@ -1,4 +1,5 @@
-//! Playing a session. `Table` knows nothing of terminals; `line_mode` is one face for it.
+//! Playing a session. `Table` knows nothing of terminals; `line_mode` is one face for it, and
+//! the full screen another.
 
 mod input;
 pub mod line_mode;
@@ -7,4 +8,5 @@ pub mod replay;
 mod table;
 mod words;
 
-pub use table::{Table, send_move};
+pub use table::{PASS, Phase, Table, Turn, send_move};
+pub use words::{HELP, Word};

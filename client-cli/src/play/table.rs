@@ -10,6 +10,9 @@ use crate::remote::{
     to_move,
 };
 
+/// The one move of a seat that can do nothing, which is played without asking.
+pub const PASS: &str = "pass";
+
 pub struct Table {
     client: Client,
     home: Home,
@@ -93,6 +96,11 @@ impl Table {
         command
     }
 
+    /// What it takes to read the events that `next` will not give: the last is at this version.
+    pub fn past(&self) -> Result<(&Client, &str, u64)> {
+        Ok((&self.client, self.record.token(self.seats[0])?, self.seen))
+    }
+
     /// Waits for the next event. A cancelled call loses nothing.
     pub async fn next(&mut self) -> Result<Step> {
         let step = self.feed.next().await?;
@@ -129,6 +137,11 @@ impl Table {
         let session = self.client.session(&self.record.id, self.record.token(seat)?).await?;
         self.head = session.version;
         Ok(Some(Box::new(Turn { seat, session })))
+    }
+
+    /// The session with its scene after some picks.
+    pub async fn picked(&self, turn: &Turn, picks: Vec<String>) -> Result<Session> {
+        self.client.session_after(&self.record.id, self.record.token(turn.seat)?, picks).await
     }
 
     pub async fn play(&mut self, turn: &Turn, text: &str) -> Result<()> {
@@ -192,6 +205,7 @@ pub async fn send_move(
         request_id,
         entropy: Vec::new(),
         include_text: true,
+        include_scene: false,
     };
     if sent.with_entropy {
         request.entropy = home.update(record, |record| record.entropy(sent.seat))?;

@@ -21,6 +21,7 @@ impl Client {
             seat_token: token.to_owned(),
             request_id: fresh_request_id(),
             include_text: true,
+            include_scene: false,
             game_number: if whole_match { 0 } else { session.game_number },
             whole_match,
         };
@@ -43,6 +44,7 @@ impl Client {
             expected_version: Some(session.version),
             request_id: fresh_request_id(),
             include_text: true,
+            include_scene: false,
         };
         required(self.make_offer(request).await?.session)
     }
@@ -77,6 +79,7 @@ impl Client {
             accept,
             request_id: fresh_request_id(),
             include_text: true,
+            include_scene: false,
         };
         required(self.answer_offer(request).await?.session)
     }

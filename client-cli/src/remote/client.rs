@@ -53,6 +53,7 @@ pub struct Client {
     channel: Channel,
     key: ApiKey,
     patience: Patience,
+    wants_scenes: bool,
     health: Arc<Health>,
     report: Arc<dyn Fn(Link) + Send + Sync>,
 }
@@ -91,6 +92,7 @@ impl Client {
             endpoint: Arc::new(endpoint),
             key: ApiKey::default(),
             patience,
+            wants_scenes: false,
             health: Arc::default(),
             report: Arc::new(drop),
         })
@@ -106,6 +108,15 @@ impl Client {
 
     pub fn new_connection(&self) -> SessionStub {
         SessionServiceClient::with_interceptor(self.endpoint.connect_lazy(), self.key.clone())
+    }
+
+    /// Sessions then come with their scenes.
+    pub fn with_scenes(self) -> Self {
+        Self { wants_scenes: true, ..self }
+    }
+
+    pub fn wants_scenes(&self) -> bool {
+        self.wants_scenes
     }
 
     pub fn with_patience(self, patience: Patience) -> Self {
@@ -124,6 +135,7 @@ impl Client {
         GameServiceClient.list_games(ListGamesRequest) -> ListGamesResponse;
         GameServiceClient.get_game(GetGameRequest) -> GetGameResponse;
         GameServiceClient.suggest_move(SuggestMoveRequest) -> SuggestMoveResponse;
+        GameServiceClient.explore_position(ExplorePositionRequest) -> ExplorePositionResponse;
         SessionServiceClient.create_session(CreateSessionRequest) -> CreateSessionResponse;
         SessionServiceClient.join_session(JoinSessionRequest) -> JoinSessionResponse;
         SessionServiceClient.get_session(GetSessionRequest) -> GetSessionResponse;
@@ -142,10 +154,22 @@ impl Client {
 
     /// The session as the token's holder sees it, with its board.
     pub async fn session(&self, id: &str, token: &str) -> Result<Session> {
+        self.session_after(id, token, Vec::new()).await
+    }
+
+    /// Likewise, with the scene after some picks.
+    pub async fn session_after(
+        &self,
+        id: &str,
+        token: &str,
+        picks: Vec<String>,
+    ) -> Result<Session> {
         let request = GetSessionRequest {
+            picks,
             session_id: id.to_owned(),
             seat_token: token.to_owned(),
             include_text: true,
+            include_scene: self.wants_scenes,
         };
         required(self.get_session(request).await?.session)
     }

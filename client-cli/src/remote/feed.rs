@@ -28,6 +28,7 @@ impl Feed {
             seat_token: token.to_owned(),
             after_version,
             include_text: true,
+            include_scene: client.wants_scenes(),
         };
         let (sender, steps) = mpsc::channel(16);
         let task = tokio::spawn(async move {

@@ -16,5 +16,6 @@ mod offers;
 mod outages;
 mod process;
 mod records;
+mod screen;
 mod scripts;
 mod world;

@@ -134,8 +134,8 @@ impl Process {
     }
 }
 
-fn open_terminal() -> (OwnedFd, File) {
-    let keyboard = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
+pub fn open_terminal() -> (OwnedFd, File) {
+    let keyboard = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
     grantpt(&keyboard).and_then(|()| unlockpt(&keyboard)).unwrap();
     let name = ptsname(&keyboard, Vec::new()).unwrap();
     let terminal = File::options().read(true).write(true).open(name.to_str().unwrap());

@@ -77,7 +77,8 @@ fn a_piped_replay_prints_every_step_even_of_a_game_in_play() {
 #[test]
 fn a_terminal_steps_through_a_replay() {
     let world = World::new();
-    let mut replay = Process::on_screen(world.command(&format!("replay {}", three_moves(&world))));
+    let mut replay =
+        Process::on_screen(world.command(&format!("replay --plain {}", three_moves(&world))));
     replay.out.until("1/5> ");
     for (typed, news, prompt) in [
         ("", "X plays b2", "2/5> "),

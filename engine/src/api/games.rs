@@ -5,6 +5,7 @@ use std::sync::Arc;
 use parlor_proto::v1::{self as pb, game_service_server::GameService};
 use tonic::{Request, Response, Status};
 
+use super::scene::{self, Drawn};
 use super::{input, output};
 use crate::error::{Quoted, Refusal};
 use crate::hub::{Hub, tenant_of};
@@ -54,11 +55,18 @@ impl GameService for Games {
             &request.position,
             &request.moves,
         )?;
+        let picks = scene::picks(&request.picks)?;
+        let pictured = (request.include_scene || !picks.is_empty()).then(|| script.clone());
         let found = (rules.explore(script).await)
             .map_err(|error| naming_the_move(game, error, &request.moves))?;
         let text = if request.include_text { found.board } else { String::new() };
+        let picture = match pictured {
+            Some(script) => rules.picture_of(script, &picks).await,
+            None => Ok(None),
+        };
+        let drawn = Drawn { text, picture: picture.map_err(|error| rules_refusal(game, error))? };
         let (to_move, ending) = (found.turn.movers(), found.turn.result());
-        let view = output::view(found.shown, to_move, found.moves, ending.as_ref(), text);
+        let view = output::view(found.shown, to_move, found.moves, ending.as_ref(), drawn);
         Ok(Response::new(pb::ExplorePositionResponse { view: Some(view) }))
     }
 

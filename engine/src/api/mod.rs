@@ -5,6 +5,7 @@ mod hints;
 mod input;
 mod output;
 mod play;
+mod scene;
 mod sessions;
 mod shared;
 mod status;

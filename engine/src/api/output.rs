@@ -3,13 +3,14 @@
 
 use parlor_proto::v1::{self as pb, event::Kind, match_format::Format};
 
+use super::scene::{Drawn, scene};
 use crate::hub::{Role, Summary, Tombstone};
 use crate::referee::{Event, Frame, Millis, Offer, Proposal, Session, Status, Table, TimeControl};
 use crate::rules::{GameResult, Level, MatchFormat, MoveList, Seats, Shown, Views};
 use crate::store::Head;
 use crate::time::Timestamp;
 
-pub fn session(table: &Table, role: Role, text: String) -> pb::Session {
+pub fn session(table: &Table, role: Role, drawn: Drawn) -> pb::Session {
     let (session, charter) = (&table.session, &table.session.charter);
     let players = session.players.iter().zip(&charter.seats).enumerate();
     let seats = players.map(|(seat, (player, spec))| pb::Seat {
@@ -30,7 +31,7 @@ pub fn session(table: &Table, role: Role, text: String) -> pb::Session {
         version: session.version,
         status: status(session.status),
         seats: seats.collect(),
-        view: table.views.as_ref().map(|views| seat_view(session, views, role, text)),
+        view: table.views.as_ref().map(|views| seat_view(session, views, role, drawn)),
         results: session.results.iter().map(result).collect(),
         winners: seat_numbers(session.winners),
         viewer_seat: role.seat().map(|seat| seat as u32),
@@ -89,11 +90,11 @@ fn offer(offer: &Offer) -> pb::Offer {
     }
 }
 
-fn seat_view(session: &Session, views: &Views, role: Role, text: String) -> pb::View {
+fn seat_view(session: &Session, views: &Views, role: Role, drawn: Drawn) -> pb::View {
     let mover = role.seat().filter(|&seat| session.to_move.contains(seat));
     let moves = mover.and_then(|seat| views.moves_of(seat)).cloned().unwrap_or_default();
     let shown = views.shown.get(role.seat()).clone();
-    view(shown, session.to_move, moves, views.result.as_ref(), text)
+    view(shown, session.to_move, moves, views.result.as_ref(), drawn)
 }
 
 pub fn view(
@@ -101,7 +102,7 @@ pub fn view(
     to_move: Seats,
     moves: MoveList,
     ending: Option<&GameResult>,
-    text: String,
+    drawn: Drawn,
 ) -> pb::View {
     pb::View {
         position: shown.position,
@@ -110,7 +111,8 @@ pub fn view(
         legal_moves_truncated: moves.truncated,
         state_json: shown.json,
         result: ending.map(result),
-        text,
+        text: drawn.text,
+        scene: drawn.picture.map(|picture| Box::new(scene(picture))),
     }
 }
 

@@ -6,6 +6,7 @@ use futures_util::stream::{self, BoxStream, StreamExt};
 use parlor_proto::v1::{self as pb, session_service_server::SessionService};
 use tonic::{Request, Response, Status, Streaming};
 
+use super::scene::{self, Drawings, drawings_of};
 use super::shared::{call_of, session_id};
 use super::{input, output};
 use crate::caller::Caller;
@@ -45,7 +46,7 @@ impl SessionService for Sessions {
         };
         let (Sight { table, role }, seat_token) =
             self.hub.join(id, invite, request_id, joining).await?;
-        let session = self.show(&table, role, request.include_text).await;
+        let session = self.show(&table, role, drawings_of!(request)).await;
         let seat = role.seat().unwrap_or_default() as u32;
         Ok(Response::new(pb::JoinSessionResponse { session, seat, seat_token }))
     }
@@ -57,8 +58,12 @@ impl SessionService for Sessions {
         let (caller, request) = input::open(request);
         let id = session_id(&request.session_id)?;
         let who = Credentials::new(caller, &request.seat_token);
-        let Sight { table, role } = self.hub.get(&id, &who).await?;
-        let session = self.show(&table, role, request.include_text).await;
+        let (picks, drawings) = (scene::picks(&request.picks)?, drawings_of!(request));
+        let sight = self.hub.get(&id, &who).await?;
+        let session = match &picks[..] {
+            [] => self.show(&sight.table, sight.role, drawings).await,
+            picks => Box::pin(self.show_picks(sight, drawings, picks)).await?,
+        };
         Ok(Response::new(pb::GetSessionResponse { session }))
     }
 
@@ -138,7 +143,7 @@ impl SessionService for Sessions {
         let request_id = input::secret_request_id(request.request_id)?;
         let (table, seat_token) =
             self.hub.reset_token(id, who, request_id, request.seat as usize).await?;
-        let session = self.show(&table, Role::Owner, false).await;
+        let session = self.show(&table, Role::Owner, Drawings::default()).await;
         Ok(Response::new(pb::ResetSeatTokenResponse { seat_token, session }))
     }
 
@@ -187,10 +192,10 @@ impl SessionService for Sessions {
     ) -> Reply<pb::ImportSessionResponse> {
         let (caller, mut request) = input::open(request);
         let request_id = input::secret_request_id(std::mem::take(&mut request.request_id))?;
-        let include_text = request.include_text;
+        let drawings = drawings_of!(request);
         let order = self.limits.import_order(request)?;
         let (created, warnings) = self.hub.import(&caller, request_id, order).await?;
-        let session = self.show(&created.table, Role::Owner, include_text).await;
+        let session = self.show(&created.table, Role::Owner, drawings).await;
         let owner_token = created.owner_token;
         Ok(Response::new(pb::ImportSessionResponse { session, owner_token, warnings }))
     }

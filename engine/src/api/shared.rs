@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use parlor_proto::v1 as pb;
 
+use super::scene::{Drawings, Drawn, drawings_of};
 use super::{Sessions, input, output};
 use crate::caller::Caller;
 use crate::error::Result;
@@ -16,7 +17,7 @@ pub struct Call {
     pub session_id: String,
     pub credentials: Credentials,
     pub request_id: String,
-    pub include_text: bool,
+    pub drawings: Drawings,
 }
 
 macro_rules! call_of {
@@ -25,7 +26,7 @@ macro_rules! call_of {
             session_id: $request.session_id,
             credentials: $crate::hub::Credentials::new($caller, &$request.seat_token),
             request_id: $request.request_id,
-            include_text: $request.include_text,
+            drawings: $crate::api::scene::drawings_of!($request),
         }
     };
 }
@@ -40,18 +41,40 @@ impl Sessions {
         &self,
         table: &Table,
         role: Role,
-        include_text: bool,
+        drawings: Drawings,
     ) -> Option<pb::Session> {
         // Boxed, since every idle watcher would otherwise carry its size.
-        let text =
-            if include_text { Box::pin(self.hub.draw(table, role)).await } else { String::new() };
-        Some(output::session(table, role, text))
+        let drawn = match drawings {
+            Drawings { text: false, scene: false } => Drawn::default(),
+            _ => Box::pin(self.draw(table, role, drawings)).await,
+        };
+        Some(output::session(table, role, drawn))
+    }
+
+    async fn draw(&self, table: &Table, role: Role, drawings: Drawings) -> Drawn {
+        let Some(easel) = self.hub.easel(table, role).await else { return Drawn::default() };
+        let text = if drawings.text { easel.text().await } else { String::new() };
+        Drawn { text, picture: if drawings.scene { easel.picture().await } else { None } }
+    }
+
+    /// Unlike [`Self::show`] this can refuse, since it follows no change.
+    pub(super) async fn show_picks(
+        &self,
+        Sight { table, role }: Sight,
+        drawings: Drawings,
+        picks: &[String],
+    ) -> Result<Option<pb::Session>> {
+        let mut drawn = self.draw(&table, role, Drawings { scene: false, ..drawings }).await;
+        if let Some(easel) = self.hub.easel(&table, role).await {
+            drawn.picture = easel.picture_after(picks).await?;
+        }
+        Ok(Some(output::session(&table, role, drawn)))
     }
 
     pub(super) async fn act(&self, call: Call, action: Action) -> Result<Option<pb::Session>> {
         let (id, request) = (session_id(&call.session_id)?, input::request_id(call.request_id)?);
         let Sight { table, role } = self.hub.act(id, call.credentials, request, action).await?;
-        Ok(self.show(&table, role, call.include_text).await)
+        Ok(self.show(&table, role, call.drawings).await)
     }
 
     pub(super) async fn create(
@@ -60,12 +83,12 @@ impl Sessions {
         mut request: pb::CreateSessionRequest,
     ) -> Result<pb::CreateSessionResponse> {
         let request_id = input::secret_request_id(std::mem::take(&mut request.request_id))?;
-        let include_text = request.include_text;
+        let drawings = drawings_of!(request);
         let order = self.limits.session_order(request)?;
         let created = self.hub.create(&caller, request_id, order).await?;
         logging::note_session(&created.table.session.charter.id);
         Ok(pb::CreateSessionResponse {
-            session: self.show(&created.table, Role::Owner, include_text).await,
+            session: self.show(&created.table, Role::Owner, drawings).await,
             seat_tokens: created.seat_tokens,
             owner_token: created.owner_token,
             invite_code: created.invite_code,
@@ -93,11 +116,11 @@ impl Sessions {
         let id = session_id(&request.session_id)?;
         let (who, after) = (Credentials::new(caller, &request.seat_token), request.after_version);
         let (watch, table) = self.hub.watch(id, who, after).await?;
-        let (mut present, include_text) = (None, request.include_text);
+        let (mut present, drawings) = (None, drawings_of!(request));
         if after.is_none() {
-            present = self.show(&table, watch.role(), include_text).await.map(Box::new);
+            present = self.show(&table, watch.role(), drawings).await.map(Box::new);
         }
-        Ok(Watcher { api: self.clone(), watch, present, include_text })
+        Ok(Watcher { api: self.clone(), watch, present, drawings })
     }
 }
 
@@ -105,7 +128,7 @@ pub struct Watcher {
     api: Sessions,
     watch: Watch,
     present: Option<Box<pb::Session>>,
-    include_text: bool,
+    drawings: Drawings,
 }
 
 /// Small, so that it can wait cheaply for a slow client.
@@ -128,7 +151,7 @@ impl Watcher {
             Step::Present(now) => pb::WatchSessionResponse { event: None, session: Some(*now) },
             Step::Event(frame) => {
                 let role = self.watch.role();
-                let session = self.api.show(&frame.table, role, self.include_text).await;
+                let session = self.api.show(&frame.table, role, self.drawings).await;
                 pb::WatchSessionResponse { event: Some(output::event(&frame, role)), session }
             }
         }

@@ -11,6 +11,7 @@ mod commit;
 mod create;
 mod delete;
 mod detach;
+mod drawing;
 mod feed;
 mod list;
 mod live;
@@ -45,8 +46,7 @@ pub use watch::Watch;
 
 use crate::error::{Reason, Refusal, Result};
 use crate::plugin::Registry;
-use crate::referee::{Board, Patience, Table};
-use crate::rules::Viewer;
+use crate::referee::{Patience, Table};
 use crate::settings::Settings;
 use crate::store::{Store, StoreError};
 use backlog::SharedLogs;
@@ -112,29 +112,6 @@ impl Hub {
         let live = self.present(&mut slot, id).await?;
         let role = credentials.identify(&live.table.session)?;
         Ok(Sight { table: live.viewable()?.clone(), role })
-    }
-
-    /// The board in plain text. It is empty if the game cannot draw it, since a failure here
-    /// must not make a stored move look refused.
-    pub async fn draw(&self, table: &Table, role: Role) -> String {
-        let Some(Board { rules, state }) = self.board(table).await else { return String::new() };
-        let viewer = role.seat().map_or(Viewer::Spectator, Viewer::Seat);
-        rules.draw(state, viewer).await.unwrap_or_else(|error| {
-            let refusal = crate::referee::rules_refusal(rules.description(), error);
-            tracing::error!(session = %table.session.charter.id, "{refusal}");
-            String::new()
-        })
-    }
-
-    /// An ended session is read without its game, which must then be played again.
-    async fn board(&self, table: &Table) -> Option<Board> {
-        match (&table.board, &table.views) {
-            (None, Some(_)) => {
-                let session = &table.session;
-                Box::pin(self.replay(&session.charter.id, session.version)).await.ok()?.board
-            }
-            (board, _) => board.clone(),
-        }
     }
 
     pub fn sessions_in_memory(&self) -> usize {

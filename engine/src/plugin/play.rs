@@ -8,7 +8,7 @@ use crate::bot;
 use crate::digest::Fields;
 use crate::rules::{
     Advice, Answer, Call, Exploration, GameResult, Mind, MoveList, Notation, Origin, PerViewer,
-    Played, RulesError, Script, Seat, Seats, Shown, State, Step, Turn, Viewer, Views,
+    Played, Recent, RulesError, Script, Seat, Seats, Shown, State, Step, Turn, Viewer, Views,
 };
 
 /// A game partway through a script.
@@ -18,6 +18,7 @@ struct Run<'a> {
     state: State,
     turn: Turn,
     last: Option<LastMove>,
+    recent: Recent,
 }
 
 struct LastMove {
@@ -33,6 +34,13 @@ impl Library {
             Call::Explore(script) => Answer::Explored(self.explore(script)?),
             Call::Draw { state, viewer } => {
                 Answer::Text(self.write_board(state, *viewer).map_err(fault)?)
+            }
+            Call::Scene { state, viewer, picks } => {
+                self.check_picks(state, *viewer, picks).map_err(|error| match error {
+                    CallError::Illegal(why) => RulesError::Illegal { step: 0, why },
+                    error => fault(error),
+                })?;
+                Answer::Text(self.write_scene(state, *viewer, picks).map_err(fault)?)
             }
             Call::Carry { state, winners } => {
                 Answer::Text(self.carry(state, *winners).map_err(fault)?)
@@ -57,7 +65,7 @@ impl Library {
     }
 
     pub fn play(&self, script: &Script) -> Result<Played, RulesError> {
-        Run::through(self, script)?.played().map_err(fault)
+        Run::through(self, script)?.played(matches!(script.origin, Origin::Start(_))).map_err(fault)
     }
 
     pub fn explore(&self, script: &Script) -> Result<Exploration, RulesError> {
@@ -80,7 +88,7 @@ impl<'a> Run<'a> {
         };
         let seats = script.origin.seats();
         let turn = library.turn(&state, seats).map_err(fault)?;
-        let mut run = Self { library, seats, state, turn, last: None };
+        let mut run = Self { library, seats, state, turn, last: None, recent: Recent::default() };
         for (index, step) in script.steps.iter().enumerate() {
             run.take(step).map_err(|error| match error {
                 CallError::Invalid(why) => RulesError::Unreadable { step: index, why },
@@ -119,6 +127,9 @@ impl<'a> Run<'a> {
         }
         let after = self.library.apply(&self.state, actor, code)?;
         self.turn = self.library.turn(&after, self.seats)?;
+        if actor != Actor::Chance {
+            self.recent.push(self.state.clone());
+        }
         self.last =
             Some(LastMove { before: std::mem::replace(&mut self.state, after), actor, code });
         Ok(())
@@ -143,7 +154,7 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    fn played(self) -> Result<Played, CallError> {
+    fn played(self, is_from_start: bool) -> Result<Played, CallError> {
         let moves = (self.turn.movers().iter())
             .map(|seat| Ok((seat, self.moves(seat, Viewer::Seat(seat))?)))
             .collect::<Result<_, CallError>>()?;
@@ -152,7 +163,8 @@ impl<'a> Run<'a> {
         let position = self.library.write_position(&self.state, Viewer::Referee)?;
         let checksum = u64::from_be_bytes(Fields::new("position/1").with(position).finish());
         let notation = self.notation()?;
-        Ok(Played { state: self.state, turn: self.turn, checksum, notation, views })
+        let Self { state, turn, recent, .. } = self;
+        Ok(Played { state, turn, checksum, notation, views, recent, is_from_start })
     }
 
     fn explored(self) -> Result<Exploration, CallError> {

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::{Event, Session};
 use crate::error::{Reason, Refusal};
-use crate::rules::{Description, Origin, PerViewer, Played, Rules, RulesError, State, Views};
+use crate::rules::{
+    Description, Origin, PerViewer, Played, Recent, Rules, RulesError, State, Views,
+};
 
 #[derive(Clone)]
 pub struct Table {
@@ -20,6 +22,7 @@ pub struct Table {
 pub struct Board {
     pub rules: Arc<dyn Rules>,
     pub state: State,
+    pub recent: Recent,
 }
 
 /// One event, and the table as of that event.
@@ -50,7 +53,10 @@ impl Table {
 
     /// Takes on what the game played, and returns how its last step reads.
     pub(super) fn show(&mut self, rules: &Arc<dyn Rules>, played: Played) -> PerViewer<String> {
-        self.board = Some(Board { rules: rules.clone(), state: played.state });
+        let earlier = self.board.take().filter(|_| !played.is_from_start);
+        let recent =
+            earlier.map(|board| board.recent).unwrap_or_default().followed_by(played.recent);
+        self.board = Some(Board { rules: rules.clone(), state: played.state, recent });
         self.views = Some(Arc::new(played.views));
         played.notation.shown
     }

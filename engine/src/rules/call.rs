@@ -5,8 +5,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Advice, Bargain, Concession, Exploration, Mind, Played, Rules, RulesError, Script, Seat, Seats,
-    State, Transcript, Viewer,
+    Advice, Bargain, Concession, Exploration, Mind, Played, Rules, RulesError, Scene, Script, Seat,
+    Seats, State, Transcript, Viewer, read_scene,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -14,6 +14,7 @@ pub enum Call {
     Play(Script),
     Explore(Script),
     Draw { state: State, viewer: Viewer },
+    Scene { state: State, viewer: Viewer, picks: Vec<String> },
     Carry { state: State, winners: Seats },
     Concessions { state: State, seat: Seat },
     Suggest { script: Script, seat: Option<Seat>, mind: Mind },
@@ -76,6 +77,17 @@ impl dyn Rules {
     /// Draws the board in plain text.
     pub async fn draw(&self, state: State, viewer: Viewer) -> Result<String> {
         ask!(self, Call::Draw { state, viewer }, Text)
+    }
+
+    /// The board for a client to draw, after the picks. `None` from a game that has none.
+    pub async fn scene(
+        &self,
+        state: State,
+        viewer: Viewer,
+        picks: Vec<String>,
+    ) -> Result<Option<Scene>> {
+        let lines = ask!(self, Call::Scene { state, viewer, picks }, Text)?;
+        read_scene(&lines).map_err(RulesError::Fault)
     }
 
     /// The note that a game leaves for the next of its match.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Description, GameResult, Options, PerViewer, Seat, Seats, Views};
+use super::{Description, GameResult, Options, PerViewer, Recent, Seat, Seats, Views};
 use crate::error::{Reason, Result};
 
 /// A game's own bytes. Only the build that wrote them can read them, so they are never stored.
@@ -141,6 +141,10 @@ pub struct Played {
     /// The last step, if that was a move or a draw.
     pub notation: Notation,
     pub views: Views,
+    /// Of the script's own moves.
+    pub recent: Recent,
+    /// Whether the script began the game, so that no move came before those.
+    pub is_from_start: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

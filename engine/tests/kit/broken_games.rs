@@ -90,6 +90,17 @@ caught! {
     a_sample_that_depends_on_the_secret_fails: "SAMPLE_KEEPS_SECRET SECRET"
         => "secrets", "not on the noise alone", TO_SIX;
 
+    a_move_that_no_picks_make_fails: "SCENE_MISSES_MOVE SCENE"
+        => "picking", "no picks of seat 0 make the legal move \"2\"", TO_SIX;
+    picks_that_make_an_illegal_move_fail: "SCENE_MAKES_ILLEGAL SCENE"
+        => "picking", "that makes \"3\", which is refused", TO_NINE;
+    picks_that_lead_nowhere_fail: "SCENE_DEAD_END SCENE" => "picking", "nothing more to pick", TO_SIX;
+    picks_without_end_fail: "SCENE_ENDLESS SCENE" => "picking", "after 32 picks", TO_SIX;
+    a_malformed_scene_fails: "SCENE_OFF_BOARD SCENE" => "views", "line 2 reaches outside", TO_SIX;
+    a_secret_in_the_scene_fails: "LEAKS_SCENE SCENE SECRET" => "secrets", "draw() tells", TO_SIX;
+    a_secret_that_a_pick_uncovers_fails: "LEAKS_AFTER_PICK SCENE SECRET" with "--seats 2"
+        => "secrets", "draw() tells seat 1", TO_SIX_FOR_SEAT_1;
+
     a_playout_with_an_impossible_winner_fails: "PLAYOUT_WRONG_WINNER PLAYOUT"
         => "playout", "which no game does", TO_NINE;
     a_playout_that_stops_short_fails: "PLAYOUT_STOPS_SHORT PLAYOUT"

@@ -1,6 +1,6 @@
 /*
  * A small game that is sound until it is built with -DBUG=SOME_BUG. With -DSECRET, only seat 0
- * sees the card, and with -DPLAYOUT, -DEVALUATE or -DADVISE it has that extension.
+ * sees the card, and with -DPLAYOUT, -DEVALUATE, -DADVISE or -DSCENE it has that extension.
  *
  * A card is dealt. Then the seats take turns to add 1, 2 or 3, and whoever reaches the goal wins.
  * Most bugs wait for a total of 6, to which the one shortest way is 3 and 3.
@@ -20,6 +20,8 @@ enum {
     ONLY_AT_GOAL_20, FAR_IN, REMEMBERS_SIX, UNSET_BYTES,
     LEAKS_JSON, LEAKS_BOARD, LEAKS_POSITION, LEAKS_DEAL, LEAKS_MOVES, LEAKS_REFUSAL,
     SAMPLES_NOTHING, SAMPLE_KEEPS_SECRET,
+    SCENE_MISSES_MOVE, SCENE_MAKES_ILLEGAL, SCENE_DEAD_END, SCENE_ENDLESS, SCENE_OFF_BOARD,
+    LEAKS_SCENE, LEAKS_AFTER_PICK,
     PLAYOUT_WRONG_WINNER, PLAYOUT_STOPS_SHORT, DEAREST_FIRST,
     VALUE_NOT_FINITE, VALUE_MISSING, LOSS_WORTH_MORE, ADVISES_ILLEGAL, WORST_FIRST, FALSE_VERDICT,
     ADVICE_COUNTS_CALLS, ADVICE_CRASHES, ADVISES_EFFORT
@@ -39,6 +41,9 @@ enum {
 #endif
 #ifndef ADVISE
 #define ADVISE 0
+#endif
+#ifndef SCENE
+#define SCENE 0
 #endif
 
 #define UNDEALT 2
@@ -300,13 +305,35 @@ static ParlorStatus advise(ParlorState state, uint32_t seat, uint32_t effort, ui
     return PARLOR_OK;
 }
 
+/* A move takes two picks: how far, and then "go". */
+static ParlorStatus draw(ParlorState state, uint32_t viewer, const ParlorText *picks,
+                         size_t pick_count, const ParlorOut *out) {
+    Race race = load(state);
+    int shown = sees_card(viewer) || AT_SIX(LEAKS_SCENE) || (AT_SIX(LEAKS_AFTER_PICK) && pick_count);
+    parlor_printf(out, "board 20 2 #000000\nlabel 0 0 %d %s %d\n", AT_SIX(SCENE_OFF_BOARD) ? 21 : 20,
+                  shown ? CARDS[race.card] : "?", (int)pick_count);
+    for (int move = 1; move <= 3; move++) {
+        int offered = is_legal(race, move) || (BUG == SCENE_MAKES_ILLEGAL && race.total == 9 && move == 3);
+        parlor_printf(out, "cell %d button #ffffff %d 1 5 1 %d\n", move, 5 * move, move);
+        if (!pick_count && offered && !(AT_SIX(SCENE_MISSES_MOVE) && move == 2))
+            parlor_print(out, "pickable\n");
+    }
+    parlor_print(out, "cell go button #ffffff 0 1 5 1 Go\n");
+    if ((pick_count == 1 && !AT_SIX(SCENE_DEAD_END)) || (pick_count && AT_SIX(SCENE_ENDLESS)))
+        parlor_print(out, "pickable\n");
+    if (pick_count > 1) parlor_printf(out, "move %s\n", picks[0].data);
+    return PARLOR_OK;
+}
+
 static const void *extension(ParlorText name) {
     static const ParlorSample sampling = {sample};
     static const ParlorConcede conceding = {concessions};
     static const ParlorPlayout playing_out = {playout};
     static const ParlorEvaluate evaluating = {evaluate, worth};
     static const ParlorAdvise advising = {advise};
+    static const ParlorScene drawing = {draw};
     if (BUG == ANSWERS_ANY_EXTENSION) return &sampling;
+    if (SCENE && strcmp(name.data, PARLOR_EXTENSION_SCENE) == 0) return &drawing;
     if (strcmp(name.data, PARLOR_EXTENSION_CONCEDE) == 0) return &conceding;
     if (PLAYOUT && strcmp(name.data, PARLOR_EXTENSION_PLAYOUT) == 0) return &playing_out;
     if (EVALUATE && strcmp(name.data, PARLOR_EXTENSION_EVALUATE) == 0) return &evaluating;

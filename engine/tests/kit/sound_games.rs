@@ -18,7 +18,7 @@ fn every_bundled_game_passes() {
 
 #[test]
 fn the_game_that_the_faults_are_put_into_passes_without_them() {
-    for definitions in ["", "SECRET", "PLAYOUT", "EVALUATE ADVISE"] {
+    for definitions in ["", "SECRET", "PLAYOUT", "SCENE SECRET", "EVALUATE ADVISE"] {
         Race::with(definitions).run("check", "--games 100").ok();
     }
 }

@@ -20,6 +20,7 @@ mod plugins;
 mod races;
 mod restarts;
 mod retries;
+mod scenes;
 mod secrets;
 mod settings;
 mod stopping;

@@ -7,7 +7,7 @@ use crate::moves::Move;
 use crate::pit::Pit;
 use crate::table::Table;
 
-const EARTH: u32 = 0x2b2620;
+const EARTH: u32 = 0x4a4034;
 /// No two neighbours have the same one.
 const SANDS: [u32; 3] = [0xc2a878, 0xad9262, 0x987e52];
 const TRAY: u32 = 0x6e5c40;

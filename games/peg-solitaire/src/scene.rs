@@ -24,7 +24,7 @@ pub fn draw(pegs: Pegs, picks: &[&str]) -> Scene {
     scene.cell("", Shape::Panel, WOOD, [3.0, 4.5, 37.0, 7.0]);
     for line in 0..7 {
         scene.label([4 + 5 * line, 16, 5], char::from(b'a' + line));
-        scene.label([0, 13 - 2 * line, 3], line + 1);
+        scene.label([0.0, 13.5 - 2.0 * f32::from(line), 3.0], line + 1);
     }
     for (column, row) in (0..7).rev().flat_map(|row| (0..7).map(move |column| (column, row))) {
         let Some(hole) = Hole::at(column, row) else { continue };

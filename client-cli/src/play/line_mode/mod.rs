@@ -9,17 +9,14 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use parlor_proto::v1::Session;
 use parlor_proto::v1::event::Kind;
 use serde_json::json;
-use tonic::Code;
 
 use super::input::Input;
-use super::table::{Phase, Table, Turn};
+use super::table::{PASS, Phase, Table, Turn};
 use super::words::Word;
 use crate::failure::{Failure, Result};
 use crate::output::text::paragraph;
 use crate::output::{Narrator, Output, json};
 use crate::remote::{Step, legal_moves, to_move};
-
-const PASS: &str = "pass";
 
 /// Plays until the session ends or the player leaves.
 pub async fn run(table: Table, output: &Output) -> Result<()> {
@@ -119,7 +116,7 @@ impl Dialogue<'_> {
         if legal_moves(session) == [PASS] {
             self.output.say(&format!("{player} cannot move, and must pass."))?;
             return match self.table.play(turn, PASS).await {
-                Err(failure) if !is_overtaken(&failure) => Err(failure),
+                Err(failure) if !failure.is_overtaken() => Err(failure),
                 _ => Ok(Continue(())),
             };
         }
@@ -217,12 +214,7 @@ impl Dialogue<'_> {
     /// A refusal changes nothing, so the player hears why and tries again.
     fn allow_refusal(&self, outcome: Result<()>) -> Result<ControlFlow<()>> {
         match outcome {
-            Err(failure)
-                if is_overtaken(&failure)
-                    || matches!(failure.code, Code::InvalidArgument | Code::ResourceExhausted)
-                    || matches!(failure.code, Code::FailedPrecondition)
-                    || failure.reason == "PLUGIN_FAULT" =>
-            {
+            Err(failure) if failure.is_refusal_of_play() => {
                 self.output.warn(&failure);
                 Ok(Continue(()))
             }
@@ -263,9 +255,4 @@ impl Dialogue<'_> {
     fn narrator<'a>(&'a self, session: &'a Session) -> Narrator<'a> {
         Narrator::new(self.table.game(), session)
     }
-}
-
-/// Whether the session moved on while the request was on its way.
-fn is_overtaken(failure: &Failure) -> bool {
-    matches!(&failure.reason[..], "STALE_VERSION" | "NOT_YOUR_TURN" | "SESSION_OVER")
 }

@@ -236,7 +236,7 @@ fn new_state(function: &str, call: impl Call) -> Result<State> {
     }
 }
 
-fn text(function: &str, cap: usize, call: impl Call) -> Result<String> {
+pub(super) fn text(function: &str, cap: usize, call: impl Call) -> Result<String> {
     let bytes = whole(function, cap, call).map_err(|error| never_refuses(function, error))?;
     String::from_utf8(bytes).map_err(|_| CallError::Fault(format!("{function}() wrote no UTF-8")))
 }

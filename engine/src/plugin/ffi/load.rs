@@ -121,6 +121,8 @@ fn functions(table: &abi::Game, record: Option<abi::Record>) -> Result<Functions
     let evaluating = unsafe { extension::<abi::Evaluate>(table, abi::EXTENSION_EVALUATE) };
     // SAFETY: as above.
     let advising = unsafe { extension::<abi::Advise>(table, abi::EXTENSION_ADVISE) };
+    // SAFETY: as above.
+    let drawing = unsafe { extension::<abi::Scene>(table, abi::EXTENSION_SCENE) };
     Ok(Functions {
         start: required!(start),
         turn: required!(turn),
@@ -139,6 +141,7 @@ fn functions(table: &abi::Game, record: Option<abi::Record>) -> Result<Functions
         worth: evaluating.and_then(|extension| extension.worth),
         advise: advising.and_then(|extension| extension.advise),
         concessions: conceding.and_then(|extension| extension.concessions),
+        scene: drawing.and_then(|extension| extension.draw),
         read_record: record.and_then(|extension| extension.read),
         write_record: record.and_then(|extension| extension.write),
     })

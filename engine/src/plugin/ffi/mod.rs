@@ -9,6 +9,7 @@ mod describe;
 mod load;
 mod playout;
 mod records;
+mod scene;
 mod sink;
 
 use parlor_abi as abi;
@@ -50,6 +51,7 @@ struct Functions {
     worth: Option<abi::WorthFn>,
     advise: Option<abi::AdviseFn>,
     concessions: Option<abi::QueryFn>,
+    scene: Option<abi::DrawFn>,
     read_record: Option<abi::TranslateFn>,
     write_record: Option<abi::TranslateFn>,
 }

@@ -11,6 +11,7 @@ mod garbage;
 mod matches;
 mod moves;
 mod notation;
+mod picking;
 mod playout;
 mod positions;
 mod probe;
@@ -63,6 +64,7 @@ pub const CHECKS: &[Check] = &[
     forfeit::CHECK,
     matches::CHECK,
     secrets::CHECK,
+    picking::CHECK,
     concessions::CHECK,
     playout::CHECK,
     evaluation::CHECK,

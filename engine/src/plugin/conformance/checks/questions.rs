@@ -67,6 +67,9 @@ pub fn about(at: &Position, setup: &Setup, noise: &mut SmallRng) -> Result<Vec<Q
     all.add("write_position", Answer::Text, move |game, state| game.write_position(state, viewer));
     all.add("write_json", Answer::Text, move |game, state| game.write_json(state, viewer));
     all.add("write_board", Answer::Text, move |game, state| game.write_board(state, viewer));
+    all.add("draw", Answer::Text, move |game, state| {
+        game.write_scene(state, Viewer::Seat(seat), &[])
+    });
     all.add("carry", Answer::Text, move |game, state| game.carry(state, Seats::NONE.with(seat)));
     all.add("sample", bytes, move |game, state| game.sample(state, viewer, salt));
     if at.subject.library.has_playout() {

@@ -11,7 +11,7 @@ use super::probe::alike;
 use super::{Check, Probe, When, garbage};
 use crate::plugin::Actor;
 use crate::plugin::conformance::examiner::{Position, Who};
-use crate::rules::Viewer;
+use crate::rules::{MAX_PICKS, Scene, Viewer};
 
 pub const CHECK: Check = Check {
     name: super::SECRETS,
@@ -38,6 +38,7 @@ fn run(probe: &mut Probe) -> Result<()> {
         if twin.state != here.state {
             here.subject.found_secret.set(true);
             looks_alike(here, &twin, viewer)?;
+            draws_alike(here, &twin, viewer, &mut probe.noise)?;
             answers_alike(here, &twin, viewer, &mut probe.noise)?;
         }
         ensure!(
@@ -59,6 +60,29 @@ fn looks_alike(here: &Position, twin: &Position, viewer: Viewer) -> Result<()> {
     alike(&here.text(viewer)?, &twin.text(viewer)?, tells("write_position", viewer))?;
     alike(&here.json(viewer)?, &twin.json(viewer)?, tells("write_json", viewer))?;
     alike(&here.board(viewer)?, &twin.board(viewer)?, tells("write_board", viewer))
+}
+
+/// Along one random way through the viewer's picks.
+fn draws_alike(
+    here: &Position,
+    twin: &Position,
+    viewer: Viewer,
+    noise: &mut SmallRng,
+) -> Result<()> {
+    let is_to_move = matches!(viewer, Viewer::Seat(seat) if here.turn.movers().contains(seat));
+    let mut picks = Vec::new();
+    loop {
+        let draw = |at: &Position| -> Result<_> {
+            Ok(at.scene(viewer, &picks)?.map(|scene| if is_to_move { scene } else { scene.idle() }))
+        };
+        let scene = draw(here)?;
+        alike(&scene, &draw(twin)?, tells("draw", viewer))?;
+        let next: Vec<&str> = scene.iter().flat_map(Scene::next).collect();
+        match next.choose(noise) {
+            Some(&id) if picks.len() < MAX_PICKS => picks.push(id.into()),
+            _ => return Ok(()),
+        }
+    }
 }
 
 /// A seat to move also learns from its list of moves, and from being refused.

@@ -28,6 +28,7 @@ fn run(probe: &mut Probe) -> Result<()> {
     let whole = view(Viewer::Referee)?;
     for viewer in probe.viewers() {
         let (json, position, moves) = view(viewer)?;
+        here.scene(viewer, &[])?;
         if !probe.game.hidden {
             let differs = |function| {
                 format!("the game is not hidden, but {function}() differs for {}", Who(viewer))

@@ -11,7 +11,7 @@ use rand::seq::IndexedRandom;
 use super::Subject;
 use crate::error::Quoted;
 use crate::plugin::{Actor, CallError, Library};
-use crate::rules::{Seat, Setup, State, Turn, Viewer};
+use crate::rules::{Scene, Seat, Setup, State, Turn, Viewer};
 
 /// Of more chance outcomes than this, the first, the last and some between are tried.
 const MOST_OUTCOMES: u64 = 256;
@@ -130,6 +130,12 @@ impl<'a> Position<'a> {
     pub fn board(&self, viewer: Viewer) -> Result<String> {
         let what = format_args!("write_board({})", Who(viewer));
         self.subject.call(what, |library| library.write_board(&self.state, viewer))
+    }
+
+    /// `None` from a game that has none.
+    pub fn scene(&self, viewer: Viewer, picks: &[String]) -> Result<Option<Scene>> {
+        let what = format_args!("draw({}, {picks:?})", Who(viewer));
+        self.subject.call(what, |library| library.scene(&self.state, viewer, picks))
     }
 
     /// `None` when the game leaves it to the engine.

@@ -1,0 +1,164 @@
+//! Where the pieces and dice of a cell lie.
+
+use parlor_proto::v1::{Cell, Form, Piece, Scene, Stacking};
+use unicode_width::UnicodeWidthStr;
+
+use super::{Area, Rgb};
+
+/// A stack has room for at least this many before it shows a count.
+const LEAST_STACK: f32 = 5.0;
+const MOST_ITEMS: usize = 64;
+
+pub struct Item {
+    pub area: Area,
+    pub kind: Kind,
+    pub colour: Rgb,
+    /// A piece's mark or count, or a die's face.
+    pub text: String,
+    /// Whether the text only tells sides apart, and is not needed for that.
+    pub is_plain: bool,
+    pub is_changed: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Piece(Form),
+    Die {
+        face: u32,
+        is_spent: bool,
+    },
+    /// Where a piece has just left.
+    Ghost,
+}
+
+/// The pips of a face, as columns and rows from -1 to 1. A face above 6 has none.
+pub fn pips(face: u32) -> impl Iterator<Item = (f32, f32)> {
+    let pairs = [(1.0, -1.0), (1.0, 1.0), (1.0, 0.0)];
+    let count = if face <= 6 { face as usize } else { 0 };
+    let pairs = pairs.into_iter().take(count / 2).flat_map(|(x, y)| [(x, y), (-x, -y)]);
+    pairs.chain((count % 2 == 1).then_some((0.0, 0.0)))
+}
+
+pub struct Arranger<'a> {
+    pub scene: &'a Scene,
+    /// Whether items must keep to whole characters.
+    pub snaps: bool,
+}
+
+impl Arranger<'_> {
+    pub fn items(&self, cell: &Cell, area: Area) -> Vec<Item> {
+        match cell.stacking() {
+            Stacking::Unspecified => self.heap(cell, area),
+            Stacking::Up | Stacking::Down => self.stack(cell, area),
+        }
+    }
+
+    /// What stands for the cell when it is pointed at: the top of a stack, or else all of it.
+    pub fn spot(&self, cell: &Cell, area: Area) -> Area {
+        match cell.stacking() {
+            Stacking::Unspecified => area,
+            _ => self.slot(cell, area, total(cell).min(self.capacity(area)).saturating_sub(1)),
+        }
+    }
+
+    fn step(&self, area: Area) -> f32 {
+        let step = (area.width / 2.0).min(area.height / LEAST_STACK);
+        if self.snaps { step.floor().max(1.0) } else { step }
+    }
+
+    fn capacity(&self, area: Area) -> usize {
+        ((area.height / self.step(area) + 0.01) as usize).clamp(1, MOST_ITEMS)
+    }
+
+    fn slot(&self, cell: &Cell, area: Area, nth: usize) -> Area {
+        let (height, nth) = (self.step(area), nth as f32);
+        let y = match cell.stacking() {
+            Stacking::Up => area.bottom() - height * (nth + 1.0),
+            _ => area.y + height * nth,
+        };
+        Area { y, height, ..area }
+    }
+
+    fn stack(&self, cell: &Cell, area: Area) -> Vec<Item> {
+        let (total, capacity) = (total(cell), self.capacity(area));
+        let shown = total.min(capacity);
+        let change = cell.pieces.iter().map(|piece| piece.change).max().unwrap_or(0);
+        let pieces = cell.pieces.iter().flat_map(|it| std::iter::repeat_n(it, it.count as usize));
+        let mut items: Vec<Item> = (pieces.take(shown).enumerate())
+            .map(|(nth, piece)| Item {
+                is_changed: shown - nth <= change.max(0) as usize,
+                ..self.piece(piece, 1, self.slot(cell, area, nth))
+            })
+            .collect();
+        if let Some(top) = items.last_mut().filter(|_| total > capacity) {
+            (top.text, top.is_plain) = (total.to_string(), false);
+        }
+        let gone = cell.pieces.iter().map(|piece| piece.change).min().filter(|_| change <= 0);
+        let ghosts = (shown..capacity).take(gone.unwrap_or(0).unsigned_abs() as usize);
+        items.extend(ghosts.map(|nth| ghost(self.slot(cell, area, nth))));
+        items
+    }
+
+    fn heap(&self, cell: &Cell, area: Area) -> Vec<Item> {
+        let pieces = cell.pieces.iter().filter(|piece| piece.count > 0);
+        let dice = cell.dice.iter().map(|die| Item {
+            area,
+            kind: Kind::Die { face: die.face, is_spent: die.spent },
+            colour: self.side(die.seat).0,
+            text: if die.face == 0 { "?".into() } else { die.face.to_string() },
+            is_plain: false,
+            is_changed: false,
+        });
+        let pieces = pieces.map(|piece| self.piece(piece, piece.count, area));
+        let mut items: Vec<Item> = pieces.chain(dice).take(MOST_ITEMS).collect();
+        if items.is_empty() {
+            return Vec::from_iter(cell.changed.then(|| ghost(area)));
+        }
+        // Dice lie in one row, and so do pieces that each get room for a disc and its count.
+        let is_roomy = area.width / items.len() as f32 >= 5.0;
+        let rows =
+            if is_roomy || !cell.dice.is_empty() { 1 } else { area.height.max(1.0) as usize };
+        let per_row = items.len().div_ceil(rows);
+        let height = area.height / items.len().div_ceil(per_row) as f32;
+        for (row, items) in items.chunks_mut(per_row).enumerate() {
+            let weight = |item: &Item| if is_roomy { 1.0 } else { item.text.width() as f32 + 1.0 };
+            let (mut x, all) = (area.x, items.iter().map(weight).sum::<f32>());
+            for item in items {
+                let width = area.width * weight(item) / all;
+                let slot = Area { x, y: area.y + height * row as f32, width, height };
+                item.area = if self.snaps { slot.snapped() } else { slot };
+                x += width;
+            }
+        }
+        items
+    }
+
+    fn piece(&self, piece: &Piece, count: u32, area: Area) -> Item {
+        let (colour, mark) = self.side(piece.seat);
+        let name = if piece.text.is_empty() { mark } else { &piece.text };
+        let is_told_apart =
+            self.scene.sides.len() == 1 || matches!(piece.form(), Form::Ring | Form::Cross);
+        Item {
+            area,
+            kind: Kind::Piece(piece.form()),
+            colour,
+            text: if count > 1 { format!("{count}{name}") } else { name.into() },
+            is_plain: is_told_apart && count == 1 && piece.text.is_empty(),
+            is_changed: piece.change != 0,
+        }
+    }
+
+    fn side(&self, seat: Option<u32>) -> (Rgb, &str) {
+        let side = self.scene.sides.iter().find(|side| side.seat == seat);
+        side.map_or((Rgb::of(0x999999), "?"), |side| (Rgb::of(side.color), side.mark.as_str()))
+    }
+}
+
+fn total(cell: &Cell) -> usize {
+    cell.pieces.iter().map(|piece| piece.count as usize).sum()
+}
+
+fn ghost(area: Area) -> Item {
+    let (kind, colour, text) = (Kind::Ghost, Rgb::CHANGED, String::new());
+    Item { area, kind, colour, text, is_plain: false, is_changed: true }
+}

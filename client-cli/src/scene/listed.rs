@@ -1,0 +1,44 @@
+//! A stand-in for a game that has no scene: its text board, and a button for each move.
+
+use parlor_proto::v1::{Cell, Label, Scene, Shape, View};
+use unicode_width::UnicodeWidthStr;
+
+use crate::output::text::block;
+
+/// What an 80-column terminal has room for.
+const WIDTH: f32 = 52.0;
+const MOST_BUTTONS: usize = 400;
+
+/// Each button's id is its move.
+pub fn listed(view: &View) -> Scene {
+    let board = block(if view.text.is_empty() { &view.position } else { &view.text });
+    let line = |(y, text): (u16, &str)| Label {
+        x: 0.0,
+        y: y.into(),
+        width: text.width() as f32,
+        text: text.into(),
+    };
+    let labels: Vec<Label> = (0..u16::MAX).zip(board.lines()).map(line).collect();
+
+    let moves = &view.legal_moves[..view.legal_moves.len().min(MOST_BUTTONS)];
+    let pitch = moves.iter().map(|text| text.width()).max().unwrap_or(0) + 5;
+    let per_row = (WIDTH as usize / pitch).max(1);
+    let button = |(nth, text): (usize, &String)| Cell {
+        id: text.clone(),
+        text: text.clone(),
+        shape: Shape::Button.into(),
+        x: (nth % per_row * pitch) as f32,
+        y: (labels.len() + 1 + nth / per_row) as f32,
+        width: (pitch - 1) as f32,
+        height: 1.0,
+        pickable: true,
+        ..Cell::default()
+    };
+    let cells: Vec<Cell> = moves.iter().enumerate().map(button).collect();
+    let is_cut = view.legal_moves_truncated || moves.len() < view.legal_moves.len();
+    let prompt = if is_cut { "Pick a move, or type one that is not listed" } else { "Pick a move" };
+    let rights = cells.iter().map(|cell| cell.x + cell.width);
+    let width = rights.chain(labels.iter().map(|label| label.width)).fold(0.0, f32::max);
+    let height = cells.last().map_or(labels.len() as f32, |last| last.y + 1.0);
+    Scene { width, height, cells, labels, prompt: prompt.into(), ..Scene::default() }
+}

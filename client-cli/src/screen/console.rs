@@ -1,0 +1,162 @@
+//! The terminal in full-screen mode, which is left again however the program ends.
+
+use std::io::{self, IsTerminal, Stdout};
+use std::sync::Once;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::mpsc::{Receiver, channel};
+use std::thread;
+use std::time::Duration;
+
+use futures_util::future::select_all;
+use ratatui::backend::CrosstermBackend;
+use ratatui::crossterm::event::{
+    self, DisableMouseCapture, EnableMouseCapture, Event, KeyCode, KeyModifiers,
+};
+use ratatui::crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
+use ratatui::crossterm::{cursor, execute};
+use ratatui::{Frame, Terminal};
+use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::sync::mpsc::{self, UnboundedReceiver};
+use tokio::time::{Interval, interval};
+use tonic::Code;
+
+use super::look::Look;
+use crate::failure::{Failure, Result};
+
+/// How soon the thread that reads the keys sees that it is no longer wanted.
+const POLL: Duration = Duration::from_millis(50);
+/// Once the terminal has hung up, crossterm's reading neither fails nor returns. So the terminal
+/// is looked at this often, and that thread is waited for no longer.
+const HANG_UP_TIME: Duration = Duration::from_secs(1);
+
+/// The exit code that shells give a program which Ctrl-C ended.
+const INTERRUPTED: i32 = 130;
+
+static IS_OPEN: AtomicBool = AtomicBool::new(false);
+
+pub struct Console {
+    terminal: Terminal<CrosstermBackend<Stdout>>,
+    look: Look,
+    events: UnboundedReceiver<Event>,
+    /// Disconnects when the thread that reads the keys ends.
+    reader: Receiver<()>,
+    hang_up_checks: Interval,
+    signals: Vec<Signal>,
+    has_mouse: bool,
+}
+
+impl Console {
+    pub fn open() -> Result<Self> {
+        Self::try_open().inspect_err(|_| restore()).map_err(failure)
+    }
+
+    fn try_open() -> io::Result<Self> {
+        static HOOK: Once = Once::new();
+        HOOK.call_once(|| {
+            let report = std::panic::take_hook();
+            std::panic::set_hook(Box::new(move |panic| {
+                restore();
+                report(panic);
+            }));
+        });
+        let kinds = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()];
+        let signals = kinds.into_iter().map(signal).collect::<io::Result<_>>()?;
+        IS_OPEN.store(true, SeqCst);
+        terminal::enable_raw_mode()?;
+        execute!(io::stdout(), EnterAlternateScreen, terminal::Clear(terminal::ClearType::All))?;
+        let terminal = Terminal::new(CrosstermBackend::new(io::stdout()))?;
+        let (sender, events) = mpsc::unbounded_channel();
+        let (reading, reader) = channel();
+        thread::spawn(move || {
+            let _reading = reading;
+            while !sender.is_closed() {
+                match event::poll(POLL).and_then(|is_due| is_due.then(event::read).transpose()) {
+                    Ok(Some(event)) => drop(sender.send(event)),
+                    Ok(None) => {}
+                    Err(_) => return,
+                }
+            }
+        });
+        let (look, hang_up_checks) = (Look::of_this_terminal(), interval(HANG_UP_TIME));
+        Ok(Self { terminal, look, events, reader, hang_up_checks, signals, has_mouse: false })
+    }
+
+    /// Draws nothing while events wait, so that a fast mouse leaves no backlog.
+    pub fn draw(&mut self, draw: impl FnOnce(&mut Frame, Look)) -> Result<()> {
+        if !self.events.is_empty() || !IS_OPEN.load(SeqCst) {
+            return Ok(());
+        }
+        let look = self.look;
+        let fitted = |frame: &mut Frame| {
+            draw(frame, look);
+            look.fit(frame.buffer_mut());
+        };
+        self.terminal.draw(fitted).map(drop).map_err(failure)
+    }
+
+    /// Without the mouse, the terminal lets text be selected and copied.
+    pub fn take_mouse(&mut self, is_wanted: bool) -> Result<()> {
+        match (std::mem::replace(&mut self.has_mouse, is_wanted), is_wanted) {
+            (false, true) => execute!(io::stdout(), EnableMouseCapture).map_err(failure),
+            (true, false) => execute!(io::stdout(), DisableMouseCapture).map_err(failure),
+            _ => Ok(()),
+        }
+    }
+
+    /// `None` is the wish to leave: Ctrl-C, a signal or a closed terminal. A cancelled call loses
+    /// nothing.
+    pub async fn next(&mut self) -> Option<Event> {
+        let event = tokio::select! {
+            event = self.events.recv() => event?,
+            () = any_of(&mut self.signals) => return None,
+            () = hung_up(&mut self.hang_up_checks) => return None,
+        };
+        let is_leaving = event.as_key_press_event().is_some_and(|key| {
+            key.modifiers.contains(KeyModifiers::CONTROL)
+                && matches!(key.code, KeyCode::Char('c' | 'd'))
+        });
+        (!is_leaving).then_some(event)
+    }
+}
+
+impl Drop for Console {
+    fn drop(&mut self) {
+        // The reader must not take the keys that are meant for whatever comes next.
+        self.events.close();
+        self.reader.recv_timeout(HANG_UP_TIME).ok();
+        restore();
+        // A signal that was once listened for no longer ends the program by itself.
+        let mut signals = std::mem::take(&mut self.signals);
+        tokio::spawn(async move {
+            loop {
+                any_of(&mut signals).await;
+                if !IS_OPEN.load(SeqCst) {
+                    std::process::exit(INTERRUPTED);
+                }
+            }
+        });
+    }
+}
+
+async fn hung_up(checks: &mut Interval) {
+    while io::stdin().is_terminal() {
+        checks.tick().await;
+    }
+}
+
+async fn any_of(signals: &mut [Signal]) {
+    select_all(signals.iter_mut().map(|signal| Box::pin(signal.recv()))).await;
+}
+
+fn restore() {
+    if IS_OPEN.swap(false, SeqCst) {
+        // If the terminal is gone, there is nothing to restore.
+        execute!(io::stdout(), DisableMouseCapture, LeaveAlternateScreen, cursor::Show).ok();
+        terminal::disable_raw_mode().ok();
+    }
+}
+
+fn failure(error: io::Error) -> Failure {
+    let message = format!("cannot use the whole terminal: {error}");
+    Failure::new(Code::Internal, "FILE_ERROR", message).with_advice("Try again with --plain.")
+}

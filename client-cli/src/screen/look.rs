@@ -1,0 +1,85 @@
+//! What the terminal can show. The screens are drawn without regard to it, and then fitted.
+
+use ratatui::buffer::Buffer;
+use ratatui::style::Color;
+
+use crate::output::text::is_unsafe;
+use crate::scene::Depth;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Look {
+    has_colour: bool,
+    has_unicode: bool,
+    /// `None` if boards are drawn in plain characters.
+    pub depth: Option<Depth>,
+}
+
+impl Look {
+    pub fn of_this_terminal() -> Self {
+        Self::of(|name| std::env::var(name).ok().filter(|value| !value.is_empty()))
+    }
+
+    fn of(variable: impl Fn(&str) -> Option<String>) -> Self {
+        let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(&variable);
+        let has_unicode = locale.is_none_or(|name| name.to_lowercase().contains("utf"));
+        let has_colour = variable("NO_COLOR").is_none();
+        let term = variable("TERM").unwrap_or_default();
+        let depth = match variable("COLORTERM").as_deref() {
+            Some("truecolor" | "24bit") => Some(Depth::True),
+            _ if matches!(&term[..], "linux" | "ansi") || term.starts_with("vt") => None,
+            _ => Some(Depth::Indexed),
+        };
+        Self { has_colour, has_unicode, depth: depth.filter(|_| has_colour && has_unicode) }
+    }
+
+    /// Every frame passes through here, so no text can steer the terminal.
+    pub fn fit(self, buffer: &mut Buffer) {
+        for cell in &mut buffer.content {
+            if cell.symbol().contains(is_unsafe) {
+                cell.set_char(' ');
+            } else if !self.has_unicode && !cell.symbol().is_ascii() {
+                cell.set_char(ascii(cell.symbol()));
+            }
+            if !self.has_colour {
+                (cell.fg, cell.bg) = (Color::Reset, Color::Reset);
+            }
+        }
+    }
+}
+
+fn ascii(symbol: &str) -> char {
+    match symbol {
+        "│" => '|',
+        "─" => '-',
+        "┌" | "┐" | "└" | "┘" => '+',
+        "·" | "…" => '.',
+        "▸" | "→" => '>',
+        "◂" | "←" => '<',
+        "↑" => '^',
+        "↓" => 'v',
+        "●" => '*',
+        _ => '?',
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn depth(settings: &str) -> Option<Depth> {
+        let value = |name: &str| {
+            let mut pairs = settings.split(' ').filter_map(|pair| pair.split_once('='));
+            pairs.find(|pair| pair.0 == name).map(|pair| pair.1.to_owned())
+        };
+        Look::of(value).depth
+    }
+
+    #[test]
+    fn a_board_is_painted_only_with_enough_colours_and_block_characters() {
+        assert_eq!(depth("TERM=xterm LANG=en_GB.UTF-8"), Some(Depth::Indexed));
+        assert_eq!(depth("TERM=xterm COLORTERM=truecolor"), Some(Depth::True));
+        for plain in ["TERM=linux", "TERM=vt100", "NO_COLOR=1", "LC_ALL=C LANG=en_GB.UTF-8"] {
+            assert_eq!(depth(plain), None, "{plain}");
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! What has happened so far, and the step of it that is being looked at.
+
+use parlor_proto::v1::event::Kind;
+use parlor_proto::v1::{Game, Session};
+
+use crate::output::Narrator;
+use crate::remote::Step;
+
+pub struct Entry {
+    /// Who moved, if this is a move.
+    pub seat: Option<u32>,
+    pub text: String,
+    session: Session,
+}
+
+#[derive(Default)]
+pub struct History {
+    entries: Vec<Entry>,
+    /// `None` for the present.
+    visited: Option<usize>,
+}
+
+impl History {
+    pub fn push(&mut self, game: &Game, Step { event, session }: Step) {
+        let (seat, text) = match event.as_ref().and_then(|event| event.kind.as_ref()) {
+            Some(Kind::Moved(moved)) => (Some(moved.seat), moved.r#move.clone()),
+            Some(Kind::Chance(chance)) => (None, format!("({})", chance.outcome)),
+            Some(Kind::GameStarted(_)) if session.r#match.is_none() => {
+                (None, "Play begins.".into())
+            }
+            _ => (None, Narrator::new(game, &session).event(event.as_ref())),
+        };
+        if !text.is_empty() && session.view.is_some() {
+            self.entries.push(Entry { seat, text, session });
+        }
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub fn visited(&self) -> Option<&Session> {
+        Some(&self.entries[self.visited?].session)
+    }
+
+    /// The index of the entry on show. The present counts as the last.
+    pub fn place(&self) -> usize {
+        self.visited.unwrap_or(self.entries.len().saturating_sub(1))
+    }
+
+    pub fn go_to(&mut self, place: usize) {
+        self.visited = Some(place).filter(|&place| place < self.entries.len().saturating_sub(1));
+    }
+
+    pub fn step(&mut self, by: isize) {
+        self.go_to(self.place().saturating_add_signed(by));
+    }
+
+    pub fn return_to_present(&mut self) {
+        self.visited = None;
+    }
+}

@@ -1,0 +1,213 @@
+//! What each key and click does.
+
+use parlor_proto::v1::{Cell, Scene};
+use ratatui::crossterm::event::{
+    Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
+};
+use ratatui::layout::Position;
+
+use super::page::{KEYS, PAGE_STEP, Page};
+use super::{Notice, Picker, TableScreen, Wish};
+use crate::output::describe_game;
+use crate::play::{HELP, Word};
+use crate::remote::{asked_seat, legal_moves};
+
+const WORDS: [&str; 11] = [
+    "help", "hint", "moves", "rules", "draw", "takeback", "concede", "accept", "decline", "resign",
+    "quit",
+];
+
+impl TableScreen {
+    pub fn handle(&mut self, event: &Event) -> Option<Wish> {
+        match event {
+            Event::Mouse(mouse) => self.mouse(*mouse),
+            event => self.key(event.as_key_press_event()?),
+        }
+    }
+
+    /// While a call waits for the connection, the player can only look around. Says whether they
+    /// want to leave.
+    pub fn handle_offline(&mut self, event: &Event) -> bool {
+        matches!(self.handle(event), Some(Wish::Leave))
+    }
+
+    /// What the typed line may be completed to.
+    pub(super) fn choices(&self) -> Vec<&str> {
+        let moves = self.picker.iter().flat_map(|picker| &picker.view().legal_moves);
+        moves.map(String::as_str).chain(WORDS).collect()
+    }
+
+    fn key(&mut self, key: KeyEvent) -> Option<Wish> {
+        if let Some(Notice::Resign { whole_match }) = self.notice.take() {
+            let is_sure = matches!(key.code, KeyCode::Char('y' | 'Y'));
+            self.line.clear();
+            return is_sure.then_some(Wish::Word(Word::Resign { whole_match }));
+        }
+        let is_typed = !key.modifiers.intersects(KeyModifiers::CONTROL | KeyModifiers::ALT);
+        let is_asked = asked_seat(&self.session, self.seats()).is_some();
+        match key.code {
+            KeyCode::F(1) => return self.obey(Word::Help),
+            KeyCode::F(2) => return self.obey(Word::Rules),
+            code if self.page.is_some() => self.page = self.page.take()?.after(code),
+            KeyCode::F(3) => return self.obey(Word::Hint),
+            KeyCode::F(5) if is_asked => return self.obey(Word::Answer { accept: true }),
+            KeyCode::F(6) if is_asked => return self.obey(Word::Answer { accept: false }),
+            KeyCode::PageUp => self.history.step(-1),
+            KeyCode::PageDown => self.history.step(1),
+            KeyCode::Home => self.history.go_to(0),
+            KeyCode::End => self.history.return_to_present(),
+            code if key.modifiers.contains(KeyModifiers::SHIFT) && arrow(code).is_some() => {
+                self.scroll_by(arrow(code)?);
+            }
+            code if self.seats().is_empty() => return self.onlookers_key(code),
+            KeyCode::Char('u') if !is_typed => self.line.clear(),
+            // A line feed is how Enter arrives in some pasted text.
+            KeyCode::Char('j') if !is_typed => return self.players_key(KeyCode::Enter),
+            KeyCode::Char(_) if !is_typed => {}
+            code => return self.players_key(code),
+        }
+        None
+    }
+
+    fn onlookers_key(&mut self, code: KeyCode) -> Option<Wish> {
+        match code {
+            KeyCode::Char('q') | KeyCode::Esc => return Some(Wish::Leave),
+            KeyCode::Char('?') => return self.obey(Word::Help),
+            KeyCode::Left | KeyCode::Backspace => self.history.step(-1),
+            KeyCode::Right | KeyCode::Char(' ') | KeyCode::Enter => self.history.step(1),
+            KeyCode::Up => self.history.step(-PAGE_STEP),
+            KeyCode::Down => self.history.step(PAGE_STEP),
+            _ => {}
+        }
+        None
+    }
+
+    fn players_key(&mut self, code: KeyCode) -> Option<Wish> {
+        if !self.is_live() {
+            // Nothing is played on a board that is not on show.
+            self.history.return_to_present();
+            return None;
+        }
+        let back = if code == KeyCode::BackTab { -1 } else { 1 };
+        self.follows_cursor = true;
+        match (code, self.line.is_empty(), &mut self.picker) {
+            (KeyCode::Char(' ') | KeyCode::Enter, true, picker) => {
+                return picker.as_mut()?.confirm();
+            }
+            (KeyCode::Char(letter), ..) => self.line.push(letter),
+            (KeyCode::Enter, false, _) => return self.enter(),
+            (KeyCode::Backspace, false, _) => self.line.pop(),
+            (KeyCode::Esc, false, _) => self.line.clear(),
+            (KeyCode::Tab | KeyCode::BackTab, false, _) => {
+                let choices: Vec<String> = self.choices().into_iter().map(String::from).collect();
+                self.line.complete(&Vec::from_iter(choices.iter().map(String::as_str)), back);
+            }
+            (KeyCode::Tab | KeyCode::BackTab, true, Some(picker)) => picker.cycle(back),
+            (KeyCode::Backspace, true, Some(picker)) => picker.undo(),
+            (KeyCode::Esc, true, Some(picker)) => picker.undo_all(),
+            (code, _, Some(picker)) => {
+                picker.steer(arrow(code)?);
+                self.line.clear();
+            }
+            (code, _, None) => self.scroll_by(arrow(code)?),
+        }
+        None
+    }
+
+    /// A typed line is a word, or a move, or else the name of a cell to pick.
+    fn enter(&mut self) -> Option<Wish> {
+        let text = self.line.text().trim().to_owned();
+        let moves = legal_moves(&self.session);
+        if let Some(word) = Word::parse(&text, moves) {
+            self.line.clear();
+            return self.obey(word);
+        }
+        let Some(picker) = &mut self.picker else {
+            self.notice = Some(Notice::Refusal("It is not your turn yet.".into()));
+            return None;
+        };
+        let is_named = |name: &String| name.eq_ignore_ascii_case(&text);
+        let cell = picker.next().map(|cell| &cell.id).find(|id| is_named(id)).cloned();
+        match cell.filter(|_| picker.has_picks() || !moves.iter().any(is_named)) {
+            Some(id) => picker.pick(&[id]),
+            None => Some(Wish::Move(text)),
+        }
+    }
+
+    fn obey(&mut self, word: Word) -> Option<Wish> {
+        match word {
+            Word::Help => self.page = Some(Page::new("Help", format!("{KEYS}\n\n{HELP}"))),
+            Word::Rules => self.page = Some(Page::new("Rules", describe_game(&self.game))),
+            Word::Moves => self.page = Some(Page::new("Legal moves", self.narrator().moves())),
+            Word::Board => {}
+            Word::Quit => return Some(Wish::Leave),
+            Word::Resign { whole_match } => self.notice = Some(Notice::Resign { whole_match }),
+            Word::Hint if self.picker.is_none() => {
+                self.notice = Some(Notice::Refusal("A hint is for your own turn.".into()));
+            }
+            word => return Some(Wish::Word(word)),
+        }
+        None
+    }
+
+    fn mouse(&mut self, mouse: MouseEvent) -> Option<Wish> {
+        let at = Position::new(mouse.column, mouse.row);
+        let wheel = match mouse.kind {
+            MouseEventKind::Down(MouseButton::Left) => return self.click(at),
+            MouseEventKind::Down(MouseButton::Right) => return self.key(KeyCode::Backspace.into()),
+            MouseEventKind::Moved => return self.hover(at),
+            MouseEventKind::ScrollUp => (0.0, -1.0),
+            MouseEventKind::ScrollDown => (0.0, 1.0),
+            MouseEventKind::ScrollLeft => (-1.0, 0.0),
+            MouseEventKind::ScrollRight => (1.0, 0.0),
+            _ => return None,
+        };
+        match &mut self.page {
+            Some(page) => page.scroll(2 * wheel.1 as isize),
+            None if self.fit.window.contains(at) => self.scroll_by(wheel),
+            None => self.history.step(wheel.1 as isize),
+        }
+        None
+    }
+
+    fn click(&mut self, at: Position) -> Option<Wish> {
+        if let Some(&(_, code)) = self.buttons.iter().find(|(area, _)| area.contains(at)) {
+            return self.key(code.into());
+        }
+        if self.page.take().is_some() || !self.is_live() {
+            return None;
+        }
+        let ids = self.cells_at(at, |_| true);
+        (self.notice, self.follows_cursor) = (None, false);
+        self.line.clear();
+        self.picker.as_mut()?.pick(&ids)
+    }
+
+    fn hover(&mut self, at: Position) -> Option<Wish> {
+        let id = self.cells_at(at, |cell| cell.pickable).into_iter().next()?;
+        self.follows_cursor = false;
+        self.picker.as_mut()?.point_at(&id);
+        None
+    }
+
+    fn cells_at(&self, at: Position, is_wanted: fn(&Cell) -> bool) -> Vec<String> {
+        let scene: Option<&Scene> = self.picker.as_ref().map(Picker::scene);
+        let cells = scene.into_iter().flat_map(|scene| self.fit.cells_at(scene, at));
+        cells.filter(|cell| is_wanted(cell)).map(|cell| cell.id.clone()).collect()
+    }
+
+    fn scroll_by(&mut self, (right, down): (f32, f32)) {
+        self.scroll = [self.scroll[0] + 4.0 * right, self.scroll[1] + 2.0 * down];
+        self.follows_cursor = false;
+    }
+}
+
+fn arrow(code: KeyCode) -> Option<(f32, f32)> {
+    match code {
+        KeyCode::Left => Some((-1.0, 0.0)),
+        KeyCode::Right => Some((1.0, 0.0)),
+        KeyCode::Up => Some((0.0, -1.0)),
+        KeyCode::Down => Some((0.0, 1.0)),
+        _ => None,
+    }
+}

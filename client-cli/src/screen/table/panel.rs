@@ -1,0 +1,122 @@
+//! Beside the board: the players with their scores and clocks, offers, a hint and the history.
+
+use parlor_proto::v1::{Seat, SuggestMoveResponse, Verdict};
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::style::{Style, Stylize};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::Paragraph;
+use unicode_width::UnicodeWidthStr;
+
+use super::TableScreen;
+use crate::output::text::inline;
+use crate::remote::{has_ended, to_move};
+use crate::scene::Rgb;
+use crate::screen::look::Look;
+use crate::screen::wrap::{cut, wrap};
+
+const HINTS_SHOWN: usize = 3;
+
+impl TableScreen {
+    pub(super) fn draw_panel(&self, frame: &mut Frame, area: Rect, look: Look) {
+        let (width, session) = (usize::from(area.width), self.shown());
+        let mut lines = Vec::new();
+        for (number, seat) in (0..).zip(&session.seats) {
+            lines.extend(self.player(number, seat, width, look));
+        }
+        let mut section = |title: &str, text: String, style: Style| {
+            if !text.is_empty() {
+                lines.push(rule(title, width));
+                lines.extend(wrap(&text, width).into_iter().map(|line| Line::styled(line, style)));
+            }
+        };
+        if has_ended(session) {
+            section("Result", self.narrator().status(), Style::new().bold());
+        }
+        section("Offer", self.narrator().open_offer(), Style::new().bold().magenta());
+        let hint = self.hint.as_ref().filter(|_| self.is_live());
+        section("Hint", hint.map(|hint| advice(hint, width)).unwrap_or_default(), Style::new());
+        lines.push(rule("History", width));
+        let room = usize::from(area.height).saturating_sub(lines.len());
+        lines.extend(self.history_lines(width, room, look));
+        frame.render_widget(Paragraph::new(lines), area);
+    }
+
+    /// A seat's mark on its colour, as its pieces look.
+    fn badge(&self, seat: u32, look: Look) -> Span<'static> {
+        let scene = self.shown().view.as_ref().and_then(|view| view.scene.as_ref());
+        let side = scene.and_then(|scene| scene.sides.iter().find(|side| side.seat == Some(seat)));
+        let mark = side.map_or(seat.to_string(), |side| inline(&side.mark));
+        match side.map(|side| Rgb::of(side.color)).zip(look.depth) {
+            Some((colour, depth)) => {
+                let style = Style::new().bg(colour.for_terminal(depth));
+                Span::styled(format!(" {mark} "), style.fg(colour.ink().for_terminal(depth)).bold())
+            }
+            None => Span::from(format!(" {mark} ")).bold(),
+        }
+    }
+
+    fn player(&self, number: u32, seat: &Seat, width: usize, look: Look) -> Vec<Line<'static>> {
+        let (session, narrator) = (self.shown(), self.narrator());
+        let is_to_move = to_move(session).contains(&number);
+        let style = if is_to_move { Style::new().bold() } else { Style::new() };
+        let name = cut(&narrator.player(number), width.saturating_sub(5));
+        let pointer = Span::from(if is_to_move { "▸" } else { " " });
+        let head = [pointer, self.badge(number, look), Span::styled(format!(" {name}"), style)];
+        let mut lines = vec![Line::from(Vec::from(head))];
+
+        let score = session.r#match.map(|_| format!("score {}", seat.score));
+        let clock = narrator.clock_faces(number, self.is_live()).map(|faces| match faces {
+            (bank, None) => bank,
+            (bank, Some(for_move)) => format!("{bank} ({for_move})"),
+        });
+        if score.is_some() || clock.is_some() {
+            let text = Vec::from_iter(score.into_iter().chain(clock)).join("  ");
+            let indent = width.saturating_sub(text.width()).min(5);
+            lines.push(Line::styled(" ".repeat(indent) + &text, style));
+        }
+        lines
+    }
+
+    /// The latest entries that fit, or those up to the one that is being looked at.
+    fn history_lines(&self, width: usize, room: usize, look: Look) -> Vec<Line<'static>> {
+        let (entries, place) = (self.history.entries(), self.history.place());
+        let mut lines = Vec::new();
+        for (index, entry) in entries.iter().enumerate().take(place + 1).rev().take(room) {
+            let style = match entry.seat {
+                _ if index == place && !self.is_live() => Style::new().reversed(),
+                Some(_) => Style::new(),
+                None => Style::new().dim(),
+            };
+            let is_indented = entry.seat.is_some() || entry.text.starts_with('(');
+            let indent = if is_indented { 5 } else { 0 };
+            let parts = wrap(&entry.text, width.saturating_sub(indent)).into_iter().enumerate();
+            lines.extend(parts.rev().map(|(nth, text)| match entry.seat.filter(|_| nth == 0) {
+                Some(seat) => {
+                    let badge = self.badge(seat, look);
+                    Line::from(vec![" ".into(), badge, " ".into(), Span::styled(text, style)])
+                }
+                None => Line::from(vec![" ".repeat(indent).into(), Span::styled(text, style)]),
+            }));
+        }
+        lines.into_iter().take(room).rev().collect()
+    }
+}
+
+fn rule(title: &str, width: usize) -> Line<'static> {
+    Line::from(format!("─ {title} {}", "─".repeat(width))).dim()
+}
+
+fn advice(hint: &SuggestMoveResponse, width: usize) -> String {
+    let room = width.saturating_sub(6);
+    let moves = (hint.alternatives.iter().take(HINTS_SHOWN))
+        .map(|ranked| format!("{:room$} {:+.2}\n", cut(&ranked.r#move, room), ranked.value));
+    let verdict = match hint.verdict() {
+        Verdict::Won => "The first wins by force.",
+        Verdict::Lost => "Every move loses.",
+        Verdict::Drawn => "The first draws.",
+        Verdict::Unknown => "This is a guess.",
+        Verdict::Estimate | Verdict::Unspecified => "",
+    };
+    String::from_iter(moves) + verdict
+}

@@ -1,0 +1,42 @@
+//! The manual's pictures are what `parlor` draws today.
+
+use std::fs;
+
+use super::terminal::Terminal;
+use super::{in_repository, is_updating, photo};
+use crate::world::World;
+
+const MIDDLE_GAME: &str = "--position=XGID=-a-aB-DBB---cC---cbcb-A-A-:1:1:-1:63:1:2:0:7:10";
+
+#[test]
+fn each_games_picture_is_current() {
+    let world = World::new();
+    let pebbles = "e2 c6 f3 g6 f3 b5 a3 g6-f5 a2 f5-e5 a1 a4 e2-e3 b5 e3-e4 f7 f3 c6 a2-b2 e2 b2-c3 \
+                   c6 d7 e2 d7 b5-a4";
+    for (game, setup, moves) in [
+        ("backgammon", MIDDLE_GAME, ""),
+        ("noughts-and-crosses", "", "b2 a1 c1 a3"),
+        ("pebbles-and-pits", "-o first=white", pebbles),
+        ("peg-solitaire", "", "d2-d4 f3-d3 e1-e3"),
+    ] {
+        let (id, _) = world.create(&format!("{game} {setup}"));
+        moves
+            .split_whitespace()
+            .for_each(|text| drop(world.run(&format!("move {id} {text}")).ok()));
+        let picture = world.run(&format!("show {id} --svg")).ok();
+        let path = in_repository(&format!("docs/pictures/{game}.svg"));
+        if is_updating() {
+            fs::write(&path, &picture).unwrap();
+        }
+        assert!(fs::read_to_string(&path).unwrap() == picture, "{} is stale", path.display());
+    }
+}
+
+#[test]
+fn the_terminals_picture_is_current() {
+    let world = World::new();
+    let line = format!("play backgammon {MIDDLE_GAME} --name Ann --name Bob");
+    let mut terminal = Terminal::with(&world, &line, &[("COLORTERM", "truecolor")]);
+    terminal.shows("to play").enter("13").enter("7").enter("13").shows("where it goes, with 3");
+    terminal.matches_file("docs/pictures/terminal.svg", photo::of);
+}
