@@ -83,7 +83,7 @@ impl Fit {
     }
 
     /// The cells under a character, the topmost first.
-    pub fn cells_at<'a>(self, scene: &'a Scene, at: Position) -> impl Iterator<Item = &'a Cell> {
+    pub fn cells_at(self, scene: &Scene, at: Position) -> impl Iterator<Item = &Cell> {
         let is_under = move |cell: &&Cell| {
             self.window.contains(at) && self.place(*cell).contains(at.x.into(), at.y.into())
         };

@@ -74,7 +74,8 @@ fn ground(canvas: &mut Canvas, cell: &Cell, area: Area, light: Option<Rgb>) {
         Shape::Square => canvas.fill(tiled(area), everywhere, colour),
         Shape::Round => canvas.fill(squared(area), round, colour),
         Shape::Hexagon => {
-            let inside = |across: f32, down: f32| down.abs() <= 1.0 - across.abs() / 2.0;
+            // A little too large, or rows that are snapped apart would leave specks between them.
+            let inside = |across: f32, down: f32| down.abs() <= 1.15 - across.abs() / 2.0;
             canvas.fill(area.inset(0.0, -area.height / 6.0), inside, colour);
         }
         Shape::Up => canvas.fill(area, |across, down| across.abs() <= 0.6 + down * 0.35, colour),
