@@ -91,6 +91,10 @@ fn compile(root: &Path, games: &[String], out: &Path) -> Result<PathBuf> {
         cargo.env("CARGO_PROFILE_BUNDLED_INCREMENTAL", "true");
         cargo.env("CARGO_PROFILE_BUNDLED_CODEGEN_UNITS", "16");
     }
+    if env::var_os("CARGO_CFG_FUZZING").is_some() {
+        // A library with a fuzzer's probes in it cannot be loaded.
+        cargo.env_remove("CARGO_ENCODED_RUSTFLAGS").env_remove("RUSTFLAGS");
+    }
     let status = cargo
         .current_dir(root)
         .args(["build", "--locked", "--lib", "--profile", "bundled", "--target", &target])

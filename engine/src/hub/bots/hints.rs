@@ -59,7 +59,7 @@ impl Hub {
         let advice =
             self.suggest(board.rules.clone(), from_here(session, board), Some(seat), level);
         let refused = |error| rules_refusal(board.rules.description(), error);
-        Ok((advice.await.map_err(refused)?, session.version))
+        Ok((advice.await?.map_err(refused)?, session.version))
     }
 
     /// For the lowest seat that may move after the script. The inner error is the game's.
@@ -71,7 +71,7 @@ impl Hub {
         level: Level,
     ) -> Result<Result<Advice, RulesError>> {
         self.bots.hint_rates.spend(&Asker::Tenant(tenant_of(caller)?.into()))?;
-        Ok(self.suggest(rules, script, None, level).await)
+        self.suggest(rules, script, None, level).await
     }
 
     async fn suggest(
@@ -80,9 +80,9 @@ impl Hub {
         script: Script,
         seat: Option<Seat>,
         level: Level,
-    ) -> Result<Advice, RulesError> {
+    ) -> Result<Result<Advice, RulesError>> {
         let mind = Mind { level, time: MOST_THINKING_TIME, noise: rand::random() };
-        let place = self.bots.pool.place().await;
-        place.run(async move { rules.suggest(script, seat, mind).await }).await
+        let place = self.bots.pool.place_for_hint().await?;
+        Ok(place.run(async move { rules.suggest(script, seat, mind).await }).await)
     }
 }

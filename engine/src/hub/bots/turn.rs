@@ -31,6 +31,9 @@ impl Hub {
             self.load(&mut slot, id).await?.viewable()?.clone()
         };
         let (Some(duty), Some(board)) = (table.session.duty(), &table.board) else { return Ok(()) };
+        if table.session.has_only_bots() {
+            self.bots.pool.keep_pace(self.time_left(&table.session, duty.seat)).await;
+        }
         let action = match duty.offer {
             Some(offer) => {
                 let answer = self.answer(&table.session, board, &duty, offer).await;
@@ -99,7 +102,7 @@ impl Hub {
         let time_left = || self.time_left(session, duty.seat);
         let place = match session.has_only_bots() {
             true => self.bots.pool.place_after_others(time_left()).await,
-            false => self.bots.pool.place().await,
+            false => self.bots.pool.place(time_left()).await,
         };
         let time = time_left().min(MOST_THINKING_TIME);
         (place, Mind { level: duty.level, time, noise: rand::random() })
