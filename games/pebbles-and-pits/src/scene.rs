@@ -8,8 +8,8 @@ use crate::pit::Pit;
 use crate::table::Table;
 
 const EARTH: u32 = 0x4a4034;
-/// No two neighbours have the same one.
-const SANDS: [u32; 3] = [0xc2a878, 0xad9262, 0x987e52];
+/// No two neighbours have the same one, even among a terminal's 256 colours.
+const SANDS: [u32; 3] = [0xc2a878, 0xb4a46c, 0x987e52];
 const TRAY: u32 = 0x6e5c40;
 const BUTTON: u32 = 0xe8dcc0;
 

@@ -19,7 +19,7 @@ use ratatui::widgets::{Paragraph, Wrap};
 use super::look::Look;
 use crate::failure::Failure;
 use crate::output::Narrator;
-use crate::play::Word;
+use crate::play::{PASS, Word};
 use crate::remote::{Invite, Link, Step, has_ended};
 use crate::scene::Fit;
 use history::History;
@@ -112,6 +112,10 @@ impl TableScreen {
                 self.notice = (!news.is_empty()).then_some(Notice::News(news));
             }
             Some(Kind::Offered(_) | Kind::Finished(_) | Kind::Aborted(_)) => self.notice = None,
+            // A forced pass is news itself.
+            Some(Kind::Moved(moved)) if moved.r#move != PASS => {
+                self.notice.take_if(|notice| matches!(notice, Notice::News(_)));
+            }
             _ => {}
         }
         self.session = step.session.clone();
@@ -144,7 +148,7 @@ impl TableScreen {
     /// The engine did what the player wished.
     pub fn accepted(&mut self) {
         self.line.clear();
-        self.picker = None;
+        (self.picker, self.hint) = (None, None);
     }
 
     pub fn refused(&mut self, failure: &Failure) {

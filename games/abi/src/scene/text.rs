@@ -77,6 +77,9 @@ fn write_cell(cell: &Cell, out: &mut Formatter<'_>) -> fmt::Result {
     flags.into_iter().filter(|(_, is_set)| *is_set).try_for_each(|(line, _)| out.write_str(line))
 }
 
+/// What a client must paint, in areas of the whole board.
+const MAX_LAYERS: f32 = 16.0;
+
 impl FromStr for Scene {
     type Err = String;
 
@@ -87,6 +90,10 @@ impl FromStr for Scene {
         }
         if scene.width == 0.0 {
             return Err("the scene has no board line".into());
+        }
+        let area: f32 = scene.cells.iter().map(|cell| cell.place[2] * cell.place[3]).sum();
+        if area > MAX_LAYERS * scene.width * scene.height {
+            return Err(format!("the scene's cells cover its board more than {MAX_LAYERS} times"));
         }
         let mut seen = HashSet::new();
         match scene.cells.iter().find(|cell| !cell.id.is_empty() && !seen.insert(&cell.id)) {
@@ -268,6 +275,7 @@ mod tests {
             ("side 0 #000000 x\nside 1 #ffffff x", "line 3 repeats an owner or a mark"),
             ("label 0 0 5 \u{1b}[2J", "line 2 holds a control character"),
             ("board 1 1 #000000", "line 2 begins with no word"),
+            (&"cell - panel #000000 0 0 10 5\n".repeat(17), "more than 16 times"),
         ] {
             let refusal = format!("board 10 5 #000000\n{lines}").parse::<Scene>().unwrap_err();
             assert!(refusal.contains(why), "{lines}: {refusal}");
