@@ -12,7 +12,7 @@ use super::Hub;
 use crate::error::Result;
 use crate::referee::{Charter, Millis, Session};
 use crate::store::{Outage, RulesId};
-use crate::time::Timestamp;
+use crate::time::{Timestamp, milliseconds};
 
 const BEATS_PER_GAP: u32 = 4;
 const SLOWEST_BEAT: Duration = Duration::from_secs(1);
@@ -42,7 +42,7 @@ impl Known {
     fn downtime(&self, session: &Session, now: Timestamp) -> Millis {
         let outages = self.outages.iter().filter(|outage| outage.to > session.updated);
         let outages = outages.filter(|outage| plays(&outage.rules, &session.charter));
-        outages.map(|it| (it.to.min(now).0 - it.from.max(session.updated).0).max(0)).sum()
+        milliseconds(outages.map(|it| it.to.min(now).since(it.from.max(session.updated))).sum())
     }
 }
 

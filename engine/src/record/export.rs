@@ -7,7 +7,7 @@ use super::translate::write_time;
 use super::{JSON, format_name, own_format};
 use crate::error::{Reason, Result};
 use crate::referee::{Event, History, Session, rules_refusal};
-use crate::rules::{Rules, RulesError, Seat, Step, Transcript, TranscriptGame, TranscriptStep};
+use crate::rules::{Rules, RulesError, Seat, Transcript, TranscriptGame, TranscriptStep};
 
 /// `session` is as of the history's last event. Until it has ended, the file holds only what
 /// the viewer may know.
@@ -81,17 +81,13 @@ fn transcript(history: &History, session: &Session) -> Transcript {
     let charter = &session.charter;
     let entries = history.entries();
     let game = |last_version: u64, result| {
-        let steps = history.line_at(last_version).into_iter().filter_map(|(version, step)| {
-            let seat = match step {
-                Step::Move { seat, .. } => Some(seat),
-                _ => None,
+        let steps = history.line_at(last_version).into_iter().filter_map(|(version, _)| {
+            let (seat, text) = match &entries[version as usize - 1].1 {
+                Event::Moved { seat, text, .. } => (Some(*seat), text),
+                Event::Chance { text, .. } => (None, text),
+                _ => return None,
             };
-            match &entries[version as usize - 1].1 {
-                Event::Moved { text, .. } | Event::Chance { text, .. } => {
-                    Some(TranscriptStep { line: 0, seat, text: text.clone() })
-                }
-                _ => None,
-            }
+            Some(TranscriptStep { line: 0, seat, text: text.clone() })
         });
         TranscriptGame { steps: steps.collect(), result }
     };
