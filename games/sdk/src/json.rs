@@ -12,7 +12,7 @@ pub struct Json(pub(crate) String);
 impl Json {
     /// An empty object.
     pub fn new() -> Self {
-        let mut text = String::with_capacity(128);
+        let mut text = String::with_capacity(256);
         text.push_str("{}");
         Self(text)
     }
@@ -63,13 +63,16 @@ impl ToJson for Json {
 impl ToJson for str {
     fn write_json(&self, out: &mut String) {
         out.push('"');
-        for letter in self.chars() {
-            match letter {
-                '"' | '\\' => out.extend(['\\', letter]),
-                '\0'..' ' => _ = write!(out, "\\u{:04x}", u32::from(letter)),
-                _ => out.push(letter),
+        let mut rest = self;
+        while let Some(at) = rest.bytes().position(|byte| matches!(byte, b'"' | b'\\' | ..b' ')) {
+            out.push_str(&rest[..at]);
+            match rest.as_bytes()[at] {
+                control @ ..b' ' => _ = write!(out, "\\u{control:04x}"),
+                mark => out.extend(['\\', char::from(mark)]),
             }
+            rest = &rest[at + 1..];
         }
+        out.push_str(rest);
         out.push('"');
     }
 }
@@ -80,16 +83,26 @@ impl ToJson for String {
     }
 }
 
-macro_rules! written_as_displayed {
-    ($($plain:ty),*) => {$(
-        impl ToJson for $plain {
+impl ToJson for bool {
+    fn write_json(&self, out: &mut String) {
+        out.push_str(if *self { "true" } else { "false" });
+    }
+}
+
+macro_rules! numbers {
+    ($($number:ty),*) => {$(
+        impl ToJson for $number {
             fn write_json(&self, out: &mut String) {
-                _ = write!(out, "{self}");
+                // Most numbers on a board have one digit, and `write!` takes ten times as long.
+                match *self {
+                    digit @ 0..=9 => out.push(char::from(b'0' + digit as u8)),
+                    number => _ = write!(out, "{number}"),
+                }
             }
         }
     )*};
 }
-written_as_displayed!(bool, u8, u16, u32, u64, usize, i8, i16, i32, i64);
+numbers!(u8, u16, u32, u64, usize, i8, i16, i32, i64);
 
 impl<T: ToJson> ToJson for Option<T> {
     fn write_json(&self, out: &mut String) {
@@ -134,6 +147,12 @@ impl<T: ToJson + ?Sized> ToJson for &T {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn numbers_of_any_size_are_written() {
+        let json = Json::new().with("n", [-10, -1, 0, 9, 10, 256]).with("b", [true, false]);
+        assert_eq!(json.as_str(), r#"{"n":[-10,-1,0,9,10,256],"b":[true,false]}"#);
+    }
 
     #[test]
     fn text_is_escaped_and_objects_nest() {

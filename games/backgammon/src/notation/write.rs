@@ -62,9 +62,9 @@ pub fn write_play(board: &Board, play: Play) -> String {
     for group in routes.chunk_by(Route::is_like) {
         let route = group[0];
         let gap = if text.is_empty() { "" } else { " " };
-        _ = write!(text, "{gap}{}/", Place(route.from));
-        route.hits_on_the_way().for_each(|point| _ = write!(text, "{point}*/"));
-        _ = write!(text, "{}", Place(route.to));
+        text.extend([gap, Place(route.from).name(), "/"]);
+        route.hits_on_the_way().for_each(|point| text.extend([Place(point).name(), "*/"]));
+        text.push_str(Place(route.to).name());
         if group.iter().any(|route| route.hits >> route.to & 1 == 1) {
             text.push('*');
         }
