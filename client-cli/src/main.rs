@@ -31,6 +31,10 @@ use crate::commands::Context;
 use crate::failure::Failure;
 use crate::output::Output;
 
+/// For `bench`, which must take less time over a move than the engine does.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
     let Args { global, command } = match Args::try_parse() {

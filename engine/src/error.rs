@@ -5,10 +5,18 @@ use std::fmt;
 pub type Result<T, E = Refusal> = std::result::Result<T, E>;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{message}")]
 pub struct Refusal {
     pub reason: Reason,
     pub message: String,
+    /// For the log alone, since it may name hosts, users and files.
+    pub cause: Option<Box<str>>,
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.message)?;
+        self.cause.iter().try_for_each(|cause| write!(formatter, ": {cause}"))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
@@ -54,7 +62,7 @@ pub enum Reason {
 
 impl Reason {
     pub(crate) fn because(self, message: impl Into<String>) -> Refusal {
-        Refusal { reason: self, message: message.into() }
+        Refusal { reason: self, message: message.into(), cause: None }
     }
 }
 

@@ -1,6 +1,9 @@
 //! A flag that is set once, and can be waited for.
 
+use std::future::poll_fn;
+use std::pin::pin;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::task::{Poll, Waker};
 
 use tokio::sync::Notify;
 
@@ -21,9 +24,19 @@ impl Latch {
     }
 
     pub async fn wait(&self) {
-        let notified = self.waiters.notified();
-        if !self.is_set() {
-            notified.await;
-        }
+        let mut notified = pin!(self.waiters.notified());
+        let mut waker: Option<Waker> = None;
+        poll_fn(|context| {
+            if self.is_set() {
+                return Poll::Ready(());
+            }
+            // A connection's task looks here whenever it runs, and `Notify` would take a lock.
+            if waker.as_ref().is_some_and(|waker| waker.will_wake(context.waker())) {
+                return Poll::Pending;
+            }
+            waker = Some(context.waker().clone());
+            notified.as_mut().poll(context)
+        })
+        .await;
     }
 }

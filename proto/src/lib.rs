@@ -1,5 +1,9 @@
 //! The Parlor protocol, generated from the files in `parlor/v1`.
 
+/// For the engine and `parlor` alone. It may change in any release.
+#[doc(hidden)]
+pub mod codec;
+
 /// The messages, clients and servers of the package `parlor.v1`.
 pub mod v1 {
     tonic::include_proto!("parlor.v1");

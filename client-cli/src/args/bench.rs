@@ -5,13 +5,19 @@ use std::time::Duration;
 use clap::{ValueEnum, value_parser};
 use serde::Serialize;
 
-use super::values::{duration, duration_or_zero};
+use super::values::{Pair, duration, duration_or_zero, pair};
 
 #[derive(clap::Args)]
 pub struct Bench {
     /// The game, or the start of its name
     #[arg(long)]
     pub game: String,
+    /// Set one of the game's options
+    #[arg(short = 'o', long = "option", value_name = "KEY=VALUE", value_parser = pair)]
+    pub game_options: Vec<Pair>,
+    /// Make each session a match of this many games
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    pub games: Option<u32>,
     /// How many sessions are in play at once
     #[arg(long, value_name = "N", default_value_t = 64, value_parser = value_parser!(u32).range(1..=10_000_000))]
     pub sessions: u32,
@@ -30,7 +36,7 @@ pub struct Bench {
     /// Send this many moves a second, and count latency from when each was due
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub rate: Option<u32>,
-    /// Begin each game with these moves, separated by commas; the rest are random
+    /// Begin each session with these moves, separated by commas; the rest are random
     #[arg(long, value_delimiter = ',', allow_hyphen_values = true)]
     pub moves: Vec<String>,
     /// Seeds the random moves

@@ -4,12 +4,14 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::mem;
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Instant;
 
+use parlor_proto::v1::PlayCall;
 use parlor_proto::v1::play_call::Call;
-use parlor_proto::v1::{PlayCall, PlayItem};
-use tokio::time::sleep_until;
+use tokio::sync::Notify;
 
+use super::heard::PlayItem;
 use super::plan::{Plan, Stage};
 use super::table::{Table, Wait};
 use super::wire::{Tag, Wire};
@@ -22,24 +24,25 @@ struct Driver<'a> {
     /// How many tables wait for the engine.
     owed: usize,
     alarms: BinaryHeap<Reverse<(Instant, usize)>>,
+    bell: Arc<Notify>,
     outbox: Vec<PlayCall>,
 }
 
 /// Returns once the run is draining and every move of these tables is answered and seen.
 pub async fn drive(plan: Rc<Plan>, mut wire: impl Wire, numbers: Vec<usize>) -> Result<()> {
-    let mut stages = plan.stage.subscribe();
+    let (mut stages, bell) = (plan.stage.subscribe(), Arc::new(Notify::new()));
     let mut driver = Driver {
         plan: &plan,
         stage: Stage::Opening,
         tables: Vec::with_capacity(numbers.len()),
         owed: 0,
         alarms: BinaryHeap::new(),
+        bell: bell.clone(),
         outbox: Vec::new(),
     };
     let mut inbox = Vec::new();
     while driver.stage != Stage::Draining || driver.owed > 0 {
         let unopened = numbers.get(driver.tables.len());
-        let alarm = driver.alarms.peek().map(|Reverse((time, _))| *time);
         tokio::select! {
             biased;
             Ok(()) = stages.changed() => driver.enter(*stages.borrow()),
@@ -47,7 +50,7 @@ pub async fn drive(plan: Rc<Plan>, mut wire: impl Wire, numbers: Vec<usize>) -> 
                 permit.forget();
                 unopened.into_iter().for_each(|number| driver.open(*number));
             }
-            Some(()) = async { sleep_until(alarm?.into()).await; Some(()) } => {}
+            () = bell.notified(), if !driver.alarms.is_empty() => {}
             received = wire.receive(&mut inbox) => received?,
         }
         let now = Instant::now();
@@ -105,7 +108,10 @@ impl Driver<'_> {
         }
         match next {
             Wait::Engine => (self.owed, tally.owed) = (self.owed + 1, tally.owed + 1),
-            Wait::Until(time) => self.alarms.push(Reverse((time, index))),
+            Wait::Until(time) => {
+                self.alarms.push(Reverse((time, index)));
+                self.plan.alarm_clock.set(time, &self.bell);
+            }
             Wait::NextStage => {}
         }
     }

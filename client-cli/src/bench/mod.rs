@@ -3,7 +3,9 @@
 //! A `table` decides what one session sends next, a `wire` carries it, and a `driver` joins one
 //! wire to its tables. All run on one thread, which leaves the other cores to an engine.
 
+mod alarms;
 mod driver;
+mod heard;
 mod plan;
 mod report;
 mod table;
@@ -38,7 +40,7 @@ pub async fn run(
     output: &Output,
 ) -> Result<()> {
     allow_many_connections();
-    let plan = Rc::new(Plan::new(game, options));
+    let plan = Rc::new(Plan::new(game, options)?);
     let bar = output.progress_bar();
     let measure = async {
         let mut drivers = start_drivers(client, &plan);

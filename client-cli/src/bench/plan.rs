@@ -1,6 +1,7 @@
 //! What all the tables of one run share.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
@@ -8,7 +9,9 @@ use hdrhistogram::Histogram;
 use parlor_proto::v1::Game;
 use tokio::sync::{Semaphore, watch};
 
-use crate::args::{Bench, Transport};
+use super::alarms::AlarmClock;
+use crate::args::{Bench, Transport, to_map};
+use crate::failure::Result;
 
 const DEFAULT_WINDOW: Duration = Duration::from_secs(10);
 const DEFAULT_STREAMS: usize = 4;
@@ -29,7 +32,9 @@ pub enum Stage {
 pub struct Plan {
     pub options: Bench,
     pub game_id: String,
+    pub game_options: BTreeMap<String, String>,
     pub seats: usize,
+    pub alarm_clock: AlarmClock,
     pub stage: watch::Sender<Stage>,
     /// A permit for each table that may begin to open its first session.
     pub openings: Semaphore,
@@ -52,7 +57,7 @@ pub struct Tally {
 }
 
 impl Plan {
-    pub fn new(game: &Game, options: Bench) -> Self {
+    pub fn new(game: &Game, options: Bench) -> Result<Self> {
         let tally = Tally {
             opened: 0,
             heard: 0,
@@ -62,7 +67,9 @@ impl Plan {
             measured_moves: 0,
             latency_micros: Histogram::new(3).expect("three digits are within its range"),
         };
-        Self {
+        Ok(Self {
+            game_options: to_map("--option", &options.game_options)?,
+            alarm_clock: AlarmClock::start(),
             options,
             game_id: game.id.clone(),
             seats: game.min_seats.max(1) as usize,
@@ -70,7 +77,7 @@ impl Plan {
             openings: Semaphore::new(OPENING_AT_ONCE),
             tally: RefCell::new(tally),
             measured: OnceCell::new(),
-        }
+        })
     }
 
     /// For each session: its seats, and then its spectators.

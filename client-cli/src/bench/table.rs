@@ -2,20 +2,19 @@
 
 use std::time::Instant;
 
-use parlor_proto::v1::event::Kind;
+use parlor_proto::v1::match_format::Format;
 use parlor_proto::v1::play_call::Call;
-use parlor_proto::v1::play_item::Item;
 use parlor_proto::v1::{
-    CreateSessionRequest, CreateSessionResponse, SubmitMoveRequest, WatchSessionRequest,
-    WatchSessionResponse,
+    CreateSessionRequest, MatchFormat, SessionStatus, SubmitMoveRequest, WatchSessionRequest,
 };
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use tonic::Code;
 
+use super::heard::{Created, Item, Watched};
 use super::plan::{Plan, Stage};
 use crate::failure::{Failure, Result};
-use crate::remote::{fresh_request_id, has_ended, required};
+use crate::remote::{fresh_request_id, required};
 
 /// Sends a call as the watcher of this number.
 pub type Sender<'a> = &'a mut dyn FnMut(usize, Call);
@@ -137,13 +136,18 @@ impl Table {
 
 fn create(plan: &Plan, send: Sender) -> Session {
     let (game_id, request_id) = (plan.game_id.clone(), fresh_request_id());
-    send(0, Call::Create(CreateSessionRequest { game_id, request_id, ..Default::default() }));
+    let options = plan.game_options.clone();
+    let r#match =
+        plan.options.games.map(|games| MatchFormat { format: Some(Format::Games(games)) });
+    let request =
+        CreateSessionRequest { game_id, options, r#match, request_id, ..Default::default() };
+    send(0, Call::Create(request));
     Session { awaits_reply: true, ..Session::default() }
 }
 
 impl Session {
     /// The owner's token sees what a spectator does, and keeps the session off the public list.
-    fn watch(&mut self, plan: &Plan, reply: CreateSessionResponse, send: Sender) -> Result<()> {
+    fn watch(&mut self, plan: &Plan, reply: Created, send: Sender) -> Result<()> {
         plan.tally.borrow_mut().sessions_created += 1;
         let session = required(reply.session)?;
         if reply.seat_tokens.len() != plan.seats {
@@ -167,24 +171,19 @@ impl Session {
         Ok(())
     }
 
-    fn see(
-        &mut self,
-        plan: &Plan,
-        watcher: usize,
-        step: WatchSessionResponse,
-        now: Instant,
-    ) -> Result<()> {
-        match step.event.map(|event| event.kind) {
+    fn see(&mut self, plan: &Plan, watcher: usize, step: Watched, now: Instant) -> Result<()> {
+        match step.event.map(|event| event.moved) {
             None => self.watches_opening = self.watches_opening.saturating_sub(1),
-            Some(Some(Kind::Moved(_))) => {
+            Some(Some(())) => {
                 if let Some((_, sent)) = self.unseen.take_if(|(seat, _)| *seat == watcher) {
                     plan.count_latency(sent, now);
                 }
             }
-            Some(_) => {}
+            Some(None) => {}
         }
         let session = required(step.session)?;
-        self.has_ended |= has_ended(&session);
+        self.has_ended |=
+            matches!(session.status(), SessionStatus::Finished | SessionStatus::Aborted);
         if let Some(seat) = self.seats.get_mut(watcher) {
             seat.seen = session.version;
             seat.legal_moves = session.view.map(|view| view.legal_moves).unwrap_or_default();

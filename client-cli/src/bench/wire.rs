@@ -1,15 +1,23 @@
 //! The two transports. Both take calls and give items in the terms of `Play`.
 
 use futures_util::stream::{self, LocalBoxStream, SelectAll};
-use futures_util::{FutureExt, StreamExt, TryFutureExt, TryStreamExt};
+use futures_util::{FutureExt, Stream, StreamExt, TryFutureExt, TryStreamExt};
+use parlor_proto::codec::Codec;
 use parlor_proto::v1::play_call::Call;
-use parlor_proto::v1::play_item::Item;
-use parlor_proto::v1::{PlayCall, PlayItem, PlayRequest, PlayResponse, WatchEnded};
+use parlor_proto::v1::{PlayCall, PlayRequest, WatchEnded};
+use prost::Message;
 use tokio::sync::mpsc;
-use tonic::{Status, Streaming};
+use tonic::codegen::http::uri::PathAndQuery;
+use tonic::{Request, Status, Streaming};
 
+use super::heard::{Item, PlayItem, PlayResponse};
 use crate::failure::{Failure, Result};
-use crate::remote::SessionStub;
+use crate::remote::Connection;
+
+const CREATE: &str = "/parlor.v1.SessionService/CreateSession";
+const MOVE: &str = "/parlor.v1.SessionService/SubmitMove";
+const WATCH: &str = "/parlor.v1.SessionService/WatchSession";
+const PLAY: &str = "/parlor.v1.SessionService/Play";
 
 /// Keeps a message far below the engine's limit on size.
 const CALLS_PER_MESSAGE: usize = 512;
@@ -46,10 +54,10 @@ pub struct PlayStream {
 }
 
 impl PlayStream {
-    pub async fn open(mut connection: SessionStub) -> Result<Self> {
+    pub async fn open(connection: Connection) -> Result<Self> {
         let (requests, mut queue) = mpsc::unbounded_channel();
         let outgoing = stream::poll_fn(move |context| queue.poll_recv(context));
-        Ok(Self { requests, responses: connection.play(outgoing).await?.into_inner() })
+        Ok(Self { requests, responses: begin(connection, PLAY, outgoing).await? })
     }
 }
 
@@ -71,12 +79,12 @@ impl Wire for PlayStream {
 
 /// One table's calls, each on the connection of the watcher that makes it.
 pub struct SingleCalls {
-    connections: Vec<SessionStub>,
+    connections: Vec<Connection>,
     under_way: SelectAll<LocalBoxStream<'static, Result<PlayItem, Status>>>,
 }
 
 impl SingleCalls {
-    pub fn new(connections: Vec<SessionStub>) -> Self {
+    pub fn new(connections: Vec<Connection>) -> Self {
         Self { connections, under_way: SelectAll::new() }
     }
 }
@@ -84,19 +92,19 @@ impl SingleCalls {
 impl Wire for SingleCalls {
     fn send(&mut self, calls: &mut Vec<PlayCall>) {
         for PlayCall { tag, call } in calls.drain(..) {
-            let mut stub = self.connections[Tag::from(tag).watcher].clone();
+            let connection = self.connections[Tag::from(tag).watcher].clone();
             let tagged = move |item| PlayItem { tag, item: Some(item) };
             self.under_way.push(match call {
-                Some(Call::Create(request)) => async move { stub.create_session(request).await }
-                    .map_ok(move |reply| tagged(Item::Created(reply.into_inner())))
+                Some(Call::Create(request)) => ask(connection, CREATE, request)
+                    .map_ok(move |reply| tagged(Item::Created(reply)))
                     .into_stream()
                     .boxed_local(),
-                Some(Call::Move(request)) => async move { stub.submit_move(request).await }
-                    .map_ok(move |reply| tagged(Item::Moved(reply.into_inner())))
+                Some(Call::Move(request)) => ask(connection, MOVE, request)
+                    .map_ok(move |reply| tagged(Item::Moved(reply)))
                     .into_stream()
                     .boxed_local(),
-                Some(Call::Watch(request)) => async move { stub.watch_session(request).await }
-                    .map_ok(|reply| reply.into_inner().map_ok(Item::Watched))
+                Some(Call::Watch(request)) => begin(connection, WATCH, stream::iter([request]))
+                    .map_ok(|steps| steps.map_ok(Item::Watched))
                     .try_flatten_stream()
                     .chain(stream::iter([Ok(Item::WatchEnded(WatchEnded {}))]))
                     .map_ok(tagged)
@@ -111,4 +119,27 @@ impl Wire for SingleCalls {
         items.push(item?);
         Ok(())
     }
+}
+
+async fn ask<Reply: Message + Default + 'static>(
+    mut connection: Connection,
+    method: &'static str,
+    request: impl Message + 'static,
+) -> Result<Reply, Status> {
+    let path = ready(&mut connection, method).await?;
+    Ok(connection.unary(Request::new(request), path, Codec::default()).await?.into_inner())
+}
+
+async fn begin<Reply: Message + Default + 'static>(
+    mut connection: Connection,
+    method: &'static str,
+    requests: impl Stream<Item: Message + 'static> + Send + 'static,
+) -> Result<Streaming<Reply>, Status> {
+    let path = ready(&mut connection, method).await?;
+    Ok(connection.streaming(Request::new(requests), path, Codec::default()).await?.into_inner())
+}
+
+async fn ready(connection: &mut Connection, method: &'static str) -> Result<PathAndQuery, Status> {
+    connection.ready().await.map_err(|error| Status::from_error(error.into()))?;
+    Ok(PathAndQuery::from_static(method))
 }

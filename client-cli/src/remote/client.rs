@@ -8,6 +8,7 @@ use parlor_proto::v1::game_service_client::GameServiceClient;
 use parlor_proto::v1::session_service_client::SessionServiceClient;
 use parlor_proto::v1::*;
 use tokio::time::{sleep, timeout};
+use tonic::client::Grpc;
 use tonic::service::interceptor::InterceptedService;
 use tonic::transport::{Channel, Endpoint};
 use tonic::{Code, Response, Status, Streaming};
@@ -29,7 +30,7 @@ const MAX_REPLY_BYTES: usize = 256 << 20;
 type Wire = InterceptedService<Channel, ApiKey>;
 
 /// Makes each call once, on one connection.
-pub type SessionStub = SessionServiceClient<Wire>;
+pub type Connection = Grpc<Wire>;
 
 /// How long a call keeps trying.
 #[derive(Clone, Copy)]
@@ -106,8 +107,8 @@ impl Client {
         self.key.is_set()
     }
 
-    pub fn new_connection(&self) -> SessionStub {
-        SessionServiceClient::with_interceptor(self.endpoint.connect_lazy(), self.key.clone())
+    pub fn new_connection(&self) -> Connection {
+        Grpc::new(InterceptedService::new(self.endpoint.connect_lazy(), self.key.clone()))
     }
 
     /// Sessions then come with their scenes.

@@ -11,7 +11,7 @@ mod invite;
 use parlor_proto::v1::{Session, SessionStatus};
 
 pub use address::Address;
-pub use client::{Client, Link, Patience, SessionStub};
+pub use client::{Client, Connection, Link, Patience};
 pub use credentials::{ApiKey, Tls};
 pub use feed::{Feed, Step};
 pub use invite::Invite;
@@ -23,7 +23,7 @@ pub fn fresh_request_id() -> String {
 }
 
 /// Unwraps the session that every reply must carry.
-pub fn required(session: Option<Session>) -> Result<Session> {
+pub fn required<S>(session: Option<S>) -> Result<S> {
     session.ok_or_else(|| Failure::bad_reply("has no session"))
 }
 

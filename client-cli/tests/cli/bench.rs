@@ -53,6 +53,17 @@ fn random_moves_play_any_game() {
 }
 
 #[test]
+fn sessions_get_the_options_and_the_match() {
+    let world = World::keyed();
+    let line = "bench --game noughts --games 3 --sessions 1 --seconds 0.1 --idle";
+    world.run(&format!("{line} --option size=4")).failed(2, "size");
+    world.run(&format!("{line} --json")).json();
+    let page = world.run("list --tenant --json").json();
+    let shown = world.run(&format!("show --json {}", page["sessions"][0]["id"].as_str().unwrap()));
+    assert!(shown.json().to_string().contains(r#""match":{"games":3}"#));
+}
+
+#[test]
 fn a_rate_holds_moves_back_and_counts_the_wait_of_late_ones() {
     let world = World::new();
     let run = |rate: u32| {

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use parlor_proto::v1::{self as pb, game_service_server::GameService};
+use parlor_proto::v1 as pb;
 use tonic::{Request, Response, Status};
 
-use super::scene::{self, Drawn};
-use super::{input, output};
+use super::drawings::Drawn;
+use super::wire::game_service_server::GameService;
+use super::wire::{Encoded, fields};
+use super::{input, output, scene};
 use crate::error::{Quoted, Refusal};
 use crate::hub::{Hub, tenant_of};
 use crate::limits::Limits;
@@ -43,7 +45,7 @@ impl GameService for Games {
     async fn explore_position(
         &self,
         request: Request<pb::ExplorePositionRequest>,
-    ) -> Result<Response<pb::ExplorePositionResponse>, Status> {
+    ) -> Result<Response<Encoded<pb::ExplorePositionResponse>>, Status> {
         let (caller, request) = input::open(request);
         tenant_of(&caller)?;
         let rules = self.registry.newest(&request.game_id)?;
@@ -64,10 +66,10 @@ impl GameService for Games {
             Some(script) => rules.picture_of(script, &picks).await,
             None => Ok(None),
         };
-        let drawn = Drawn { text, picture: picture.map_err(|error| rules_refusal(game, error))? };
-        let (to_move, ending) = (found.turn.movers(), found.turn.result());
-        let view = output::view(found.shown, to_move, found.moves, ending.as_ref(), drawn);
-        Ok(Response::new(pb::ExplorePositionResponse { view: Some(view) }))
+        let drawn = Drawn::new(text, picture.map_err(|error| rules_refusal(game, error))?);
+        let (to_move, ending, moves) = (found.turn.movers(), found.turn.result(), &found.moves);
+        let view = output::view(&found.shown, to_move, Some(moves), ending.as_ref(), Some(&drawn));
+        Ok(Response::new(Encoded::of(fields::<pb::ExplorePositionResponse>(|out| out.view(view)))))
     }
 
     async fn suggest_move(

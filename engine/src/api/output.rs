@@ -3,56 +3,61 @@
 
 use parlor_proto::v1::{self as pb, event::Kind, match_format::Format};
 
-use super::scene::{Drawn, scene};
+use super::drawings::Drawn;
+use super::wire::{Content, fields};
 use crate::hub::{Role, Summary, Tombstone};
 use crate::referee::{Event, Frame, Millis, Offer, Proposal, Session, Status, Table, TimeControl};
-use crate::rules::{GameResult, Level, MatchFormat, MoveList, Seats, Shown, Views};
+use crate::rules::{GameResult, Level, MatchFormat, MoveList, Seat, Seats, Shown, Views};
 use crate::store::Head;
 use crate::time::Timestamp;
 
-pub fn session(table: &Table, role: Role, drawn: Drawn) -> pb::Session {
+pub fn session(table: &Table, role: Role, drawn: Option<&Drawn>) -> impl Content<pb::Session> {
     let (session, charter) = (&table.session, &table.session.charter);
-    let players = session.players.iter().zip(&charter.seats).enumerate();
-    let seats = players.map(|(seat, (player, spec))| pb::Seat {
-        name: player.name.clone(),
-        score: player.score,
-        open: player.is_open(),
-        bot: bot(player.bot),
-        player_id: if role == Role::Owner { spec.player_id.clone() } else { String::new() },
-        accepts_entropy: session.accepts_entropy(seat),
-        clock: session.clocks.as_ref().map(|clocks| pb::SeatClock {
-            remaining: duration(clocks.remaining(seat)),
-            deadline: session.deadline(seat).and_then(time),
-        }),
-    });
-    pb::Session {
-        id: charter.id.clone(),
-        game_id: charter.game.clone(),
-        version: session.version,
-        status: status(session.status),
-        seats: seats.collect(),
-        view: table.views.as_ref().map(|views| seat_view(session, views, role, drawn)),
-        results: session.results.iter().map(result).collect(),
-        winners: seat_numbers(session.winners),
-        viewer_seat: role.seat().map(|seat| seat as u32),
-        rules_version: charter.setup.rules_version,
-        options: charter.setup.options.clone(),
-        public: charter.public,
-        labels: charter.labels.clone(),
-        create_time: time(session.created),
-        update_time: time(session.updated),
-        dice_commitment: session.commitment.map(Vec::from).unwrap_or_default(),
-        dice_seed: seed(session),
-        r#match: charter.format.map(match_format),
-        game_number: session.game_number,
-        clock: charter.clock.map(clock_settings),
-        offer: session.offer().map(offer),
-        imported: charter.is_imported(),
-    }
+    fields::<pb::Session>(move |out| {
+        out.id(&charter.id)
+            .game_id(&charter.game)
+            .version(session.version)
+            .status(status(session.status))
+            .seats((0..session.players.len()).map(|number| seat(session, number, role)))
+            .view(table.views.as_ref().map(|views| seat_view(session, views, role, drawn)))
+            .results(session.results.iter().map(written_result))
+            .winners(session.winners.iter().map(|seat| seat as u32))
+            .viewer_seat(role.seat().map(|seat| seat as u32))
+            .rules_version(charter.setup.rules_version)
+            .options(&charter.setup.options)
+            .public(charter.public)
+            .labels(&charter.labels)
+            .create_time(time(session.created).as_ref())
+            .update_time(time(session.updated).as_ref())
+            .dice_commitment(session.commitment.as_ref().map_or(&[], |hash| hash))
+            .dice_seed(seed(session))
+            .r#match(charter.format.map(match_format).as_ref())
+            .game_number(session.game_number)
+            .clock(charter.clock.map(clock_settings).as_ref())
+            .offer(session.offer().map(offer).as_ref())
+            .imported(charter.is_imported())
+    })
 }
 
-fn bot(level: Option<Level>) -> String {
-    level.map_or("", Level::name).into()
+fn seat(session: &Session, seat: Seat, role: Role) -> impl Content<pb::Seat> {
+    let (player, spec) = (&session.players[seat], &session.charter.seats[seat]);
+    let clock = session.clocks.as_ref().map(|clocks| pb::SeatClock {
+        remaining: duration(clocks.remaining(seat)),
+        deadline: session.deadline(seat).and_then(time),
+    });
+    fields::<pb::Seat>(move |out| {
+        out.name(&player.name)
+            .score(player.score)
+            .open(player.is_open())
+            .player_id(if role == Role::Owner { &spec.player_id } else { "" })
+            .accepts_entropy(session.accepts_entropy(seat))
+            .clock(clock.as_ref())
+            .bot(bot(player.bot))
+    })
+}
+
+fn bot(level: Option<Level>) -> &'static str {
+    level.map_or("", Level::name)
 }
 
 fn match_format(format: MatchFormat) -> pb::MatchFormat {
@@ -90,30 +95,34 @@ fn offer(offer: &Offer) -> pb::Offer {
     }
 }
 
-fn seat_view(session: &Session, views: &Views, role: Role, drawn: Drawn) -> pb::View {
+fn seat_view(
+    session: &Session,
+    views: &Views,
+    role: Role,
+    drawn: Option<&Drawn>,
+) -> impl Content<pb::View> {
     let mover = role.seat().filter(|&seat| session.to_move.contains(seat));
-    let moves = mover.and_then(|seat| views.moves_of(seat)).cloned().unwrap_or_default();
-    let shown = views.shown.get(role.seat()).clone();
-    view(shown, session.to_move, moves, views.result.as_ref(), drawn)
+    let moves = mover.and_then(|seat| views.moves_of(seat));
+    view(views.shown.get(role.seat()), session.to_move, moves, views.result.as_ref(), drawn)
 }
 
 pub fn view(
-    shown: Shown,
+    shown: &Shown,
     to_move: Seats,
-    moves: MoveList,
+    moves: Option<&MoveList>,
     ending: Option<&GameResult>,
-    drawn: Drawn,
-) -> pb::View {
-    pb::View {
-        position: shown.position,
-        to_move: seat_numbers(to_move),
-        legal_moves: moves.moves,
-        legal_moves_truncated: moves.truncated,
-        state_json: shown.json,
-        result: ending.map(result),
-        text: drawn.text,
-        scene: drawn.picture.map(|picture| Box::new(scene(picture))),
-    }
+    drawn: Option<&Drawn>,
+) -> impl Content<pb::View> {
+    fields::<pb::View>(move |out| {
+        out.position(&shown.position)
+            .to_move(to_move.iter().map(|seat| seat as u32))
+            .legal_moves(moves.map_or(&[], |list| &list.moves))
+            .legal_moves_truncated(moves.is_some_and(|list| list.truncated))
+            .state_json(&shown.json)
+            .result(ending.map(written_result))
+            .text(drawn.map_or("", |drawn| &drawn.text))
+            .scene(drawn.and_then(|drawn| drawn.scene.as_ref()))
+    })
 }
 
 pub fn event(frame: &Frame, role: Role) -> pb::Event {
@@ -161,10 +170,10 @@ pub fn event(frame: &Frame, role: Role) -> pb::Event {
         }
         Event::Finished { winners, .. } => Kind::Finished(pb::Finished {
             winners: seat_numbers(*winners),
-            dice_seed: seed(session),
+            dice_seed: seed(session).into(),
         }),
         Event::Aborted { reason, .. } => {
-            Kind::Aborted(pb::Aborted { reason: reason.clone(), dice_seed: seed(session) })
+            Kind::Aborted(pb::Aborted { reason: reason.clone(), dice_seed: seed(session).into() })
         }
     };
     pb::Event { version: session.version, time: time(session.updated), kind: Some(kind) }
@@ -175,7 +184,7 @@ pub fn summary(summary: Summary, head: Head, is_owned: bool) -> pb::SessionSumma
         name: seat.name,
         score: seat.score,
         open: seat.open,
-        bot: bot(seat.bot),
+        bot: bot(seat.bot).into(),
         player_id: if is_owned { seat.player_id } else { String::new() },
         ..pb::Seat::default()
     });
@@ -183,7 +192,7 @@ pub fn summary(summary: Summary, head: Head, is_owned: bool) -> pb::SessionSumma
         id: summary.id,
         game_id: summary.game,
         version: head.version,
-        status: status(summary.status),
+        status: status(summary.status).into(),
         seats: seats.collect(),
         to_move: seat_numbers(head.to_move),
         winners: seat_numbers(summary.winners),
@@ -201,25 +210,32 @@ pub fn deleted_summary(id: String, remains: Tombstone) -> pb::SessionSummary {
         id,
         game_id: remains.game,
         version: remains.version,
-        status: status(remains.status),
+        status: status(remains.status).into(),
         seats: remains.scores.into_iter().map(seat).collect(),
         winners: seat_numbers(remains.winners),
         ..pb::SessionSummary::default()
     }
 }
 
-pub fn status(status: Status) -> i32 {
-    i32::from(match status {
+pub fn status(status: Status) -> pb::SessionStatus {
+    match status {
         Status::Waiting => pb::SessionStatus::Waiting,
         Status::Active => pb::SessionStatus::Active,
         Status::Finished => pb::SessionStatus::Finished,
         Status::Aborted => pb::SessionStatus::Aborted,
-    })
+    }
 }
 
-fn seed(session: &Session) -> Vec<u8> {
+fn seed(session: &Session) -> &[u8] {
     let seed = session.charter.seed.as_ref().filter(|_| session.status.has_ended());
-    seed.map(|seed| seed.reveal().into()).unwrap_or_default()
+    seed.map_or(&[], |seed| seed.reveal())
+}
+
+fn written_result(result: &GameResult) -> impl Content<pb::Result> {
+    fields::<pb::Result>(move |out| {
+        out.winners(result.winners.iter().map(|seat| seat as u32));
+        out.points(result.points.iter().copied()).reason(&result.reason)
+    })
 }
 
 fn result(result: &GameResult) -> pb::Result {

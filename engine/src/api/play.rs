@@ -1,68 +1,50 @@
 //! `Play`: many calls and watches over one stream.
 //!
 //! A task of its own drives them, so that a client that stops reading holds up nothing but its
-//! own answers: each call then waits at the queue, with its work done.
+//! own answers: each call then waits at the outbox, with its work done.
 
 use std::collections::HashMap;
 
 use futures_util::future::{AbortHandle, BoxFuture, abortable};
-use futures_util::stream::{self, FuturesUnordered};
+use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, Stream, StreamExt};
-use parlor_proto::v1::{self as pb, play_call::Call, play_item::Item};
-use prost::Message;
-use tokio::sync::{mpsc, oneshot};
+use parlor_proto::v1::{self as pb, play_call::Call};
+use tokio::sync::oneshot;
 use tonic::{Request, Status, Streaming};
 
+use super::outbox::{Outbox, outbox};
+use super::shared::Watcher;
+use super::wire::{Encoded, fields};
 use super::{Sessions, input, status};
-use crate::admission::Pass;
+use crate::admission::{Pass, Permit};
 use crate::caller::Caller;
-use crate::error::{Reason, Result};
+use crate::error::{Reason, Refusal, Result};
 
 /// With this many calls unanswered, the stream is not read further.
 const MAX_CALLS_UNDER_WAY: usize = 1024;
 const MAX_CALLS_IN_A_MESSAGE: usize = 10_000;
-const QUEUED_ITEMS: usize = 512;
 
-/// A message takes no more items once it is this large, which keeps it within a client's limit.
-const FULL_MESSAGE_BYTES: usize = 256 * 1024;
-
-type Queue = mpsc::Sender<Box<pb::PlayItem>>;
+type Begun = Result<Box<Watcher>>;
 
 pub fn open(
     api: Sessions,
     request: Request<Streaming<pb::PlayRequest>>,
-) -> impl Stream<Item = Result<pb::PlayResponse, Status>> {
+) -> impl Stream<Item = Result<Encoded<pb::PlayResponse>, Status>> {
     let pass = request.extensions().get().cloned();
     let (caller, requests) = input::open(request);
-    let (queue, items) = mpsc::channel(QUEUED_ITEMS);
-    let (report, ending) = oneshot::channel();
+    let (outbox, messages) = outbox();
     tokio::spawn(async move {
-        let link = Link { api, caller, pass, queue };
-        _ = report.send(link.serve(requests).await);
+        let link = Link { api, caller, pass, outbox };
+        link.outbox.end(link.serve(requests).await);
     });
-    let messages = stream::unfold(items, |mut items| async {
-        let message = next_message(&mut items).await?;
-        Some((Ok(message), items))
-    });
-    messages.chain(stream::once(ending).filter_map(async |ending| ending.ok()?.err().map(Err)))
-}
-
-async fn next_message(queue: &mut mpsc::Receiver<Box<pb::PlayItem>>) -> Option<pb::PlayResponse> {
-    let mut next = Some(queue.recv().await?);
-    let (mut items, mut bytes) = (Vec::with_capacity(queue.len() + 1), 0);
-    while let Some(item) = next {
-        bytes += item.encoded_len();
-        items.push(*item);
-        next = if bytes < FULL_MESSAGE_BYTES { queue.try_recv().ok() } else { None };
-    }
-    Some(pb::PlayResponse { items })
+    messages
 }
 
 struct Link {
     api: Sessions,
     caller: Caller,
     pass: Option<Pass>,
-    queue: Queue,
+    outbox: Outbox,
 }
 
 impl Link {
@@ -73,8 +55,8 @@ impl Link {
         let mut unread = Vec::new().into_iter();
         // Set once no more requests are to be read.
         let mut ending: Option<Result<(), Status>> = None;
-        let (stopping, closed) = (self.api.hub.stopping(), self.queue.closed());
-        tokio::pin!(stopping, closed);
+        let (stopping, abandoned) = (self.api.hub.stopping(), self.outbox.abandoned());
+        tokio::pin!(stopping, abandoned);
         loop {
             while calls.len() < MAX_CALLS_UNDER_WAY
                 && let Some(pb::PlayCall { tag, call }) = unread.next()
@@ -88,19 +70,12 @@ impl Link {
                         let (watch, handle) = abortable(self.follow(tag, begun));
                         by_tag.insert(tag, handle);
                         watches.push(watch.map(move |end| (tag, end.unwrap_or(Ok(())))));
-                        let beginning = self.admitted(|caller| self.api.watch(caller, request));
-                        calls.push(beginning.map(|it| drop(begin.send(it.map(Box::new)))).boxed());
+                        calls.push(self.watch(request, begin).boxed());
                     }
-                    Some(Call::Create(request)) => {
-                        let created = self.admitted(|caller| self.api.create(caller, request));
-                        calls.push(self.answer(tag, created, Item::Created).boxed());
-                    }
-                    Some(Call::Move(request)) => {
-                        let moved = self.admitted(|caller| self.api.submit(caller, request));
-                        calls.push(self.answer(tag, moved, Item::Moved).boxed());
-                    }
-                    Some(Call::Watch(_)) => calls.push(self.refuse(tag, "a watch has this tag")),
-                    None => calls.push(self.refuse(tag, "the call is of no kind that is known")),
+                    Some(Call::Create(request)) => calls.push(self.create(tag, request).boxed()),
+                    Some(Call::Move(request)) => calls.push(self.submit(tag, request).boxed()),
+                    Some(Call::Watch(_)) => calls.push(self.invalid(tag, "a watch has this tag")),
+                    None => calls.push(self.invalid(tag, "the call is of no kind that is known")),
                 }
             }
             let is_idle = calls.is_empty() && unread.len() == 0;
@@ -114,10 +89,14 @@ impl Link {
                 Some(()) = calls.next() => {}
                 Some((tag, end)) = watches.next() => {
                     by_tag.remove(&tag);
-                    let ended = |()| Item::WatchEnded(pb::WatchEnded {});
-                    calls.push(self.answer(tag, std::future::ready(end), ended).boxed());
+                    calls.push(self.end_watch(tag, end).boxed());
                 }
-                () = &mut closed => return Ok(()),
+                () = &mut abandoned => {
+                    // A write must not stop halfway, or memory would miss what the store has.
+                    drop(watches);
+                    calls.count().await;
+                    return Ok(());
+                }
                 refusal = &mut stopping, if !matches!(ending, Some(Err(_))) => {
                     ending = Some(Err(refusal.into()));
                 }
@@ -136,43 +115,65 @@ impl Link {
     }
 
     /// Each call counts against the caller's limits as a single one would.
-    async fn admitted<T, F: Future<Output = Result<T>>>(
-        &self,
-        call: impl FnOnce(Caller) -> F,
-    ) -> Result<T> {
-        let _permit = self.pass.as_ref().map(Pass::admit).transpose()?;
-        call(self.caller.clone()).await
+    fn admit(&self) -> Result<Option<Permit>> {
+        self.pass.as_ref().map(Pass::admit).transpose()
     }
 
-    async fn answer<T>(
-        &self,
-        tag: u64,
-        call: impl Future<Output = Result<T>>,
-        item: impl FnOnce(T) -> Item,
-    ) {
-        let item = call.await.map_or_else(|refusal| Item::Refused(status::item(refusal)), item);
-        let item = Box::new(pb::PlayItem { tag, item: Some(item) });
-        _ = self.queue.send(item).await;
+    async fn create(&self, tag: u64, request: pb::CreateSessionRequest) {
+        let created = match self.admit() {
+            Ok(_permit) => self.api.create(self.caller.clone(), request).await,
+            Err(refusal) => Err(refusal),
+        };
+        match created {
+            Ok(it) => {
+                self.outbox.send(fields::<pb::PlayItem>(|out| out.tag(tag).created(it))).await
+            }
+            Err(refusal) => self.refuse(tag, refusal).await,
+        }
     }
 
-    fn refuse(&self, tag: u64, why: &str) -> BoxFuture<'_, ()> {
-        let refusal = std::future::ready(Err(Reason::InvalidField.because(why)));
-        self.answer(tag, refusal, |item| item).boxed()
+    async fn submit(&self, tag: u64, request: pb::SubmitMoveRequest) {
+        let moved = match self.admit() {
+            Ok(_permit) => self.api.submit(self.caller.clone(), request).await,
+            Err(refusal) => Err(refusal),
+        };
+        match moved {
+            Ok(it) => self.outbox.send(fields::<pb::PlayItem>(|out| out.tag(tag).moved(it))).await,
+            Err(refusal) => self.refuse(tag, refusal).await,
+        }
     }
 
     /// Beginning a watch counts as a call, and takes more room than following it does.
-    async fn follow(
-        &self,
-        tag: u64,
-        begun: oneshot::Receiver<Result<Box<super::shared::Watcher>>>,
-    ) -> Result<()> {
+    async fn watch(&self, request: pb::WatchSessionRequest, begin: oneshot::Sender<Begun>) {
+        _ = begin.send(match self.admit() {
+            Ok(_permit) => self.api.watch(self.caller.clone(), request).await.map(Box::new),
+            Err(refusal) => Err(refusal),
+        });
+    }
+
+    async fn follow(&self, tag: u64, begun: oneshot::Receiver<Begun>) -> Result<()> {
         let Ok(watcher) = begun.await else { return Ok(()) };
         let mut watcher = watcher?;
         while let Some(step) = watcher.next().await? {
-            let Ok(place) = self.queue.reserve().await else { break };
-            let item = Some(Item::Watched(watcher.show(step).await));
-            place.send(Box::new(pb::PlayItem { tag, item }));
+            self.outbox.send(fields::<pb::PlayItem>(move |out| out.tag(tag).watched(step))).await;
         }
         Ok(())
+    }
+
+    async fn end_watch(&self, tag: u64, end: Result<()>) {
+        let ended = fields::<pb::PlayItem>(|out| out.tag(tag).watch_ended(&pb::WatchEnded {}));
+        match end {
+            Ok(()) => self.outbox.send(ended).await,
+            Err(refusal) => self.refuse(tag, refusal).await,
+        }
+    }
+
+    async fn refuse(&self, tag: u64, refusal: Refusal) {
+        let refusal = status::item(refusal);
+        self.outbox.send(fields::<pb::PlayItem>(|out| out.tag(tag).refused(&refusal))).await;
+    }
+
+    fn invalid(&self, tag: u64, why: &str) -> BoxFuture<'_, ()> {
+        self.refuse(tag, Reason::InvalidField.because(why)).boxed()
     }
 }

@@ -1,4 +1,4 @@
-//! Scenes as messages, and what a request asks to have drawn.
+//! Scenes as messages.
 
 use std::collections::HashMap;
 
@@ -7,26 +7,6 @@ use parlor_proto::v1 as pb;
 
 use crate::error::{Reason, Result};
 use crate::rules::{MAX_PICKS, Picture};
-
-/// The parts of a view that are only made on request.
-#[derive(Clone, Copy, Default)]
-pub struct Drawings {
-    pub text: bool,
-    pub scene: bool,
-}
-
-#[derive(Default)]
-pub struct Drawn {
-    pub text: String,
-    pub picture: Option<Picture>,
-}
-
-macro_rules! drawings_of {
-    ($request:ident) => {
-        $crate::api::scene::Drawings { text: $request.include_text, scene: $request.include_scene }
-    };
-}
-pub(super) use drawings_of;
 
 pub fn picks(typed: &[String]) -> Result<Vec<String>> {
     if typed.len() > MAX_PICKS {

@@ -44,16 +44,16 @@ impl From<Refusal> for Status {
 /// A refusal within `Play`.
 pub fn item(refusal: Refusal) -> pb::Refusal {
     log(&refusal);
-    let Refusal { reason, message } = refusal;
+    let Refusal { reason, message, .. } = refusal;
     pb::Refusal { code: code(reason).into(), reason: <&str>::from(reason).into(), message }
 }
 
-fn log(Refusal { reason, message }: &Refusal) {
+fn log(refusal @ Refusal { reason, .. }: &Refusal) {
     let name: &str = reason.into();
     match reason {
-        Reason::PluginFault | Reason::EngineFault => tracing::error!(reason = name, "{message}"),
+        Reason::PluginFault | Reason::EngineFault => tracing::error!(reason = name, "{refusal}"),
         Reason::StoreUnavailable | Reason::RulesUnavailable if may_warn() => {
-            tracing::warn!(reason = name, "{message}");
+            tracing::warn!(reason = name, "{refusal}");
         }
         _ => tracing::debug!(reason = name, "refused a call"),
     }

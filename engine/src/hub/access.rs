@@ -1,5 +1,7 @@
 //! Tokens: how they are made, and whom they stand for.
 
+use std::sync::LazyLock;
+
 use data_encoding::BASE32_DNSSEC;
 use subtle::ConstantTimeEq;
 
@@ -9,7 +11,7 @@ use crate::caller::Caller;
 use crate::digest::{Fields, hmac};
 use crate::error::{Reason, Refusal, Result};
 use crate::referee::{Charter, Session, Status, TokenHash};
-use crate::rules::Seat;
+use crate::rules::{MAX_SEATS, Seat};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -45,6 +47,16 @@ impl Role {
         };
         reason.because(format!("this call needs {needed}, and seat_token {held}"))
     }
+}
+
+/// The names of roles go into tokens and receipts, so they must not change between releases.
+pub(super) const OWNER: &str = "owner";
+pub(super) const INVITE: &str = "invite";
+
+pub(super) fn seat_role(seat: Seat) -> &'static str {
+    static ROLES: LazyLock<[String; MAX_SEATS]> =
+        LazyLock::new(|| std::array::from_fn(|seat| format!("seat/{seat}")));
+    &ROLES[seat]
 }
 
 /// Makes the tokens that one call hands out. Only their hashes are stored, yet a retry must get

@@ -1,10 +1,11 @@
 //! The one path by which a caller changes a session: check the token, look for an earlier
 //! answer, let the clocks act, judge, commit, publish.
+//!
+//! The server runs each such call to its end, even if its client leaves.
 
 use std::sync::Arc;
 
-use super::access::{self, Mint};
-use super::detach::finish_anyway;
+use super::access::{self, Mint, OWNER, seat_role};
 use super::retry::Receipt;
 use super::slots::Slot;
 use super::{Credentials, Hub, RequestId, Role, SessionId, Sight};
@@ -77,39 +78,32 @@ struct Admitted<T> {
 }
 
 enum Attempt<T> {
-    Stored(Table, T),
-    AnsweredBefore(Table, T),
+    Stored(Arc<Table>, T),
+    AnsweredBefore(Arc<Table>, T),
     /// The store had moved on from the session in memory.
     Overtaken,
 }
 
 impl Hub {
     pub async fn act(
-        self: &Arc<Self>,
-        id: SessionId,
-        credentials: Credentials,
+        &self,
+        id: &SessionId,
+        credentials: &Credentials,
         request: Option<RequestId>,
         action: Action,
     ) -> Result<Sight> {
         let admit = move |session: &Session| {
             let role = credentials.identify(session)?;
-            let receipt = request.as_ref().map(|request| {
-                let scope = role.seat().map_or("owner".into(), |seat| format!("seat/{seat}"));
-                request.receipt(&scope, action.content())
-            });
+            let scope = role.seat().map_or(OWNER, seat_role);
+            let receipt = request.as_ref().map(|request| request.receipt(scope, action.content()));
             Ok(Admitted { command: action.clone().command(role)?, receipt, grant: role })
         };
-        let (table, role) = finish_anyway(self.clone().carry_out(id, admit)).await?;
+        let (table, role) = self.carry_out(id, admit).await?;
         Ok(Sight { table, role })
     }
 
     /// For a bot, which needs no token.
-    pub(super) async fn act_as(
-        self: &Arc<Self>,
-        id: SessionId,
-        seat: Seat,
-        action: Action,
-    ) -> Result<()> {
+    pub(super) async fn act_as(&self, id: &SessionId, seat: Seat, action: Action) -> Result<()> {
         let admit = move |_: &Session| {
             Ok(Admitted {
                 command: action.clone().command(Role::Seat(seat))?,
@@ -117,14 +111,14 @@ impl Hub {
                 grant: (),
             })
         };
-        self.clone().carry_out(id, admit).await.map(drop)
+        self.carry_out(id, admit).await.map(drop)
     }
 
     /// The credentials' token is the invite code. Returns the new seat's sight and token.
     pub async fn join(
-        self: &Arc<Self>,
-        id: SessionId,
-        credentials: Credentials,
+        &self,
+        id: &SessionId,
+        credentials: &Credentials,
         request: Option<RequestId>,
         joining: Joining,
     ) -> Result<(Sight, String)> {
@@ -139,42 +133,42 @@ impl Hub {
             let command = Command::Join { name, token: access::hash(&token), entropy };
             Ok(Admitted { command, receipt, grant: token })
         };
-        let (table, token) = finish_anyway(self.clone().carry_out(id, admit)).await?;
+        let (table, token) = self.carry_out(id, admit).await?;
         let role = access::role_of(&table.session, &access::hash(&token))?;
         Ok((Sight { table, role }, token))
     }
 
     /// Returns the table and the seat's new token.
     pub async fn reset_token(
-        self: &Arc<Self>,
-        id: SessionId,
-        credentials: Credentials,
+        &self,
+        id: &SessionId,
+        credentials: &Credentials,
         request: Option<RequestId>,
         seat: Seat,
-    ) -> Result<(Table, String)> {
+    ) -> Result<(Arc<Table>, String)> {
         let mint = Mint::new(request.as_ref());
         let content = Fields::new("reset").with_optional(Some(seat as u64));
-        let receipt = request.map(|request| request.receipt("owner", content));
+        let receipt = request.map(|request| request.receipt(OWNER, content));
         let admit = move |session: &Session| {
             credentials.identify(session)?.as_owner()?;
             let token = mint.token(&session.charter.salt, &format!("reset/{seat}"));
             let command = Command::ResetToken { seat, token: access::hash(&token) };
             Ok(Admitted { command, receipt, grant: token })
         };
-        finish_anyway(self.clone().carry_out(id, admit)).await
+        self.carry_out(id, admit).await
     }
 
     async fn carry_out<T>(
-        self: Arc<Self>,
-        id: SessionId,
+        &self,
+        id: &SessionId,
         admit: impl Fn(&Session) -> Result<Admitted<T>>,
-    ) -> Result<(Table, T)> {
+    ) -> Result<(Arc<Table>, T)> {
         const ATTEMPTS: usize = 32;
-        let mut slot = self.slots.lease(&id).await;
+        let mut slot = self.slots.lease(id).await;
         // A commit finds out by itself that the session in memory was stale. Nothing else does.
         let mut may_be_stale = self.store.is_shared() && slot.live.is_some();
         for _ in 0..ATTEMPTS {
-            let verdict = match self.attempt(&mut slot, &id, &admit).await {
+            let verdict = match self.attempt(&mut slot, id, &admit).await {
                 Ok(Attempt::Stored(table, grant)) => return Ok((table, grant)),
                 Ok(Attempt::AnsweredBefore(table, grant)) => Some(Ok((table, grant))),
                 Ok(Attempt::Overtaken) => None,

@@ -35,7 +35,7 @@ impl Archive for Hub {
                 {
                     continue;
                 }
-                refusal.message = format!("in session {id}, {refusal}");
+                refusal.message = format!("in session {id}, {}", refusal.message);
                 return Err(refusal);
             }
         }

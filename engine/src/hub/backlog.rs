@@ -26,7 +26,7 @@ impl SharedLogs {
 pub struct Backlog {
     history: Arc<History>,
     rules: Arc<dyn Rules>,
-    table: Option<Table>,
+    table: Option<Arc<Table>>,
 }
 
 impl Backlog {
@@ -46,7 +46,7 @@ impl Backlog {
     }
 
     pub async fn frame(&mut self, version: u64) -> Result<Frame> {
-        // A replay never has to wait, so it must give way by itself.
+        // Many events need no call to the game, which is where a task gives way.
         tokio::task::coop::consume_budget().await;
         let frame = self.history.replay(&self.rules, self.table.take(), version).await?;
         self.table = Some(frame.table.clone());

@@ -1,5 +1,7 @@
 //! Judges one command against a leased session, stores its events, and publishes them.
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
 
 use super::retry::Receipt;
@@ -19,7 +21,7 @@ impl Hub {
         command: Command,
         now: Timestamp,
         receipt: Option<Receipt>,
-    ) -> Result<Option<Table>> {
+    ) -> Result<Option<Arc<Table>>> {
         let Some(live) = &slot.live else { return Ok(None) };
         let before = &live.table.session;
         let log = StoredLog { hub: self, id: &before.charter.id };

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::access::{self, Mint};
-use super::detach::finish_anyway;
+use super::access::{self, INVITE, Mint, OWNER, seat_role};
 use super::live::Live;
 use super::retry::{Receipt, Receipts};
 use super::{Hub, RequestId, SessionId, list, log, tenant_of};
@@ -15,7 +14,7 @@ use crate::metrics;
 use crate::referee::{
     self, Charter, Context, Event, NoLog, SeatSpec, Seed, Session, Table, TimeControl,
 };
-use crate::rules::{Description, Level, MatchFormat, Options, Seat, Setup};
+use crate::rules::{Description, Level, MatchFormat, Options, Setup};
 use crate::store::{NewSession, SessionKey};
 
 pub struct SessionOrder {
@@ -46,7 +45,7 @@ pub enum Holder {
 }
 
 pub struct Created {
-    pub table: Table,
+    pub table: Arc<Table>,
     /// Empty for an open seat, and for a bot's.
     pub seat_tokens: Vec<String>,
     pub owner_token: String,
@@ -54,33 +53,23 @@ pub struct Created {
     pub invite_code: String,
 }
 
-pub(super) const OWNER: &str = "owner";
-const INVITE: &str = "invite";
-
-fn seat_role(seat: Seat) -> String {
-    format!("seat/{seat}")
-}
-
 impl Hub {
     pub async fn create(
-        self: &Arc<Self>,
+        &self,
         caller: &Caller,
         request: Option<RequestId>,
         order: SessionOrder,
     ) -> Result<Created> {
-        let (hub, tenant) = (self.clone(), tenant_of(caller)?.to_owned());
+        let tenant = tenant_of(caller)?.to_owned();
         let mint = Mint::new(request.as_ref());
         let receipt = request.map(|id| id.receipt(&format!("create/{tenant}"), order.content()));
-        finish_anyway(async move {
-            // Trying first spares a new request the lookup. A retry then fails, one way or
-            // another, and finds its original.
-            let table = match hub.open(order, tenant, &mint, receipt).await {
-                Ok(table) => table,
-                Err(refusal) => Box::pin(hub.created_before(receipt)).await?.ok_or(refusal)?,
-            };
-            Ok(Created::of(table, &mint))
-        })
-        .await
+        // Trying first spares a new request the lookup. A retry then fails, one way or another,
+        // and finds its original.
+        let table = match self.open(order, tenant, &mint, receipt).await {
+            Ok(table) => table,
+            Err(refusal) => Box::pin(self.created_before(receipt)).await?.ok_or(refusal)?,
+        };
+        Ok(Created::of(table, &mint))
     }
 
     async fn open(
@@ -89,7 +78,7 @@ impl Hub {
         tenant: String,
         mint: &Mint,
         receipt: Option<Receipt>,
-    ) -> Result<Table> {
+    ) -> Result<Arc<Table>> {
         let rules = self.games.newest(&order.game)?;
         let now = self.store.now();
         let id = SessionId::new(now);
@@ -138,7 +127,10 @@ impl Hub {
         Ok(key)
     }
 
-    pub(super) async fn created_before(&self, receipt: Option<Receipt>) -> Result<Option<Table>> {
+    pub(super) async fn created_before(
+        &self,
+        receipt: Option<Receipt>,
+    ) -> Result<Option<Arc<Table>>> {
         let Some(request) = receipt.map(|receipt| receipt.id.into_array()) else { return Ok(None) };
         let Some(id) = self.store.created_by(request).await? else { return Ok(None) };
         let id = SessionId::parse(&id)?;
@@ -193,7 +185,7 @@ impl SessionOrder {
         let seats = self.seats.into_iter().enumerate().map(|(seat, order)| SeatSpec {
             name: order.name,
             player_id: order.player_id,
-            token: (order.holder == Holder::Caller).then(|| token(&seat_role(seat))),
+            token: (order.holder == Holder::Caller).then(|| token(seat_role(seat))),
             bot: if let Holder::Bot(level) = order.holder { Some(level) } else { None },
         });
         Ok(Charter {
@@ -215,13 +207,13 @@ impl SessionOrder {
 }
 
 impl Created {
-    pub(super) fn of(table: Table, mint: &Mint) -> Self {
+    pub(super) fn of(table: Arc<Table>, mint: &Mint) -> Self {
         let charter = &table.session.charter;
         let token = |is_issued: bool, role: &str| {
             if is_issued { mint.token(&charter.salt, role) } else { String::new() }
         };
         let seat_tokens = (charter.seats.iter().enumerate())
-            .map(|(seat, spec)| token(spec.token.is_some(), &seat_role(seat)))
+            .map(|(seat, spec)| token(spec.token.is_some(), seat_role(seat)))
             .collect();
         let (owner_token, invite_code) =
             (token(true, OWNER), token(charter.invite.is_some(), INVITE));

@@ -1,12 +1,10 @@
 //! Erases a session, and remembers for a while that it did.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 
-use super::detach::finish_anyway;
 use super::session_id::not_found;
 use super::{Credentials, Hub, SessionId, list, log};
 use crate::error::{Reason, Result};
@@ -31,17 +29,13 @@ pub struct Tombstone {
 }
 
 impl Hub {
-    pub async fn delete(self: &Arc<Self>, id: SessionId, who: Credentials) -> Result<Tombstone> {
-        let hub = self.clone();
-        finish_anyway(async move {
-            match hub.erase(&id, |session| who.identify(session)?.as_owner()).await {
-                Err(refusal) if refusal.reason == Reason::SessionNotFound => {
-                    hub.deleted_before(&id, &who).await?.ok_or(refusal)
-                }
-                outcome => outcome,
+    pub async fn delete(&self, id: &SessionId, who: &Credentials) -> Result<Tombstone> {
+        match self.erase(id, |session| who.identify(session)?.as_owner()).await {
+            Err(refusal) if refusal.reason == Reason::SessionNotFound => {
+                self.deleted_before(id, who).await?.ok_or(refusal)
             }
-        })
-        .await
+            outcome => outcome,
+        }
     }
 
     /// Erases old tombstones, and the sessions that ended longer ago than the retention.

@@ -19,7 +19,11 @@ impl Hub {
             // An ended session is read without its game, which must then be played again.
             (None, Some(_)) => {
                 let session = &table.session;
-                Box::pin(self.replay(&session.charter.id, session.version)).await.ok()?.board
+                Box::pin(self.replay(&session.charter.id, session.version))
+                    .await
+                    .ok()?
+                    .board
+                    .clone()
             }
             (board, _) => board.clone(),
         };

@@ -14,7 +14,7 @@ use crate::store::{SessionKey, Stored};
 
 pub struct Live {
     pub key: SessionKey,
-    pub table: Table,
+    pub table: Arc<Table>,
     /// The build that plays the session, or why there is none.
     pub rules: Result<Arc<dyn Rules>>,
     pub receipts: Receipts,
@@ -30,7 +30,7 @@ pub struct WholeLog {
 impl Live {
     pub fn new(
         key: SessionKey,
-        table: Table,
+        table: Arc<Table>,
         rules: Result<Arc<dyn Rules>>,
         receipts: Receipts,
     ) -> Self {
@@ -43,7 +43,7 @@ impl Live {
     }
 
     /// The table, unless showing it needs rules that are missing.
-    pub fn viewable(&self) -> Result<&Table> {
+    pub fn viewable(&self) -> Result<&Arc<Table>> {
         match &self.rules {
             Err(missing) if !self.table.session.status.has_ended() => Err(missing.clone()),
             _ => Ok(&self.table),
@@ -91,7 +91,7 @@ impl Hub {
 
     async fn read_live(&self, id: &str) -> Result<Live> {
         let WholeLog { key, history, receipts } = self.read_log(id).await?;
-        let mut table = history.without_rules()?;
+        let mut table = Arc::new(history.without_rules()?);
         let mut rules = self.rules_of(history.charter());
         if let (Ok(build), false) = (&rules, table.session.status.has_ended()) {
             match history.replay(build, None, table.session.version).await {
@@ -114,7 +114,7 @@ impl Hub {
         self.games.version(&charter.game, charter.setup.rules_version)
     }
 
-    pub(super) async fn replay(&self, id: &str, version: u64) -> Result<Table> {
+    pub(super) async fn replay(&self, id: &str, version: u64) -> Result<Arc<Table>> {
         let history = self.read_log(id).await?.history;
         let rules = self.rules_of(history.charter())?;
         Ok(history.replay(&rules, None, version).await?.table)
@@ -125,7 +125,7 @@ impl Hub {
         &self,
         live: &Live,
         receipt: Option<Receipt>,
-    ) -> Result<Option<Table>> {
+    ) -> Result<Option<Arc<Table>>> {
         let session = &live.table.session;
         Ok(match live.receipts.answered_at(receipt)? {
             None => None,

@@ -48,8 +48,11 @@ pub fn head(session: &Session) -> Head {
 }
 
 pub fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
-    rmp_serde::to_vec_named(value)
-        .map_err(|error| Reason::EngineFault.because(format!("cannot encode a record: {error}")))
+    // Enough for a move.
+    let mut bytes = Vec::with_capacity(192);
+    rmp_serde::encode::write_named(&mut bytes, value)
+        .map_err(|error| Reason::EngineFault.because(format!("cannot encode a record: {error}")))?;
+    Ok(bytes)
 }
 
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {

@@ -35,7 +35,7 @@ use tokio::sync::{Semaphore, watch as signal};
 
 pub use access::{Credentials, Role, tenant_of};
 pub use act::{Action, Joining};
-pub use create::{Holder, SeatOrder, SessionOrder};
+pub use create::{Created, Holder, SeatOrder, SessionOrder};
 pub use delete::Tombstone;
 pub use feed::{Change, FeedStart};
 pub use list::{Filter, Summary};
@@ -74,7 +74,7 @@ pub struct Hub {
 
 /// A table, and who is looking at it.
 pub struct Sight {
-    pub table: Table,
+    pub table: Arc<Table>,
     pub role: Role,
 }
 
@@ -85,7 +85,7 @@ impl Hub {
             store,
             games,
             settings: settings.clone(),
-            slots: Slots::default(),
+            slots: Slots::new(settings.idle_sessions),
             bots: Bots::new(settings),
             pulse: Pulse::default(),
             quotas: Quotas::default(),
@@ -157,6 +157,6 @@ fn shutting_down() -> Refusal {
 
 impl From<StoreError> for Refusal {
     fn from(error: StoreError) -> Self {
-        Reason::StoreUnavailable.because(format!("the store failed: {error}"))
+        Self { cause: Some(error.0.into()), ..Reason::StoreUnavailable.because("the store failed") }
     }
 }

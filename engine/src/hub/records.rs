@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::access::{self, Mint};
-use super::create::{Created, OWNER};
-use super::detach::finish_anyway;
+use super::access::{self, Mint, OWNER};
+use super::create::Created;
 use super::{Credentials, Hub, RequestId, SessionId, tenant_of};
 use crate::caller::Caller;
 use crate::digest::Fields;
@@ -32,44 +31,40 @@ impl Hub {
 
     /// Returns the session, and what was wrong with the file but did not stop it.
     pub async fn import(
-        self: &Arc<Self>,
+        &self,
         caller: &Caller,
         request: Option<RequestId>,
         order: ImportOrder,
     ) -> Result<(Created, Vec<String>)> {
-        let (hub, tenant) = (self.clone(), tenant_of(caller)?.to_owned());
+        let tenant = tenant_of(caller)?.to_owned();
         let mint = Mint::new(request.as_ref());
         let receipt = request.map(|id| id.receipt(&format!("import/{tenant}"), order.content()));
-        finish_anyway(async move {
-            let mut warnings = Vec::new();
-            let first_time = async {
-                let now = hub.store.now();
-                let (id, salt): (_, [u8; 16]) = (SessionId::new(now), rand::random());
-                let provenance = Provenance {
-                    id: id.to_string(),
-                    tenant,
-                    public: order.public,
-                    labels: order.labels,
-                    salt: salt.into(),
-                    owner: access::hash(&mint.token(&salt, OWNER)),
-                    now,
-                };
-                let file =
-                    record::File { game: &order.game, format: &order.format, data: &order.data };
-                let imported = record::import(file, provenance, &hub.games, &hub.settings.limits);
-                let imported = imported.await?;
-                warnings = imported.warnings;
-                let events = imported.history.entries().iter().map(|(_, event)| event);
-                hub.store_new(&imported.table.session, events, receipt).await?;
-                Result::<Table>::Ok(imported.table)
+        let mut warnings = Vec::new();
+        let first_time = async {
+            let now = self.store.now();
+            let (id, salt): (_, [u8; 16]) = (SessionId::new(now), rand::random());
+            let provenance = Provenance {
+                id: id.to_string(),
+                tenant,
+                public: order.public,
+                labels: order.labels,
+                salt: salt.into(),
+                owner: access::hash(&mint.token(&salt, OWNER)),
+                now,
             };
-            let table = match first_time.await {
-                Ok(table) => table,
-                Err(refusal) => hub.created_before(receipt).await?.ok_or(refusal)?,
-            };
-            Ok((Created::of(table, &mint), warnings))
-        })
-        .await
+            let file = record::File { game: &order.game, format: &order.format, data: &order.data };
+            let imported = record::import(file, provenance, &self.games, &self.settings.limits);
+            let imported = imported.await?;
+            warnings = imported.warnings;
+            let events = imported.history.entries().iter().map(|(_, event)| event);
+            self.store_new(&imported.table.session, events, receipt).await?;
+            Result::<Arc<Table>>::Ok(imported.table)
+        };
+        let table = match first_time.await {
+            Ok(table) => table,
+            Err(refusal) => self.created_before(receipt).await?.ok_or(refusal)?,
+        };
+        Ok((Created::of(table, &mint), warnings))
     }
 }
 

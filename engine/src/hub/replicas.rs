@@ -12,7 +12,7 @@ use tokio::sync::broadcast::error::RecvError;
 use super::slots::Slot;
 use super::{Hub, SessionId, log};
 use crate::error::Result;
-use crate::referee::Frame;
+use crate::referee::{Frame, Table};
 use crate::store::{Hint, SessionKey};
 
 /// Hints can be lost, so the heads of watched sessions are also read this often.
@@ -54,7 +54,7 @@ impl Hub {
         let (entries, receipt) = log::read_commit(commit).ok()?;
         let mut frames: Vec<Frame> = Vec::new();
         for entry in entries {
-            let table = frames.last().map_or(&live.table, |frame| &frame.table).clone();
+            let table = Table::clone(frames.last().map_or(&live.table, |frame| &frame.table));
             frames.push(table.follow(live.rules.as_ref().ok()?, entry).await.ok()?);
         }
         slot.advance(frames, receipt);

@@ -1,8 +1,10 @@
 //! The sessions in memory. Whoever leases one has it alone, which puts its commands in order.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use tokio::sync::{Mutex, OwnedMutexGuard};
@@ -56,45 +58,82 @@ impl Slot {
     }
 }
 
-#[derive(Default)]
-pub struct Slots(parking_lot::Mutex<HashMap<SessionId, Arc<Mutex<Slot>>>>);
+pub struct Slots {
+    table: parking_lot::Mutex<HashMap<SessionId, Arc<Mutex<Slot>>>>,
+    max_unwatched: usize,
+    /// The size at which there may be that many.
+    crowded_at: AtomicUsize,
+}
 
 impl Slots {
+    pub fn new(max_unwatched: usize) -> Self {
+        Self { table: Default::default(), max_unwatched, crowded_at: max_unwatched.into() }
+    }
+
     pub async fn lease<'a>(&'a self, id: &'a SessionId) -> Lease<'a> {
-        let empty = || Slot { live: None, watchers: Vec::new(), last_used: Instant::now() };
-        let slot = {
-            let mut slots = self.0.lock();
-            match slots.get(id) {
-                Some(slot) => slot.clone(),
-                None => slots.entry(id.clone()).or_insert(Arc::new(Mutex::new(empty()))).clone(),
-            }
-        };
+        let known = self.table.lock().get(id).cloned();
+        let slot = known.unwrap_or_else(|| self.add(id));
         Lease { slots: self, id, slot: slot.lock_owned().await }
+    }
+
+    fn add(&self, id: &SessionId) -> Arc<Mutex<Slot>> {
+        if self.len() >= self.crowded_at.load(Relaxed) {
+            self.evict_oldest();
+        }
+        let empty = || Slot { live: None, watchers: Vec::new(), last_used: Instant::now() };
+        self.table.lock().entry(id.clone()).or_insert_with(|| Arc::new(Mutex::new(empty()))).clone()
     }
 
     /// Looks at a session's slot, if it has one. Returns `None` while it is leased.
     pub fn peek<T>(&self, id: &SessionId, look: impl FnOnce(Option<&Slot>) -> T) -> Option<T> {
-        match self.0.lock().get(id) {
+        match self.table.lock().get(id) {
             Some(slot) => Some(look(Some(&*slot.try_lock().ok()?))),
             None => Some(look(None)),
         }
     }
 
     pub fn len(&self) -> usize {
-        self.0.lock().len()
+        self.table.lock().len()
     }
 
     pub fn evict_idle(&self, idle: Duration) {
-        self.0.lock().retain(|_, shared| {
+        let now = Instant::now();
+        self.evict(|last_used| now.duration_since(last_used) >= idle);
+    }
+
+    /// Leaves half of the most, so that it is long until the next time.
+    fn evict_oldest(&self) {
+        let mut uses = Vec::new();
+        self.evict(|last_used| {
+            uses.push(Reverse(last_used));
+            false
+        });
+        let kept = self.max_unwatched / 2;
+        if uses.len() > kept {
+            let Reverse(too_old) = *uses.select_nth_unstable(kept).1;
+            self.evict(|last_used| last_used <= too_old);
+        }
+    }
+
+    /// Of the sessions that nobody watches or is using.
+    fn evict(&self, mut is_too_old: impl FnMut(Instant) -> bool) {
+        let (mut table, mut unwatched) = (self.table.lock(), 0);
+        table.retain(|_, shared| {
             let is_wanted = Arc::strong_count(shared) > 1;
             let Ok(mut slot) = shared.try_lock() else { return true };
             slot.watchers.retain(Sender::is_heard);
-            is_wanted || !slot.watchers.is_empty() || slot.last_used.elapsed() < idle
+            if is_wanted || !slot.watchers.is_empty() {
+                return true;
+            }
+            let is_kept = !is_too_old(slot.last_used);
+            unwatched += usize::from(is_kept);
+            is_kept
         });
+        self.crowded_at.store(table.len() - unwatched + self.max_unwatched, Relaxed);
     }
 
     pub async fn drop_watchers(&self) {
-        let slots: Vec<_> = self.0.lock().values().cloned().collect();
+        let slots: Vec<_> = self.table.lock().values().cloned().collect();
         for slot in slots {
             slot.lock().await.watchers.clear();
         }
@@ -114,7 +153,7 @@ impl Drop for Lease<'_> {
             return;
         }
         self.slot.forget();
-        let mut slots = self.slots.0.lock();
+        let mut slots = self.slots.table.lock();
         // Besides the map and this lease, any holder is waiting, and will tidy up in turn.
         if Arc::strong_count(OwnedMutexGuard::mutex(&self.slot)) == 2 {
             slots.remove(self.id);

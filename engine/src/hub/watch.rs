@@ -45,7 +45,7 @@ impl Hub {
         id: SessionId,
         credentials: Credentials,
         after: Option<u64>,
-    ) -> Result<(Watch, Table)> {
+    ) -> Result<(Watch, Arc<Table>)> {
         let _place = self.watcher_place()?;
         let (subscription, table) = self.subscribe(&id, &credentials).await?;
         let seen = after.unwrap_or(table.session.version);
@@ -63,7 +63,11 @@ impl Hub {
         Ok(Place { _permit, _counted: metrics::watcher() })
     }
 
-    async fn subscribe(&self, id: &SessionId, who: &Credentials) -> Result<(Subscription, Table)> {
+    async fn subscribe(
+        &self,
+        id: &SessionId,
+        who: &Credentials,
+    ) -> Result<(Subscription, Arc<Table>)> {
         let mut slot = self.slots.lease(id).await;
         // Checked under the lease, so that a watch cannot begin after the others were ended.
         if *self.stopping.borrow() {

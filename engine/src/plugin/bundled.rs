@@ -3,7 +3,7 @@
 use super::game_id;
 use crate::error::suggest;
 
-/// The name and bytes of each library that `build.rs` compiled.
+/// The name and bytes of each library that the build script compiled.
 pub const BUNDLED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
 
 /// The library of a bundled game, or advice on which id was meant.

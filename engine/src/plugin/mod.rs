@@ -31,3 +31,6 @@ fn counted(game: &Description, outcome: Result<Answer, RulesError>) -> Result<An
     }
     outcome
 }
+
+/// For a process that caps its memory. Its allocator would otherwise reserve a gigabyte first.
+const CAPPED_ENVIRONMENT: [(&str, &str); 1] = [("MIMALLOC_ARENA_RESERVE", "32MiB")];

@@ -54,7 +54,7 @@ pub(super) struct Heading {
 
 pub struct Imported {
     pub history: History,
-    pub table: Table,
+    pub table: Arc<Table>,
     pub warnings: Vec<String>,
 }
 

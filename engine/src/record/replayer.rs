@@ -20,7 +20,7 @@ use crate::time::Timestamp;
 pub const NOBODY: TokenHash = TokenHash::new([0; 32]);
 
 pub struct Replayer {
-    pub table: Table,
+    pub table: Arc<Table>,
     pub history: History,
     rules: Result<Arc<dyn Rules>>,
     max_events: u64,

@@ -45,7 +45,7 @@ pub struct Context<'a> {
 /// The first events of a session.
 pub async fn open(charter: Charter, context: &Context<'_>) -> Result<Vec<Frame>> {
     let charter = Arc::new(charter);
-    let table = Table::without_game(Session::new(charter.clone(), context.now)?);
+    let table = Arc::new(Table::without_game(Session::new(charter.clone(), context.now)?));
     let mut draft = Draft::new(table.clone(), context);
     if table.session.open_seat().is_none() {
         draft.start_game().await?;
@@ -60,7 +60,11 @@ pub async fn open(charter: Charter, context: &Context<'_>) -> Result<Vec<Frame>>
 }
 
 /// The events that a command leads to.
-pub async fn judge(table: &Table, command: Command, context: &Context<'_>) -> Result<Vec<Frame>> {
+pub async fn judge(
+    table: &Arc<Table>,
+    command: Command,
+    context: &Context<'_>,
+) -> Result<Vec<Frame>> {
     checks::not_over(&table.session)?;
     let mut draft = Draft::new(table.clone(), context);
     // Any event charges the running clocks, which must stand still while the rules are missing.

@@ -12,7 +12,8 @@ use crate::time::Timestamp;
 const MAX_STEPS_WITHOUT_A_MOVE: usize = 1000;
 
 pub struct Draft<'a> {
-    pub table: Table,
+    /// Shared with the last frame, and copied when it next changes.
+    pub table: Arc<Table>,
     pub context: &'a Context<'a>,
     /// The last event before this draft.
     pub stored_version: u64,
@@ -21,9 +22,9 @@ pub struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(table: Table, context: &'a Context<'a>) -> Self {
+    pub fn new(table: Arc<Table>, context: &'a Context<'a>) -> Self {
         let (stored_version, now) = (table.session.version, context.now.max(table.session.updated));
-        Self { table, context, stored_version, now, frames: Vec::new() }
+        Self { table, context, stored_version, now, frames: Vec::with_capacity(1) }
     }
 
     pub fn into_frames(self) -> Vec<Frame> {
@@ -43,8 +44,9 @@ impl<'a> Draft<'a> {
     }
 
     fn record_with(&mut self, event: Event, notation: PerViewer<String>) -> Result<()> {
-        self.table.session.absorb(&event, self.now)?;
-        self.table.show_result();
+        let table = Arc::make_mut(&mut self.table);
+        table.session.absorb(&event, self.now)?;
+        table.show_result();
         self.frames.push(Frame { event, notation, table: self.table.clone() });
         Ok(())
     }
@@ -130,7 +132,8 @@ impl<'a> Draft<'a> {
     ) -> Result<Turn> {
         let event = event(std::mem::take(&mut played.notation.full), Mark::from(&played));
         let turn = played.turn.clone();
-        let notation = self.table.show(self.rules()?, played);
+        let rules = self.rules()?;
+        let notation = Arc::make_mut(&mut self.table).show(rules, played);
         self.record_with(event, notation)?;
         Ok(turn)
     }

@@ -79,10 +79,10 @@ impl History {
     pub async fn replay(
         &self,
         rules: &Arc<dyn Rules>,
-        earlier: Option<Table>,
+        earlier: Option<Arc<Table>>,
         version: u64,
     ) -> Result<Frame> {
-        let table = earlier.map_or_else(|| self.first_table(), Ok)?;
+        let table = earlier.map(Arc::unwrap_or_clone).map_or_else(|| self.first_table(), Ok)?;
         let entries = self.entries.get(..version as usize).unwrap_or_default();
         let (_, event) = entries.last().ok_or_else(|| damaged(version))?;
         let later = entries.get(table.session.version as usize..).unwrap_or_default();
@@ -140,7 +140,7 @@ async fn advance(
     rules: &Arc<dyn Rules>,
     entries: &[Entry],
     history: Option<&History>,
-) -> Result<(Table, PerViewer<String>)> {
+) -> Result<(Arc<Table>, PerViewer<String>)> {
     let (mut origin, mut steps, mut mark) = (table.origin(), Vec::new(), None);
     let mut was_taken_back = false;
     for (time, event) in entries {
@@ -179,7 +179,7 @@ async fn advance(
         notation = table.show(rules, played);
     }
     table.show_result();
-    Ok((table, notation))
+    Ok((Arc::new(table), notation))
 }
 
 /// A call has a deadline that is meant for one move, so a long game takes several calls, and a

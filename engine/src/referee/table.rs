@@ -25,12 +25,18 @@ pub struct Board {
     pub recent: Recent,
 }
 
+impl Board {
+    pub fn origin(&self, session: &Session) -> Origin {
+        Origin::Resume { state: self.state.clone(), seats: session.players.len() }
+    }
+}
+
 /// One event, and the table as of that event.
 pub struct Frame {
     pub event: Event,
     /// The event's move or chance outcome, as each viewer may know it.
     pub notation: PerViewer<String>,
-    pub table: Table,
+    pub table: Arc<Table>,
 }
 
 impl Frame {
@@ -47,8 +53,7 @@ impl Table {
 
     /// Where a script begins that plays on from here.
     pub(super) fn origin(&self) -> Option<Origin> {
-        let seats = self.session.players.len();
-        self.board.as_ref().map(|board| Origin::Resume { state: board.state.clone(), seats })
+        self.board.as_ref().map(|board| board.origin(&self.session))
     }
 
     /// Takes on what the game played, and returns how its last step reads.

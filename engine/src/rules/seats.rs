@@ -34,7 +34,8 @@ impl Seats {
     }
 
     pub fn iter(self) -> impl Iterator<Item = Seat> {
-        (0..MAX_SEATS).filter(move |&seat| self.contains(seat))
+        let past_the_last = (u32::BITS - self.0.leading_zeros()) as usize;
+        (0..past_the_last).filter(move |&seat| self.contains(seat))
     }
 }
 

@@ -1,7 +1,7 @@
 //! One client's connection, from its first byte to its orderly close.
 
 use std::convert::Infallible;
-use std::future::pending;
+use std::future::{pending, poll_fn};
 use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -18,6 +18,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::time::{sleep, timeout};
 use tonic::body::Body;
 
+use super::cork::Corked;
 use super::front::Front;
 use super::{call, web};
 use crate::admission::Pass;
@@ -87,11 +88,14 @@ impl Connection {
             .max_pending_accept_reset_streams(MAX_RESETS_BEFORE_ACCEPT)
             // Shedding a call resets its stream, and must not cost the client its connection.
             .max_local_error_reset_streams(None);
+        let (io, cork) = Corked::pair(io);
         let mut serving = pin!(http.serve_connection(TokioIo::new(io), service));
         let outcome = tokio::select! {
-            outcome = &mut serving => Ok(outcome),
+            biased;
+            outcome = poll_fn(|context| cork.drive(serving.as_mut(), context)) => Ok(outcome),
             () = self.time_to_close() => {
                 serving.as_mut().graceful_shutdown();
+                let mut serving = poll_fn(|context| cork.drive(serving.as_mut(), context));
                 let patience = self.front.drain_timeout;
                 match timeout(STREAM_GRACE.min(patience / 2), &mut serving).await {
                     Ok(outcome) => Ok(outcome),

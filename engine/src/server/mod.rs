@@ -2,6 +2,7 @@
 
 mod call;
 mod connection;
+mod cork;
 mod front;
 mod health;
 mod methods;
@@ -42,7 +43,7 @@ impl Engine {
         let games = catalogue.registry();
         let hub = Arc::new(Hub::new(store.clone(), games.clone(), &settings));
         let limits = settings.limits.clone();
-        let sessions = Sessions { hub: hub.clone(), limits: Arc::new(limits.clone()) };
+        let sessions = Sessions::new(hub.clone(), limits.clone());
         let (routes, reporter) =
             Routes::new(sessions, Games { registry: games, hub: hub.clone(), limits })?;
         let front = Front::new(&settings, routes)?;

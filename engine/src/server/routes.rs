@@ -6,15 +6,13 @@ use std::future::ready;
 use anyhow::Result;
 use futures_util::future::BoxFuture;
 use http::{Request, Response};
-use parlor_proto::v1::game_service_server::GameServiceServer;
-use parlor_proto::v1::session_service_server::SessionServiceServer;
 use tonic::Status;
 use tonic::body::Body;
 use tonic_health::server::HealthReporter;
 
 use super::methods::Service;
 use super::request::RequestBody;
-use crate::api::{Games, Sessions};
+use crate::api::{GameServiceServer, Games, SessionServiceServer, Sessions};
 
 pub type Handling = BoxFuture<'static, Result<Response<Body>, Infallible>>;
 type Route = Box<dyn Fn(Request<RequestBody>) -> Handling + Send + Sync>;

@@ -80,6 +80,12 @@ const SPECS: &[Spec] = &[
         help: "How long an unused, unwatched session stays in memory",
     },
     Spec {
+        name: "idle_sessions",
+        value_name: "N",
+        default: "100000",
+        help: "How many unwatched sessions stay in memory",
+    },
+    Spec {
         name: "join_timeout",
         value_name: "DURATION",
         default: "7d",
@@ -104,6 +110,12 @@ const SPECS: &[Spec] = &[
         help: "How long all engines must be away before clocks get the time back",
     },
     Spec {
+        name: "threads",
+        value_name: "N",
+        default: "",
+        help: "How many threads serve calls; by default one fewer than the cores",
+    },
+    Spec {
         name: "bot_threads",
         value_name: "N",
         default: "",
@@ -120,10 +132,12 @@ pub struct Settings {
     pub log_format: LogFormat,
     pub drain_timeout: Duration,
     pub idle_timeout: Duration,
+    pub idle_sessions: usize,
     pub join_timeout: Duration,
     pub move_timeout: Duration,
     pub retention: Option<Duration>,
     pub outage_after: Duration,
+    pub threads: usize,
     pub bot_threads: usize,
     pub edge: Edge,
     pub limits: Limits,
@@ -133,6 +147,7 @@ impl Settings {
     /// A bad or unknown setting is refused with its name and where it came from.
     pub fn load(sources: &Sources) -> Result<Self> {
         let layers = Layers::merge(sources)?;
+        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         Ok(Self {
             listen: layers.get("listen", values::address)?,
             store: store(&layers)?,
@@ -141,13 +156,14 @@ impl Settings {
             log_format: layers.get("log_format", str::parse)?,
             drain_timeout: layers.get("drain_timeout", values::duration)?,
             idle_timeout: layers.get("idle_timeout", values::duration)?,
+            idle_sessions: layers.get("idle_sessions", values::count)?,
             join_timeout: layers.get("join_timeout", values::period)?,
             move_timeout: layers.get("move_timeout", values::period)?,
             retention: layers.optional("retention", values::duration)?,
             outage_after: layers.get("outage_after", values::period)?,
-            bot_threads: layers
-                .optional("bot_threads", values::count)?
-                .unwrap_or_else(half_the_cores),
+            // A core is left for the store and the bots.
+            threads: layers.optional("threads", values::threads)?.unwrap_or(cores - 1).max(1),
+            bot_threads: layers.optional("bot_threads", values::count)?.unwrap_or(cores / 2).max(1),
             edge: edge::read(&layers)?,
             limits: limits::read(&layers)?,
         })
@@ -163,8 +179,4 @@ fn store(layers: &Layers) -> Result<Location> {
 fn default_store() -> Result<Location> {
     let folder = dirs::data_dir().context("this user has no home folder, so set store")?;
     Ok(Location::Sqlite(folder.join("parlor").join("parlor.db")))
-}
-
-fn half_the_cores() -> usize {
-    (std::thread::available_parallelism().map_or(1, NonZeroUsize::get) / 2).max(1)
 }

@@ -47,6 +47,10 @@ pub fn count<T: FromStr>(text: &str) -> Result<T, &'static str> {
     }
 }
 
+pub fn threads(text: &str) -> Result<usize, &'static str> {
+    count(text).ok().filter(|&threads| threads <= 1024).ok_or("expected a number from 1 to 1,024")
+}
+
 /// A number of bytes, with or without a unit.
 pub fn bytes(text: &str) -> Result<usize, &'static str> {
     let expected = "expected a size up to 1GiB, such as 65536, 512KiB or 4MiB";

@@ -1,13 +1,17 @@
 //! What goes into a store, and what comes out.
+//!
+//! SQLite's intake stores the types that are `Serialize`, so a new field goes last, with a default.
 
 use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
 
 use crate::referee::Status;
 use crate::rules::Seats;
 use crate::time::Timestamp;
 
 /// Rises with each new session, and is never used twice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct SessionKey(pub i64);
 
 /// Stands for a request id, a label or a player, so that none is stored in an index as text.
@@ -28,7 +32,7 @@ impl Written {
 }
 
 /// What changes with every commit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Head {
     pub version: u64,
     pub to_move: Seats,
@@ -36,9 +40,10 @@ pub struct Head {
 }
 
 /// What a list shows, and changes seldom.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Listing {
     pub status: Status,
+    #[serde(with = "serde_bytes")]
     pub summary: Vec<u8>,
 }
 
@@ -50,16 +55,18 @@ impl Listing {
 }
 
 /// A label, or a player with the seats that they hold.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Tag {
+    #[serde(with = "serde_bytes")]
     pub hash: Hash,
     pub seats: Seats,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct NewSession {
     pub id: String,
     pub tenant: String,
+    #[serde(with = "serde_bytes")]
     pub request: Option<Hash>,
     pub game: String,
     pub rules_version: u32,
@@ -68,10 +75,11 @@ pub struct NewSession {
     pub listing: Listing,
     pub head: Head,
     pub due: Option<Timestamp>,
+    #[serde(with = "serde_bytes")]
     pub commit: Vec<u8>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Append {
     pub key: SessionKey,
     pub expected_version: u64,
@@ -81,6 +89,7 @@ pub struct Append {
     /// The session is due no later than this: an earlier time stays, so that an ordinary move
     /// leaves the index alone. `None` clears it.
     pub due: Option<Timestamp>,
+    #[serde(with = "serde_bytes")]
     pub commit: Vec<u8>,
 }
 

@@ -11,6 +11,7 @@ mod loading;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod settings;
+mod spectators;
 mod upgrades;
 #[cfg(target_os = "linux")]
 mod workers;

@@ -24,6 +24,16 @@ fn workers(engine: &Process) -> BTreeSet<i32> {
 }
 
 #[tokio::test]
+async fn a_worker_has_no_large_reserve_of_memory_beyond_its_cap() {
+    let engine = host(&TestStore::memory(), &tally(&[])).args(["--plugin-memory=16MiB"]).start();
+    engine.client().start(TALLY).await;
+    let limits = |worker| fs::read_to_string(format!("/proc/{worker}/limits")).ok();
+    let limits = workers(&engine).into_iter().find_map(limits).unwrap();
+    let cap = limits.split("Max address space").nth(1).unwrap().split_whitespace().next().unwrap();
+    assert!(cap.parse::<u64>().unwrap() < 256 << 20, "{cap}");
+}
+
+#[tokio::test]
 async fn retrying_a_fatal_move_costs_no_further_worker() {
     let engine = host(&TestStore::memory(), &tally(&[])).start();
     let client = engine.client();

@@ -34,13 +34,17 @@ async fn calls_are_refused_while_the_database_is_down_and_play_resumes_by_itself
     let mut cluster = Cluster::start();
     let (a, b) = (cluster.client(0), cluster.client(1));
     let table = a.start(NOUGHTS).await;
-    let watch = b.watch(&table, &table.owner, Some(0)).await;
+    let mut watch = b.watch(&table, &table.owner, Some(0)).await;
+    // A watch that is still reading the log when the database goes is ended, for its client to resume.
+    let mut seen = watch.until(table.created.version).await;
 
     cluster.postgres.crash();
     until_readiness_is(&cluster, false).await;
     // Nothing ends the outage but this test, so no call can have waited for it.
     let (code, why) = (Code::Unavailable, "STORE_UNAVAILABLE");
     assert_refused(a.call(table.get(&table.owner)).await, code, why);
+    let refusal = a.call(table.get(&table.owner)).await.unwrap_err();
+    assert_eq!(refusal.message(), "the store failed", "the cause may name hosts and users");
     assert_refused(a.call(table.submit(0, "a1")).await, code, why);
     assert_refused(a.call(new_session(NOUGHTS)).await, code, why);
     assert_refused(a.call(pb::ListSessionsRequest::default()).await, code, why);
@@ -50,7 +54,8 @@ async fn calls_are_refused_while_the_database_is_down_and_play_resumes_by_itself
     cluster.postgres.restart();
     until_readiness_is(&cluster, true).await;
     assert_eq!(a.play(&table, &QUICK_WIN).await.winners, [0]);
-    assert_eq!(watch.rest().await, a.history(&table, &table.owner).await);
+    seen.extend(watch.rest().await);
+    assert_eq!(seen, a.history(&table, &table.owner).await);
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]

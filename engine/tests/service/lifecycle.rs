@@ -138,3 +138,34 @@ async fn an_idle_session_leaves_memory_and_comes_back(store: TestStore) {
     assert_eq!(engine.get(&table, &table.tokens[1]).await, before);
     assert_eq!(engine.play(&table, &QUICK_WIN[2..]).await.winners, [0]);
 }
+
+#[tokio::test]
+async fn past_idle_sessions_the_least_used_leave_memory_but_watched_ones_stay() {
+    let engine = TestStore::memory().serve_with(&[("idle_sessions", "6")]).await;
+    let watched = engine.start(NOUGHTS).await;
+    let mut watch = engine.watch(&watched, &watched.owner, None).await;
+    watch.next().await;
+    let mut tables = Vec::new();
+    for _ in 0..30 {
+        tables.push(engine.start(NOUGHTS).await);
+        assert!(engine.engine.sessions_in_memory() <= 7);
+    }
+    assert!(engine.engine.sessions_in_memory() >= 4);
+    for table in tables.iter().chain([&watched]) {
+        assert_eq!(engine.play(table, &QUICK_WIN).await.winners, [0]);
+    }
+    assert_eq!(moves_in(&watch.rest().await), QUICK_WIN);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_game_is_played_on_any_number_of_threads() {
+    for threads in ["1", "3"] {
+        let mut engine = TestStore::sqlite().launch().args(["--threads", threads]).start();
+        let client = engine.client();
+        let table = client.start(NOUGHTS).await;
+        let watch = client.watch(&table, &table.owner, Some(0)).await;
+        client.play(&table, &QUICK_WIN).await;
+        assert_eq!(moves_in(&watch.rest().await), QUICK_WIN);
+        assert!(engine.terminate().success());
+    }
+}

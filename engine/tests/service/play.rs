@@ -114,6 +114,35 @@ async fn a_client_that_never_reads_delays_nobody_and_misses_nothing(store: TestS
     }
 }
 
+#[tokio::test(flavor = "multi_thread")]
+async fn a_move_keeps_its_place_and_is_finished_after_its_stream_is_dropped() {
+    let store = TestStore::sqlite();
+    let engine = store.serve_with(&[("max_calls_in_flight", "3")]).await;
+    let table = engine.start(NOUGHTS).await;
+    let mut watch = engine.watch(&table, &table.owner, None).await;
+    watch.next().await;
+    let held = store.hold_commits();
+    let mut link = Link::open(&engine).await;
+    // Calls begin in order, so the move is under way once the second is refused.
+    let nameless = pb::SubmitMoveRequest::default();
+    link.send([(1, Call::Move(table.submit(0, "b2"))), (2, Call::Move(nameless))]);
+    assert!(matches!(link.next(2).await, Item::Refused(_)));
+    drop(link);
+
+    // The move has one place, and these two streams have the others once the first is gone.
+    let _second = Link::open(&engine).await;
+    let (mut third, nothing) = (None, stream::pending::<pb::PlayRequest>);
+    eventually("the stream is gone", async || {
+        third = engine.sessions().play(nothing()).await.ok();
+        third.is_some()
+    })
+    .await;
+    let games = engine.call(pb::ListGamesRequest::default()).await;
+    assert_refused(games, Code::ResourceExhausted, "OVERLOADED");
+    drop(held);
+    assert_eq!(crate::moves_in(&[watch.next().await]), ["b2"]);
+}
+
 #[tokio::test]
 async fn a_watch_can_be_ended_and_its_tag_used_again() {
     let engine = TestStore::memory().serve_with(&[("max_watchers", "1")]).await;

@@ -7,6 +7,7 @@ mod addresses;
 mod feed;
 mod files;
 mod fixtures;
+mod intake;
 mod lists;
 mod logs;
 mod manual;

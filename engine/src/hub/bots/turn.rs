@@ -9,7 +9,7 @@ use super::pool::Place;
 use crate::error::{Reason, Refusal, Result};
 use crate::hub::{Action, Hub, SessionId};
 use crate::referee::{Board, Duty, Entropy, Offer, Proposal, Session, Table, rules_refusal};
-use crate::rules::{Bargain, GameResult, Level, Mind, Origin, Script, Seat, Seats};
+use crate::rules::{Bargain, GameResult, Level, Mind, Script, Seat, Seats};
 
 /// Only a slow game or a busy machine takes this long over a level's work.
 pub const MOST_THINKING_TIME: Duration = Duration::from_secs(1);
@@ -46,7 +46,7 @@ impl Hub {
                 entropy: Entropy::new(),
             },
         };
-        self.act_as(id.clone(), duty.seat, action).await
+        self.act_as(id, duty.seat, action).await
     }
 
     /// A game whose search fails can still be played.
@@ -116,8 +116,7 @@ impl Hub {
 }
 
 pub fn from_here(session: &Session, board: &Board) -> Script {
-    let origin = Origin::Resume { state: board.state.clone(), seats: session.players.len() };
-    Script { origin, steps: Vec::new() }
+    Script { origin: board.origin(session), steps: Vec::new() }
 }
 
 fn warn(id: &SessionId, instead: &str, refusal: &Refusal) {

@@ -89,7 +89,7 @@ impl Catalogue {
                     archive.replays_alike(&probed.rules).await.map_err(|refusal| match refusal
                         .reason
                     {
-                        Reason::StoreUnavailable => Skip::NotNow(refusal.message),
+                        Reason::StoreUnavailable => Skip::NotNow(refusal.to_string()),
                         _ => Skip::Bad(format!("{refusal}; changed rules need a new version")),
                     })?;
                 }

@@ -99,6 +99,7 @@ impl Child {
     fn spawn(mut command: Command, timeout: Duration, muted: bool) -> io::Result<Self> {
         let (ours, theirs) = UnixStream::pair()?;
         let output = || if muted { Stdio::null() } else { io::stderr().into() };
+        command.envs(crate::plugin::CAPPED_ENVIRONMENT);
         command.stdin(OwnedFd::from(theirs)).stdout(output()).stderr(output());
         // The game's time begins with the first note, once the process is up.
         Ok(Self { process: command.spawn()?, socket: BufReader::new(ours), timeout })

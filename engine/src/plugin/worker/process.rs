@@ -107,6 +107,7 @@ impl Worker {
             .arg(&library.path)
             .args([library.digest.clone(), limits.memory.to_string()])
             .env_clear()
+            .envs(crate::plugin::CAPPED_ENVIRONMENT)
             .current_dir("/")
             .stdin(OwnedFd::from(theirs))
             // What a library prints may hold a game's secrets.

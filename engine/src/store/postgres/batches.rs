@@ -1,4 +1,4 @@
-//! Gathers writes into batches. Whatever arrives while every lane is busy shares the next
+//! Gathers writes, or reads, into batches. Whatever arrives while every lane is busy shares the next
 //! statement, so a slower database makes larger batches instead of a longer queue.
 
 use std::sync::Arc;
@@ -13,25 +13,24 @@ use crate::store::{Result, StoreError};
 pub const LANES: usize = 2;
 const MAX_BATCH: usize = 512;
 
-/// A kind of write.
+/// A kind of statement.
 pub trait Batched: Clone + Send + Sync + 'static {
-    type Write: Send + Sync;
+    const IS_COMMIT: bool = true;
+
+    type Input: Send + Sync;
     type Output: Send;
 
     /// The order in which the statement takes locks.
-    fn order(first: &Self::Write, second: &Self::Write) -> std::cmp::Ordering;
+    fn order(first: &Self::Input, second: &Self::Input) -> std::cmp::Ordering;
 
     /// Whether two neighbours in that order cannot share a statement.
-    fn clash(first: &Self::Write, second: &Self::Write) -> bool;
+    fn clash(first: &Self::Input, second: &Self::Input) -> bool;
 
-    /// Returns one output for each write.
-    fn store(
-        &self,
-        batch: &[Self::Write],
-    ) -> impl Future<Output = Result<Vec<Self::Output>>> + Send;
+    /// Returns one output for each input.
+    fn run(&self, batch: &[Self::Input]) -> impl Future<Output = Result<Vec<Self::Output>>> + Send;
 }
 
-type Job<B> = (<B as Batched>::Write, oneshot::Sender<Result<<B as Batched>::Output>>);
+type Job<B> = (<B as Batched>::Input, oneshot::Sender<Result<<B as Batched>::Output>>);
 
 pub struct Batches<B: Batched> {
     queue: parking_lot::RwLock<Option<mpsc::UnboundedSender<Job<B>>>>,
@@ -46,10 +45,10 @@ impl<B: Batched> Batches<B> {
         Self { queue: Some(queue).into(), lanes: Mutex::new(lanes) }
     }
 
-    pub async fn write(&self, write: B::Write) -> Result<B::Output> {
+    pub async fn ask(&self, input: B::Input) -> Result<B::Output> {
         let (caller, answer) = oneshot::channel();
         if let Some(queue) = &*self.queue.read() {
-            _ = queue.send((write, caller));
+            _ = queue.send((input, caller));
         } else {
             return Err(StoreError::closed());
         }
@@ -68,18 +67,20 @@ async fn serve<B: Batched>(kind: B, queue: Arc<Mutex<mpsc::UnboundedReceiver<Job
     while !jobs.is_empty() || queue.lock().await.recv_many(&mut jobs, MAX_BATCH).await > 0 {
         jobs.sort_by(|first, second| B::order(&first.0, &second.0));
         let (mut batch, mut callers) = (Vec::with_capacity(jobs.len()), Vec::new());
-        for (write, caller) in std::mem::take(&mut jobs) {
-            if batch.last().is_some_and(|last| B::clash(last, &write)) {
-                jobs.push((write, caller));
+        for (input, caller) in std::mem::take(&mut jobs) {
+            if batch.last().is_some_and(|last| B::clash(last, &input)) {
+                jobs.push((input, caller));
             } else {
-                batch.push(write);
+                batch.push(input);
                 callers.push(caller);
             }
         }
         let began = Instant::now();
-        match kind.store(&batch).await {
+        match kind.run(&batch).await {
             Ok(outputs) => {
-                crate::metrics::commit(began.elapsed(), batch.len());
+                if B::IS_COMMIT {
+                    crate::metrics::commit(began.elapsed(), batch.len());
+                }
                 callers.into_iter().zip(outputs).for_each(|(to, output)| _ = to.send(Ok(output)));
             }
             Err(error) => callers.into_iter().for_each(|to| _ = to.send(Err(error.clone()))),

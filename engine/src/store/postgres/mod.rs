@@ -35,6 +35,7 @@ use clock::DatabaseClock;
 use connector::{Connector, Task};
 use database::Database;
 use line::{Announcer, Line};
+use reads::Versions;
 use writes::{Appends, Creations};
 
 const GENERAL_CONNECTIONS: usize = 6;
@@ -48,6 +49,7 @@ pub struct PostgresStore {
     reserved: Database,
     creations: Batches<Creations>,
     appends: Batches<Appends>,
+    versions: Batches<Versions>,
     announcer: Announcer,
     hints: broadcast::Sender<Hint>,
     clock: Arc<DatabaseClock>,
@@ -89,6 +91,7 @@ impl PostgresStore {
         Ok(Self {
             creations: Batches::start(Creations(reserved.clone())),
             appends: Batches::start(Appends(reserved.clone(), announcer.clone())),
+            versions: Batches::start(Versions(db.clone())),
             line: Mutex::new(Some(Task::spawn(line.keep(connection, outbox)))),
             db,
             reserved,
@@ -116,11 +119,11 @@ impl Store for PostgresStore {
     }
 
     async fn create(&self, session: NewSession) -> Result<Option<SessionKey>> {
-        self.creations.write(session).await
+        self.creations.ask(session).await
     }
 
     async fn append(&self, append: Append) -> Result<Written> {
-        self.appends.write(append).await
+        self.appends.ask(append).await
     }
 
     async fn postpone(
@@ -163,7 +166,12 @@ impl Store for PostgresStore {
     }
 
     async fn read_after(&self, key: SessionKey, version: u64) -> Result<Option<Vec<Vec<u8>>>> {
-        reads::log(&self.db, key, version).await
+        // Nearly always there is nothing new, and one statement can tell that to many.
+        match self.versions.ask(key).await? {
+            None => Ok(None),
+            Some(head) if head <= version => Ok(Some(Vec::new())),
+            Some(_) => reads::log(&self.db, key, version).await,
+        }
     }
 
     async fn heads(&self, keys: &[SessionKey]) -> Result<Vec<(SessionKey, u64)>> {
@@ -216,7 +224,7 @@ impl Store for PostgresStore {
     }
 
     async fn close(&self) {
-        tokio::join!(self.creations.close(), self.appends.close());
+        tokio::join!(self.creations.close(), self.appends.close(), self.versions.close());
         let line = self.line.lock().take();
         if let Some(line) = line {
             line.stop().await;

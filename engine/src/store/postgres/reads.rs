@@ -1,7 +1,11 @@
 //! The statements that read sessions and outages.
 
+use std::cmp::Ordering;
+use std::collections::HashMap;
+
 use tokio_postgres::Row;
 
+use super::batches::Batched;
 use super::database::Database;
 use crate::rules::Seats;
 use crate::store::{Head, Listed, Outage, Result, RulesId, SessionKey, Stored, signed};
@@ -46,6 +50,30 @@ pub async fn heads(db: &Database, keys: &[SessionKey]) -> Result<Vec<(SessionKey
     let keys: Vec<i64> = keys.iter().map(|key| key.0).collect();
     let head = |row: &Row| Ok((SessionKey(row.try_get(0)?), row.try_get::<_, i64>(1)? as u64));
     db.rows(sql, &[&keys]).await?.iter().map(head).collect()
+}
+
+/// Each session's version, unless it is deleted.
+#[derive(Clone)]
+pub struct Versions(pub Database);
+
+impl Batched for Versions {
+    const IS_COMMIT: bool = false;
+
+    type Input = SessionKey;
+    type Output = Option<u64>;
+
+    fn order(first: &SessionKey, second: &SessionKey) -> Ordering {
+        first.cmp(second)
+    }
+
+    fn clash(_: &SessionKey, _: &SessionKey) -> bool {
+        false
+    }
+
+    async fn run(&self, keys: &[SessionKey]) -> Result<Vec<Option<u64>>> {
+        let found: HashMap<_, _> = heads(&self.0, keys).await?.into_iter().collect();
+        Ok(keys.iter().map(|key| found.get(key).copied()).collect())
+    }
 }
 
 pub async fn due(

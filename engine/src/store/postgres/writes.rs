@@ -24,7 +24,7 @@ fn number(time: Option<Timestamp>) -> Option<i64> {
 pub struct Appends(pub Database, pub Announcer);
 
 impl Batched for Appends {
-    type Write = Append;
+    type Input = Append;
     type Output = Written;
 
     fn order(first: &Append, second: &Append) -> Ordering {
@@ -35,7 +35,7 @@ impl Batched for Appends {
         first.key == second.key
     }
 
-    async fn store(&self, batch: &[Append]) -> Result<Vec<Written>> {
+    async fn run(&self, batch: &[Append]) -> Result<Vec<Written>> {
         let row = (self.0)
             .row(
                 include_str!("statements/append.sql"),
@@ -65,7 +65,7 @@ impl Batched for Appends {
 pub struct Creations(pub Database);
 
 impl Batched for Creations {
-    type Write = NewSession;
+    type Input = NewSession;
     type Output = Option<SessionKey>;
 
     fn order(first: &NewSession, second: &NewSession) -> Ordering {
@@ -77,7 +77,7 @@ impl Batched for Creations {
         false
     }
 
-    async fn store(&self, batch: &[NewSession]) -> Result<Vec<Option<SessionKey>>> {
+    async fn run(&self, batch: &[NewSession]) -> Result<Vec<Option<SessionKey>>> {
         let tags = batch.iter().zip(1_i64..);
         let tags: Vec<_> =
             tags.flat_map(|(new, place)| new.tags.iter().map(move |tag| (place, tag))).collect();

@@ -8,6 +8,8 @@ use anyhow::{Result, bail};
 use rusqlite::Connection;
 
 use super::CACHED_STATEMENTS;
+use super::checkpoints::MAX_LOG_PAGES;
+use super::intake::Intake;
 
 /// The format's version is the number of these that have run. They only ever add.
 const MIGRATIONS: &[&str] = &[include_str!("migrations/1_sessions.sql")];
@@ -20,6 +22,15 @@ pub struct StoreFile {
     pub connection: Connection,
     /// Dropped after the connection. The kernel frees it if the engine is killed.
     _lock: File,
+}
+
+impl StoreFile {
+    /// Afterwards the other tables hold all that is stored.
+    pub fn file_intake(&mut self) -> rusqlite::Result<()> {
+        let db = self.connection.transaction()?;
+        Intake::read(&db)?.file(&db)?;
+        db.commit()
+    }
 }
 
 pub fn open(path: &Path) -> Result<StoreFile> {
@@ -47,12 +58,17 @@ pub fn open(path: &Path) -> Result<StoreFile> {
     if journal != "wal" {
         bail!("its file system cannot hold a write-ahead log");
     }
-    connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
+    make_durable(&connection)?;
+    connection.pragma_update(None, "wal_autocheckpoint", MAX_LOG_PAGES)?;
     connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
     migrate(&mut connection, version)?;
     // A killed engine may have left a commit written but not synced, and reads will show it.
     File::open(format!("{}-wal", path.display())).and_then(|log| log.sync_all()).ok();
     Ok(StoreFile { path, connection, _lock: lock })
+}
+
+pub(super) fn make_durable(connection: &Connection) -> rusqlite::Result<()> {
+    connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")
 }
 
 /// The store holds the seeds of dice yet to be thrown, so only its owner may read it.

@@ -27,13 +27,13 @@ impl Indexes for SqliteStore {
             keys.truncate(block.count);
             Ok(keys)
         };
-        self.readers.read(read).await
+        self.query(read).await
     }
 
     async fn keys_tagged(&self, tag: Hash, block: Block) -> Result<Vec<i64>> {
         let sql =
             "SELECT session FROM tags WHERE hash = ? AND session < ? ORDER BY session DESC LIMIT ?";
-        self.readers.read(move |db| column(db, sql, (tag, block.before, signed(block.count)))).await
+        self.query(move |db| column(db, sql, (tag, block.before, signed(block.count)))).await
     }
 
     async fn matching(&self, query: &Query, keys: Vec<i64>) -> Result<Vec<Listed>> {
@@ -42,7 +42,7 @@ impl Indexes for SqliteStore {
             let found = keys.iter().filter_map(|&key| check(db, &query, key).transpose());
             found.take(query.limit).collect()
         };
-        self.readers.read(read).await
+        self.query(read).await
     }
 }
 

@@ -1,13 +1,17 @@
 //! The default store: one SQLite file in WAL mode, synced at every commit.
 
 pub(super) mod backup;
+mod checkpoints;
 pub(super) mod file;
+mod filing;
 mod indexes;
+mod intake;
 mod readers;
 mod reads;
 mod writer;
 mod writes;
 
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -24,6 +28,7 @@ use super::{
     RulesId, SessionKey, Store, StoreError, Stored, Written, search,
 };
 use crate::time::{Clock, Timestamp};
+use intake::{Intake, Scope};
 use readers::Readers;
 use writer::Writer;
 
@@ -42,6 +47,9 @@ const CACHED_STATEMENTS: usize = 32;
 pub fn libraries_folder(store: &Path) -> PathBuf {
     store.with_added_extension("libraries")
 }
+
+trait Statements<T>: FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static {}
+impl<T, F: FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static> Statements<T> for F {}
 
 pub struct SqliteStore {
     readers: Arc<Readers>,
@@ -64,6 +72,38 @@ impl SqliteStore {
         };
         open().with_context(|| format!("cannot open the store {}", path.display()))
     }
+
+    async fn change<T: Send + 'static>(&self, change: impl Statements<T>) -> Result<T> {
+        self.writer.write(move |db, intake| intake.with_filed(db, change)).await
+    }
+
+    async fn query<T: Send + 'static>(&self, query: impl Statements<T>) -> Result<T> {
+        self.query_within(Scope::Everything, query).await
+    }
+
+    /// Sees every write that was answered before it began.
+    async fn query_within<T: Send + 'static>(
+        &self,
+        scope: Scope,
+        query: impl Statements<T>,
+    ) -> Result<T> {
+        let if_filed = move |db: &Connection| {
+            Ok(if scope.is_filed(db)? {
+                ControlFlow::Break(query(db)?)
+            } else {
+                ControlFlow::Continue(query)
+            })
+        };
+        let query = match self.readers.read(if_filed).await? {
+            ControlFlow::Break(output) => return Ok(output),
+            ControlFlow::Continue(query) => query,
+        };
+        match self.writer.write(|db, intake| intake.file(db)).await {
+            Ok(()) => self.readers.read(query).await,
+            // Reads go on while the disk is full.
+            Err(_) => self.writer.rehearse(|db, intake| intake.with_filed(db, query)).await,
+        }
+    }
 }
 
 #[async_trait]
@@ -81,11 +121,11 @@ impl Store for SqliteStore {
     }
 
     async fn create(&self, session: NewSession) -> Result<Option<SessionKey>> {
-        self.writer.write(move |db| writes::create(db, &session)).await
+        self.writer.write(|db, intake| intake.create(db, session)).await
     }
 
     async fn append(&self, append: Append) -> Result<Written> {
-        self.writer.write(move |db| writes::append(db, &append)).await
+        self.writer.write(|db, intake| intake.append(db, append)).await
     }
 
     async fn postpone(
@@ -94,15 +134,15 @@ impl Store for SqliteStore {
         expected_version: u64,
         due: Option<Timestamp>,
     ) -> Result<Written> {
-        self.writer.write(move |db| writes::postpone(db, key, expected_version, due)).await
+        self.change(move |db| writes::postpone(db, key, expected_version, due)).await
     }
 
     async fn delete(&self, deletion: Deletion) -> Result<Written> {
-        self.writer.write(move |db| writes::delete(db, &deletion)).await
+        self.change(move |db| writes::delete(db, &deletion)).await
     }
 
     async fn purge(&self, now: Timestamp) -> Result<()> {
-        while self.writer.write(move |db| writes::purge(db, now)).await? {}
+        while self.change(move |db| writes::purge(db, now)).await? {}
         Ok(())
     }
 
@@ -113,7 +153,7 @@ impl Store for SqliteStore {
         known: i64,
     ) -> Result<Vec<Outage>> {
         let (rules, clock) = (rules.to_vec(), self.clock.clone());
-        let beat = move |db: &Connection| {
+        let beat = move |db: &Connection, _: &mut Intake| {
             writes::beat(db, &rules, clock.now(), min_gap)?;
             reads::outages(db, known)
         };
@@ -122,14 +162,14 @@ impl Store for SqliteStore {
 
     async fn read(&self, id: &str) -> Result<Stored> {
         let id = id.to_owned();
-        self.readers.read(move |db| reads::session(db, &id)).await
+        self.query_within(Scope::Session(id.clone()), move |db| reads::session(db, &id)).await
     }
 
     async fn read_after(&self, key: SessionKey, version: u64) -> Result<Option<Vec<Vec<u8>>>> {
         let read = move |db: &Connection| {
             reads::version(db, key)?.map(|_| reads::log(db, key, version)).transpose()
         };
-        self.readers.read(read).await
+        self.query(read).await
     }
 
     async fn heads(&self, keys: &[SessionKey]) -> Result<Vec<(SessionKey, u64)>> {
@@ -138,11 +178,11 @@ impl Store for SqliteStore {
             let head = |key| Ok(reads::version(db, key)?.map(|version| (key, version)));
             keys.into_iter().filter_map(|key| head(key).transpose()).collect()
         };
-        self.readers.read(read).await
+        self.query(read).await
     }
 
     async fn created_by(&self, request: Hash) -> Result<Option<String>> {
-        self.readers.read(move |db| reads::created_by(db, request)).await
+        self.query(move |db| reads::created_by(db, request)).await
     }
 
     async fn list(&self, query: Query) -> Result<Vec<Listed>> {
@@ -151,34 +191,34 @@ impl Store for SqliteStore {
 
     async fn due(&self, until: Timestamp, rules: &[RulesId], limit: usize) -> Result<Vec<String>> {
         let rules = rules.to_vec();
-        self.readers.read(move |db| reads::due(db, until, &rules, limit)).await
+        self.query(move |db| reads::due(db, until, &rules, limit)).await
     }
 
     async fn ended_before(&self, time: Timestamp, limit: usize) -> Result<Vec<String>> {
-        self.readers.read(move |db| reads::ended_before(db, time, limit)).await
+        self.query(move |db| reads::ended_before(db, time, limit)).await
     }
 
     async fn changes(&self, tenant: &str, after: &Cursor, limit: usize) -> Result<Option<Changes>> {
         let (identity, tenant, after) = (self.identity, tenant.to_owned(), after.clone());
-        self.readers.read(move |db| reads::changes(db, identity, &tenant, &after, limit)).await
+        self.query(move |db| reads::changes(db, identity, &tenant, &after, limit)).await
     }
 
     async fn present_cursor(&self) -> Result<Cursor> {
-        Ok(self.identity.cursor(&[self.readers.read(reads::last_commit).await?]))
+        Ok(self.identity.cursor(&[self.query(reads::last_commit).await?]))
     }
 
     async fn open_sessions(&self, tenant: &str) -> Result<u64> {
         let tenant = tenant.to_owned();
-        self.readers.read(move |db| reads::open_sessions(db, &tenant)).await
+        self.query(move |db| reads::open_sessions(db, &tenant)).await
     }
 
     async fn recent_sessions(&self, game: &str, version: u32, limit: usize) -> Result<Vec<String>> {
         let rules = RulesId { game: game.to_owned(), version };
-        self.readers.read(move |db| reads::recent(db, &rules, limit)).await
+        self.query(move |db| reads::recent(db, &rules, limit)).await
     }
 
     async fn rules_in_use(&self) -> Result<Vec<RulesId>> {
-        self.readers.read(reads::rules_in_use).await
+        self.query(reads::rules_in_use).await
     }
 
     async fn close(&self) {

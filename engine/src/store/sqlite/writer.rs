@@ -4,19 +4,30 @@
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use futures_util::FutureExt;
 use parking_lot::Mutex;
 use rusqlite::{Connection, TransactionBehavior};
+use tokio::runtime::Handle;
 use tokio::sync::{mpsc, oneshot};
 
+use super::checkpoints::Checkpoints;
 use super::file::StoreFile;
+use super::intake::Intake;
 use crate::store::{Result, StoreError};
 
 const MAX_BATCH: usize = 1024;
 
-/// A sync costs as much as a dozen writes, so under load a smaller batch waits for company.
+/// After a batch of this size the engine is busy, and saving CPU counts for more than a millisecond.
+const BUSY_BATCH: usize = 8;
+
+/// A sync costs as much CPU as dozens of writes, so a busy engine's smaller batch waits for more.
 const WORTHWHILE_BATCH: usize = 24;
 const LINGER_STEP: Duration = Duration::from_micros(400);
 const MAX_LINGER_STEPS: usize = 3;
+
+/// Filing more at once is cheaper, but no move is stored meanwhile.
+const FILED_AT_ONCE: usize = 128;
+const FILED_AT_ONCE_IF_BUSY: usize = 1024;
 
 pub struct Writer {
     queue: mpsc::UnboundedSender<Order>,
@@ -24,24 +35,35 @@ pub struct Writer {
 }
 
 enum Order {
-    Write(Box<dyn Job>),
+    Write(Box<dyn Job>, Handle),
+    Rehearse(Box<dyn Job>),
     Close,
 }
 
+/// An error fails the whole batch, so a conflict must be a value.
+pub trait Work<T>:
+    FnOnce(&Connection, &mut Intake) -> rusqlite::Result<T> + Send + 'static
+{
+}
+impl<T, F> Work<T> for F where
+    F: FnOnce(&Connection, &mut Intake) -> rusqlite::Result<T> + Send + 'static
+{
+}
+
 trait Job: Send {
-    fn run(&mut self, db: &Connection) -> rusqlite::Result<()>;
+    fn run(&mut self, db: &Connection, intake: &mut Intake) -> rusqlite::Result<()>;
     fn answer(self: Box<Self>, commit: Result<()>);
 }
 
-struct Write<F, T> {
-    write: F,
+struct Task<F, T> {
+    work: Option<F>,
     output: Option<T>,
     caller: oneshot::Sender<Result<T>>,
 }
 
-impl<F: Fn(&Connection) -> rusqlite::Result<T> + Send, T: Send> Job for Write<F, T> {
-    fn run(&mut self, db: &Connection) -> rusqlite::Result<()> {
-        self.output = Some((self.write)(db)?);
+impl<F: Work<T>, T: Send> Job for Task<F, T> {
+    fn run(&mut self, db: &Connection, intake: &mut Intake) -> rusqlite::Result<()> {
+        self.output = self.work.take().map(|work| work(db, intake)).transpose()?;
         Ok(())
     }
 
@@ -51,21 +73,32 @@ impl<F: Fn(&Connection) -> rusqlite::Result<T> + Send, T: Send> Job for Write<F,
 }
 
 impl Writer {
-    pub fn start(file: StoreFile) -> std::io::Result<Self> {
+    pub fn start(file: StoreFile) -> anyhow::Result<Self> {
         let (queue, orders) = mpsc::unbounded_channel();
-        let thread = thread::Builder::new().name("store".into()).spawn(|| serve(file, orders))?;
+        let checkpoints = Checkpoints::start(&file.path)?;
+        let serve = || serve(file, checkpoints, orders);
+        let thread = thread::Builder::new().name("store".into()).spawn(serve)?;
         Ok(Self { queue, thread: Mutex::new(Some(thread)) })
     }
 
-    /// Returns once the transaction that holds the write is synced. An error from `write` fails
-    /// the whole batch, so it must report a conflict as a value.
-    pub async fn write<T: Send + 'static>(
+    /// Returns once the transaction that holds the work is synced.
+    pub fn write<T: Send + 'static>(&self, work: impl Work<T>) -> impl Future<Output = Result<T>> {
+        self.order(work, |job| Order::Write(job, Handle::current()))
+    }
+
+    /// Does the work in a transaction of its own, which is undone. That needs no room on the disk.
+    pub async fn rehearse<T: Send + 'static>(&self, work: impl Work<T>) -> Result<T> {
+        self.order(work, Order::Rehearse).await
+    }
+
+    fn order<T: Send + 'static, W: Work<T>, O: FnOnce(Box<dyn Job>) -> Order>(
         &self,
-        write: impl Fn(&Connection) -> rusqlite::Result<T> + Send + 'static,
-    ) -> Result<T> {
+        work: W,
+        order: O,
+    ) -> impl Future<Output = Result<T>> + use<T, W, O> {
         let (caller, answer) = oneshot::channel();
-        _ = self.queue.send(Order::Write(Box::new(Write { write, output: None, caller })));
-        answer.await.map_err(|_| StoreError::closed())?
+        _ = self.queue.send(order(Box::new(Task { work: Some(work), output: None, caller })));
+        answer.map(|answer| answer.map_err(|_| StoreError::closed())?)
     }
 
     pub async fn close(&self) {
@@ -75,45 +108,87 @@ impl Writer {
     }
 }
 
-fn serve(mut file: StoreFile, mut queue: mpsc::UnboundedReceiver<Order>) {
-    let mut orders = Vec::new();
+fn serve(
+    mut file: StoreFile,
+    mut checkpoints: Checkpoints,
+    mut queue: mpsc::UnboundedReceiver<Order>,
+) {
+    let (mut orders, mut intake) = (Vec::new(), None);
     let mut is_busy = false;
     while queue.blocking_recv_many(&mut orders, MAX_BATCH) > 0 {
         if is_busy {
             linger(&mut queue, &mut orders);
         }
-        let mut batch = Vec::with_capacity(orders.len());
+        let (mut batch, mut runtime) = (Vec::with_capacity(orders.len()), None);
         for order in orders.drain(..) {
             match order {
-                Order::Write(job) => batch.push(job),
+                Order::Write(job, callers) => {
+                    batch.push(job);
+                    runtime = Some(callers);
+                }
+                Order::Rehearse(mut job) => {
+                    let outcome = rehearse(&mut file.connection, &mut *job);
+                    job.answer(outcome.map_err(StoreError::from));
+                }
                 Order::Close => queue.close(),
             }
         }
+        let Some(runtime) = runtime else { continue };
         let began = Instant::now();
-        let outcome = commit(&mut file.connection, &mut batch).map_err(StoreError::from);
+        let outcome = commit(&mut file.connection, &mut intake, |db, intake| {
+            batch.iter_mut().try_for_each(|job| job.run(db, intake))
+        });
         crate::metrics::commit(began.elapsed(), batch.len());
-        // A lone client sends nothing more until it is answered, and so is never kept waiting.
-        is_busy = batch.len() + queue.len() > 1;
-        batch.into_iter().for_each(|job| job.answer(outcome.clone()));
+        is_busy = batch.len() + queue.len() >= BUSY_BATCH;
+        let outcome = outcome.map_err(StoreError::from);
+        // From this thread, each answer would take a system call to wake the runtime.
+        runtime.spawn(async move { batch.into_iter().for_each(|job| job.answer(outcome.clone())) });
+
+        // The callers have their answers to work on meanwhile. What fails is tried again next time.
+        let enough = if is_busy { FILED_AT_ONCE_IF_BUSY } else { FILED_AT_ONCE };
+        if intake.as_ref().is_some_and(|intake| intake.unfiled() >= enough) {
+            _ = commit(&mut file.connection, &mut intake, |db, intake| intake.file(db));
+        }
+        _ = checkpoints.keep_up(&file.connection);
     }
+    checkpoints.stop();
+    // What cannot be filed now stays in the intake for the next engine.
+    _ = file.file_intake();
 }
 
 /// Gathers more orders for as long as they keep coming.
 fn linger(queue: &mut mpsc::UnboundedReceiver<Order>, orders: &mut Vec<Order>) {
     for _ in 0..MAX_LINGER_STEPS {
-        if orders.len() >= WORTHWHILE_BATCH {
-            return;
+        if orders.len() + queue.len() >= WORTHWHILE_BATCH {
+            break;
         }
+        let before = queue.len();
         thread::sleep(LINGER_STEP);
-        if queue.is_empty() {
-            return;
+        if queue.len() == before {
+            break;
         }
+    }
+    if !queue.is_empty() {
         queue.blocking_recv_many(orders, MAX_BATCH);
     }
 }
 
-fn commit(connection: &mut Connection, batch: &mut [Box<dyn Job>]) -> rusqlite::Result<()> {
-    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    batch.iter_mut().try_for_each(|job| job.run(&transaction))?;
-    transaction.commit()
+/// `known` is lost if this fails, since only the file can then tell what is in the intake.
+fn commit(
+    connection: &mut Connection,
+    known: &mut Option<Intake>,
+    work: impl FnOnce(&Connection, &mut Intake) -> rusqlite::Result<()>,
+) -> rusqlite::Result<()> {
+    let db = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    let mut intake = known.take().map_or_else(|| Intake::read(&db), Ok)?;
+    work(&db, &mut intake)?;
+    intake.store(&db)?;
+    db.commit()?;
+    *known = Some(intake);
+    Ok(())
+}
+
+fn rehearse(connection: &mut Connection, job: &mut dyn Job) -> rusqlite::Result<()> {
+    let db = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    job.run(&db, &mut Intake::read(&db)?)
 }

@@ -1,70 +1,13 @@
-//! The statements that change the store. Each checks before it writes, so a conflict leaves
-//! nothing to undo and the rest of its batch goes on.
+//! The changes that do not go through the intake. Each checks before it writes, so a conflict
+//! leaves nothing to undo and the rest of its batch goes on.
 
 use std::time::Duration;
 
-use rusqlite::{Connection, OptionalExtension, Result, params};
+use rusqlite::{Connection, OptionalExtension, Result};
 
 use super::WITH_LOG;
-use crate::store::{
-    Append, Deletion, NewSession, OUTAGES_KEPT, RulesId, SessionKey, Written, signed,
-};
+use crate::store::{Deletion, OUTAGES_KEPT, RulesId, SessionKey, Written, signed};
 use crate::time::{Timestamp, milliseconds};
-
-pub fn create(db: &Connection, new: &NewSession) -> Result<Option<SessionKey>> {
-    let inserted = db
-        .prepare_cached(
-            "INSERT INTO sessions
-                 (id, tenant, request, game, rules_version, public, status, ended_at, summary)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-        )?
-        .execute(params![
-            new.id,
-            new.tenant,
-            new.request,
-            new.game,
-            new.rules_version,
-            new.public,
-            new.listing.status as u8,
-            new.listing.ended(new.head),
-            new.listing.summary,
-        ])?;
-    if inserted == 0 {
-        return Ok(None);
-    }
-    let key = SessionKey(db.last_insert_rowid());
-    for tag in &new.tags {
-        let row = (tag.hash, key, tag.seats.0);
-        db.prepare_cached("INSERT OR IGNORE INTO tags VALUES (?, ?, ?)")?.execute(row)?;
-    }
-    let number = push_commit(db, key, new.head.version, None, &new.commit)?;
-    let head = (key, signed(new.head.version), new.head.to_move.0, new.head.time, new.due, number);
-    db.prepare_cached("INSERT INTO heads VALUES (?, ?, ?, ?, ?, ?)")?.execute(head)?;
-    Ok(Some(key))
-}
-
-pub fn append(db: &Connection, append: &Append) -> Result<Written> {
-    let Append { key, head, .. } = *append;
-    let Some((previous, was_due)) = at_head(db, key, append.expected_version)? else {
-        return Ok(Written::Conflict);
-    };
-    let number = push_commit(db, key, head.version, Some(previous), &append.commit)?;
-    db.prepare_cached(
-        "UPDATE heads SET version = ?, to_move = ?, time = ?, last_commit = ? WHERE session = ?",
-    )?
-    .execute((signed(head.version), head.to_move.0, head.time, number, key))?;
-    if let Some(listing) = &append.listing {
-        db.prepare_cached(
-            "UPDATE sessions SET status = ?, summary = ?, ended_at = coalesce(ended_at, ?)
-             WHERE key = ?",
-        )?
-        .execute((listing.status as u8, &listing.summary, listing.ended(head), key))?;
-    }
-    match append.due_after(was_due) {
-        due if due == was_due => Ok(Written::Stored),
-        due => postpone(db, key, head.version, due),
-    }
-}
 
 pub fn postpone(
     db: &Connection,
@@ -82,7 +25,9 @@ pub fn delete(db: &Connection, deletion: &Deletion) -> Result<Written> {
     if at_head(db, key, deletion.expected_version)?.is_none() {
         return Ok(Written::Conflict);
     }
-    let marker = push_commit(db, key, 0, None, &[])?;
+    let marker = db
+        .prepare_cached("INSERT INTO commits (session, version, data) VALUES (?, 0, x'')")?
+        .insert([key])?;
     let erase_log =
         format!("{WITH_LOG} DELETE FROM commits WHERE number IN (SELECT number FROM log)");
     db.prepare_cached(&erase_log)?.execute((key, 0))?;
@@ -142,7 +87,7 @@ pub fn beat(db: &Connection, rules: &[RulesId], now: Timestamp, min_gap: Duratio
 }
 
 /// The last commit and the due time, if the session exists at this version.
-fn at_head(
+pub fn at_head(
     db: &Connection,
     key: SessionKey,
     version: u64,
@@ -150,15 +95,4 @@ fn at_head(
     db.prepare_cached("SELECT last_commit, due FROM heads WHERE session = ? AND version = ?")?
         .query_row((key, signed(version)), |row| row.try_into())
         .optional()
-}
-
-fn push_commit(
-    db: &Connection,
-    key: SessionKey,
-    version: u64,
-    previous: Option<i64>,
-    data: &[u8],
-) -> Result<i64> {
-    db.prepare_cached("INSERT INTO commits (session, version, previous, data) VALUES (?, ?, ?, ?)")?
-        .insert((key, signed(version), previous, data))
 }

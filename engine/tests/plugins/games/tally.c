@@ -3,6 +3,8 @@
  * the rules a move counts n times. Any other move misbehaves as its name says.
  *
  *   -DVERSIONS=1,2       the versions that the build plays
+ *   -DGOAL=300           makes the game longer
+ *   -DNUMBERED           makes each board the number of boards drawn so far
  *   -DBONUS=1            changes the rules, but not their version
  *   -DMENDED             makes "segfault" a harmless move
  *   -DON_LOAD=crash()    runs before the host has called anything
@@ -23,6 +25,9 @@
 
 #ifndef VERSIONS
 #define VERSIONS 1
+#endif
+#ifndef GOAL
+#define GOAL 30
 #endif
 #ifndef BONUS
 #define BONUS 0
@@ -128,6 +133,11 @@ static int has_more_descriptors(void) {
     return open > 1;
 }
 
+/* A worker is given one setting, for its allocator. */
+static int has_environment(void) {
+    return environ[0] && (environ[1] || strncmp(environ[0], "MIMALLOC_", 9));
+}
+
 /* -1 if the text asks for nothing of the kind. */
 static int reach(const char *text) {
     if (!strncmp(text, "read ", 5)) return can_open(text + 5, O_RDONLY);
@@ -136,7 +146,7 @@ static int reach(const char *text) {
     if (!strncmp(text, "signal ", 7)) return kill(atoi(text + 7), 0) == 0;
     if (!strcmp(text, "read-on-load")) return read_on_load;
     if (!strcmp(text, "fork")) return can_fork();
-    if (!strcmp(text, "environment")) return environ[0] != NULL;
+    if (!strcmp(text, "environment")) return has_environment();
     if (!strcmp(text, "descriptors")) return has_more_descriptors();
     return -1;
 }
@@ -165,7 +175,7 @@ static ParlorStatus start(const ParlorSetup *setup, const ParlorOut *out) {
 
 static ParlorStatus turn(ParlorState state, ParlorTurn *turn, const ParlorOut *out) {
     Tally game = load(state);
-    int over = game.total >= 30;
+    int over = game.total >= GOAL;
     turn->kind = over ? PARLOR_TURN_OVER : PARLOR_TURN_SEATS;
     turn->seats = 1u << (game.last == BAD_SEAT ? 9 : over ? 1 - game.mover : game.mover);
     if (over) parlor_print(out, "reached 30");
@@ -212,6 +222,15 @@ static ParlorStatus write_total(ParlorState state, uint32_t viewer, const Parlor
     return PARLOR_OK;
 }
 
+static ParlorStatus write_board(ParlorState state, uint32_t viewer, const ParlorOut *out) {
+#ifdef NUMBERED
+    static Tally drawn;
+    drawn.total++;
+    state.data = (const void *)&drawn;
+#endif
+    return write_total(state, viewer, out);
+}
+
 static ParlorStatus write_json(ParlorState state, uint32_t viewer, const ParlorOut *out) {
     uint32_t last = load(state).last;
     while (last == FLOOD && parlor_print(out, "                ") == 0) {}
@@ -242,7 +261,7 @@ const ParlorGame *parlor_game(void) {
         .write_move = write_move,
         .write_position = write_total,
         .write_json = write_json,
-        .write_board = write_total,
+        .write_board = write_board,
     };
     return &game;
 }

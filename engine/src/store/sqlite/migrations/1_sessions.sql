@@ -69,3 +69,11 @@ CREATE TABLE outages (
     began_at      INTEGER NOT NULL,
     ended_at      INTEGER NOT NULL
 ) STRICT;
+
+-- Creates and commits that are stored, but not yet in the tables above. A row is one batch.
+CREATE TABLE intake (
+    number   INTEGER PRIMARY KEY,
+    -- Their keys, each between commas.
+    sessions TEXT NOT NULL,
+    writes   BLOB NOT NULL
+) STRICT;
