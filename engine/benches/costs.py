@@ -1,0 +1,123 @@
+"""What a move, an idle session and a playout cost, each measured in turn with its peer."""
+
+import json
+import shlex
+import statistics
+import subprocess
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+
+from plot import Bar, bar_charts
+from rig import NOUGHTS, STREAM, Figures, engine, number, shown, table, tool
+
+Round = dict[str, Figures]
+
+# A ratio's title, its figure, the two cases, and the target.
+RATIOS = [
+    ("Single calls: CPU", "cpu_us", "unary", "boardgame.io", "at most 0.25"),
+    ("Single calls: CPU", "cpu_us", "unary", "tonic", "at most 1.6"),
+    ("`Play`: CPU", "cpu_us", "stream", "colyseus", "at most 0.5"),
+    ("`Play`: moves a second", "per_s", "stream", "boardgame.io", "at least 15"),
+    ("`Play`: p99", "p99_ms", "stream-paced", "boardgame.io", "at most 0.1"),
+    ("Single calls: p99", "p99_ms", "unary-paced", "boardgame.io", "at most 0.1"),
+    ("PostgreSQL: moves a second", "per_s", "postgres", "pgbench", "at least 1"),
+    ("Backgammon: CPU", "cpu_us", "backgammon", "stream", "at most 2"),
+    ("Without the cube: CPU", "cpu_us", "cubeless", "stream", "at most 2"),
+    ("Playouts", "per_s", "noughts-playouts", "openspiel-noughts", "at least 5"),
+    ("Playouts", "per_s", "backgammon-playouts", "openspiel-backgammon", "at least 15"),
+]
+PLOTTED = {
+    "boardgame.io": "boardgame.io, in memory",
+    "unary": "Parlor, single calls, on disk",
+    "tonic": "Bare tonic, no rules or store",
+    "colyseus": "Colyseus, a bare move in memory",
+    "stream": "Parlor, Play, on disk",
+}
+CUBELESS = ("--option", "cube=false")
+
+
+@dataclass(frozen=True)
+class Plan:
+    seconds: float
+    idle_sessions: int
+    peer: str | None
+    postgres: str | None
+
+    def play(self, *arguments: object, **settings: object) -> Figures:
+        with engine(**settings) as it:
+            return it.bench(*arguments, "--seconds", self.seconds, "--warm-up", self.seconds / 2)
+
+    def idle(self) -> Figures:
+        with engine() as it:
+            before = it.resident_kib()
+            sessions = ("--sessions", self.idle_sessions)
+            with it.client("bench", "--game", "noughts", "--idle", *STREAM, *sessions) as client:
+                if not (client.stdout and client.stdout.readline()):
+                    raise RuntimeError("the idle sessions were not opened")
+                grown = it.resident_kib() - before
+                client.terminate()
+            return {"kib": grown / self.idle_sessions}
+
+    def playouts(self, *game: str) -> Figures:
+        report = tool("plugin", "bench", *game, "--time", f"{round(self.seconds * 1000)}ms")
+        return {"per_s": number(r"in the game: (\d+)", report)}
+
+    def one_round(self) -> Round:
+        done: Round = {}
+
+        def peer(name: str) -> None:
+            if self.peer:
+                done[name] = json.loads(subprocess.check_output([*shlex.split(self.peer), name]))
+
+        peer("tonic")
+        done["unary"] = self.play(*NOUGHTS)
+        peer("boardgame.io")
+        done["stream"] = self.play(*NOUGHTS, *STREAM)
+        peer("colyseus")
+        done["backgammon"] = self.play("--game", "backgammon", *STREAM)
+        done["cubeless"] = self.play("--game", "backgammon", *CUBELESS, *STREAM)
+        rate = ("--rate", round(done.get("boardgame.io", {"per_s": 2000})["per_s"]))
+        done["stream-paced"] = self.play(*NOUGHTS, *STREAM, *rate)
+        done["unary-paced"] = self.play(*NOUGHTS, *rate)
+        if self.postgres:
+            joint = "&" if "?" in self.postgres else "?"
+            store = f"{self.postgres}{joint}schema=bench_{uuid.uuid4().hex}"
+            done["postgres"] = self.play(*NOUGHTS, *STREAM, store=store)
+            peer("pgbench")
+        done["noughts-playouts"] = self.playouts("noughts-and-crosses")
+        peer("openspiel-noughts")
+        done["backgammon-playouts"] = self.playouts("backgammon", *CUBELESS)
+        peer("openspiel-backgammon")
+        done["idle"] = self.idle()
+        return done
+
+
+def values(rounds: list[Round], case: str, figure: str) -> list[float]:
+    return [done[case][figure] for done in rounds if figure in done.get(case, {})]
+
+
+def median(some: list[float]) -> str:
+    return shown(statistics.median(some)) if some else ""
+
+
+def report(rounds: list[Round]) -> str:
+    figures = ["per_s", "cpu_us", "p50_ms", "p99_ms", "kib"]
+    cases = [[case, *(median(values(rounds, case, it)) for it in figures)] for case in rounds[0]]
+    ratios = []
+    for title, figure, ours, other, target in RATIOS:
+        if ours in rounds[0] and other in rounds[0]:
+            each = [done[ours][figure] / done[other][figure] for done in rounds]
+            spread = f"{shown(min(each))} to {shown(max(each))}"
+            ratios.append([f"{title}, against {other}", median(each), spread, target])
+    titles = ["Case", "A second", "CPU, µs", "p50, ms", "p99, ms", "KiB each"]
+    return table(titles, cases) + "\n" + table(["Ratio", "Median", "Range", "Target"], ratios)
+
+
+def draw(rounds: list[Round], path: Path) -> None:
+    def bars(figure: str) -> list[Bar]:
+        known = [case for case in PLOTTED if case in rounds[0]]
+        return [Bar(PLOTTED[case], values(rounds, case, figure)) for case in known]
+
+    charts = {"Server CPU for a move, µs": bars("cpu_us"), "Moves a second": bars("per_s")}
+    path.write_text(bar_charts(charts))
