@@ -91,15 +91,6 @@ async fn rows_of_the_first_format_are_read() {
     store.close().await;
     let row = format!("INSERT INTO intake VALUES (1, ',1,2,', x'{WRITES}')");
     Connection::open(place.sqlite_file()).unwrap().execute_batch(&row).unwrap();
-    let live = TestStore::sqlite();
-    let s = live.open().await;
-    println!(
-        "HEX {}",
-        Connection::open(live.sqlite_file())
-            .unwrap()
-            .query_row("SELECT group_concat(hex(writes), '') FROM intake", [], |r| r
-                .get::<_, String>(0))
-            .unwrap()
     assert_has_them(&place.open().await, [SessionKey(1), SessionKey(2)]).await;
 }
 
