@@ -16,8 +16,10 @@
 #ifndef PARLOR_GAME_H
 #define PARLOR_GAME_H
 
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 
 #ifdef __cplusplus
@@ -64,6 +66,19 @@ static inline int32_t parlor_write(const ParlorOut *out, const void *data, size_
 
 static inline int32_t parlor_print(const ParlorOut *out, const char *text) {
     return out->write(out->host, text, strlen(text));
+}
+
+/* Writes at most 511 bytes a call. */
+#if defined(__GNUC__)
+__attribute__((format(printf, 2, 3)))
+#endif
+static inline int32_t parlor_printf(const ParlorOut *out, const char *format, ...) {
+    char text[512] = "";
+    va_list values;
+    va_start(values, format);
+    vsnprintf(text, sizeof text, format, values);
+    va_end(values);
+    return parlor_print(out, text);
 }
 
 /* For `return parlor_refuse(out, PARLOR_ILLEGAL, "that column is full");` */
@@ -279,6 +294,86 @@ typedef struct ParlorPlayout {
     ParlorStatus (*playout)(ParlorState state, uint64_t noise, uint32_t max_steps, ParlorTurn *turn,
                             uint32_t *steps, const ParlorOut *out);
 } ParlorPlayout;
+
+/* A value says how good a game is for one seat: 1 for a plain win, -1 for a plain
+ * loss and 0 for a draw. A game with greater wins may go beyond. It is finite.
+ *
+ * An effort is a budget, which the game counts in work and never in time. In a
+ * hidden game the host passes these functions a sample, so they cannot cheat. */
+#define PARLOR_EFFORT_CASUAL 1 /* an opponent for a beginner, who makes mistakes */
+#define PARLOR_EFFORT_QUICK 2  /* the best that can be had at once */
+#define PARLOR_EFFORT_STRONG 3 /* the best that can be had in some 200 ms */
+
+#define PARLOR_EXTENSION_EVALUATE "parlor.evaluate/1"
+
+typedef struct ParlorEvaluate {
+    /* Writes the value that each seat may expect of a game that is not over, a
+     * double for each, or nothing to leave the state to random playouts. The
+     * host's search asks at PARLOR_EFFORT_QUICK, many thousand times a move. */
+    ParlorStatus (*evaluate)(ParlorState state, uint32_t effort, const ParlorOut *out);
+
+    /* Writes one double: the value to the seat of ending now as `ending` says,
+     * whose kind is PARLOR_TURN_OVER. Bots weigh offers with it. With NULL or
+     * nothing written, every win is a plain one. */
+    ParlorStatus (*worth)(ParlorState state, uint32_t seat, const ParlorTurn *ending,
+                          const ParlorOut *out);
+} ParlorEvaluate;
+
+#define PARLOR_EXTENSION_ADVISE "parlor.advise/1"
+
+#define PARLOR_VERDICT_ESTIMATE 0 /* the values are a judgement */
+#define PARLOR_VERDICT_WON 1      /* proved: the first move wins, whatever others do */
+#define PARLOR_VERDICT_LOST 2     /* proved: every move loses against the best play */
+#define PARLOR_VERDICT_DRAWN 3    /* proved: the first move draws, and none wins */
+#define PARLOR_VERDICT_UNKNOWN 4  /* the budget ran out, and the moves are guesses */
+
+typedef struct ParlorChoice {
+    uint64_t move;
+    double value; /* to the seat that plays it */
+} ParlorChoice;
+
+typedef struct ParlorAdvise {
+    /* Writes some or all moves of a seat whose turn it is, each a ParlorChoice,
+     * the best first, and sets the verdict. `noise` may choose between equals.
+     * With nothing written, the host searches for itself. */
+    ParlorStatus (*advise)(ParlorState state, uint32_t seat, uint32_t effort, uint64_t noise,
+                           uint32_t *verdict, const ParlorOut *out);
+} ParlorAdvise;
+
+#define PARLOR_EXTENSION_SCENE "parlor.scene/1"
+
+/* A board that any client can draw and play on: lines that end in "\n", whose
+ * fields are apart by spaces. TEXT is the rest of the line, and may be empty.
+ *
+ *   board WIDTH HEIGHT COLOUR   comes first. A COLOUR is written as #ffcc00
+ *   side OWNER COLOUR MARK      how an owner's pieces look. OWNER is a seat, or
+ *                               "-" for nobody. MARK is one ASCII character
+ *   label X Y WIDTH TEXT        one line, centred
+ *   prompt TEXT                 what the viewer is asked to pick
+ *   move TEXT                   the picks make this move, for parse_move()
+ *   cell ID SHAPE COLOUR X Y WIDTH HEIGHT TEXT
+ *
+ * Places count from the top left, and may have fractions. A unit is twice as
+ * high as it is wide, like a character. ID is visible ASCII, or "-" for a part
+ * of the backdrop. SHAPE is none, panel, square, round, hexagon, up, down (the
+ * two triangles) or button. These lines speak of the cell above them:
+ *
+ *   piece OWNER FORM COUNT TEXT FORM is disc, ring, cross or tile
+ *   stack up, stack down        pieces lie in a column, and not in a heap
+ *   die OWNER FACE [spent]      FACE is 0 if the viewer cannot see it
+ *   pickable                    it can be picked next
+ *   held                        it was picked, and waits for the rest of a step
+ *
+ * Picks must be able to make every legal move, and must always lead to one. The
+ * host drops "pickable", "prompt" and "move" unless the viewer is to move, and
+ * marks the last move itself, by comparing scenes. */
+typedef struct ParlorScene {
+    /* Writes the scene as it is after the picks, or nothing if the game has none.
+     * The viewer is a seat or PARLOR_SPECTATOR. Only a seat that is to move has
+     * picks: at most 32 ids, each pickable in the scene before it. */
+    ParlorStatus (*draw)(ParlorState state, uint32_t viewer, const ParlorText *picks,
+                         size_t pick_count, const ParlorOut *out);
+} ParlorScene;
 
 /* ---- The one export ---- */
 
