@@ -1,5 +1,7 @@
 """How costs change when one thing grows tenfold, twice over, and whether memory grows with time."""
 
+import os
+import shutil
 import statistics
 import subprocess
 import time
@@ -67,14 +69,18 @@ def page_ms(it: Engine) -> float:
 
 
 def with_stored(seconds: float, largest: int) -> str:
+    counts: dict[int, float] = {}
     with scratch() as folder:
 
         def store(size: int) -> str:
             return f"sqlite:{folder}/{size}.db"
 
         def measure(size: int) -> Figures:
-            with engine(store=store(size)) as it:
-                first = {"Start-up, ms": it.start_up_ms, "A page, ms": page_ms(it)}
+            # A copy, since the run adds sessions.
+            shutil.copy(f"{folder}/{size}.db", f"{folder}/0.db")
+            os.sync()
+            with engine(store=store(0)) as it:
+                first = {"In fact": counts[size], "Start-up, ms": it.start_up_ms, "A page, ms": page_ms(it)}
                 return first | move(it, seconds, *NOUGHTS)
 
         sizes = tenfold(largest)
@@ -86,6 +92,7 @@ def with_stored(seconds: float, largest: int) -> str:
                     added = it.bench(*QUICK_WIN, *STREAM, *load)["sessions_created"]
                     stored += added
                     spell = round(min(10, max(0.2, spell * (size - stored) / added)), 1)
+            counts[size] = stored
         return medians("Stored sessions", sizes, measure)
 
 

@@ -61,15 +61,16 @@ def number(pattern: str, text: str) -> float:
 
 
 def output_of(process: "subprocess.Popen[str]") -> str:
-    output, _ = process.communicate()
+    output, errors = process.communicate()
     if process.returncode:
-        raise RuntimeError(f"{process.args!r} failed: {output}")
+        raise RuntimeError(f"{process.args!r} failed: {errors or output}")
     return output
 
 
 def tool(*arguments: object) -> str:
     command = [str(part) for part in (PROGRAMS / "parlor-engine", *arguments)]
-    return output_of(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+    pipe = subprocess.PIPE
+    return output_of(subprocess.Popen(command, stdout=pipe, stderr=pipe, text=True))
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 mod tools;
 
+use std::io;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -41,7 +42,11 @@ enum Command {
 fn main() -> ExitCode {
     let arguments = CommandLine::parse();
     run(arguments.command.unwrap_or(Command::Serve(arguments.serve))).unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
+        // As in `parlor-engine plugin bench GAME | head`.
+        if error.downcast_ref().is_none_or(|it: &io::Error| it.kind() != io::ErrorKind::BrokenPipe)
+        {
+            eprintln!("error: {error:#}");
+        }
         ExitCode::FAILURE
     })
 }

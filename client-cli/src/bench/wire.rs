@@ -8,11 +8,12 @@ use parlor_proto::v1::{PlayCall, PlayRequest, WatchEnded};
 use prost::Message;
 use tokio::sync::mpsc;
 use tonic::codegen::http::uri::PathAndQuery;
-use tonic::{Request, Status, Streaming};
+use tonic::{Code, Request, Status, Streaming};
+use tonic_types::StatusExt;
 
 use super::heard::{Item, PlayItem, PlayResponse};
 use crate::failure::{Failure, Result};
-use crate::remote::Connection;
+use crate::remote::{Connection, is_transient};
 
 const CREATE: &str = "/parlor.v1.SessionService/CreateSession";
 const MOVE: &str = "/parlor.v1.SessionService/SubmitMove";
@@ -57,7 +58,7 @@ impl PlayStream {
     pub async fn open(connection: Connection) -> Result<Self> {
         let (requests, mut queue) = mpsc::unbounded_channel();
         let outgoing = stream::poll_fn(move |context| queue.poll_recv(context));
-        Ok(Self { requests, responses: begin(connection, PLAY, outgoing).await? })
+        Ok(Self { requests, responses: begin(connection, PLAY, outgoing).await.map_err(failure)? })
     }
 }
 
@@ -71,7 +72,7 @@ impl Wire for PlayStream {
     }
 
     async fn receive(&mut self, items: &mut Vec<PlayItem>) -> Result<()> {
-        let response = self.responses.message().await?;
+        let response = self.responses.message().await.map_err(failure)?;
         *items = response.ok_or_else(|| Failure::bad_reply("stream ended early"))?.items;
         Ok(())
     }
@@ -116,7 +117,7 @@ impl Wire for SingleCalls {
 
     async fn receive(&mut self, items: &mut Vec<PlayItem>) -> Result<()> {
         let Some(item) = self.under_way.next().await else { return std::future::pending().await };
-        items.push(item?);
+        items.push(item.map_err(failure)?);
         Ok(())
     }
 }
@@ -142,4 +143,12 @@ async fn begin<Reply: Message + Default + 'static>(
 async fn ready(connection: &mut Connection, method: &'static str) -> Result<PathAndQuery, Status> {
     connection.ready().await.map_err(|error| Status::from_error(error.into()))?;
     Ok(PathAndQuery::from_static(method))
+}
+
+fn failure(status: Status) -> Failure {
+    if status.get_details_error_info().is_some() || !is_transient(&status) {
+        return status.into();
+    }
+    let message = format!("the connection to the engine is lost: {}", status.message());
+    Failure::new(Code::Unavailable, "UNREACHABLE", message)
 }

@@ -241,7 +241,7 @@ impl Client {
 
 /// Whether the same call may succeed later. tonic reports a broken transport under several codes,
 /// but only the engine's own refusals carry an `ErrorInfo`.
-pub(super) fn is_transient(status: &Status) -> bool {
+pub fn is_transient(status: &Status) -> bool {
     match status.code() {
         Code::Unavailable | Code::DeadlineExceeded => true,
         Code::Unknown | Code::Cancelled | Code::Internal => {

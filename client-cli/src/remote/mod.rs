@@ -11,7 +11,7 @@ mod invite;
 use parlor_proto::v1::{Session, SessionStatus};
 
 pub use address::Address;
-pub use client::{Client, Connection, Link, Patience};
+pub use client::{Client, Connection, Link, Patience, is_transient};
 pub use credentials::{ApiKey, Tls};
 pub use feed::{Feed, Step};
 pub use invite::Invite;

@@ -86,6 +86,17 @@ fn idle_sessions_are_opened_and_held() {
 }
 
 #[test]
+fn a_lost_engine_ends_the_run_as_unreachable() {
+    for transport in ["unary", "stream"] {
+        let mut world = World::new();
+        let mut idle = world.spawn(&format!("bench --game noughts --idle --transport {transport}"));
+        idle.out.until("All open");
+        world.kill_engine();
+        idle.end().failed(6, "is lost");
+    }
+}
+
+#[test]
 fn a_refusal_ends_the_run_with_its_reason() {
     let world = World::new();
     for transport in ["unary", "stream"] {

@@ -1,4 +1,7 @@
-//! Work that must go on while its stream is not polled.
+//! Work that must not run in its caller's task.
+
+use tokio::runtime::Handle;
+use tokio::sync::Semaphore;
 
 use crate::error::Result;
 
@@ -8,4 +11,17 @@ pub async fn apart<T: Send + 'static>(
     work: impl Future<Output = Result<T>> + Send + 'static,
 ) -> Result<T> {
     tokio::spawn(work).await.map_err(|_| super::shutting_down())?
+}
+
+/// Runs `work` on another thread, since a large file would keep this one from all other calls.
+pub async fn aside<T: Send + 'static>(
+    work: impl Future<Output = Result<T>> + Send + 'static,
+) -> Result<T> {
+    static THREADS: Semaphore = Semaphore::const_new(4);
+    let place = THREADS.acquire().await;
+    let done = tokio::task::spawn_blocking(move || {
+        let _place = place;
+        Handle::current().block_on(work)
+    });
+    done.await.map_err(|_| super::shutting_down())?
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::access::{self, Mint, OWNER};
 use super::create::Created;
+use super::detach::aside;
 use super::{Credentials, Hub, RequestId, SessionId, tenant_of};
 use crate::caller::Caller;
 use crate::digest::Fields;
@@ -26,7 +27,9 @@ impl Hub {
         let session = history.without_rules()?.session;
         let role = who.identify(&session)?;
         let rules = self.rules_of(history.charter())?;
-        record::export(&history, &session, &rules, role.seat(), format).await
+        let format = format.to_owned();
+        aside(async move { record::export(&history, &session, &rules, role.seat(), &format).await })
+            .await
     }
 
     /// Returns the session, and what was wrong with the file but did not stop it.
@@ -52,8 +55,12 @@ impl Hub {
                 owner: access::hash(&mint.token(&salt, OWNER)),
                 now,
             };
-            let file = record::File { game: &order.game, format: &order.format, data: &order.data };
-            let imported = record::import(file, provenance, &self.games, &self.settings.limits);
+            let (games, limits) = (self.games.clone(), self.settings.limits.clone());
+            let ImportOrder { game, format, data, .. } = order;
+            let imported = aside(async move {
+                let file = record::File { game: &game, format: &format, data: &data };
+                record::import(file, provenance, &games, &limits).await
+            });
             let imported = imported.await?;
             warnings = imported.warnings;
             let events = imported.history.entries().iter().map(|(_, event)| event);

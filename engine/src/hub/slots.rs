@@ -129,7 +129,9 @@ impl Slots {
             unwatched += usize::from(is_kept);
             is_kept
         });
-        self.crowded_at.store(table.len() - unwatched + self.max_unwatched, Relaxed);
+        // With many more watched than that, looking at them all so often would be quadratic.
+        let watched = table.len() - unwatched;
+        self.crowded_at.store(watched + self.max_unwatched.max(watched / 8), Relaxed);
     }
 
     pub async fn drop_watchers(&self) {

@@ -27,7 +27,7 @@ impl Rules for InProcess {
             let library = self.0.clone();
             priority::in_background(move || library.answer(&call)).await?
         } else {
-            // An import or a replay is thousands of calls, none of which would wait.
+            // A replay may be thousands of calls, none of which would wait.
             tokio::task::coop::consume_budget().await;
             self.0.answer(&call)
         };

@@ -10,7 +10,7 @@ use crate::error::{Reason, Refusal, Result};
 use crate::rules::{GameResult, Level, MAX_SEATS, Seat, Seats};
 use crate::time::Timestamp;
 
-/// The numbers are stored.
+/// The numbers and the names are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Status {
     Waiting = 1,

@@ -11,6 +11,9 @@ use tonic_reflection::pb::{v1, v1alpha};
 
 use crate::metrics::MethodMetrics;
 
+const SWELLING: [&str; 6] =
+    ["CreateSession", "ExplorePosition", "GetSession", "ListSessions", "Play", "SuggestMove"];
+
 pub struct Method {
     pub name: &'static str,
     pub service: Service,
@@ -18,7 +21,7 @@ pub struct Method {
     pub gives_stream: bool,
     /// Whether it may be dropped halfway.
     pub only_reads: bool,
-    /// Whether its requests take a hundred times their size once decoded, at worst.
+    /// Whether its requests hold lists, which may take a hundred times their size once decoded.
     pub swells: bool,
     pub metrics: MethodMetrics,
 }
@@ -89,7 +92,7 @@ fn by_path() -> HashMap<String, Method> {
                     takes_stream: method.client_streaming(),
                     gives_stream: method.server_streaming(),
                     only_reads: level == Some(IdempotencyLevel::NoSideEffects),
-                    swells: matches!(name, "CreateSession" | "Play"),
+                    swells: SWELLING.contains(&name),
                     metrics: MethodMetrics::new(name),
                 };
                 methods.insert(format!("/{service_name}/{name}"), described);

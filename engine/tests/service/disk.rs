@@ -76,6 +76,26 @@ async fn on_a_full_disk_writes_fail_and_reads_go_on_until_there_is_room() {
     assert_eq!(engine.client().history(&table, &table.owner).await, streamed);
 }
 
+#[cfg(target_os = "linux")]
+#[tokio::test(flavor = "multi_thread")]
+async fn on_a_full_disk_reads_go_on_with_megabytes_unfiled() {
+    use rustix::process::{Resource, Rlimit, getrlimit, prlimit};
+
+    let store = TestStore::sqlite();
+    let engine = store.launch().start();
+    let client = engine.client();
+    store.spoil_filing();
+    let labels = (0..32).map(|key| (key.to_string(), "x".repeat(1000))).collect();
+    let create = pb::CreateSessionRequest { public: true, labels, ..new_session(NOUGHTS) };
+    futures_util::future::join_all((0..45).map(|_| client.create(create.clone()))).await;
+    engine.log.wait_for("the store cannot file the intake");
+
+    let full = Rlimit { current: Some(1), ..getrlimit(Resource::Fsize) };
+    prlimit(Some(engine.pid()), Resource::Fsize, full).unwrap();
+    assert_refused(client.call(create).await, Code::Unavailable, "STORE_UNAVAILABLE");
+    assert_eq!(crate::retries::count_listed(&client).await, 45);
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn a_second_engine_is_kept_off_the_file_under_any_name() {
     let store = TestStore::sqlite();

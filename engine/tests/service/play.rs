@@ -171,6 +171,10 @@ async fn a_message_of_too_many_calls_ends_the_stream() {
     let why =
         assert_refused(engine.call(swelling).await, Code::ResourceExhausted, "LIMIT_EXCEEDED");
     crate::assert_says(&why, &["524288 for this call"]);
+    let moves = vec![String::new(); 300_000];
+    let explored = engine.call(pb::ExplorePositionRequest { moves, ..Default::default() }).await;
+    let why = assert_refused(explored, Code::ResourceExhausted, "LIMIT_EXCEEDED");
+    crate::assert_says(&why, &["524288 for this call"]);
 }
 
 #[tokio::test]

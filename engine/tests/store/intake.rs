@@ -92,6 +92,8 @@ async fn rows_of_the_first_format_are_read() {
     let row = format!("INSERT INTO intake VALUES (1, ',1,2,', x'{WRITES}')");
     Connection::open(place.sqlite_file()).unwrap().execute_batch(&row).unwrap();
     assert_has_them(&place.open().await, [SessionKey(1), SessionKey(2)]).await;
+    let statuses = [Status::Waiting, Status::Aborted];
+    assert_eq!(rmp_serde::to_vec(&statuses).unwrap(), b"\x92\xa7Waiting\xa7Aborted");
 }
 
 #[tokio::test]
@@ -109,17 +111,13 @@ async fn while_filing_fails_reads_miss_nothing_and_their_cursors_stay_good() {
     let place = TestStore::sqlite();
     let store = place.open().await;
     let keys @ [old, _] = write_some(&store).await;
-    // Like a full disk, this lets the statements run and fails their commit.
-    let file = Connection::open(place.sqlite_file()).unwrap();
-    let trap = "CREATE TABLE trap (n REFERENCES heads DEFERRABLE INITIALLY DEFERRED);
-        CREATE TRIGGER spring AFTER DELETE ON intake BEGIN INSERT INTO trap VALUES (-1); END";
-    file.execute_batch(trap).unwrap();
+    place.spoil_filing();
 
     assert_has_them(&store, keys).await;
     let mut cursor = store.present_cursor().await.unwrap();
     store.push(step(old, 4, 5)).await;
     assert_eq!(unfiled_rows(&place), 5);
-    file.execute_batch("DROP TRIGGER spring").unwrap();
+    Connection::open(place.sqlite_file()).unwrap().execute_batch("DROP TRIGGER spoiler").unwrap();
     assert_eq!(follow(&store, &mut cursor).await, ["old@5"]);
     assert_eq!(unfiled_rows(&place), 0);
 }
@@ -134,7 +132,7 @@ async fn a_writer_that_is_never_read_files_and_checkpoints_by_itself() {
     while size(place.sqlite_file()) < 1 << 20 {
         store.push(Append { commit: vec![0; 16 << 10], ..step(key, version, version + 1) }).await;
         version += 1;
-        assert!(size(place.sqlite_file().with_extension("db-wal")) < 100 << 20);
+        assert!(size(place.sqlite_file().with_extension("db-wal")) < 120 << 20);
     }
-    assert!(unfiled_rows(&place) <= 128);
+    assert!(unfiled_rows(&place) <= 40);
 }

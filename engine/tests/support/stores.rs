@@ -59,6 +59,14 @@ impl TestStore {
         connection
     }
 
+    /// Until the trigger `spoiler` is dropped, SQLite's intake cannot be filed. As on a full disk,
+    /// the statements run and their commit fails.
+    pub fn spoil_filing(&self) {
+        let trap = "CREATE TABLE trap (n REFERENCES heads DEFERRABLE INITIALLY DEFERRED);
+            CREATE TRIGGER spoiler AFTER DELETE ON intake BEGIN INSERT INTO trap VALUES (-1); END";
+        rusqlite::Connection::open(self.sqlite_file()).unwrap().execute_batch(trap).unwrap();
+    }
+
     pub async fn open(&self) -> Arc<dyn Store> {
         self.setting
             .parse::<Location>()

@@ -8,7 +8,7 @@ use bytes::BufMut;
 use parlor_proto::codec::Outgoing;
 use parlor_proto::v1 as pb;
 use prost::Message;
-use prost::encoding::{WireType, encode_key, encode_varint, encoded_len_varint};
+use prost::encoding::{WireType, encode_varint, encoded_len_varint};
 use tonic::codec::EncodeBuf;
 
 include!(concat!(env!("OUT_DIR"), "/writers.rs"));
@@ -99,9 +99,9 @@ pub struct Writer<'a, M>(&'a mut Vec<u8>, PhantomData<fn() -> M>);
 impl<M> Writer<'_, M> {
     fn put_optional(&mut self, number: u32, value: Option<impl Into<i128>>) -> &mut Self {
         if let Some(value) = value {
-            encode_key(number, WireType::Varint, self.0);
+            put_key(self.0, number, WireType::Varint);
             // The cast extends the sign, as protobuf does.
-            encode_varint(value.into() as u64, self.0);
+            put_varint(self.0, value.into() as u64);
         }
         self
     }
@@ -117,7 +117,7 @@ impl<M> Writer<'_, M> {
     fn put_packed(&mut self, number: u32, values: impl Iterator<Item: Into<i128>>) -> &mut Self {
         let mut values = values.map(|value| value.into() as u64).peekable();
         if values.peek().is_some() {
-            delimit(self.0, number, |out| values.for_each(|it| encode_varint(it, out)));
+            delimit(self.0, number, |out| values.for_each(|it| put_varint(out, it)));
         }
         self
     }
@@ -160,16 +160,27 @@ impl<M> Writer<'_, M> {
     }
 }
 
+#[inline(always)]
+fn put_varint(out: &mut Vec<u8>, value: u64) {
+    // Nearly all are one byte, which is not worth a call.
+    if value < 0x80 { out.push(value as u8) } else { encode_varint(value, out) }
+}
+
+#[inline(always)]
+fn put_key(out: &mut Vec<u8>, number: u32, kind: WireType) {
+    put_varint(out, u64::from(number << 3 | kind as u32));
+}
+
 fn put_even_if_empty(out: &mut Vec<u8>, number: u32, bytes: &[u8]) {
-    encode_key(number, WireType::LengthDelimited, out);
-    encode_varint(bytes.len() as u64, out);
+    put_key(out, number, WireType::LengthDelimited);
+    put_varint(out, bytes.len() as u64);
     out.extend_from_slice(bytes);
 }
 
 /// Leaves one byte for the length, and moves what follows if that was too few. Measuring first
 /// would visit each field once for every message around it.
 fn delimit(out: &mut Vec<u8>, number: u32, write: impl FnOnce(&mut Vec<u8>)) {
-    encode_key(number, WireType::LengthDelimited, out);
+    put_key(out, number, WireType::LengthDelimited);
     out.push(0);
     let start = out.len();
     write(out);

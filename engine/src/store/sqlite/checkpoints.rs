@@ -9,10 +9,13 @@ use rusqlite::{Connection, Result};
 
 /// The log's length is looked at once in this many batches.
 const BATCHES_BETWEEN_LOOKS: u32 = 16;
-const LONG_LOG_PAGES: i64 = 2000;
+const LONG_LOG_PAGES: i64 = 1000;
 
-/// Past this the thread has not kept up, and SQLite makes the writer wait.
-pub const MAX_LOG_PAGES: i64 = 32_000;
+/// Past this the thread has not kept up, and SQLite has each commit do the copying.
+pub const MAX_LOG_PAGES: i64 = 16_000;
+
+/// The log cannot begin again while a backup reads. It is cut back to this afterwards.
+pub const LOG_BYTES_KEPT: i64 = 32 << 20;
 
 pub struct Checkpoints {
     begin: Sender<()>,
@@ -28,9 +31,11 @@ impl Checkpoints {
         super::file::make_durable(&db)?;
         let ((begin, begun), (report, done)) = (mpsc::channel(), mpsc::channel());
         let thread = thread::Builder::new().name("checkpoints".into()).spawn(move || {
+            let mut is_failing = false;
             for () in begun {
                 // The second pass copies most of what was written during the first.
-                _ = checkpoint(&db, "PASSIVE").and_then(|_| checkpoint(&db, "PASSIVE"));
+                let copied = checkpoint(&db, "PASSIVE").and_then(|_| checkpoint(&db, "PASSIVE"));
+                super::warn_once("copy its write-ahead log", &copied, &mut is_failing);
                 _ = report.send(());
             }
         })?;
@@ -39,16 +44,16 @@ impl Checkpoints {
 
     /// For the writer, between batches. The log begins again only once all of it is copied, so the
     /// last few pages must be copied while nothing is written.
-    pub fn keep_up(&mut self, writer: &Connection) -> Result<()> {
+    /// What fails here also fails on the thread, which says so.
+    pub fn keep_up(&mut self, writer: &Connection) {
         self.batches = (self.batches + 1) % BATCHES_BETWEEN_LOOKS;
         if self.done.try_recv().is_ok() {
             (self.is_under_way, self.batches) = (false, 0);
-            checkpoint(writer, "PASSIVE")?;
+            _ = checkpoint(writer, "PASSIVE");
         } else if !self.is_under_way && self.batches == 0 {
-            self.is_under_way =
-                checkpoint(writer, "NOOP")? >= LONG_LOG_PAGES && self.begin.send(()).is_ok();
+            let is_long = checkpoint(writer, "NOOP").is_ok_and(|pages| pages >= LONG_LOG_PAGES);
+            self.is_under_way = is_long && self.begin.send(()).is_ok();
         }
-        Ok(())
     }
 
     /// Lets the writer be the last to close, which folds the log into the file.

@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use rusqlite::Connection;
 
 use super::CACHED_STATEMENTS;
-use super::checkpoints::MAX_LOG_PAGES;
+use super::checkpoints::{LOG_BYTES_KEPT, MAX_LOG_PAGES};
 use super::intake::Intake;
 
 /// The format's version is the number of these that have run. They only ever add.
@@ -53,6 +53,8 @@ pub fn open(path: &Path) -> Result<StoreFile> {
 
     let mut connection = Connection::open(&path)?;
     let version = format_version(&connection)?;
+    // For a new file. Each page costs two system calls to write, so fewer and larger are cheaper.
+    connection.pragma_update(None, "page_size", 8192)?;
     let journal: String =
         connection.query_row("PRAGMA journal_mode = WAL", [], |row| row.get(0))?;
     if journal != "wal" {
@@ -60,6 +62,9 @@ pub fn open(path: &Path) -> Result<StoreFile> {
     }
     make_durable(&connection)?;
     connection.pragma_update(None, "wal_autocheckpoint", MAX_LOG_PAGES)?;
+    connection.pragma_update(None, "journal_size_limit", LOG_BYTES_KEPT)?;
+    // A transaction then touches the disk only to commit, which a rehearsal never does.
+    connection.pragma_update(None, "cache_spill", false)?;
     connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
     migrate(&mut connection, version)?;
     // A killed engine may have left a commit written but not synced, and reads will show it.

@@ -1,7 +1,8 @@
 //! New sessions and commits are stored as one row for each batch, and filed into the tables and
-//! their indexes some hundreds at a time. A sync then writes about three pages instead of twenty.
+//! their indexes many at a time. A sync then writes about three pages instead of twenty.
 //!
 //! Filing happens in the transaction that removes the rows, and before any read that they concern.
+//! The hub looks for due timers ten times a second, so no row stays for long.
 
 use std::borrow::Cow;
 use std::collections::btree_map::Entry;
@@ -16,6 +17,8 @@ use super::filing::{self, Commit, Origin, Session};
 use super::{reads, writes};
 use crate::store::{Append, Hash, Head, NewSession, SessionKey, Written};
 
+const MAX_BYTES: usize = 1 << 20;
+
 /// A row holds these one after another, in MessagePack.
 #[derive(Serialize, Deserialize)]
 enum Write<'a> {
@@ -27,6 +30,7 @@ enum Write<'a> {
 #[derive(Default)]
 pub struct Intake {
     commits: Vec<Commit>,
+    bytes: usize,
     sessions: BTreeMap<SessionKey, Session>,
     ids: HashSet<String>,
     requests: HashSet<Hash>,
@@ -119,8 +123,8 @@ impl Intake {
         Ok(())
     }
 
-    pub fn unfiled(&self) -> usize {
-        self.commits.len()
+    pub fn is_full(&self, max_commits: usize) -> bool {
+        self.commits.len() >= max_commits || self.bytes >= MAX_BYTES
     }
 
     /// Runs `work` on tables that hold every write so far.
@@ -140,6 +144,7 @@ impl Intake {
             filing::commits(db, self.commits.drain(..))?;
             filing::sessions(db, std::mem::take(&mut self.sessions))?;
             db.prepare_cached("DELETE FROM intake")?.execute([])?;
+            self.bytes = 0;
             self.ids.clear();
             self.requests.clear();
             self.batch.clear();
@@ -166,6 +171,7 @@ impl Intake {
     fn take_session(&mut self, key: SessionKey, mut new: NewSession) {
         self.last_key = key.0;
         self.last_commit += 1;
+        self.bytes += new.commit.len();
         self.ids.insert(new.id.clone());
         self.requests.extend(new.request);
         let NewSession { head, due, .. } = new;
@@ -181,6 +187,7 @@ impl Intake {
         session.due = append.due_after(session.due);
         let Append { key, head, listing, commit: data, .. } = append;
         self.last_commit += 1;
+        self.bytes += data.len();
         let (number, previous) = (self.last_commit, Some(session.last_commit));
         self.commits.push(Commit { number, key, version: head.version, previous, data });
         (session.head, session.last_commit) = (head, number);

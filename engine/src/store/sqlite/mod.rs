@@ -227,6 +227,13 @@ impl Store for SqliteStore {
     }
 }
 
+/// For work that no caller waits for, and that is tried again and again.
+fn warn_once<T>(work: &str, outcome: &rusqlite::Result<T>, is_failing: &mut bool) {
+    if let (false, Err(error)) = (std::mem::replace(is_failing, outcome.is_err()), outcome) {
+        tracing::warn!("the store cannot {work}: {error}");
+    }
+}
+
 impl From<rusqlite::Error> for StoreError {
     fn from(error: rusqlite::Error) -> Self {
         Self(error.to_string())

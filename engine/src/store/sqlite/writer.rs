@@ -13,21 +13,34 @@ use tokio::sync::{mpsc, oneshot};
 use super::checkpoints::Checkpoints;
 use super::file::StoreFile;
 use super::intake::Intake;
+use super::warn_once;
 use crate::store::{Result, StoreError};
 
 const MAX_BATCH: usize = 1024;
 
-/// After a batch of this size the engine is busy, and saving CPU counts for more than a millisecond.
-const BUSY_BATCH: usize = 8;
-
-/// A sync costs as much CPU as dozens of writes, so a busy engine's smaller batch waits for more.
+/// A sync costs as much CPU as dozens of writes, so a smaller batch may wait for more.
 const WORTHWHILE_BATCH: usize = 24;
 const LINGER_STEP: Duration = Duration::from_micros(400);
-const MAX_LINGER_STEPS: usize = 3;
 
-/// Filing more at once is cheaper, but no move is stored meanwhile.
-const FILED_AT_ONCE: usize = 128;
-const FILED_AT_ONCE_IF_BUSY: usize = 1024;
+/// How much delay is traded for CPU.
+#[derive(Clone, Copy)]
+struct Pace {
+    linger_steps: usize,
+    /// Filing more at once is cheaper, but no move is stored meanwhile.
+    filed_at_once: usize,
+}
+
+impl Pace {
+    /// By the writes that were just stored, or came meanwhile.
+    fn of(writes: usize) -> Self {
+        match writes {
+            // A lone client sends nothing more until it is answered, and so is never kept waiting.
+            0..=1 => Self { linger_steps: 0, filed_at_once: 40 },
+            2..8 => Self { linger_steps: 1, filed_at_once: 40 },
+            8.. => Self { linger_steps: 3, filed_at_once: 256 },
+        }
+    }
+}
 
 pub struct Writer {
     queue: mpsc::UnboundedSender<Order>,
@@ -114,17 +127,15 @@ fn serve(
     mut queue: mpsc::UnboundedReceiver<Order>,
 ) {
     let (mut orders, mut intake) = (Vec::new(), None);
-    let mut is_busy = false;
+    let (mut pace, mut is_failing) = (Pace::of(0), false);
     while queue.blocking_recv_many(&mut orders, MAX_BATCH) > 0 {
-        if is_busy {
-            linger(&mut queue, &mut orders);
-        }
+        linger(&mut queue, &mut orders, pace);
         let (mut batch, mut runtime) = (Vec::with_capacity(orders.len()), None);
         for order in orders.drain(..) {
             match order {
-                Order::Write(job, callers) => {
+                Order::Write(job, handle) => {
                     batch.push(job);
-                    runtime = Some(callers);
+                    runtime = Some(handle);
                 }
                 Order::Rehearse(mut job) => {
                     let outcome = rehearse(&mut file.connection, &mut *job);
@@ -139,26 +150,26 @@ fn serve(
             batch.iter_mut().try_for_each(|job| job.run(db, intake))
         });
         crate::metrics::commit(began.elapsed(), batch.len());
-        is_busy = batch.len() + queue.len() >= BUSY_BATCH;
+        pace = Pace::of(batch.len() + queue.len());
         let outcome = outcome.map_err(StoreError::from);
         // From this thread, each answer would take a system call to wake the runtime.
         runtime.spawn(async move { batch.into_iter().for_each(|job| job.answer(outcome.clone())) });
 
         // The callers have their answers to work on meanwhile. What fails is tried again next time.
-        let enough = if is_busy { FILED_AT_ONCE_IF_BUSY } else { FILED_AT_ONCE };
-        if intake.as_ref().is_some_and(|intake| intake.unfiled() >= enough) {
-            _ = commit(&mut file.connection, &mut intake, |db, intake| intake.file(db));
+        if intake.as_ref().is_some_and(|intake| intake.is_full(pace.filed_at_once)) {
+            let filed = commit(&mut file.connection, &mut intake, |db, intake| intake.file(db));
+            warn_once("file the intake", &filed, &mut is_failing);
         }
-        _ = checkpoints.keep_up(&file.connection);
+        checkpoints.keep_up(&file.connection);
     }
     checkpoints.stop();
     // What cannot be filed now stays in the intake for the next engine.
-    _ = file.file_intake();
+    warn_once("file the intake", &file.file_intake(), &mut is_failing);
 }
 
 /// Gathers more orders for as long as they keep coming.
-fn linger(queue: &mut mpsc::UnboundedReceiver<Order>, orders: &mut Vec<Order>) {
-    for _ in 0..MAX_LINGER_STEPS {
+fn linger(queue: &mut mpsc::UnboundedReceiver<Order>, orders: &mut Vec<Order>, pace: Pace) {
+    for _ in 0..pace.linger_steps {
         if orders.len() + queue.len() >= WORTHWHILE_BATCH {
             break;
         }
