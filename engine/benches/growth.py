@@ -80,7 +80,11 @@ def with_stored(seconds: float, largest: int) -> str:
             shutil.copy(f"{folder}/{size}.db", f"{folder}/0.db")
             os.sync()
             with engine(store=store(0)) as it:
-                first = {"In fact": counts[size], "Start-up, ms": it.start_up_ms, "A page, ms": page_ms(it)}
+                first = {
+                    "In fact": counts[size],
+                    "Start-up, ms": it.start_up_ms,
+                    "A page, ms": page_ms(it),
+                }
                 return first | move(it, seconds, *NOUGHTS)
 
         sizes = tenfold(largest)

@@ -32,7 +32,10 @@ pub fn generate(proto: &Path, out: &Path) -> Result<()> {
         let name = message.name();
         let encoded = format!("crate::api::wire::Encoded<::parlor_proto::v1::{name}>");
         servers = servers.extern_path(format!("{PACKAGE}.{name}"), encoded);
-        writeln!(writers, "#[allow(dead_code)]\nimpl Writer<'_, pb::{name}> {{")?;
+        writeln!(
+            writers,
+            "#[allow(dead_code, clippy::wrong_self_convention)]\nimpl Writer<'_, pb::{name}> {{"
+        )?;
         for field in &message.field {
             writeln!(writers, "{}", method(field)?)?;
         }

@@ -15,7 +15,7 @@ async fn a_board_is_drawn_once_for_all_spectators() {
     let request = pb::WatchSessionRequest { include_text: true, ..table.watch(&table.owner, None) };
     let mut watches = Vec::new();
     for _ in 0..20 {
-        watches.push(Watch::from(client.call(request.clone()).await.unwrap()));
+        watches.push(client.call(request.clone()).await.unwrap());
     }
     let mut boards = BTreeSet::new();
     for round in 1..=3 {

@@ -98,11 +98,11 @@ impl SqliteStore {
             ControlFlow::Break(output) => return Ok(output),
             ControlFlow::Continue(query) => query,
         };
-        match self.writer.write(|db, intake| intake.file(db)).await {
-            Ok(()) => self.readers.read(query).await,
-            // Reads go on while the disk is full.
-            Err(_) => self.writer.rehearse(|db, intake| intake.with_filed(db, query)).await,
+        if self.writer.file().await {
+            return self.readers.read(query).await;
         }
+        // Reads go on while the disk is full.
+        self.writer.rehearse(|db, intake| intake.with_filed(db, query)).await
     }
 }
 

@@ -49,6 +49,7 @@ pub struct Writer {
 
 enum Order {
     Write(Box<dyn Job>, Handle),
+    File(oneshot::Sender<bool>),
     Rehearse(Box<dyn Job>),
     Close,
 }
@@ -99,6 +100,13 @@ impl Writer {
         self.order(work, |job| Order::Write(job, Handle::current()))
     }
 
+    /// Files the intake apart from any write, which a failure then does not touch. Says if it did.
+    pub async fn file(&self) -> bool {
+        let (reader, answer) = oneshot::channel();
+        _ = self.queue.send(Order::File(reader));
+        answer.await.unwrap_or(false)
+    }
+
     /// Does the work in a transaction of its own, which is undone. That needs no room on the disk.
     pub async fn rehearse<T: Send + 'static>(&self, work: impl Work<T>) -> Result<T> {
         self.order(work, Order::Rehearse).await
@@ -131,12 +139,14 @@ fn serve(
     while queue.blocking_recv_many(&mut orders, MAX_BATCH) > 0 {
         linger(&mut queue, &mut orders, pace);
         let (mut batch, mut runtime) = (Vec::with_capacity(orders.len()), None);
+        let mut readers = Vec::new();
         for order in orders.drain(..) {
             match order {
                 Order::Write(job, handle) => {
                     batch.push(job);
                     runtime = Some(handle);
                 }
+                Order::File(reader) => readers.push(reader),
                 Order::Rehearse(mut job) => {
                     let outcome = rehearse(&mut file.connection, &mut *job);
                     job.answer(outcome.map_err(StoreError::from));
@@ -144,27 +154,39 @@ fn serve(
                 Order::Close => queue.close(),
             }
         }
-        let Some(runtime) = runtime else { continue };
-        let began = Instant::now();
-        let outcome = commit(&mut file.connection, &mut intake, |db, intake| {
-            batch.iter_mut().try_for_each(|job| job.run(db, intake))
-        });
-        crate::metrics::commit(began.elapsed(), batch.len());
-        pace = Pace::of(batch.len() + queue.len());
-        let outcome = outcome.map_err(StoreError::from);
-        // From this thread, each answer would take a system call to wake the runtime.
-        runtime.spawn(async move { batch.into_iter().for_each(|job| job.answer(outcome.clone())) });
+        let writes = batch.len();
+        if let Some(runtime) = runtime {
+            store(&mut file.connection, &mut intake, batch, &runtime);
+        }
+        pace = Pace::of(writes + queue.len());
 
         // The callers have their answers to work on meanwhile. What fails is tried again next time.
-        if intake.as_ref().is_some_and(|intake| intake.is_full(pace.filed_at_once)) {
+        if !readers.is_empty() || intake.as_ref().is_some_and(|it| it.is_full(pace.filed_at_once)) {
             let filed = commit(&mut file.connection, &mut intake, |db, intake| intake.file(db));
             warn_once("file the intake", &filed, &mut is_failing);
+            readers.into_iter().for_each(|reader| _ = reader.send(filed.is_ok()));
         }
         checkpoints.keep_up(&file.connection);
     }
     checkpoints.stop();
     // What cannot be filed now stays in the intake for the next engine.
     warn_once("file the intake", &file.file_intake(), &mut is_failing);
+}
+
+fn store(
+    connection: &mut Connection,
+    intake: &mut Option<Intake>,
+    mut batch: Vec<Box<dyn Job>>,
+    runtime: &Handle,
+) {
+    let began = Instant::now();
+    let outcome = commit(connection, intake, |db, intake| {
+        batch.iter_mut().try_for_each(|job| job.run(db, intake))
+    });
+    crate::metrics::commit(began.elapsed(), batch.len());
+    let outcome = outcome.map_err(StoreError::from);
+    // From this thread, each answer would take a system call to wake the runtime.
+    runtime.spawn(async move { batch.into_iter().for_each(|job| job.answer(outcome.clone())) });
 }
 
 /// Gathers more orders for as long as they keep coming.
