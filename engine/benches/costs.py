@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from plot import Bar, bar_charts
-from rig import NOUGHTS, STREAM, Figures, engine, number, shown, table, tool
+from rig import NOUGHTS, STREAM, Figures, engine, number, output_of, scratch, shown, table, tool
 
 Round = dict[str, Figures]
 
@@ -24,6 +24,7 @@ RATIOS = [
     ("PostgreSQL: moves a second", "per_s", "postgres", "pgbench", "at least 1"),
     ("Backgammon: CPU", "cpu_us", "backgammon", "stream", "at most 2"),
     ("Without the cube: CPU", "cpu_us", "cubeless", "stream", "at most 2"),
+    ("Isolated: CPU", "cpu_us", "isolated", "stream", ""),
     ("Playouts", "per_s", "noughts-playouts", "openspiel-noughts", "at least 5"),
     ("Playouts", "per_s", "backgammon-playouts", "openspiel-backgammon", "at least 15"),
 ]
@@ -47,6 +48,15 @@ class Plan:
     def play(self, *arguments: object, **settings: object) -> Figures:
         with engine(**settings) as it:
             return it.bench(*arguments, "--seconds", self.seconds, "--warm-up", self.seconds / 2)
+
+    def isolated(self) -> Figures:
+        """A library in the plugins folder runs in workers, unless it is the bundled build itself."""
+        with scratch() as folder:
+            with engine(store=f"sqlite:{folder}/first.db") as it:
+                game = json.loads(output_of(it.client("rules", "noughts")))["game"]
+                [library] = (folder / "first.db.libraries").glob(f"*{game['library_digest']}*")
+                (folder / "game.so").write_bytes(library.read_bytes() + b"\0")
+            return self.play(*NOUGHTS, *STREAM, plugins=folder)
 
     def idle(self) -> Figures:
         with engine() as it:
@@ -75,6 +85,7 @@ class Plan:
         peer("boardgame.io")
         done["stream"] = self.play(*NOUGHTS, *STREAM)
         peer("colyseus")
+        done["isolated"] = self.isolated()
         done["backgammon"] = self.play("--game", "backgammon", *STREAM)
         done["cubeless"] = self.play("--game", "backgammon", *CUBELESS, *STREAM)
         rate = ("--rate", round(done.get("boardgame.io", {"per_s": 2000})["per_s"]))
@@ -94,7 +105,7 @@ class Plan:
 
 
 def values(rounds: list[Round], case: str, figure: str) -> list[float]:
-    return [done[case][figure] for done in rounds if figure in done.get(case, {})]
+    return [done[case][figure] for done in rounds if done[case].get(figure) is not None]
 
 
 def median(some: list[float]) -> str:

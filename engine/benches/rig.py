@@ -8,7 +8,7 @@ import tempfile
 import time
 import urllib.request
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,10 +31,13 @@ class Engine:
 
     def cpu_seconds(self) -> float:
         """User and system time, of the engine and its workers."""
-        lists = Path(f"/proc/{self.pid}/task").glob("*/children")
-        workers = [pid for children in lists for pid in children.read_text().split()]
-        stats = [Path(f"/proc/{pid}/stat").read_text() for pid in [str(self.pid), *workers]]
-        ticks = sum(int(n) for stat in stats for n in stat.rsplit(") ", 1)[1].split()[11:13])
+        ticks = 0
+        for stat in Path("/proc").glob("[0-9]*/stat"):
+            # A process may end meanwhile. A worker's time then counts among its parent's.
+            with suppress(OSError):
+                fields = stat.read_text().rsplit(") ", 1)[1].split()
+                if str(self.pid) in (stat.parent.name, fields[1]):
+                    ticks += sum(map(int, fields[11:15]))
         return ticks / os.sysconf("SC_CLK_TCK")
 
     def resident_kib(self) -> float:
