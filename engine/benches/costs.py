@@ -32,7 +32,7 @@ PLOTTED = {
     "boardgame.io": "boardgame.io, in memory",
     "unary": "Parlor, single calls, on disk",
     "tonic": "Bare tonic, no rules or store",
-    "colyseus": "Colyseus, a bare move in memory",
+    "colyseus": "Colyseus, bare, in memory",
     "stream": "Parlor, Play, on disk",
 }
 CUBELESS = ("--option", "cube=false")

@@ -106,8 +106,9 @@ def growth(seconds: float, scale: float) -> Iterator[str]:
 
     yield medians("Sessions in play", sizes(6_400), partial(with_sessions, seconds))
     yield medians("Spectators", sizes(10_000), partial(with_spectators, seconds))
-    yield medians("Events in a session", sizes(10_000), partial(with_events, seconds))
-    yield medians("Games in a match", sizes(1_000), partial(with_games, seconds))
+    # Long enough for the longest sessions to end.
+    yield medians("Events in a session", sizes(10_000), partial(with_events, 3 * seconds))
+    yield medians("Games in a match", sizes(1_000), partial(with_games, 3 * seconds))
     yield with_stored(seconds, round(1_000_000 * scale))
 
 

@@ -17,6 +17,8 @@ configMapGenerator:
       # A Service balances connections, so a new pod gets load only as clients connect again.
       - PARLOR_MAX_CONNECTION_AGE=5m
       # The defaults suit a whole machine. These fit the pod's resources.
+      - PARLOR_THREADS=1
       - PARLOR_BOT_THREADS=1
+      - PARLOR_IDLE_SESSIONS=20000
       - PARLOR_MAX_CONNECTIONS=5000
       - PARLOR_MAX_WATCHERS=20000
