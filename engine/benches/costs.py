@@ -50,7 +50,7 @@ class Plan:
             return it.bench(*arguments, "--seconds", self.seconds, "--warm-up", self.seconds / 2)
 
     def isolated(self) -> Figures:
-        """A library in the plugins folder runs in workers, unless it is the bundled build itself."""
+        """A library in the plugins folder runs in workers, unless it is the bundled build."""
         with scratch() as folder:
             with engine(store=f"sqlite:{folder}/first.db") as it:
                 game = json.loads(output_of(it.client("rules", "noughts")))["game"]
@@ -78,7 +78,7 @@ class Plan:
 
         def peer(name: str) -> None:
             if self.peer:
-                done[name] = json.loads(subprocess.check_output([*shlex.split(self.peer), name]))
+                done[name] = ask_peer(self.peer, name)
 
         peer("tonic")
         done["unary"] = self.play(*NOUGHTS)
@@ -102,6 +102,19 @@ class Plan:
         peer("openspiel-backgammon")
         done["idle"] = self.idle()
         return done
+
+
+def ask_peer(command: str, name: str) -> Figures:
+    """Checks the answer at once, since the report comes minutes later."""
+    output = subprocess.check_output([*shlex.split(command), name], text=True)
+    needed = {"per_s"} | {figure for _, figure, _, other, _ in RATIOS if other == name}
+    try:
+        figures: Figures = json.loads(output.strip().splitlines()[-1])
+        if all(figures[figure] > 0 for figure in needed):
+            return figures
+    except (ValueError, LookupError, TypeError):
+        pass
+    raise RuntimeError(f"the peer {name} must end with a line of JSON that has {sorted(needed)}")
 
 
 def values(rounds: list[Round], case: str, figure: str) -> list[float]:

@@ -5,23 +5,42 @@ BIN names the folder of the two programs, if it is not target/release.
 """
 
 import argparse
+import subprocess
+import sys
 from pathlib import Path
 
 import costs
 import growth
 import rules
+from rig import PROGRAMS
+
+
+def positive(text: str) -> float:
+    if not 0 < float(text) < float("inf"):
+        raise argparse.ArgumentTypeError("it must be more than 0")
+    return float(text)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["costs", "growth", "soak", "rules"])
-    parser.add_argument("--seconds", type=float, help="of each run; by default 4, or 600 to soak")
-    parser.add_argument("--scale", type=float, default=1, help="a factor for the large sizes")
+    parser.add_argument(
+        "--seconds", type=positive, help="of each run; by default 4, or 600 to soak"
+    )
+    parser.add_argument("--scale", type=positive, default=1, help="a factor for the large sizes")
     parser.add_argument("--rounds", type=int, default=5, help="of costs")
     parser.add_argument("--peer", metavar="COMMAND", help="runs the peer that it is given")
     parser.add_argument("--postgres", metavar="URL", help="a database to add schemas to")
     parser.add_argument("--plot", metavar="FILE", type=Path, help="draws the costs as SVG")
     options = parser.parse_args()
+    if options.rounds < 1:
+        parser.error("--rounds must be 1 or more")
+    if options.what != "costs" and (options.peer or options.postgres or options.plot):
+        parser.error("--peer, --postgres and --plot are for the costs")
+    if options.plot and not options.plot.parent.is_dir():
+        parser.error(f"there is no folder {options.plot.parent} for the plot")
+    if not all((PROGRAMS / name).is_file() for name in ("parlor", "parlor-engine")):
+        parser.error(f"the programs are not in {PROGRAMS}: run cargo build --release --workspace")
     seconds = options.seconds or (600 if options.what == "soak" else 4)
 
     if options.what == "costs":
@@ -41,4 +60,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except (OSError, RuntimeError, subprocess.CalledProcessError) as error:
+        sys.exit(f"error: {error}")

@@ -202,7 +202,7 @@ impl SessionService for Sessions {
         let (caller, request) = input::open(request);
         let id = session_id(&request.session_id)?;
         let who = Credentials::new(caller, &request.seat_token);
-        let file = self.hub.export(&id, &who, &request.format).await?;
+        let file = self.hub.export(id, who, request.format).await?;
         Ok(Response::new(pb::ExportSessionResponse { data: file.into_bytes() }))
     }
 

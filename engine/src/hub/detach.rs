@@ -1,7 +1,7 @@
 //! Work that must not run in its caller's task.
 
 use tokio::runtime::Handle;
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, oneshot};
 
 use crate::error::Result;
 
@@ -19,9 +19,16 @@ pub async fn aside<T: Send + 'static>(
 ) -> Result<T> {
     static THREADS: Semaphore = Semaphore::const_new(4);
     let place = THREADS.acquire().await;
+    // The engine cannot exit while the thread works, so it stops once nobody waits for it.
+    let (_waiting, abandoned) = oneshot::channel::<()>();
     let done = tokio::task::spawn_blocking(move || {
         let _place = place;
-        Handle::current().block_on(work)
+        Handle::current().block_on(async {
+            tokio::select! {
+                outcome = work => outcome,
+                _ = abandoned => Err(super::shutting_down()),
+            }
+        })
     });
     done.await.map_err(|_| super::shutting_down())?
 }

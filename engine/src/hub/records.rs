@@ -11,7 +11,6 @@ use crate::caller::Caller;
 use crate::digest::Fields;
 use crate::error::Result;
 use crate::record::{self, Provenance};
-use crate::referee::Table;
 
 pub struct ImportOrder {
     pub game: String,
@@ -22,19 +21,26 @@ pub struct ImportOrder {
 }
 
 impl Hub {
-    pub async fn export(&self, id: &str, who: &Credentials, format: &str) -> Result<String> {
-        let history = self.read_log(id).await?.history;
-        let session = history.without_rules()?.session;
-        let role = who.identify(&session)?;
-        let rules = self.rules_of(history.charter())?;
-        let format = format.to_owned();
-        aside(async move { record::export(&history, &session, &rules, role.seat(), &format).await })
-            .await
+    pub async fn export(
+        self: &Arc<Self>,
+        id: SessionId,
+        who: Credentials,
+        format: String,
+    ) -> Result<String> {
+        let hub = self.clone();
+        aside(async move {
+            let history = hub.read_log(&id).await?.history;
+            let session = history.without_rules()?.session;
+            let role = who.identify(&session)?;
+            let rules = hub.rules_of(history.charter())?;
+            record::export(&history, &session, &rules, role.seat(), &format).await
+        })
+        .await
     }
 
     /// Returns the session, and what was wrong with the file but did not stop it.
     pub async fn import(
-        &self,
+        self: &Arc<Self>,
         caller: &Caller,
         request: Option<RequestId>,
         order: ImportOrder,
@@ -42,32 +48,21 @@ impl Hub {
         let tenant = tenant_of(caller)?.to_owned();
         let mint = Mint::new(request.as_ref());
         let receipt = request.map(|id| id.receipt(&format!("import/{tenant}"), order.content()));
-        let mut warnings = Vec::new();
-        let first_time = async {
-            let now = self.store.now();
-            let (id, salt): (_, [u8; 16]) = (SessionId::new(now), rand::random());
-            let provenance = Provenance {
-                id: id.to_string(),
-                tenant,
-                public: order.public,
-                labels: order.labels,
-                salt: salt.into(),
-                owner: access::hash(&mint.token(&salt, OWNER)),
-                now,
-            };
-            let (games, limits) = (self.games.clone(), self.settings.limits.clone());
-            let ImportOrder { game, format, data, .. } = order;
-            let imported = aside(async move {
-                let file = record::File { game: &game, format: &format, data: &data };
-                record::import(file, provenance, &games, &limits).await
-            });
-            let imported = imported.await?;
-            warnings = imported.warnings;
+        let (hub, now, salt) = (self.clone(), self.store.now(), rand::random::<[u8; 16]>());
+        let ImportOrder { game, format, data, public, labels } = order;
+        let (id, owner) =
+            (SessionId::new(now).to_string(), access::hash(&mint.token(&salt, OWNER)));
+        let provenance = Provenance { id, tenant, public, labels, salt: salt.into(), owner, now };
+        let first_time = aside(async move {
+            let file = record::File { game: &game, format: &format, data: &data };
+            let imported =
+                record::import(file, provenance, &hub.games, &hub.settings.limits).await?;
             let events = imported.history.entries().iter().map(|(_, event)| event);
-            self.store_new(&imported.table.session, events, receipt).await?;
-            Result::<Arc<Table>>::Ok(imported.table)
-        };
-        let table = match first_time.await {
+            let stored = hub.store_new(&imported.table.session, events, receipt).await;
+            Ok((stored.map(|_| imported.table), imported.warnings))
+        });
+        let (stored, warnings) = first_time.await.unwrap_or_else(|why| (Err(why), Vec::new()));
+        let table = match stored {
             Ok(table) => table,
             Err(refusal) => self.created_before(receipt).await?.ok_or(refusal)?,
         };

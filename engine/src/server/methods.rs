@@ -11,6 +11,7 @@ use tonic_reflection::pb::{v1, v1alpha};
 
 use crate::metrics::MethodMetrics;
 
+/// `ImportSession` has labels too, but needs the room for its file.
 const SWELLING: [&str; 6] =
     ["CreateSession", "ExplorePosition", "GetSession", "ListSessions", "Play", "SuggestMove"];
 
