@@ -21,7 +21,7 @@ pub fn session(table: &Table, role: Role, drawn: Option<&Drawn>) -> impl Content
             .seats((0..session.players.len()).map(|number| seat(session, number, role)))
             .view(table.views.as_ref().map(|views| seat_view(session, views, role, drawn)))
             .results(session.results.iter().map(written_result))
-            .winners(session.winners.iter().map(|seat| seat as u32))
+            .winners(seat_numbers(session.winners))
             .viewer_seat(role.seat().map(|seat| seat as u32))
             .rules_version(charter.setup.rules_version)
             .options(&charter.setup.options)
@@ -91,7 +91,7 @@ fn offer(offer: &Offer) -> pb::Offer {
         kind: kind.into(),
         value: value.into(),
         points,
-        waiting_for: seat_numbers(offer.waiting_for),
+        waiting_for: seat_numbers(offer.waiting_for).collect(),
     }
 }
 
@@ -115,7 +115,7 @@ pub fn view(
 ) -> impl Content<pb::View> {
     fields::<pb::View>(move |out| {
         out.position(&shown.position)
-            .to_move(to_move.iter().map(|seat| seat as u32))
+            .to_move(seat_numbers(to_move))
             .legal_moves(moves.map_or(&[], |list| &list.moves))
             .legal_moves_truncated(moves.is_some_and(|list| list.truncated))
             .state_json(&shown.json)
@@ -169,7 +169,7 @@ pub fn event(frame: &Frame, role: Role) -> pb::Event {
             Kind::GameEnded(pb::GameEnded { game_number, result: Some(result(ending)) })
         }
         Event::Finished { winners, .. } => Kind::Finished(pb::Finished {
-            winners: seat_numbers(*winners),
+            winners: seat_numbers(*winners).collect(),
             dice_seed: seed(session).into(),
         }),
         Event::Aborted { reason, .. } => {
@@ -194,8 +194,8 @@ pub fn summary(summary: Summary, head: Head, is_owned: bool) -> pb::SessionSumma
         version: head.version,
         status: status(summary.status).into(),
         seats: seats.collect(),
-        to_move: seat_numbers(head.to_move),
-        winners: seat_numbers(summary.winners),
+        to_move: seat_numbers(head.to_move).collect(),
+        winners: seat_numbers(summary.winners).collect(),
         public: summary.public,
         labels: summary.labels,
         create_time: time(summary.created),
@@ -212,7 +212,7 @@ pub fn deleted_summary(id: String, remains: Tombstone) -> pb::SessionSummary {
         version: remains.version,
         status: status(remains.status).into(),
         seats: remains.scores.into_iter().map(seat).collect(),
-        winners: seat_numbers(remains.winners),
+        winners: seat_numbers(remains.winners).collect(),
         ..pb::SessionSummary::default()
     }
 }
@@ -233,21 +233,21 @@ fn seed(session: &Session) -> &[u8] {
 
 fn written_result(result: &GameResult) -> impl Content<pb::Result> {
     fields::<pb::Result>(move |out| {
-        out.winners(result.winners.iter().map(|seat| seat as u32));
+        out.winners(seat_numbers(result.winners));
         out.points(result.points.iter().copied()).reason(&result.reason)
     })
 }
 
 fn result(result: &GameResult) -> pb::Result {
     pb::Result {
-        winners: seat_numbers(result.winners),
+        winners: seat_numbers(result.winners).collect(),
         points: result.points.clone(),
         reason: result.reason.clone(),
     }
 }
 
-fn seat_numbers(seats: Seats) -> Vec<u32> {
-    seats.iter().map(|seat| seat as u32).collect()
+fn seat_numbers(seats: Seats) -> impl Iterator<Item = u32> {
+    seats.iter().map(|seat| seat as u32)
 }
 
 fn time(Timestamp(millis): Timestamp) -> Option<prost_types::Timestamp> {

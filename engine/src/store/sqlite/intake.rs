@@ -47,7 +47,6 @@ struct Row {
 }
 
 /// What a read looks at.
-#[derive(Clone)]
 pub enum Scope {
     Everything,
     Session(String),
