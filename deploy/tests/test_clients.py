@@ -17,7 +17,7 @@ from support.load import RETRYING
 from support.relay import Relay
 
 ENGINE = ("127.0.0.1", 50052)
-MANUAL = (ROOT / "docs/clients.md").read_text()
+MANUAL = (ROOT / "docs/backend/clients.md").read_text()
 
 
 @pytest.fixture

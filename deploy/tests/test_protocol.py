@@ -60,5 +60,5 @@ def test_a_changed_comment_outdates_the_reference(released: Path) -> None:
     with pytest.raises(subprocess.CalledProcessError):
         run(released / "proto/tools/reference.py", "--check")
     run(released / "proto/tools/reference.py")
-    page = (released / "docs/api-reference.md").read_text()
+    page = (released / "docs/backend/api-reference.md").read_text()
     assert "| `title` | string | One \\| other. |" in page

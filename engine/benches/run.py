@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures a release build, and prints the tables of docs/performance.md.
+"""Measures a release build, and prints the tables of docs/operators/performance.md.
 
 BIN names the folder of the two programs, if it is not target/release.
 """

@@ -1,4 +1,4 @@
-//! Why a call is refused. `docs/errors.md` lists every reason, and `api` gives each its code.
+//! Why a call is refused. `docs/backend/errors.md` lists every reason, and `api` gives each its code.
 
 use std::fmt;
 

@@ -1,4 +1,4 @@
-//! How much callers may ask for. `docs/limits.md` describes each limit.
+//! How much callers may ask for. `docs/operators/limits.md` describes each limit.
 
 use std::num::NonZeroU32;
 

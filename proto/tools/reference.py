@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes docs/api-reference.md from the comments in the proto files. It needs buf on PATH."""
+"""Writes docs/backend/api-reference.md from the comments in the proto files. It needs buf."""
 
 import argparse
 import json
@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 PROTO = Path(__file__).resolve().parents[1]
-PAGE = PROTO.parent / "docs/api-reference.md"
+PAGE = PROTO.parent / "docs/backend/api-reference.md"
 PACKAGE = ".parlor.v1."
 HEADING = """\
 # API reference
@@ -131,7 +131,7 @@ def main() -> None:
     if not parser.parse_args().check:
         PAGE.write_text(render(), encoding="utf-8")
     elif PAGE.read_text(encoding="utf-8") != render():
-        sys.exit("docs/api-reference.md is out of date: run proto/tools/reference.py")
+        sys.exit("docs/backend/api-reference.md is out of date: run proto/tools/reference.py")
 
 
 if __name__ == "__main__":

@@ -5,8 +5,8 @@ use std::path::Path;
 use crate::process::Process;
 use crate::world::{PARLOR, World};
 
-const MANUAL: &str = include_str!("../../../docs/cli.md");
-const BOTS: &str = include_str!("../../../docs/bots.md");
+const MANUAL: &str = include_str!("../../../docs/players/cli.md");
+const BOTS: &str = include_str!("../../../docs/backend/bots.md");
 
 fn blocks(page: &'static str, language: &str) -> Vec<&'static str> {
     let fenced = page.split("```").skip(1).step_by(2);

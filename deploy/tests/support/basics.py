@@ -41,7 +41,7 @@ def fetch(url: str) -> str | None:
 
 def commands(page: str, heading: str) -> str:
     """The `sh` blocks under a heading of the manual, as one script."""
-    sections = re.split(r"^##+ ", (ROOT / "docs" / page).read_text(), flags=re.MULTILINE)
+    sections = re.split(r"^##+ ", (ROOT / "docs/operators" / page).read_text(), flags=re.MULTILINE)
     [section] = [text for text in sections if text.startswith(f"{heading}\n")]
     blocks = re.findall(r"^```sh\n(.*?)^```", section, flags=re.MULTILINE | re.DOTALL)
     assert blocks, f"{page} has no commands under {heading}"

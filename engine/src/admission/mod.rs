@@ -1,4 +1,4 @@
-//! Who gets in, and how much each may have under way. `docs/security.md` gives the rules.
+//! Who gets in, and how much each may have under way. `docs/operators/security.md` gives the rules.
 
 pub mod key_file;
 mod lane;

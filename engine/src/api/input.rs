@@ -1,4 +1,4 @@
-//! Checks the fields of requests against their limits, which `docs/limits.md` states.
+//! Checks the fields of requests against their limits, which `docs/operators/limits.md` states.
 
 use std::collections::BTreeMap;
 

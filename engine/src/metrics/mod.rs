@@ -1,4 +1,4 @@
-//! What the engine counts about itself. `docs/monitoring.md` describes each metric.
+//! What the engine counts about itself. `docs/operators/monitoring.md` describes each metric.
 //!
 //! No label takes its value from a caller, so the number of series is bounded.
 

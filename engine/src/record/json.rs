@@ -1,4 +1,4 @@
-//! The JSON record, which `docs/records.md` describes. Its members never change their meaning.
+//! The JSON record, which `docs/backend/records.md` describes. Its members never change their meaning.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! Draws that anyone can check once the seed is revealed. `docs/dice.md` gives the bytes.
+//! Draws that anyone can check once the seed is revealed. `docs/backend/dice.md` gives the bytes.
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::{ByteArray, ByteBuf};

@@ -1,4 +1,4 @@
-//! The engine's settings. `docs/settings.md` describes each one.
+//! The engine's settings. `docs/operators/settings.md` describes each one.
 
 mod edge;
 mod layers;

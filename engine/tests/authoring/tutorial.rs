@@ -1,4 +1,4 @@
-//! Follows `docs/new-game.md` to the letter.
+//! Follows `docs/authors/new-game.md` to the letter.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use tempfile::TempDir;
 use crate::support::*;
 use crate::workshop::*;
 
-const TUTORIAL: &str = include_str!("../../../docs/new-game.md");
+const TUTORIAL: &str = include_str!("../../../docs/authors/new-game.md");
 
 /// The reader's two terminals.
 struct Reader {

@@ -56,7 +56,7 @@ async fn the_store_the_hub_and_the_process_are_measured() {
 #[test]
 fn the_manual_lists_every_metric_with_its_type() {
     let page = ops(&launch().start(), "/metrics").text();
-    let manual = include_str!("../../../docs/monitoring.md").replace("_total`", "`");
+    let manual = include_str!("../../../docs/operators/monitoring.md").replace("_total`", "`");
     let types = page.lines().filter_map(|line| line.strip_prefix("# TYPE ")?.split_once(' '));
     let rows: Vec<_> = types.map(|(name, kind)| format!("\n| `{name}` | {kind} |")).collect();
     assert!(!rows.is_empty() && rows.iter().all(|row| manual.contains(row)), "{rows:?}");

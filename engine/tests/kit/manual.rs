@@ -4,7 +4,7 @@ use std::process::Command;
 
 use crate::tool::{ENGINE, Ended};
 
-pub const MANUAL: &str = include_str!("../../../docs/plugin-tools.md");
+pub const MANUAL: &str = include_str!("../../../docs/authors/plugin-tools.md");
 
 /// A `sh` block is run, and a `text` block right after one is what it prints.
 #[test]

@@ -44,7 +44,7 @@ fn a_mistake_is_refused_with_what_was_expected() {
 
 #[test]
 fn the_example_in_the_manual_is_valid() {
-    let manual = include_str!("../../../docs/plugins.md");
+    let manual = include_str!("../../../docs/operators/plugins.md");
     let example = manual.split("```toml").nth(1).unwrap().split("```").next().unwrap();
     let plugins = load(example).unwrap().plugins;
     assert_eq!(Vec::from_iter(plugins.trusted), ["connect-four"]);

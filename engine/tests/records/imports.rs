@@ -100,7 +100,7 @@ async fn a_file_past_the_stated_size_is_refused() {
 #[tokio::test]
 async fn the_manuals_file_exports_as_it_was_imported() {
     let engine = TestStore::memory().serve().await;
-    let page = fs::read_to_string("../docs/match-files.md").unwrap();
+    let page = fs::read_to_string("../docs/players/match-files.md").unwrap();
     let file = page.split("```").nth(1).unwrap().strip_prefix("text\n").unwrap();
     let reply = import(&engine, file).await.unwrap();
     assert_eq!(export(&engine, &reply.session.unwrap(), &reply.owner_token).await.unwrap(), file);

@@ -1,4 +1,4 @@
-//! The fault test. `docs/operations.md` lists the variables that make it a long run.
+//! The fault test. `docs/operators/operations.md` lists the variables that make it a long run.
 
 use std::collections::BTreeMap;
 use std::time::Instant;

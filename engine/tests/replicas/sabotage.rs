@@ -69,7 +69,7 @@ async fn a_restored_backup_plays_on_but_has_lost_moves_and_undone_deletes() {
 }
 
 fn run_from_the_manual(program: &str, cluster: &Cluster) {
-    let manual = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/operations.md");
+    let manual = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/operators/operations.md");
     let manual = std::fs::read_to_string(manual).unwrap();
     let line = manual.lines().find(|line| line.starts_with(program)).unwrap();
     let schema = cluster.store.setting.rsplit_once('=').unwrap().1;

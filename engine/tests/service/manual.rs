@@ -39,7 +39,7 @@ fn output_of(engine: &Process, script: &str) -> String {
 #[ignore = "needs grpcurl and jq"]
 fn grpcurl_plays_the_api_pages_game_by_reflection_alone() {
     let engine = TestStore::sqlite().launch().start();
-    let script: String = blocks(&page("docs/api.md"), "sh").collect();
+    let script: String = blocks(&page("docs/backend/api.md"), "sh").collect();
     assert!(!script.contains("-proto"));
     let said =
         ["parlor.v1.SessionService", "24/13", ".../xxx/oo. o", r#""finished":{"winners":[0]"#];
@@ -51,7 +51,7 @@ fn grpcurl_plays_the_api_pages_game_by_reflection_alone() {
 fn the_security_pages_key_is_made_used_and_rotated() {
     let launch = TestStore::memory().launch().file("keys.txt", "");
     let engine = launch.args(["--api-keys", "keys.txt"]).start();
-    let page = page("docs/security.md");
+    let page = page("docs/operators/security.md");
     let mut scripts = blocks(&page, "sh");
     output_of(&engine, scripts.next().unwrap());
     engine.log.wait_for("reloaded api_keys");
@@ -61,7 +61,7 @@ fn the_security_pages_key_is_made_used_and_rotated() {
 #[test]
 fn the_dice_pages_session_is_exported_and_verified() {
     let engine = TestStore::memory().launch().start();
-    let script: String = blocks(&page("docs/dice.md"), "sh").collect();
+    let script: String = blocks(&page("docs/backend/dice.md"), "sh").collect();
     assert_says(&output_of(&engine, &script), &["ok: ", "from the commitment"]);
 }
 
@@ -105,7 +105,7 @@ fn the_readmes_two_players_meet_at_the_table() {
 
 #[test]
 fn the_manual_has_a_row_for_every_setting_with_its_default() {
-    let page = page("docs/settings.md") + &page("docs/limits.md");
+    let page = page("docs/operators/settings.md") + &page("docs/operators/limits.md");
     let is_documented = |name: &str, default: &str| {
         let default = if default.is_empty() { String::new() } else { format!(" `{default}` |") };
         page.contains(&format!("\n| `{name}` |{default}"))
@@ -116,7 +116,7 @@ fn the_manual_has_a_row_for_every_setting_with_its_default() {
 
 #[test]
 fn the_settings_pages_file_starts_an_engine() {
-    let page = page("docs/settings.md");
+    let page = page("docs/operators/settings.md");
     let file = blocks(&page, "toml").next().unwrap();
     let launch = Launch::bare().file("parlor.toml", file);
     let engine = launch.args(["--config", "parlor.toml", "--listen", "0"]).start();

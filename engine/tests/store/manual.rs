@@ -1,4 +1,4 @@
-//! The commands in `docs/storage.md`, run as they are written.
+//! The commands in `docs/operators/storage.md`, run as they are written.
 
 use std::process::Command;
 
@@ -12,7 +12,7 @@ async fn the_storage_pages_commands_run() {
     let table = engine.client().start(NOUGHTS).await;
     assert!(engine.terminate().success());
 
-    let page = std::fs::read_to_string("../docs/storage.md").unwrap();
+    let page = std::fs::read_to_string("../docs/operators/storage.md").unwrap();
     let script: String = page.split("```").filter_map(|block| block.strip_prefix("sh\n")).collect();
     let script = script.replace("parlor-engine", env!("CARGO_BIN_EXE_parlor-engine"));
     let target = TestStore::postgres();
