@@ -75,8 +75,9 @@ mod tests {
     #[test]
     fn the_manual_lists_every_reason_with_its_code() {
         let plain = |name: &str| name.trim_matches([' ', '`']).replace('_', "").to_uppercase();
-        let rows =
-            include_str!("../../../docs/backend/errors.md").lines().filter(|row| row.starts_with("| `"));
+        let rows = include_str!("../../../docs/backend/errors.md")
+            .lines()
+            .filter(|row| row.starts_with("| `"));
         let listed: Vec<Vec<_>> =
             rows.map(|row| row.split('|').skip(1).take(2).map(plain).collect()).collect();
         let known: Vec<_> = (Reason::VARIANTS.iter())

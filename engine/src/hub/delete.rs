@@ -19,12 +19,19 @@ const RETENTION_BATCH: usize = 256;
 /// All that stays of a deleted session: enough for a backend that has yet to hear of its end.
 #[derive(Serialize, Deserialize)]
 pub struct Tombstone {
+    #[serde(rename = "game")]
     pub game: String,
+    #[serde(rename = "version")]
     pub version: u64,
+    #[serde(rename = "status")]
     pub status: Status,
+    #[serde(rename = "winners")]
     pub winners: Seats,
+    #[serde(rename = "scores")]
     pub scores: Vec<i32>,
+    #[serde(rename = "tenant")]
     tenant: String,
+    #[serde(rename = "owner")]
     owner: TokenHash,
 }
 

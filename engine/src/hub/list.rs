@@ -18,24 +18,37 @@ use crate::time::Timestamp;
 /// Stored beside a session's log, and rewritten when any of it changes.
 #[derive(Serialize, Deserialize)]
 pub struct Summary {
+    #[serde(rename = "id")]
     pub id: String,
+    #[serde(rename = "game")]
     pub game: String,
+    #[serde(rename = "status")]
     pub status: Status,
+    #[serde(rename = "seats")]
     pub seats: Vec<SeatSummary>,
+    #[serde(rename = "winners")]
     pub winners: Seats,
+    #[serde(rename = "public")]
     pub public: bool,
+    #[serde(rename = "labels")]
     pub labels: BTreeMap<String, String>,
+    #[serde(rename = "created")]
     pub created: Timestamp,
+    #[serde(rename = "imported")]
     pub imported: bool,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct SeatSummary {
+    #[serde(rename = "name")]
     pub name: String,
+    #[serde(rename = "player_id")]
     pub player_id: String,
+    #[serde(rename = "score")]
     pub score: i32,
+    #[serde(rename = "open")]
     pub open: bool,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "bot", default, skip_serializing_if = "Option::is_none")]
     pub bot: Option<Level>,
 }
 

@@ -15,8 +15,11 @@ use crate::time::Timestamp;
 /// The events of one command.
 #[derive(Serialize, Deserialize)]
 struct Commit<'a> {
+    #[serde(rename = "time")]
     time: Timestamp,
+    #[serde(rename = "request")]
     request: Option<Receipt>,
+    #[serde(rename = "events")]
     events: Vec<Cow<'a, Event>>,
 }
 

@@ -30,7 +30,9 @@ impl RequestId {
 /// What is stored of a request, with its events.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Receipt {
+    #[serde(rename = "id")]
     pub id: ByteArray<16>,
+    #[serde(rename = "content")]
     content: ByteArray<16>,
 }
 

@@ -20,7 +20,7 @@ impl Record {
     pub(super) fn parse(text: &str) -> Result<Self> {
         #[derive(Deserialize)]
         struct Events {
-            #[serde(deserialize_with = "numbered")]
+            #[serde(rename = "events", deserialize_with = "numbered")]
             events: Vec<Entry>,
         }
         let header: Header = serde_json::from_str(text).map_err(unreadable)?;

@@ -11,22 +11,35 @@ pub type TokenHash = ByteArray<32>;
 /// All that is fixed when a session is created.
 #[derive(Serialize, Deserialize)]
 pub struct Charter {
+    #[serde(rename = "id")]
     pub id: String,
+    #[serde(rename = "tenant")]
     pub tenant: String,
+    #[serde(rename = "game")]
     pub game: String,
     /// Of the first game, but without its place in the match.
+    #[serde(rename = "setup")]
     pub setup: Setup,
     /// `None` for a single game.
+    #[serde(rename = "format")]
     pub format: Option<MatchFormat>,
+    #[serde(rename = "clock")]
     pub clock: Option<TimeControl>,
+    #[serde(rename = "seats")]
     pub seats: Vec<SeatSpec>,
+    #[serde(rename = "public")]
     pub public: bool,
+    #[serde(rename = "labels")]
     pub labels: BTreeMap<String, String>,
     /// `None` if the session was imported, and so its dice were thrown elsewhere.
+    #[serde(rename = "seed")]
     pub seed: Option<Seed>,
     /// Makes this session's tokens differ from another's with the same request id.
+    #[serde(rename = "salt")]
     pub salt: ByteArray<16>,
+    #[serde(rename = "owner")]
     pub owner: TokenHash,
+    #[serde(rename = "invite")]
     pub invite: Option<TokenHash>,
 }
 
@@ -38,11 +51,14 @@ impl Charter {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct SeatSpec {
+    #[serde(rename = "name")]
     pub name: String,
+    #[serde(rename = "player_id")]
     pub player_id: String,
     /// `None` leaves the seat open, or to its bot.
+    #[serde(rename = "token")]
     pub token: Option<TokenHash>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "bot", default, skip_serializing_if = "Option::is_none")]
     pub bot: Option<Level>,
 }
 

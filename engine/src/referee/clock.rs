@@ -9,9 +9,13 @@ pub type Millis = i64;
 /// Has `initial`, `per_move` or both.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TimeControl {
+    #[serde(rename = "initial")]
     pub initial: Option<Millis>,
+    #[serde(rename = "increment")]
     pub increment: Millis,
+    #[serde(rename = "delay")]
     pub delay: Millis,
+    #[serde(rename = "per_move")]
     pub per_move: Option<Millis>,
 }
 

@@ -10,35 +10,136 @@ use crate::rules::{GameResult, Played, Seat, Seats, Step, Views};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Event {
+    #[serde(rename = "Created")]
     Created(Arc<Charter>),
-    Joined { seat: Seat, name: String, token: TokenHash, entropy: Entropy },
-    GameStarted { after: Mark },
+    #[serde(rename = "Joined")]
+    Joined {
+        #[serde(rename = "seat")]
+        seat: Seat,
+        #[serde(rename = "name")]
+        name: String,
+        #[serde(rename = "token")]
+        token: TokenHash,
+        #[serde(rename = "entropy")]
+        entropy: Entropy,
+    },
+    #[serde(rename = "GameStarted")]
+    GameStarted {
+        #[serde(rename = "after")]
+        after: Mark,
+    },
     // An imported session's chance has no draw.
-    Chance { draw: Option<Draw>, text: String, after: Mark },
-    Moved { seat: Seat, text: String, entropy: Entropy, after: Mark },
-    Resigned { seat: Seat, whole_match: bool, after: Mark },
-    Offered { seat: Seat, proposal: Proposal },
-    Answered { seat: Seat, offer: u64, accepted: bool },
-    TookBack { to: u64, movers: Vec<Seat>, after: Mark },
-    TimedOut { seat: Seat, after: Mark },
-    TimeGivenBack { time: Millis },
-    TokenReset { seat: Seat, token: TokenHash },
-    GameEnded { result: GameResult, carry: String },
+    #[serde(rename = "Chance")]
+    Chance {
+        #[serde(rename = "draw")]
+        draw: Option<Draw>,
+        #[serde(rename = "text")]
+        text: String,
+        #[serde(rename = "after")]
+        after: Mark,
+    },
+    #[serde(rename = "Moved")]
+    Moved {
+        #[serde(rename = "seat")]
+        seat: Seat,
+        #[serde(rename = "text")]
+        text: String,
+        #[serde(rename = "entropy")]
+        entropy: Entropy,
+        #[serde(rename = "after")]
+        after: Mark,
+    },
+    #[serde(rename = "Resigned")]
+    Resigned {
+        #[serde(rename = "seat")]
+        seat: Seat,
+        #[serde(rename = "whole_match")]
+        whole_match: bool,
+        #[serde(rename = "after")]
+        after: Mark,
+    },
+    #[serde(rename = "Offered")]
+    Offered {
+        #[serde(rename = "seat")]
+        seat: Seat,
+        #[serde(rename = "proposal")]
+        proposal: Proposal,
+    },
+    #[serde(rename = "Answered")]
+    Answered {
+        #[serde(rename = "seat")]
+        seat: Seat,
+        #[serde(rename = "offer")]
+        offer: u64,
+        #[serde(rename = "accepted")]
+        accepted: bool,
+    },
+    #[serde(rename = "TookBack")]
+    TookBack {
+        #[serde(rename = "to")]
+        to: u64,
+        #[serde(rename = "movers")]
+        movers: Vec<Seat>,
+        #[serde(rename = "after")]
+        after: Mark,
+    },
+    #[serde(rename = "TimedOut")]
+    TimedOut {
+        #[serde(rename = "seat")]
+        seat: Seat,
+        #[serde(rename = "after")]
+        after: Mark,
+    },
+    #[serde(rename = "TimeGivenBack")]
+    TimeGivenBack {
+        #[serde(rename = "time")]
+        time: Millis,
+    },
+    #[serde(rename = "TokenReset")]
+    TokenReset {
+        #[serde(rename = "seat")]
+        seat: Seat,
+        #[serde(rename = "token")]
+        token: TokenHash,
+    },
+    #[serde(rename = "GameEnded")]
+    GameEnded {
+        #[serde(rename = "result")]
+        result: GameResult,
+        #[serde(rename = "carry")]
+        carry: String,
+    },
     // An ending keeps the last views, so that they can be shown without the game's rules.
-    Finished { winners: Seats, views: Option<Arc<Views>> },
-    Aborted { reason: String, views: Option<Arc<Views>> },
+    #[serde(rename = "Finished")]
+    Finished {
+        #[serde(rename = "winners")]
+        winners: Seats,
+        #[serde(rename = "views")]
+        views: Option<Arc<Views>>,
+    },
+    #[serde(rename = "Aborted")]
+    Aborted {
+        #[serde(rename = "reason")]
+        reason: String,
+        #[serde(rename = "views")]
+        views: Option<Arc<Views>>,
+    },
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Draw {
+    #[serde(rename = "range")]
     pub range: u64,
+    #[serde(rename = "value")]
     pub value: u64,
 }
 
 /// What the log notes of the game after an event that changed it.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mark {
+    #[serde(rename = "to_move")]
     pub to_move: Seats,
+    #[serde(rename = "checksum")]
     pub checksum: u64,
 }
 

@@ -28,9 +28,17 @@ pub enum Wish {
 /// Stored, as part of an event.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Proposal {
+    #[serde(rename = "Draw")]
     Draw,
+    #[serde(rename = "Takeback")]
     Takeback,
-    Concession { value: String, points: i32 },
+    #[serde(rename = "Concession")]
+    Concession {
+        #[serde(rename = "value")]
+        value: String,
+        #[serde(rename = "points")]
+        points: i32,
+    },
 }
 
 #[derive(Clone, Debug)]

@@ -13,9 +13,13 @@ use crate::time::Timestamp;
 /// The numbers and the names are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Status {
+    #[serde(rename = "Waiting")]
     Waiting = 1,
+    #[serde(rename = "Active")]
     Active = 2,
+    #[serde(rename = "Finished")]
     Finished = 3,
+    #[serde(rename = "Aborted")]
     Aborted = 4,
 }
 

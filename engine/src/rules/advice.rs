@@ -13,11 +13,15 @@ use crate::error::{Quoted, suggest};
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr, VariantArray,
 )]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
 pub enum Level {
+    #[serde(rename = "random")]
+    #[strum(serialize = "random")]
     Random,
+    #[serde(rename = "casual")]
+    #[strum(serialize = "casual")]
     Casual,
+    #[serde(rename = "strong")]
+    #[strum(serialize = "strong")]
     Strong,
 }
 

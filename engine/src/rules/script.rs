@@ -23,31 +23,43 @@ impl State {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Setup {
+    #[serde(rename = "rules_version")]
     pub rules_version: u32,
+    #[serde(rename = "seats")]
     pub seats: usize,
+    #[serde(rename = "options")]
     pub options: Options,
     /// Empty for the usual start.
+    #[serde(rename = "position")]
     pub position: String,
     /// `None` for a single game.
+    #[serde(rename = "series")]
     pub series: Option<Series>,
 }
 
 /// Where a match stands as one of its games begins.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Series {
+    #[serde(rename = "format")]
     pub format: MatchFormat,
     /// From 1.
+    #[serde(rename = "game_number")]
     pub game_number: u32,
     /// By seat.
+    #[serde(rename = "scores")]
     pub scores: Vec<i32>,
     /// The previous game's note for this one.
+    #[serde(rename = "carry")]
     pub carry: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum MatchFormat {
+    #[serde(rename = "BestOf")]
     BestOf(u32),
+    #[serde(rename = "Points")]
     Points(u32),
+    #[serde(rename = "Games")]
     Games(u32),
 }
 

@@ -7,7 +7,9 @@ use super::{Seat, Seats, Turn};
 /// One value for spectators, and one for each seat where the game has secrets.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PerViewer<T> {
+    #[serde(rename = "public")]
     pub public: T,
+    #[serde(rename = "seats")]
     pub seats: Vec<T>,
 }
 
@@ -20,22 +22,29 @@ impl<T> PerViewer<T> {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shown {
+    #[serde(rename = "position")]
     pub position: String,
+    #[serde(rename = "json")]
     pub json: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MoveList {
+    #[serde(rename = "moves")]
     pub moves: Vec<String>,
+    #[serde(rename = "truncated")]
     pub truncated: bool,
 }
 
 /// All that anyone may be shown of one state.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Views {
+    #[serde(rename = "shown")]
     pub shown: PerViewer<Shown>,
     /// For each seat that may move.
+    #[serde(rename = "moves")]
     pub moves: Vec<(Seat, MoveList)>,
+    #[serde(rename = "result")]
     pub result: Option<GameResult>,
 }
 
@@ -57,9 +66,12 @@ pub struct Exploration {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GameResult {
+    #[serde(rename = "winners")]
     pub winners: Seats,
     /// By seat.
+    #[serde(rename = "points")]
     pub points: Vec<i32>,
+    #[serde(rename = "reason")]
     pub reason: String,
 }
 

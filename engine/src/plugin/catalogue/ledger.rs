@@ -14,18 +14,23 @@ use crate::rules::{Description, Rules};
 /// In the order of their acceptance.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Ledger {
+    #[serde(rename = "builds")]
     pub builds: Vec<Entry>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Entry {
+    #[serde(rename = "digest")]
     pub digest: String,
+    #[serde(rename = "game")]
     pub game: String,
+    #[serde(rename = "rules_versions")]
     pub rules_versions: Vec<u32>,
     /// The files in the plugins folder of which this is the last good build.
+    #[serde(rename = "files")]
     pub files: BTreeSet<String>,
     /// Whether its file is gone, but the build that would take over plays its sessions otherwise.
-    #[serde(default)]
+    #[serde(rename = "is_irreplaceable", default)]
     pub is_irreplaceable: bool,
     #[serde(skip)]
     pub is_bundled: bool,

@@ -22,7 +22,9 @@ const MAX_BYTES: usize = 1 << 20;
 /// A row holds these one after another, in MessagePack.
 #[derive(Serialize, Deserialize)]
 enum Write<'a> {
+    #[serde(rename = "Create")]
     Create(SessionKey, Cow<'a, NewSession>),
+    #[serde(rename = "Append")]
     Append(Cow<'a, Append>),
 }
 
