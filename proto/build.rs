@@ -18,6 +18,6 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(descriptors, compiler.encode_file_descriptor_set())?;
     // Few views have a scene, so the others should not carry its size.
     let generator = tonic_prost_build::configure().btree_map(".").boxed(".parlor.v1.View.scene");
-    generator.compile_fds(compiler.file_descriptor_set())?;
+    generator.codec_path("crate::codec::Codec").compile_fds(compiler.file_descriptor_set())?;
     Ok(())
 }

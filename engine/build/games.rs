@@ -17,6 +17,10 @@ pub fn bundle(root: &Path, out: &Path) -> Result<()> {
     // Clippy runs nothing, and has an output folder of its own.
     let is_lint = env::var_os("CLIPPY_ARGS").is_some();
     let games = if is_lint { Vec::new() } else { game_folders(&root.join("games"))? };
+    for input in games.iter().flat_map(|game| [format!("{game}/Cargo.toml"), format!("{game}/src")])
+    {
+        println!("cargo::rerun-if-changed={}", root.join("games").join(input).display());
+    }
     let built = if is_lint { PathBuf::new() } else { compile(root, &games, out)? };
 
     let suffix = if env::var("CARGO_CFG_TARGET_VENDOR")? == "apple" { "dylib" } else { "so" };

@@ -1,7 +1,7 @@
-//! Makes the parts of the engine that are generated or embedded.
+//! Embeds the bundled games, and the sources that `plugin new` writes, in the binary.
 
 mod games;
-mod protocol;
+
 mod scaffold;
 
 use std::env;
@@ -12,11 +12,12 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 fn main() -> Result<()> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..");
-    for input in ["games", "engine/templates", "proto/parlor", "Cargo.toml", "Cargo.lock"] {
+    // A new game is noticed by its line in the workspace's manifest.
+    for input in ["Cargo.toml", "Cargo.lock"] {
         println!("cargo::rerun-if-changed={}", root.join(input).display());
     }
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    protocol::generate(&root.join("proto"), &out)?;
+
     scaffold::embed(&root, &out)?;
     games::bundle(&root, &out)
 }

@@ -21,7 +21,10 @@ const SOURCE_EXTENSIONS: [&str; 6] = ["h", "in", "md", "rs", "toml", "txt"];
 
 pub fn embed(root: &Path, out: &Path) -> Result<()> {
     let mut sources = String::new();
-    SCAFFOLD.iter().try_for_each(|path| list_sources(root, Path::new(path), &mut sources))?;
+    for path in SCAFFOLD {
+        println!("cargo::rerun-if-changed={}", root.join(path).display());
+        list_sources(root, Path::new(path), &mut sources)?;
+    }
     Ok(fs::write(out.join("scaffold.rs"), format!("&[{sources}]"))?)
 }
 

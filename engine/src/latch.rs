@@ -2,7 +2,8 @@
 
 use std::future::poll_fn;
 use std::pin::pin;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 use std::task::{Poll, Waker};
 
 use tokio::sync::Notify;
@@ -30,7 +31,7 @@ impl Latch {
             if self.is_set() {
                 return Poll::Ready(());
             }
-            // A connection's task looks here whenever it runs, and `Notify` would take a lock.
+            // A connection's task polls this whenever it runs, and polling `Notify` takes a lock.
             if waker.as_ref().is_some_and(|waker| waker.will_wake(context.waker())) {
                 return Poll::Pending;
             }

@@ -1,30 +1,21 @@
-//! The Parlor engine. A move flows one way: `api`, `hub`, `referee` (which asks the game's
-//! `rules`), `store`, and then out to watchers.
+//! The Parlor engine's server: the port, API keys and limits, and the gRPC handlers.
+//!
+//! A move flows one way: `server`, `api`, `parlor_sessions`, the referee (which asks the game), the
+//! store, and then out to watchers. `docs/contributing/architecture.md` has the whole map.
 //!
 //! This library serves the `parlor-engine` binary and its tests. It is not a stable interface.
 
 mod admission;
 mod api;
-pub mod bot;
-pub mod caller;
-mod digest;
-mod error;
-mod hub;
+mod bundled;
+mod engine;
 mod latch;
-pub mod limits;
+mod limits;
 pub mod logging;
-pub mod metrics;
-pub mod plugin;
-pub mod record;
-mod referee;
-pub mod rules;
+mod metrics;
 mod server;
 pub mod settings;
-pub mod store;
-mod text_file;
-mod time;
 
 pub use admission::key_file::KeyFile;
-pub use referee::Status;
-pub use server::Engine;
-pub use time::{Clock, Timestamp};
+pub use bundled::bundled;
+pub use engine::Engine;

@@ -1,6 +1,6 @@
 //! The `parlor-engine` command.
 
-mod tools;
+mod commands;
 
 use std::io;
 use std::process::ExitCode;
@@ -18,25 +18,25 @@ struct CommandLine {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    serve: tools::serve::Arguments,
+    serve: commands::serve::Arguments,
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// Run the engine (the default)
-    Serve(tools::serve::Arguments),
+    Serve(commands::serve::Arguments),
     /// Make, list and revoke API keys
-    Keys(tools::keys::Arguments),
+    Keys(commands::keys::Arguments),
     /// Copy or back up a store
     #[command(subcommand)]
-    Store(tools::store::Command),
+    Store(commands::store::Command),
     /// Write, check and measure a game
     #[command(subcommand)]
-    Plugin(tools::plugin::Command),
+    Plugin(commands::plugin::Command),
     /// Replay an exported session, and check its dice, moves and results
-    Verify(tools::verify::Arguments),
-    #[command(name = parlor_engine::plugin::worker::SUBCOMMAND, hide = true)]
-    Worker(tools::worker::Arguments),
+    Verify(commands::verify::Arguments),
+    #[command(name = parlor_plugins::worker::SUBCOMMAND, hide = true)]
+    Worker(commands::worker::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -53,12 +53,12 @@ fn main() -> ExitCode {
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
-        Command::Serve(arguments) => tools::serve::run(arguments)?,
-        Command::Keys(arguments) => tools::keys::run(arguments)?,
-        Command::Store(command) => tools::store::run(command)?,
-        Command::Plugin(command) => tools::plugin::run(command)?,
-        Command::Verify(arguments) => return tools::verify::run(arguments),
-        Command::Worker(arguments) => tools::worker::run(arguments)?,
+        Command::Serve(arguments) => commands::serve::run(arguments)?,
+        Command::Keys(arguments) => commands::keys::run(arguments)?,
+        Command::Store(command) => commands::store::run(command)?,
+        Command::Plugin(command) => commands::plugin::run(command)?,
+        Command::Verify(arguments) => return commands::verify::run(arguments),
+        Command::Worker(arguments) => commands::worker::run(arguments)?,
     }
     Ok(ExitCode::SUCCESS)
 }

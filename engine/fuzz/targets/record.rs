@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use parlor_engine::plugin::Catalogue;
-use parlor_engine::record::Record;
+use parlor_plugins::Catalogue;
+use parlor_sessions::record::Record;
 use parlor_engine::settings::{Settings, Sources};
 use tokio::runtime::{Builder, Runtime};
 
@@ -11,7 +11,7 @@ static GAMES: LazyLock<(Runtime, Catalogue)> = LazyLock::new(|| {
     let runtime = Builder::new_current_thread().enable_all().build().unwrap();
     let flags = vec![("store".into(), "memory".into())];
     let settings = Settings::load(&Sources { flags, ..Sources::default() }).unwrap();
-    let games = runtime.block_on(Catalogue::without_sessions(&settings)).unwrap();
+    let games = runtime.block_on(Catalogue::without_sessions(settings.plugins)).unwrap();
     (runtime, games)
 });
 

@@ -11,10 +11,9 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail, ensure};
 use data_encoding::{BASE32_DNSSEC, HEXLOWER, HEXLOWER_PERMISSIVE};
+use parlor_core::text_file;
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
-
-use crate::text_file;
 
 pub(crate) const MAX_BYTES: u64 = 16 * 1024 * 1024;
 const KEY_PREFIX: &str = "parlor_";
@@ -23,7 +22,7 @@ const ID_BYTES: usize = 4;
 const MAX_TENANT_CHARS: usize = 63;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Record {
+pub struct KeyRecord {
     /// The public part of the key.
     pub id: String,
     pub tenant: Arc<str>,
@@ -31,7 +30,7 @@ pub struct Record {
     pub created: SystemTime,
 }
 
-impl Record {
+impl KeyRecord {
     pub(super) fn matches(&self, key: &str) -> bool {
         Sha256::digest(key).as_slice().ct_eq(&self.hash).into()
     }
@@ -55,7 +54,7 @@ impl Record {
     }
 }
 
-impl fmt::Display for Record {
+impl fmt::Display for KeyRecord {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { id, tenant, hash, created } = self;
         let (hash, created) = (HEXLOWER.encode(hash), humantime::format_rfc3339_seconds(*created));
@@ -64,7 +63,7 @@ impl fmt::Display for Record {
 }
 
 /// Keeps the text, so that an edit leaves the operator's comments alone.
-pub struct KeyFile(Vec<(String, Option<Record>)>);
+pub struct KeyFile(Vec<(String, Option<KeyRecord>)>);
 
 impl Default for KeyFile {
     fn default() -> Self {
@@ -85,7 +84,7 @@ impl KeyFile {
             if content.is_empty() {
                 return Ok(None);
             }
-            let record = Record::parse(content)?;
+            let record = KeyRecord::parse(content)?;
             ensure!(ids.insert(record.id.clone()), "the id {} is there twice", record.id);
             Ok(Some(record))
         };
@@ -99,12 +98,12 @@ impl KeyFile {
         id_of(text).is_some_and(|id| parse_id(id).is_ok()) && !text.contains(['.', '/'])
     }
 
-    pub fn records(&self) -> impl Iterator<Item = &Record> {
+    pub fn records(&self) -> impl Iterator<Item = &KeyRecord> {
         self.0.iter().filter_map(|(_, record)| record.as_ref())
     }
 
     /// Adds a new key, and returns it. Nothing can show it again.
-    pub fn create(&mut self, tenant: &str) -> Result<(String, Record)> {
+    pub fn create(&mut self, tenant: &str) -> Result<(String, KeyRecord)> {
         let tenant = parse_tenant(tenant)?;
         let id = loop {
             let id = HEXLOWER.encode(&rand::random::<[u8; ID_BYTES]>());
@@ -114,17 +113,17 @@ impl KeyFile {
         };
         let key = format!("{KEY_PREFIX}{id}_{}", BASE32_DNSSEC.encode(&rand::random::<[u8; 32]>()));
         let hash = Sha256::digest(&key).into();
-        let record = Record { id, tenant, hash, created: SystemTime::now() };
+        let record = KeyRecord { id, tenant, hash, created: SystemTime::now() };
         self.0.push((record.to_string(), Some(record.clone())));
         Ok((key, record))
     }
 
     /// Takes an id, or the whole key.
-    pub fn revoke(&mut self, typed: &str) -> Result<Record> {
+    pub fn revoke(&mut self, typed: &str) -> Result<KeyRecord> {
         let id = parse_id(id_of(typed.trim()).unwrap_or(typed.trim()))?;
-        let has_id = |record: &Record| record.id == id;
-        let place = self.0.iter().position(|(_, record)| record.as_ref().is_some_and(has_id));
-        let removed = place.and_then(|place| self.0.remove(place).1);
+        let has_id = |record: &KeyRecord| record.id == id;
+        let index = self.0.iter().position(|(_, record)| record.as_ref().is_some_and(has_id));
+        let removed = index.and_then(|index| self.0.remove(index).1);
         removed
             .with_context(|| format!("no key has the id {id}; `keys list` shows those there are"))
     }

@@ -2,30 +2,30 @@
 
 use std::sync::Arc;
 
-use parlor_proto::v1 as pb;
-use tonic::{Request, Response, Status};
-
-use super::drawings::Drawn;
-use super::wire::game_service_server::GameService;
-use super::wire::{Encoded, fields};
-use super::{input, output, scene};
-use crate::error::{Quoted, Refusal};
-use crate::hub::{Hub, tenant_of};
-use crate::limits::Limits;
-use crate::plugin::Registry;
-use crate::referee::rules_refusal;
-use crate::rules::{
+use parlor_core::error::{Quoted, Refusal};
+use parlor_core::referee::rules_refusal;
+use parlor_core::registry::Registry;
+use parlor_core::rules::{
     Description, OptionKind, OptionSpec, Options, Origin, RulesError, Script, Setup, Step,
 };
+use parlor_proto::v1 as pb;
+use parlor_proto::v1::game_service_server::GameService;
+use parlor_sessions::{Caller, Sessions};
+use tonic::{Request, Response, Status};
 
-pub struct Games {
-    pub registry: Arc<Registry>,
-    pub hub: Arc<Hub>,
-    pub limits: Limits,
+use super::render_cache::Rendered;
+use super::status::reply;
+use super::{input, output, scene};
+use crate::limits::Limits;
+
+pub struct GamesApi {
+    pub(super) registry: Arc<Registry>,
+    pub(super) sessions: Arc<Sessions>,
+    limits: Limits,
 }
 
 #[tonic::async_trait]
-impl GameService for Games {
+impl GameService for GamesApi {
     async fn list_games(
         &self,
         _: Request<pb::ListGamesRequest>,
@@ -38,16 +38,38 @@ impl GameService for Games {
         &self,
         request: Request<pb::GetGameRequest>,
     ) -> Result<Response<pb::GetGameResponse>, Status> {
-        let rules = self.registry.newest(&request.get_ref().game_id)?;
-        Ok(Response::new(pb::GetGameResponse { game: Some(game(rules.description())) }))
+        let rules = self.registry.newest(&request.get_ref().game_id);
+        reply(rules.map(|rules| pb::GetGameResponse { game: Some(game(rules.description())) }))
     }
 
     async fn explore_position(
         &self,
         request: Request<pb::ExplorePositionRequest>,
-    ) -> Result<Response<Encoded<pb::ExplorePositionResponse>>, Status> {
-        let (caller, request) = input::open(request);
-        tenant_of(&caller)?;
+    ) -> Result<Response<pb::ExplorePositionResponse>, Status> {
+        let (caller, request) = input::split(request);
+        reply(self.explore(caller, request).await)
+    }
+
+    async fn suggest_move(
+        &self,
+        request: Request<pb::SuggestMoveRequest>,
+    ) -> Result<Response<pb::SuggestMoveResponse>, Status> {
+        let (caller, request) = input::split(request);
+        reply(self.suggest(caller, request).await)
+    }
+}
+
+impl GamesApi {
+    pub fn new(registry: Arc<Registry>, sessions: Arc<Sessions>, limits: Limits) -> Self {
+        Self { registry, sessions, limits }
+    }
+
+    async fn explore(
+        &self,
+        caller: Caller,
+        request: pb::ExplorePositionRequest,
+    ) -> Result<pb::ExplorePositionResponse, Refusal> {
+        caller.tenant()?;
         let rules = self.registry.newest(&request.game_id)?;
         let game = rules.description();
         let script = self.script(
@@ -58,30 +80,21 @@ impl GameService for Games {
             &request.moves,
         )?;
         let picks = scene::picks(&request.picks)?;
-        let pictured = (request.include_scene || !picks.is_empty()).then(|| script.clone());
+        let scene_script = (request.include_scene || !picks.is_empty()).then(|| script.clone());
         let found = (rules.explore(script).await)
-            .map_err(|error| naming_the_move(game, error, &request.moves))?;
+            .map_err(|error| refusal_naming_move(game, error, &request.moves))?;
         let text = if request.include_text { found.board } else { String::new() };
-        let picture = match pictured {
-            Some(script) => rules.picture_of(script, &picks).await,
+        let drawn = match scene_script {
+            Some(script) => rules.scene_after_script(script, &picks).await,
             None => Ok(None),
         };
-        let drawn = Drawn::new(text, picture.map_err(|error| rules_refusal(game, error))?);
+        let rendered = Rendered::new(text, drawn.map_err(|error| rules_refusal(game, error))?);
         let (to_move, ending, moves) = (found.turn.movers(), found.turn.result(), &found.moves);
-        let view = output::view(&found.shown, to_move, Some(moves), ending.as_ref(), Some(&drawn));
-        Ok(Response::new(Encoded::of(fields::<pb::ExplorePositionResponse>(|out| out.view(view)))))
+        let view =
+            output::view(&found.shown, to_move, Some(moves), ending.as_ref(), Some(&rendered));
+        Ok(pb::ExplorePositionResponse { view: Some(view) })
     }
 
-    async fn suggest_move(
-        &self,
-        request: Request<pb::SuggestMoveRequest>,
-    ) -> Result<Response<pb::SuggestMoveResponse>, Status> {
-        let (caller, request) = input::open(request);
-        Ok(Response::new(self.suggest(caller, request).await?))
-    }
-}
-
-impl Games {
     pub(super) fn script(
         &self,
         game: &Description,
@@ -97,13 +110,17 @@ impl Games {
     }
 }
 
-pub(super) fn naming_the_move(game: &Description, error: RulesError, moves: &[String]) -> Refusal {
-    let culprit = match error {
+pub(super) fn refusal_naming_move(
+    game: &Description,
+    error: RulesError,
+    moves: &[String],
+) -> Refusal {
+    let failed_step = match error {
         RulesError::Unreadable { step, .. } | RulesError::Illegal { step, .. } => Some(step),
         _ => None,
     };
     let mut refusal = rules_refusal(game, error);
-    if let Some((step, text)) = culprit.and_then(|step| Some((step, moves.get(step)?))) {
+    if let Some((step, text)) = failed_step.and_then(|step| Some((step, moves.get(step)?))) {
         refusal.message = format!("moves[{step}], {}: {}", Quoted(text), refusal.message);
     }
     refusal

@@ -1,16 +1,14 @@
 //! `SuggestMove`.
 
+use parlor_core::error::{Reason, Result};
+use parlor_core::rules::{Advice, Level, Verdict};
 use parlor_proto::v1 as pb;
+use parlor_sessions::{Caller, Credentials};
 
-use super::games::naming_the_move;
-use super::shared::session_id;
-use super::{Games, input};
-use crate::caller::Caller;
-use crate::error::{Reason, Result};
-use crate::hub::{Credentials, tenant_of};
-use crate::rules::{Advice, Level, Verdict};
+use super::games::refusal_naming_move;
+use super::{GamesApi, input};
 
-impl Games {
+impl GamesApi {
     pub(super) async fn suggest(
         &self,
         caller: Caller,
@@ -19,21 +17,24 @@ impl Games {
         let level = input::bot(&request.bot)?.unwrap_or(Level::Strong);
         let pb::SuggestMoveRequest { options, position, moves, seat_count, .. } = request;
         if request.session_id.is_empty() && request.seat_token.is_empty() {
-            tenant_of(&caller)?;
+            caller.tenant()?;
             let rules = self.registry.newest(&request.game_id)?;
             let script =
                 self.script(rules.description(), seat_count, options, &position, &moves)?;
-            let advice = (self.hub.hint_after(&caller, rules.clone(), script, level).await?)
-                .map_err(|error| naming_the_move(rules.description(), error, &moves))?;
+            let advice =
+                (self.sessions.hints.for_position(&caller, rules.clone(), script, level).await?)
+                    .map_err(|error| refusal_naming_move(rules.description(), error, &moves))?;
             return Ok(response(advice, 0));
         }
         if !(options.is_empty() && position.is_empty() && moves.is_empty() && seat_count == 0) {
             return Err(Reason::InvalidField
                 .because("a hint for a session takes no options, position, moves or seat_count"));
         }
-        let (id, who) =
-            (session_id(&request.session_id)?, Credentials::new(caller, &request.seat_token));
-        let (advice, version) = self.hub.hint(&id, &who, level).await?;
+        let (id, who) = (
+            input::session_id(&request.session_id)?,
+            Credentials::new(caller, &request.seat_token),
+        );
+        let (advice, version) = self.sessions.hints.for_session(&id, &who, level).await?;
         Ok(response(advice, version))
     }
 }

@@ -2,17 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use parlor_proto::v1::{self as pb, match_format::Format};
+use parlor_core::error::{Limit, Quoted, Reason, Refusal, Result};
+use parlor_core::limits::{NOTE_CHARS, POSITION_CHARS};
+use parlor_core::referee::{
+    Entropy, MAX_ENTROPY_BYTES, Millis, OfferRequest, Status, TimeControl, check_match_format,
+};
+use parlor_core::rules::{Level, MatchFormat, Options};
+use parlor_proto::v1::match_format::Format;
+use parlor_proto::v1::{self as pb};
+use parlor_sessions::record::ImportRequest;
+use parlor_sessions::{
+    Caller, CreateRequest, Filter, RequestId, SeatHolder, SeatRequest, SessionId,
+};
 use tonic::Request;
 
-use crate::caller::Caller;
-use crate::error::{Quoted, Reason, Result};
-use crate::hub::{Filter, Holder, ImportOrder, RequestId, SeatOrder, SessionOrder};
-use crate::limits::{Limits, NOTE_CHARS, POSITION_CHARS};
-use crate::referee::{
-    Entropy, MAX_ENTROPY_BYTES, Millis, Status, TimeControl, Wish, check_match_format,
-};
-use crate::rules::{Level, MatchFormat, Options};
+use crate::admission::LimitedCaller;
+use crate::limits::Limits;
 
 const MAX_ID_CHARS: usize = 200;
 const MAX_LABELS: usize = 32;
@@ -24,17 +29,22 @@ const MAX_CLOCK_DAYS: i64 = 366;
 
 /// The most that a field may hold, and the setting that says so, if one does.
 #[derive(Clone, Copy)]
-struct Limit(usize, Option<&'static str>);
+struct FieldLimit(usize, Option<Limit>);
 
-const fn fixed(limit: usize) -> Limit {
-    Limit(limit, None)
+const fn fixed(limit: usize) -> FieldLimit {
+    FieldLimit(limit, None)
 }
 
-fn at_most(field: &str, count: usize, Limit(limit, setting): Limit, unit: &str) -> Result<()> {
+fn at_most(
+    field: &str,
+    count: usize,
+    FieldLimit(limit, setting): FieldLimit,
+    unit: &str,
+) -> Result<()> {
     if count > limit {
-        let setting = setting.map(|name| format!(" ({name})")).unwrap_or_default();
-        let why = format!("{field} has {count} {unit}, and the limit is {limit}{setting}");
-        return Err(Reason::LimitExceeded.because(why));
+        let why = format!("{field} has {count} {unit}, and the limit is {limit}");
+        let refusal = Reason::LimitExceeded.because(why);
+        return Err(setting.into_iter().fold(refusal, Refusal::with_limit));
     }
     Ok(())
 }
@@ -44,14 +54,14 @@ fn invalid<T>(why: impl Into<String>) -> Result<T> {
 }
 
 /// Without the spaces, line ends and byte-order marks that pasting leaves around it.
-fn trimmed(field: &str, text: &str, limit: Limit) -> Result<String> {
+fn trimmed(field: &str, text: &str, limit: FieldLimit) -> Result<String> {
     let text = text.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}');
     at_most(field, text.chars().count(), limit, "characters")?;
     Ok(text.into())
 }
 
 /// Text that other people will be shown.
-fn line(field: &str, text: &str, limit: Limit) -> Result<String> {
+fn line(field: &str, text: &str, limit: FieldLimit) -> Result<String> {
     let text = trimmed(field, text, limit)?;
     match text.chars().find(|letter| letter.is_control()) {
         None => Ok(text),
@@ -60,9 +70,18 @@ fn line(field: &str, text: &str, limit: Limit) -> Result<String> {
 }
 
 /// Splits a request into who sent it and what it says.
-pub fn open<T>(request: Request<T>) -> (Caller, T) {
-    let caller = request.extensions().get().cloned().unwrap_or(Caller::Keyless);
-    (caller, request.into_inner())
+pub fn split<T>(request: Request<T>) -> (Caller, T) {
+    let caller = request.extensions().get().map(LimitedCaller::caller);
+    (caller.cloned().unwrap_or(Caller::Keyless), request.into_inner())
+}
+
+pub fn session_id(typed: &str) -> Result<SessionId> {
+    SessionId::parse(typed).inspect(|id| log_session(id))
+}
+
+/// Names the session in the rest of this call's log lines.
+pub fn log_session(id: &str) {
+    tracing::Span::current().record("session", tracing::field::display(id));
 }
 
 pub fn reason(text: &str) -> Result<String> {
@@ -110,16 +129,16 @@ pub fn options(options: Options) -> Result<Options> {
     Ok(options)
 }
 
-pub fn wish(kind: i32, value: &str) -> Result<Wish> {
+pub fn offer_request(kind: i32, value: &str) -> Result<OfferRequest> {
     let value = line("value", value, fixed(NOTE_CHARS))?;
     match pb::OfferKind::try_from(kind) {
-        Ok(pb::OfferKind::Concession) => Ok(Wish::Concession { value }),
+        Ok(pb::OfferKind::Concession) => Ok(OfferRequest::Concession { value }),
         Ok(pb::OfferKind::Unspecified) | Err(_) => {
             invalid("kind must be a draw, a takeback or a concession")
         }
         _ if !value.is_empty() => invalid("only a concession has a value"),
-        Ok(pb::OfferKind::Draw) => Ok(Wish::Draw),
-        Ok(pb::OfferKind::Takeback) => Ok(Wish::Takeback),
+        Ok(pb::OfferKind::Draw) => Ok(OfferRequest::Draw),
+        Ok(pb::OfferKind::Takeback) => Ok(OfferRequest::Takeback),
     }
 }
 
@@ -133,11 +152,11 @@ pub fn bot(text: &str) -> Result<Option<Level>> {
     }
 }
 
-fn holder(spec: &pb::SeatSpec) -> Result<Holder> {
+fn holder(spec: &pb::SeatSpec) -> Result<SeatHolder> {
     match (bot(&spec.bot)?, spec.open) {
-        (None, false) => Ok(Holder::Caller),
-        (None, true) => Ok(Holder::Open),
-        (Some(level), false) => Ok(Holder::Bot(level)),
+        (None, false) => Ok(SeatHolder::Caller),
+        (None, true) => Ok(SeatHolder::Open),
+        (Some(level), false) => Ok(SeatHolder::Bot(level)),
         (Some(_), true) => invalid("a seat cannot both be open and have a bot"),
     }
 }
@@ -189,7 +208,7 @@ fn millis(field: &str, time: Option<prost_types::Duration>) -> Result<Option<Mil
 /// The fields whose limits are settings.
 impl Limits {
     fn short_text(&self, field: &str, text: &str) -> Result<String> {
-        line(field, text, Limit(self.name_chars, Some("max_name_chars")))
+        line(field, text, FieldLimit(self.name_chars, Some(Limit::NameChars)))
     }
 
     pub(super) fn name(&self, text: &str) -> Result<String> {
@@ -197,7 +216,7 @@ impl Limits {
     }
 
     pub(super) fn moves(&self, texts: &[String]) -> Result<Vec<String>> {
-        let limit = Limit(self.explored_moves, Some("max_explored_moves"));
+        let limit = FieldLimit(self.explored_moves, Some(Limit::ExploredMoves));
         at_most("moves", texts.len(), limit, "entries")?;
         texts.iter().map(|text| move_text(text)).collect()
     }
@@ -210,21 +229,24 @@ impl Limits {
             if key.is_empty() || labels.contains_key(&key) {
                 return invalid(format!("the label key {} is empty or given twice", Quoted(&key)));
             }
-            let limit = Limit(self.label_chars, Some("max_label_chars"));
+            let limit = FieldLimit(self.label_chars, Some(Limit::LabelChars));
             labels.insert(key, line("a label's value", value, limit)?);
         }
         Ok(labels)
     }
 
-    pub(super) fn session_order(&self, request: pb::CreateSessionRequest) -> Result<SessionOrder> {
+    pub(super) fn create_request(
+        &self,
+        request: pb::CreateSessionRequest,
+    ) -> Result<CreateRequest> {
         let seat = |spec: &pb::SeatSpec| {
-            Ok(SeatOrder {
+            Ok(SeatRequest {
                 name: self.name(&spec.name)?,
                 player_id: self.short_text("player_id", &spec.player_id)?,
                 holder: holder(spec)?,
             })
         };
-        Ok(SessionOrder {
+        Ok(CreateRequest {
             game: request.game_id,
             options: options(request.options)?,
             position: position(&request.position)?,
@@ -236,10 +258,13 @@ impl Limits {
         })
     }
 
-    pub(super) fn import_order(&self, request: pb::ImportSessionRequest) -> Result<ImportOrder> {
+    pub(super) fn import_request(
+        &self,
+        request: pb::ImportSessionRequest,
+    ) -> Result<ImportRequest> {
         let pb::ImportSessionRequest { game_id: game, format, data, public, .. } = request;
-        at_most("data", data.len(), Limit(self.file_bytes, Some("max_file_bytes")), "bytes")?;
-        Ok(ImportOrder { game, format, data, public, labels: self.labels(&request.labels)? })
+        at_most("data", data.len(), FieldLimit(self.file_bytes, Some(Limit::FileBytes)), "bytes")?;
+        Ok(ImportRequest { game, format, data, public, labels: self.labels(&request.labels)? })
     }
 
     pub(super) fn filter(&self, request: &pb::ListSessionsRequest) -> Result<Filter> {
@@ -256,7 +281,11 @@ impl Limits {
             _ if request.players_turn => return invalid("players_turn needs a player_id"),
             _ => None,
         };
-        let game = crate::plugin::game_id(&line("game_id", &request.game_id, fixed(MAX_ID_CHARS))?);
+        let game = parlor_core::registry::game_id(&line(
+            "game_id",
+            &request.game_id,
+            fixed(MAX_ID_CHARS),
+        )?);
         let game = Some(game).filter(|game| !game.is_empty());
         Ok(Filter { game, status, labels: self.labels(&request.labels)?, player })
     }

@@ -1,19 +1,19 @@
-//! The gRPC handlers. They check and translate, and leave every decision to the hub.
+//! The gRPC handlers. They check requests and translate messages, and leave every decision to
+//! `parlor_sessions`.
 
-mod drawings;
+mod calls;
 mod games;
 mod hints;
 mod input;
 mod outbox;
 mod output;
 mod play;
+mod render_cache;
 mod scene;
 mod sessions;
-mod shared;
 mod status;
-mod wire;
+mod watch;
 
-pub use games::Games;
-pub use sessions::Sessions;
-pub use wire::game_service_server::GameServiceServer;
-pub use wire::session_service_server::SessionServiceServer;
+pub use calls::SessionsApi;
+pub use games::GamesApi;
+pub use status::ApiError;

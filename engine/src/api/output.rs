@@ -1,59 +1,64 @@
-//! Turns sessions and events into messages for one viewer. Nothing secret passes here but by
-//! that viewer's role, and the log's own text never does.
+//! Turns sessions and events into messages for one viewer. This is the one place that decides what
+//! a viewer may see. A move's text comes from the viewer's notation, and never from the log.
 
-use parlor_proto::v1::{self as pb, event::Kind, match_format::Format};
+#![warn(clippy::wildcard_enum_match_arm)]
 
-use super::drawings::Drawn;
-use super::wire::{Content, fields};
-use crate::hub::{Role, Summary, Tombstone};
-use crate::referee::{Event, Frame, Millis, Offer, Proposal, Session, Status, Table, TimeControl};
-use crate::rules::{GameResult, Level, MatchFormat, MoveList, Seat, Seats, Shown, Views};
-use crate::store::Head;
-use crate::time::Timestamp;
+use parlor_core::referee::{
+    AppliedEvent, Event, Millis, Offer, Proposal, Session, Status, Table, TimeControl,
+};
+use parlor_core::rules::{
+    GameResult, Level, MatchFormat, MoveList, PositionView, Seat, Seats, Views,
+};
+use parlor_core::time::Timestamp;
+use parlor_proto::v1::event::Kind;
+use parlor_proto::v1::match_format::Format;
+use parlor_proto::v1::{self as pb};
+use parlor_sessions::{ListedSession, Role, Tombstone};
 
-pub fn session(table: &Table, role: Role, drawn: Option<&Drawn>) -> impl Content<pb::Session> {
-    let (session, charter) = (&table.session, &table.session.charter);
-    fields::<pb::Session>(move |out| {
-        out.id(&charter.id)
-            .game_id(&charter.game)
-            .version(session.version)
-            .status(status(session.status))
-            .seats((0..session.players.len()).map(|number| seat(session, number, role)))
-            .view(table.views.as_ref().map(|views| seat_view(session, views, role, drawn)))
-            .results(session.results.iter().map(written_result))
-            .winners(seat_numbers(session.winners))
-            .viewer_seat(role.seat().map(|seat| seat as u32))
-            .rules_version(charter.setup.rules_version)
-            .options(&charter.setup.options)
-            .public(charter.public)
-            .labels(&charter.labels)
-            .create_time(time(session.created).as_ref())
-            .update_time(time(session.updated).as_ref())
-            .dice_commitment(session.commitment.as_ref().map_or(&[], |hash| hash))
-            .dice_seed(seed(session))
-            .r#match(charter.format.map(match_format).as_ref())
-            .game_number(session.game_number)
-            .clock(charter.clock.map(clock_settings).as_ref())
-            .offer(session.offer().map(offer).as_ref())
-            .imported(charter.is_imported())
-    })
+use super::render_cache::Rendered;
+
+pub fn session(table: &Table, role: Role, rendered: Option<&Rendered>) -> pb::Session {
+    let (session, config) = (&table.session, &table.session.config);
+    pb::Session {
+        id: config.id.clone(),
+        game_id: config.game.clone(),
+        version: session.version,
+        status: status(session.status).into(),
+        seats: (0..session.players.len()).map(|number| seat(session, number, role)).collect(),
+        view: table.views.as_ref().map(|views| seat_view(session, views, role, rendered)),
+        results: session.results.iter().map(result).collect(),
+        winners: seat_numbers(session.winners).collect(),
+        viewer_seat: role.seat().map(|seat| seat as u32),
+        rules_version: config.setup.rules_version,
+        options: config.setup.options.clone(),
+        public: config.public,
+        labels: config.labels.clone(),
+        create_time: time(session.created),
+        update_time: time(session.updated),
+        dice_commitment: session.commitment.map(Vec::from).unwrap_or_default(),
+        dice_seed: seed(session).into(),
+        r#match: config.format.map(match_format),
+        game_number: session.game_number,
+        clock: config.clock.map(clock_settings),
+        offer: session.offer().map(offer),
+        imported: config.is_imported(),
+    }
 }
 
-fn seat(session: &Session, seat: Seat, role: Role) -> impl Content<pb::Seat> {
-    let (player, spec) = (&session.players[seat], &session.charter.seats[seat]);
-    let clock = session.clocks.as_ref().map(|clocks| pb::SeatClock {
-        remaining: duration(clocks.remaining(seat)),
-        deadline: session.deadline(seat).and_then(time),
-    });
-    fields::<pb::Seat>(move |out| {
-        out.name(&player.name)
-            .score(player.score)
-            .open(player.is_open())
-            .player_id(if role == Role::Owner { &spec.player_id } else { "" })
-            .accepts_entropy(session.accepts_entropy(seat))
-            .clock(clock.as_ref())
-            .bot(bot(player.bot))
-    })
+fn seat(session: &Session, seat: Seat, role: Role) -> pb::Seat {
+    let (player, spec) = (&session.players[seat], &session.config.seats[seat]);
+    pb::Seat {
+        name: player.name.clone(),
+        score: player.score,
+        open: player.is_open(),
+        player_id: if role == Role::Owner { spec.player_id.clone() } else { String::new() },
+        accepts_entropy: session.accepts_entropy(seat),
+        clock: session.clocks.as_ref().map(|clocks| pb::SeatClock {
+            remaining: duration(clocks.remaining(seat)),
+            deadline: session.deadline(seat).and_then(time),
+        }),
+        bot: bot(player.bot).into(),
+    }
 }
 
 fn bot(level: Option<Level>) -> &'static str {
@@ -99,37 +104,37 @@ fn seat_view(
     session: &Session,
     views: &Views,
     role: Role,
-    drawn: Option<&Drawn>,
-) -> impl Content<pb::View> {
+    rendered: Option<&Rendered>,
+) -> pb::View {
     let mover = role.seat().filter(|&seat| session.to_move.contains(seat));
     let moves = mover.and_then(|seat| views.moves_of(seat));
-    view(views.shown.get(role.seat()), session.to_move, moves, views.result.as_ref(), drawn)
+    view(views.shown.get(role.seat()), session.to_move, moves, views.result.as_ref(), rendered)
 }
 
 pub fn view(
-    shown: &Shown,
+    shown: &PositionView,
     to_move: Seats,
     moves: Option<&MoveList>,
     ending: Option<&GameResult>,
-    drawn: Option<&Drawn>,
-) -> impl Content<pb::View> {
-    fields::<pb::View>(move |out| {
-        out.position(&shown.position)
-            .to_move(seat_numbers(to_move))
-            .legal_moves(moves.map_or(&[], |list| &list.moves))
-            .legal_moves_truncated(moves.is_some_and(|list| list.truncated))
-            .state_json(&shown.json)
-            .result(ending.map(written_result))
-            .text(drawn.map_or("", |drawn| &drawn.text))
-            .scene(drawn.and_then(|drawn| drawn.scene.as_ref()))
-    })
+    rendered: Option<&Rendered>,
+) -> pb::View {
+    pb::View {
+        position: shown.position.clone(),
+        to_move: seat_numbers(to_move).collect(),
+        legal_moves: moves.map(|list| list.moves.clone()).unwrap_or_default(),
+        legal_moves_truncated: moves.is_some_and(|list| list.truncated),
+        state_json: shown.json.clone(),
+        result: ending.map(result),
+        text: rendered.map(|rendered| rendered.text.clone()).unwrap_or_default(),
+        scene: rendered.and_then(|rendered| rendered.scene.clone()),
+    }
 }
 
-pub fn event(frame: &Frame, role: Role) -> pb::Event {
-    let session = &frame.table.session;
+pub fn event(applied: &AppliedEvent, role: Role) -> pb::Event {
+    let session = &applied.table.session;
     let game_number = session.game_number;
-    let notation = || frame.notation.get(role.seat()).clone();
-    let kind = match &frame.event {
+    let notation = || applied.notation.get(role.seat()).clone();
+    let kind = match &applied.event {
         Event::Created(_) => Kind::Created(pb::Created {}),
         Event::Joined { seat, name, entropy, .. } => Kind::Joined(pb::Joined {
             seat: *seat as u32,
@@ -142,7 +147,7 @@ pub fn event(frame: &Frame, role: Role) -> pb::Event {
             draw: draw.map(|draw| pb::Draw {
                 number: session.draws - 1,
                 range: draw.range,
-                value: Some(draw.value).filter(|_| !frame.has_secrets()),
+                value: Some(draw.value).filter(|_| !applied.has_secrets()),
             }),
         }),
         Event::Moved { seat, entropy, .. } => Kind::Moved(pb::Moved {
@@ -179,45 +184,56 @@ pub fn event(frame: &Frame, role: Role) -> pb::Event {
     pb::Event { version: session.version, time: time(session.updated), kind: Some(kind) }
 }
 
-pub fn summary(summary: Summary, head: Head, is_owned: bool) -> pb::SessionSummary {
+pub fn summary(listed: ListedSession, is_owner: bool) -> pb::SessionSummary {
+    let ListedSession { summary, version, to_move, updated } = listed;
     let seats = summary.seats.into_iter().map(|seat| pb::Seat {
         name: seat.name,
         score: seat.score,
         open: seat.open,
         bot: bot(seat.bot).into(),
-        player_id: if is_owned { seat.player_id } else { String::new() },
+        player_id: if is_owner { seat.player_id } else { String::new() },
         ..pb::Seat::default()
     });
     pb::SessionSummary {
         id: summary.id,
         game_id: summary.game,
-        version: head.version,
+        version,
         status: status(summary.status).into(),
         seats: seats.collect(),
-        to_move: seat_numbers(head.to_move).collect(),
+        to_move: seat_numbers(to_move).collect(),
         winners: seat_numbers(summary.winners).collect(),
         public: summary.public,
         labels: summary.labels,
         create_time: time(summary.created),
-        update_time: time(head.time),
+        update_time: time(updated),
         imported: summary.imported,
     }
 }
 
-pub fn deleted_summary(id: String, remains: Tombstone) -> pb::SessionSummary {
+pub fn deleted_summary(id: String, tombstone: Tombstone) -> pb::SessionSummary {
     let seat = |score| pb::Seat { score, ..pb::Seat::default() };
     pb::SessionSummary {
         id,
-        game_id: remains.game,
-        version: remains.version,
-        status: status(remains.status).into(),
-        seats: remains.scores.into_iter().map(seat).collect(),
-        winners: seat_numbers(remains.winners).collect(),
+        game_id: tombstone.game,
+        version: tombstone.version,
+        status: status(tombstone.status).into(),
+        seats: tombstone.scores.into_iter().map(seat).collect(),
+        winners: seat_numbers(tombstone.winners).collect(),
         ..pb::SessionSummary::default()
     }
 }
 
-pub fn status(status: Status) -> pb::SessionStatus {
+pub fn deleted_session(id: &str, tombstone: Tombstone) -> pb::Session {
+    pb::Session {
+        id: id.into(),
+        game_id: tombstone.game,
+        version: tombstone.version,
+        status: status(tombstone.status).into(),
+        ..pb::Session::default()
+    }
+}
+
+fn status(status: Status) -> pb::SessionStatus {
     match status {
         Status::Waiting => pb::SessionStatus::Waiting,
         Status::Active => pb::SessionStatus::Active,
@@ -227,15 +243,8 @@ pub fn status(status: Status) -> pb::SessionStatus {
 }
 
 fn seed(session: &Session) -> &[u8] {
-    let seed = session.charter.seed.as_ref().filter(|_| session.status.has_ended());
+    let seed = session.config.seed.as_ref().filter(|_| session.status.has_ended());
     seed.map_or(&[], |seed| seed.reveal())
-}
-
-fn written_result(result: &GameResult) -> impl Content<pb::Result> {
-    fields::<pb::Result>(move |out| {
-        out.winners(seat_numbers(result.winners));
-        out.points(result.points.iter().copied()).reason(&result.reason)
-    })
 }
 
 fn result(result: &GameResult) -> pb::Result {

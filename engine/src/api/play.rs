@@ -1,53 +1,55 @@
 //! `Play`: many calls and watches over one stream.
 //!
-//! A task of its own drives them, so that a client that stops reading holds up nothing but its
-//! own answers: each call then waits at the outbox, with its work done.
+//! Each stream is driven by a task of its own. So a client that stops reading delays only its own
+//! answers: each call does its work, and then waits for room in the outbox.
 
 use std::collections::HashMap;
 
 use futures_util::future::{AbortHandle, BoxFuture, abortable};
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, Stream, StreamExt};
-use parlor_proto::v1::{self as pb, play_call::Call};
+use parlor_core::error::{Reason, Result};
+use parlor_proto::v1::play_call::Call;
+use parlor_proto::v1::play_item::Item;
+use parlor_proto::v1::{self as pb};
+use parlor_sessions::Caller;
 use tokio::sync::oneshot;
 use tonic::{Request, Status, Streaming};
 
 use super::outbox::{Outbox, outbox};
-use super::shared::Watcher;
-use super::wire::{Encoded, fields};
-use super::{Sessions, input, status};
-use crate::admission::{Pass, Permit};
-use crate::caller::Caller;
-use crate::error::{Reason, Refusal, Result};
+use super::watch::Watcher;
+use super::{ApiError, SessionsApi, input, status};
+use crate::admission::{LimitedCaller, Permit};
 
 /// With this many calls unanswered, the stream is not read further.
-const MAX_CALLS_UNDER_WAY: usize = 1024;
+const MAX_CALLS_IN_FLIGHT: usize = 1024;
 const MAX_CALLS_IN_A_MESSAGE: usize = 10_000;
 
-type Begun = Result<Box<Watcher>>;
+type OpenedWatch = Result<Box<Watcher>>;
 
 pub fn open(
-    api: Sessions,
+    api: SessionsApi,
     request: Request<Streaming<pb::PlayRequest>>,
-) -> impl Stream<Item = Result<Encoded<pb::PlayResponse>, Status>> {
-    let pass = request.extensions().get().cloned();
-    let (caller, requests) = input::open(request);
+) -> impl Stream<Item = Result<pb::PlayResponse, Status>> {
+    let limited = request.extensions().get().cloned();
+    let (caller, requests) = input::split(request);
     let (outbox, messages) = outbox();
     tokio::spawn(async move {
-        let link = Link { api, caller, pass, outbox };
-        link.outbox.end(link.serve(requests).await);
+        let stream = PlayStream { api, caller, limited, outbox };
+        let outcome = stream.serve(requests).await;
+        stream.outbox.end(outcome).await;
     });
     messages
 }
 
-struct Link {
-    api: Sessions,
+struct PlayStream {
+    api: SessionsApi,
     caller: Caller,
-    pass: Option<Pass>,
+    limited: Option<LimitedCaller>,
     outbox: Outbox,
 }
 
-impl Link {
+impl PlayStream {
     async fn serve(&self, mut requests: Streaming<pb::PlayRequest>) -> Result<(), Status> {
         let mut calls: FuturesUnordered<BoxFuture<'_, ()>> = FuturesUnordered::new();
         let mut watches = FuturesUnordered::new();
@@ -55,10 +57,10 @@ impl Link {
         let mut unread = Vec::new().into_iter();
         // Set once no more requests are to be read.
         let mut ending: Option<Result<(), Status>> = None;
-        let (stopping, abandoned) = (self.api.hub.stopping(), self.outbox.abandoned());
-        tokio::pin!(stopping, abandoned);
+        let (stopping, client_gone) = (self.api.sessions.wait_for_shutdown(), self.outbox.closed());
+        tokio::pin!(stopping, client_gone);
         loop {
-            while calls.len() < MAX_CALLS_UNDER_WAY
+            while calls.len() < MAX_CALLS_IN_FLIGHT
                 && let Some(pb::PlayCall { tag, call }) = unread.next()
             {
                 match call {
@@ -66,11 +68,11 @@ impl Link {
                         by_tag.get(&tag).into_iter().for_each(AbortHandle::abort)
                     }
                     Some(Call::Watch(request)) if !by_tag.contains_key(&tag) => {
-                        let (begin, begun) = oneshot::channel();
-                        let (watch, handle) = abortable(self.follow(tag, begun));
+                        let (opener, opened) = oneshot::channel();
+                        let (watch, handle) = abortable(self.follow(tag, opened));
                         by_tag.insert(tag, handle);
                         watches.push(watch.map(move |end| (tag, end.unwrap_or(Ok(())))));
-                        calls.push(self.watch(request, begin).boxed());
+                        calls.push(self.open_watch(request, opener).boxed());
                     }
                     Some(Call::Create(request)) => calls.push(self.create(tag, request).boxed()),
                     Some(Call::Move(request)) => calls.push(self.submit(tag, request).boxed()),
@@ -91,20 +93,20 @@ impl Link {
                     by_tag.remove(&tag);
                     calls.push(self.end_watch(tag, end).boxed());
                 }
-                () = &mut abandoned => {
+                () = &mut client_gone => {
                     // A write must not stop halfway, or memory would miss what the store has.
                     drop(watches);
                     calls.count().await;
                     return Ok(());
                 }
                 refusal = &mut stopping, if !matches!(ending, Some(Err(_))) => {
-                    ending = Some(Err(refusal.into()));
+                    ending = Some(Err(ApiError(refusal).into()));
                 }
                 request = requests.message(), if ending.is_none() && unread.len() == 0 => {
                     match request {
                         Ok(Some(request)) if request.calls.len() > MAX_CALLS_IN_A_MESSAGE => {
                             let why = format!("a message may have {MAX_CALLS_IN_A_MESSAGE} calls");
-                            ending = Some(Err(Reason::LimitExceeded.because(why).into()));
+                            ending = Some(Err(ApiError(Reason::LimitExceeded.because(why)).into()));
                         }
                         Ok(Some(request)) => unread = request.calls.into_iter(),
                         end => ending = Some(end.map(drop)),
@@ -116,7 +118,7 @@ impl Link {
 
     /// Each call counts against the caller's limits as a single one would.
     fn admit(&self) -> Result<Option<Permit>> {
-        self.pass.as_ref().map(Pass::admit).transpose()
+        self.limited.as_ref().map(LimitedCaller::admit).transpose()
     }
 
     async fn create(&self, tag: u64, request: pb::CreateSessionRequest) {
@@ -124,12 +126,7 @@ impl Link {
             Ok(_permit) => self.api.create(self.caller.clone(), request).await,
             Err(refusal) => Err(refusal),
         };
-        match created {
-            Ok(it) => {
-                self.outbox.send(fields::<pb::PlayItem>(|out| out.tag(tag).created(it))).await
-            }
-            Err(refusal) => self.refuse(tag, refusal).await,
-        }
+        self.send(tag, created.map(Item::Created)).await;
     }
 
     async fn submit(&self, tag: u64, request: pb::SubmitMoveRequest) {
@@ -137,43 +134,40 @@ impl Link {
             Ok(_permit) => self.api.submit(self.caller.clone(), request).await,
             Err(refusal) => Err(refusal),
         };
-        match moved {
-            Ok(it) => self.outbox.send(fields::<pb::PlayItem>(|out| out.tag(tag).moved(it))).await,
-            Err(refusal) => self.refuse(tag, refusal).await,
-        }
+        self.send(tag, moved.map(Item::Moved)).await;
     }
 
-    /// Beginning a watch counts as a call, and takes more room than following it does.
-    async fn watch(&self, request: pb::WatchSessionRequest, begin: oneshot::Sender<Begun>) {
-        _ = begin.send(match self.admit() {
+    /// Opening a watch counts as a call. It is apart from `follow` because its future is much larger.
+    async fn open_watch(
+        &self,
+        request: pb::WatchSessionRequest,
+        opener: oneshot::Sender<OpenedWatch>,
+    ) {
+        _ = opener.send(match self.admit() {
             Ok(_permit) => self.api.watch(self.caller.clone(), request).await.map(Box::new),
             Err(refusal) => Err(refusal),
         });
     }
 
-    async fn follow(&self, tag: u64, begun: oneshot::Receiver<Begun>) -> Result<()> {
-        let Ok(watcher) = begun.await else { return Ok(()) };
+    async fn follow(&self, tag: u64, opened: oneshot::Receiver<OpenedWatch>) -> Result<()> {
+        let Ok(watcher) = opened.await else { return Ok(()) };
         let mut watcher = watcher?;
-        while let Some(step) = watcher.next().await? {
-            self.outbox.send(fields::<pb::PlayItem>(move |out| out.tag(tag).watched(step))).await;
+        while let Some(update) = watcher.next().await? {
+            self.outbox.send(tag, || Item::Watched(update.into_message())).await;
         }
         Ok(())
     }
 
     async fn end_watch(&self, tag: u64, end: Result<()>) {
-        let ended = fields::<pb::PlayItem>(|out| out.tag(tag).watch_ended(&pb::WatchEnded {}));
-        match end {
-            Ok(()) => self.outbox.send(ended).await,
-            Err(refusal) => self.refuse(tag, refusal).await,
-        }
+        self.send(tag, end.map(|()| Item::WatchEnded(pb::WatchEnded {}))).await;
     }
 
-    async fn refuse(&self, tag: u64, refusal: Refusal) {
-        let refusal = status::item(refusal);
-        self.outbox.send(fields::<pb::PlayItem>(|out| out.tag(tag).refused(&refusal))).await;
+    async fn send(&self, tag: u64, outcome: Result<Item>) {
+        let item = outcome.unwrap_or_else(|refusal| Item::Refused(status::play_refusal(refusal)));
+        self.outbox.send(tag, || item).await;
     }
 
     fn invalid(&self, tag: u64, why: &str) -> BoxFuture<'_, ()> {
-        self.refuse(tag, Reason::InvalidField.because(why)).boxed()
+        self.send(tag, Err(Reason::InvalidField.because(why))).boxed()
     }
 }

@@ -1,12 +1,11 @@
-//! Scenes as messages.
+//! Turns a game's scene into its message, and marks what has changed in it.
 
 use std::collections::HashMap;
 
 use parlor_abi::scene::{Cell, Form, Owner, Piece, Shape, Stacking};
+use parlor_core::error::{Reason, Result};
+use parlor_core::rules::{DrawnScene, MAX_PICKS};
 use parlor_proto::v1 as pb;
-
-use crate::error::{Reason, Result};
-use crate::rules::{MAX_PICKS, Picture};
 
 pub fn picks(typed: &[String]) -> Result<Vec<String>> {
     if typed.len() > MAX_PICKS {
@@ -16,7 +15,7 @@ pub fn picks(typed: &[String]) -> Result<Vec<String>> {
     Ok(typed.iter().map(|pick| pick.trim().into()).collect())
 }
 
-pub fn scene(Picture { scene, before }: Picture) -> pb::Scene {
+pub fn scene(DrawnScene { scene, before }: DrawnScene) -> pb::Scene {
     let earlier: Option<HashMap<&str, &[Piece]>> = (before.as_ref())
         .map(|before| before.cells.iter().map(|cell| (&cell.id[..], &cell.pieces[..])).collect());
     let cells = scene.cells.iter().map(|now| match &earlier {

@@ -5,11 +5,10 @@ use std::num::NonZero;
 use std::sync::LazyLock;
 
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
+use parlor_core::error::{Reason, Refusal};
 use parlor_proto::v1 as pb;
-use tonic::{Code, Status};
+use tonic::{Code, Response, Status};
 use tonic_types::{ErrorDetails, StatusExt};
-
-use crate::error::{Reason, Refusal};
 
 fn code(reason: Reason) -> Code {
     use Reason::*;
@@ -30,10 +29,17 @@ fn code(reason: Reason) -> Code {
     }
 }
 
-impl From<Refusal> for Status {
-    fn from(refusal: Refusal) -> Self {
+/// A refusal on its way to a caller. The wrapper lets this crate convert it to a `Status`.
+pub struct ApiError(pub Refusal);
+
+pub fn reply<T>(outcome: Result<T, Refusal>) -> Result<Response<T>, Status> {
+    Ok(Response::new(outcome.map_err(ApiError)?))
+}
+
+impl From<ApiError> for Status {
+    fn from(ApiError(refusal): ApiError) -> Self {
         let (domain, reason) = (parlor_proto::ERROR_DOMAIN, refusal.reason);
-        let limit = refusal.limit().map(|setting| ("limit".into(), setting.into()));
+        let limit = refusal.limit.map(|setting| ("limit".into(), setting.to_string()));
         let metadata: HashMap<String, String> = limit.into_iter().collect();
         let details = ErrorDetails::with_error_info(<&str>::from(reason), domain, metadata);
         log(&refusal);
@@ -42,7 +48,7 @@ impl From<Refusal> for Status {
 }
 
 /// A refusal within `Play`.
-pub fn item(refusal: Refusal) -> pb::Refusal {
+pub fn play_refusal(refusal: Refusal) -> pb::Refusal {
     log(&refusal);
     let Refusal { reason, message, .. } = refusal;
     pb::Refusal { code: code(reason).into(), reason: <&str>::from(reason).into(), message }
@@ -51,11 +57,11 @@ pub fn item(refusal: Refusal) -> pb::Refusal {
 fn log(refusal @ Refusal { reason, .. }: &Refusal) {
     let name: &str = reason.into();
     match reason {
-        Reason::PluginFault | Reason::EngineFault => tracing::error!(reason = name, "{refusal}"),
+        Reason::PluginFault | Reason::EngineFault => tracing::error!(reason = %name, "{refusal}"),
         Reason::StoreUnavailable | Reason::RulesUnavailable if may_warn() => {
-            tracing::warn!(reason = name, "{refusal}");
+            tracing::warn!(reason = %name, "{refusal}");
         }
-        _ => tracing::debug!(reason = name, "refused a call"),
+        _ => tracing::debug!(reason = %name, "refused a call"),
     }
 }
 

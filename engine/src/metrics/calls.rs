@@ -1,4 +1,4 @@
-//! The series of one method, each looked up once.
+//! The metrics of one gRPC method. Each series is looked up once, and then kept.
 
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -7,7 +7,7 @@ use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::histogram::Histogram;
 use tonic::Code;
 
-use super::METRICS;
+use super::{CALL_SECONDS, CALLS};
 
 const CODE_NAMES: [&str; 17] = [
     "OK",
@@ -44,15 +44,15 @@ impl MethodMetrics {
         Self { method, by_code: Default::default(), seconds: OnceLock::new() }
     }
 
-    /// The answer is ready or, for a stream, about to begin.
+    /// Records the time until the answer was ready or, for a stream, until it began.
     pub fn answered(&self, after: Duration) {
-        let series = || METRICS.call_seconds.get_or_create_owned(&[("method", self.method)]);
+        let series = || CALL_SECONDS.get_or_create_owned(&[("method", self.method)]);
         self.seconds.get_or_init(series).observe(after.as_secs_f64());
     }
 
     pub fn ended(&self, code: Code) {
         let labels = [("method", self.method), ("code", code_name(code))];
-        let series = || METRICS.calls.get_or_create_owned(&labels);
+        let series = || CALLS.get_or_create_owned(&labels);
         self.by_code[code as usize].get_or_init(series).inc();
     }
 }

@@ -1,4 +1,4 @@
-//! Holds a connection's writes back until it has nothing more to say.
+//! Buffers a connection's writes until its task has no more work, as `TCP_CORK` would.
 //!
 //! h2 flushes after every frame of data past 256 bytes. A move's answer, its trailers and its event
 //! would then be three system calls and three packets, and are one with this.
@@ -14,7 +14,7 @@ use tower::BoxError;
 
 const BUFFER_BYTES: usize = 4096;
 
-/// A socket that is flushed by [`Corked::drive`], and ignores any other wish to.
+/// A socket that is flushed by [`Corked::drive`], and ignores any other flush.
 pub struct Corked<T>(Arc<Mutex<BufWriter<T>>>);
 
 impl<T: AsyncWrite + Unpin> Corked<T> {

@@ -9,12 +9,12 @@ use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::routing::get;
 use parlor_proto::v1::{game_service_server, session_service_server};
+use parlor_sessions::Sessions;
 use tokio::net::TcpListener;
 use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
 
-use super::front::Front;
-use crate::hub::Hub;
+use super::Server;
 use crate::metrics;
 
 /// The empty name stands for the whole server.
@@ -25,16 +25,16 @@ const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset
 
 #[derive(Clone)]
 pub struct Health {
-    pub front: Arc<Front>,
-    pub hub: Arc<Hub>,
+    pub server: Arc<Server>,
+    pub sessions: Arc<Sessions>,
     pub reporter: HealthReporter,
 }
 
 impl Health {
     fn readiness(&self) -> Result<(), &'static str> {
-        if self.front.stopping.is_set() {
+        if self.server.stopping.is_set() {
             Err("stopping\n")
-        } else if !self.hub.is_healthy() {
+        } else if !self.sessions.is_healthy() {
             Err("the store does not answer\n")
         } else {
             Ok(())
@@ -62,7 +62,7 @@ impl Health {
     }
 
     /// Ends health watches, which would hold the server open.
-    pub async fn sign_off(&self) {
+    pub async fn end_watches(&self) {
         self.report().await;
         for service in SERVICES {
             self.reporter.clone().clear_service_status(service).await;
@@ -78,11 +78,11 @@ impl Health {
             let page = metrics::render().map_err(|_| StatusCode::INTERNAL_SERVER_ERROR);
             page.map(|page| ([(CONTENT_TYPE, OPEN_METRICS)], page))
         };
-        let routes = Router::new()
+        let router = Router::new()
             .route("/livez", get(async || "ok\n"))
             .route("/readyz", get(ready))
             .route("/metrics", get(page))
             .fallback(async || (StatusCode::NOT_FOUND, "Try /metrics, /livez or /readyz.\n"));
-        axum::serve(listener, routes).await
+        axum::serve(listener, router).await
     }
 }

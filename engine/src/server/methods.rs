@@ -1,9 +1,8 @@
-//! Every method that the engine serves, as the protocol's descriptors declare it.
+//! Every gRPC method that the engine serves, as the protocol's descriptors declare it.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use parlor_proto::v1::{game_service_server, session_service_server};
 use prost::Message;
 use prost_types::FileDescriptorSet;
 use prost_types::method_options::IdempotencyLevel;
@@ -11,68 +10,49 @@ use tonic_reflection::pb::{v1, v1alpha};
 
 use crate::metrics::MethodMetrics;
 
-/// `ImportSession` has labels too, but needs the room for its file.
-const SWELLING: [&str; 6] =
+/// `ImportSession` has labels, but is not listed because it needs the room for its file.
+const WITH_REPEATED_FIELDS: [&str; 6] =
     ["CreateSession", "ExplorePosition", "GetSession", "ListSessions", "Play", "SuggestMove"];
+
+static BY_PATH: LazyLock<HashMap<String, Method>> = LazyLock::new(read_descriptors);
+
+/// Stands for every path that names no method, so that callers cannot make up metric labels.
+static UNKNOWN: LazyLock<Method> = LazyLock::new(|| Method {
+    name: "unknown",
+    client_streaming: false,
+    server_streaming: false,
+    is_read_only: true,
+    has_repeated_fields: false,
+    metrics: MethodMetrics::new("unknown"),
+});
 
 pub struct Method {
     pub name: &'static str,
-    pub service: Service,
-    pub takes_stream: bool,
-    pub gives_stream: bool,
-    /// Whether it may be dropped halfway.
-    pub only_reads: bool,
-    /// Whether its requests hold lists, which may take a hundred times their size once decoded.
-    pub swells: bool,
+    pub client_streaming: bool,
+    pub server_streaming: bool,
+    /// Such a call may be dropped halfway when its client hangs up.
+    pub is_read_only: bool,
+    /// Such a request has a lower size limit.
+    pub has_repeated_fields: bool,
     pub metrics: MethodMetrics,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Service {
-    Sessions,
-    Games,
-    Health,
-    Reflection,
-    OldReflection,
-    /// Stands for every path that names no method, so that callers cannot make up labels.
-    Unknown,
-}
-
-impl Service {
-    /// The others need no key and are never shed, so that probes work under any load.
-    pub fn is_guarded(self) -> bool {
-        matches!(self, Self::Sessions | Self::Games)
-    }
-
-    fn named(name: &str) -> Self {
-        match name {
-            session_service_server::SERVICE_NAME => Self::Sessions,
-            game_service_server::SERVICE_NAME => Self::Games,
-            tonic_health::pb::health_server::SERVICE_NAME => Self::Health,
-            v1::server_reflection_server::SERVICE_NAME => Self::Reflection,
-            v1alpha::server_reflection_server::SERVICE_NAME => Self::OldReflection,
-            _ => Self::Unknown,
-        }
-    }
 }
 
 impl Method {
     pub fn at(path: &str) -> &'static Self {
-        static KNOWN: LazyLock<HashMap<String, Method>> = LazyLock::new(by_path);
-        static UNKNOWN: LazyLock<Method> = LazyLock::new(|| Method {
-            name: "unknown",
-            service: Service::Unknown,
-            takes_stream: true,
-            gives_stream: false,
-            only_reads: true,
-            swells: false,
-            metrics: MethodMetrics::new("unknown"),
-        });
-        KNOWN.get(path).unwrap_or_else(|| &UNKNOWN)
+        BY_PATH.get(path).unwrap_or_else(|| &UNKNOWN)
+    }
+
+    pub fn exists_at(path: &str) -> bool {
+        BY_PATH.contains_key(path)
+    }
+
+    pub fn paths_of(service: &str) -> impl Iterator<Item = &'static str> {
+        let prefix = format!("/{service}/");
+        BY_PATH.keys().map(String::as_str).filter(move |path| path.starts_with(&prefix))
     }
 }
 
-fn by_path() -> HashMap<String, Method> {
+fn read_descriptors() -> HashMap<String, Method> {
     let sets = [
         parlor_proto::DESCRIPTORS,
         tonic_health::pb::FILE_DESCRIPTOR_SET,
@@ -83,20 +63,18 @@ fn by_path() -> HashMap<String, Method> {
     let mut methods = HashMap::new();
     for file in sets.into_iter().flat_map(decode) {
         for service in &file.service {
-            let service_name = format!("{}.{}", file.package(), service.name());
             for method in &service.method {
                 let name: &str = method.name().to_owned().leak();
                 let level = method.options.as_ref().map(|options| options.idempotency_level());
                 let described = Method {
                     name,
-                    service: Service::named(&service_name),
-                    takes_stream: method.client_streaming(),
-                    gives_stream: method.server_streaming(),
-                    only_reads: level == Some(IdempotencyLevel::NoSideEffects),
-                    swells: SWELLING.contains(&name),
+                    client_streaming: method.client_streaming(),
+                    server_streaming: method.server_streaming(),
+                    is_read_only: level == Some(IdempotencyLevel::NoSideEffects),
+                    has_repeated_fields: WITH_REPEATED_FIELDS.contains(&name),
                     metrics: MethodMetrics::new(name),
                 };
-                methods.insert(format!("/{service_name}/{name}"), described);
+                methods.insert(format!("/{}.{}/{name}", file.package(), service.name()), described);
             }
         }
     }

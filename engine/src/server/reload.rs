@@ -8,16 +8,17 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
+use parlor_core::text_file;
 
 use crate::admission::key_file::MAX_BYTES;
-use crate::{metrics, text_file};
+use crate::metrics;
 
 const INTERVAL: Duration = Duration::from_millis(500);
 
 /// The text of each file, or why one cannot be read.
 type Contents = Result<Vec<String>, String>;
 
-pub struct Watched<T> {
+pub struct ReloadedFiles<T> {
     name: &'static str,
     paths: Vec<PathBuf>,
     /// Takes a text for each path.
@@ -25,41 +26,42 @@ pub struct Watched<T> {
     first: Contents,
 }
 
-impl<T> Watched<T> {
+impl<T> ReloadedFiles<T> {
     pub fn open(
         name: &'static str,
         paths: Vec<PathBuf>,
         parse: fn(&[String]) -> Result<T>,
     ) -> Result<(Self, T)> {
-        let watched = Self { name, first: read(&paths), paths, parse };
-        let value = watched.understand(&watched.first)?;
+        let files = Self { name, first: read(&paths), paths, parse };
+        let value = files.parse_contents(&files.first)?;
         metrics::reload_failing(name, false);
-        Ok((watched, value))
+        Ok((files, value))
     }
 
     /// Gives `apply` each new value. Files that cannot be used leave the old one in force.
-    pub async fn follow(watched: Option<&Self>, apply: impl Fn(T)) -> Infallible {
-        let Some(watched) = watched else { return std::future::pending().await };
-        let (mut judged, mut previous) = (watched.first.clone(), watched.first.clone());
+    pub async fn reload(files: Option<&Self>, apply: impl Fn(T)) -> Infallible {
+        let Some(files) = files else { return std::future::pending().await };
+        let (mut applied, mut previous) = (files.first.clone(), files.first.clone());
         loop {
             tokio::time::sleep(INTERVAL).await;
-            let paths = watched.paths.clone();
+            let paths = files.paths.clone();
             let Ok(now) = tokio::task::spawn_blocking(move || read(&paths)).await else { continue };
-            // A change must hold still first: the file may be half written, or one of a pair.
-            if now == previous && now != judged {
-                let outcome = watched.understand(&now).map(&apply);
-                metrics::reload_failing(watched.name, outcome.is_err());
+            // A change is applied once two reads agree, since a file may be half written, or a key
+            // may have been replaced before its certificate.
+            if now == previous && now != applied {
+                let outcome = files.parse_contents(&now).map(&apply);
+                metrics::reload_failing(files.name, outcome.is_err());
                 match outcome {
-                    Ok(()) => tracing::info!("reloaded {}", watched.name),
+                    Ok(()) => tracing::info!("reloaded {}", files.name),
                     Err(error) => tracing::error!("{error:#}; what was loaded before stays in use"),
                 }
-                judged = now.clone();
+                applied = now.clone();
             }
             previous = now;
         }
     }
 
-    fn understand(&self, contents: &Contents) -> Result<T> {
+    fn parse_contents(&self, contents: &Contents) -> Result<T> {
         let texts = contents.as_ref().map_err(|why| anyhow!("cannot load {}: {why}", self.name))?;
         (self.parse)(texts).with_context(|| {
             let paths: Vec<_> = self.paths.iter().map(|path| path.display().to_string()).collect();

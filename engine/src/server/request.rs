@@ -1,21 +1,18 @@
 //! Reads requests, and refuses one that is too large as soon as its length is known.
 
-use std::future::poll_fn;
-use std::pin::Pin;
-use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
-use bytes::{Bytes, BytesMut};
-use http_body::{Body as _, Frame};
+use axum::body::Body;
+use futures_util::StreamExt;
+use parlor_core::error::{Limit, Reason, Result};
 use tonic::Status;
-use tonic::body::Body;
 
 use crate::admission::Permit;
-use crate::error::{Reason, Result};
+use crate::api::ApiError;
 
 /// Each message follows a flag and four bytes of length.
 const PREFIX_BYTES: usize = 5;
-/// A request that trickles in would keep its place among the calls in flight.
+/// Without this, a request that arrives very slowly would keep its permit for ever.
 const ARRIVAL_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Copy)]
@@ -24,97 +21,81 @@ pub enum SizeLimit {
     Fixed(usize),
 }
 
-pub enum RequestBody {
-    Whole(Option<Bytes>),
-    Stream(Body, Framing, Permit),
-}
-
-impl RequestBody {
-    pub fn stream(body: Body, max_bytes: SizeLimit, permit: &Permit) -> Self {
-        Self::Stream(body, Framing::new(max_bytes), permit.for_bytes_only())
-    }
-
-    /// Waits for a call's only message, so that its handler never depends on the client.
-    pub async fn whole(
-        mut body: Body,
-        max_bytes: SizeLimit,
-        permit: &mut Permit,
-    ) -> Result<Self, Status> {
-        let mut framing = Framing::new(max_bytes);
-        let (mut first, mut joined) = (Bytes::new(), BytesMut::new());
-        let mut messages = 0;
-        let mut announce = |length| {
-            messages += 1;
-            if messages > 1 {
-                return Err(Reason::InvalidField.because("this call takes one message"));
+impl SizeLimit {
+    fn check(self, length: usize) -> Result<()> {
+        let why = |limit| format!("the request is {length} bytes, and the limit is {limit}");
+        match self {
+            Self::Setting(limit) if length > limit => {
+                Err(Reason::LimitExceeded.because(why(limit)).with_limit(Limit::MessageBytes))
             }
-            permit.hold(length)
-        };
-        let read = poll_fn(|context| {
-            while let Some(frame) = ready!(Pin::new(&mut body).poll_frame(context)) {
-                let Ok(chunk) = frame?.into_data() else { continue };
-                framing.follow(&chunk, &mut announce)?;
-                // Most messages come in one piece, which is not copied.
-                if first.is_empty() && joined.is_empty() {
-                    first = chunk;
-                } else if !chunk.is_empty() {
-                    joined.extend_from_slice(&std::mem::take(&mut first));
-                    joined.extend_from_slice(&chunk);
-                }
+            Self::Fixed(limit) if length > limit => {
+                Err(Reason::LimitExceeded.because(why(limit) + " for this call"))
             }
-            Poll::Ready(Ok::<_, Status>(()))
-        });
-        tokio::time::timeout(ARRIVAL_TIMEOUT, read).await.map_err(|_| {
-            Reason::LimitExceeded.because("the request took more than a minute to arrive")
-        })??;
-        Ok(Self::Whole(Some(if joined.is_empty() { first } else { joined.freeze() })))
-    }
-}
-
-impl http_body::Body for RequestBody {
-    type Data = Bytes;
-    type Error = Status;
-
-    fn poll_frame(
-        self: Pin<&mut Self>,
-        context: &mut Context<'_>,
-    ) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
-        match self.get_mut() {
-            Self::Whole(message) => Poll::Ready(message.take().map(Frame::data).map(Ok)),
-            Self::Stream(body, framing, permit) => {
-                let frame = ready!(Pin::new(body).poll_frame(context)?);
-                if let Some(chunk) = frame.as_ref().and_then(Frame::data_ref) {
-                    framing.follow(chunk, |length| {
-                        permit.release_bytes();
-                        permit.hold(length)
-                    })?;
-                    if framing.message_left == 0 {
-                        permit.release_bytes();
-                    }
-                }
-                Poll::Ready(frame.map(Ok))
-            }
+            Self::Setting(_) | Self::Fixed(_) => Ok(()),
         }
     }
 }
 
+/// Waits for a call's only message, so that its handler never has to wait for the client.
+pub async fn read_whole(body: Body, limit: SizeLimit, permit: &Permit) -> Result<Body, Status> {
+    let (mut chunks, mut framing) = (body.into_data_stream(), Framing::new(limit));
+    let mut messages = 0;
+    let mut on_message = |length| {
+        messages += 1;
+        if messages > 1 {
+            return Err(Reason::InvalidField.because("this call takes one message"));
+        }
+        permit.reserve_bytes(length)
+    };
+    let read = async {
+        let mut whole = Vec::new();
+        while let Some(chunk) = chunks.next().await {
+            let chunk = chunk.map_err(|error| Status::from_error(error.into()))?;
+            framing.scan(&chunk, &mut on_message).map_err(ApiError)?;
+            whole.extend_from_slice(&chunk);
+        }
+        Ok(Body::from(whole))
+    };
+    tokio::time::timeout(ARRIVAL_TIMEOUT, read).await.map_err(|_| {
+        ApiError(Reason::LimitExceeded.because("the request took more than a minute to arrive"))
+    })?
+}
+
+/// Passes a stream's messages on. Each counts among the bytes in flight until all of it has arrived.
+pub fn limit_stream(body: Body, limit: SizeLimit, permit: &Permit) -> Body {
+    let (mut framing, permit) = (Framing::new(limit), permit.for_bytes_only());
+    Body::from_stream(body.into_data_stream().map(move |chunk| {
+        let chunk = chunk.map_err(|error| Status::from_error(error.into()))?;
+        let on_message = |length| {
+            permit.release_bytes();
+            permit.reserve_bytes(length)
+        };
+        framing.scan(&chunk, on_message).map_err(ApiError)?;
+        if framing.message_left == 0 {
+            permit.release_bytes();
+        }
+        Ok::<_, Status>(chunk)
+    }))
+}
+
 /// Finds each message's length in bytes that may be cut anywhere.
-pub struct Framing {
-    max_bytes: SizeLimit,
+struct Framing {
+    limit: SizeLimit,
     prefix: [u8; PREFIX_BYTES],
     prefix_seen: usize,
     message_left: usize,
 }
 
 impl Framing {
-    fn new(max_bytes: SizeLimit) -> Self {
-        Self { max_bytes, prefix: [0; PREFIX_BYTES], prefix_seen: 0, message_left: 0 }
+    fn new(limit: SizeLimit) -> Self {
+        Self { limit, prefix: [0; PREFIX_BYTES], prefix_seen: 0, message_left: 0 }
     }
 
-    fn follow(
+    /// Calls `on_message` with the length of each message that begins in this chunk.
+    fn scan(
         &mut self,
         mut chunk: &[u8],
-        mut announce: impl FnMut(usize) -> Result<()>,
+        mut on_message: impl FnMut(usize) -> Result<()>,
     ) -> Result<()> {
         loop {
             let skipped = self.message_left.min(chunk.len());
@@ -126,16 +107,8 @@ impl Framing {
             if self.prefix_seen == 0 {
                 let [_, length @ ..] = self.prefix;
                 let length = u32::from_be_bytes(length) as usize;
-                let (limit, source) = match self.max_bytes {
-                    SizeLimit::Setting(limit) => (limit, "(max_message_bytes)"),
-                    SizeLimit::Fixed(limit) => (limit, "for this call"),
-                };
-                if length > limit {
-                    return Err(Reason::LimitExceeded.because(format!(
-                        "the request is {length} bytes, and the limit is {limit} {source}"
-                    )));
-                }
-                announce(length)?;
+                self.limit.check(length)?;
+                on_message(length)?;
                 self.message_left = length;
             }
         }
@@ -154,7 +127,7 @@ mod tests {
         for size in 1..=bytes.len() {
             let (mut framing, mut lengths) = (Framing::new(SizeLimit::Setting(300)), Vec::new());
             let outcome = bytes.chunks(size).try_for_each(|chunk| {
-                framing.follow(chunk, |length| {
+                framing.scan(chunk, |length| {
                     lengths.push(length);
                     Ok(())
                 })

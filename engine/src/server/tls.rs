@@ -9,12 +9,12 @@ use rustls::server::WebPkiClientVerifier;
 use rustls::{RootCertStore, ServerConfig};
 use tokio_rustls::TlsAcceptor;
 
-use super::reload::Watched;
+use super::reload::ReloadedFiles;
 use crate::settings::TlsFiles;
 
-pub fn watch(files: TlsFiles) -> Result<(Watched<TlsAcceptor>, TlsAcceptor)> {
+pub fn watch(files: TlsFiles) -> Result<(ReloadedFiles<TlsAcceptor>, TlsAcceptor)> {
     let paths = [files.cert, files.key].into_iter().chain(files.client_ca).collect();
-    Watched::open("tls", paths, |texts| acceptor(&texts[0], &texts[1], texts.get(2)))
+    ReloadedFiles::open("tls", paths, |texts| acceptor(&texts[0], &texts[1], texts.get(2)))
 }
 
 fn acceptor(chain: &str, key: &str, client_ca: Option<&String>) -> Result<TlsAcceptor> {

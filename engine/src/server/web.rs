@@ -1,22 +1,25 @@
-//! gRPC-Web, and which sites' pages may use it.
+//! Tells gRPC, gRPC-Web and other requests apart, and checks which site a browser's request is from.
 
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::Extension;
+use axum::body::Body;
+use axum::extract::Request;
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
 use futures_util::FutureExt;
-use futures_util::future::BoxFuture;
 use http::header::{CONTENT_TYPE, ORIGIN};
-use http::{HeaderValue, Method, Request, Response, StatusCode, Version};
+use http::{HeaderValue, StatusCode, Version};
 use tonic::Status;
-use tonic::body::Body;
 use tonic_web::GrpcWebLayer;
 use tower::{ServiceBuilder, ServiceExt};
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
-use super::call;
 use super::connection::Connection;
-use super::reply::Reply;
+use super::methods::Method;
+use super::observe::observe;
 
 /// The longest that Chromium keeps a preflight's answer.
 const PREFLIGHT_LIFETIME: Duration = Duration::from_secs(2 * 60 * 60);
@@ -28,10 +31,10 @@ pub struct Origins {
 
 impl Origins {
     pub fn new(allowed: &[String]) -> Self {
-        // `serve` lets only allowed origins get this far.
+        // Any origin is mirrored, because `translate` has already refused those that are not allowed.
         let cors = CorsLayer::new()
             .allow_origin(AllowOrigin::mirror_request())
-            .allow_methods([Method::POST])
+            .allow_methods([http::Method::POST])
             .allow_headers(AllowHeaders::mirror_request())
             .expose_headers([
                 Status::GRPC_STATUS,
@@ -47,42 +50,62 @@ impl Origins {
     }
 }
 
-pub fn is_plain_grpc(request: &Request<Body>) -> bool {
+/// Marks a request that came as gRPC, or as gRPC-Web.
+#[derive(Clone)]
+struct Grpc;
+
+/// For the middleware and routes that come after [`translate`].
+pub fn is_grpc(request: &Request) -> bool {
+    request.extensions().get::<Grpc>().is_some()
+}
+
+pub async fn translate(
+    Extension(connection): Extension<Arc<Connection>>,
+    request: Request,
+    next: Next,
+) -> Response {
+    if is_native_grpc(&request) {
+        return serve_grpc(request, next).await;
+    }
+    let origins = &connection.server.origins;
+    // CORS alone would only hide the answer. A page that reaches a loopback engine by DNS rebinding
+    // needs no preflight, but it still sends its origin.
+    if request.headers().get(ORIGIN).is_some_and(|origin| !origins.allow(origin)) {
+        let why = "This page's origin is not in cors_origins.\n";
+        return (StatusCode::FORBIDDEN, why).into_response();
+    }
+    let is_grpc_web = grpc_subtype(&request).is_some_and(|subtype| subtype.starts_with(b"-web"));
+    if is_grpc_web || request.method() == http::Method::OPTIONS {
+        let serve = move |request: Request<tonic::body::Body>| {
+            serve_grpc(request.map(Body::new), next.clone()).map(Ok::<_, Infallible>)
+        };
+        let layers = ServiceBuilder::new().layer(origins.cors.clone()).layer(GrpcWebLayer::new());
+        // Boxed, so that the future of a native call does not have room for this one.
+        layers.service_fn(serve).oneshot(request).boxed().await.into_response()
+    } else if Method::exists_at(request.uri().path()) {
+        not_grpc()
+    } else {
+        next.run(request).await
+    }
+}
+
+fn serve_grpc(mut request: Request, next: Next) -> impl Future<Output = Response> {
+    request.extensions_mut().insert(Grpc);
+    observe(request, next)
+}
+
+pub fn not_grpc() -> Response {
+    let advice = "This port serves gRPC and gRPC-Web. Metrics and probes are at ops_listen.\n";
+    (StatusCode::UNSUPPORTED_MEDIA_TYPE, advice).into_response()
+}
+
+fn is_native_grpc(request: &Request) -> bool {
     request.version() == Version::HTTP_2
-        && matches!(grpc_flavour(request), Some([] | [b'+' | b';', ..]))
+        && matches!(grpc_subtype(request), Some([] | [b'+' | b';', ..]))
         && !request.headers().contains_key(ORIGIN)
 }
 
-/// Serves all that is not plain gRPC. It is boxed so that other calls do not carry room for it.
-pub fn serve(
-    connection: Arc<Connection>,
-    request: Request<Body>,
-) -> BoxFuture<'static, Response<Reply>> {
-    let origins = &connection.front.origins;
-    // CORS alone would only hide the answer. A page that reaches a loopback engine by rebinding
-    // its own name needs no preflight, but still tells its origin.
-    if request.headers().get(ORIGIN).is_some_and(|origin| !origins.allow(origin)) {
-        return refuse(StatusCode::FORBIDDEN, "This page's origin is not in cors_origins.\n");
-    }
-    let is_web = grpc_flavour(&request).is_some_and(|flavour| flavour.starts_with(b"-web"));
-    if !is_web && request.method() != Method::OPTIONS {
-        let advice = "This port serves gRPC and gRPC-Web. Metrics and probes are at ops_listen.\n";
-        return refuse(StatusCode::UNSUPPORTED_MEDIA_TYPE, advice);
-    }
-    let service =
-        ServiceBuilder::new().layer(origins.cors.clone()).layer(GrpcWebLayer::new()).service_fn(
-            move |request| call::serve(connection.clone(), request).map(Ok::<_, Infallible>),
-        );
-    service.oneshot(request).map(|Ok(response)| response.map(Reply::from)).boxed()
-}
-
 /// What follows `application/grpc` in the content type.
-fn grpc_flavour(request: &Request<Body>) -> Option<&[u8]> {
+fn grpc_subtype(request: &Request) -> Option<&[u8]> {
     request.headers().get(CONTENT_TYPE)?.as_bytes().strip_prefix(b"application/grpc")
-}
-
-fn refuse(status: StatusCode, why: &str) -> BoxFuture<'static, Response<Reply>> {
-    let mut response = Response::new(Body::new(why.to_owned()).into());
-    *response.status_mut() = status;
-    std::future::ready(response).boxed()
 }

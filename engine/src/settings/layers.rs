@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use config::{Config, ConfigError, File, FileFormat, Map, Source, Value, ValueKind};
+use parlor_core::error::{Quoted, suggest};
 
 use super::specs;
-use crate::error::{Quoted, suggest};
 
 const PREFIX: &str = "PARLOR_";
 const MAX_FILE_BYTES: u64 = 1024 * 1024;
@@ -140,7 +140,7 @@ impl Source for Layer {
 }
 
 fn read_file(path: &Path) -> Result<Map<String, Value>> {
-    let text = crate::text_file::read(path, MAX_FILE_BYTES)?;
+    let text = parlor_core::text_file::read(path, MAX_FILE_BYTES)?;
     Ok(File::from_str(&text, FileFormat::Toml).collect()?)
 }
 

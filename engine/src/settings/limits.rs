@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
+use super::Spec;
 use super::layers::Layers;
 use super::values::{bytes, count};
-use super::{Sources, Spec};
 use crate::limits::Limits;
 
 pub const SPECS: &[Spec] = &[
@@ -38,10 +38,6 @@ pub fn read(layers: &Layers) -> Result<Limits> {
         name_chars: layers.get("max_name_chars", count)?,
         label_chars: layers.get("max_label_chars", count)?,
         explored_moves: layers.get("max_explored_moves", count)?,
-        session_events: layers.get("max_session_events", count)?,
-        tenant_sessions: layers.get("max_tenant_sessions", count)?,
-        watchers: layers.get("max_watchers", count)?,
-        hint_rate: layers.get("max_hint_rate", count)?,
         call_rate: layers.optional("max_call_rate", count)?,
         connections: layers.get("max_connections", count)?,
         calls_in_flight: layers.get("max_calls_in_flight", count)?,
@@ -49,7 +45,16 @@ pub fn read(layers: &Layers) -> Result<Limits> {
     })
 }
 
-pub fn default_limits() -> Limits {
-    let defaults = Layers::merge(&Sources::default());
-    defaults.and_then(|layers| read(&layers)).expect("the defaults above are valid")
+#[cfg(test)]
+mod tests {
+    use parlor_core::error::Limit;
+    use strum::VariantArray;
+
+    use super::SPECS;
+
+    #[test]
+    fn refusals_can_name_each_limit_by_its_setting() {
+        let names: Vec<_> = Limit::VARIANTS.iter().map(Limit::to_string).collect();
+        assert_eq!(names, SPECS.iter().map(|spec| spec.name).collect::<Vec<_>>());
+    }
 }

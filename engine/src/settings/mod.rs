@@ -1,8 +1,8 @@
 //! The engine's settings. `docs/operators/settings.md` describes each one.
 
-mod edge;
 mod layers;
 mod limits;
+mod network;
 mod plugins;
 mod values;
 
@@ -11,17 +11,14 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-
-pub use edge::{Edge, TlsFiles, api_keys};
+use layers::Layers;
 pub use layers::Sources;
-pub(crate) use limits::default_limits;
-pub use plugins::Plugins;
-pub(crate) use values::expand_home;
+pub use network::{Network, TlsFiles, api_keys};
+use parlor_core::text_file::expand_home;
+use parlor_store::Location;
 
 use crate::limits::Limits;
 use crate::logging::{LogFilter, LogFormat};
-use crate::store::Location;
-use layers::Layers;
 
 /// One setting: a key in the file, a `PARLOR_` variable and a flag.
 pub struct Spec {
@@ -33,7 +30,7 @@ pub struct Spec {
 
 /// Every setting.
 pub fn specs() -> impl Iterator<Item = &'static Spec> {
-    SPECS.iter().chain(plugins::SPECS).chain(edge::SPECS).chain(limits::SPECS)
+    SPECS.iter().chain(plugins::SPECS).chain(network::SPECS).chain(limits::SPECS)
 }
 
 const SPECS: &[Spec] = &[
@@ -127,19 +124,13 @@ const SPECS: &[Spec] = &[
 pub struct Settings {
     pub listen: SocketAddr,
     pub store: Location,
-    pub plugins: Plugins,
+    pub plugins: parlor_plugins::Config,
+    pub sessions: parlor_sessions::Config,
     pub log: LogFilter,
     pub log_format: LogFormat,
     pub drain_timeout: Duration,
-    pub idle_timeout: Duration,
-    pub idle_sessions: usize,
-    pub join_timeout: Duration,
-    pub move_timeout: Duration,
-    pub retention: Option<Duration>,
-    pub outage_after: Duration,
     pub threads: usize,
-    pub bot_threads: usize,
-    pub edge: Edge,
+    pub network: Network,
     pub limits: Limits,
 }
 
@@ -148,26 +139,39 @@ impl Settings {
     pub fn load(sources: &Sources) -> Result<Self> {
         let layers = Layers::merge(sources)?;
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let store = store(&layers)?;
         Ok(Self {
             listen: layers.get("listen", values::address)?,
-            store: store(&layers)?,
-            plugins: plugins::read(&layers)?,
+            plugins: plugins::read(&layers, &store)?,
+            store,
+            sessions: sessions(&layers, cores)?,
             log: layers.get("log", str::parse)?,
             log_format: layers.get("log_format", str::parse)?,
             drain_timeout: layers.get("drain_timeout", values::duration)?,
-            idle_timeout: layers.get("idle_timeout", values::duration)?,
-            idle_sessions: layers.get("idle_sessions", values::count)?,
-            join_timeout: layers.get("join_timeout", values::period)?,
-            move_timeout: layers.get("move_timeout", values::period)?,
-            retention: layers.optional("retention", values::duration)?,
-            outage_after: layers.get("outage_after", values::period)?,
             // A core is left for the store and the bots.
             threads: layers.optional("threads", values::threads)?.unwrap_or(cores - 1).max(1),
-            bot_threads: layers.optional("bot_threads", values::count)?.unwrap_or(cores / 2).max(1),
-            edge: edge::read(&layers)?,
+
+            network: network::read(&layers)?,
             limits: limits::read(&layers)?,
         })
     }
+}
+
+fn sessions(layers: &Layers, cores: usize) -> Result<parlor_sessions::Config> {
+    Ok(parlor_sessions::Config {
+        idle_timeout: layers.get("idle_timeout", values::duration)?,
+        idle_sessions: layers.get("idle_sessions", values::count)?,
+        join_timeout: layers.get("join_timeout", values::period)?,
+        move_timeout: layers.get("move_timeout", values::period)?,
+        retention: layers.optional("retention", values::duration)?,
+        outage_after: layers.get("outage_after", values::period)?,
+        bot_threads: layers.optional("bot_threads", values::count)?.unwrap_or(cores / 2).max(1),
+        max_name_chars: layers.get("max_name_chars", values::count)?,
+        max_session_events: layers.get("max_session_events", values::count)?,
+        max_tenant_sessions: layers.get("max_tenant_sessions", values::count)?,
+        max_watchers: layers.get("max_watchers", values::count)?,
+        max_hint_rate: layers.get("max_hint_rate", values::count)?,
+    })
 }
 
 fn store(layers: &Layers) -> Result<Location> {

@@ -1,14 +1,15 @@
 //! The settings about games from the plugins folder.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
-use std::time::Duration;
+use std::collections::BTreeMap;
 
 use anyhow::Result;
+use parlor_core::registry::game_id;
+use parlor_plugins::Config;
+use parlor_store::Location;
 
 use super::layers::Layers;
 use super::{Spec, values};
-use crate::plugin::game_id;
+use crate::bundled::BUNDLED;
 
 const MIN_MEMORY: usize = 16 << 20;
 
@@ -45,17 +46,11 @@ pub const SPECS: &[Spec] = &[
     },
 ];
 
-#[derive(Clone, Debug)]
-pub struct Plugins {
-    pub folder: Option<PathBuf>,
-    pub trusted: BTreeSet<String>,
-    pub timeout: Duration,
-    pub memory: u64,
-    pub pins: BTreeMap<String, u32>,
-}
-
-pub fn read(layers: &Layers) -> Result<Plugins> {
-    Ok(Plugins {
+pub fn read(layers: &Layers, store: &Location) -> Result<Config> {
+    Ok(Config {
+        bundled: BUNDLED,
+        cache_folder: store.libraries_folder(),
+        idle_timeout: layers.get("idle_timeout", values::duration)?,
         folder: layers.optional("plugins", values::folder)?,
         trusted: layers.list("trusted_plugins", trusted)?.into_iter().collect(),
         timeout: layers.get("plugin_timeout", values::period)?,

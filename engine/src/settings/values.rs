@@ -6,8 +6,9 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use http::uri::Authority;
+use parlor_core::text_file::expand_home;
 
-use crate::KeyFile;
+use crate::admission::key_file::KeyFile;
 
 /// `HOST:PORT`, or a bare port on the loopback address.
 pub fn address(text: &str) -> Result<SocketAddr, String> {
@@ -101,12 +102,4 @@ pub fn folder(text: &str) -> Result<PathBuf, String> {
     let path = expand_home(text);
     path.read_dir().map_err(|error| format!("cannot read that folder: {error}"))?;
     Ok(path)
-}
-
-/// A shell leaves `~` alone in a file, and after `sqlite:`.
-pub fn expand_home(path: &str) -> PathBuf {
-    match (path.strip_prefix("~/"), dirs::home_dir()) {
-        (Some(rest), Some(home)) => home.join(rest),
-        _ => path.into(),
-    }
 }

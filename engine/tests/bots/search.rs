@@ -4,10 +4,10 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use parlor_engine::plugin::{Library, Shelf};
-use parlor_engine::rules::{
-    Advice, Answer, Call, Level, Mind, Origin, Script, Setup, Step, Verdict,
+use parlor_core::rules::{
+    Advice, Answer, Call, Level, Origin, Script, SearchParams, Setup, Step, Verdict,
 };
+use parlor_plugins::{Library, Shelf};
 use tempfile::TempDir;
 
 use crate::PEBBLES;
@@ -26,13 +26,13 @@ fn setup(game: &Library, seats: usize, position: &str) -> Setup {
 }
 
 fn think(game: &Library, setup: Setup, moves: &str, level: Level, noise: u64) -> Advice {
-    think_as(game, setup, moves, Mind { level, time: Duration::MAX, noise })
+    think_as(game, setup, moves, SearchParams { level, time: Duration::MAX, noise })
 }
 
-fn think_as(game: &Library, setup: Setup, moves: &str, mind: Mind) -> Advice {
+fn think_as(game: &Library, setup: Setup, moves: &str, params: SearchParams) -> Advice {
     let steps = moves.split_whitespace().map(|text| Step::Next(text.into())).collect();
     let script = Script { origin: Origin::Start(setup), steps };
-    match game.answer(&Call::Suggest { script, seat: None, mind }).unwrap() {
+    match game.answer(&Call::Suggest { script, seat: None, params }).unwrap() {
         Answer::Advice(advice) => advice,
         other => panic!("{other:?}"),
     }
@@ -74,8 +74,8 @@ fn it_finds_a_double_threat_at_connect_four() {
 #[test]
 fn with_no_time_it_still_names_the_one_move_that_it_tried() {
     let race = open(&Race::with("").path);
-    let mind = Mind { level: Level::Strong, time: Duration::ZERO, noise: 1 };
-    let advice = think_as(&race, setup(&race, 2, "0 0 0 0"), "", mind);
+    let params = SearchParams { level: Level::Strong, time: Duration::ZERO, noise: 1 };
+    let advice = think_as(&race, setup(&race, 2, "0 0 0 0"), "", params);
     assert_eq!((advice.moves.len(), advice.verdict), (1, Verdict::Estimate));
 }
 

@@ -2,8 +2,9 @@
 
 use std::fs;
 
-use parlor_engine::plugin::{CallError, Library, Playout, Shelf, bundled};
-use parlor_engine::rules::{Options, Seats, Setup, State};
+use parlor_core::rules::{Options, Seats, Setup, State};
+use parlor_engine::bundled;
+use parlor_plugins::{CallError, Library, Playout, Shelf};
 
 use crate::tool::Race;
 

@@ -50,7 +50,7 @@ async fn a_worker_reaches_no_file_socket_process_variable_or_descriptor() {
 
 #[tokio::test]
 async fn a_bundled_game_plays_alike_from_a_worker() {
-    let library = crate::builds::rebuilt(parlor_engine::plugin::bundled(BACKGAMMON).unwrap());
+    let library = crate::builds::rebuilt(parlor_engine::bundled(BACKGAMMON).unwrap());
     let engine = host(&TestStore::memory(), &library).start();
     assert!(engine.log.wait_for("isolated").contains(BACKGAMMON));
     let (isolated, in_process) = (engine.client(), TestStore::memory().serve().await);

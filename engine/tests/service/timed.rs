@@ -3,8 +3,8 @@
 use std::ops::Deref;
 use std::time::Duration;
 
-use parlor_engine::store::Location;
-use parlor_engine::{Clock, Timestamp};
+use parlor_core::time::{Clock, Timestamp};
+use parlor_store::Location;
 
 use crate::support::*;
 

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use parlor_engine::rules::Seats;
-pub use parlor_engine::store::*;
-pub use parlor_engine::{Clock, Status, Timestamp};
+pub use parlor_core::referee::Status;
+pub use parlor_core::registry::RulesId;
+use parlor_core::rules::Seats;
+pub use parlor_core::time::{Clock, Timestamp};
+pub use parlor_store::*;
 
 pub use crate::support::*;
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::sync::Arc;
 
-use parlor_engine::rules::Seats;
+use parlor_core::rules::Seats;
 use rusqlite::Connection;
 
 use crate::fixtures::*;

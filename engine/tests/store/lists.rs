@@ -1,7 +1,7 @@
 //! Finding sessions without reading their logs.
 
 use futures_util::future::join_all;
-use parlor_engine::rules::Seats;
+use parlor_core::rules::Seats;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};

@@ -10,7 +10,7 @@ async fn the_store_fails_fast_and_recovers_from_a_stop_a_crash_and_a_freeze() {
     // The engine must override the first. With the second, the crash would show if it did not.
     let mut server = Postgres::start_with(&["synchronous_commit=off", "wal_writer_delay=10s"], &[]);
     let store = server.store().open().await;
-    let (key, mut hints) = (store.add(session("a")).await, store.hints());
+    let (key, mut notifications) = (store.add(session("a")).await, store.notifications());
     for (fault, version) in ["crash", "stop", "freeze"].into_iter().zip(1..) {
         store.push(step(key, version, version + 1)).await;
         match fault {
@@ -28,7 +28,10 @@ async fn the_store_fails_fast_and_recovers_from_a_stop_a_crash_and_a_freeze() {
         } else {
             server.restart()
         }
-        assert_eq!(in_time("the store to return", hints.recv()).await.unwrap(), Hint::Missed);
+        assert_eq!(
+            in_time("the store to return", notifications.recv()).await.unwrap(),
+            Notification::Missed
+        );
         assert_eq!(store.heads(&[key]).await.unwrap(), [(key, version + 1)], "after a {fault}");
         assert!(store.now() >= before);
     }

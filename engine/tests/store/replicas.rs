@@ -29,10 +29,10 @@ async fn engines_that_start_together_share_one_store_and_cannot_deadlock() {
 async fn an_engine_hears_of_the_others_commits_and_not_its_own() {
     let place = TestStore::postgres();
     let (here, there) = (place.open().await, place.open().await);
-    let mut hints = here.hints();
-    let mut hear = async || match in_time("a hint", hints.recv()).await.unwrap() {
-        Hint::Changed(heads) => heads.to_vec(),
-        Hint::Missed => panic!("the connection was lost"),
+    let mut notifications = here.notifications();
+    let mut hear = async || match in_time("a hint", notifications.recv()).await.unwrap() {
+        Notification::Changed(heads) => heads.to_vec(),
+        Notification::Missed => panic!("the connection was lost"),
     };
     // More than one notification holds.
     let mut keys = join_all((0..500).map(|id| here.add(session(&id.to_string())))).await;

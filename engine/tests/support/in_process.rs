@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use parlor_engine::Engine;
 use parlor_engine::settings::{Settings, Sources};
-use parlor_engine::store::Store;
+use parlor_store::Store;
 use tokio::net::TcpListener;
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;

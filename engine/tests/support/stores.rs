@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use parlor_engine::store::{Location, Store};
+use parlor_store::{Location, Store};
 use tempfile::TempDir;
 
 use super::{InProcess, Launch};
@@ -71,7 +71,7 @@ impl TestStore {
         self.setting
             .parse::<Location>()
             .unwrap()
-            .open(parlor_engine::Clock::system())
+            .open(parlor_core::time::Clock::system())
             .await
             .unwrap()
     }

@@ -1,7 +1,8 @@
 //! The rules that one session's history must keep.
 
 use super::{Ask, Attempt, History, Outcome, Rule, Step, Violation};
-use crate::support::pb::{self, event::Kind};
+use crate::support::pb::event::Kind;
+use crate::support::pb::{self};
 
 type Verdict = Result<(), Violation>;
 

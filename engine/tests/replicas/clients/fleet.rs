@@ -9,7 +9,8 @@ use tonic::{Code, Status};
 
 use super::play_stream::PlayStream;
 use crate::checker::{Ask, Outcome, Reply};
-use crate::support::pb::{play_call, play_item::Item};
+use crate::support::pb::play_call;
+use crate::support::pb::play_item::Item;
 use crate::support::*;
 
 const RETRY_PAUSE: Duration = Duration::from_millis(100);

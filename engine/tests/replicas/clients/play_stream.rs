@@ -10,7 +10,8 @@ use tonic::Status;
 
 use super::fleet::refusal;
 use crate::checker::Outcome;
-use crate::support::pb::{play_call::Call, play_item::Item};
+use crate::support::pb::play_call::Call;
+use crate::support::pb::play_item::Item;
 use crate::support::{Client, pb};
 
 pub struct PlayStream {

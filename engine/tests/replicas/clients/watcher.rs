@@ -6,7 +6,9 @@ use std::time::Instant;
 use super::fleet::{Replica, failure};
 use super::{Route, Stage};
 use crate::checker::{Outcome, Watcher};
-use crate::support::pb::{self, play_call::Call, play_item::Item};
+use crate::support::pb::play_call::Call;
+use crate::support::pb::play_item::Item;
+use crate::support::pb::{self};
 
 /// It also moves on by itself after every `stint` events.
 pub async fn watch(

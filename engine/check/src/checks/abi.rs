@@ -1,0 +1,24 @@
+//! Loading checks the table and the description. This adds what players need of the latter.
+
+use anyhow::{Result, ensure};
+use parlor_core::rules::{Description, OptionKind};
+
+pub const PROMISE: &str = "the library loads, and describes its game";
+
+pub fn description(game: &Description) -> Result<()> {
+    let texts = [("title", &game.title), ("rules", &game.rules), ("notation", &game.notation)];
+    for (name, text) in texts {
+        ensure!(!text.trim().is_empty(), "its description has no {name}");
+    }
+    let (named, most) = (game.seat_names.len(), *game.seats.end());
+    ensure!(named == 0 || named == most, "it has {most} seats, and names {named}");
+    for spec in &game.options {
+        let empty = match &spec.kind {
+            OptionKind::Integer(range) => range.is_empty(),
+            OptionKind::Choice(choices) => choices.is_empty(),
+            OptionKind::Boolean | OptionKind::Text => false,
+        };
+        ensure!(!empty, "option {} allows no value", spec.name);
+    }
+    Ok(())
+}

@@ -1,0 +1,64 @@
+//! A failed check, as its reader sees it.
+
+use std::fmt;
+
+use parlor_core::rules::{MatchFormat, Series, Setup};
+
+use super::checks;
+use super::wire::{Action, Step};
+
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub(super) check: String,
+    pub(super) why: String,
+    /// `None` when no one game shows it.
+    pub(super) setup: Option<Setup>,
+    pub(super) steps: Vec<Step>,
+    /// Whether the game ended its process, or had to be stopped.
+    pub(super) fatal: bool,
+}
+
+impl Failure {
+    pub(super) fn of_library(check: &str, why: String) -> Self {
+        Self { check: check.into(), why, setup: None, steps: Vec::new(), fatal: false }
+    }
+
+    pub(super) fn actions(&self) -> Vec<Action> {
+        self.steps.iter().map(|step| step.action).collect()
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(out, "FAILED {}: {}", self.check, checks::promise(&self.check))?;
+        writeln!(out, "problem: {}", self.why)?;
+        let Some(setup) = &self.setup else { return Ok(()) };
+        write!(out, "setup:   rules version {}, seats {}", setup.rules_version, setup.seats)?;
+        setup.options.iter().try_for_each(|(name, value)| write!(out, ", {name}={value}"))?;
+        writeln!(out)?;
+        setup.series.iter().try_for_each(|series| write_series(out, series))?;
+        if self.steps.is_empty() {
+            return writeln!(out, "moves:   none");
+        }
+        writeln!(out, "moves:")?;
+        for (index, Step { action, text }) in self.steps.iter().enumerate() {
+            let number = index + 1;
+            match action {
+                Action::Move { seat, .. } => writeln!(out, "{number:4}. seat {seat}: {text}"),
+                Action::Draw(_) => writeln!(out, "{number:4}. chance: {text}"),
+                Action::Forfeit(seat) => writeln!(out, "{number:4}. seat {seat} gives up"),
+            }?;
+        }
+        Ok(())
+    }
+}
+
+fn write_series(out: &mut fmt::Formatter<'_>, series: &Series) -> fmt::Result {
+    let Series { format, game_number, scores, carry } = series;
+    let format = match format {
+        MatchFormat::BestOf(games) => format!("best of {games}"),
+        MatchFormat::Points(points) => format!("to {points} points"),
+        MatchFormat::Games(games) => format!("{games} games"),
+    };
+    writeln!(out, "match:   {format}, game {game_number}, scores {scores:?}, carry {carry:?}")
+}

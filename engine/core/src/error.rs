@@ -1,0 +1,131 @@
+//! Why a call is refused. `docs/backend/errors.md` lists every reason, and `api` gives each its code.
+
+use std::fmt;
+
+pub type Result<T, E = Refusal> = std::result::Result<T, E>;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub struct Refusal {
+    pub reason: Reason,
+    pub message: String,
+    /// For the log alone, since it may name hosts, users and files.
+    pub cause: Option<Box<str>>,
+    /// The setting whose limit the call went past.
+    pub limit: Option<Limit>,
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.message)?;
+        self.cause.iter().try_for_each(|cause| write!(formatter, ": {cause}"))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum Reason {
+    InvalidField,
+    InvalidOption,
+    InvalidSetup,
+    UnreadableMove,
+    InvalidPageToken,
+    InvalidCursor,
+    InvalidRecord,
+    RequestIdReused,
+    IllegalMove,
+    NotYourTurn,
+    SessionNotStarted,
+    SessionOver,
+    SessionNotOver,
+    TableFull,
+    AlreadyResigned,
+    EntropyTooLate,
+    OfferNotAllowed,
+    NoSuchOffer,
+    CannotExport,
+    SeatNotHeld,
+    StaleVersion,
+    VersionAhead,
+    GameNotFound,
+    SessionNotFound,
+    ApiKeyNeeded,
+    BadApiKey,
+    BadToken,
+    WrongRole,
+    LimitExceeded,
+    RateLimited,
+    Overloaded,
+    StoreUnavailable,
+    RulesUnavailable,
+    ShuttingDown,
+    PluginFault,
+    EngineFault,
+}
+
+/// A limit that an operator can set. It is written as the name of its setting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
+pub enum Limit {
+    #[strum(serialize = "max_message_bytes")]
+    MessageBytes,
+    #[strum(serialize = "max_file_bytes")]
+    FileBytes,
+    #[strum(serialize = "max_name_chars")]
+    NameChars,
+    #[strum(serialize = "max_label_chars")]
+    LabelChars,
+    #[strum(serialize = "max_explored_moves")]
+    ExploredMoves,
+    #[strum(serialize = "max_session_events")]
+    SessionEvents,
+    #[strum(serialize = "max_tenant_sessions")]
+    TenantSessions,
+    #[strum(serialize = "max_watchers")]
+    Watchers,
+    #[strum(serialize = "max_hint_rate")]
+    HintRate,
+    #[strum(serialize = "max_call_rate")]
+    CallRate,
+    #[strum(serialize = "max_connections")]
+    Connections,
+    #[strum(serialize = "max_calls_in_flight")]
+    CallsInFlight,
+    #[strum(serialize = "max_bytes_in_flight")]
+    BytesInFlight,
+}
+
+impl Reason {
+    pub fn because(self, message: impl Into<String>) -> Refusal {
+        Refusal { reason: self, message: message.into(), cause: None, limit: None }
+    }
+}
+
+impl Refusal {
+    /// Names the setting that the call went past: as data, and at the end of the message.
+    pub fn with_limit(self, limit: Limit) -> Self {
+        Self { message: format!("{} ({limit})", self.message), limit: Some(limit), ..self }
+    }
+}
+
+/// Shows a caller's text in a message: in quotes, escaped, and cut short.
+pub struct Quoted<'a>(pub &'a str);
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0.char_indices().nth(60) {
+            Some((end, _)) => write!(formatter, "{:?}...", &self.0[..end]),
+            None => write!(formatter, "{:?}", self.0),
+        }
+    }
+}
+
+/// Ends a message about an unknown name with the likeliest known one, or else with all.
+pub fn suggest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    let unknown: String = unknown.chars().take(60).collect();
+    let distance = |name: &str| strsim::damerau_levenshtein(&unknown, name);
+    match known.iter().min_by_key(|name| distance(name)) {
+        None => "there are none".into(),
+        Some(name) if distance(name) <= name.len().div_ceil(3) => format!("did you mean {name}?"),
+        Some(_) => format!("choose from {}", known.join(", ")),
+    }
+}

@@ -1,0 +1,43 @@
+//! What a session asks of its bots.
+
+use super::{Offer, Session};
+use crate::rules::{Level, MatchFormat, Seat, Seats};
+
+/// What one bot has to do next.
+pub struct BotTask<'a> {
+    pub seat: Seat,
+    pub level: Level,
+    /// An offer to answer, or `None` for a move.
+    pub offer: Option<&'a Offer>,
+}
+
+impl Session {
+    /// An offer comes first, since a move would let it lapse. Of several bots, the lowest acts.
+    pub fn bot_task(&self) -> Option<BotTask<'_>> {
+        if self.config.is_imported() {
+            return None;
+        }
+        let first_of = |seats: Seats, offer| {
+            seats
+                .iter()
+                .find_map(|seat| Some(BotTask { seat, level: self.players.get(seat)?.bot?, offer }))
+        };
+        let answer = self.offer().and_then(|offer| first_of(offer.waiting_for, Some(offer)));
+        answer.or_else(|| first_of(self.to_move, None))
+    }
+
+    pub fn has_only_bots(&self) -> bool {
+        self.players.iter().all(|player| player.bot.is_some())
+    }
+
+    /// Whether no win of this game could do more for the seat's match than one of these points.
+    pub fn is_best_possible(&self, seat: Seat, points: i32) -> bool {
+        match self.config.format {
+            Some(MatchFormat::BestOf(_)) => true,
+            Some(MatchFormat::Points(target)) => {
+                i64::from(self.players[seat].score) + i64::from(points) >= target.into()
+            }
+            Some(MatchFormat::Games(_)) | None => false,
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Each seat's time. It follows from the times of the events alone, so a replay agrees with it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::rules::{Seat, Seats};
+
+pub type Millis = i64;
+
+/// Has `initial`, `per_move` or both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TimeControl {
+    #[serde(rename = "initial")]
+    pub initial: Option<Millis>,
+    #[serde(rename = "increment")]
+    pub increment: Millis,
+    #[serde(rename = "delay")]
+    pub delay: Millis,
+    #[serde(rename = "per_move")]
+    pub per_move: Option<Millis>,
+}
+
+#[derive(Clone)]
+pub struct Clocks {
+    control: TimeControl,
+    seats: Vec<SeatClock>,
+}
+
+#[derive(Clone, Copy)]
+struct SeatClock {
+    /// As the present turn began.
+    bank: Millis,
+    /// In the present turn.
+    used: Millis,
+}
+
+impl Clocks {
+    pub(super) fn new(control: TimeControl, seats: usize) -> Self {
+        let clock = SeatClock { bank: control.initial.unwrap_or(0), used: 0 };
+        Self { control, seats: vec![clock; seats] }
+    }
+
+    /// What the seat's clock shows.
+    pub fn remaining(&self, seat: Seat) -> Millis {
+        match self.control.initial {
+            Some(_) => self.seats[seat].bank_after_turn(self.control.delay),
+            None => self.allowance(seat),
+        }
+    }
+
+    /// How much longer the seat's turn may last.
+    pub(super) fn allowance(&self, seat: Seat) -> Millis {
+        let SeatClock { bank, used } = self.seats[seat];
+        let banked = self.control.initial.map(|_| bank.saturating_add(self.control.delay));
+        let whole = banked.into_iter().chain(self.control.per_move).min().unwrap_or(Millis::MAX);
+        whole.saturating_sub(used).max(0)
+    }
+
+    /// How long the seat can take over each turn of a long game, without running out.
+    pub fn turn_budget(&self, seat: Seat) -> Millis {
+        const TURNS_AHEAD: Millis = 20;
+        let TimeControl { initial, increment, delay, .. } = self.control;
+        let banked = initial.map(|_| self.seats[seat].bank / TURNS_AHEAD + (increment + delay) / 2);
+        banked.unwrap_or(Millis::MAX).min(self.allowance(seat) / 2)
+    }
+
+    /// A negative time gives some back.
+    pub(super) fn charge(&mut self, running: Seats, time: Millis) {
+        for clock in chosen(&mut self.seats, running) {
+            clock.used = clock.used.saturating_add(time).max(0);
+        }
+    }
+
+    pub(super) fn end_turns(&mut self, seats: Seats) {
+        for clock in chosen(&mut self.seats, seats) {
+            *clock = SeatClock { bank: clock.bank_after_turn(self.control.delay), used: 0 };
+        }
+    }
+
+    /// Otherwise moving and taking back would earn time.
+    pub(super) fn take_back_move(&mut self, seat: Seat) {
+        if let Some(clock) = self.seats.get_mut(seat) {
+            clock.bank = clock.bank.saturating_sub(self.control.increment).max(0);
+        }
+    }
+
+    pub(super) fn complete_move(&mut self, seat: Seat) {
+        self.end_turns(Seats::NONE.with(seat));
+        let bank = &mut self.seats[seat].bank;
+        *bank = bank.saturating_add(self.control.increment);
+    }
+}
+
+impl SeatClock {
+    fn bank_after_turn(self, delay: Millis) -> Millis {
+        self.bank.saturating_sub(self.used.saturating_sub(delay).max(0)).max(0)
+    }
+}
+
+fn chosen(clocks: &mut [SeatClock], seats: Seats) -> impl Iterator<Item = &mut SeatClock> {
+    clocks.iter_mut().enumerate().filter(move |(seat, _)| seats.contains(*seat)).map(|(_, it)| it)
+}

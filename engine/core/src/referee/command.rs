@@ -1,0 +1,141 @@
+//! Decides whether a command may be carried out, and what events it gives.
+
+use std::sync::Arc;
+
+use super::draft::Draft;
+use super::event::{resignation, timeout};
+use super::{
+    AppliedEvent, Entropy, Event, Log, Millis, OfferRequest, Session, SessionConfig, Table,
+    TokenHash, checks, rules_refusal,
+};
+use crate::error::{Reason, Result};
+use crate::rules::{GameResult, PerViewer, Rules, Seat, Step};
+use crate::time::Timestamp;
+
+pub enum Command {
+    Join { name: String, token: TokenHash, entropy: Entropy },
+    Move { seat: Seat, text: String, expected_version: Option<u64>, entropy: Entropy },
+    Resign { seat: Seat, game_number: Option<u32>, whole_match: bool },
+    Offer { seat: Seat, request: OfferRequest, expected_version: Option<u64> },
+    Answer { seat: Seat, offer: u64, accept: bool },
+    ResetToken { seat: Seat, token: TokenHash },
+    Abort { reason: String },
+    TimeOut { seat: Seat },
+    GiveBack { time: Millis },
+    Imported(ImportedStep),
+}
+
+/// What the engine decides in a live session, but a file must say in an imported one.
+pub enum ImportedStep {
+    NextGame,
+    Chance(String),
+    Ending(GameResult),
+}
+
+/// All that a judgement rests on besides the table.
+pub struct Context<'a> {
+    /// Without them a session can only be aborted.
+    pub rules: &'a Result<Arc<dyn Rules>>,
+    pub log: &'a dyn Log,
+    pub now: Timestamp,
+    /// Past this a session takes no more moves, so that its log stays quick to load.
+    pub max_events: u64,
+}
+
+/// The first events of a session.
+pub async fn open(config: SessionConfig, context: &Context<'_>) -> Result<Vec<AppliedEvent>> {
+    let config = Arc::new(config);
+    let table = Arc::new(Table::without_game(Session::new(config.clone(), context.now)?));
+    let mut draft = Draft::new(table.clone(), context);
+    if table.session.open_seat().is_none() {
+        draft.start_game().await?;
+    } else {
+        // A bad position is the creator's to hear of, not the last player's to join.
+        let rules = draft.rules()?;
+        let trial = rules.play(draft.next_game()).await;
+        trial.map_err(|error| rules_refusal(rules.description(), error))?;
+    }
+    let created =
+        AppliedEvent { event: Event::Created(config), notation: PerViewer::default(), table };
+    Ok([created].into_iter().chain(draft.into_events()).collect())
+}
+
+/// The events that a command leads to.
+pub async fn judge(
+    table: &Arc<Table>,
+    command: Command,
+    context: &Context<'_>,
+) -> Result<Vec<AppliedEvent>> {
+    checks::not_over(&table.session)?;
+    let mut draft = Draft::new(table.clone(), context);
+    // Any event charges the running clocks, which must stand still while the rules are missing.
+    if !matches!(command, Command::Abort { .. }) {
+        draft.rules()?;
+    }
+    carry_out(&table.session, command, &mut draft).await?;
+    Ok(draft.into_events())
+}
+
+async fn carry_out(session: &Session, command: Command, draft: &mut Draft<'_>) -> Result<()> {
+    let max_events = draft.context.max_events;
+    match command {
+        Command::Move { seat, text, expected_version, entropy } => {
+            checks::may_move(session, seat, expected_version)?;
+            checks::room(session, max_events)?;
+            let entropy = checks::new_entropy(session, seat, entropy)?;
+            let moved = |text, after| Event::Moved { seat, text, entropy, after };
+            draft.step(Step::Move { seat, text }, moved).await
+        }
+        Command::Join { name, token, entropy } => {
+            let seat = session.open_seat().ok_or(Reason::TableFull.because("the table is full"))?;
+            let name = if name.is_empty() { session.players[seat].name.clone() } else { name };
+            draft.record(Event::Joined { seat, name, token, entropy })?;
+            if draft.table.session.open_seat().is_none() {
+                draft.start_game().await
+            } else {
+                Ok(())
+            }
+        }
+        Command::Resign { seat, game_number, whole_match } => {
+            checks::in_game(session, seat)?;
+            checks::game_number(session, game_number)?;
+            let resigned = |_, after| Event::Resigned { seat, whole_match, after };
+            draft.step(resignation(seat), resigned).await
+        }
+        Command::Offer { seat, request, expected_version } => {
+            checks::in_game(session, seat)?;
+            checks::game_unchanged(session, expected_version)?;
+            checks::room(session, max_events)?;
+            Box::pin(draft.offer(seat, request)).await
+        }
+        Command::Answer { seat, offer, accept } => {
+            checks::in_game(session, seat)?;
+            Box::pin(draft.answer(seat, offer, accept)).await
+        }
+        Command::ResetToken { seat, token } => {
+            checks::held(session, seat)?;
+            checks::room(session, max_events)?;
+            draft.record(Event::TokenReset { seat, token })
+        }
+        Command::Abort { reason } => {
+            draft.record(Event::Aborted { reason, views: draft.table.views.clone() })
+        }
+        Command::TimeOut { seat } => {
+            checks::out_of_time(session, seat, draft.now)?;
+            draft.step(timeout(seat), |_, after| Event::TimedOut { seat, after }).await
+        }
+        Command::GiveBack { time } => draft.record(Event::TimeGivenBack { time }),
+        Command::Imported(step) => {
+            checks::may_import(session, &step)?;
+            checks::room(session, max_events)?;
+            match step {
+                ImportedStep::NextGame => draft.start_game().await,
+                ImportedStep::Chance(outcome) => {
+                    let chance = |text, after| Event::Chance { draw: None, text, after };
+                    draft.step(Step::Next(outcome), chance).await
+                }
+                ImportedStep::Ending(result) => Box::pin(draft.end_game(result)).await,
+            }
+        }
+    }
+}

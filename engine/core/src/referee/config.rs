@@ -1,0 +1,76 @@
+//! What is fixed when a session is created.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteArray;
+
+use super::{Seed, TimeControl};
+use crate::registry::RulesId;
+use crate::rules::{Level, MatchFormat, Setup};
+
+pub type TokenHash = ByteArray<32>;
+
+/// All that is fixed when a session is created.
+#[derive(Serialize, Deserialize)]
+pub struct SessionConfig {
+    #[serde(rename = "id")]
+    pub id: String,
+    #[serde(rename = "tenant")]
+    pub tenant: String,
+    #[serde(rename = "game")]
+    pub game: String,
+    /// Of the first game, but without its place in the match.
+    #[serde(rename = "setup")]
+    pub setup: Setup,
+    /// `None` for a single game.
+    #[serde(rename = "format")]
+    pub format: Option<MatchFormat>,
+    #[serde(rename = "clock")]
+    pub clock: Option<TimeControl>,
+    #[serde(rename = "seats")]
+    pub seats: Vec<SeatSpec>,
+    #[serde(rename = "public")]
+    pub public: bool,
+    #[serde(rename = "labels")]
+    pub labels: BTreeMap<String, String>,
+    /// `None` if the session was imported, and so its dice were thrown elsewhere.
+    #[serde(rename = "seed")]
+    pub seed: Option<Seed>,
+    /// Makes this session's tokens differ from another's with the same request id.
+    #[serde(rename = "salt")]
+    pub salt: ByteArray<16>,
+    #[serde(rename = "owner")]
+    pub owner: TokenHash,
+    #[serde(rename = "invite")]
+    pub invite: Option<TokenHash>,
+}
+
+impl SessionConfig {
+    pub fn is_imported(&self) -> bool {
+        self.seed.is_none()
+    }
+
+    pub fn is_played_by(&self, rules: &RulesId) -> bool {
+        rules.game == self.game && rules.version == self.setup.rules_version
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct SeatSpec {
+    #[serde(rename = "name")]
+    pub name: String,
+    #[serde(rename = "player_id")]
+    pub player_id: String,
+    /// `None` leaves the seat open, or to its bot.
+    #[serde(rename = "token")]
+    pub token: Option<TokenHash>,
+    #[serde(rename = "bot", default, skip_serializing_if = "Option::is_none")]
+    pub bot: Option<Level>,
+}
+
+impl SeatSpec {
+    pub fn is_open(&self) -> bool {
+        self.token.is_none() && self.bot.is_none()
+    }
+}

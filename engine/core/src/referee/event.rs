@@ -1,0 +1,266 @@
+//! The events of a session's log. They hold secrets, so only the API's `output` module shows them.
+//!
+//! These types are the stored format. Their `serde` names never change, and a new field needs a
+//! default.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Entropy, Millis, Proposal, SessionConfig, TokenHash};
+use crate::rules::{GameResult, Played, Seat, Seats, Step, Views};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Event {
+    #[serde(rename = "Created")]
+    Created(Arc<SessionConfig>),
+    #[serde(rename = "Joined")]
+    Joined {
+        #[serde(rename = "seat")]
+        seat: Seat,
+        #[serde(rename = "name")]
+        name: String,
+        #[serde(rename = "token")]
+        token: TokenHash,
+        #[serde(rename = "entropy")]
+        entropy: Entropy,
+    },
+    #[serde(rename = "GameStarted")]
+    GameStarted {
+        #[serde(rename = "after")]
+        after: PositionCheck,
+    },
+    // An imported session's chance has no draw.
+    #[serde(rename = "Chance")]
+    Chance {
+        #[serde(rename = "draw")]
+        draw: Option<Draw>,
+        #[serde(rename = "text")]
+        text: String,
+        #[serde(rename = "after")]
+        after: PositionCheck,
+    },
+    #[serde(rename = "Moved")]
+    Moved {
+        #[serde(rename = "seat")]
+        seat: Seat,
+        #[serde(rename = "text")]
+        text: String,
+        #[serde(rename = "entropy")]
+        entropy: Entropy,
+        #[serde(rename = "after")]
+        after: PositionCheck,
+    },
+    #[serde(rename = "Resigned")]
+    Resigned {
+        #[serde(rename = "seat")]
+        seat: Seat,
+        #[serde(rename = "whole_match")]
+        whole_match: bool,
+        #[serde(rename = "after")]
+        after: PositionCheck,
+    },
+    #[serde(rename = "Offered")]
+    Offered {
+        #[serde(rename = "seat")]
+        seat: Seat,
+        #[serde(rename = "proposal")]
+        proposal: Proposal,
+    },
+    #[serde(rename = "Answered")]
+    Answered {
+        #[serde(rename = "seat")]
+        seat: Seat,
+        #[serde(rename = "offer")]
+        offer: u64,
+        #[serde(rename = "accepted")]
+        accepted: bool,
+    },
+    #[serde(rename = "TookBack")]
+    TookBack {
+        #[serde(rename = "to")]
+        to: u64,
+        #[serde(rename = "movers")]
+        movers: Vec<Seat>,
+        #[serde(rename = "after")]
+        after: PositionCheck,
+    },
+    #[serde(rename = "TimedOut")]
+    TimedOut {
+        #[serde(rename = "seat")]
+        seat: Seat,
+        #[serde(rename = "after")]
+        after: PositionCheck,
+    },
+    #[serde(rename = "TimeGivenBack")]
+    TimeGivenBack {
+        #[serde(rename = "time")]
+        time: Millis,
+    },
+    #[serde(rename = "TokenReset")]
+    TokenReset {
+        #[serde(rename = "seat")]
+        seat: Seat,
+        #[serde(rename = "token")]
+        token: TokenHash,
+    },
+    #[serde(rename = "GameEnded")]
+    GameEnded {
+        #[serde(rename = "result")]
+        result: GameResult,
+        #[serde(rename = "carry")]
+        carry: String,
+    },
+    // An ending keeps the last views, so that they can be shown without the game's rules.
+    #[serde(rename = "Finished")]
+    Finished {
+        #[serde(rename = "winners")]
+        winners: Seats,
+        #[serde(rename = "views")]
+        views: Option<Arc<Views>>,
+    },
+    #[serde(rename = "Aborted")]
+    Aborted {
+        #[serde(rename = "reason")]
+        reason: String,
+        #[serde(rename = "views")]
+        views: Option<Arc<Views>>,
+    },
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Draw {
+    #[serde(rename = "range")]
+    pub range: u64,
+    #[serde(rename = "value")]
+    pub value: u64,
+}
+
+/// What the log notes of the game after an event that changed it.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PositionCheck {
+    #[serde(rename = "to_move")]
+    pub to_move: Seats,
+    #[serde(rename = "checksum")]
+    pub checksum: u64,
+}
+
+impl From<&Played> for PositionCheck {
+    fn from(played: &Played) -> Self {
+        Self { to_move: played.turn.movers(), checksum: played.checksum }
+    }
+}
+
+impl Event {
+    /// The seat that the event is about.
+    pub(super) fn seat(&self) -> Option<Seat> {
+        match *self {
+            Self::Joined { seat, .. }
+            | Self::Moved { seat, .. }
+            | Self::Resigned { seat, .. }
+            | Self::Offered { seat, .. }
+            | Self::Answered { seat, .. }
+            | Self::TimedOut { seat, .. }
+            | Self::TokenReset { seat, .. } => Some(seat),
+            Self::Created(_)
+            | Self::GameStarted { .. }
+            | Self::Chance { .. }
+            | Self::TookBack { .. }
+            | Self::TimeGivenBack { .. }
+            | Self::GameEnded { .. }
+            | Self::Finished { .. }
+            | Self::Aborted { .. } => None,
+        }
+    }
+
+    pub(super) fn position_check(&self) -> Option<PositionCheck> {
+        match self {
+            Self::GameStarted { after }
+            | Self::Chance { after, .. }
+            | Self::Moved { after, .. }
+            | Self::Resigned { after, .. }
+            | Self::TookBack { after, .. }
+            | Self::TimedOut { after, .. } => Some(*after),
+            Self::Created(_)
+            | Self::Joined { .. }
+            | Self::Offered { .. }
+            | Self::Answered { .. }
+            | Self::TimeGivenBack { .. }
+            | Self::TokenReset { .. }
+            | Self::GameEnded { .. }
+            | Self::Finished { .. }
+            | Self::Aborted { .. } => None,
+        }
+    }
+
+    /// What a replay asks of the game for this event.
+    pub(super) fn step(&self) -> Option<Step> {
+        match self {
+            Self::Chance { draw: Some(draw), .. } => Some(Step::Draw(draw.value)),
+            Self::Chance { text, .. } => Some(Step::Next(text.clone())),
+            Self::Moved { seat, text, .. } => Some(Step::Move { seat: *seat, text: text.clone() }),
+            Self::Resigned { seat, .. } => Some(resignation(*seat)),
+            Self::TimedOut { seat, .. } => Some(timeout(*seat)),
+            Self::Created(_)
+            | Self::Joined { .. }
+            | Self::GameStarted { .. }
+            | Self::Offered { .. }
+            | Self::Answered { .. }
+            | Self::TookBack { .. }
+            | Self::TimeGivenBack { .. }
+            | Self::TokenReset { .. }
+            | Self::GameEnded { .. }
+            | Self::Finished { .. }
+            | Self::Aborted { .. } => None,
+        }
+    }
+
+    /// The seat whose token stops working with this event.
+    pub fn revoked_seat(&self) -> Option<Seat> {
+        match self {
+            Self::TokenReset { seat, .. } => Some(*seat),
+            Self::Created(_)
+            | Self::Joined { .. }
+            | Self::GameStarted { .. }
+            | Self::Chance { .. }
+            | Self::Moved { .. }
+            | Self::Resigned { .. }
+            | Self::Offered { .. }
+            | Self::Answered { .. }
+            | Self::TookBack { .. }
+            | Self::TimedOut { .. }
+            | Self::TimeGivenBack { .. }
+            | Self::GameEnded { .. }
+            | Self::Finished { .. }
+            | Self::Aborted { .. } => None,
+        }
+    }
+
+    /// The last views of the game, which an event that ends the session carries.
+    pub(super) fn final_views(&self) -> Option<&Arc<Views>> {
+        match self {
+            Self::Finished { views, .. } | Self::Aborted { views, .. } => views.as_ref(),
+            Self::Created(_)
+            | Self::Joined { .. }
+            | Self::GameStarted { .. }
+            | Self::Chance { .. }
+            | Self::Moved { .. }
+            | Self::Resigned { .. }
+            | Self::Offered { .. }
+            | Self::Answered { .. }
+            | Self::TookBack { .. }
+            | Self::TimedOut { .. }
+            | Self::TimeGivenBack { .. }
+            | Self::TokenReset { .. }
+            | Self::GameEnded { .. } => None,
+        }
+    }
+}
+
+pub(super) fn resignation(seat: Seat) -> Step {
+    Step::Forfeit { seat, reason: "resignation".into() }
+}
+
+pub(super) fn timeout(seat: Seat) -> Step {
+    Step::Forfeit { seat, reason: "time".into() }
+}

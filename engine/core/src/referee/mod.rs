@@ -1,0 +1,33 @@
+//! The rules of a session, as opposed to those of its game. Nothing here does I/O or reads a
+//! clock: a command and the time give events, and events give the next session.
+
+#![warn(clippy::wildcard_enum_match_arm)]
+
+mod apply;
+mod bots;
+mod checks;
+mod clock;
+mod command;
+mod config;
+mod dice;
+mod draft;
+mod event;
+mod history;
+mod offer;
+mod series;
+mod session;
+mod table;
+mod timer;
+
+pub use bots::BotTask;
+pub use clock::{Clocks, Millis, TimeControl};
+pub use command::{Command, Context, ImportedStep, judge, open};
+pub use config::{SeatSpec, SessionConfig, TokenHash};
+pub use dice::{Entropy, MAX_ENTROPY_BYTES, Seed};
+pub use event::Event;
+pub use history::{Entry, GameSteps, History, Log, NoLog};
+pub use offer::{Offer, OfferRequest, Proposal};
+pub use series::check_match_format;
+pub use session::{Session, Status};
+pub use table::{AppliedEvent, Board, Table, rules_refusal};
+pub use timer::Timeouts;

@@ -1,0 +1,182 @@
+//! What follows from a session's log without the game's rules.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::offer::Offers;
+use super::{Clocks, Entropy, Offer, SessionConfig, TokenHash, checks};
+use crate::error::{Reason, Refusal, Result};
+use crate::rules::{GameResult, Level, MAX_SEATS, Seat, Seats};
+use crate::time::Timestamp;
+
+/// The numbers and the names are stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Status {
+    #[serde(rename = "Waiting")]
+    Waiting = 1,
+    #[serde(rename = "Active")]
+    Active = 2,
+    #[serde(rename = "Finished")]
+    Finished = 3,
+    #[serde(rename = "Aborted")]
+    Aborted = 4,
+}
+
+impl Status {
+    pub fn has_ended(self) -> bool {
+        matches!(self, Self::Finished | Self::Aborted)
+    }
+}
+
+#[derive(Clone)]
+pub struct Player {
+    pub name: String,
+    /// `None` while the seat is open, and for a bot.
+    pub token: Option<TokenHash>,
+    pub bot: Option<Level>,
+    pub entropy: Entropy,
+    pub score: i32,
+}
+
+impl Player {
+    pub fn is_open(&self) -> bool {
+        self.token.is_none() && self.bot.is_none()
+    }
+
+    fn may_add_entropy(&self) -> bool {
+        self.entropy.is_empty() && self.bot.is_none()
+    }
+}
+
+/// Cheap to clone: each event makes a new one, and watchers keep the old.
+#[derive(Clone)]
+pub struct Session {
+    pub config: Arc<SessionConfig>,
+    pub commitment: Option<[u8; 32]>,
+    pub created: Timestamp,
+    pub updated: Timestamp,
+    pub version: u64,
+    pub status: Status,
+    pub players: Arc<Vec<Player>>,
+    pub results: Arc<Vec<GameResult>>,
+    pub winners: Seats,
+    /// The present game's number, from 1.
+    pub game_number: u32,
+    pub to_move: Seats,
+    /// How many numbers have been drawn.
+    pub draws: u64,
+    pub clocks: Option<Clocks>,
+    pub(super) offers: Option<Arc<Offers>>,
+    /// The previous game's note for the next.
+    pub(super) carry: Option<Arc<str>>,
+    /// The seats that have left the present game.
+    pub(super) resigned: Seats,
+    /// The seats that have left the whole match, which ends with the present game.
+    pub(super) withdrawn: Seats,
+    pub(super) have_moved: Seats,
+    /// The version at which the game last changed.
+    pub(super) game_changed: u64,
+    /// By seat, the version at which its latest turn began.
+    pub(super) turns_began: Vec<u64>,
+}
+
+impl Session {
+    /// The session as of its first event.
+    pub(super) fn new(config: Arc<SessionConfig>, time: Timestamp) -> Result<Self> {
+        let seats = config.seats.len();
+        if seats != config.setup.seats || seats > MAX_SEATS {
+            return Err(damaged(1));
+        }
+        let players = config.seats.iter().map(|spec| Player {
+            name: spec.name.clone(),
+            token: spec.token,
+            bot: spec.bot,
+            entropy: Entropy::new(),
+            score: 0,
+        });
+        Ok(Self {
+            commitment: config.seed.as_ref().map(|seed| seed.commitment(&config.id)),
+            created: time,
+            updated: time,
+            version: 1,
+            status: Status::Waiting,
+            players: Arc::new(players.collect()),
+            results: Arc::default(),
+            winners: Seats::NONE,
+            game_number: 0,
+            to_move: Seats::NONE,
+            draws: 0,
+            clocks: config.clock.map(|control| Clocks::new(control, seats)),
+            offers: None,
+            carry: None,
+            resigned: Seats::NONE,
+            withdrawn: Seats::NONE,
+            game_changed: 0,
+            have_moved: Seats::NONE,
+            turns_began: vec![0; seats],
+            config,
+        })
+    }
+
+    pub fn open_seat(&self) -> Option<Seat> {
+        self.players.iter().position(Player::is_open)
+    }
+
+    pub fn is_in_game(&self) -> bool {
+        self.game_number as usize > self.results.len()
+    }
+
+    pub fn offer(&self) -> Option<&Offer> {
+        self.offers.as_ref()?.open.as_ref()
+    }
+
+    /// The other seats that are still in the game.
+    pub(super) fn rivals(&self, seat: Seat) -> Seats {
+        self.all_seats_but(self.resigned.with(seat))
+    }
+
+    pub(super) fn all_seats_but(&self, seats: Seats) -> Seats {
+        (0..self.players.len()).filter(|&seat| !seats.contains(seat)).collect()
+    }
+
+    pub fn accepts_entropy(&self, seat: Seat) -> bool {
+        !self.status.has_ended()
+            && !self.have_moved.contains(seat)
+            && self.players.get(seat).is_some_and(Player::may_add_entropy)
+    }
+
+    /// Refuses a seat that may not move now.
+    pub fn check_turn(&self, seat: Seat) -> Result<()> {
+        checks::not_over(self).and_then(|()| checks::may_move(self, seat, None))
+    }
+
+    /// How the game ends if the seat concedes so many points.
+    pub fn conceded(&self, seat: Seat, points: i32) -> GameResult {
+        let mut result = GameResult::plain(self.rivals(seat), self.players.len(), "concession");
+        result.points.iter_mut().for_each(|share| *share *= points);
+        result
+    }
+
+    pub(super) fn turn_began(&self, seat: Seat) -> u64 {
+        self.turns_began.get(seat).copied().unwrap_or(0)
+    }
+
+    /// Refuses a version that the log has not reached.
+    pub fn check_reached(&self, field: &str, version: u64) -> Result<()> {
+        if version > self.version {
+            let why = format!("{field} is {version}, but the last event is {}", self.version);
+            return Err(Reason::VersionAhead.because(why));
+        }
+        Ok(())
+    }
+
+    pub(super) fn next_draw(&self, range: u64) -> Option<u64> {
+        let entropy = self.players.iter().map(|player| player.entropy.as_slice());
+        Some(self.config.seed.as_ref()?.draw(&self.config.id, entropy, self.draws, range))
+    }
+}
+
+pub(super) fn damaged(version: u64) -> Refusal {
+    Reason::EngineFault.because(format!("the session's stored log is damaged at event {version}"))
+}

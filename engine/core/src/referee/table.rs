@@ -1,0 +1,100 @@
+//! A session together with its game.
+
+use std::sync::Arc;
+
+use super::{Event, Session};
+use crate::error::{Reason, Refusal};
+use crate::rules::{
+    Description, Origin, PerViewer, Played, RecentStates, Rules, RulesError, State, Views,
+};
+
+#[derive(Clone)]
+pub struct Table {
+    pub session: Session,
+    /// `None` before play begins.
+    pub views: Option<Arc<Views>>,
+    /// `None` before play begins, and in a session that was read without its rules.
+    pub board: Option<Board>,
+}
+
+/// A state, with the one build that can read it.
+#[derive(Clone)]
+pub struct Board {
+    pub rules: Arc<dyn Rules>,
+    pub state: State,
+    pub recent: RecentStates,
+}
+
+impl Board {
+    pub fn origin(&self, session: &Session) -> Origin {
+        Origin::Resume { state: self.state.clone(), seats: session.players.len() }
+    }
+}
+
+/// One event, and the table as of that event.
+pub struct AppliedEvent {
+    pub event: Event,
+    /// The event's move or chance outcome, as each viewer may know it.
+    pub notation: PerViewer<String>,
+    pub table: Arc<Table>,
+}
+
+impl AppliedEvent {
+    /// Whether viewers may know different things of the game.
+    pub fn has_secrets(&self) -> bool {
+        self.table.board.as_ref().is_none_or(|board| board.rules.description().hidden)
+    }
+}
+
+impl Table {
+    pub(super) fn without_game(session: Session) -> Self {
+        Self { session, views: None, board: None }
+    }
+
+    /// Where a script begins that plays on from here.
+    pub(super) fn origin(&self) -> Option<Origin> {
+        self.board.as_ref().map(|board| board.origin(&self.session))
+    }
+
+    /// Takes on what the game played, and returns how its last step reads.
+    pub(super) fn set_position(
+        &mut self,
+        rules: &Arc<dyn Rules>,
+        played: Played,
+    ) -> PerViewer<String> {
+        let earlier = self.board.take().filter(|_| !played.is_from_start);
+        let recent =
+            earlier.map(|board| board.recent).unwrap_or_default().followed_by(played.recent);
+        self.board = Some(Board { rules: rules.clone(), state: played.state, recent });
+        self.views = Some(Arc::new(played.views));
+        played.notation.shown
+    }
+
+    /// Puts a result into the views that the game knows nothing of, such as an agreed one.
+    pub(super) fn add_result_to_views(&mut self) {
+        if !self.session.is_in_game()
+            && let (Some(views), Some(result)) = (&mut self.views, self.session.results.last())
+            && views.result.is_none()
+        {
+            let views = Arc::make_mut(views);
+            views.result = Some(result.clone());
+            views.moves.clear();
+        }
+    }
+}
+
+/// What a caller is told when the game refuses or fails.
+pub fn rules_refusal(game: &Description, error: RulesError) -> Refusal {
+    match error {
+        RulesError::Setup(why) => Reason::InvalidSetup.because(why),
+        RulesError::Unreadable { why, .. } => Reason::UnreadableMove.because(why),
+        RulesError::Illegal { why, .. } => Reason::IllegalMove.because(why),
+        RulesError::Unavailable(why) => {
+            Reason::RulesUnavailable.because(format!("cannot run the rules of {}: {why}", game.id))
+        }
+        RulesError::Fault(why) => {
+            let why = if game.hidden { "the cause may hold secrets, so is withheld" } else { &why };
+            Reason::PluginFault.because(format!("the rules of {} failed: {why}", game.id))
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! What the passing of time does to a session.
+
+use std::time::Duration;
+
+use super::{Command, Millis, Session, Status};
+use crate::rules::{Seat, Seats};
+use crate::time::Timestamp;
+
+/// How long a session without a running clock waits before it expires.
+#[derive(Clone, Copy)]
+pub struct Timeouts {
+    pub to_join: Duration,
+    pub to_move: Duration,
+    /// A session with this many events takes no more moves.
+    pub max_events: u64,
+}
+
+impl Session {
+    pub fn has_running_clock(&self) -> bool {
+        self.clocks.is_some() && !self.to_move.is_empty()
+    }
+
+    /// When the seat's flag falls, if its clock runs.
+    pub fn deadline(&self, seat: Seat) -> Option<Timestamp> {
+        let clocks = self.clocks.as_ref().filter(|_| self.to_move.contains(seat))?;
+        Some(Timestamp(self.updated.0.saturating_add(clocks.allowance(seat))))
+    }
+
+    /// When the first running clock's flag falls.
+    pub fn first_deadline(&self) -> Option<Timestamp> {
+        self.to_move.iter().filter_map(|seat| self.deadline(seat)).min()
+    }
+
+    /// When time next acts on the session, if no engine is down until then.
+    pub fn due(&self, timeouts: Timeouts) -> Option<Timestamp> {
+        match self.status {
+            Status::Finished | Status::Aborted => None,
+            Status::Waiting => Some(self.updated.after(timeouts.to_join)),
+            Status::Active => self.first_deadline().or(Some(self.updated.after(timeouts.to_move))),
+        }
+    }
+
+    /// What must happen before anything else at `now`. `downtime` is how long, since the last
+    /// event, no engine could have taken a move.
+    pub fn overdue(&self, now: Timestamp, downtime: Millis, timeouts: Timeouts) -> Option<Command> {
+        let due = self.due(timeouts)?;
+        if downtime > 0 && self.has_running_clock() {
+            return Some(Command::GiveBack { time: downtime });
+        }
+        if now.0 < due.0.saturating_add(downtime) {
+            return None;
+        }
+        let late: Seats =
+            self.to_move.iter().filter(|&seat| self.deadline(seat) == Some(due)).collect();
+        let abort = |reason: &str| Command::Abort { reason: reason.into() };
+        Some(match late.iter().next() {
+            None if self.status == Status::Waiting => abort("expired: nobody joined in time"),
+            None => abort("expired: nobody moved in time"),
+            Some(_) if self.version >= timeouts.max_events => {
+                abort("the session has too many events")
+            }
+            // No seat deserves to win by its number.
+            Some(seat) if late.without(seat) == self.rivals(seat) && self.players.len() > 1 => {
+                abort("every seat ran out of time")
+            }
+            Some(seat) => Command::TimeOut { seat },
+        })
+    }
+}

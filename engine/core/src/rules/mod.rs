@@ -1,0 +1,51 @@
+//! What the engine knows of any game: one coarse interface, and the values that cross it.
+
+mod advice;
+mod call;
+mod description;
+mod options;
+mod scene;
+mod script;
+mod seats;
+mod transcript;
+mod views;
+
+pub use advice::{Advice, Effort, Level, ProposedEnding, SearchParams, Verdict};
+use async_trait::async_trait;
+pub use call::{Answer, Call};
+pub use description::{Description, OptionKind, OptionSpec};
+pub use options::Options;
+pub use scene::{DrawnScene, MAX_PICKS, RecentStates, Scene, SceneRequest, read_scene};
+pub use script::{MatchFormat, Notation, Origin, Played, Script, Series, Setup, State, Step, Turn};
+pub use seats::{MAX_SEATS, Seat, Seats, Viewer};
+use serde::{Deserialize, Serialize};
+pub use transcript::{Transcript, TranscriptGame, TranscriptStep};
+pub use views::{Concession, Exploration, GameResult, MoveList, PerViewer, PositionView, Views};
+
+/// One build of one game. A call does all that a request needs, since it may cross to
+/// another process.
+#[async_trait]
+pub trait Rules: Send + Sync {
+    fn description(&self) -> &Description;
+
+    async fn call(&self, call: Call) -> Result<Answer, RulesError>;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+pub enum RulesError {
+    /// The game cannot begin as asked, or cannot read or write a file.
+    #[error("{0}")]
+    Setup(String),
+    /// The script's step at this index is not in the game's notation.
+    #[error("{why}")]
+    Unreadable { step: usize, why: String },
+    /// The script's step at this index breaks a rule.
+    #[error("{why}")]
+    Illegal { step: usize, why: String },
+    /// A bug in the game. The text may hold secrets of the state.
+    #[error("{0}")]
+    Fault(String),
+    /// The game could not be asked, through no fault of its own.
+    #[error("{0}")]
+    Unavailable(String),
+}

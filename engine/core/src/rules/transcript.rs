@@ -1,0 +1,85 @@
+//! A game's own match file, as the steps that the engine plays.
+
+use std::fmt;
+use std::str::FromStr;
+
+use parlor_abi::transcript as wire;
+pub use wire::TranscriptStep;
+
+use super::{GameResult, MatchFormat, Options};
+
+/// One that was parsed names only its own seats, and only its last game can lack a result.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Transcript {
+    /// `None` stands for the newest.
+    pub rules_version: Option<u32>,
+    /// One for each seat, as the file has it: of any length, and perhaps empty.
+    pub names: Vec<String>,
+    pub format: Option<MatchFormat>,
+    pub options: Options,
+    pub position: String,
+    pub games: Vec<TranscriptGame>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct TranscriptGame {
+    pub steps: Vec<TranscriptStep>,
+    pub result: Option<GameResult>,
+}
+
+impl FromStr for Transcript {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let read: wire::Transcript = text.parse()?;
+        let games = read.games.into_iter().map(|game| TranscriptGame {
+            steps: game.steps,
+            result: game.result.map(|result| GameResult {
+                winners: result.winners.into_iter().collect(),
+                points: result.points,
+                reason: result.reason,
+            }),
+        });
+        Ok(Self {
+            rules_version: read.rules_version,
+            names: read.names,
+            format: read.format.map(|format| match format {
+                wire::MatchFormat::BestOf(games) => MatchFormat::BestOf(games),
+                wire::MatchFormat::Points(points) => MatchFormat::Points(points),
+                wire::MatchFormat::Games(games) => MatchFormat::Games(games),
+            }),
+            options: read.options.into_iter().collect(),
+            position: read.position,
+            games: games.collect(),
+            warnings: read.warnings,
+        })
+    }
+}
+
+impl fmt::Display for Transcript {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let games = self.games.iter().cloned().map(|game| wire::TranscriptGame {
+            steps: game.steps,
+            result: game.result.map(|result| wire::TranscriptResult {
+                winners: result.winners.iter().collect(),
+                points: result.points,
+                reason: result.reason,
+            }),
+        });
+        let written = wire::Transcript {
+            rules_version: self.rules_version,
+            names: self.names.clone(),
+            format: self.format.map(|format| match format {
+                MatchFormat::BestOf(games) => wire::MatchFormat::BestOf(games),
+                MatchFormat::Points(points) => wire::MatchFormat::Points(points),
+                MatchFormat::Games(games) => wire::MatchFormat::Games(games),
+            }),
+            options: self.options.clone().into_iter().collect(),
+            position: self.position.clone(),
+            games: games.collect(),
+            warnings: self.warnings.clone(),
+        };
+        written.fmt(out)
+    }
+}

@@ -1,0 +1,46 @@
+//! A short random game, which a library must survive before any player meets it.
+
+use std::sync::Arc;
+
+use parlor_core::digest::FieldHasher;
+use parlor_core::rules::{Options, Origin, Rules, RulesError, Script, Setup, Step, Turn, Viewer};
+
+const MAX_STEPS: u32 = 40;
+const MAX_VERSIONS: usize = 8;
+
+pub async fn probe(rules: &Arc<dyn Rules>) -> Result<(), RulesError> {
+    let game = rules.description();
+    let options = game.resolve_options(&Options::new()).map_err(RulesError::Fault)?;
+    for &rules_version in game.rules_versions.iter().rev().take(MAX_VERSIONS) {
+        let (seats, options) = (*game.seats.start(), options.clone());
+        let setup = Setup { rules_version, seats, options, position: String::new(), series: None };
+        play(rules, setup).await?;
+    }
+    Ok(())
+}
+
+async fn play(rules: &Arc<dyn Rules>, setup: Setup) -> Result<(), RulesError> {
+    let seats = setup.seats;
+    let mut played = match rules.play(Script { origin: Origin::Start(setup), steps: vec![] }).await
+    {
+        // A game may insist on an option, a position or a match.
+        Err(RulesError::Setup(_)) => return Ok(()),
+        played => played?,
+    };
+    for number in 0..MAX_STEPS {
+        // The same on every engine, so that replicas agree on a library.
+        let noise =
+            u64::from_be_bytes(FieldHasher::new("probe/1").with(number.to_be_bytes()).finish());
+        let step = match (&played.turn, played.views.moves.first()) {
+            (Turn::Chance(range), _) => Step::Draw(noise % range),
+            (_, Some((seat, list))) if !list.moves.is_empty() => {
+                let text = list.moves[noise as usize % list.moves.len()].clone();
+                Step::Move { seat: *seat, text }
+            }
+            _ => break,
+        };
+        let origin = Origin::Resume { state: played.state, seats };
+        played = rules.play(Script { origin, steps: vec![step] }).await?;
+    }
+    rules.render_text(played.state, Viewer::Spectator).await.map(drop)
+}

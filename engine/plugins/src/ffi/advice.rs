@@ -1,0 +1,99 @@
+//! A game's own judgement, for bots. `None` means that it has no opinion.
+
+use parlor_abi as abi;
+use parlor_core::rules::{Advice, Effort, GameResult, MAX_SEATS, Seat, State, Verdict};
+
+use super::calls::{Call, never_refuses, raw};
+use super::sink::collect;
+use super::{CallError, Library};
+
+type Result<T> = std::result::Result<T, CallError>;
+
+impl Library {
+    /// Each seat's expected value.
+    pub fn evaluate(
+        &self,
+        state: &State,
+        seats: usize,
+        effort: Effort,
+    ) -> Result<Option<Vec<f64>>> {
+        let Some(evaluate) = self.functions.evaluate else { return Ok(None) };
+        // SAFETY: the state outlives the call.
+        values("evaluate", seats, |out| unsafe { evaluate(raw(state), effort_code(effort), out) })
+    }
+
+    /// The value to the seat of ending so, now.
+    pub fn worth(&self, state: &State, seat: Seat, ending: &GameResult) -> Result<Option<f64>> {
+        let Some(worth) = self.functions.worth else { return Ok(None) };
+        let ending = abi::Turn {
+            kind: abi::TURN_OVER,
+            seats: ending.winners.0,
+            outcomes: 0,
+            points: std::array::from_fn(|seat| ending.points.get(seat).copied().unwrap_or(0)),
+        };
+        // SAFETY: the state and `ending` outlive the call.
+        let call = |out| unsafe { worth(raw(state), seat as u32, &ending, out) };
+        Ok(values("worth", 1, call)?.map(|values| values[0]))
+    }
+
+    /// The moves are not checked against the rules.
+    pub fn advise(
+        &self,
+        state: &State,
+        seat: Seat,
+        effort: Effort,
+        noise: u64,
+    ) -> Result<Option<Advice<u64>>> {
+        let Some(advise) = self.functions.advise else { return Ok(None) };
+        let (effort, mut verdict) = (effort_code(effort), abi::VERDICT_ESTIMATE);
+        // SAFETY: the state and `verdict` outlive the call.
+        let call =
+            |out| unsafe { advise(raw(state), seat as u32, effort, noise, &mut verdict, out) };
+        let output = collect("advise", Self::MAX_LISTED_MOVES * size_of::<abi::Choice>(), call)
+            .map_err(|error| never_refuses("advise", error))?;
+        if output.bytes.len() % size_of::<abi::Choice>() != 0 {
+            return Err(CallError::Fault("advise() wrote part of a ParlorChoice".into()));
+        }
+        let choice = |&[code, value]: &[[u8; 8]; 2]| {
+            Ok((u64::from_ne_bytes(code), finite("advise", value)?))
+        };
+        let choices = output.bytes.as_chunks().0.as_chunks().0;
+        let moves: Vec<_> = choices.iter().map(choice).collect::<Result<_>>()?;
+        let verdict = match verdict {
+            _ if moves.is_empty() => return Ok(None),
+            abi::VERDICT_ESTIMATE => Verdict::Estimate,
+            abi::VERDICT_WON => Verdict::Won,
+            abi::VERDICT_LOST => Verdict::Lost,
+            abi::VERDICT_DRAWN => Verdict::Drawn,
+            abi::VERDICT_UNKNOWN => Verdict::Unknown,
+            _ => return Err(CallError::Fault("advise() sets no known verdict".into())),
+        };
+        Ok(Some(Advice { seat, moves, verdict }))
+    }
+}
+
+fn effort_code(effort: Effort) -> u32 {
+    match effort {
+        Effort::Casual => abi::EFFORT_CASUAL,
+        Effort::Quick => abi::EFFORT_QUICK,
+        Effort::Strong => abi::EFFORT_STRONG,
+    }
+}
+
+fn values(function: &str, count: usize, call: impl Call) -> Result<Option<Vec<f64>>> {
+    let output = collect(function, MAX_SEATS * size_of::<f64>(), call)
+        .map_err(|error| never_refuses(function, error))?;
+    match output.bytes.as_chunks() {
+        ([], []) => Ok(None),
+        (values, []) if values.len() == count && !output.overflowed => {
+            values.iter().map(|&value| finite(function, value).map(Some)).collect()
+        }
+        _ => Err(CallError::Fault(format!("{function}() must write {count} doubles, or none"))),
+    }
+}
+
+fn finite(function: &str, bytes: [u8; 8]) -> Result<f64> {
+    Some(f64::from_ne_bytes(bytes))
+        .filter(|value| value.is_finite())
+        .ok_or_else(|| CallError::Fault(format!("{function}() wrote a value that is not finite")))
+}

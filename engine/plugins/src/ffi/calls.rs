@@ -1,0 +1,262 @@
+//! One safe method for each function of the table, which checks what comes back.
+//!
+//! Every call passes pointers that outlive it, which is all that the header asks of the host.
+
+use parlor_abi as abi;
+use parlor_core::rules::{
+    Concession, GameResult, MatchFormat, Seat, Seats, Series, Setup, State, Turn, Viewer,
+};
+
+use super::describe::check_name;
+use super::sink::collect;
+use super::{Actor, CallError, Library, viewer_code};
+
+const MAX_STATE_BYTES: usize = 64 * 1024;
+const MAX_VIEW_BYTES: usize = 64 * 1024;
+const MAX_CONCESSIONS_BYTES: usize = 1024;
+const MAX_POSITION_BYTES: usize = 8 * 1024;
+pub(super) const MAX_LINE_BYTES: usize = 256;
+
+type Result<T> = std::result::Result<T, CallError>;
+
+impl Library {
+    /// The most legal moves or chance outcomes that are listed.
+    pub const MAX_LISTED_MOVES: usize = 4096;
+
+    pub fn start(&self, setup: &Setup) -> Result<State> {
+        let values: Vec<Terminated> = (self.description.options.iter())
+            .map(|spec| Terminated::new(setup.options.get(&spec.name).unwrap_or(&spec.default)))
+            .collect();
+        let options: Vec<abi::Text> = values.iter().map(Terminated::text).collect();
+        let position = Terminated::typed(&setup.position)?;
+        let carry = Terminated::new(setup.series.as_ref().map_or("", |series| &series.carry));
+        let series = setup.series.as_ref().map(|series| raw_match(series, &carry));
+        let raw = abi::Setup {
+            struct_size: size_of::<abi::Setup>() as u32,
+            rules_version: setup.rules_version,
+            seats: setup.seats as u32,
+            option_count: options.len() as u32,
+            options: options.as_ptr(),
+            position: position.text(),
+            r#match: series.as_ref().map_or(std::ptr::null(), std::ptr::from_ref),
+        };
+        // SAFETY: `raw` and all it points to outlive the call.
+        new_state("start", |out| unsafe { (self.functions.start)(&raw, out) })
+    }
+
+    pub fn turn(&self, state: &State, seats: usize) -> Result<Turn> {
+        let mut turn = abi::Turn::default();
+        // SAFETY: the state and `turn` outlive the call.
+        let call = |out| unsafe { (self.functions.turn)(raw(state), &mut turn, out) };
+        let reason = line("turn", MAX_LINE_BYTES, call)?;
+        check_turn("turn", &turn, seats)?;
+        Ok(match turn.kind {
+            abi::TURN_SEATS => Turn::Seats(Seats(turn.seats)),
+            abi::TURN_CHANCE => Turn::Chance(turn.outcomes),
+            _ => {
+                let points = turn.points.into_iter().take(seats).collect();
+                Turn::Over(GameResult { winners: Seats(turn.seats), points, reason })
+            }
+        })
+    }
+
+    /// The codes, and whether there are more.
+    pub fn legal_moves(&self, state: &State, seat: Seat) -> Result<(Vec<u64>, bool)> {
+        // SAFETY: the state outlives the call.
+        let call = |out| unsafe { (self.functions.legal_moves)(raw(state), seat as u32, out) };
+        let output = collect("legal_moves", Self::MAX_LISTED_MOVES * 8, call)
+            .map_err(|error| never_refuses("legal_moves", error))?;
+        match output.bytes.as_chunks() {
+            ([], _) => Err(CallError::Fault("legal_moves() lists none for a seat to move".into())),
+            (codes, []) => {
+                Ok((codes.iter().copied().map(u64::from_ne_bytes).collect(), output.overflowed))
+            }
+            _ => Err(CallError::Fault("legal_moves() wrote part of a uint64_t".into())),
+        }
+    }
+
+    pub fn apply(&self, state: &State, actor: Actor, code: u64) -> Result<State> {
+        // SAFETY: the state outlives the call.
+        let call = |out| unsafe { (self.functions.apply)(raw(state), actor.code(), code, out) };
+        new_state("apply", call)
+    }
+
+    pub fn parse_move(&self, state: &State, actor: Actor, text: &str) -> Result<u64> {
+        let (text, mut code) = (Terminated::typed(text)?, 0);
+        // SAFETY: the state, the text and `code` outlive the call.
+        collect("parse_move", 0, |out| unsafe {
+            (self.functions.parse_move)(raw(state), actor.code(), text.text(), &mut code, out)
+        })?;
+        Ok(code)
+    }
+
+    pub fn write_move(
+        &self,
+        state: &State,
+        actor: Actor,
+        code: u64,
+        viewer: Viewer,
+    ) -> Result<String> {
+        // SAFETY: the state outlives the call.
+        line("write_move", MAX_LINE_BYTES, |out| unsafe {
+            (self.functions.write_move)(raw(state), actor.code(), code, viewer_code(viewer), out)
+        })
+    }
+
+    pub fn write_position(&self, state: &State, viewer: Viewer) -> Result<String> {
+        let call = query(self.functions.write_position, state, viewer_code(viewer));
+        line("write_position", MAX_POSITION_BYTES, call)
+    }
+
+    pub fn write_json(&self, state: &State, viewer: Viewer) -> Result<String> {
+        let call = query(self.functions.write_json, state, viewer_code(viewer));
+        let json = text("write_json", MAX_VIEW_BYTES, call)?;
+        match serde_json::from_str::<serde::de::IgnoredAny>(&json) {
+            Ok(_) if json.trim_start().starts_with('{') => Ok(json),
+            Ok(_) => Err(CallError::Fault("write_json() wrote JSON that is no object".into())),
+            Err(error) => Err(CallError::Fault(format!("write_json() wrote bad JSON: {error}"))),
+        }
+    }
+
+    pub fn write_board(&self, state: &State, viewer: Viewer) -> Result<String> {
+        let call = query(self.functions.write_board, state, viewer_code(viewer));
+        let board = text("write_board", MAX_VIEW_BYTES, call)?;
+        board.split('\n').try_for_each(|line| check_plain("write_board", line))?;
+        Ok(board)
+    }
+
+    /// `None` leaves it to the engine to end the game.
+    pub fn forfeit(&self, state: &State, seat: Seat) -> Result<Option<State>> {
+        let Some(forfeit) = self.functions.forfeit else { return Ok(None) };
+        let bytes = whole("forfeit", MAX_STATE_BYTES, query(forfeit, state, seat as u32))
+            .map_err(|error| never_refuses("forfeit", error))?;
+        Ok((!bytes.is_empty()).then(|| State::new(bytes)))
+    }
+
+    pub fn carry(&self, state: &State, winners: Seats) -> Result<String> {
+        let Some(carry) = self.functions.carry else { return Ok(String::new()) };
+        line("carry", MAX_LINE_BYTES, query(carry, state, winners.0))
+    }
+
+    /// A state that the viewer cannot tell from this one. Without secrets, that is this one.
+    pub fn sample(&self, state: &State, viewer: Viewer, noise: u64) -> Result<State> {
+        let Some(sample) = self.functions.sample else { return Ok(state.clone()) };
+        // SAFETY: the state outlives the call.
+        new_state("sample", |out| unsafe { sample(raw(state), viewer_code(viewer), noise, out) })
+            .map_err(|error| never_refuses("sample", error))
+    }
+
+    pub fn concessions(&self, state: &State, seat: Seat) -> Result<Vec<Concession>> {
+        let Some(concessions) = self.functions.concessions else { return Ok(Vec::new()) };
+        let call = query(concessions, state, seat as u32);
+        let read = |line: &str| {
+            let (name, points) = line.split_once(' ')?;
+            check_name("a concession", name, '-').ok()?;
+            let points = points.parse().ok().filter(|&points| points > 0)?;
+            Some(Concession { name: name.into(), points })
+        };
+        let lines = text("concessions", MAX_CONCESSIONS_BYTES, call)?;
+        lines.lines().map(read).collect::<Option<_>>().ok_or_else(|| {
+            CallError::Fault("concessions() wrote a line that is not NAME POINTS".into())
+        })
+    }
+}
+
+/// Text with the NUL after it that the header promises.
+pub(super) struct Terminated(String);
+
+impl Terminated {
+    pub fn new(text: &str) -> Self {
+        Self([text, "\0"].concat())
+    }
+
+    pub fn typed(text: &str) -> Result<Self> {
+        if text.contains('\0') {
+            return Err(CallError::Invalid("the text holds a NUL character".into()));
+        }
+        Ok(Self::new(text))
+    }
+
+    pub fn text(&self) -> abi::Text {
+        abi::Text { data: self.0.as_ptr(), size: self.0.len() - 1 }
+    }
+}
+
+pub(super) trait Call: FnOnce(*const abi::Out) -> abi::Status {}
+impl<F: FnOnce(*const abi::Out) -> abi::Status> Call for F {}
+
+pub(super) fn check_turn(function: &str, turn: &abi::Turn, seats: usize) -> Result<()> {
+    let why = match turn.kind {
+        _ if turn.seats >> seats != 0 => "names a seat that is not there",
+        abi::TURN_SEATS if turn.seats == 0 => "names no seat to move",
+        abi::TURN_CHANCE if turn.outcomes == 0 => "asks for a number below 0",
+        abi::TURN_SEATS | abi::TURN_CHANCE | abi::TURN_OVER => return Ok(()),
+        _ => "sets no known kind",
+    };
+    Err(CallError::Fault(format!("{function}() {why}")))
+}
+
+pub(super) fn raw(state: &State) -> abi::State {
+    abi::State::new(state.bytes())
+}
+
+fn raw_match(series: &Series, carry: &Terminated) -> abi::Match {
+    let (format, target) = match series.format {
+        MatchFormat::BestOf(games) => (abi::MATCH_BEST_OF, games),
+        MatchFormat::Points(points) => (abi::MATCH_POINTS, points),
+        MatchFormat::Games(games) => (abi::MATCH_GAMES, games),
+    };
+    abi::Match {
+        struct_size: size_of::<abi::Match>() as u32,
+        format,
+        target,
+        game_number: series.game_number,
+        scores: std::array::from_fn(|seat| series.scores.get(seat).copied().unwrap_or(0)),
+        carry: carry.text(),
+    }
+}
+
+fn query(function: abi::QueryFn, state: &State, who: u32) -> impl Call {
+    // SAFETY: the closure borrows the state, so that outlives the call.
+    move |out| unsafe { function(raw(state), who, out) }
+}
+
+fn whole(function: &str, cap: usize, call: impl Call) -> Result<Vec<u8>> {
+    let output = collect(function, cap, call)?;
+    if output.overflowed {
+        return Err(CallError::Fault(format!("{function}() wrote past its cap of {cap} bytes")));
+    }
+    Ok(output.bytes)
+}
+
+fn new_state(function: &str, call: impl Call) -> Result<State> {
+    match whole(function, MAX_STATE_BYTES, call)? {
+        bytes if bytes.is_empty() => Err(CallError::Fault(format!("{function}() wrote no state"))),
+        bytes => Ok(State::new(bytes)),
+    }
+}
+
+pub(super) fn text(function: &str, cap: usize, call: impl Call) -> Result<String> {
+    let bytes = whole(function, cap, call).map_err(|error| never_refuses(function, error))?;
+    String::from_utf8(bytes).map_err(|_| CallError::Fault(format!("{function}() wrote no UTF-8")))
+}
+
+pub(super) fn line(function: &str, cap: usize, call: impl Call) -> Result<String> {
+    let line = text(function, cap, call)?;
+    check_plain(function, &line)?;
+    Ok(line)
+}
+
+fn check_plain(function: &str, line: &str) -> Result<()> {
+    if line.contains(char::is_control) {
+        return Err(CallError::Fault(format!("{function}() wrote a control character")));
+    }
+    Ok(())
+}
+
+pub(super) fn never_refuses(function: &str, error: CallError) -> CallError {
+    match error {
+        CallError::Fault(_) => error,
+        _ => CallError::Fault(format!("{function}() refused a valid state: {error}")),
+    }
+}

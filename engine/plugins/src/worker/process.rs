@@ -1,0 +1,193 @@
+//! One worker process, as the engine sees it.
+
+use std::collections::VecDeque;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream as BlockingStream;
+use std::os::unix::process::ExitStatusExt;
+use std::path::PathBuf;
+use std::process::{ExitStatus, Stdio};
+use std::time::Duration;
+use std::{env, io};
+
+use bytes::Bytes;
+use parlor_core::rules::Description;
+use rustix::process::{Pid, Signal};
+use serde::de::DeserializeOwned;
+use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::net::UnixStream;
+use tokio::net::unix::{OwnedReadHalf, OwnedWriteHalf};
+use tokio::process::{Child, Command};
+use tokio::sync::oneshot;
+use tokio::time::timeout;
+
+use super::wire::{self, BUFFER_BYTES, Frames, Greeting, HEADER_BYTES, Reply};
+use super::{Enforced, Limits, SUBCOMMAND, vet};
+use crate::priority;
+use crate::shelf::Shelved;
+
+/// For the engine's own binary to start, on a busy machine.
+const START_TIMEOUT: Duration = Duration::from_secs(20);
+/// Loading may take this long even where calls must be quicker.
+const MIN_LOAD_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// Why a worker gave no reply.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Failure {
+    /// No fault of the library's.
+    #[error("no worker can be started: {0}")]
+    NoProcess(String),
+    #[error("{0}")]
+    Unloadable(String),
+    #[error("it took longer than {}", humantime::format_duration(*.0))]
+    Overdue(Duration),
+    /// `fresh` if no earlier call can have harmed the worker.
+    #[error("{how}")]
+    Died { how: String, fresh: bool },
+}
+
+/// A call on its way to a worker.
+pub struct Job {
+    pub request: Bytes,
+    pub allowance: Duration,
+    pub start: Start,
+    pub outcome: oneshot::Sender<Result<Reply, Failure>>,
+}
+
+/// Which worker a call needs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Start {
+    Anywhere,
+    /// One that no earlier call can have harmed.
+    Afresh,
+}
+
+/// Dropping it kills the process.
+pub struct Worker {
+    child: Child,
+    input: Input,
+    output: OwnedWriteHalf,
+    sent: Frames,
+    fresh: bool,
+}
+
+pub struct Started {
+    pub worker: Worker,
+    pub game: Description,
+    pub enforced: Enforced,
+}
+
+impl Worker {
+    pub async fn start(library: &Shelved, limits: Limits) -> Result<Started, Failure> {
+        let no_process = |why: &dyn ToString| Failure::NoProcess(why.to_string());
+        let mut worker = Self::spawn(library, limits).map_err(|error| no_process(&error))?;
+        let enforced = match worker.input.receive(START_TIMEOUT).await {
+            Ok(enforced) => enforced,
+            Err(error) => return Err(no_process(&worker.end(&error, START_TIMEOUT).await)),
+        };
+        let allowance = limits.deadline.max(MIN_LOAD_TIMEOUT);
+        let greeting: Greeting = match worker.input.receive(allowance).await {
+            Ok(greeting) => greeting,
+            Err(error) => Err(format!("while loading, {}", worker.end(&error, allowance).await)),
+        };
+        let game = vet::greeting(greeting, &library.digest).map_err(Failure::Unloadable)?;
+        Ok(Started { worker, game, enforced })
+    }
+
+    pub fn lower_priority(&self) {
+        if let Some(pid) = self.child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)) {
+            priority::lower(Some(pid));
+        }
+    }
+
+    fn spawn(library: &Shelved, limits: Limits) -> io::Result<Self> {
+        let (ours, theirs) = BlockingStream::pair()?;
+        let child = Command::new(own_binary()?)
+            .arg0(env!("CARGO_PKG_NAME"))
+            .arg(SUBCOMMAND)
+            .arg(&library.path)
+            .args([library.digest.clone(), limits.memory.to_string()])
+            .env_clear()
+            .envs(crate::CAPPED_ENVIRONMENT)
+            .current_dir("/")
+            .stdin(OwnedFd::from(theirs))
+            // What a library prints may hold a game's secrets.
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            // Ctrl-C is for the engine, which needs its workers while it drains.
+            .process_group(0)
+            .kill_on_drop(true)
+            .spawn()?;
+        ours.set_nonblocking(true)?;
+        let (socket, output) = UnixStream::from_std(ours)?.into_split();
+        let socket = BufReader::with_capacity(BUFFER_BYTES, socket);
+        let input = Input { socket, frames: Frames::default() };
+        Ok(Self { child, input, output, sent: Frames::default(), fresh: true })
+    }
+
+    /// Sends all the jobs at once, and removes each as it is answered.
+    pub async fn work(mut self, jobs: &mut VecDeque<Job>) -> Result<Self, Failure> {
+        let mut requests = Vec::new();
+        jobs.iter().for_each(|job| self.sent.append(&job.request, &mut requests));
+        let replies = async {
+            while let Some(job) = jobs.front() {
+                let reply = self.input.receive(job.allowance).await?;
+                self.fresh = false;
+                if let Some(job) = jobs.pop_front() {
+                    _ = job.outcome.send(Ok(reply));
+                }
+            }
+            Ok(())
+        };
+        // Reading goes on during the write, or both sides could wait on a full socket.
+        match tokio::try_join!(self.output.write_all(&requests), replies) {
+            Ok(_) => Ok(self),
+            Err(error) => {
+                let allowance = jobs.front().map_or(Duration::ZERO, |job| job.allowance);
+                Err(self.end(&error, allowance).await)
+            }
+        }
+    }
+
+    async fn end(&mut self, error: &io::Error, allowance: Duration) -> Failure {
+        _ = self.child.start_kill();
+        let how = match error.kind() {
+            io::ErrorKind::TimedOut => return Failure::Overdue(allowance),
+            io::ErrorKind::InvalidData => "it garbled its worker's reply".into(),
+            _ => self.child.wait().await.map_or_else(|error| error.to_string(), death),
+        };
+        Failure::Died { how, fresh: self.fresh }
+    }
+}
+
+struct Input {
+    socket: BufReader<OwnedReadHalf>,
+    frames: Frames,
+}
+
+impl Input {
+    async fn receive<T: DeserializeOwned>(&mut self, allowance: Duration) -> io::Result<T> {
+        let frame = async {
+            let mut header = [0; HEADER_BYTES];
+            self.socket.read_exact(&mut header).await?;
+            let mut body = vec![0; self.frames.accept(header)?];
+            self.socket.read_exact(&mut body).await?;
+            wire::decode(&body)
+        };
+        timeout(allowance, frame).await?
+    }
+}
+
+/// On Linux this stays the running binary, even after an upgrade replaces its file.
+fn own_binary() -> io::Result<PathBuf> {
+    if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { env::current_exe() }
+}
+
+fn death(status: ExitStatus) -> String {
+    let hint = match status.signal().and_then(Signal::from_named_raw) {
+        Some(Signal::SEGV) => ", as after a bad pointer or a failed allocation",
+        Some(Signal::ABORT) => ", as after an abort, a stack overflow or a failed allocation",
+        Some(Signal::BUS) => ", as when the file is cut short",
+        _ => "",
+    };
+    format!("its worker ended with {status}{hint}")
+}

@@ -1,0 +1,63 @@
+//! What crosses the socket: frames of a length, a number and a value in MessagePack.
+//!
+//! A worker first sends [`Enforced`](super::Enforced) and a [`Greeting`]. It then sends a
+//! [`Reply`] to each call, in order. Each side numbers its frames from 0, so stray bytes from a
+//! library cannot pass one session's reply to another.
+
+use std::io;
+
+use parlor_core::rules::{Answer, Description, RulesError};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub const HEADER_BYTES: usize = 8;
+/// Enough for many frames, so that they share a system call.
+pub const BUFFER_BYTES: usize = 64 * 1024;
+/// Above the largest answer that the caps on a library's outputs allow.
+const MAX_FRAME_BYTES: usize = 32 * 1024 * 1024;
+
+/// The game, or why the library does not load.
+pub type Greeting = Result<Description, String>;
+pub type Reply = Result<Answer, RulesError>;
+
+pub fn encode(value: &impl Serialize) -> io::Result<Vec<u8>> {
+    let mut body = Vec::with_capacity(512);
+    rmp_serde::encode::write(&mut body, value).map_err(io::Error::other)?;
+    if body.len() > MAX_FRAME_BYTES {
+        return Err(io::Error::other(format!("a message is over {MAX_FRAME_BYTES} bytes")));
+    }
+    Ok(body)
+}
+
+pub fn decode<T: DeserializeOwned>(body: &[u8]) -> io::Result<T> {
+    // The decoder's own message may quote the body, and so a secret.
+    rmp_serde::from_slice(body).map_err(|_| io::ErrorKind::InvalidData.into())
+}
+
+/// Counts the frames of one direction.
+#[derive(Default)]
+pub struct Frames(u32);
+
+impl Frames {
+    pub fn append(&mut self, body: &[u8], output: &mut Vec<u8>) {
+        let header = (body.len() as u64) << 32 | u64::from(self.take_number());
+        output.extend_from_slice(&header.to_be_bytes());
+        output.extend_from_slice(body);
+    }
+
+    /// The length of the body that follows this header.
+    pub fn accept(&mut self, header: [u8; HEADER_BYTES]) -> io::Result<usize> {
+        let header = u64::from_be_bytes(header);
+        let (length, number) = ((header >> 32) as usize, header as u32);
+        if number != self.take_number() || length > MAX_FRAME_BYTES {
+            return Err(io::ErrorKind::InvalidData.into());
+        }
+        Ok(length)
+    }
+
+    fn take_number(&mut self) -> u32 {
+        let number = self.0;
+        self.0 = number.wrapping_add(1);
+        number
+    }
+}

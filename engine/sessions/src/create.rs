@@ -1,0 +1,214 @@
+//! Creates a session, once, however often its request arrives.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use parlor_core::digest::FieldHasher;
+use parlor_core::error::{Reason, Result};
+use parlor_core::referee::{
+    self, Context, NoLog, SeatSpec, Seed, SessionConfig, Table, TimeControl,
+};
+use parlor_core::registry::Registry;
+use parlor_core::rules::{Description, Level, MatchFormat, Options, Setup};
+use parlor_store::Store;
+
+use crate::access::tokens::{INVITE, OWNER, TokenIssuer, hash_token, seat_role};
+use crate::access::{Receipt, Receipts};
+use crate::live::{LiveSession, LiveSessions};
+use crate::quotas::Quotas;
+use crate::{Caller, RequestId, SessionId};
+
+pub struct CreateRequest {
+    pub game: String,
+    pub options: Options,
+    pub position: String,
+    /// If empty, the caller holds the game's fewest seats.
+    pub seats: Vec<SeatRequest>,
+    pub format: Option<MatchFormat>,
+    pub clock: Option<TimeControl>,
+    pub public: bool,
+    pub labels: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Default)]
+pub struct SeatRequest {
+    pub name: String,
+    pub player_id: String,
+    pub holder: SeatHolder,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum SeatHolder {
+    #[default]
+    Caller,
+    Open,
+    Bot(Level),
+}
+
+pub struct Created {
+    pub table: Arc<Table>,
+    /// Empty for an open seat, and for a bot's.
+    pub seat_tokens: Vec<String>,
+    pub owner_token: String,
+    /// Empty if no seat is open.
+    pub invite_code: String,
+}
+
+pub struct Creator {
+    store: Arc<dyn Store>,
+    games: Arc<Registry>,
+    live: Arc<LiveSessions>,
+    quotas: Quotas,
+}
+
+impl Creator {
+    pub(crate) fn new(
+        store: Arc<dyn Store>,
+        games: Arc<Registry>,
+        live: Arc<LiveSessions>,
+        quotas: Quotas,
+    ) -> Self {
+        Self { store, games, live, quotas }
+    }
+
+    pub async fn create(
+        &self,
+        caller: &Caller,
+        request_id: Option<RequestId>,
+        request: CreateRequest,
+    ) -> Result<Created> {
+        let tenant = caller.tenant()?.to_owned();
+        let issuer = TokenIssuer::new(request_id.as_ref());
+        let scope = format!("create/{tenant}");
+        let receipt = request_id.map(|id| id.receipt(&scope, request.fingerprint()));
+        // Most requests are new, so the store is not asked about this one first. If it is a retry,
+        // the store refuses it, and the original is then looked up.
+        let table = match self.create_new(request, tenant, &issuer, receipt).await {
+            Ok(table) => table,
+            Err(refusal) => Box::pin(self.created_before(receipt)).await?.ok_or(refusal)?,
+        };
+        Ok(Created::new(table, &issuer))
+    }
+
+    /// If this request created a session before, the table that it was answered with.
+    pub(crate) async fn created_before(
+        &self,
+        receipt: Option<Receipt>,
+    ) -> Result<Option<Arc<Table>>> {
+        let Some(request) = receipt.map(|receipt| receipt.id.into_array()) else { return Ok(None) };
+        let Some(id) = self.store.created_by(request).await? else { return Ok(None) };
+        let id = SessionId::parse(&id)?;
+        let mut slot = self.live.cache.lock(&id).await;
+        let live = self.live.load_latest(&mut slot, &id).await?;
+        self.live.earlier_answer(live, receipt).await
+    }
+
+    async fn create_new(
+        &self,
+        request: CreateRequest,
+        tenant: String,
+        issuer: &TokenIssuer,
+        receipt: Option<Receipt>,
+    ) -> Result<Arc<Table>> {
+        let rules = self.games.newest(&request.game)?;
+        let now = self.store.now();
+        let id = SessionId::new(now);
+        let config = request.into_config(rules.description(), &id, tenant, issuer)?;
+        let (rules, max_events) = (Ok(rules), self.live.committer.timeouts().max_events);
+        let context = Context { rules: &rules, log: &NoLog, now, max_events };
+        let events = referee::open(config, &context).await?;
+        let table = events.last().map(|last| last.table.clone());
+        let table = table.ok_or_else(|| Reason::EngineFault.because("a session has no events"))?;
+        self.quotas.reserve(&table.session.config.tenant).await?;
+
+        // Locked before the commit, so that nobody can load and change the session first.
+        let mut slot = self.live.cache.lock(&id).await;
+        let events = events.iter().map(|applied| &applied.event);
+        let key = self.live.committer.commit_new(&table.session, events, receipt).await?;
+        let mut receipts = Receipts::default();
+        receipts.insert(receipt, table.session.version);
+        slot.live = Some(LiveSession::new(key, table.clone(), rules, receipts));
+        Ok(table)
+    }
+}
+
+impl CreateRequest {
+    /// This is stored to tell a retry from another request, so it must never change.
+    fn fingerprint(&self) -> FieldHasher {
+        let fields = FieldHasher::new("create")
+            .with(&self.game)
+            .with_pairs(self.options.iter())
+            .with(&self.position)
+            .with_pairs(self.labels.iter())
+            .with_fixed([u8::from(self.public), self.seats.len() as u8]);
+        let fields = match self.format {
+            None => fields,
+            Some(MatchFormat::BestOf(n)) => fields.with("best_of").with(n.to_be_bytes()),
+            Some(MatchFormat::Points(n)) => fields.with("points").with(n.to_be_bytes()),
+            Some(MatchFormat::Games(n)) => fields.with("games").with(n.to_be_bytes()),
+        };
+        let times = self.clock.iter().flat_map(|clock| {
+            [clock.initial.unwrap_or(0), clock.increment, clock.delay, clock.per_move.unwrap_or(0)]
+        });
+        let fields = times.fold(fields, |fields, time| fields.with(time.to_be_bytes()));
+        self.seats.iter().fold(fields, |fields, seat| {
+            let fields = fields.with(&seat.name).with(&seat.player_id);
+            match seat.holder {
+                SeatHolder::Caller => fields.with_fixed([0]),
+                SeatHolder::Open => fields.with_fixed([1]),
+                SeatHolder::Bot(level) => fields.with_fixed([2]).with(level.name()),
+            }
+        })
+    }
+
+    fn into_config(
+        mut self,
+        game: &Description,
+        id: &str,
+        tenant: String,
+        issuer: &TokenIssuer,
+    ) -> Result<SessionConfig> {
+        let setup = Setup::checked(game, self.seats.len(), &self.options, self.position)?;
+        self.seats.resize(setup.seats, SeatRequest::default());
+        let salt: [u8; 16] = rand::random();
+        let token = |role: &str| hash_token(&issuer.token(&salt, role));
+        let invite =
+            self.seats.iter().any(|seat| seat.holder == SeatHolder::Open).then(|| token(INVITE));
+        let seats = self.seats.into_iter().enumerate().map(|(seat, request)| SeatSpec {
+            name: request.name,
+            player_id: request.player_id,
+            token: (request.holder == SeatHolder::Caller).then(|| token(seat_role(seat))),
+            bot: if let SeatHolder::Bot(level) = request.holder { Some(level) } else { None },
+        });
+        Ok(SessionConfig {
+            id: id.into(),
+            tenant,
+            game: game.id.clone(),
+            setup,
+            format: self.format,
+            clock: self.clock,
+            seats: seats.collect(),
+            public: self.public,
+            labels: self.labels,
+            seed: Some(Seed::new(rand::random())),
+            salt: salt.into(),
+            owner: token(OWNER),
+            invite,
+        })
+    }
+}
+
+impl Created {
+    pub(crate) fn new(table: Arc<Table>, issuer: &TokenIssuer) -> Self {
+        let config = &table.session.config;
+        let token = |is_issued: bool, role: &str| {
+            if is_issued { issuer.token(&config.salt, role) } else { String::new() }
+        };
+        let seat_tokens = (config.seats.iter().enumerate())
+            .map(|(seat, spec)| token(spec.token.is_some(), seat_role(seat)))
+            .collect();
+        let (owner_token, invite_code) =
+            (token(true, OWNER), token(config.invite.is_some(), INVITE));
+        Self { table, seat_tokens, owner_token, invite_code }
+    }
+}

@@ -1,0 +1,50 @@
+//! Sessions, behind a typed interface that knows no transport. Start at [`Sessions`], whose
+//! fields are the things that a caller can do.
+//!
+//! A session's log in the store is the truth, and all that is held in memory is a cache of it.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `access` | Callers, tokens, roles and request ids. |
+//! | `stored` | What is written to the store, and reading it back. |
+//! | `live` | The sessions in memory: locking, loading and committing. |
+//! | `create`, `commands`, `delete` | The calls that change a session. |
+//! | `list`, `feed`, `watch`, `render` | The calls that read. |
+//! | `bots` | Bots' turns, and move hints. |
+//! | `record` | Export, import and verification. |
+//! | `heartbeat`, `timers`, `quotas` | Outages, due times and each tenant's number of sessions. |
+
+mod access;
+mod bots;
+mod commands;
+mod config;
+mod create;
+mod delete;
+mod feed;
+mod heartbeat;
+mod list;
+mod live;
+mod metrics;
+mod quotas;
+pub mod record;
+mod render;
+mod replay_check;
+mod session_id;
+mod sessions;
+mod shutdown;
+mod stored;
+mod tasks;
+mod timers;
+mod watch;
+
+pub use access::{Caller, Credentials, RequestId, Role, SessionView};
+pub use commands::{Action, JoinRequest};
+pub use config::Config;
+pub use create::{CreateRequest, Created, SeatHolder, SeatRequest};
+pub use feed::{Change, FeedStart};
+pub use list::{Filter, ListedSession};
+pub use metrics::register_metrics;
+pub use session_id::SessionId;
+pub use sessions::Sessions;
+pub use stored::Tombstone;
+pub use watch::Watch;

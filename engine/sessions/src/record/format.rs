@@ -1,0 +1,215 @@
+//! The JSON record, which `docs/backend/records.md` describes. Its members never change their meaning.
+
+use std::collections::BTreeMap;
+
+use parlor_core::referee::Millis;
+use parlor_core::rules::{Level, Seat};
+use serde::{Deserialize, Serialize};
+
+pub const FORMAT: &str = "parlor-record/1";
+
+pub struct Record {
+    pub(super) header: Header,
+    pub(super) events: Vec<Entry>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Header {
+    #[serde(rename = "format")]
+    pub format: String,
+    #[serde(rename = "session_id")]
+    pub session_id: String,
+    #[serde(rename = "game_id")]
+    pub game_id: String,
+    #[serde(rename = "rules_version")]
+    pub rules_version: u32,
+    #[serde(rename = "options")]
+    pub options: BTreeMap<String, String>,
+    #[serde(rename = "position")]
+    pub position: String,
+    #[serde(rename = "seats")]
+    pub seats: Vec<SeatEntry>,
+    #[serde(rename = "match")]
+    pub r#match: Option<Format>,
+    #[serde(rename = "clock")]
+    pub clock: Option<Clock>,
+    #[serde(rename = "imported")]
+    pub imported: bool,
+    #[serde(rename = "dice_commitment")]
+    pub dice_commitment: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct SeatEntry {
+    #[serde(rename = "name")]
+    pub name: String,
+    /// As the session was created.
+    #[serde(rename = "open")]
+    pub open: bool,
+    #[serde(rename = "bot", default, skip_serializing_if = "Option::is_none")]
+    pub bot: Option<Level>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Format {
+    #[serde(rename = "best_of")]
+    BestOf(u32),
+    #[serde(rename = "points")]
+    Points(u32),
+    #[serde(rename = "games")]
+    Games(u32),
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Clock {
+    #[serde(rename = "initial_ms")]
+    pub initial_ms: Option<Millis>,
+    #[serde(rename = "increment_ms")]
+    pub increment_ms: Millis,
+    #[serde(rename = "delay_ms")]
+    pub delay_ms: Millis,
+    #[serde(rename = "per_move_ms")]
+    pub per_move_ms: Option<Millis>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Entry {
+    #[serde(rename = "version")]
+    pub version: u64,
+    #[serde(rename = "time")]
+    pub time: String,
+    #[serde(flatten)]
+    pub kind: Kind,
+    /// Chains the entry to all before it, which shows where a file was edited.
+    #[serde(rename = "check", default)]
+    pub check: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind")]
+pub enum Kind {
+    #[serde(rename = "created")]
+    Created,
+    #[serde(rename = "joined")]
+    Joined {
+        #[serde(rename = "seat")]
+        seat: Seat,
+        #[serde(rename = "name")]
+        name: String,
+        #[serde(rename = "entropy")]
+        entropy: String,
+    },
+    #[serde(rename = "game_started")]
+    GameStarted {
+        #[serde(rename = "game_number")]
+        game_number: u32,
+    },
+    #[serde(rename = "chance")]
+    Chance {
+        #[serde(rename = "outcome")]
+        outcome: String,
+        #[serde(rename = "draw")]
+        draw: Option<Draw>,
+    },
+    #[serde(rename = "moved")]
+    Moved {
+        #[serde(rename = "seat")]
+        seat: Seat,
+        #[serde(rename = "move")]
+        r#move: String,
+        #[serde(rename = "entropy")]
+        entropy: String,
+    },
+    #[serde(rename = "resigned")]
+    Resigned {
+        #[serde(rename = "seat")]
+        seat: Seat,
+        #[serde(rename = "whole_match")]
+        whole_match: bool,
+    },
+    #[serde(rename = "offered")]
+    Offered {
+        #[serde(rename = "seat")]
+        seat: Seat,
+        #[serde(rename = "offer")]
+        offer: OfferKind,
+        #[serde(rename = "value")]
+        value: Option<String>,
+        #[serde(rename = "points")]
+        points: Option<i32>,
+    },
+    #[serde(rename = "offer_answered")]
+    OfferAnswered {
+        #[serde(rename = "seat")]
+        seat: Seat,
+        #[serde(rename = "offer_version")]
+        offer_version: u64,
+        #[serde(rename = "accepted")]
+        accepted: bool,
+    },
+    #[serde(rename = "took_back")]
+    TookBack {
+        #[serde(rename = "to_version")]
+        to_version: u64,
+    },
+    #[serde(rename = "timed_out")]
+    TimedOut {
+        #[serde(rename = "seat")]
+        seat: Seat,
+    },
+    #[serde(rename = "time_given_back")]
+    TimeGivenBack {
+        #[serde(rename = "ms")]
+        ms: Millis,
+    },
+    #[serde(rename = "seat_token_reset")]
+    SeatTokenReset {
+        #[serde(rename = "seat")]
+        seat: Seat,
+    },
+    #[serde(rename = "game_ended")]
+    GameEnded {
+        #[serde(rename = "game_number")]
+        game_number: u32,
+        #[serde(rename = "winners")]
+        winners: Vec<Seat>,
+        #[serde(rename = "points")]
+        points: Vec<i32>,
+        #[serde(rename = "reason")]
+        reason: String,
+    },
+    #[serde(rename = "finished")]
+    Finished {
+        #[serde(rename = "winners")]
+        winners: Vec<Seat>,
+        #[serde(rename = "dice_seed")]
+        dice_seed: Option<String>,
+    },
+    #[serde(rename = "aborted")]
+    Aborted {
+        #[serde(rename = "reason")]
+        reason: String,
+        #[serde(rename = "dice_seed")]
+        dice_seed: Option<String>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Draw {
+    #[serde(rename = "number")]
+    pub number: u64,
+    #[serde(rename = "range")]
+    pub range: u64,
+    #[serde(rename = "value")]
+    pub value: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum OfferKind {
+    #[serde(rename = "draw")]
+    Draw,
+    #[serde(rename = "takeback")]
+    Takeback,
+    #[serde(rename = "concession")]
+    Concession,
+}

@@ -1,0 +1,263 @@
+//! Makes an ended session of a file.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use parlor_core::error::{Quoted, Reason, Result};
+use parlor_core::limits::POSITION_CHARS;
+use parlor_core::referee::{
+    Command, Entropy, History, ImportedStep, SeatSpec, SessionConfig, Table, TokenHash,
+    check_match_format, rules_refusal,
+};
+use parlor_core::registry::{Registry, game_id};
+use parlor_core::rules::{
+    MatchFormat, Options, Rules, RulesError, Setup, Transcript, TranscriptGame, TranscriptStep,
+};
+use parlor_core::text_file;
+use parlor_core::time::Timestamp;
+use serde_bytes::ByteArray;
+
+use super::format::{Record, SeatEntry};
+use super::replayer::{NO_TOKEN, Replayer, as_file_error};
+use super::{JSON, format_name, invalid, own_format};
+
+/// The most that the ABI lets a game be given to read.
+const MAX_OWN_FORMAT_BYTES: usize = 1024 * 1024;
+
+pub struct File<'a> {
+    /// Empty if the file must tell.
+    pub game: &'a str,
+    pub format: &'a str,
+    pub data: &'a [u8],
+}
+
+#[derive(Clone, Copy)]
+pub struct ImportLimits {
+    pub name_chars: usize,
+    pub events: u64,
+}
+
+/// The parts of an imported session that come from the caller and the engine, not from the file.
+#[derive(Default)]
+pub struct Ownership {
+    pub id: String,
+    pub tenant: String,
+    pub public: bool,
+    pub labels: BTreeMap<String, String>,
+    pub salt: ByteArray<16>,
+    pub owner: TokenHash,
+    pub now: Timestamp,
+}
+
+/// What every kind of file says before its first move.
+pub(super) struct FileHeader {
+    pub rules_version: u32,
+    pub seats: Vec<SeatEntry>,
+    pub options: Options,
+    pub position: String,
+    pub format: Option<MatchFormat>,
+}
+
+pub struct Imported {
+    pub history: History,
+    pub table: Arc<Table>,
+    pub warnings: Vec<String>,
+}
+
+struct Import<'a> {
+    replayer: Replayer,
+    now: Timestamp,
+    warnings: &'a mut Vec<String>,
+}
+
+pub async fn import(
+    file: File<'_>,
+    ownership: Ownership,
+    games: &Registry,
+    limits: ImportLimits,
+) -> Result<Imported> {
+    let text = text_file::decode(file.data);
+    if text.trim().is_empty() {
+        return Err(invalid("the file is empty"));
+    }
+    let format = format_name(file.format);
+    let mut warnings = Vec::new();
+    let mut import = if format == JSON || format.is_empty() && text.trim_start().starts_with('{') {
+        let record = Record::parse(&text)?;
+        let rules = record.rules(games)?;
+        if !file.game.trim().is_empty() && game_id(file.game) != record.game_id() {
+            let (asked, found) = (Quoted(file.game), Quoted(record.game_id()));
+            return Err(invalid(format!("the file is a record of {found}, not of {asked}")));
+        }
+        let file_header = record.file_header();
+        let mut import = Import::open(file_header, ownership, rules, limits, &mut warnings).await?;
+        for (version, entry) in (1..).zip(&record.events) {
+            import.replayer.expect(&record.header, version, &entry.kind, import.now).await?;
+        }
+        if !import.replayer.table.session.status.has_ended() {
+            import.warnings.push("the record stops before the session's end".into());
+        }
+        import
+    } else {
+        let (rules, transcript) = read_own_format(file.game, &format, text, games).await?;
+        let rules_version = rules.description().newest_version();
+        let Transcript { names, format, options, position, games, warnings: own, .. } = transcript;
+        warnings = own;
+        let seats =
+            names.into_iter().map(|name| SeatEntry { name, open: false, bot: None }).collect();
+        let file_header = FileHeader { rules_version, seats, options, position, format };
+        let mut import = Import::open(file_header, ownership, rules, limits, &mut warnings).await?;
+        for (number, game) in (1..).zip(games) {
+            import.play(number, game).await?;
+        }
+        import
+    };
+    import.close().await?;
+    let Replayer { history, table, .. } = import.replayer;
+    Ok(Imported { history, table, warnings })
+}
+
+async fn read_own_format(
+    game: &str,
+    format: &str,
+    text: String,
+    games: &Registry,
+) -> Result<(Arc<dyn Rules>, Transcript)> {
+    let mut readers = games.offered();
+    readers.retain(|rules| {
+        rules.description().record_formats.iter().any(|own| format.is_empty() || own == format)
+    });
+    let rules = match &readers[..] {
+        [only] if game.trim().is_empty() => only.clone(),
+        [] if game.trim().is_empty() => {
+            return Err(
+                Reason::InvalidField.because(format!("no game has the format {}", Quoted(format)))
+            );
+        }
+        _ => games.newest(game)?,
+    };
+    let game = rules.description();
+    let format = match &game.record_formats[..] {
+        [] if format.is_empty() => return Err(invalid(format!("{} reads only json", game.id))),
+        [first, ..] if format.is_empty() => first,
+        _ => own_format(game, format)?,
+    };
+    if text.len() > MAX_OWN_FORMAT_BYTES {
+        let why = format!("a {format} file may have at most {MAX_OWN_FORMAT_BYTES} bytes");
+        return Err(Reason::LimitExceeded.because(why));
+    }
+    let transcript = rules.read_record(format, text).await.map_err(|error| {
+        if let RulesError::Setup(why) = error { invalid(why) } else { rules_refusal(game, error) }
+    })?;
+    Ok((rules, transcript))
+}
+
+impl FileHeader {
+    pub(super) fn into_config(
+        self,
+        from: Ownership,
+        rules: &Arc<dyn Rules>,
+    ) -> Result<SessionConfig> {
+        let game = rules.description();
+        if self.seats.is_empty() || self.position.chars().count() > POSITION_CHARS {
+            return Err(invalid("it has no seats, or too long a position"));
+        }
+        self.format.map_or(Ok(()), check_match_format)?;
+        let setup = Setup::checked(game, self.seats.len(), &self.options, self.position)?;
+        let seat = |SeatEntry { name, open, bot }| SeatSpec {
+            name,
+            player_id: String::new(),
+            token: (!open && bot.is_none()).then_some(NO_TOKEN),
+            bot,
+        };
+        Ok(SessionConfig {
+            id: from.id,
+            tenant: from.tenant,
+            game: game.id.clone(),
+            setup: Setup { rules_version: self.rules_version, ..setup },
+            format: self.format,
+            clock: None,
+            seats: self.seats.into_iter().map(seat).collect(),
+            public: from.public,
+            labels: from.labels,
+            seed: None,
+            salt: from.salt,
+            owner: from.owner,
+            invite: None,
+        })
+    }
+}
+
+impl<'a> Import<'a> {
+    async fn open(
+        mut file_header: FileHeader,
+        ownership: Ownership,
+        rules: Arc<dyn Rules>,
+        limits: ImportLimits,
+        warnings: &'a mut Vec<String>,
+    ) -> Result<Self> {
+        for (seat, SeatEntry { name, .. }) in file_header.seats.iter_mut().enumerate() {
+            let letters = name.trim().chars().filter(|letter| !letter.is_control());
+            let cleaned: String = letters.take(limits.name_chars).collect();
+            if cleaned != name.trim() {
+                warnings.push(format!("seat {seat}'s name was cut to {}", Quoted(&cleaned)));
+            }
+            *name = cleaned;
+        }
+        let (now, in_header) = (ownership.now, |refusal| as_file_error("the heading", refusal));
+        let config = file_header.into_config(ownership, &rules).map_err(in_header)?;
+        let replayer = Replayer::open(config, rules, now, limits.events).await;
+        Ok(Self { replayer: replayer.map_err(in_header)?, now, warnings })
+    }
+
+    async fn play(&mut self, number: usize, game: TranscriptGame) -> Result<()> {
+        let location = match game.steps.first() {
+            Some(first) => format!("line {}, game {number}", first.line),
+            None => format!("game {number}"),
+        };
+        if number > 1 {
+            self.run(&location, Command::Imported(ImportedStep::NextGame)).await?;
+        }
+        let mut last_line = 0;
+        for TranscriptStep { line, seat, text } in game.steps {
+            let location = format!("line {line}, {}", Quoted(&text));
+            let command = match seat {
+                Some(seat) => {
+                    Command::Move { seat, text, expected_version: None, entropy: Entropy::new() }
+                }
+                None => Command::Imported(ImportedStep::Chance(text)),
+            };
+            self.run(&location, command).await?;
+            last_line = line;
+        }
+        let Some(written) = game.result else { return Ok(()) };
+        match self.replayer.table.session.results.get(number - 1) {
+            None => self.run(&location, Command::Imported(ImportedStep::Ending(written))).await,
+            Some(played) if played.winners != written.winners => Err(invalid(format!(
+                "line {last_line}: the moves of game {number} give another winner than the file names"
+            ))),
+            Some(played) if played.points != written.points => {
+                self.warnings.push(format!(
+                    "game {number} is worth {:?} by the rules, where the file has {:?}",
+                    played.points, written.points
+                ));
+                Ok(())
+            }
+            Some(_) => Ok(()),
+        }
+    }
+
+    /// Nobody holds its seats, so a session that the file leaves unfinished is called off.
+    async fn close(&mut self) -> Result<()> {
+        if self.replayer.table.session.status.has_ended() {
+            return Ok(());
+        }
+        let reason = "the file stops before the end".to_owned();
+        self.run("the end", Command::Abort { reason }).await
+    }
+
+    async fn run(&mut self, location: &str, command: Command) -> Result<()> {
+        let outcome = self.replayer.run(command, self.now).await;
+        outcome.map_err(|refusal| as_file_error(location, refusal))
+    }
+}

@@ -1,0 +1,97 @@
+//! A record as text: reading it, writing it, and the checks that chain its events.
+
+use std::fmt;
+
+use data_encoding::HEXLOWER;
+use parlor_core::digest::FieldHasher;
+use parlor_core::error::{Quoted, Refusal, Result};
+use serde::de::{Error, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::format::{Entry, FORMAT, Header, Record};
+use super::invalid;
+
+impl Record {
+    /// Reads a file in UTF-8, UTF-16 or Latin-1.
+    pub fn read(file: &[u8]) -> Result<Self> {
+        Self::parse(&parlor_core::text_file::decode(file))
+    }
+
+    pub(super) fn parse(text: &str) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Events {
+            #[serde(rename = "events", deserialize_with = "numbered")]
+            events: Vec<Entry>,
+        }
+        let header: Header = serde_json::from_str(text).map_err(unreadable)?;
+        if header.format != FORMAT {
+            let format = Quoted(&header.format);
+            return Err(invalid(format!("its format is {format}, and this engine reads {FORMAT}")));
+        }
+        let Events { events } = serde_json::from_str(text).map_err(unreadable)?;
+        Ok(Self { header, events })
+    }
+
+    pub fn game_id(&self) -> &str {
+        &self.header.game_id
+    }
+
+    /// In hexadecimal. An imported session has none.
+    pub fn commitment(&self) -> Option<&str> {
+        self.header.dice_commitment.as_deref()
+    }
+
+    /// One event to a line, which suits both people and `diff`.
+    pub(super) fn write(&self) -> String {
+        let header = serde_json::to_string_pretty(&self.header).unwrap_or_default();
+        let header = header.trim_end_matches('}').trim_end();
+        let events: Vec<String> = self.events.iter().map(compact_json).collect();
+        format!("{header},\n  \"events\": [\n    {}\n  ]\n}}\n", events.join(",\n    "))
+    }
+
+    /// What each entry's `check` should be.
+    pub(super) fn checks(&self) -> Vec<String> {
+        let mut check = compact_json(&self.header);
+        let next = |entry: &Entry| {
+            let chained = FieldHasher::new("record/1").with(&check).with(&entry.time);
+            check = HEXLOWER.encode(&chained.with(compact_json(&entry.kind)).finish::<8>());
+            check.clone()
+        };
+        self.events.iter().map(next).collect()
+    }
+}
+
+/// Reads one event at a time, so that an error can name it and stops the reading.
+fn numbered<'de, D: Deserializer<'de>>(events: D) -> Result<Vec<Entry>, D::Error> {
+    struct Numbered;
+    impl<'de> Visitor<'de> for Numbered {
+        type Value = Vec<Entry>;
+
+        fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+            formatter.write_str("a list of events")
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Vec<Entry>, A::Error> {
+            let mut events = Vec::new();
+            loop {
+                let version = events.len() + 1;
+                let named = |error| A::Error::custom(format_args!("event {version}: {error}"));
+                match list.next_element().map_err(named)? {
+                    Some(event) => events.push(event),
+                    None => return Ok(events),
+                }
+            }
+        }
+    }
+    events.deserialize_seq(Numbered)
+}
+
+/// The parser's message may quote the file.
+fn unreadable(error: serde_json::Error) -> Refusal {
+    let why: String = error.to_string().chars().take(400).collect();
+    invalid(format!("it is not a Parlor record: {}", why.replace(char::is_control, "?")))
+}
+
+pub(super) fn compact_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default()
+}

@@ -1,0 +1,189 @@
+//! Gives the referee the commands that a file implies, and keeps the events that come of them.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use data_encoding::HEXLOWER_PERMISSIVE;
+use parlor_core::error::{Limit, Reason, Refusal, Result};
+use parlor_core::referee::{
+    self, AppliedEvent, Command, Context, Entropy, History, ImportedStep, MAX_ENTROPY_BYTES, NoLog,
+    OfferRequest, SessionConfig, Table, TokenHash,
+};
+use parlor_core::rules::{GameResult, MAX_SEATS, Rules};
+use parlor_core::time::Timestamp;
+
+use super::format::{Header, Kind, OfferKind};
+use super::json::compact_json;
+use super::{at_event, invalid};
+
+/// The seats of a replayed session have no players. No token has this hash.
+pub const NO_TOKEN: TokenHash = TokenHash::new([0; 32]);
+
+pub struct Replayer {
+    pub table: Arc<Table>,
+    pub history: History,
+    rules: Result<Arc<dyn Rules>>,
+    max_events: u64,
+    /// Events of the referee's that the file has yet to show.
+    unmatched: VecDeque<Kind>,
+}
+
+impl Replayer {
+    pub async fn open(
+        config: SessionConfig,
+        rules: Arc<dyn Rules>,
+        now: Timestamp,
+        max_events: u64,
+    ) -> Result<Self> {
+        let rules = Ok(rules);
+        let context = Context { rules: &rules, log: &NoLog, now, max_events };
+        let mut events = referee::open(config, &context).await?.into_iter();
+        let AppliedEvent { event, table, .. } =
+            events.next().ok_or_else(|| invalid("it is empty"))?;
+        let (history, unmatched) = (History::new(vec![(now, event)])?, [Kind::Created].into());
+        let mut replayer = Self { table, history, rules, max_events, unmatched };
+        replayer.keep(events);
+        Ok(replayer)
+    }
+
+    pub async fn run(&mut self, command: Command, now: Timestamp) -> Result<()> {
+        // A replay never has to wait, so it must give way by itself.
+        tokio::task::coop::consume_budget().await;
+        if self.table.session.version >= self.max_events.saturating_add(MAX_SEATS as u64) {
+            let why = format!("it has over {} events", self.max_events);
+            return Err(Reason::LimitExceeded.because(why).with_limit(Limit::SessionEvents));
+        }
+        let max_events = self.max_events;
+        let context = Context { rules: &self.rules, log: &self.history, now, max_events };
+        let events = referee::judge(&self.table, command, &context).await?;
+        self.unmatched.clear();
+        self.keep(events);
+        Ok(())
+    }
+
+    /// Plays an event of a record, and checks that the referee comes to the same one.
+    pub async fn expect(
+        &mut self,
+        header: &Header,
+        version: u64,
+        kind: &Kind,
+        now: Timestamp,
+    ) -> Result<()> {
+        let location = format!("event {version}");
+        if self.unmatched.is_empty() {
+            let command =
+                command_for(kind, header.imported).map_err(|why| at_event(version, why))?;
+            self.run(command, now).await.map_err(|refusal| as_file_error(&location, refusal))?;
+        }
+        let has_dice = !self.table.session.config.is_imported();
+        let written = if has_dice { kind.clone() } else { kind.clone().without_dice() };
+        match self.unmatched.pop_front() {
+            Some(played) if played == written => Ok(()),
+            played => {
+                let (written, played) = (compact_json(&written), compact_json(&played));
+                Err(at_event(
+                    version,
+                    format!("the file has {written:.500}, but a replay gives {played}"),
+                ))
+            }
+        }
+    }
+
+    /// Whether the last command led to events that the record does not show.
+    pub fn is_ahead(&self) -> bool {
+        !self.unmatched.is_empty()
+    }
+
+    fn keep(&mut self, events: impl IntoIterator<Item = AppliedEvent>) {
+        for applied in events {
+            self.history.push(&applied);
+            self.unmatched.push_back(Kind::of(&applied.event, &applied.table.session));
+            self.table = applied.table;
+        }
+    }
+}
+
+/// What the referee refuses is the file's fault, unless the engine or the game has failed.
+pub fn as_file_error(location: &str, refusal: Refusal) -> Refusal {
+    use Reason::{EngineFault, LimitExceeded, PluginFault, RulesUnavailable};
+    let is_kept =
+        matches!(refusal.reason, EngineFault | LimitExceeded | PluginFault | RulesUnavailable);
+    let reason = if is_kept { refusal.reason } else { Reason::InvalidRecord };
+    Refusal { reason, message: format!("{location}: {}", refusal.message), ..refusal }
+}
+
+/// The command that gives an event which follows from no earlier command.
+fn command_for(kind: &Kind, was_imported: bool) -> Result<Command, &'static str> {
+    let expected_version = None;
+    Ok(match kind.clone() {
+        Kind::Joined { name, entropy, .. } => {
+            Command::Join { name: checked_text(name)?, token: NO_TOKEN, entropy: bytes(&entropy)? }
+        }
+        Kind::Moved { seat, r#move, entropy } => Command::Move {
+            seat,
+            text: checked_text(r#move)?,
+            expected_version,
+            entropy: bytes(&entropy)?,
+        },
+        Kind::Resigned { seat, whole_match } => {
+            Command::Resign { seat, game_number: None, whole_match }
+        }
+        Kind::Offered { seat, offer, value, .. } => {
+            let request = match offer {
+                OfferKind::Draw => OfferRequest::Draw,
+                OfferKind::Takeback => OfferRequest::Takeback,
+                OfferKind::Concession => {
+                    OfferRequest::Concession { value: value.unwrap_or_default() }
+                }
+            };
+            Command::Offer { seat, request, expected_version }
+        }
+        Kind::OfferAnswered { seat, offer_version, accepted } => {
+            Command::Answer { seat, offer: offer_version, accept: accepted }
+        }
+        Kind::TimedOut { seat } => Command::TimeOut { seat },
+        Kind::TimeGivenBack { ms } if ms > 0 => Command::GiveBack { time: ms },
+        Kind::SeatTokenReset { seat } => Command::ResetToken { seat, token: NO_TOKEN },
+        Kind::Aborted { reason, .. } => Command::Abort { reason: checked_text(reason)? },
+        Kind::GameStarted { .. } => Command::Imported(ImportedStep::NextGame),
+        Kind::Chance { outcome, .. } => {
+            Command::Imported(ImportedStep::Chance(checked_text(outcome)?))
+        }
+        // Only a game's own format can end a game with no offer or resignation to show for it.
+        Kind::GameEnded { winners, points, reason, .. } if was_imported => {
+            if (0..)
+                .zip(&points)
+                .any(|(seat, points)| points.signum() != i32::from(winners.contains(&seat)))
+            {
+                return Err("each winner must score, and nobody else");
+            }
+            let winners = winners.into_iter().filter(|&seat| seat < MAX_SEATS).collect();
+            Command::Imported(ImportedStep::Ending(GameResult {
+                winners,
+                points,
+                reason: checked_text(reason)?,
+            }))
+        }
+        Kind::Created
+        | Kind::GameEnded { .. }
+        | Kind::TookBack { .. }
+        | Kind::TimeGivenBack { .. }
+        | Kind::Finished { .. } => {
+            return Err("nothing before it leads to this");
+        }
+    })
+}
+
+/// A file may hold no text that a call could not have sent.
+fn checked_text(text: String) -> Result<String, &'static str> {
+    if text.chars().count() > parlor_core::limits::NOTE_CHARS || text.contains(char::is_control) {
+        return Err("a text is too long, or holds a control character");
+    }
+    Ok(text)
+}
+
+fn bytes(hex: &str) -> Result<Entropy, &'static str> {
+    let bytes = HEXLOWER_PERMISSIVE.decode(hex.as_bytes()).ok();
+    let bytes = bytes.filter(|bytes| bytes.len() <= MAX_ENTROPY_BYTES);
+    bytes.map(Entropy::from).ok_or("entropy must be at most 64 bytes in hexadecimal")
+}

@@ -1,0 +1,146 @@
+//! Between the referee's types and the record's.
+
+use std::time::{Duration, UNIX_EPOCH};
+
+use data_encoding::HEXLOWER;
+use parlor_core::referee::{Event, Proposal, Session, TimeControl};
+use parlor_core::rules::MatchFormat;
+use parlor_core::time::Timestamp;
+
+use super::format::{Clock, Draw, FORMAT, Format, Header, Kind, OfferKind, SeatEntry};
+
+impl Header {
+    pub(super) fn of(session: &Session) -> Self {
+        let config = &session.config;
+        let seats = session.players.iter().zip(&config.seats);
+        Self {
+            format: FORMAT.into(),
+            session_id: config.id.clone(),
+            game_id: config.game.clone(),
+            rules_version: config.setup.rules_version,
+            options: config.setup.options.clone(),
+            position: config.setup.position.clone(),
+            seats: seats
+                .map(|(player, spec)| SeatEntry {
+                    name: player.name.clone(),
+                    open: spec.is_open(),
+                    bot: spec.bot,
+                })
+                .collect(),
+            r#match: config.format.map(|format| match format {
+                MatchFormat::BestOf(games) => Format::BestOf(games),
+                MatchFormat::Points(points) => Format::Points(points),
+                MatchFormat::Games(games) => Format::Games(games),
+            }),
+            clock: config.clock.map(|control| Clock {
+                initial_ms: control.initial,
+                increment_ms: control.increment,
+                delay_ms: control.delay,
+                per_move_ms: control.per_move,
+            }),
+            imported: config.is_imported(),
+            dice_commitment: session.commitment.map(|commitment| HEXLOWER.encode(&commitment)),
+        }
+    }
+
+    pub(super) fn match_format(&self) -> Option<MatchFormat> {
+        self.r#match.map(|format| match format {
+            Format::BestOf(games) => MatchFormat::BestOf(games),
+            Format::Points(points) => MatchFormat::Points(points),
+            Format::Games(games) => MatchFormat::Games(games),
+        })
+    }
+
+    pub(super) fn time_control(&self) -> Option<TimeControl> {
+        self.clock.map(|clock| TimeControl {
+            initial: clock.initial_ms,
+            increment: clock.increment_ms,
+            delay: clock.delay_ms,
+            per_move: clock.per_move_ms,
+        })
+    }
+}
+
+impl Kind {
+    /// With nothing hidden. `session` is as of the event.
+    pub(super) fn of(event: &Event, session: &Session) -> Self {
+        let game_number = session.game_number;
+        let dice_seed = || session.config.seed.as_ref().map(|seed| HEXLOWER.encode(seed.reveal()));
+        match event.clone() {
+            Event::Created(_) => Self::Created,
+            Event::Joined { seat, name, entropy, .. } => {
+                Self::Joined { seat, name, entropy: HEXLOWER.encode(&entropy) }
+            }
+            Event::GameStarted { .. } => Self::GameStarted { game_number },
+            Event::Chance { draw, text, .. } => {
+                let number = session.draws - 1;
+                let draw = draw.map(|it| Draw { number, range: it.range, value: Some(it.value) });
+                Self::Chance { outcome: text, draw }
+            }
+            Event::Moved { seat, text, entropy, .. } => {
+                Self::Moved { seat, r#move: text, entropy: HEXLOWER.encode(&entropy) }
+            }
+            Event::Resigned { seat, whole_match, .. } => Self::Resigned { seat, whole_match },
+            Event::Offered { seat, proposal } => {
+                let (offer, value, points) = match proposal {
+                    Proposal::Draw => (OfferKind::Draw, None, None),
+                    Proposal::Takeback => (OfferKind::Takeback, None, None),
+                    Proposal::Concession { value, points } => {
+                        (OfferKind::Concession, Some(value), Some(points))
+                    }
+                };
+                Self::Offered { seat, offer, value, points }
+            }
+            Event::Answered { seat, offer, accepted } => {
+                Self::OfferAnswered { seat, offer_version: offer, accepted }
+            }
+            Event::TookBack { to, .. } => Self::TookBack { to_version: to },
+            Event::TimedOut { seat, .. } => Self::TimedOut { seat },
+            Event::TimeGivenBack { time } => Self::TimeGivenBack { ms: time },
+            Event::TokenReset { seat, .. } => Self::SeatTokenReset { seat },
+            Event::GameEnded { result, .. } => Self::GameEnded {
+                game_number,
+                winners: result.winners.iter().collect(),
+                points: result.points,
+                reason: result.reason,
+            },
+            Event::Finished { winners, .. } => {
+                Self::Finished { winners: winners.iter().collect(), dice_seed: dice_seed() }
+            }
+            Event::Aborted { reason, .. } => Self::Aborted { reason, dice_seed: dice_seed() },
+        }
+    }
+
+    /// As it would be in a session whose dice were thrown elsewhere.
+    pub(super) fn without_dice(mut self) -> Self {
+        match &mut self {
+            Self::Chance { draw, .. } => *draw = None,
+            Self::Finished { dice_seed, .. } | Self::Aborted { dice_seed, .. } => *dice_seed = None,
+            Self::Created
+            | Self::Joined { .. }
+            | Self::GameStarted { .. }
+            | Self::Moved { .. }
+            | Self::Resigned { .. }
+            | Self::Offered { .. }
+            | Self::OfferAnswered { .. }
+            | Self::TookBack { .. }
+            | Self::TimedOut { .. }
+            | Self::TimeGivenBack { .. }
+            | Self::SeatTokenReset { .. }
+            | Self::GameEnded { .. } => {}
+        }
+        self
+    }
+}
+
+pub(super) fn write_time(time: Timestamp) -> String {
+    /// The last that RFC 3339 can write.
+    const YEAR_10000: i64 = 253_402_300_800_000;
+    let since_1970 = Duration::from_millis(time.0.clamp(0, YEAR_10000 - 1) as u64);
+    humantime::format_rfc3339_millis(UNIX_EPOCH + since_1970).to_string()
+}
+
+pub(super) fn read_time(text: &str) -> Option<Timestamp> {
+    let since_1970 = humantime::parse_rfc3339(text).ok()?.duration_since(UNIX_EPOCH).ok()?;
+    Some(Timestamp(0).after(since_1970))
+}

@@ -1,0 +1,177 @@
+//! Checks a record offline: the commitment, every draw, every move, the clocks and the results.
+
+use std::sync::Arc;
+
+use data_encoding::HEXLOWER_PERMISSIVE;
+use parlor_core::error::{Reason, Result};
+use parlor_core::referee::Seed;
+use parlor_core::registry::Registry;
+use parlor_core::rules::Rules;
+use parlor_core::time::Timestamp;
+
+use super::format::{Kind, Record};
+use super::import::{FileHeader, Ownership};
+use super::replayer::{Replayer, as_file_error};
+use super::translate::read_time;
+use super::{at_event, invalid};
+
+pub struct Verified {
+    pub events: usize,
+    pub dice: Dice,
+}
+
+pub enum Dice {
+    Checked {
+        commitment: String,
+        draws: usize,
+        /// The engine could have chosen these, by its choice of seed.
+        before_entropy: usize,
+    },
+    /// The session was imported.
+    ThrownElsewhere,
+    /// The record stops before the event that reveals the seed.
+    SeedNotRevealed,
+    /// So does this one, and until then it hides too much to be replayed.
+    Secret,
+}
+
+impl Record {
+    /// A refusal names the first event that is wrong.
+    pub async fn verify(&self, games: &Registry) -> Result<Verified> {
+        let rules = self.rules(games)?;
+        let seed = self.seed()?;
+        if seed.is_none() && !self.header.imported && rules.description().hidden {
+            return Ok(Verified { events: self.events.len(), dice: Dice::Secret });
+        }
+        let in_header = |refusal| as_file_error("event 1", refusal);
+        let ownership = Ownership { id: self.header.session_id.clone(), ..Ownership::default() };
+        let mut config = self.file_header().into_config(ownership, &rules).map_err(in_header)?;
+        config.clock = self.header.time_control();
+        config.seed.clone_from(&seed);
+
+        let time_of = |version: u64, text: &str| {
+            read_time(text).ok_or_else(|| at_event(version, "its time is unreadable"))
+        };
+        let began = time_of(1, self.events.first().map_or("", |first| &first.time))?;
+        let mut replayer =
+            Replayer::open(config, rules, began, u64::MAX).await.map_err(in_header)?;
+        for ((version, entry), check) in (1..).zip(&self.events).zip(self.checks()) {
+            if entry.version != version {
+                return Err(at_event(version, format!("it is numbered {}", entry.version)));
+            }
+            let time = time_of(version, &entry.time)?;
+            check_time(&replayer, &entry.kind, time).map_err(|why| at_event(version, why))?;
+            replayer.expect(&self.header, version, &entry.kind, time).await?;
+            if entry.check != check {
+                let part = if version == 1 { "it or the heading" } else { "it" };
+                return Err(at_event(version, format!("{part} was changed: its check is wrong")));
+            }
+        }
+        if replayer.is_ahead() {
+            return Err(at_event(self.events.len() as u64 + 1, "it is missing"));
+        }
+        let dice = match (seed, self.header.dice_commitment.clone()) {
+            (Some(_), Some(commitment)) => self.checked_dice(commitment),
+            _ if self.header.imported => Dice::ThrownElsewhere,
+            _ => Dice::SeedNotRevealed,
+        };
+        Ok(Verified { events: self.events.len(), dice })
+    }
+
+    /// The seed that the last event reveals, once it has met the commitment.
+    fn seed(&self) -> Result<Option<Seed>> {
+        let version = self.events.len() as u64;
+        let last = self.events.last().filter(|_| !self.header.imported).map(|last| &last.kind);
+        let Some(
+            Kind::Finished { dice_seed: revealed, .. } | Kind::Aborted { dice_seed: revealed, .. },
+        ) = last
+        else {
+            return Ok(None);
+        };
+        let hex =
+            |text: &Option<String>| HEXLOWER_PERMISSIVE.decode(text.as_ref()?.as_bytes()).ok();
+        let seed = hex(revealed).and_then(|bytes| bytes.try_into().ok()).map(Seed::new);
+        let seed =
+            seed.ok_or_else(|| at_event(version, "dice_seed is not 32 bytes in hexadecimal"))?;
+        if hex(&self.header.dice_commitment)
+            != Some(seed.commitment(&self.header.session_id).into())
+        {
+            return Err(at_event(version, "the seed does not match the commitment"));
+        }
+        Ok(Some(seed))
+    }
+
+    fn checked_dice(&self, commitment: String) -> Dice {
+        let kinds = || self.events.iter().map(|entry| &entry.kind);
+        let is_draw = |kind: &&Kind| matches!(kind, Kind::Chance { .. });
+        let adds_nothing = |kind: &&Kind| match kind {
+            Kind::Joined { entropy, .. } | Kind::Moved { entropy, .. } => entropy.is_empty(),
+            Kind::Created
+            | Kind::GameStarted { .. }
+            | Kind::Chance { .. }
+            | Kind::Resigned { .. }
+            | Kind::Offered { .. }
+            | Kind::OfferAnswered { .. }
+            | Kind::TookBack { .. }
+            | Kind::TimedOut { .. }
+            | Kind::TimeGivenBack { .. }
+            | Kind::SeatTokenReset { .. }
+            | Kind::GameEnded { .. }
+            | Kind::Finished { .. }
+            | Kind::Aborted { .. } => true,
+        };
+        let before_entropy = kinds().take_while(adds_nothing).filter(is_draw).count();
+        Dice::Checked { commitment, draws: kinds().filter(is_draw).count(), before_entropy }
+    }
+
+    pub(super) fn rules(&self, games: &Registry) -> Result<Arc<dyn Rules>> {
+        let id = games.newest(&self.header.game_id)?.description().id.clone();
+        // Trying again will not bring the rules, as it may for a stored session.
+        games.version(&id, self.header.rules_version).map_err(|refusal| {
+            if refusal.reason == Reason::RulesUnavailable {
+                invalid(refusal.message)
+            } else {
+                refusal
+            }
+        })
+    }
+
+    pub(super) fn file_header(&self) -> FileHeader {
+        let header = &self.header;
+        FileHeader {
+            rules_version: header.rules_version,
+            seats: header.seats.clone(),
+            options: header.options.clone(),
+            position: header.position.clone(),
+            format: header.match_format(),
+        }
+    }
+}
+
+/// The referee does not check an event's time. In live play that is needless, since timeouts are
+/// applied before each command.
+fn check_time(replayer: &Replayer, kind: &Kind, time: Timestamp) -> Result<(), &'static str> {
+    let session = &replayer.table.session;
+    match kind {
+        _ if replayer.is_ahead() && time != session.updated => {
+            Err("its time is not that of the event which caused it")
+        }
+        _ if time < session.updated => Err("its time is before the previous event's"),
+        Kind::TimedOut { .. } | Kind::TimeGivenBack { .. } | Kind::Aborted { .. } => Ok(()),
+        Kind::Created
+        | Kind::Joined { .. }
+        | Kind::GameStarted { .. }
+        | Kind::Chance { .. }
+        | Kind::Moved { .. }
+        | Kind::Resigned { .. }
+        | Kind::Offered { .. }
+        | Kind::OfferAnswered { .. }
+        | Kind::TookBack { .. }
+        | Kind::SeatTokenReset { .. }
+        | Kind::GameEnded { .. }
+        | Kind::Finished { .. } => {
+            let is_late = session.first_deadline().is_some_and(|deadline| deadline <= time);
+            if is_late && !replayer.is_ahead() { Err("a flag had fallen by then") } else { Ok(()) }
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Has a game draw its board, as text or as a scene. These parts of a view are made only on request.
+
+use parlor_core::error::Result;
+use parlor_core::referee::{Board, Table, rules_refusal};
+use parlor_core::rules::{DrawnScene, RulesError, SceneRequest, Viewer};
+
+use crate::Role;
+use crate::stored::LogReader;
+
+pub struct Renderer {
+    logs: LogReader,
+}
+
+impl Renderer {
+    pub(crate) fn new(logs: LogReader) -> Self {
+        Self { logs }
+    }
+
+    /// Returns `None` before play begins, and if the game's rules are missing.
+    pub async fn board<'a>(&self, table: &'a Table, role: Role) -> Option<ViewedBoard<'a>> {
+        let board = match (&table.board, &table.views) {
+            // An ended session is loaded without its game's state, so the game must be replayed.
+            (None, Some(_)) => {
+                let replay = self.logs.replay(&table.session.config.id, table.session.version);
+                Box::pin(replay).await.ok()?.board.clone()
+            }
+            (board, _) => board.clone(),
+        };
+        Some(ViewedBoard { table, board: board?, role })
+    }
+}
+
+/// A game's state, ready to be drawn for one viewer.
+pub struct ViewedBoard<'a> {
+    table: &'a Table,
+    board: Board,
+    role: Role,
+}
+
+impl ViewedBoard<'_> {
+    /// Empty if the game fails.
+    pub async fn text(&self) -> String {
+        let text = self.board.rules.render_text(self.board.state.clone(), self.viewer());
+        self.log_failure(text.await)
+    }
+
+    /// `None` if the game has no scene, or fails.
+    pub async fn scene(&self) -> Option<DrawnScene> {
+        self.log_failure(self.draw_scene(&[]).await)
+    }
+
+    /// The scene once the viewer has picked these cells.
+    pub async fn scene_after(&self, picks: &[String]) -> Result<Option<DrawnScene>> {
+        let scene = self.draw_scene(picks).await;
+        scene.map_err(|error| rules_refusal(self.board.rules.description(), error))
+    }
+
+    async fn draw_scene(&self, picks: &[String]) -> Result<Option<DrawnScene>, RulesError> {
+        let Board { rules, state, recent } = &self.board;
+        let is_to_move = self.role.seat().is_some_and(|it| self.table.session.to_move.contains(it));
+        let request = SceneRequest { viewer: self.viewer(), is_to_move, picks };
+        rules.draw_scene(state, recent, request).await
+    }
+
+    fn viewer(&self) -> Viewer {
+        self.role.seat().map_or(Viewer::Spectator, Viewer::Seat)
+    }
+
+    /// The error is not returned, because it would make a stored move look refused.
+    fn log_failure<T: Default>(&self, drawn: Result<T, RulesError>) -> T {
+        drawn.unwrap_or_else(|error| {
+            let refusal = rules_refusal(self.board.rules.description(), error);
+            tracing::error!(session = %self.table.session.config.id, "{refusal}");
+            T::default()
+        })
+    }
+}

@@ -1,0 +1,148 @@
+//! Builds the parts of this crate, and runs their background work.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parlor_core::error::{Refusal, Result};
+use parlor_core::registry::{Registry, StoredSessions};
+use parlor_store::Store;
+
+use crate::bots::{BotQueue, Bots, Hints, SearchPool};
+use crate::commands::Commands;
+use crate::create::Creator;
+use crate::delete::Deleter;
+use crate::feed::Feed;
+use crate::heartbeat::Heartbeat;
+use crate::list::Lister;
+use crate::live::{Committer, LiveSessions};
+use crate::quotas::Quotas;
+use crate::record::Records;
+use crate::render::Renderer;
+use crate::replay_check::ReplayCheck;
+use crate::shutdown::Shutdown;
+use crate::stored::LogReader;
+use crate::timers::Timers;
+use crate::watch::{ReplicaSync, WatcherLimit, Watches};
+use crate::{Config, Credentials, SessionId, SessionView};
+
+const MIN_CLEANUP_INTERVAL: Duration = Duration::from_millis(10);
+const MAX_CLEANUP_INTERVAL: Duration = Duration::from_secs(30);
+
+pub struct Sessions {
+    pub creator: Arc<Creator>,
+    pub commands: Arc<Commands>,
+    pub deleter: Deleter,
+    pub lister: Lister,
+    pub feed: Feed,
+    pub watches: Arc<Watches>,
+    pub renderer: Renderer,
+    pub hints: Hints,
+    pub records: Records,
+    live: Arc<LiveSessions>,
+    heartbeat: Arc<Heartbeat>,
+    timers: Arc<Timers>,
+    bots: Arc<Bots>,
+    replicas: Arc<ReplicaSync>,
+    replay_check: ReplayCheck,
+    shutdown: Shutdown,
+    config: Config,
+}
+
+impl Sessions {
+    pub fn new(config: Config, store: Arc<dyn Store>, games: Arc<Registry>) -> Self {
+        let shutdown = Shutdown::default();
+        let heartbeat = Arc::new(Heartbeat::new(store.clone(), games.clone(), config.outage_after));
+        let logs = LogReader::new(store.clone(), games.clone());
+        let (bot_queue, bots_to_wake) = BotQueue::new();
+        let committer = Committer::new(store.clone(), logs.clone(), bot_queue.clone(), &config);
+        let live = LiveSessions::new(store.clone(), logs.clone(), committer, &heartbeat, &config);
+        let live = Arc::new(live);
+
+        let quotas = Quotas::new(store.clone(), heartbeat.clone(), config.max_tenant_sessions);
+        let creator = Arc::new(Creator::new(store.clone(), games.clone(), live.clone(), quotas));
+        let commands = Arc::new(Commands::new(store.clone(), live.clone()));
+        let replicas = Arc::new(ReplicaSync::new(store.clone(), live.clone()));
+        let watchers = WatcherLimit::new(config.max_watchers);
+        let watches = Watches::new(live.clone(), replicas.clone(), watchers.clone(), &shutdown);
+        let pool = Arc::new(SearchPool::new(config.bot_threads));
+        let bots = Bots::new(store.clone(), live.clone(), commands.clone(), &pool, bots_to_wake);
+        let timers = Timers::new(store.clone(), games.clone(), live.clone(), &heartbeat, bot_queue);
+        let records =
+            Records::new(store.clone(), games.clone(), live.clone(), creator.clone(), &config);
+        Self {
+            creator,
+            commands,
+            deleter: Deleter::new(store.clone(), live.clone(), config.retention),
+            lister: Lister::new(store.clone()),
+            feed: Feed::new(store.clone(), watchers, shutdown.clone()),
+            watches: Arc::new(watches),
+            renderer: Renderer::new(logs),
+            hints: Hints::new(live.clone(), pool, config.max_hint_rate),
+            records,
+            live,
+            heartbeat,
+            timers: Arc::new(timers),
+            bots: Arc::new(bots),
+            replicas,
+            replay_check: ReplayCheck::new(store, games),
+            shutdown,
+            config,
+        }
+    }
+
+    pub async fn get(&self, id: &SessionId, credentials: &Credentials) -> Result<SessionView> {
+        self.live.view(id, credentials).await
+    }
+
+    /// Does the background work, until this future is dropped.
+    pub async fn run(&self) -> Infallible {
+        tokio::select! {
+            never = self.heartbeat.run() => never,
+            never = self.timers.run() => never,
+            never = self.bots.run() => never,
+            never = self.replicas.run() => never,
+            never = self.clean_up() => never,
+        }
+    }
+
+    /// What the plugin loader asks before it replaces or drops a build of a game.
+    pub fn stored(&self) -> &dyn StoredSessions {
+        &self.replay_check
+    }
+
+    /// Whether the last heartbeat reached the store.
+    pub fn is_healthy(&self) -> bool {
+        self.heartbeat.is_healthy()
+    }
+
+    pub fn count_in_memory(&self) -> usize {
+        self.live.cache.len()
+    }
+
+    /// Ends every watch and feed, since the server cannot stop while a stream is open.
+    pub async fn begin_shutdown(&self) {
+        self.shutdown.begin();
+        self.live.cache.drop_watchers().await;
+    }
+
+    /// Waits for the shutdown to begin, and returns the refusal that tells callers so.
+    pub async fn wait_for_shutdown(&self) -> Refusal {
+        self.shutdown.wait().await
+    }
+
+    /// Frees the memory of idle sessions, and deletes the sessions that are past their retention.
+    async fn clean_up(&self) -> Infallible {
+        let Config { idle_timeout, retention, .. } = self.config;
+        let interval = retention.map_or(idle_timeout, |retention| retention.min(idle_timeout));
+        loop {
+            tokio::time::sleep(interval.clamp(MIN_CLEANUP_INTERVAL, MAX_CLEANUP_INTERVAL)).await;
+            self.live.cache.evict_idle(idle_timeout);
+            self.watches.evict_unread_logs();
+            self.hints.evict_idle_rates();
+            if let Err(refusal) = self.deleter.delete_expired().await {
+                tracing::warn!("cannot erase old sessions: {refusal}");
+            }
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! What is stored beside a session's log, so that lists and the feed need not read the log.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use parlor_core::digest::FieldHasher;
+use parlor_core::error::Result;
+use parlor_core::referee::{Session, SessionConfig, Status, TokenHash};
+use parlor_core::rules::{Level, Seats};
+use parlor_core::time::Timestamp;
+use parlor_store::{Hash, Listing, Tag};
+use serde::{Deserialize, Serialize};
+
+use super::encode;
+
+/// It is rewritten whenever one of its fields changes.
+#[derive(Serialize, Deserialize)]
+pub struct Summary {
+    #[serde(rename = "id")]
+    pub id: String,
+    #[serde(rename = "game")]
+    pub game: String,
+    #[serde(rename = "status")]
+    pub status: Status,
+    #[serde(rename = "seats")]
+    pub seats: Vec<SeatSummary>,
+    #[serde(rename = "winners")]
+    pub winners: Seats,
+    #[serde(rename = "public")]
+    pub public: bool,
+    #[serde(rename = "labels")]
+    pub labels: BTreeMap<String, String>,
+    #[serde(rename = "created")]
+    pub created: Timestamp,
+    #[serde(rename = "imported")]
+    pub imported: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SeatSummary {
+    #[serde(rename = "name")]
+    pub name: String,
+    #[serde(rename = "player_id")]
+    pub player_id: String,
+    #[serde(rename = "score")]
+    pub score: i32,
+    #[serde(rename = "open")]
+    pub open: bool,
+    #[serde(rename = "bot", default, skip_serializing_if = "Option::is_none")]
+    pub bot: Option<Level>,
+}
+
+/// All that stays of a deleted session: enough to tell a backend how it ended.
+#[derive(Serialize, Deserialize)]
+pub struct Tombstone {
+    #[serde(rename = "game")]
+    pub game: String,
+    #[serde(rename = "version")]
+    pub version: u64,
+    #[serde(rename = "status")]
+    pub status: Status,
+    #[serde(rename = "winners")]
+    pub winners: Seats,
+    #[serde(rename = "scores")]
+    pub scores: Vec<i32>,
+    #[serde(rename = "tenant")]
+    pub(crate) tenant: String,
+    #[serde(rename = "owner")]
+    pub(crate) owner: TokenHash,
+}
+
+impl Tombstone {
+    pub(crate) fn of(session: &Session) -> Self {
+        Self {
+            game: session.config.game.clone(),
+            version: session.version,
+            status: session.status,
+            winners: session.winners,
+            scores: session.players.iter().map(|player| player.score).collect(),
+            tenant: session.config.tenant.clone(),
+            owner: session.config.owner,
+        }
+    }
+}
+
+pub fn player_tag(player_id: &str) -> Hash {
+    FieldHasher::new("player/1").with(player_id).finish()
+}
+
+pub fn label_tag(key: &str, value: &str) -> Hash {
+    FieldHasher::new("label/1").with(key).with(value).finish()
+}
+
+/// The index entries by which lists find a session: one for each label and each player.
+pub fn tags(config: &SessionConfig) -> Vec<Tag> {
+    let mut tags: BTreeMap<Hash, Seats> =
+        config.labels.iter().map(|(key, value)| (label_tag(key, value), Seats::NONE)).collect();
+    for (seat, spec) in config.seats.iter().enumerate() {
+        if !spec.player_id.is_empty() {
+            let seats = tags.entry(player_tag(&spec.player_id)).or_default();
+            *seats = seats.with(seat);
+        }
+    }
+    tags.into_iter().map(|(hash, seats)| Tag { hash, seats }).collect()
+}
+
+pub fn listing(session: &Session) -> Result<Listing> {
+    let config = &session.config;
+    let seats = session.players.iter().zip(&config.seats).map(|(player, spec)| SeatSummary {
+        name: player.name.clone(),
+        player_id: spec.player_id.clone(),
+        score: player.score,
+        open: player.is_open(),
+        bot: player.bot,
+    });
+    let summary = Summary {
+        id: config.id.clone(),
+        game: config.game.clone(),
+        status: session.status,
+        seats: seats.collect(),
+        winners: session.winners,
+        public: config.public,
+        labels: config.labels.clone(),
+        created: session.created,
+        imported: config.is_imported(),
+    };
+    Ok(Listing { status: session.status, summary: encode(&summary)? })
+}
+
+/// `None` after an ordinary move, which spares the store a write.
+pub fn changed_listing(before: &Session, after: &Session) -> Result<Option<Listing>> {
+    if before.status == after.status && Arc::ptr_eq(&before.players, &after.players) {
+        return Ok(None);
+    }
+    listing(after).map(Some)
+}

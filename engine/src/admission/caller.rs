@@ -1,0 +1,82 @@
+//! A caller whose API key has been checked, with the limits that apply to it.
+
+use std::num::NonZeroU32;
+use std::sync::Arc;
+
+use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
+use parlor_core::error::{Limit, Reason, Refusal, Result};
+use parlor_sessions::Caller;
+
+use super::in_flight::{InFlight, Permit};
+use crate::latch::Latch;
+use crate::limits::Limits;
+
+/// The server puts one into the extensions of every guarded request. Clones share their limits.
+#[derive(Clone)]
+pub struct LimitedCaller(Arc<Shared>);
+
+struct Shared {
+    caller: Caller,
+    in_flight: Arc<InFlight>,
+    rate: CallRate,
+    revoked: Latch,
+}
+
+impl LimitedCaller {
+    pub(super) fn new(caller: Caller, in_flight: &Arc<InFlight>, rate: CallRate) -> Self {
+        let (in_flight, revoked) = (in_flight.clone(), Latch::default());
+        Self(Arc::new(Shared { caller, in_flight, rate, revoked }))
+    }
+
+    pub fn caller(&self) -> &Caller {
+        &self.0.caller
+    }
+
+    /// Admits one call. Keep the permit until the call is answered.
+    pub fn admit(&self) -> Result<Permit> {
+        if self.0.revoked.is_set() {
+            return Err(revoked());
+        }
+        // In this order, a call that is shed does not count against the rate.
+        let permit = self.0.in_flight.acquire()?;
+        self.0.rate.check()?;
+        Ok(permit)
+    }
+
+    pub async fn wait_for_revocation(&self) -> Refusal {
+        self.0.revoked.wait().await;
+        revoked()
+    }
+
+    pub(super) fn revoke(&self) {
+        self.0.revoked.set();
+    }
+
+    pub(super) fn rate(&self) -> CallRate {
+        self.0.rate.clone()
+    }
+}
+
+fn revoked() -> Refusal {
+    Reason::BadApiKey.because("the API key was revoked")
+}
+
+/// A token bucket that holds one second's calls, or `None` for no limit. Clones share it.
+#[derive(Clone)]
+pub(super) struct CallRate(Option<Arc<(NonZeroU32, DefaultDirectRateLimiter)>>);
+
+impl CallRate {
+    pub fn new(limits: &Limits) -> Self {
+        let bucket = |rate| Arc::new((rate, RateLimiter::direct(Quota::per_second(rate))));
+        // The bucket counts in nanoseconds, so a higher rate is treated as no limit.
+        Self(limits.call_rate.filter(|rate| rate.get() <= 1_000_000_000).map(bucket))
+    }
+
+    fn check(&self) -> Result<()> {
+        let Some((rate, bucket)) = self.0.as_deref() else { return Ok(()) };
+        bucket.check().map_err(|_| {
+            let why = format!("more than {rate} calls a second");
+            Reason::RateLimited.because(why).with_limit(Limit::CallRate)
+        })
+    }
+}

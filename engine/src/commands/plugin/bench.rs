@@ -1,0 +1,150 @@
+//! `parlor-engine plugin bench`: a game's speed on one thread, as the engine calls it.
+
+use std::hint::black_box;
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use parlor_core::rules::{Seats, Setup, State, Viewer};
+use parlor_plugins::{Actor, CallError, Library, Playout};
+use rand::SeedableRng;
+use rand::rngs::SmallRng;
+
+use super::source::Source;
+use super::table::{Beginning, positive_duration};
+
+const MAX_PLAYOUT_STEPS: u32 = 100_000;
+const SAMPLED_MOVES: usize = 2000;
+/// Reading the clock costs as much as a fast call, so it is read once in this long.
+const BATCH: Duration = Duration::from_millis(1);
+
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    source: Source,
+    /// About how long to measure, in all
+    #[arg(long, value_name = "TIME", default_value = "3s", value_parser = positive_duration)]
+    time: Duration,
+    #[command(flatten)]
+    beginning: Beginning,
+}
+
+/// A move of a random game, and where it was played.
+struct Sample {
+    state: State,
+    actor: Actor,
+    code: u64,
+    text: String,
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    let library = arguments.source.open()?;
+    let (setup, start) = arguments.beginning.start(&library)?;
+    let samples = samples(&library, &start, setup.seats)?;
+    let share = arguments.time / 3;
+    if library.has_playout() {
+        let play = |noise| library.playout(&start, setup.seats, noise, MAX_PLAYOUT_STEPS);
+        playouts("in the game", share, play)?;
+    }
+    let play = |noise| library.playout_by_steps(&start, setup.seats, noise, MAX_PLAYOUT_STEPS);
+    playouts("call by call", share, play)?;
+    functions(&library, &setup, &samples, share)
+}
+
+fn playouts(
+    how: &str,
+    time: Duration,
+    play: impl Fn(u64) -> Result<Playout, CallError>,
+) -> Result<()> {
+    let (mut steps, mut cut_short) = (0u64, 0u64);
+    let (count, seconds) = repeat(time, |noise| {
+        let playout = play(noise as u64)?;
+        steps += u64::from(playout.steps);
+        cut_short += u64::from(playout.score.is_none());
+        Ok(())
+    })?;
+    let (rate, length, out) = (count / seconds, steps as f64 / count, &mut io::stdout());
+    write!(out, "random playouts, {how}: {rate:.0} a second, of {length:.1} steps")?;
+    if cut_short > 0 {
+        write!(out, " ({cut_short} stopped at {MAX_PLAYOUT_STEPS})")?;
+    }
+    Ok(writeln!(out)?)
+}
+
+fn functions(game: &Library, setup: &Setup, samples: &[Sample], time: Duration) -> Result<()> {
+    const VIEWER: Viewer = Viewer::Seat(0);
+    type Call<'a> = &'a dyn Fn(&Sample) -> Result<(), CallError>;
+    fn used<T>(answer: Result<T, CallError>) -> Result<(), CallError> {
+        answer.map(black_box).map(drop)
+    }
+    let seat = |it: &Sample| if let Actor::Seat(seat) = it.actor { seat } else { 0 };
+    let calls: &[(&str, Call)] = &[
+        ("start", &|_| used(game.start(setup))),
+        ("turn", &|it| used(game.turn(&it.state, setup.seats))),
+        ("legal_moves", &|it| used(game.legal_moves(&it.state, seat(it)))),
+        ("apply", &|it| used(game.apply(&it.state, it.actor, it.code))),
+        ("parse_move", &|it| used(game.parse_move(&it.state, it.actor, &it.text))),
+        ("write_move", &|it| used(game.write_move(&it.state, it.actor, it.code, VIEWER))),
+        ("write_position", &|it| used(game.write_position(&it.state, Viewer::Referee))),
+        ("write_json", &|it| used(game.write_json(&it.state, VIEWER))),
+        ("write_board", &|it| used(game.write_board(&it.state, VIEWER))),
+        ("forfeit", &|it| used(game.forfeit(&it.state, seat(it)))),
+        ("carry", &|it| used(game.carry(&it.state, Seats::NONE))),
+        ("sample", &|it| used(game.sample(&it.state, Viewer::Spectator, it.code))),
+    ];
+    writeln!(io::stdout(), "\nfunction        ns a call")?;
+    for &(name, call) in calls.iter().filter(|it| it.0 != "sample" || game.description().hidden) {
+        let (count, seconds) =
+            repeat(time / calls.len() as u32, |index| call(&samples[index % samples.len()]))?;
+        writeln!(io::stdout(), "{name:15} {:9.0}", seconds * 1e9 / count)?;
+    }
+    Ok(())
+}
+
+/// Seats' moves alone, so that every function can be called at each.
+fn samples(library: &Library, start: &State, seats: usize) -> Result<Vec<Sample>> {
+    let (mut samples, mut state, mut noise) =
+        (Vec::new(), start.clone(), SmallRng::seed_from_u64(0));
+    for _ in 0..MAX_PLAYOUT_STEPS {
+        if samples.len() == SAMPLED_MOVES {
+            break;
+        }
+        let Some((actor, code)) =
+            library.pick(&state, &library.turn(&state, seats)?, &mut noise)?
+        else {
+            state = start.clone();
+            continue;
+        };
+        let next = library.apply(&state, actor, code)?;
+        if actor != Actor::Chance {
+            let text = library.write_move(&state, actor, code, Viewer::Referee)?;
+            samples.push(Sample { state, actor, code, text });
+        }
+        state = next;
+    }
+    ensure!(
+        !samples.is_empty(),
+        "no seat has a move from this position, so there is nothing to time"
+    );
+    Ok(samples)
+}
+
+/// How many times `work` ran, and in how many seconds.
+fn repeat(
+    time: Duration,
+    mut work: impl FnMut(usize) -> Result<(), CallError>,
+) -> Result<(f64, f64)> {
+    let (began, mut count, mut batch) = (Instant::now(), 0, 1);
+    loop {
+        let batch_began = Instant::now();
+        (count..count + batch).try_for_each(&mut work)?;
+        count += batch;
+        if began.elapsed() >= time {
+            return Ok((count as f64, began.elapsed().as_secs_f64()));
+        }
+        if batch_began.elapsed() < BATCH {
+            batch *= 2;
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! `parlor-engine plugin duel`: how one bot fares against another.
+
+use std::io::{self, Write};
+use std::num::NonZeroU32;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail};
+use clap::Args;
+use indicatif::ProgressBar;
+use parlor_core::bot::{self, Game};
+use parlor_core::rules::{Level, SearchParams, Seat, Seats, State, Turn};
+use parlor_plugins::Seated;
+use rand::rngs::SmallRng;
+use rand::{RngExt, SeedableRng};
+
+use super::source::Source;
+use super::table::Beginning;
+
+const MAX_STEPS: usize = 100_000;
+
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    source: Source,
+    /// The bot to measure, which takes each seat in turn: random, casual or strong
+    bot: Level,
+    /// The bot in the other seats
+    #[arg(default_value = "random")]
+    rival: Level,
+    /// How many games to play
+    #[arg(long, value_name = "N", default_value = "100")]
+    games: NonZeroU32,
+    /// The same seed plays the same games
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    #[command(flatten)]
+    beginning: Beginning,
+}
+
+struct Duel<'a> {
+    game: Seated<'a>,
+    bot: Level,
+    rival: Level,
+    noise: SmallRng,
+    /// Of each choice that the measured bot had.
+    times: Vec<Duration>,
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    let Arguments { source, bot, rival, games, seed, beginning } = arguments;
+    let library = source.open()?;
+    let (setup, start) = beginning.start(&library)?;
+    let (games, seats, noise) = (games.get(), setup.seats, SmallRng::seed_from_u64(seed));
+    let game = Seated { library: &library, seats };
+    let mut duel = Duel { game, bot, rival, noise, times: Vec::new() };
+    let (mut won, mut drawn, progress) = (0, 0, ProgressBar::new(games.into()));
+    for seat in (0..seats).cycle().take(games as usize) {
+        let winners = duel.play(start.clone(), seat)?;
+        won += u32::from(winners.contains(seat));
+        drawn += u32::from(winners.is_empty() && seats > 1);
+        progress.inc(1);
+    }
+    progress.finish_and_clear();
+
+    let (out, lost) = (&mut io::stdout(), games - won - drawn);
+    let against = if seats > 1 { format!(" against {}", rival.name()) } else { String::new() };
+    writeln!(out, "{}{against}: {won} won, {drawn} drawn, {lost} lost", bot.name())?;
+    let [low, high] = interval(won, games).map(|share| share * 100.0);
+    writeln!(out, "it wins from {low:.1}% to {high:.1}% of games, with 95% confidence")?;
+    if let Some(longest) = duel.times.iter().max() {
+        let mean = duel.times.iter().sum::<Duration>().div_f64(duel.times.len() as f64);
+        // Apart from the rest, which is the same in every run.
+        writeln!(io::stderr(), "a choice took {mean:.1?} on average, and {longest:.1?} at most")?;
+    }
+    Ok(())
+}
+
+impl Duel<'_> {
+    fn play(&mut self, mut state: State, own_seat: Seat) -> Result<Seats> {
+        for _ in 0..MAX_STEPS {
+            let (seat, code) = match self.game.turn(&state)? {
+                Turn::Over(result) => return Ok(result.winners),
+                Turn::Chance(outcomes) => (None, self.noise.random_range(0..outcomes)),
+                Turn::Seats(movers) => {
+                    let seat = movers.iter().next().unwrap_or(own_seat);
+                    (Some(seat), self.choose(&state, seat, seat == own_seat)?)
+                }
+            };
+            state = self.game.after(&state, seat, code)?;
+        }
+        bail!("a game did not end within {MAX_STEPS} steps")
+    }
+
+    fn choose(&mut self, state: &State, seat: Seat, is_own: bool) -> Result<u64> {
+        if let [only] = self.game.moves(state, seat)?[..] {
+            return Ok(only);
+        }
+        let (level, began) = (if is_own { self.bot } else { self.rival }, Instant::now());
+        let params = SearchParams { level, time: Duration::MAX, noise: self.noise.random() };
+        let advice = bot::suggest(&self.game, state, seat, params)?;
+        self.times.extend(is_own.then(|| began.elapsed()));
+        Ok(advice.moves[0].0)
+    }
+}
+
+/// Wilson's score interval, which holds even when nearly every game is won.
+fn interval(won: u32, games: u32) -> [f64; 2] {
+    const Z: f64 = 1.96;
+    let (won, games) = (f64::from(won), f64::from(games));
+    let spread = Z * (won * (games - won) / games + Z * Z / 4.0).sqrt();
+    [-spread, spread].map(|it| ((won + Z * Z / 2.0 + it) / (games + Z * Z)).clamp(0.0, 1.0))
+}

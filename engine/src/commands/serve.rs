@@ -1,0 +1,136 @@
+//! `parlor-engine serve`.
+
+use std::future::pending;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::thread;
+
+use anyhow::{Context, Result};
+use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
+use futures_util::future::Either;
+use parlor_core::time::Clock;
+use parlor_engine::settings::{Settings, Sources, specs};
+use parlor_engine::{Engine, logging};
+use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
+use tokio::net::TcpListener;
+use tokio::runtime::Builder;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::oneshot;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A TOML file of settings, which variables and flags override
+    #[arg(long, value_name = "FILE", env = "PARLOR_CONFIG")]
+    config: Option<PathBuf>,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    let sources = Sources::of_this_process(arguments.config, arguments.flags.0);
+    let settings = Settings::load(&sources)?;
+    logging::start(&settings.log, settings.log_format);
+    allow_many_connections();
+    match settings.threads {
+        1 => on_one_thread(serve(settings))?,
+        threads => {
+            let runtime =
+                Builder::new_multi_thread().worker_threads(threads).enable_all().build()?;
+            runtime.block_on(serve(settings))
+        }
+    }
+}
+
+/// This scheduler runs tasks in the order that they wake, so like work comes together and each
+/// connection is written once a round. That takes a quarter less time than one worker of the other.
+///
+/// `main` stays on this thread, as it would there, since loading a plugin blocks it.
+fn on_one_thread<T>(main: impl Future<Output = T>) -> Result<T> {
+    let runtime = Builder::new_current_thread().enable_all().build()?;
+    thread::scope(|scope| {
+        let (_running, stopped) = oneshot::channel::<()>();
+        thread::Builder::new()
+            .name("calls".into())
+            .spawn_scoped(scope, || runtime.block_on(stopped))?;
+        Ok(runtime.handle().block_on(main))
+    })
+}
+
+async fn serve(settings: Settings) -> Result<()> {
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    // Unhandled, passing a limit on file size would kill the engine instead of failing a write.
+    let _file_too_large = signal(SignalKind::from_raw(Signal::XFSZ.as_raw()))?;
+
+    let (address, location) = (settings.listen, settings.store.clone());
+    let ops_address = settings.network.ops_listen;
+    let engine = Engine::new(settings, location.open(Clock::system()).await?)?;
+    engine.load_plugins().await?;
+    let listener = bind(address).await?;
+    let ops = match ops_address {
+        Some(address) => {
+            let listener = bind(address).await?;
+            tracing::info!("metrics and probes on {}", listener.local_addr()?);
+            Either::Left(engine.serve_ops(listener))
+        }
+        None => Either::Right(pending()),
+    };
+    tracing::info!(store = %location, "listening on {}", listener.local_addr()?);
+    let stop = async {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    };
+    tokio::select! {
+        outcome = engine.serve(listener, stop) => outcome?,
+        outcome = ops => outcome?,
+    }
+    tracing::info!("stopped");
+    Ok(())
+}
+
+async fn bind(address: SocketAddr) -> Result<TcpListener> {
+    TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))
+}
+
+/// The usual soft limit of 1,024 open files would cap the number of players.
+fn allow_many_connections() {
+    let maximum = getrlimit(Resource::Nofile).maximum;
+    _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
+}
+
+/// A flag for every setting. They stay text here, so that all sources are read alike.
+struct Flags(Vec<(String, String)>);
+
+impl Args for Flags {
+    fn augment_args(command: Command) -> Command {
+        command.args(specs().map(|spec| {
+            let help = match spec.default {
+                "" => spec.help.to_owned(),
+                default => format!("{} [default: {default}]", spec.help),
+            };
+            let flag = spec.name.replace('_', "-");
+            let flag = Arg::new(spec.name).long(flag).value_name(spec.value_name).help(help);
+            match spec.value_name {
+                "BOOL" => flag.num_args(0..=1).default_missing_value("true"),
+                _ => flag,
+            }
+        }))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for Flags {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let given = |name: &str| Some((name.to_owned(), matches.get_one::<String>(name)?.clone()));
+        Ok(Self(specs().filter_map(|spec| given(spec.name)).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|flags| *self = flags)
+    }
+}

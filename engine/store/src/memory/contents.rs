@@ -1,0 +1,175 @@
+//! The sessions in memory, with their indexes. A write returns `None` on a conflict.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use parlor_core::time::Timestamp;
+
+use super::outages::Outages;
+use crate::{
+    Append, Changed, Deletion, Hash, Listed, NewSession, Query, RulesId, SessionKey, Stored,
+    TagFilter,
+};
+
+#[derive(Default)]
+pub struct Contents {
+    pub sessions: BTreeMap<SessionKey, Kept>,
+    tombstones: HashMap<SessionKey, Tombstone>,
+    by_id: HashMap<String, SessionKey>,
+    pub by_request: HashMap<Hash, String>,
+    pub by_due: BTreeSet<(Timestamp, SessionKey)>,
+    /// Each session or tombstone, under the number of its latest change.
+    by_change: BTreeMap<i64, SessionKey>,
+    pub open_sessions: HashMap<String, u64>,
+    pub last_change: i64,
+    last_key: i64,
+    pub outages: Outages,
+    pub closed: bool,
+}
+
+pub struct Kept {
+    /// Its head, listing and due time are kept up to date.
+    pub row: NewSession,
+    pub ended: Option<Timestamp>,
+    /// Each with the version that it ends at.
+    commits: Vec<(u64, Vec<u8>)>,
+    change: i64,
+}
+
+struct Tombstone {
+    id: String,
+    tenant: String,
+    request: Option<Hash>,
+    bytes: Vec<u8>,
+    purge_at: Timestamp,
+    change: i64,
+}
+
+impl Contents {
+    pub fn create(&mut self, mut row: NewSession) -> Option<SessionKey> {
+        let repeated = row.request.is_some_and(|hash| self.by_request.contains_key(&hash));
+        if repeated || self.by_id.contains_key(&row.id) {
+            return None;
+        }
+        self.last_key += 1;
+        let key = SessionKey(self.last_key);
+        self.by_id.insert(row.id.clone(), key);
+        self.by_request.extend(row.request.map(|hash| (hash, row.id.clone())));
+        self.by_due.extend(row.due.map(|due| (due, key)));
+        let ended = row.listing.ended(row.head);
+        *self.open_sessions.entry(row.tenant.clone()).or_default() += u64::from(ended.is_none());
+        let commits = vec![(row.head.version, std::mem::take(&mut row.commit))];
+        let change = self.note_change(key, 0);
+        self.sessions.insert(key, Kept { row, ended, commits, change });
+        Some(key)
+    }
+
+    pub fn append(&mut self, append: Append) -> Option<()> {
+        let key = append.key;
+        self.set_due(key, append.expected_version, |before| append.due_after(before))?;
+        let change = self.note_change(key, self.sessions.get(&key)?.change);
+        let kept = self.sessions.get_mut(&key)?;
+        kept.commits.push((append.head.version, append.commit));
+        (kept.row.head, kept.change) = (append.head, change);
+        if let Some(listing) = append.listing {
+            if let (None, Some(ended)) = (kept.ended, listing.ended(append.head)) {
+                kept.ended = Some(ended);
+                *self.open_sessions.get_mut(&kept.row.tenant)? -= 1;
+            }
+            kept.row.listing = listing;
+        }
+        Some(())
+    }
+
+    pub fn set_due(
+        &mut self,
+        key: SessionKey,
+        version: u64,
+        due: impl FnOnce(Option<Timestamp>) -> Option<Timestamp>,
+    ) -> Option<()> {
+        let kept = self.sessions.get_mut(&key).filter(|kept| kept.row.head.version == version)?;
+        let before = kept.row.due;
+        kept.row.due = due(before);
+        if kept.row.due != before {
+            before.map(|before| self.by_due.remove(&(before, key)));
+            self.by_due.extend(kept.row.due.map(|due| (due, key)));
+        }
+        Some(())
+    }
+
+    pub fn delete(&mut self, deletion: Deletion) -> Option<()> {
+        let Deletion { key, expected_version, tombstone: bytes, purge_at, .. } = deletion;
+        self.set_due(key, expected_version, |_| None)?;
+        let Kept { row, ended, change, .. } = self.sessions.remove(&key)?;
+        let NewSession { id, tenant, request, .. } = row;
+        *self.open_sessions.get_mut(&tenant)? -= u64::from(ended.is_none());
+        let change = self.note_change(key, change);
+        self.tombstones.insert(key, Tombstone { id, tenant, request, bytes, purge_at, change });
+        Some(())
+    }
+
+    pub fn purge(&mut self, now: Timestamp) {
+        for (_, due) in self.tombstones.extract_if(|_, tombstone| tombstone.purge_at <= now) {
+            self.by_id.remove(&due.id);
+            self.by_change.remove(&due.change);
+            due.request.map(|request| self.by_request.remove(&request));
+        }
+        self.outages.purge(now);
+    }
+
+    fn note_change(&mut self, key: SessionKey, replaced: i64) -> i64 {
+        self.last_change += 1;
+        self.by_change.remove(&replaced);
+        self.by_change.insert(self.last_change, key);
+        self.last_change
+    }
+
+    pub fn read(&self, id: &str) -> Stored {
+        let Some(&key) = self.by_id.get(id) else { return Stored::Missing };
+        match (self.sessions.get(&key), self.tombstones.get(&key)) {
+            (Some(kept), _) => Stored::Log { key, commits: kept.commits_after(0) },
+            (_, Some(tombstone)) => Stored::Deleted { tombstone: tombstone.bytes.clone() },
+            _ => Stored::Missing,
+        }
+    }
+
+    pub fn changes(&self, tenant: &str, after: i64) -> impl Iterator<Item = (i64, Changed)> {
+        self.by_change.range(after + 1..).filter_map(move |(&number, key)| {
+            let changed = match (self.sessions.get(key), self.tombstones.get(key)) {
+                (Some(kept), _) if kept.row.tenant == tenant => Changed::Listed(kept.listed(*key)),
+                (_, Some(gone)) if gone.tenant == tenant => {
+                    Changed::Deleted { id: gone.id.clone(), tombstone: gone.bytes.clone() }
+                }
+                _ => return None,
+            };
+            Some((number, changed))
+        })
+    }
+}
+
+impl Kept {
+    pub fn commits_after(&self, version: u64) -> Vec<Vec<u8>> {
+        let seen = self.commits.partition_point(|(end, _)| *end <= version);
+        self.commits[seen..].iter().map(|(_, commit)| commit.clone()).collect()
+    }
+
+    pub fn listed(&self, key: SessionKey) -> Listed {
+        Listed { key, head: self.row.head, summary: self.row.listing.summary.clone() }
+    }
+
+    pub fn rules(&self) -> RulesId {
+        RulesId { game: self.row.game.clone(), version: self.row.rules_version }
+    }
+
+    pub fn matches(&self, query: &Query) -> bool {
+        let row = &self.row;
+        let has = |wanted: &TagFilter| {
+            let tag = row.tags.iter().find(|tag| tag.hash == wanted.hash);
+            tag.is_some_and(|tag| !wanted.to_move || tag.seats.0 & row.head.to_move.0 != 0)
+        };
+        (row.public || !query.public_only)
+            && row.tenant == query.tenant
+            && query.game.as_ref().is_none_or(|game| *game == row.game)
+            && query.status.is_none_or(|status| status == row.listing.status)
+            && query.tags.iter().all(has)
+    }
+}

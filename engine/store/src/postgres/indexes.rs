@@ -1,0 +1,42 @@
+//! What `search` needs to list sessions.
+
+use async_trait::async_trait;
+
+use super::PostgresStore;
+use super::database::Params;
+use super::reads::listed;
+use crate::search::{Block, Indexes, Kind};
+use crate::{Hash, Listed, Query, Result, signed};
+
+#[async_trait]
+impl Indexes for PostgresStore {
+    async fn keys_of(&self, tenant: &str, kinds: &[Kind], block: Block) -> Result<Vec<i64>> {
+        let sql = "SELECT key
+            FROM unnest($2::int8[], $3::bool[], $4::text[]) AS kind(status, public, game), LATERAL (
+                SELECT key FROM sessions
+                WHERE tenant = $1 AND status = kind.status AND public = kind.public
+                  AND game = kind.game AND -key > -$5::int8 AND purge_at IS NULL
+                ORDER BY -key LIMIT $6) AS run
+            ORDER BY key DESC LIMIT $6";
+        let (statuses, publics, games): (Vec<_>, Vec<_>, Vec<_>) =
+            kinds.iter().map(|kind| (kind.status as i64, kind.public, &kind.game)).collect();
+        let (before, count) = (block.before.max(0), signed(block.count));
+        self.db.column(sql, &[&tenant, &statuses, &publics, &games, &before, &count]).await
+    }
+
+    async fn keys_tagged(&self, tag: Hash, block: Block) -> Result<Vec<i64>> {
+        let sql = "SELECT session FROM tags WHERE hash = $1 AND session < $2
+                   ORDER BY session DESC LIMIT $3";
+        self.db.column(sql, &[&&tag[..], &block.before, &signed(block.count)]).await
+    }
+
+    async fn matching(&self, query: &Query, keys: Vec<i64>) -> Result<Vec<Listed>> {
+        let Query { tenant, public_only, game, .. } = query;
+        let (status, limit) = (query.status.map(|status| status as i64), signed(query.limit));
+        let (tags, turns): (Vec<_>, Vec<_>) =
+            query.tags.iter().map(|tag| (&tag.hash[..], tag.to_move)).unzip();
+        let params: Params = &[&keys, tenant, public_only, game, &status, &tags, &turns, &limit];
+        let rows = self.db.rows(include_str!("statements/matching.sql"), params).await?;
+        rows.iter().map(listed).collect()
+    }
+}

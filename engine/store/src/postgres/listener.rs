@@ -1,0 +1,156 @@
+//! The one connection that is always open. It passes hints between engines, keeps the database's
+//! time, and finds out whether the database answers at all.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use data_encoding::BASE64;
+use parlor_core::time::Timestamp;
+use tokio::sync::{broadcast, mpsc, watch};
+
+use super::clock::DatabaseClock;
+use super::connector::{Connection, Connector};
+use super::database::{Database, within};
+use super::schema::Lock;
+use crate::feed::Identity;
+use crate::{Notification, Result, SessionKey, StoreError};
+
+const PING_INTERVAL: Duration = Duration::from_millis(500);
+const RETRY_INTERVAL: Duration = Duration::from_millis(100);
+const DEADLINE: Duration = Duration::from_secs(3);
+const QUEUED_BATCHES: usize = 256;
+
+/// A payload must be under 8,000 bytes.
+const HEADS_PER_NOTIFICATION: usize = 350;
+
+type Heads = Vec<(SessionKey, u64)>;
+
+#[derive(Clone)]
+pub struct Announcer(mpsc::Sender<Heads>);
+
+impl Announcer {
+    pub fn new() -> (Self, mpsc::Receiver<Heads>) {
+        let (sender, receiver) = mpsc::channel(QUEUED_BATCHES);
+        (Self(sender), receiver)
+    }
+
+    /// A hint is dropped rather than let a commit wait.
+    pub fn announce(&self, heads: Heads) {
+        _ = self.0.try_send(heads);
+    }
+}
+
+pub struct Listener {
+    pub connector: Connector,
+    pub identity: Identity,
+    /// Random, so that an engine can pass over its own notifications.
+    pub engine: u64,
+    pub notifications: broadcast::Sender<Notification>,
+    pub clock: Arc<DatabaseClock>,
+    pub failure: watch::Sender<Option<StoreError>>,
+    pub pools: [Database; 2],
+}
+
+impl Listener {
+    pub async fn connect(&self) -> Result<Connection> {
+        let (notifications, engine) = (self.notifications.clone(), self.engine);
+        let hear = move |payload: &str| {
+            _ = decode(engine, payload).map(|notification| notifications.send(notification))
+        };
+        let in_use = Lock::InUse.key(&self.connector.address.schema);
+        let listen = format!("SELECT pg_advisory_lock_shared({in_use}); LISTEN {}", self.channel());
+        within(DEADLINE, async {
+            let connection = self.connector.open(hear).await?;
+            connection.client.batch_execute(&listen).await?;
+            self.ping(&connection).await?;
+            Ok(connection)
+        })
+        .await
+    }
+
+    /// Serves until no announcer is left.
+    pub async fn keep(self, mut connection: Connection, mut outbox: mpsc::Receiver<Heads>) {
+        while let Err(error) = self.serve(&connection, &mut outbox).await {
+            // A connection that was closed says nothing about the others, but silence does.
+            if !connection.client.is_closed() {
+                self.fail(error);
+            }
+            drop(connection);
+            connection = loop {
+                match self.connect().await {
+                    Ok(connection) => break connection,
+                    Err(error) => self.fail(error),
+                }
+                tokio::time::sleep(RETRY_INTERVAL).await;
+            };
+            self.pools.iter().for_each(Database::drop_idle_connections);
+            if self.failure.send_replace(None).is_some() {
+                tracing::info!("the store answers again");
+            }
+            _ = self.notifications.send(Notification::Missed);
+        }
+    }
+
+    fn fail(&self, error: StoreError) {
+        self.pools.iter().for_each(Database::drop_idle_connections);
+        if self.failure.send_replace(Some(error.clone())).is_none() {
+            tracing::warn!("the store is out of reach: {error}");
+        }
+    }
+
+    async fn serve(&self, listener: &Connection, outbox: &mut mpsc::Receiver<Heads>) -> Result<()> {
+        let prepare = listener.client.prepare("SELECT pg_notify($1, unnest($2::text[]))");
+        let notify = within(DEADLINE, async { Ok(prepare.await?) }).await?;
+        let (channel, mut batches) = (self.channel(), Vec::new());
+        let mut pings = tokio::time::interval(PING_INTERVAL);
+        pings.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+        loop {
+            tokio::select! {
+                _ = pings.tick() => within(DEADLINE, self.ping(listener)).await?,
+                count = outbox.recv_many(&mut batches, QUEUED_BATCHES) => {
+                    if count == 0 {
+                        return Ok(());
+                    }
+                    let payloads = encode(self.engine, &std::mem::take(&mut batches).concat());
+                    let send = async {
+                        match listener.client.execute(&notify, &[&channel, &payloads]).await {
+                            // A listener that never reads can fill the database's queue.
+                            Err(error) if error.as_db_error().is_none() => Err(error.into()),
+                            _ => Ok(()),
+                        }
+                    };
+                    within(DEADLINE, send).await?;
+                }
+            }
+        }
+    }
+
+    async fn ping(&self, listener: &Connection) -> Result<()> {
+        let asked = Instant::now();
+        let row = listener.client.query_typed_one("SELECT milliseconds_now()", &[]).await?;
+        self.clock.correct(Timestamp(row.try_get(0)?), asked);
+        Ok(())
+    }
+
+    fn channel(&self) -> String {
+        format!("parlor_{:x}", self.identity.0)
+    }
+}
+
+/// Each payload is eight-byte numbers in Base64: the engine's, then pairs of key and version.
+fn encode(engine: u64, heads: &[(SessionKey, u64)]) -> Vec<String> {
+    let payload = |heads: &[(SessionKey, u64)]| {
+        let pairs = heads.iter().flat_map(|&(key, version)| [key.0 as u64, version]);
+        let numbers = [engine].into_iter().chain(pairs);
+        BASE64.encode(&numbers.flat_map(u64::to_be_bytes).collect::<Vec<_>>())
+    };
+    heads.chunks(HEADS_PER_NOTIFICATION).map(payload).collect()
+}
+
+fn decode(engine: u64, payload: &str) -> Option<Notification> {
+    let bytes = BASE64.decode(payload.as_bytes()).ok()?;
+    let (sender, numbers) = bytes.as_chunks().0.split_first()?;
+    let heads = (numbers.as_chunks().0.iter())
+        .map(|&[key, version]| (SessionKey(i64::from_be_bytes(key)), u64::from_be_bytes(version)));
+    (*sender != engine.to_be_bytes()).then(|| Notification::Changed(heads.collect()))
+}

@@ -1,0 +1,80 @@
+//! Brings the schema to the present format, once however many engines start together.
+
+use anyhow::{Result, bail};
+use parlor_core::digest::FieldHasher;
+use tokio_postgres::Client;
+
+use crate::StoreError;
+use crate::feed::Identity;
+
+/// The format's version is the number of these that have run. They only ever add.
+const MIGRATIONS: &[&str] = &[include_str!("migrations/1_sessions.sql")];
+
+/// More transactions than a cluster will ever run.
+const STAMPS_PER_CLUSTER: i64 = 1 << 48;
+
+/// The advisory locks of one schema.
+#[derive(Clone, Copy)]
+pub enum Lock {
+    Migrating = 1,
+    /// Shared by the running engines, and held alone by a copy.
+    InUse = 2,
+}
+
+impl Lock {
+    pub fn key(self, schema: &str) -> i64 {
+        i64::from_be_bytes(
+            FieldHasher::new("lock/1").with(schema).with_fixed([self as u8]).finish(),
+        )
+    }
+}
+
+/// Begins a transaction in which the schema is up to date, for the caller to commit.
+pub async fn begin(client: &Client, schema: &str) -> Result<Identity> {
+    let run = async |sql: &str| client.batch_execute(sql).await.map_err(StoreError::from);
+    // A frozen engine loses the lock by the idle timeout, but a long migration may keep it.
+    run(&format!(
+        "BEGIN; SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0;
+         SELECT pg_advisory_xact_lock({}); SET LOCAL lock_timeout = '3s'",
+        Lock::Migrating.key(schema)
+    ))
+    .await?;
+    let format = match tables(client, schema).await? {
+        None => run(&format!("CREATE SCHEMA \"{schema}\"")).await.map(|()| 0)?,
+        Some(tables) if tables.is_empty() => 0,
+        Some(_) => format(client, schema).await?,
+    };
+    for (done, migration) in MIGRATIONS.iter().enumerate().skip(format) {
+        run(&format!("{migration}; UPDATE store SET format = {}", done + 1)).await?;
+        tracing::info!("migrating the store to format {}", done + 1);
+    }
+    run(&format!(
+        "UPDATE store SET stamp_base = stamp_base + {STAMPS_PER_CLUSTER}, cluster = system_identifier
+         FROM pg_control_system() WHERE cluster <> system_identifier"
+    ))
+    .await?;
+    let identity = client.query_one_scalar("SELECT identity FROM store", &[]).await;
+    Ok(Identity(identity.map_err(StoreError::from)?))
+}
+
+/// `None` if the schema does not exist.
+async fn tables(client: &Client, schema: &str) -> Result<Option<Vec<String>>, StoreError> {
+    let sql = "SELECT ARRAY(SELECT tablename::text FROM pg_tables WHERE schemaname = nspname)
+               FROM pg_namespace WHERE nspname = $1";
+    Ok(client.query_opt_scalar(sql, &[&schema]).await?)
+}
+
+/// A newer format is accepted unless it says otherwise, so that a rollout can go on or back.
+async fn format(client: &Client, schema: &str) -> Result<usize> {
+    let row = client.query_one("SELECT format, oldest_format FROM store", &[]).await;
+    let row = row.map_err(|error| {
+        anyhow::Error::from(StoreError::from(error))
+            .context(format!("the schema {schema} has tables, but no store that can be read"))
+    })?;
+    let (format, oldest): (i32, i32) = (row.try_get(0)?, row.try_get(1)?);
+    let known = MIGRATIONS.len();
+    if oldest as usize > known {
+        bail!("it has format {format}, and this engine knows up to {known}; use a newer engine");
+    }
+    Ok(format as usize)
+}

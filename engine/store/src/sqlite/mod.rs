@@ -1,0 +1,252 @@
+//! The default store: one SQLite file in WAL mode, synced at every commit.
+
+pub(super) mod backup;
+mod checkpoints;
+pub(super) mod file;
+mod filing;
+mod indexes;
+mod intake;
+mod readers;
+mod reads;
+mod writer;
+mod writes;
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context;
+use async_trait::async_trait;
+use intake::{Intake, Scope};
+use parlor_core::time::{Clock, Timestamp};
+use readers::Readers;
+use rusqlite::Connection;
+use rusqlite::types::{Assign, ToSql};
+use tokio::sync::broadcast;
+use writer::Writer;
+
+use super::feed::Identity;
+use super::{
+    Append, Changes, Cursor, Deletion, Hash, Listed, NewSession, Notification, Outage, Query,
+    Result, RulesId, SessionKey, Store, StoreError, Stored, Written, search,
+};
+
+/// Selects the commits of session `?1` after version `?2`, as `log`.
+const WITH_LOG: &str = "WITH RECURSIVE log AS (
+    SELECT commits.* FROM heads JOIN commits ON number = last_commit
+    WHERE heads.session = ?1 AND heads.version > ?2
+    UNION ALL
+    SELECT commits.* FROM log JOIN commits ON commits.number = log.previous
+    WHERE commits.number < log.number AND commits.version > ?2)";
+
+/// More than a connection uses.
+const CACHED_STATEMENTS: usize = 32;
+
+/// Where the games' libraries are kept, beside a store's file.
+pub fn libraries_folder(store: &Path) -> PathBuf {
+    store.with_added_extension("libraries")
+}
+
+trait Statements<T>: FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static {}
+impl<T, F: FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static> Statements<T> for F {}
+
+pub struct SqliteStore {
+    readers: Arc<Readers>,
+    writer: Writer,
+    identity: Identity,
+    clock: Clock,
+    no_notifications: broadcast::Sender<Notification>,
+}
+
+impl SqliteStore {
+    /// Creates the file or migrates it. Refuses one that is in use, foreign or too new.
+    pub fn open(path: &Path, clock: Clock) -> anyhow::Result<Self> {
+        let open = || -> anyhow::Result<Self> {
+            let file = file::open(path)?;
+            let identity =
+                file.connection.query_row("SELECT identity FROM store", [], |row| row.get(0));
+            let (identity, no_notifications) = (Identity(identity?), broadcast::Sender::new(1));
+            let readers = Arc::new(Readers::open(&file.path)?);
+            Ok(Self { readers, writer: Writer::start(file)?, identity, clock, no_notifications })
+        };
+        open().with_context(|| format!("cannot open the store {}", path.display()))
+    }
+
+    async fn change<T: Send + 'static>(&self, change: impl Statements<T>) -> Result<T> {
+        self.writer.write(move |db, intake| intake.with_filed(db, change)).await
+    }
+
+    async fn query<T: Send + 'static>(&self, query: impl Statements<T>) -> Result<T> {
+        self.query_within(Scope::Everything, query).await
+    }
+
+    /// Sees every write that was answered before it began.
+    async fn query_within<T: Send + 'static>(
+        &self,
+        scope: Scope,
+        query: impl Statements<T>,
+    ) -> Result<T> {
+        let if_filed = move |db: &Connection| {
+            Ok(if scope.is_filed(db)? {
+                ControlFlow::Break(query(db)?)
+            } else {
+                ControlFlow::Continue(query)
+            })
+        };
+        let query = match self.readers.read(if_filed).await? {
+            ControlFlow::Break(output) => return Ok(output),
+            ControlFlow::Continue(query) => query,
+        };
+        if self.writer.file().await {
+            return self.readers.read(query).await;
+        }
+        // Reads go on while the disk is full.
+        self.writer.rehearse(|db, intake| intake.with_filed(db, query)).await
+    }
+}
+
+#[async_trait]
+impl Store for SqliteStore {
+    fn now(&self) -> Timestamp {
+        self.clock.now()
+    }
+
+    fn is_shared(&self) -> bool {
+        false
+    }
+
+    fn notifications(&self) -> broadcast::Receiver<Notification> {
+        self.no_notifications.subscribe()
+    }
+
+    async fn create(&self, session: NewSession) -> Result<Option<SessionKey>> {
+        self.writer.write(|db, intake| intake.create(db, session)).await
+    }
+
+    async fn append(&self, append: Append) -> Result<Written> {
+        self.writer.write(|db, intake| intake.append(db, append)).await
+    }
+
+    async fn postpone(
+        &self,
+        key: SessionKey,
+        expected_version: u64,
+        due: Option<Timestamp>,
+    ) -> Result<Written> {
+        self.change(move |db| writes::postpone(db, key, expected_version, due)).await
+    }
+
+    async fn delete(&self, deletion: Deletion) -> Result<Written> {
+        self.change(move |db| writes::delete(db, &deletion)).await
+    }
+
+    async fn purge(&self, now: Timestamp) -> Result<()> {
+        while self.change(move |db| writes::purge(db, now)).await? {}
+        Ok(())
+    }
+
+    async fn heartbeat(
+        &self,
+        rules: &[RulesId],
+        min_gap: Duration,
+        known: i64,
+    ) -> Result<Vec<Outage>> {
+        let (rules, clock) = (rules.to_vec(), self.clock.clone());
+        let beat = move |db: &Connection, _: &mut Intake| {
+            writes::beat(db, &rules, clock.now(), min_gap)?;
+            reads::outages(db, known)
+        };
+        self.writer.write(beat).await
+    }
+
+    async fn read(&self, id: &str) -> Result<Stored> {
+        let id = id.to_owned();
+        self.query_within(Scope::Session(id.clone()), move |db| reads::session(db, &id)).await
+    }
+
+    async fn read_after(&self, key: SessionKey, version: u64) -> Result<Option<Vec<Vec<u8>>>> {
+        let read = move |db: &Connection| {
+            reads::version(db, key)?.map(|_| reads::log(db, key, version)).transpose()
+        };
+        self.query(read).await
+    }
+
+    async fn heads(&self, keys: &[SessionKey]) -> Result<Vec<(SessionKey, u64)>> {
+        let keys = keys.to_vec();
+        let read = move |db: &Connection| {
+            let head = |key| Ok(reads::version(db, key)?.map(|version| (key, version)));
+            keys.into_iter().filter_map(|key| head(key).transpose()).collect()
+        };
+        self.query(read).await
+    }
+
+    async fn created_by(&self, request: Hash) -> Result<Option<String>> {
+        self.query(move |db| reads::created_by(db, request)).await
+    }
+
+    async fn list(&self, query: Query) -> Result<Vec<Listed>> {
+        search::list(self, query).await
+    }
+
+    async fn due(&self, until: Timestamp, rules: &[RulesId], limit: usize) -> Result<Vec<String>> {
+        let rules = rules.to_vec();
+        self.query(move |db| reads::due(db, until, &rules, limit)).await
+    }
+
+    async fn ended_before(&self, time: Timestamp, limit: usize) -> Result<Vec<String>> {
+        self.query(move |db| reads::ended_before(db, time, limit)).await
+    }
+
+    async fn changes(&self, tenant: &str, after: &Cursor, limit: usize) -> Result<Option<Changes>> {
+        let (identity, tenant, after) = (self.identity, tenant.to_owned(), after.clone());
+        self.query(move |db| reads::changes(db, identity, &tenant, &after, limit)).await
+    }
+
+    async fn present_cursor(&self) -> Result<Cursor> {
+        Ok(self.identity.cursor(&[self.query(reads::last_commit).await?]))
+    }
+
+    async fn open_sessions(&self, tenant: &str) -> Result<u64> {
+        let tenant = tenant.to_owned();
+        self.query(move |db| reads::open_sessions(db, &tenant)).await
+    }
+
+    async fn recent_sessions(&self, game: &str, version: u32, limit: usize) -> Result<Vec<String>> {
+        let rules = RulesId { game: game.to_owned(), version };
+        self.query(move |db| reads::recent(db, &rules, limit)).await
+    }
+
+    async fn rules_in_use(&self) -> Result<Vec<RulesId>> {
+        self.query(reads::rules_in_use).await
+    }
+
+    async fn close(&self) {
+        self.readers.close().await;
+        self.writer.close().await;
+    }
+}
+
+/// For work that no caller waits for, and that is tried again and again.
+fn warn_once<T>(work: &str, outcome: &rusqlite::Result<T>, is_failing: &mut bool) {
+    if let (false, Err(error)) = (std::mem::replace(is_failing, outcome.is_err()), outcome) {
+        tracing::warn!("the store cannot {work}: {error}");
+    }
+}
+
+impl From<rusqlite::Error> for StoreError {
+    fn from(error: rusqlite::Error) -> Self {
+        Self(error.to_string())
+    }
+}
+
+/// A time as it is stored.
+fn millis(time: Timestamp) -> i64 {
+    time.0
+}
+
+impl ToSql for SessionKey {
+    fn to_sql(&self, to: Assign) -> rusqlite::Result<()> {
+        self.0.to_sql(to)
+    }
+}
