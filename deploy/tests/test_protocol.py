@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from parlor.v1 import game_service_pb2, session_service_pb2
-from support.basics import ROOT, run
+from support.basics import PATIENCE, ROOT, run
 
 
 def test_every_single_call_is_retried_and_no_stream_has_a_deadline() -> None:
@@ -29,14 +29,27 @@ def test_every_single_call_is_retried_and_no_stream_has_a_deadline() -> None:
 
 @pytest.fixture
 def released(tmp_path: Path) -> Path:
-    """A repository whose last release has today's protocol."""
+    """A repository whose only release has today's protocol."""
     shutil.copytree(ROOT / "proto", tmp_path / "proto", ignore=shutil.ignore_patterns("examples"))
-    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs/backend").mkdir(parents=True)
     run(tmp_path / "proto/tools/reference.py")
-    git = "git -c user.name=test -c user.email=test@example.com"
-    script = f"git init -q && git add . && {git} commit -qm Release && git tag v1.0.0"
-    run("bash", "-c", script, cwd=tmp_path)
+    run("git", "init", "-q", cwd=tmp_path)
+    release(tmp_path, "first")
     return tmp_path
+
+
+def release(repository: Path, name: str) -> None:
+    git = "git -c user.name=test -c user.email=test@example.com"
+    script = f"git add . && {git} commit -qm Release && echo {name} $(git rev-parse HEAD)"
+    run("bash", "-c", f"{script} >>RELEASES", cwd=repository)
+
+
+def refusal(repository: Path) -> str:
+    """What check-breaking says as it fails."""
+    command = repository / "proto/tools/check-breaking"
+    ended = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
+    assert ended.returncode != 0, ended.stdout
+    return ended.stdout + ended.stderr
 
 
 def edit(repository: Path, old: str, new: str) -> None:
@@ -47,11 +60,36 @@ def edit(repository: Path, old: str, new: str) -> None:
 
 def test_a_field_may_be_added_after_a_release_but_not_renumbered(released: Path) -> None:
     edit(released, "string id = 1;", "string id = 1; string added = 900;")
-    assert "v1.0.0" in run(released / "proto/tools/check-breaking")
+    assert "with first" in run(released / "proto/tools/check-breaking")
     edit(released, "string id = 1;", "string id = 901;")
-    with pytest.raises(subprocess.CalledProcessError) as failure:
-        run(released / "proto/tools/check-breaking")
-    assert '"id" on message "Game" was deleted' in failure.value.output
+    assert '"id" on message "Game" was deleted' in refusal(released)
+
+
+def test_a_field_of_a_later_release_may_not_be_removed(released: Path) -> None:
+    edit(released, "string id = 1;", "string id = 1; string added = 900;")
+    release(released, "second")
+    edit(released, " string added = 900;", "")
+    assert '"added" on message "Game" was deleted' in refusal(released)
+
+
+def test_a_later_release_does_not_excuse_breaking_an_earlier_one(released: Path) -> None:
+    edit(released, "string id = 1;", "string id = 901;")
+    release(released, "second")
+    assert '"id" on message "Game" was deleted' in refusal(released)
+
+
+@pytest.mark.parametrize(
+    ("listed", "complaint"),
+    [
+        ("", "lists no release"),
+        ("# A comment.\n\n", "lists no release"),
+        ("first HEAD\n", "full commit hash"),
+        (f"first {'1' * 40}", "cannot find commit"),
+    ],
+)
+def test_a_list_with_nothing_to_compare_fails(released: Path, listed: str, complaint: str) -> None:
+    (released / "RELEASES").write_text(listed)
+    assert complaint in refusal(released)
 
 
 def test_a_changed_comment_outdates_the_reference(released: Path) -> None:
