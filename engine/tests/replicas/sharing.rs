@@ -80,6 +80,48 @@ async fn a_watcher_sees_each_move_that_is_made_on_another_replica() {
     }
 }
 
+/// A replica also polls the heads of all its watched sessions, in one statement. Here that
+/// statement always fails, because the follower may not read the head of a decoy that it watches.
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn notifications_alone_bring_each_move_to_a_watcher_on_another_replica() {
+    let server = Postgres::start();
+    let store = server.store();
+    let mover_engine = store.launch().start();
+    let db = store.connect().await;
+    // Row security does not apply to the superuser that the mover is.
+    let role = "CREATE ROLE follower LOGIN IN ROLE pg_read_all_data, pg_write_all_data PASSWORD";
+    db.batch_execute(&format!("{role} '{}'", Postgres::PASSWORD)).await.unwrap();
+    let as_follower = store.setting.replace("//parlor:", "//follower:");
+    let follower_engine = store.launch().env("PARLOR_STORE", as_follower).start();
+    let (mover, follower) = (mover_engine.client(), follower_engine.client());
+
+    let (decoy, table) = (mover.start(NOUGHTS).await, mover.start(NOUGHTS).await);
+    let _decoy_watch = follower.watch(&decoy, &decoy.owner, None).await;
+    let mut watch = follower.watch(&table, &table.owner, Some(table.created.version)).await;
+    let find_key = "SELECT key FROM sessions WHERE id = $1";
+    let decoy_key: i64 = db.query_one_scalar(find_key, &[&decoy.id]).await.unwrap();
+    // A sequence keeps its count when the statement fails.
+    let break_polls = format!(
+        "CREATE SEQUENCE failed_polls;
+         CREATE FUNCTION fail_poll() RETURNS bool LANGUAGE plpgsql AS
+             $$ BEGIN PERFORM nextval('failed_polls'); RAISE 'the decoy was read'; END $$;
+         CREATE POLICY decoy ON heads
+             USING (CASE WHEN session = {decoy_key} THEN fail_poll() ELSE true END);
+         ALTER TABLE heads ENABLE ROW LEVEL SECURITY"
+    );
+    db.batch_execute(&break_polls).await.unwrap();
+    let has_failed = "SELECT is_called FROM failed_polls";
+    eventually("a poll has failed", async || db.query_one_scalar(has_failed, &[]).await.unwrap())
+        .await;
+
+    for (turn, text) in QUICK_WIN.into_iter().enumerate() {
+        mover.submit(table.submit(turn % 2, text)).await.unwrap();
+        let kind = watch.next().await.event.unwrap().kind;
+        assert!(matches!(kind, Some(Kind::Moved(it)) if it.r#move == text));
+    }
+}
+
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
 async fn replicas_that_start_together_migrate_once() {
