@@ -16,6 +16,7 @@ mod offers;
 mod outages;
 mod process;
 mod records;
+mod releases;
 mod screen;
 mod scripts;
 mod world;
