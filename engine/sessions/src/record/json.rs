@@ -12,7 +12,7 @@ use super::format::{Entry, FORMAT, Header, Record};
 use super::invalid;
 
 impl Record {
-    /// Reads a file in UTF-8, UTF-16 or Latin-1.
+    /// The file may be in any common encoding.
     pub fn read(file: &[u8]) -> Result<Self> {
         Self::parse(&parlor_core::text_file::decode(file))
     }
