@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use vt100::{Cell, Color, Screen};
 
-const GROUND: &str = "#16181d";
+const BACKGROUND: &str = "#16181d";
 
 /// The left, top, width and height of a block character, in eighths.
 fn block(letter: char) -> Option<[u16; 4]> {
@@ -21,50 +21,55 @@ fn colours(cell: &Cell) -> (String, String) {
         Color::Idx(2) => "#6fcf87".into(),
         _ => default.into(),
     };
-    let ink = name(cell.fgcolor(), if cell.dim() { "#8a8f99" } else { "#e4e6eb" });
-    let ground = name(cell.bgcolor(), GROUND);
-    if cell.inverse() { (ground, ink) } else { (ink, ground) }
+    let foreground = name(cell.fgcolor(), if cell.dim() { "#8a8f99" } else { "#e4e6eb" });
+    let background = name(cell.bgcolor(), BACKGROUND);
+    if cell.inverse() { (background, foreground) } else { (foreground, background) }
 }
 
 pub fn of(screen: &Screen) -> String {
     let (rows, columns) = (screen.size().0.get(), screen.size().1.get());
     // The rectangles of each layer and colour, and the letters of each row, ink and weight.
     let mut paths: BTreeMap<(u8, String), String> = BTreeMap::new();
-    let mut texts: BTreeMap<_, (String, String)> = BTreeMap::new();
+    let mut texts: BTreeMap<_, String> = BTreeMap::new();
     let mut fill = |layer, colour, [x, y, width, height]: [u16; 4]| {
         let (y, height) = (2 * y, 2 * height);
         write!(paths.entry((layer, colour)).or_default(), "M{x} {y}h{width}v{height}h-{width}z")
     };
     for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
         let cell = screen.cell(row, column).unwrap();
-        let ((ink, ground), letter) =
+        let ((foreground, background), letter) =
             (colours(cell), cell.contents().chars().next().unwrap_or(' '));
-        if ground != GROUND {
-            fill(0, ground, [8 * column, 8 * row, 8, 8]).unwrap();
+        if background != BACKGROUND {
+            fill(0, background, [8 * column, 8 * row, 8, 8]).unwrap();
         }
         if let Some([x, y, width, height]) = block(letter) {
-            fill(1, ink, [8 * column + x, 8 * row + y, width, height]).unwrap();
+            fill(1, foreground, [8 * column + x, 8 * row + y, width, height]).unwrap();
         } else if letter != ' ' {
-            let (places, letters) = texts.entry((row, ink, cell.bold())).or_default();
-            write!(places, "{} ", 8 * column).unwrap();
-            *letters += &letter.to_string().replace('&', "&amp;").replace('<', "&lt;");
+            // Each letter is placed by itself, because librsvg reads only the first number of an
+            // `x` attribute that lists several.
+            let letter = letter.to_string().replace('&', "&amp;").replace('<', "&lt;");
+            let letters = texts.entry((row, foreground, cell.bold())).or_default();
+            write!(letters, "<tspan x=\"{}\">{letter}</tspan>", 8 * column).unwrap();
         }
     }
 
     let (width, height) = (8 * columns + 16, 16 * rows + 16);
     let mut svg = format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{}\" viewBox=\"-8 -8 {width} {height}\" \
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{}\" height=\"{}\" \
+         viewBox=\"-8 -8 {width} {height}\" \
          font-family=\"DejaVu Sans Mono, Menlo, Consolas, monospace\" font-size=\"13\">\n\
-         <rect x=\"-8\" y=\"-8\" width=\"{width}\" height=\"{height}\" rx=\"6\" fill=\"{GROUND}\"/>\n",
-        width * 5 / 4
+         <rect x=\"-8\" y=\"-8\" width=\"{width}\" height=\"{height}\" rx=\"6\" fill=\"{BACKGROUND}\"/>\n",
+        width * 5 / 4,
+        height * 5 / 4
     );
     for ((_, colour), path) in paths {
         svg += &format!("<path fill=\"{colour}\" shape-rendering=\"crispEdges\" d=\"{path}\"/>\n");
     }
-    for ((row, ink, is_bold), (places, letters)) in texts {
-        let (x, y, weight) = (places.trim_end(), 16 * row + 12, if is_bold { 700 } else { 400 });
-        let place = format!("x=\"{x}\" y=\"{y}\"");
-        svg += &format!("<text {place} fill=\"{ink}\" font-weight=\"{weight}\">{letters}</text>\n");
+    for ((row, foreground, is_bold), letters) in texts {
+        let (y, weight) = (16 * row + 12, if is_bold { 700 } else { 400 });
+        svg += &format!(
+            "<text y=\"{y}\" fill=\"{foreground}\" font-weight=\"{weight}\">{letters}</text>\n"
+        );
     }
     svg + "</svg>\n"
 }
