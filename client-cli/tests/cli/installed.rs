@@ -8,7 +8,7 @@ use rustix::process::{Pid, Signal, getpgid, kill_process};
 use tempfile::TempDir;
 
 use crate::process::{Ended, Process};
-use crate::world::{PARLOR, in_folder, lone_parlor};
+use crate::world::{PARLOR, build_engine, in_folder, lone_parlor};
 
 /// An account whose local engine has a port of its own, and is not running.
 struct Account {
@@ -18,6 +18,7 @@ struct Account {
 
 impl Account {
     fn new() -> Self {
+        build_engine();
         let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
         Self { folder: tempfile::tempdir().unwrap(), address }
     }

@@ -18,4 +18,5 @@ mod process;
 mod records;
 mod screen;
 mod scripts;
+mod sibling;
 mod world;

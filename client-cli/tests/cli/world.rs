@@ -9,6 +9,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::process::{Ended, Process};
+use crate::sibling;
 
 pub const PARLOR: &str = env!("CARGO_BIN_EXE_parlor");
 
@@ -108,10 +109,13 @@ pub fn in_folder(program: impl AsRef<OsStr>, folder: &Path) -> Command {
     command
 }
 
+/// Makes sure that the `parlor-engine` beside [`PARLOR`] is up to date, and returns its path.
+pub fn build_engine() -> PathBuf {
+    sibling::build_beside(PARLOR, "parlor-engine")
+}
+
 fn engine_in(folder: &Path) -> Command {
-    let engine = Path::new(PARLOR).with_file_name("parlor-engine");
-    assert!(engine.exists(), "{} is missing: run `cargo build --workspace`", engine.display());
-    in_folder(engine, folder)
+    in_folder(build_engine(), folder)
 }
 
 /// A `parlor` with no engine beside it, and the folder that holds it.

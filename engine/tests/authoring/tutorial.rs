@@ -1,7 +1,10 @@
 //! Follows `docs/authors/new-game.md` to the letter.
 
+#[path = "../../../client-cli/tests/cli/sibling.rs"]
+mod sibling;
+
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use tempfile::TempDir;
 
@@ -59,8 +62,7 @@ impl Reader {
 
 #[tokio::test]
 async fn it_leads_from_nothing_to_a_live_game() {
-    let client = Path::new(ENGINE).with_file_name("parlor");
-    assert!(client.exists(), "{} is missing: run `cargo build --workspace`", client.display());
+    sibling::build_beside(ENGINE, "parlor");
     let home = TempDir::new().unwrap();
     let folder = home.path().to_owned();
     let mut reader = Reader { home, folder, printed: String::new(), engine: None };

@@ -1,5 +1,8 @@
 //! The README and the pages on the API, keys, dice and settings, run as they are written.
 
+#[path = "../../../client-cli/tests/cli/sibling.rs"]
+mod sibling;
+
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::{env, fs};
@@ -18,8 +21,8 @@ fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str>
 
 /// Runs `script` with the workspace's programs on PATH, and this engine at the default address.
 fn shell(engine: &Process, script: &str) -> Command {
-    let programs = Path::new(env!("CARGO_BIN_EXE_parlor-engine")).parent().unwrap();
-    assert!(programs.join("parlor").exists(), "the client is not built: pass --workspace");
+    let client = sibling::build_beside(env!("CARGO_BIN_EXE_parlor-engine"), "parlor");
+    let programs = client.parent().unwrap();
     let address = engine.address.to_string();
     let mut shell = Command::new("bash");
     shell.args(["-euo", "pipefail", "-c", &script.replace("127.0.0.1:50051", &address)]);
