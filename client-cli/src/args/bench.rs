@@ -51,8 +51,9 @@ pub struct Bench {
 }
 
 #[derive(Clone, Copy, Serialize, ValueEnum)]
-#[serde(rename_all = "lowercase")]
 pub enum Transport {
+    #[serde(rename = "unary")]
     Unary,
+    #[serde(rename = "stream")]
     Stream,
 }

@@ -9,10 +9,13 @@ use crate::home::Record;
 
 #[derive(Default, Serialize)]
 pub struct Audit {
+    #[serde(rename = "draws")]
     pub draws: u64,
     /// Those whose values the game keeps from this seat.
+    #[serde(rename = "secret_draws")]
     pub secret_draws: u64,
     /// Those that the engine could have chosen, since none of our entropy was in them.
+    #[serde(rename = "draws_before_own_entropy")]
     pub draws_before_own_entropy: u64,
 }
 
@@ -27,12 +30,7 @@ struct Auditor<'a> {
 
 /// The error says what is wrong, and at which event.
 pub fn run(saved: &Record, seats: usize, log: &[Event]) -> Result<Audit, String> {
-    let seed = match log.last().and_then(|event| event.kind.as_ref()) {
-        Some(
-            Kind::Finished(Finished { dice_seed, .. }) | Kind::Aborted(Aborted { dice_seed, .. }),
-        ) if !dice_seed.is_empty() => dice_seed,
-        _ => return Err("the engine did not reveal the seed".into()),
-    };
+    let seed = log.last().and_then(revealed_seed).ok_or("the engine did not reveal the seed")?;
     if scheme::commitment(&saved.id, seed) != saved.dice_commitment {
         return Err("the revealed seed does not fit the commitment saved before play".into());
     }
@@ -54,14 +52,55 @@ pub fn run(saved: &Record, seats: usize, log: &[Event]) -> Result<Audit, String>
     }
 }
 
+/// The dice seed, if this is an event that ends a session and reveals it.
+fn revealed_seed(event: &Event) -> Option<&[u8]> {
+    match &event.kind {
+        Some(
+            Kind::Finished(Finished { dice_seed, .. }) | Kind::Aborted(Aborted { dice_seed, .. }),
+        ) => (!dice_seed.is_empty()).then_some(dice_seed),
+        None
+        | Some(
+            Kind::Created(_)
+            | Kind::Joined(_)
+            | Kind::GameStarted(_)
+            | Kind::Chance(_)
+            | Kind::Moved(_)
+            | Kind::Resigned(_)
+            | Kind::Offered(_)
+            | Kind::OfferAnswered(_)
+            | Kind::TookBack(_)
+            | Kind::TimedOut(_)
+            | Kind::TimeGivenBack(_)
+            | Kind::SeatTokenReset(_)
+            | Kind::GameEnded(_),
+        ) => None,
+    }
+}
+
 impl<'a> Auditor<'a> {
     fn follow(&mut self, version: u64, event: &'a Event) -> Result<(), String> {
+        if event.version != version {
+            return Err("is missing".into());
+        }
         match &event.kind {
-            _ if event.version != version => Err("is missing".into()),
             Some(Kind::Joined(joined)) => self.mix(joined.seat, &joined.entropy, false),
             Some(Kind::Moved(moved)) => self.mix(moved.seat, &moved.entropy, true),
             Some(Kind::Chance(chance)) => self.draw(chance.draw.ok_or("names no draw")?),
-            _ => Ok(()),
+            None
+            | Some(
+                Kind::Created(_)
+                | Kind::GameStarted(_)
+                | Kind::Resigned(_)
+                | Kind::Offered(_)
+                | Kind::OfferAnswered(_)
+                | Kind::TookBack(_)
+                | Kind::TimedOut(_)
+                | Kind::TimeGivenBack(_)
+                | Kind::SeatTokenReset(_)
+                | Kind::GameEnded(_)
+                | Kind::Finished(_)
+                | Kind::Aborted(_),
+            ) => Ok(()),
         }
     }
 

@@ -13,42 +13,58 @@ const FORMAT: u32 = 1;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Record {
+    #[serde(rename = "format")]
     format: u32,
+    #[serde(rename = "id")]
     pub id: String,
+    #[serde(rename = "server")]
     pub server: Address,
+    #[serde(rename = "game_id")]
     pub game_id: String,
+    #[serde(rename = "remembered_at_ms")]
     pub remembered_at_ms: u128,
     /// Saves `resume` from asking about it again.
+    #[serde(rename = "ended")]
     pub ended: bool,
     /// As first seen, before any entropy was sent. It is never replaced.
-    #[serde(with = "hex")]
+    #[serde(rename = "dice_commitment", with = "hex")]
     pub dice_commitment: Vec<u8>,
     /// Empty unless the session was created or imported here, as is `invite_code`.
+    #[serde(rename = "owner_token")]
     pub owner_token: String,
+    #[serde(rename = "invite_code")]
     pub invite_code: String,
+    #[serde(rename = "seats")]
     pub seats: BTreeMap<u32, HeldSeat>,
     /// Moves sent under an id of the user's choosing, by that id.
+    #[serde(rename = "sent_moves")]
     pub sent_moves: BTreeMap<String, SentMove>,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct HeldSeat {
+    #[serde(rename = "token")]
     pub token: String,
     /// The creator's seats share a keyboard. Any other seat may be another person's, who uses
     /// the same account.
+    #[serde(rename = "is_creators")]
     pub is_creators: bool,
     /// Whether the entropy went with a join, and not with the first move.
+    #[serde(rename = "joined_here")]
     pub joined_here: bool,
     /// What the seat adds to the dice. Empty until it is first sent.
-    #[serde(with = "hex")]
+    #[serde(rename = "entropy", with = "hex")]
     pub entropy: Vec<u8>,
 }
 
 /// What the CLI chose for a move. The engine refuses a repeat that differs in any of it.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct SentMove {
+    #[serde(rename = "seat")]
     pub seat: u32,
+    #[serde(rename = "expected_version")]
     pub expected_version: u64,
+    #[serde(rename = "with_entropy")]
     pub with_entropy: bool,
 }
 
@@ -86,6 +102,7 @@ impl Record {
     pub(super) fn parse(bytes: &[u8], id: &str) -> Result<Self, String> {
         #[derive(Deserialize)]
         struct Header {
+            #[serde(rename = "format")]
             format: u32,
         }
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);

@@ -2,25 +2,21 @@
 
 use std::io::{self, BufRead, Bytes};
 
+use encoding_rs::{Decoder, UTF_8, UTF_16BE, UTF_16LE};
 use tonic::Code;
 
 use crate::failure::{Failure, Result};
 
 const MAX_LINE: usize = 4096;
-const CR: u16 = b'\r' as u16;
-const LF: u16 = b'\n' as u16;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Encoding {
-    Utf8,
-    Utf16Le,
-    Utf16Be,
-}
+/// More room than the decoder can fill from one more byte. It never grows the string itself.
+const DECODED_CAPACITY: usize = 64;
 
 /// Gives each line as soon as it is whole, without its comment and stray spaces. It may be empty.
 pub struct Lines<R> {
     bytes: Bytes<io::Chain<io::Cursor<Vec<u8>>, R>>,
-    encoding: Encoding,
+    decoder: Decoder,
+    /// Characters that are decoded but not yet part of a line.
+    decoded: String,
     number: u64,
     after_cr: bool,
 }
@@ -33,48 +29,52 @@ impl<R: BufRead> Lines<R> {
         if reader.fill_buf().map_err(unreadable)? != b"\n" {
             reader.by_ref().take(2).read_to_end(&mut start).map_err(unreadable)?;
         }
+        // The decoder follows a byte order mark by itself. Without one, a zero byte means UTF-16.
         let encoding = match start[..] {
-            [0xff, 0xfe] | [1..=0xff, 0] => Encoding::Utf16Le,
-            [0xfe, 0xff] | [0, 1..=0xff] => Encoding::Utf16Be,
-            _ => Encoding::Utf8,
+            [1..=0xff, 0] => UTF_16LE,
+            [0, 1..=0xff] => UTF_16BE,
+            _ => UTF_8,
         };
-        let bytes = io::Cursor::new(start).chain(reader).bytes();
-        Ok(Self { bytes, encoding, number: 0, after_cr: false })
+        Ok(Self {
+            bytes: io::Cursor::new(start).chain(reader).bytes(),
+            decoder: encoding.new_decoder(),
+            decoded: String::with_capacity(DECODED_CAPACITY),
+            number: 0,
+            after_cr: false,
+        })
     }
 
-    /// The next byte of UTF-8, or code unit of UTF-16.
-    fn unit(&mut self) -> Result<Option<u16>> {
-        let mut byte = || self.bytes.next().transpose().map_err(unreadable);
-        let Some(first) = byte()? else { return Ok(None) };
-        Ok(Some(match self.encoding {
-            Encoding::Utf8 => first.into(),
-            Encoding::Utf16Le => byte()?.map_or(0xfffd, |high| u16::from_le_bytes([first, high])),
-            Encoding::Utf16Be => byte()?.map_or(0xfffd, |low| u16::from_be_bytes([first, low])),
-        }))
-    }
-
-    fn line(&mut self) -> Result<Option<String>> {
-        self.number += 1;
-        let mut units = Vec::new();
-        loop {
-            let unit = self.unit()?;
-            let after_cr = std::mem::replace(&mut self.after_cr, unit == Some(CR));
-            match unit {
-                Some(LF) if after_cr => {}
-                None if units.is_empty() => return Ok(None),
-                None | Some(CR | LF) => break,
-                Some(_) if units.len() == MAX_LINE => {
-                    return Err(self.refuse(&format!("is longer than {MAX_LINE} characters")));
-                }
-                Some(unit) => units.push(unit),
+    /// Returns the next character, or U+FFFD in place of bytes that are not valid text.
+    fn next_char(&mut self) -> Result<Option<char>> {
+        while self.decoded.is_empty() {
+            let byte = self.bytes.next().transpose().map_err(unreadable)?;
+            _ = self.decoder.decode_to_string(byte.as_slice(), &mut self.decoded, byte.is_none());
+            if byte.is_none() {
+                // A terminal can give more input after its end, which a finished decoder refuses.
+                self.decoder = self.decoder.encoding().new_decoder_without_bom_handling();
+                break;
             }
         }
-        let line = tidy(&if self.encoding == Encoding::Utf8 {
-            let bytes: Vec<u8> = units.iter().map(|&unit| unit as u8).collect();
-            String::from_utf8_lossy(&bytes).into_owned()
-        } else {
-            String::from_utf16_lossy(&units)
-        });
+        Ok((!self.decoded.is_empty()).then(|| self.decoded.remove(0)))
+    }
+
+    fn next_line(&mut self) -> Result<Option<String>> {
+        self.number += 1;
+        let mut letters = Vec::new();
+        loop {
+            let letter = self.next_char()?;
+            let after_cr = std::mem::replace(&mut self.after_cr, letter == Some('\r'));
+            match letter {
+                Some('\n') if after_cr => {}
+                None if letters.is_empty() => return Ok(None),
+                None | Some('\r' | '\n') => break,
+                Some(_) if letters.len() == MAX_LINE => {
+                    return Err(self.refuse(&format!("is longer than {MAX_LINE} characters")));
+                }
+                Some(letter) => letters.push(letter),
+            }
+        }
+        let line = tidy(&String::from_iter(letters));
         if line.contains(|letter: char| letter.is_control() || letter == '\u{fffd}') {
             return Err(self.refuse("is not plain text in UTF-8 or UTF-16"));
         }
@@ -91,7 +91,7 @@ impl<R: BufRead> Iterator for Lines<R> {
     type Item = Result<String>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.line().transpose()
+        self.next_line().transpose()
     }
 }
 

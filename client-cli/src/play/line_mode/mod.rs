@@ -223,17 +223,33 @@ impl Dialogue<'_> {
     }
 
     fn tell(&mut self, step: &Step) -> Result<ControlFlow<()>> {
-        let kind = step.event.as_ref().and_then(|event| event.kind.as_ref());
-        if matches!(kind, Some(Kind::GameEnded(_))) && step.session.r#match.is_some() {
-            // The next game is about to replace the last position of this one.
-            self.last_board = self.narrator(&step.session).board();
-            self.output.say(&self.last_board)?;
-            if self.input.is_terminal() {
-                self.typed_ahead.clear();
+        match step.event.as_ref().and_then(|event| event.kind.as_ref()) {
+            Some(Kind::GameEnded(_)) if step.session.r#match.is_some() => {
+                // The next game is about to replace the last position of this one.
+                self.last_board = self.narrator(&step.session).board();
+                self.output.say(&self.last_board)?;
+                if self.input.is_terminal() {
+                    self.typed_ahead.clear();
+                }
             }
-        }
-        if matches!(kind, Some(Kind::GameStarted(_))) {
-            self.last_board.clear();
+            Some(Kind::GameStarted(_)) => self.last_board.clear(),
+            None
+            | Some(
+                Kind::Created(_)
+                | Kind::Joined(_)
+                | Kind::Chance(_)
+                | Kind::Moved(_)
+                | Kind::Resigned(_)
+                | Kind::Offered(_)
+                | Kind::OfferAnswered(_)
+                | Kind::TookBack(_)
+                | Kind::TimedOut(_)
+                | Kind::TimeGivenBack(_)
+                | Kind::SeatTokenReset(_)
+                | Kind::GameEnded(_)
+                | Kind::Finished(_)
+                | Kind::Aborted(_),
+            ) => {}
         }
         let text = self.narrator(&step.session).event(step.event.as_ref());
         self.output.print(&text, || json::step(step)).map(Continue)

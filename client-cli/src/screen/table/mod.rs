@@ -116,7 +116,18 @@ impl TableScreen {
             Some(Kind::Moved(moved)) if moved.r#move != PASS => {
                 self.notice.take_if(|notice| matches!(notice, Notice::News(_)));
             }
-            _ => {}
+            None
+            | Some(
+                Kind::Created(_)
+                | Kind::Joined(_)
+                | Kind::GameStarted(_)
+                | Kind::Chance(_)
+                | Kind::Moved(_)
+                | Kind::Resigned(_)
+                | Kind::TimedOut(_)
+                | Kind::TimeGivenBack(_)
+                | Kind::SeatTokenReset(_),
+            ) => {}
         }
         self.session = step.session.clone();
         self.remember(step);
