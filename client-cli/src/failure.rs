@@ -1,4 +1,5 @@
-//! Why a command failed. The CLI's own failures take the same shape as the engine's refusals.
+//! The CLI's error type. Its own errors have the same fields as the engine's: a gRPC code, a reason
+//! and a message.
 
 use std::io;
 use std::path::Path;
@@ -40,8 +41,8 @@ impl Failure {
         Self::new(Code::Internal, "BAD_REPLY", format!("the engine's reply {what}"))
     }
 
-    /// What to make of an error in reading or writing a file.
-    pub fn cannot(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> Self {
+    /// Returns a function for `map_err` that turns an I/O error on `path` into a failure.
+    pub fn file_error(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |error| {
             let message = format!("cannot {verb} {}: {error}", path.display());
             Self::new(Code::Internal, "FILE_ERROR", message)
@@ -57,7 +58,7 @@ impl Failure {
         Self::new(Code::DataLoss, DICE_FAILED, format!("the dice did NOT check out: {why}"))
     }
 
-    /// Not a failure, but told on stderr in the same shape.
+    /// A message that is not an error, but is printed on stderr in the same format.
     pub fn notice(reason: &str, message: impl Into<String>) -> Self {
         Self::new(Code::Ok, reason, message)
     }
@@ -75,15 +76,16 @@ impl Failure {
         self
     }
 
-    /// Whether the session moved on while the request was on its way.
-    pub fn is_overtaken(&self) -> bool {
+    /// Whether the request was refused because the session changed before it arrived.
+    pub fn is_stale(&self) -> bool {
         matches!(&self.reason[..], "STALE_VERSION" | "NOT_YOUR_TURN" | "SESSION_OVER")
     }
 
-    /// Whether nothing has changed, so that a player can hear why and try again.
-    pub fn is_refusal_of_play(&self) -> bool {
+    /// Whether the engine refused a player's action without changing anything, so that the player
+    /// can read why and try again.
+    pub fn is_recoverable(&self) -> bool {
         use Code::{FailedPrecondition, InvalidArgument, ResourceExhausted};
-        self.is_overtaken()
+        self.is_stale()
             || matches!(self.code, InvalidArgument | ResourceExhausted | FailedPrecondition)
             || self.reason == "PLUGIN_FAULT"
     }

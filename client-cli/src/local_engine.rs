@@ -1,4 +1,4 @@
-//! The `parlor-engine` that is installed beside this program.
+//! Finds and starts the `parlor-engine` that is installed beside this program.
 
 use std::fs::{self, File};
 use std::net::TcpStream;
@@ -14,13 +14,14 @@ use crate::home::Home;
 use crate::output::Output;
 use crate::remote::Address;
 
-const START_LIMIT: Duration = Duration::from_secs(60);
+const START_TIMEOUT: Duration = Duration::from_secs(60);
 
-/// An engine also exits if another beat it to the store. That one gets this long to listen.
-const RIVAL_LIMIT: Duration = Duration::from_secs(3);
+/// Our engine also exits if another has just taken the store. This is how long that other engine
+/// gets to start listening.
+const OTHER_ENGINE_TIMEOUT: Duration = Duration::from_secs(3);
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
-/// `None` if it is not installed.
+/// Returns a command that runs the engine, or `None` if it is not installed.
 pub fn command() -> Option<Command> {
     let name = format!("parlor-engine{}", env::consts::EXE_SUFFIX);
     let path: PathBuf = env::current_exe().ok()?.canonicalize().ok()?.with_file_name(name);
@@ -35,22 +36,23 @@ pub fn address() -> Address {
     chosen.filter(Address::is_local).unwrap_or_default()
 }
 
-/// Returns once something listens at `address`, or at once if there is no engine to start.
+/// Starts the engine unless something already listens at `address`, and waits until it listens.
+/// Does nothing if no engine is installed.
 pub fn start_if_absent(address: &Address, output: &Output) -> Result<()> {
-    let Some(command) = command().filter(|_| !listens(address)) else { return Ok(()) };
+    let Some(command) = command().filter(|_| !is_listening(address)) else { return Ok(()) };
     let (log, _lock) = Home::locate()?.lock_engine_log()?;
-    if listens(address) {
+    if is_listening(address) {
         return Ok(());
     }
     let program = PathBuf::from(command.get_program());
     let file = File::options().create(true).append(true).open(&log);
-    let file = file.map_err(Failure::cannot("write", &log))?;
-    let mut engine = spawn(command, address, file).map_err(Failure::cannot("run", &program))?;
+    let file = file.map_err(Failure::file_error("write", &log))?;
+    let mut engine = spawn(command, address, file).map_err(Failure::file_error("run", &program))?;
 
-    let mut deadline = Instant::now() + START_LIMIT;
-    while !listens(address) {
+    let mut deadline = Instant::now() + START_TIMEOUT;
+    while !is_listening(address) {
         if !is_running(&mut engine) {
-            deadline = deadline.min(Instant::now() + RIVAL_LIMIT);
+            deadline = deadline.min(Instant::now() + OTHER_ENGINE_TIMEOUT);
         }
         if Instant::now() > deadline {
             engine.kill().ok();
@@ -69,14 +71,14 @@ pub fn start_if_absent(address: &Address, output: &Output) -> Result<()> {
 }
 
 fn spawn(mut command: Command, address: &Address, log: File) -> io::Result<Child> {
-    // Out of the terminal's foreground group, a Ctrl-C or a hang-up does not reach it.
+    // The engine gets its own process group, so that a Ctrl-C or a hang-up does not reach it.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     command.args(["serve", "--listen", &address.authority()]);
     command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log).spawn()
 }
 
-fn listens(address: &Address) -> bool {
+fn is_listening(address: &Address) -> bool {
     TcpStream::connect(address.authority()).is_ok()
 }
 
@@ -86,7 +88,7 @@ fn is_running(engine: &mut Child) -> bool {
 
 fn did_not_start(log: &Path) -> Failure {
     let text = fs::read_to_string(log).unwrap_or_default();
-    let last_words = text.lines().last().unwrap_or_default();
-    let message = format!("parlor-engine did not start: {last_words}\nSee {}", log.display());
+    let last_line = text.lines().last().unwrap_or_default();
+    let message = format!("parlor-engine did not start: {last_line}\nSee {}", log.display());
     Failure::new(Code::Unavailable, "UNREACHABLE", message)
 }

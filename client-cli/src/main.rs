@@ -1,13 +1,14 @@
 //! `parlor` plays any game that a Parlor engine offers, from a terminal or a script.
 //!
-//! - `args` is the command line, and `commands` carries each command out.
-//! - `remote` talks to the engine: addresses, invites, retries and watches that resume.
-//! - `home` keeps each session's tokens in a private file.
-//! - `play` follows a session for the seats at this keyboard, and holds the line mode.
+//! - `args` defines the command line, and `commands` runs each command.
+//! - `remote` talks to the engine: addresses, invites, retries and watches that reconnect.
+//! - `home` saves each session's tokens in a private file.
+//! - `play` tracks a session for the local players, and has the line mode.
 //! - `screen` is the full-screen mode, and `scene` draws its boards.
-//! - `dice` checks an ended session's draws, and `bench` loads an engine.
+//! - `dice` checks that an ended session's dice were fair.
+//! - `bench` is the load generator.
 //! - `local_engine` runs the `parlor-engine` that is installed beside this program.
-//! - `output` is the only other way to stdout and stderr.
+//! - `output` does all printing outside the full-screen mode.
 
 mod args;
 mod bench;
@@ -31,7 +32,7 @@ use crate::commands::Context;
 use crate::failure::Failure;
 use crate::output::Output;
 
-/// For `bench`, which must take less time over a move than the engine does.
+/// A faster allocator, because `bench` must spend less time on a move than the engine does.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
@@ -39,7 +40,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 async fn main() -> ExitCode {
     let Args { global, command } = match Args::try_parse() {
         Ok(args) => args,
-        Err(error) => return refuse_command_line(&error),
+        Err(error) => return report_usage_error(&error),
     };
     let output = Output::new(global.json);
     let context = Context::new(global, output.clone());
@@ -49,7 +50,8 @@ async fn main() -> ExitCode {
     }
 }
 
-fn refuse_command_line(error: &clap::Error) -> ExitCode {
+/// Prints clap's error, as JSON if the command line has `--json`.
+fn report_usage_error(error: &clap::Error) -> ExitCode {
     let json = std::env::args_os().any(|word| word == "--json");
     if !(json && error.use_stderr()) {
         error.exit();

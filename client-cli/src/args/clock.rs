@@ -1,4 +1,4 @@
-//! A time control as people write it.
+//! Parses the time control that `--clock` takes, such as `5m+3s`.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! The command line. The comments here are its help.
+//! The command line. The doc comments in these modules are the text of `--help`.
 
 mod bench;
 mod clock;
@@ -13,7 +13,7 @@ use clap_complete::Shell;
 
 pub use bench::{Bench, Transport};
 pub use sessions::{
-    Answer, Export, Hint, Import, Join, List, Move, Offer, Owned, Resume, Seated, Setup,
+    Answer, Export, Hint, Import, Join, List, Move, Offer, OwnerArgs, Resume, SeatArgs, Setup,
 };
 pub use values::to_map;
 
@@ -81,13 +81,13 @@ pub enum Command {
     /// Show a session's board
     Show {
         #[command(flatten)]
-        seated: Seated,
+        seat_args: SeatArgs,
         /// Print it as an SVG picture
         #[arg(long, conflicts_with = "json")]
         svg: bool,
     },
     /// List the legal moves
-    Moves(Seated),
+    Moves(SeatArgs),
     /// Ask a bot what it would play
     Hint(Hint),
     /// Play one move
@@ -95,7 +95,7 @@ pub enum Command {
     /// Follow a session until it ends
     Watch {
         #[command(flatten)]
-        seated: Seated,
+        seat_args: SeatArgs,
         /// Print the events after this version; 0 replays the whole session
         #[arg(long, value_name = "N")]
         after: Option<u64>,
@@ -109,7 +109,7 @@ pub enum Command {
     /// Give up the game
     Resign {
         #[command(flatten)]
-        seated: Seated,
+        seat_args: SeatArgs,
         /// Give up the whole match
         #[arg(long = "match")]
         whole_match: bool,
@@ -117,17 +117,17 @@ pub enum Command {
     /// Call off a session that you started, with no winner
     Abort {
         #[command(flatten)]
-        owned: Owned,
+        owner_args: OwnerArgs,
         /// Why, for the players to read
         #[arg(long)]
         reason: Option<String>,
     },
     /// Erase an ended session that you started
-    Delete(Owned),
+    Delete(OwnerArgs),
     /// Replace a seat's lost or leaked token, and print the new one
     ResetToken {
         #[command(flatten)]
-        owned: Owned,
+        owner_args: OwnerArgs,
         /// The seat, counting from 0
         #[arg(long, value_name = "N")]
         seat: u32,
@@ -137,7 +137,7 @@ pub enum Command {
     /// Write a session as a file
     Export(Export),
     /// Step through a session
-    Replay(Seated),
+    Replay(SeatArgs),
     /// Measure an engine's speed
     Bench(Bench),
     /// Print a shell's completion script

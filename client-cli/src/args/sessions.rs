@@ -40,7 +40,7 @@ pub struct Setup {
     #[arg(long = "label", value_name = "KEY=VALUE", value_parser = pair)]
     pub labels: Vec<Pair>,
     #[command(flatten)]
-    pub series: Series,
+    pub match_args: MatchArgs,
     /// A time control: 5m+3s (increment), 10m,delay=12s or 2d/move
     #[arg(long, value_parser = clock::parse)]
     pub clock: Option<ClockSettings>,
@@ -48,7 +48,7 @@ pub struct Setup {
 
 #[derive(clap::Args)]
 #[group(multiple = false)]
-pub struct Series {
+pub struct MatchArgs {
     /// Play a match of at most N games
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     best_of: Option<u32>,
@@ -60,7 +60,7 @@ pub struct Series {
     games: Option<u32>,
 }
 
-impl Series {
+impl MatchArgs {
     pub fn format(&self) -> Option<MatchFormat> {
         let format = (self.best_of.map(Format::BestOf))
             .or(self.points.map(Format::Points))
@@ -72,7 +72,7 @@ impl Series {
 #[derive(clap::Args)]
 pub struct Hint {
     #[command(flatten)]
-    pub seated: Seated,
+    pub seat_args: SeatArgs,
     /// The bot to ask [default: strong]
     #[arg(long, value_parser = BOTS, ignore_case = true)]
     pub bot: Option<String>,
@@ -153,7 +153,7 @@ impl From<Status> for SessionStatus {
 }
 
 #[derive(clap::Args)]
-pub struct Seated {
+pub struct SeatArgs {
     /// The session's id, or its start or end
     pub session: String,
     /// Act for this seat, counting from 0 [default: the held seat whose turn it is]
@@ -165,7 +165,7 @@ pub struct Seated {
 }
 
 #[derive(clap::Args)]
-pub struct Owned {
+pub struct OwnerArgs {
     /// The session's id, or its start or end
     pub session: String,
     /// The owner's token [default: the remembered one]
@@ -176,7 +176,7 @@ pub struct Owned {
 #[derive(clap::Args)]
 pub struct Move {
     #[command(flatten)]
-    pub seated: Seated,
+    pub seat_args: SeatArgs,
     /// The move, in the game's notation; several words are one move
     #[arg(value_name = "MOVE", required = true, allow_negative_numbers = true)]
     pub words: Vec<String>,
@@ -191,28 +191,28 @@ pub struct Move {
 #[derive(clap::Args)]
 pub struct Offer {
     #[command(flatten)]
-    pub seated: Seated,
+    pub seat_args: SeatArgs,
     /// What to propose
     #[arg(ignore_case = true)]
-    pub kind: Proposal,
+    pub kind: OfferKindArg,
     /// What to concede, by its name in the game [default: the least]
     pub value: Option<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum Proposal {
+pub enum OfferKindArg {
     Draw,
     Takeback,
     #[value(alias = "concession")]
     Concede,
 }
 
-impl From<Proposal> for OfferKind {
-    fn from(proposal: Proposal) -> Self {
+impl From<OfferKindArg> for OfferKind {
+    fn from(proposal: OfferKindArg) -> Self {
         match proposal {
-            Proposal::Draw => Self::Draw,
-            Proposal::Takeback => Self::Takeback,
-            Proposal::Concede => Self::Concession,
+            OfferKindArg::Draw => Self::Draw,
+            OfferKindArg::Takeback => Self::Takeback,
+            OfferKindArg::Concede => Self::Concession,
         }
     }
 }
@@ -220,7 +220,7 @@ impl From<Proposal> for OfferKind {
 #[derive(clap::Args)]
 pub struct Answer {
     #[command(flatten)]
-    pub seated: Seated,
+    pub seat_args: SeatArgs,
     /// Answer only the offer made at this version [default: the open one]
     #[arg(long, value_name = "N")]
     pub offer_version: Option<u64>,
@@ -250,7 +250,7 @@ pub struct Import {
 #[derive(clap::Args)]
 pub struct Export {
     #[command(flatten)]
-    pub seated: Seated,
+    pub seat_args: SeatArgs,
     /// json, or one of the game's own [default: from the extension of --output, else json]
     #[arg(long)]
     pub format: Option<String>,

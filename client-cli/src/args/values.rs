@@ -1,4 +1,4 @@
-//! Values that several flags take.
+//! Parsers for the values that several flags take.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -28,9 +28,9 @@ pub fn duration(text: &str) -> Result<Duration, &'static str> {
     time.ok_or("give a time above zero, such as 30 or 500ms")
 }
 
-/// A bare number is seconds.
+/// Parses a duration. A bare number means seconds.
 pub fn duration_or_zero(text: &str) -> Result<Duration, &'static str> {
-    // Longer than anyone waits, and short enough to add to any instant.
+    // Longer times are cut to this, so that adding one to an `Instant` cannot overflow.
     const LONGEST: Duration = Duration::from_secs(u32::MAX as u64);
     let time = match text.trim().parse() {
         Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),

@@ -1,15 +1,16 @@
 //! `bench`: plays many sessions at once, and measures the engine.
 //!
-//! A `table` decides what one session sends next, a `wire` carries it, and a `driver` joins one
-//! wire to its tables. All run on one thread, which leaves the other cores to an engine.
+//! A `slot` plays one session after another and decides which call to send next. A `transport`
+//! carries the calls, and a `driver` connects one transport to its slots. All of them run on one
+//! thread, which leaves the other cores to the engine.
 
-mod alarms;
 mod driver;
-mod heard;
-mod plan;
+mod messages;
 mod report;
-mod table;
-mod wire;
+mod run;
+mod slot;
+mod timers;
+mod transport;
 
 use std::future::pending;
 use std::rc::Rc;
@@ -26,24 +27,24 @@ use crate::failure::{Failure, Result};
 use crate::output::Output;
 use crate::remote::Client;
 use driver::drive;
-use plan::{Plan, Stage};
-use wire::{PlayStream, SingleCalls};
+use run::{Run, Stage};
+use transport::{PlayStream, UnaryCalls};
 
 const TICK: Duration = Duration::from_millis(100);
 
-/// Gives up if the engine owes an answer and says nothing for `patience`.
+/// Runs the benchmark. Fails if a call is waiting and the engine sends nothing for `timeout`.
 pub async fn run(
     client: &Client,
     game: &Game,
     options: Bench,
-    patience: Duration,
+    timeout: Duration,
     output: &Output,
 ) -> Result<()> {
     allow_many_connections();
-    let plan = Rc::new(Plan::new(game, options)?);
+    let run = Rc::new(Run::new(game, options)?);
     let bar = output.progress_bar();
     let measure = async {
-        let mut drivers = start_drivers(client, &plan);
+        let mut drivers = start_drivers(client, &run);
         let driving = async {
             while let Some(ended) = drivers.join_next().await {
                 ended.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))?;
@@ -52,34 +53,34 @@ pub async fn run(
         };
         tokio::select! {
             ended = driving => ended,
-            ended = conduct(&plan, &bar, output) => ended,
-            failure = stall(&plan, patience) => Err(failure),
+            ended = run_stages(&run, &bar, output) => ended,
+            failure = detect_stall(&run, timeout) => Err(failure),
         }
     };
     let ended = LocalSet::new().run_until(measure).await;
     bar.finish_and_clear();
     ended?;
-    if plan.options.idle { Ok(()) } else { report::figures(&plan, output) }
+    if run.options.idle { Ok(()) } else { report::print_results(&run, output) }
 }
 
-fn start_drivers(client: &Client, plan: &Rc<Plan>) -> JoinSet<Result<()>> {
-    let (sessions, watchers) = (plan.options.sessions as usize, plan.watchers());
-    let connections: Vec<_> = (0..plan.connections()).map(|_| client.new_connection()).collect();
+fn start_drivers(client: &Client, run: &Rc<Run>) -> JoinSet<Result<()>> {
+    let (sessions, watchers) = (run.options.sessions as usize, run.watchers());
+    let connections: Vec<_> = (0..run.connections()).map(|_| client.new_connection()).collect();
     let mut drivers = JoinSet::new();
-    match plan.options.transport {
+    match run.options.transport {
         Transport::Unary => {
             let mut in_turn = connections.iter().cycle().cloned();
             for number in 0..sessions {
-                let wire = SingleCalls::new(in_turn.by_ref().take(watchers).collect());
-                drivers.spawn_local(drive(plan.clone(), wire, vec![number]));
+                let transport = UnaryCalls::new(in_turn.by_ref().take(watchers).collect());
+                drivers.spawn_local(drive(run.clone(), transport, vec![number]));
             }
         }
         Transport::Stream => {
             for (first, connection) in connections.into_iter().enumerate() {
-                let numbers = (first..sessions).step_by(plan.connections()).collect();
-                let plan = plan.clone();
+                let numbers = (first..sessions).step_by(run.connections()).collect();
+                let run = run.clone();
                 drivers.spawn_local(async move {
-                    drive(plan, PlayStream::open(connection).await?, numbers).await
+                    drive(run, PlayStream::open(connection).await?, numbers).await
                 });
             }
         }
@@ -87,50 +88,53 @@ fn start_drivers(client: &Client, plan: &Rc<Plan>) -> JoinSet<Result<()>> {
     drivers
 }
 
-/// Moves the run from stage to stage. The drivers end it, once their last moves are answered.
-async fn conduct(plan: &Plan, bar: &ProgressBar, output: &Output) -> Result<()> {
-    let sessions = u64::from(plan.options.sessions);
+/// Takes the run through its stages. The drivers end it, once their last moves are answered.
+async fn run_stages(run: &Run, bar: &ProgressBar, output: &Output) -> Result<()> {
+    let sessions = u64::from(run.options.sessions);
     bar.set_prefix("opening");
     bar.set_length(sessions);
-    while plan.tally.borrow().opened < sessions {
-        bar.set_position(plan.tally.borrow().opened);
+    while run.counters.borrow().opened < sessions {
+        bar.set_position(run.counters.borrow().opened);
         sleep(TICK / 10).await;
     }
-    if plan.options.idle {
+    if run.options.idle {
         bar.finish_and_clear();
-        report::all_open(plan, output)?;
-        sleep(plan.options.seconds.unwrap_or(Duration::MAX)).await;
+        report::print_all_open(run, output)?;
+        sleep(run.options.seconds.unwrap_or(Duration::MAX)).await;
         return Ok(());
     }
-    let (start, whole) = (Instant::now(), plan.options.warm_up + plan.window());
-    plan.play_from(start);
-    bar.set_length(whole.as_millis() as u64);
-    while let Some(left) = whole.checked_sub(start.elapsed()) {
-        let is_warm = start.elapsed() >= plan.options.warm_up;
+    let (start, total_time) = (Instant::now(), run.options.warm_up + run.window());
+    run.play_from(start);
+    bar.set_length(total_time.as_millis() as u64);
+    while let Some(left) = total_time.checked_sub(start.elapsed()) {
+        let is_warm = start.elapsed() >= run.options.warm_up;
         bar.set_prefix(if is_warm { "measuring" } else { "warming up" });
         bar.set_position(start.elapsed().as_millis() as u64);
-        bar.set_message(format!("{} moves", plan.tally.borrow().moves));
+        bar.set_message(format!("{} moves", run.counters.borrow().moves));
         sleep(left.min(TICK)).await;
     }
-    plan.stage.send_replace(Stage::Draining);
+    run.stage.send_replace(Stage::Draining);
     pending().await
 }
 
-async fn stall(plan: &Plan, patience: Duration) -> Failure {
-    let (mut heard, mut since) = (0, Instant::now());
-    while since.elapsed() < patience {
+/// Returns only if a call is waiting and the engine has sent nothing for `timeout`.
+async fn detect_stall(run: &Run, timeout: Duration) -> Failure {
+    let (mut items_received, mut since) = (0, Instant::now());
+    while since.elapsed() < timeout {
         sleep(TICK).await;
-        let tally = plan.tally.borrow();
-        if tally.heard != heard || tally.owed == 0 && tally.heard > 0 {
-            (heard, since) = (tally.heard, Instant::now());
+        let counters = run.counters.borrow();
+        if counters.items_received != items_received
+            || counters.awaiting_engine == 0 && counters.items_received > 0
+        {
+            (items_received, since) = (counters.items_received, Instant::now());
         }
     }
-    let message = format!("the engine has answered nothing for {patience:?}");
+    let message = format!("the engine has answered nothing for {timeout:?}");
     Failure::new(Code::Unavailable, "UNREACHABLE", message)
         .with_advice("If watches fill every stream of a connection, raise --connections.")
 }
 
-/// A connection for each seat soon passes the usual soft limit on open files.
+/// Raises the soft limit on open files, which one connection for each seat would soon pass.
 fn allow_many_connections() {
     #[cfg(unix)]
     {

@@ -24,6 +24,7 @@ pub async fn find(client: &Client, name: &str) -> Result<Game> {
     choose(&client.list_games(ListGamesRequest {}).await?.games, name).cloned()
 }
 
+/// Says how many players the game is for, such as "2 to 6 players".
 pub fn players(game: &Game) -> String {
     match (game.min_seats, game.max_seats) {
         (1, 1) => "1 player".into(),
@@ -32,24 +33,25 @@ pub fn players(game: &Game) -> String {
     }
 }
 
+/// Finds a game by its id, or by the start of its id or title.
 pub fn choose<'a>(games: &'a [Game], name: &str) -> Result<&'a Game> {
-    let plain = |text: &str| text.trim().to_lowercase().replace([' ', '_'], "-");
-    let wanted = plain(name);
-    if let Some(game) = games.iter().find(|game| plain(&game.id) == wanted) {
+    let normalize = |text: &str| text.trim().to_lowercase().replace([' ', '_'], "-");
+    let wanted = normalize(name);
+    if let Some(game) = games.iter().find(|game| normalize(&game.id) == wanted) {
         return Ok(game);
     }
-    let fits =
-        |game: &&Game| [&game.id, &game.title].iter().any(|it| plain(it).starts_with(&wanted));
+    let is_match =
+        |game: &&Game| [&game.id, &game.title].iter().any(|it| normalize(it).starts_with(&wanted));
     let ids = |games: Vec<&Game>| games.iter().map(|it| &it.id[..]).collect::<Vec<_>>().join(", ");
-    let fitting: Vec<_> = games.iter().filter(fits).collect();
-    match fitting[..] {
+    let matching: Vec<_> = games.iter().filter(is_match).collect();
+    match matching[..] {
         [game] => Ok(game),
         [] => {
             let message =
                 format!("there is no game \"{name}\", only {}", ids(games.iter().collect()));
             Err(Failure::new(Code::NotFound, "GAME_NOT_FOUND", message))
         }
-        _ => Err(Failure::usage(format!("\"{name}\" could be any of {}", ids(fitting)))),
+        _ => Err(Failure::usage(format!("\"{name}\" could be any of {}", ids(matching)))),
     }
 }
 

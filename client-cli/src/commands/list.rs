@@ -1,4 +1,4 @@
-//! `list`: the remembered sessions, or an engine's: a tenant's or the public ones.
+//! `list`: the sessions saved here, or a tenant's or the public ones from an engine.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -10,30 +10,32 @@ use tonic::Code;
 use super::{Context, games};
 use crate::args::{List, to_map};
 use crate::failure::{Failure, Result};
-use crate::home::{Home, Record};
-use crate::output::{failure_json, json, standing, text};
+use crate::home::{Home, SavedSession};
+use crate::output::{failure_json, json, status_text, text};
 use crate::remote::{ApiKey, Client, to_move};
 
-pub async fn remembered(context: &Context) -> Result<()> {
-    let (records, mut damaged) = Home::locate()?.load_all()?;
+pub async fn saved(context: &Context) -> Result<()> {
+    let (saved_sessions, mut file_errors) = Home::locate()?.load_all()?;
     // An engine that is down is tried once, however many sessions it has.
     let mut engines = HashMap::new();
     let (mut rows, mut values) = (Vec::new(), Vec::new());
-    for record in &records {
-        let server = context.server(Some(&record.server))?;
+    for saved in &saved_sessions {
+        let server = context.server(Some(&saved.server))?;
         let engine = match engines.entry(server.clone()) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(catalogue(context.client(Some(&server))?).await),
+            Entry::Vacant(entry) => entry.insert(with_games(context.client(Some(&server))?).await),
         };
-        let (found, sides) = match engine {
+        let (found, seat_names) = match engine {
             Ok((client, games)) => (
-                client.session(&record.id, record.any_token()).await,
-                sides(games, &record.game_id),
+                client.session(&saved.id, saved.any_token()).await,
+                seat_names(games, &saved.game_id),
             ),
             Err(failure) => (Err(failure.clone()), &[][..]),
         };
         let (names, state) = match &found {
-            Ok(session) => (names(&session.seats), own_standing(record, session, sides)),
+            Ok(session) => {
+                (player_names(&session.seats), own_status_text(saved, session, seat_names))
+            }
             Err(failure) => {
                 let state = match failure.code {
                     Code::NotFound => format!("Gone from {server}"),
@@ -43,19 +45,19 @@ pub async fn remembered(context: &Context) -> Result<()> {
                 (String::new(), state)
             }
         };
-        rows.push([record.id.clone(), record.game_id.clone(), names, state]);
+        rows.push([saved.id.clone(), saved.game_id.clone(), names, state]);
         values.push(json!({
-            "id": record.id,
-            "game_id": record.game_id,
+            "id": saved.id,
+            "game_id": saved.game_id,
             "server": server,
-            "seats": record.seats.keys().collect::<Vec<_>>(),
+            "seats": saved.seats.keys().collect::<Vec<_>>(),
             "session": found.as_ref().ok().map(json::of),
             "error": found.as_ref().err().map(failure_json),
         }));
     }
     context.output.print(&table(rows), || json!({ "sessions": values }))?;
-    let last = damaged.pop();
-    damaged.iter().for_each(|failure| context.output.warn(failure));
+    let last = file_errors.pop();
+    file_errors.iter().for_each(|failure| context.output.warn(failure));
     last.map_or(Ok(()), Err)
 }
 
@@ -65,7 +67,7 @@ pub async fn remote(context: &Context, filters: List) -> Result<()> {
         client if client.has_key() => client,
         _ => return Err(Failure::no_token("--tenant needs an API key: give --key or PARLOR_KEY")),
     };
-    let (client, games) = catalogue(client).await?;
+    let (client, games) = with_games(client).await?;
     let request = ListSessionsRequest {
         game_id: match &filters.game {
             Some(name) => games::choose(&games, name)?.id.clone(),
@@ -80,9 +82,9 @@ pub async fn remote(context: &Context, filters: List) -> Result<()> {
     };
     let page = client.list_sessions(request).await?;
     let rows = page.sessions.iter().map(|it| {
-        let sides = sides(&games, &it.game_id);
-        let state = standing(it.status(), &it.seats, sides, &it.to_move, &it.winners);
-        [it.id.clone(), it.game_id.clone(), names(&it.seats), state]
+        let seat_names = seat_names(&games, &it.game_id);
+        let state = status_text(it.status(), &it.seats, seat_names, &it.to_move, &it.winners);
+        [it.id.clone(), it.game_id.clone(), player_names(&it.seats), state]
     });
     let mut text = table(rows.collect());
     if !page.next_page_token.is_empty() {
@@ -91,23 +93,24 @@ pub async fn remote(context: &Context, filters: List) -> Result<()> {
     context.output.print(&text, || json::of(&page))
 }
 
-async fn catalogue(client: Client) -> Result<(Client, Vec<Game>)> {
+async fn with_games(client: Client) -> Result<(Client, Vec<Game>)> {
     let games = client.list_games(ListGamesRequest {}).await?.games;
     Ok((client, games))
 }
 
-pub fn sides<'a>(games: &'a [Game], id: &str) -> &'a [String] {
+pub fn seat_names<'a>(games: &'a [Game], id: &str) -> &'a [String] {
     games.iter().find(|game| game.id == id).map_or(&[], |game| &game.seat_names)
 }
 
-pub fn own_standing(record: &Record, session: &Session, sides: &[String]) -> String {
+/// Describes the session's status, and adds "your turn" if a held seat is to move.
+pub fn own_status_text(saved: &SavedSession, session: &Session, seat_names: &[String]) -> String {
     let movers = to_move(session);
-    let state = standing(session.status(), &session.seats, sides, movers, &session.winners);
-    let is_ours = movers.iter().any(|seat| record.seats.contains_key(seat));
+    let state = status_text(session.status(), &session.seats, seat_names, movers, &session.winners);
+    let is_ours = movers.iter().any(|seat| saved.seats.contains_key(seat));
     if is_ours { state + ": your turn" } else { state }
 }
 
-pub fn names(seats: &[Seat]) -> String {
+pub fn player_names(seats: &[Seat]) -> String {
     let name = |seat: &Seat| match &seat.name[..] {
         _ if seat.open => "(open)".to_owned(),
         "" => "-".to_owned(),

@@ -1,12 +1,12 @@
-//! Carries out each command.
+//! Runs each command.
 
+mod connect;
 mod context;
 mod games;
 mod list;
 mod menu;
 mod offers;
 mod owner;
-mod reach;
 mod records;
 mod resume;
 mod script;
@@ -36,30 +36,32 @@ pub async fn run(context: &Context, command: Option<Command>) -> Result<()> {
         Command::List(filters) if filters.public || filters.tenant => {
             list::remote(context, filters).await
         }
-        Command::List(_) => list::remembered(context).await,
-        Command::Show { seated, svg: false } => script::show(context, &seated).await,
-        Command::Show { seated, svg: true } => script::show_svg(context, &seated).await,
-        Command::Moves(seated) => script::moves(context, &seated).await,
+        Command::List(_) => list::saved(context).await,
+        Command::Show { seat_args, svg: false } => script::show(context, &seat_args).await,
+        Command::Show { seat_args, svg: true } => script::show_svg(context, &seat_args).await,
+        Command::Moves(seat_args) => script::moves(context, &seat_args).await,
         Command::Hint(request) => script::hint(context, request).await,
         Command::Move(request) => script::play_move(context, request).await,
-        Command::Watch { seated, after: None } if context.is_full_screen() => {
-            script::watch_on_screen(context, &seated).await
+        Command::Watch { seat_args, after: None } if context.is_full_screen() => {
+            script::watch_on_screen(context, &seat_args).await
         }
-        Command::Watch { seated, after } => script::watch(context, &seated, after).await,
+        Command::Watch { seat_args, after } => script::watch(context, &seat_args, after).await,
         Command::Offer(offer) => offers::make(context, offer).await,
         Command::Accept(answer) => offers::answer(context, answer, true).await,
         Command::Decline(answer) => offers::answer(context, answer, false).await,
-        Command::Resign { seated, whole_match } => {
-            script::resign(context, &seated, whole_match).await
+        Command::Resign { seat_args, whole_match } => {
+            script::resign(context, &seat_args, whole_match).await
         }
-        Command::Abort { owned, reason } => owner::abort(context, owned, reason).await,
-        Command::Delete(owned) => owner::delete(context, owned).await,
-        Command::ResetToken { owned, seat } => owner::reset_token(context, owned, seat).await,
+        Command::Abort { owner_args, reason } => owner::abort(context, owner_args, reason).await,
+        Command::Delete(owner_args) => owner::delete(context, owner_args).await,
+        Command::ResetToken { owner_args, seat } => {
+            owner::reset_token(context, owner_args, seat).await
+        }
         Command::Import(import) => records::import(context, import).await,
         Command::Export(export) => records::export(context, export).await,
-        Command::Replay(seated) => records::replay(context, &seated).await,
+        Command::Replay(seat_args) => records::replay(context, &seat_args).await,
         Command::Bench(options) => {
-            let client = context.client_of_running(None)?;
+            let client = context.client_without_autostart(None)?;
             let game = games::find(&client, &options.game).await?;
             bench::run(&client, &game, options, context.timeout(), &context.output).await
         }

@@ -11,12 +11,12 @@ use serde_json::json;
 use tonic::Code;
 
 use super::{Context, games};
-use crate::args::{Export, Import, Seated, to_map};
+use crate::args::{Export, Import, SeatArgs, to_map};
 use crate::failure::{Failure, Result};
-use crate::home::{Home, Record};
+use crate::home::{Home, SavedSession};
 use crate::output::{json, text};
 use crate::play::replay;
-use crate::remote::{Feed, fresh_request_id, required};
+use crate::remote::{Feed, new_request_id, require_session};
 use crate::screen;
 
 pub async fn import(context: &Context, import: Import) -> Result<()> {
@@ -37,16 +37,16 @@ pub async fn import(context: &Context, import: Import) -> Result<()> {
         data,
         public: import.public,
         labels: to_map("--label", &import.labels)?,
-        request_id: fresh_request_id(),
+        request_id: new_request_id(),
         include_text: true,
         include_scene: false,
     };
     home.check_writable()?;
     let reply = client.import_session(request).await?;
-    let base = Record::new(client.address(), &required(reply.session.clone())?);
-    home.update(&base, |record| {
-        record.owner_token = reply.owner_token.clone();
-        record.ended = true;
+    let base = SavedSession::new(client.address(), &require_session(reply.session.clone())?);
+    home.update(&base, |saved| {
+        saved.owner_token = reply.owner_token.clone();
+        saved.ended = true;
     })?;
     for warning in reply.warnings.iter().filter(|_| !context.output.is_json()) {
         let message = format!("warning: {}", text::inline(warning));
@@ -56,8 +56,8 @@ pub async fn import(context: &Context, import: Import) -> Result<()> {
 }
 
 pub async fn export(context: &Context, export: Export) -> Result<()> {
-    let target = context.target(&export.seated.session)?;
-    let (token, session) = target.look(&export.seated).await?;
+    let target = context.target(&export.seat_args.session)?;
+    let (token, session) = target.fetch(&export.seat_args).await?;
     let game = target.client.game_of(&session).await?;
     let path = export.output.filter(|path| path != "-");
     let by_extension = || format_of(path.as_ref()?, slice::from_ref(&game));
@@ -65,16 +65,16 @@ pub async fn export(context: &Context, export: Export) -> Result<()> {
     let request = ExportSessionRequest { session_id: target.id, seat_token: token, format };
     let data = target.client.export_session(request).await?.data;
     let Some(path) = path else { return context.output.file(&data) };
-    fs::write(&path, &data).map_err(Failure::cannot("write", &path))?;
+    fs::write(&path, &data).map_err(Failure::file_error("write", &path))?;
     let name = path.display().to_string();
     context.output.print(&format!("Wrote {name}."), || json!({ "file": name, "bytes": data.len() }))
 }
 
-pub async fn replay(context: &Context, seated: &Seated) -> Result<()> {
-    let target = context.target(&seated.session)?;
-    let (token, session) = target.look(seated).await?;
+pub async fn replay(context: &Context, seat_args: &SeatArgs) -> Result<()> {
+    let target = context.target(&seat_args.session)?;
+    let (token, session) = target.fetch(seat_args).await?;
     let game = target.client.game_of(&session).await?;
-    let client = context.for_showing(target.client);
+    let client = context.for_display(target.client);
     let steps = Feed::history(&client, &target.id, &token, session.version).await?;
     if context.is_full_screen() {
         return screen::replay(game, steps, &context.output).await;
@@ -82,7 +82,7 @@ pub async fn replay(context: &Context, seated: &Seated) -> Result<()> {
     replay::run(&game, &steps, &context.output).await
 }
 
-/// The file's extension, if it is a format of one of these games.
+/// Returns the file's extension, if it names a format of one of these games.
 fn format_of(path: &Path, games: &[Game]) -> Option<String> {
     known_format(path.extension()?.to_str()?, games)
 }
@@ -96,15 +96,15 @@ fn formats(games: &[Game]) -> BTreeSet<&str> {
     games.iter().flat_map(|game| &game.record_formats).map(String::as_str).chain(["json"]).collect()
 }
 
-/// Reads no more than it takes to see that the file is too large.
+/// Reads a file, or standard input for `-`. It stops as soon as the file proves too large.
 fn read(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
     let source: Box<dyn Read> = if path == "-" {
         Box::new(io::stdin())
     } else {
-        Box::new(File::open(path).map_err(Failure::cannot("read", path))?)
+        Box::new(File::open(path).map_err(Failure::file_error("read", path))?)
     };
     let mut data = Vec::new();
-    source.take(max_bytes + 1).read_to_end(&mut data).map_err(Failure::cannot("read", path))?;
+    source.take(max_bytes + 1).read_to_end(&mut data).map_err(Failure::file_error("read", path))?;
     if data.len() as u64 > max_bytes {
         let name = path.display();
         let message = format!("{name} is larger than the limit of {max_bytes} bytes (--max-bytes)");

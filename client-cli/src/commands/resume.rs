@@ -1,13 +1,13 @@
-//! `resume`: which session, and which of its seats.
+//! `resume`: chooses the session and the seats to carry on with.
 
 use tonic::Code;
 
 use super::Context;
 use crate::args::Resume;
 use crate::failure::{Failure, Result};
-use crate::home::{Home, Record};
+use crate::home::{Home, SavedSession};
 use crate::output::Narrator;
-use crate::play::Table;
+use crate::play::LiveSession;
 use crate::remote::{Client, has_ended};
 
 pub async fn resume(context: &Context, resume: Resume) -> Result<()> {
@@ -16,39 +16,39 @@ pub async fn resume(context: &Context, resume: Resume) -> Result<()> {
         None => latest_unfinished(context, &resume.seats).await?,
     };
     let target = context.target(&id)?;
-    let (record, mut seats) = match (resume.token, &target.record) {
+    let (saved, mut seats) = match (resume.token, &target.saved) {
         (Some(token), _) => {
             let session = target.client.session(&target.id, token.trim()).await?;
-            let (seat, record) = target.hold(&session, token.trim())?;
-            (record, vec![seat])
+            let (seat, saved) = target.remember_seat(&session, token.trim())?;
+            (saved, vec![seat])
         }
-        (None, Some(record)) if !record.seats.is_empty() => (record.clone(), resume.seats),
+        (None, Some(saved)) if !saved.seats.is_empty() => (saved.clone(), resume.seats),
         (None, _) => return Err(target.no_seat()),
     };
     if seats.is_empty() {
-        seats = only_keyboard(&target.client, &record).await?;
+        seats = only_seat_group(&target.client, &saved).await?;
     }
     seats.sort_unstable();
     seats.dedup();
-    let tokens = seats.iter().map(|&seat| record.token(seat)).collect::<Result<Vec<_>>>()?;
-    let session = context.for_showing(target.client.clone()).session(&record.id, tokens[0]).await?;
-    let (client, seen) = (context.for_play(target.client), session.version);
-    let table = Table::open(client, target.home, record, seats, session, seen).await?;
-    context.play(table).await
+    let tokens = seats.iter().map(|&seat| saved.token(seat)).collect::<Result<Vec<_>>>()?;
+    let session = context.for_display(target.client.clone()).session(&saved.id, tokens[0]).await?;
+    let (client, seen_version) = (context.for_play(target.client), session.version);
+    let live = LiveSession::open(client, target.home, saved, seats, session, seen_version).await?;
+    context.play(live).await
 }
 
 async fn latest_unfinished(context: &Context, seats: &[u32]) -> Result<String> {
     let home = Home::locate()?;
-    let (records, mut damaged) = home.load_all()?;
+    let (saved_sessions, mut file_errors) = home.load_all()?;
     let mut latest = None;
-    for record in records {
-        if record.ended || !seats.iter().all(|seat| record.seats.contains_key(seat)) {
+    for saved in saved_sessions {
+        if saved.ended || !seats.iter().all(|seat| saved.seats.contains_key(seat)) {
             continue;
         }
-        match context.client_of(&record)?.session(&record.id, record.any_token()).await {
-            Ok(session) if has_ended(&session) => home.update(&record, |it| it.ended = true)?,
+        match context.client_for_session(&saved)?.session(&saved.id, saved.any_token()).await {
+            Ok(session) if has_ended(&session) => home.update(&saved, |it| it.ended = true)?,
             Ok(_) => {
-                latest = Some(record.id);
+                latest = Some(saved.id);
                 break;
             }
             Err(failure) if failure.code == Code::NotFound => {}
@@ -57,24 +57,25 @@ async fn latest_unfinished(context: &Context, seats: &[u32]) -> Result<String> {
     }
     let none =
         || Failure::no_session("you have no unfinished session: start one with `parlor play`");
-    let latest = latest.ok_or_else(|| damaged.pop().unwrap_or_else(none));
-    damaged.iter().for_each(|failure| context.output.warn(failure));
+    let latest = latest.ok_or_else(|| file_errors.pop().unwrap_or_else(none));
+    file_errors.iter().for_each(|failure| context.output.warn(failure));
     latest
 }
 
-/// Two people may share an account, and a guess could hand one of them the other's seat.
-async fn only_keyboard(client: &Client, record: &Record) -> Result<Vec<u32>> {
-    let keyboards = record.keyboards();
-    if let [seats] = &keyboards[..] {
+/// Returns the seats to play, if one player holds them all. Otherwise the user must choose, because
+/// two people may share an account and a guess could give one the other's seat.
+async fn only_seat_group(client: &Client, saved: &SavedSession) -> Result<Vec<u32>> {
+    let seat_groups = saved.seat_groups();
+    if let [seats] = &seat_groups[..] {
         return Ok(seats.clone());
     }
-    let session = client.session(&record.id, record.any_token()).await?;
+    let session = client.session(&saved.id, saved.any_token()).await?;
     let game = client.game_of(&session).await?;
     let mut message = "several players have sat here from this account. Choose one:".to_owned();
-    for seats in keyboards {
+    for seats in seat_groups {
         let flags: String = seats.iter().map(|seat| format!(" --seat {seat}")).collect();
         let players = Narrator::new(&game, &session).players(&seats);
-        message += &format!("\n  parlor resume {}{flags}    for {players}", record.id);
+        message += &format!("\n  parlor resume {}{flags}    for {players}", saved.id);
     }
     Err(Failure::usage(message))
 }

@@ -1,30 +1,30 @@
-//! The commands that do one thing to a session and end.
+//! The non-interactive commands for one session, such as `show`, `move` and `watch`.
 
 use parlor_proto::v1::Session;
 use tonic::Code;
 
 use super::context::{Context, Target};
-use crate::args::{Hint, Move, Seated};
+use crate::args::{Hint, Move, SeatArgs};
 use crate::dice::Verdict;
 use crate::failure::{Failure, Result};
 use crate::home::SentMove;
 use crate::output::{Narrator, describe_hint, json, text};
 use crate::play::send_move;
-use crate::remote::{Feed, fresh_request_id, has_ended, legal_moves};
+use crate::remote::{Feed, has_ended, legal_moves, new_request_id};
 use crate::scene::svg;
 use crate::screen;
 
-pub async fn show(context: &Context, seated: &Seated) -> Result<()> {
-    let target = context.target(&seated.session)?;
-    let (_, session) = target.look(seated).await?;
+pub async fn show(context: &Context, seat_args: &SeatArgs) -> Result<()> {
+    let target = context.target(&seat_args.session)?;
+    let (_, session) = target.fetch(seat_args).await?;
     let game = target.client.game_of(&session).await?;
     context.output.print(&Narrator::new(&game, &session).overview(), || json::session(&session))
 }
 
-pub async fn show_svg(context: &Context, seated: &Seated) -> Result<()> {
-    let mut target = context.target(&seated.session)?;
+pub async fn show_svg(context: &Context, seat_args: &SeatArgs) -> Result<()> {
+    let mut target = context.target(&seat_args.session)?;
     target.client = target.client.with_scenes();
-    let (_, session) = target.look(seated).await?;
+    let (_, session) = target.fetch(seat_args).await?;
     let game = target.client.game_of(&session).await?;
     let missing = |why: String| Failure::new(Code::FailedPrecondition, "NO_SCENE", why);
     let view = session.view.ok_or_else(|| missing("there is no board until play begins".into()))?;
@@ -33,9 +33,9 @@ pub async fn show_svg(context: &Context, seated: &Seated) -> Result<()> {
     context.output.file(svg::draw(&scene, &game.title).as_bytes())
 }
 
-pub async fn moves(context: &Context, seated: &Seated) -> Result<()> {
-    let target = context.target(&seated.session)?;
-    let (_, session) = target.look(seated).await?;
+pub async fn moves(context: &Context, seat_args: &SeatArgs) -> Result<()> {
+    let target = context.target(&seat_args.session)?;
+    let (_, session) = target.fetch(seat_args).await?;
     target.seat_of(&session)?;
     let lines: Vec<_> = legal_moves(&session).iter().map(|legal| text::inline(legal)).collect();
     context.output.print(&lines.join("\n"), || json::legal_moves(&session))?;
@@ -46,37 +46,38 @@ pub async fn moves(context: &Context, seated: &Seated) -> Result<()> {
     Ok(())
 }
 
-pub async fn hint(context: &Context, Hint { seated, bot }: Hint) -> Result<()> {
-    let target = context.target(&seated.session)?;
-    let (token, session) = target.look(&seated).await?;
+pub async fn hint(context: &Context, Hint { seat_args, bot }: Hint) -> Result<()> {
+    let target = context.target(&seat_args.session)?;
+    let (token, session) = target.fetch(&seat_args).await?;
     target.seat_of(&session)?;
     let hint = target.client.hint(&target.id, &token, bot).await?;
     context.output.print(&describe_hint(&hint), || json::of(&hint))
 }
 
 pub async fn play_move(context: &Context, request: Move) -> Result<()> {
-    let Move { seated, words, request_id, expected_version } = request;
-    let target = context.target(&seated.session)?;
-    let (token, session) = target.look(&seated).await?;
+    let Move { seat_args, words, request_id, expected_version } = request;
+    let target = context.target(&seat_args.session)?;
+    let (token, session) = target.fetch(&seat_args).await?;
     let game = target.client.game_of(&session).await?;
-    let (seat, record) = target.hold(&session, &token)?;
+    let (seat, saved) = target.remember_seat(&session, &token)?;
 
-    // Once a move is played the defaults are different, so a repeat must use the first ones.
-    let seat_is_chosen = seated.seat.is_some() || seated.token.is_some();
-    let earlier = request_id.as_ref().and_then(|id| record.sent_moves.get(id).copied());
+    // A move changes the default seat and version, so a repeated request must reuse those of the
+    // first attempt.
+    let seat_is_chosen = seat_args.seat.is_some() || seat_args.token.is_some();
+    let earlier = request_id.as_ref().and_then(|id| saved.sent_moves.get(id).copied());
     let earlier = earlier.filter(|sent| sent.seat == seat || !seat_is_chosen);
     let mut sent = earlier.unwrap_or_else(|| SentMove::new(&session, seat));
     sent.expected_version = expected_version.unwrap_or(sent.expected_version);
     let new_id = request_id.clone().filter(|_| earlier.is_none());
     if let Some(id) = &new_id {
-        target.home.update(&record, |record| record.sent_moves.insert(id.clone(), sent))?;
+        target.home.update(&saved, |saved| saved.sent_moves.insert(id.clone(), sent))?;
     }
 
-    let id = request_id.unwrap_or_else(fresh_request_id);
-    match send_move(&target.client, &target.home, &record, sent, &words.join(" "), id).await {
+    let id = request_id.unwrap_or_else(new_request_id);
+    match send_move(&target.client, &target.home, &saved, sent, &words.join(" "), id).await {
         Ok(session) => {
             let text = Narrator::new(&game, &session).overview();
-            report(context, &target, record.token(sent.seat)?, &session, text).await
+            print_result(context, &target, saved.token(sent.seat)?, &session, text).await
         }
         Err(failure) if failure.code == Code::Unavailable => {
             Err(failure.with_advice("The move may have been played: see `parlor show`."))
@@ -84,19 +85,19 @@ pub async fn play_move(context: &Context, request: Move) -> Result<()> {
         Err(failure) => {
             // The engine forgets a refused request, so its id is free again.
             if let Some(id) = &new_id {
-                target.home.update(&record, |record| record.sent_moves.remove(id))?;
+                target.home.update(&saved, |saved| saved.sent_moves.remove(id))?;
             }
             Err(failure)
         }
     }
 }
 
-pub async fn watch(context: &Context, seated: &Seated, after: Option<u64>) -> Result<()> {
-    let target = context.target(&seated.session)?;
-    let (token, session) = target.look(seated).await?;
+pub async fn watch(context: &Context, seat_args: &SeatArgs, after: Option<u64>) -> Result<()> {
+    let target = context.target(&seat_args.session)?;
+    let (token, session) = target.fetch(seat_args).await?;
     let game = target.client.game_of(&session).await?;
     let mut feed = Feed::open(target.client.clone(), &target.id, &token, after);
-    let (mut witnessed, mut last) = (Vec::new(), None);
+    let (mut shown_events, mut last) = (Vec::new(), None);
     while let Some(step) = feed.next().await? {
         let narrator = Narrator::new(&game, &step.session);
         let mut text = match &step.event {
@@ -108,39 +109,39 @@ pub async fn watch(context: &Context, seated: &Seated, after: Option<u64>) -> Re
             text += &format!("{gap}{}{}", narrator.board(), narrator.status());
         }
         context.output.print(&text, || json::step(&step))?;
-        witnessed.extend(step.event);
+        shown_events.extend(step.event);
         last = Some(step.session);
     }
     let Some(session) = last else { return Ok(()) };
-    let verdict = target.check_dice(&token, &session, &witnessed).await?;
+    let verdict = target.check_dice(&token, &session, &shown_events).await?;
     verdict.map_or(Ok(()), |verdict| verdict.report(&context.output))
 }
 
-pub async fn watch_on_screen(context: &Context, seated: &Seated) -> Result<()> {
-    let mut target = context.target(&seated.session)?;
+pub async fn watch_on_screen(context: &Context, seat_args: &SeatArgs) -> Result<()> {
+    let mut target = context.target(&seat_args.session)?;
     target.client = target.client.with_scenes();
-    let (token, session) = target.look(seated).await?;
+    let (token, session) = target.fetch(seat_args).await?;
     let game = target.client.game_of(&session).await?;
     let client = context.for_play(target.client.clone());
-    let (session, witnessed) =
+    let (session, shown_events) =
         screen::watch(&client, &token, game, session, &context.output).await?;
-    let verdict = target.check_dice(&token, &session, &witnessed).await?;
+    let verdict = target.check_dice(&token, &session, &shown_events).await?;
     verdict.map_or(Ok(()), |verdict| verdict.report(&context.output))
 }
 
-pub async fn resign(context: &Context, seated: &Seated, whole_match: bool) -> Result<()> {
-    let target = context.target(&seated.session)?;
-    let (token, session) = target.look(seated).await?;
+pub async fn resign(context: &Context, seat_args: &SeatArgs, whole_match: bool) -> Result<()> {
+    let target = context.target(&seat_args.session)?;
+    let (token, session) = target.fetch(seat_args).await?;
     let seat = target.seat_of(&session)?;
     let game = target.client.game_of(&session).await?;
-    let session = target.client.give_up(&session, &token, whole_match).await?;
+    let session = target.client.resign_game_or_match(&session, &token, whole_match).await?;
     let narrator = Narrator::new(&game, &session);
     let lines = [narrator.resignation(seat, whole_match), narrator.scoreboard(), narrator.status()];
-    report(context, &target, &token, &session, text::paragraph(lines)).await
+    print_result(context, &target, &token, &session, text::paragraph(lines)).await
 }
 
-/// Tells what a seat's act led to, and if that ended the session, how its dice check out.
-pub async fn report(
+/// Prints the result of a seat's action. If the action ended the session, also checks the dice.
+pub async fn print_result(
     context: &Context,
     target: &Target,
     token: &str,

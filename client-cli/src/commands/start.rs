@@ -1,4 +1,4 @@
-//! `new`, `play` and `join`: the commands that come by a seat.
+//! `new`, `play` and `join`: the commands that get the user a seat.
 
 use parlor_proto::v1::{
     CreateSessionRequest, CreateSessionResponse, Game, JoinSessionRequest, SeatSpec,
@@ -8,17 +8,17 @@ use serde_json::json;
 use super::{Context, games};
 use crate::args::{Join, Setup, to_map};
 use crate::failure::{Failure, Result};
-use crate::home::{HeldSeat, Home, Record, fresh_entropy};
+use crate::home::{HeldSeat, Home, SavedSession, new_entropy};
 use crate::output::json;
-use crate::play::Table;
-use crate::remote::{Client, Invite, fresh_request_id, required};
+use crate::play::LiveSession;
+use crate::remote::{Client, Invite, new_request_id, require_session};
 
 pub async fn new(context: &Context, setup: Setup) -> Result<()> {
     let client = context.client(None)?;
     let game = games::find(&client, &setup.game).await?;
-    let (reply, record) = create(&client, &Home::locate()?, &game, setup).await?;
-    let invite = record.invite(client.address()).map(|invite| invite.to_string());
-    let text = format!("{}\n{}", record.id, invite.as_deref().unwrap_or_default());
+    let (reply, saved) = create(&client, &Home::locate()?, &game, setup).await?;
+    let invite = saved.invite(client.address()).map(|invite| invite.to_string());
+    let text = format!("{}\n{}", saved.id, invite.as_deref().unwrap_or_default());
     context.output.print(&text, || {
         let mut value = json::of(&reply);
         value["invite"] = json!(invite);
@@ -33,10 +33,11 @@ pub async fn play(context: &Context, setup: Setup) -> Result<()> {
         return Err(Failure::usage("the bots take every seat: use `new`, and then `watch`"));
     }
     let client = context.for_play(client);
-    let (reply, record) = create(&client, &home, &game, setup).await?;
-    let seats = record.seats.keys().copied().collect();
-    let table = Table::open(client, home, record, seats, required(reply.session)?, 0).await?;
-    context.play(table).await
+    let (reply, saved) = create(&client, &home, &game, setup).await?;
+    let seats = saved.seats.keys().copied().collect();
+    let live =
+        LiveSession::open(client, home, saved, seats, require_session(reply.session)?, 0).await?;
+    context.play(live).await
 }
 
 pub async fn join(context: &Context, join: Join) -> Result<()> {
@@ -47,45 +48,51 @@ pub async fn join(context: &Context, join: Join) -> Result<()> {
     };
     let id = home.resolve(&id)?;
     let known = home.load(&id)?;
-    let advise = |failure: Failure| match &known {
-        Some(record) if !record.seats.is_empty() => {
+    let with_resume_advice = |failure: Failure| match &known {
+        Some(saved) if !saved.seats.is_empty() => {
             failure.with_advice(&format!("You have a seat there already: parlor resume {id}"))
         }
         _ => failure,
     };
-    let own = server.as_ref().or(known.as_ref().map(|it| &it.server));
-    let client = context.client_of_running(own)?;
+    let session_server = server.as_ref().or(known.as_ref().map(|it| &it.server));
+    let client = context.client_without_autostart(session_server)?;
 
-    // The commitment goes to disk before the engine sees our entropy.
-    let before = client.session(&id, &code).await.map_err(advise)?;
-    let base = Record::new(client.address(), &before);
+    // The dice commitment is saved before the engine sees our entropy, so that the engine cannot
+    // choose its seed afterwards.
+    let before = client.session(&id, &code).await.map_err(with_resume_advice)?;
+    let base = SavedSession::new(client.address(), &before);
     home.update(&base, |_| ())?;
 
     let client = if join.no_play { client } else { context.for_play(client) };
-    let entropy = fresh_entropy();
+    let entropy = new_entropy();
     let request = JoinSessionRequest {
         session_id: id.clone(),
         invite_code: code,
         name: join.name.unwrap_or_default(),
         entropy: entropy.clone(),
-        request_id: fresh_request_id(),
+        request_id: new_request_id(),
         include_text: true,
         include_scene: client.wants_scenes(),
     };
-    let reply = client.join_session(request).await.map_err(advise)?;
-    let held = HeldSeat { token: reply.seat_token, is_creators: false, joined_here: true, entropy };
-    let record = home.update(&base, |record| {
-        record.seats.insert(reply.seat, held);
-        record.clone()
+    let reply = client.join_session(request).await.map_err(with_resume_advice)?;
+    let held = HeldSeat {
+        token: reply.seat_token,
+        held_since_creation: false,
+        joined_here: true,
+        entropy,
+    };
+    let saved = home.update(&base, |saved| {
+        saved.seats.insert(reply.seat, held);
+        saved.clone()
     })?;
-    let session = required(reply.session)?;
+    let session = require_session(reply.session)?;
     if join.no_play {
         let value = || json!({ "seat": reply.seat, "session": json::of(&session) });
         return context.output.print(&id, value);
     }
-    let table =
-        Table::open(client, home, record, vec![reply.seat], session, before.version).await?;
-    context.play(table).await
+    let live =
+        LiveSession::open(client, home, saved, vec![reply.seat], session, before.version).await?;
+    context.play(live).await
 }
 
 async fn create(
@@ -93,7 +100,7 @@ async fn create(
     home: &Home,
     game: &Game,
     setup: Setup,
-) -> Result<(CreateSessionResponse, Record)> {
+) -> Result<(CreateSessionResponse, SavedSession)> {
     let request = CreateSessionRequest {
         game_id: game.id.clone(),
         options: to_map("--option", &setup.options)?,
@@ -101,27 +108,29 @@ async fn create(
         labels: to_map("--label", &setup.labels)?,
         position: setup.position.unwrap_or_default(),
         public: setup.public,
-        request_id: fresh_request_id(),
+        request_id: new_request_id(),
         include_text: true,
         include_scene: client.wants_scenes(),
-        r#match: setup.series.format(),
+        r#match: setup.match_args.format(),
         clock: setup.clock,
     };
     home.check_writable()?;
     let reply = client.create_session(request).await?;
-    let base = Record::new(client.address(), &required(reply.session.clone())?);
-    let record = home.update(&base, |record| {
-        record.owner_token = reply.owner_token.clone();
-        record.invite_code = reply.invite_code.clone();
+    let base = SavedSession::new(client.address(), &require_session(reply.session.clone())?);
+    let saved = home.update(&base, |saved| {
+        saved.owner_token = reply.owner_token.clone();
+        saved.invite_code = reply.invite_code.clone();
         for (seat, token) in (0..).zip(&reply.seat_tokens).filter(|(_, token)| !token.is_empty()) {
-            let held = HeldSeat { token: token.clone(), is_creators: true, ..HeldSeat::default() };
-            record.seats.insert(seat, held);
+            let held =
+                HeldSeat { token: token.clone(), held_since_creation: true, ..HeldSeat::default() };
+            saved.seats.insert(seat, held);
         }
-        record.clone()
+        saved.clone()
     })?;
-    Ok((reply, record))
+    Ok((reply, saved))
 }
 
+/// Lays out the seats: first those held here, then the open ones, then the bots.
 fn seats(game: &Game, setup: &Setup) -> Result<Vec<SeatSpec>> {
     let Setup { names, invite, bots, .. } = setup;
     let (min, max) = (game.min_seats as usize, game.max_seats as usize);

@@ -1,26 +1,27 @@
-//! Holds a log to the commitment and the entropy that were saved here.
+//! Checks a log's random draws against the commitment and the entropy that were saved here.
 
 use parlor_proto::v1::event::Kind;
 use parlor_proto::v1::{Aborted, Draw, Event, Finished};
 use serde::Serialize;
 
 use super::scheme;
-use crate::home::Record;
+use crate::home::SavedSession;
 
+/// Counts of the draws that were checked.
 #[derive(Default, Serialize)]
 pub struct Audit {
     #[serde(rename = "draws")]
     pub draws: u64,
-    /// Those whose values the game keeps from this seat.
+    /// Draws whose values the game hides from this seat.
     #[serde(rename = "secret_draws")]
     pub secret_draws: u64,
-    /// Those that the engine could have chosen, since none of our entropy was in them.
+    /// Draws that the engine could have chosen, since none of our entropy was in them yet.
     #[serde(rename = "draws_before_own_entropy")]
     pub draws_before_own_entropy: u64,
 }
 
 struct Auditor<'a> {
-    saved: &'a Record,
+    saved: &'a SavedSession,
     seed: &'a [u8],
     entropy: Vec<&'a [u8]>,
     has_moved: Vec<bool>,
@@ -28,8 +29,8 @@ struct Auditor<'a> {
     audit: Audit,
 }
 
-/// The error says what is wrong, and at which event.
-pub fn run(saved: &Record, seats: usize, log: &[Event]) -> Result<Audit, String> {
+/// Checks the whole log. An error says what is wrong, and at which event.
+pub fn run(saved: &SavedSession, seats: usize, log: &[Event]) -> Result<Audit, String> {
     let seed = log.last().and_then(revealed_seed).ok_or("the engine did not reveal the seed")?;
     if scheme::commitment(&saved.id, seed) != saved.dice_commitment {
         return Err("the revealed seed does not fit the commitment saved before play".into());
@@ -43,10 +44,11 @@ pub fn run(saved: &Record, seats: usize, log: &[Event]) -> Result<Audit, String>
         audit: Audit::default(),
     };
     for (version, event) in (1..).zip(log) {
-        auditor.follow(version, event).map_err(|why| format!("event {version} {why}"))?;
+        auditor.check_event(version, event).map_err(|why| format!("event {version} {why}"))?;
     }
-    let is_lacking = |seat: u32| auditor.entropy.get(seat as usize).is_none_or(|it| it.is_empty());
-    match saved.seats.iter().find(|(seat, held)| held.joined_here && is_lacking(**seat)) {
+    let lacks_entropy =
+        |seat: u32| auditor.entropy.get(seat as usize).is_none_or(|it| it.is_empty());
+    match saved.seats.iter().find(|(seat, held)| held.joined_here && lacks_entropy(**seat)) {
         Some((seat, _)) => Err(format!("the log lacks the entropy that seat {seat} joined with")),
         None => Ok(auditor.audit),
     }
@@ -78,14 +80,14 @@ fn revealed_seed(event: &Event) -> Option<&[u8]> {
 }
 
 impl<'a> Auditor<'a> {
-    fn follow(&mut self, version: u64, event: &'a Event) -> Result<(), String> {
+    fn check_event(&mut self, version: u64, event: &'a Event) -> Result<(), String> {
         if event.version != version {
             return Err("is missing".into());
         }
         match &event.kind {
-            Some(Kind::Joined(joined)) => self.mix(joined.seat, &joined.entropy, false),
-            Some(Kind::Moved(moved)) => self.mix(moved.seat, &moved.entropy, true),
-            Some(Kind::Chance(chance)) => self.draw(chance.draw.ok_or("names no draw")?),
+            Some(Kind::Joined(joined)) => self.add_entropy(joined.seat, &joined.entropy, false),
+            Some(Kind::Moved(moved)) => self.add_entropy(moved.seat, &moved.entropy, true),
+            Some(Kind::Chance(chance)) => self.check_draw(chance.draw.ok_or("names no draw")?),
             None
             | Some(
                 Kind::Created(_)
@@ -104,13 +106,14 @@ impl<'a> Auditor<'a> {
         }
     }
 
-    /// Entropy that came twice or late would let the engine steer the draws after it.
-    fn mix(&mut self, seat: u32, entropy: &'a [u8], is_move: bool) -> Result<(), String> {
+    /// Records a seat's entropy. A seat may add it only once, by its first move at the latest,
+    /// since otherwise the engine could use it to steer later draws.
+    fn add_entropy(&mut self, seat: u32, entropy: &'a [u8], is_move: bool) -> Result<(), String> {
         let index = seat as usize;
-        let is_open =
+        let accepts_entropy =
             self.entropy.get(index).ok_or("names no seat")?.is_empty() && !self.has_moved[index];
         self.has_moved[index] |= is_move;
-        if !is_open {
+        if !accepts_entropy {
             let late = || format!("adds entropy for seat {seat} when it may not");
             return if entropy.is_empty() { Ok(()) } else { Err(late()) };
         }
@@ -125,14 +128,14 @@ impl<'a> Auditor<'a> {
         Ok(())
     }
 
-    fn draw(&mut self, Draw { number, range, value }: Draw) -> Result<(), String> {
+    fn check_draw(&mut self, Draw { number, range, value }: Draw) -> Result<(), String> {
         if number != self.audit.draws {
             return Err(format!("is draw {number}, where draw {} was due", self.audit.draws));
         }
-        let fair = scheme::draw(&self.saved.id, self.seed, &self.entropy, number, range);
-        match (value, fair.ok_or("draws from an empty range")?) {
-            (Some(value), fair) if value != fair => {
-                return Err(format!("drew {value}, where the seed gives {fair}"));
+        let expected = scheme::draw(&self.saved.id, self.seed, &self.entropy, number, range);
+        match (value, expected.ok_or("draws from an empty range")?) {
+            (Some(value), expected) if value != expected => {
+                return Err(format!("drew {value}, where the seed gives {expected}"));
             }
             (Some(_), _) => {}
             (None, _) => self.audit.secret_draws += 1,
@@ -157,7 +160,7 @@ mod tests {
     fn audit(events: &[Kind], dice_seed: &[u8]) -> Result<Audit, String> {
         let dice_commitment = scheme::commitment("m1", &SEED);
         let session = Session { id: "m1".into(), dice_commitment, ..Session::default() };
-        let mut saved = Record::new(&Address::default(), &session);
+        let mut saved = SavedSession::new(&Address::default(), &session);
         saved.seats.insert(
             1,
             HeldSeat { joined_here: true, entropy: "ours".into(), ..HeldSeat::default() },
@@ -178,7 +181,7 @@ mod tests {
     }
 
     #[test]
-    fn a_hidden_value_is_counted_and_not_vouched_for() {
+    fn a_hidden_value_is_counted_but_not_checked() {
         let draw = Some(Draw { number: 0, range: 6, value: None });
         let events = [joined("ours"), Kind::Chance(Chance { draw, ..Chance::default() })];
         let found = audit(&events, &SEED).unwrap();

@@ -1,11 +1,12 @@
-//! Whether an ended session's dice were fair.
+//! Checks that an ended session's dice were fair.
 //!
-//! `audit` holds the events to what was saved before play. It knows no rules, so it cannot tell
-//! whether a drawn number means the roll that was shown: `second_opinion` asks a local engine.
+//! `audit` checks the log against the commitment and entropy that were saved before play. It knows
+//! no game's rules, so it cannot tell whether a drawn number matches the roll that was shown. For
+//! that, `local_verify` has the local engine replay the session.
 
 mod audit;
+mod local_verify;
 mod scheme;
-mod second_opinion;
 mod verdict;
 
 use std::time::Duration;
@@ -16,26 +17,26 @@ use parlor_proto::v1::{Chance, Event, Session};
 pub use verdict::Verdict;
 
 use crate::failure::Result;
-use crate::home::Record;
-use crate::remote::{Client, Feed, Patience, has_ended};
+use crate::home::SavedSession;
+use crate::remote::{Client, Feed, RetryPolicy, has_ended};
 
-/// The game is over, so nobody wants to wait for ever.
-const PATIENCE: Patience = Patience::For(Duration::from_secs(20));
+/// The game is over by now, so the check gives up rather than keep the player waiting.
+const RETRY_POLICY: RetryPolicy = RetryPolicy::For(Duration::from_secs(20));
 
-/// `witnessed` are the last events of the log, as they were shown. `None` if the session goes on,
-/// or drew nothing.
+/// Checks the dice. `shown_events` are the log's last events, as the player saw them. Returns
+/// `None` if the session has not ended, or used no chance.
 pub async fn check(
     client: &Client,
     token: &str,
-    saved: Option<&Record>,
+    saved: Option<&SavedSession>,
     session: &Session,
-    witnessed: &[Event],
+    shown_events: &[Event],
 ) -> Option<Verdict> {
     if !has_ended(session) {
         return None;
     }
-    let client = client.clone().with_patience(PATIENCE);
-    let log = match whole_log(&client, token, session, witnessed).await {
+    let client = client.clone().with_retry_policy(RETRY_POLICY);
+    let log = match whole_log(&client, token, session, shown_events).await {
         Ok(log) => log,
         Err(failure) => {
             return Some(Verdict::Unchecked(format!(
@@ -47,7 +48,8 @@ pub async fn check(
     if !log.iter().any(|event| chance(event).is_some()) {
         return None;
     }
-    // A session that was played here cannot get out of the check by calling itself imported.
+    // The saved commitment decides whether to check, so that an engine cannot avoid the check by
+    // claiming that the session was imported.
     let Some(saved) = saved.filter(|saved| !saved.dice_commitment.is_empty()) else {
         let why = if session.imported {
             "the session was imported"
@@ -58,21 +60,23 @@ pub async fn check(
     };
     let checked = async {
         let audit = audit::run(saved, session.seats.len(), &log)?;
-        let replay = second_opinion::ask(&client, token, saved, &log).await?;
+        let replay = local_verify::replay_export(&client, token, saved, &log).await?;
         Ok(Verdict::Checked { audit, replay })
     };
     Some(checked.await.unwrap_or_else(Verdict::Failed))
 }
 
+/// Fetches the events that came before `shown_events`, and returns them all.
 async fn whole_log(
     client: &Client,
     token: &str,
     session: &Session,
-    witnessed: &[Event],
+    shown_events: &[Event],
 ) -> Result<Vec<Event>> {
-    let missed = witnessed.first().map_or(session.version, |first| first.version.saturating_sub(1));
+    let missed =
+        shown_events.first().map_or(session.version, |first| first.version.saturating_sub(1));
     let earlier = Feed::history(client, &session.id, token, missed).await?;
-    Ok(earlier.into_iter().filter_map(|step| step.event).chain(witnessed.to_vec()).collect())
+    Ok(earlier.into_iter().filter_map(|step| step.event).chain(shown_events.to_vec()).collect())
 }
 
 fn chance(event: &Event) -> Option<&Chance> {

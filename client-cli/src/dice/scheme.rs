@@ -1,14 +1,15 @@
-//! The commitment and the draws, written apart from the engine's so that each checks the other.
+//! Computes the dice commitment and the draws. This deliberately shares no code with the engine, so
+//! that each implementation checks the other.
 
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::{Digest, Sha256};
 
 pub fn commitment(session_id: &str, seed: &[u8]) -> Vec<u8> {
     let fields = [&b"dice-commit/1"[..], session_id.as_bytes()];
-    with_lengths(fields).chain_update(seed).finalize().to_vec()
+    hash_with_lengths(fields).chain_update(seed).finalize().to_vec()
 }
 
-/// `None` for an empty range.
+/// Computes draw `number`, which is below `range`. Returns `None` if the range is empty.
 pub fn draw(
     session_id: &str,
     seed: &[u8],
@@ -17,18 +18,18 @@ pub fn draw(
     range: u64,
 ) -> Option<u64> {
     let heading = [&b"dice-context/1"[..], session_id.as_bytes()];
-    let context = with_lengths(heading.into_iter().chain(entropy.iter().copied())).finalize();
+    let context = hash_with_lengths(heading.into_iter().chain(entropy.iter().copied())).finalize();
     let keyed = Hmac::<Sha256>::new_from_slice(seed).ok()?;
     let keyed = keyed.chain_update(context).chain_update(number.to_be_bytes());
-    let fair = (1u128 << 64).checked_div(range.into())? * u128::from(range);
+    let unbiased_limit = (1u128 << 64).checked_div(range.into())? * u128::from(range);
     (0..=u32::MAX).find_map(|attempt| {
         let code = keyed.clone().chain_update(attempt.to_be_bytes()).finalize().into_bytes();
         let value = u64::from_be_bytes(*code.first_chunk()?);
-        (u128::from(value) < fair).then_some(value % range)
+        (u128::from(value) < unbiased_limit).then_some(value % range)
     })
 }
 
-fn with_lengths<'a>(fields: impl IntoIterator<Item = &'a [u8]>) -> Sha256 {
+fn hash_with_lengths<'a>(fields: impl IntoIterator<Item = &'a [u8]>) -> Sha256 {
     fields.into_iter().fold(Sha256::new(), |hash, field| {
         hash.chain_update((field.len() as u32).to_be_bytes()).chain_update(field)
     })

@@ -1,12 +1,12 @@
-//! Exactly what was checked, and what was not.
+//! The result of the dice check, and how it is reported.
 
 use serde_json::{Value, json};
 
 use super::audit::Audit;
-use super::second_opinion::Replay;
+use super::local_verify::Replay;
 use crate::failure::{Failure, Result};
 use crate::output::Output;
-use crate::output::text::{counted, inline, paragraph};
+use crate::output::text::{inline, paragraph, pluralize};
 
 pub enum Verdict {
     Checked { audit: Audit, replay: Replay },
@@ -27,7 +27,7 @@ impl Verdict {
         }
     }
 
-    /// Empty for a failure, which `outcome` tells.
+    /// Describes the verdict. It is empty for a failed check, which `outcome` returns as an error.
     pub fn text(&self) -> String {
         match self {
             Self::Checked { audit, replay } => describe(audit, replay),
@@ -40,10 +40,13 @@ impl Verdict {
         match self {
             Self::Checked { audit, replay } => {
                 let mut value = json!(audit);
-                value["verdict"] =
-                    json!(if is_whole(audit, replay) { "checked" } else { "partly_checked" });
-                value["replayed"] = json!(matches!(replay, Replay::Agreed));
-                if let Replay::NotMade(why) = replay {
+                value["verdict"] = json!(if is_fully_checked(audit, replay) {
+                    "checked"
+                } else {
+                    "partly_checked"
+                });
+                value["replayed"] = json!(matches!(replay, Replay::Passed));
+                if let Replay::Skipped(why) = replay {
                     value["why"] = json!(why);
                 }
                 value
@@ -54,14 +57,14 @@ impl Verdict {
     }
 }
 
-/// Whether every draw's value was computed again, here or by the replay.
-fn is_whole(audit: &Audit, replay: &Replay) -> bool {
-    audit.secret_draws == 0 || matches!(replay, Replay::Agreed)
+/// Whether every draw's value was recomputed, either by the audit or by the replay.
+fn is_fully_checked(audit: &Audit, replay: &Replay) -> bool {
+    audit.secret_draws == 0 || matches!(replay, Replay::Passed)
 }
 
 fn describe(audit: &Audit, replay: &Replay) -> String {
-    let draws = counted(audit.draws, "draw");
-    let headline = if is_whole(audit, replay) {
+    let draws = pluralize(audit.draws, "draw");
+    let headline = if is_fully_checked(audit, replay) {
         format!(
             "The dice checked out: the seed fits the commitment saved here, and gives {draws} as logged."
         )
@@ -80,8 +83,8 @@ fn describe(audit: &Audit, replay: &Replay) -> String {
         early => format!("Your entropy is in every draw but the first {early}."),
     };
     let replay = match replay {
-        Replay::Agreed => "parlor-engine verify replayed every roll, move and result.".to_owned(),
-        Replay::NotMade(why) => {
+        Replay::Passed => "parlor-engine verify replayed every roll, move and result.".to_owned(),
+        Replay::Skipped(why) => {
             format!("Not checked is that the draws mean the rolls shown: {}.", inline(why))
         }
     };

@@ -1,6 +1,6 @@
-//! The private folder in which each remembered session has a file.
+//! The private folder (`PARLOR_HOME`) that holds one file for each saved session.
 
-mod record;
+mod saved_session;
 
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, ErrorKind, Write};
@@ -9,11 +9,11 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 use tonic::Code;
 
-pub use record::{HeldSeat, Record, SentMove, fresh_entropy};
+pub use saved_session::{HeldSeat, SavedSession, SentMove, new_entropy};
 
 use crate::failure::{Failure, Result};
 
-/// Anything shorter than a whole id can only be part of a remembered one.
+/// The length of a whole session id. Shorter text is matched against the saved sessions' ids.
 const ID_LENGTH: usize = 20;
 
 #[derive(Clone)]
@@ -31,12 +31,13 @@ impl Home {
         Ok(Self { folder: root.join("sessions") })
     }
 
-    /// Proves that tokens can be saved, before the engine hands out any.
+    /// Checks that tokens can be saved. Call it before asking the engine for any.
     pub fn check_writable(&self) -> Result<()> {
         self.lock().map(drop)
     }
 
-    /// The whole id that `text` stands for, remembered or not.
+    /// Expands the start or end of a saved session's id. A whole id is returned even if it is not
+    /// saved.
     pub fn resolve(&self, text: &str) -> Result<String> {
         let text = text.trim().to_ascii_lowercase();
         if !is_id(&text) {
@@ -56,53 +57,59 @@ impl Home {
         }
     }
 
-    pub fn load(&self, id: &str) -> Result<Option<Record>> {
+    pub fn load(&self, id: &str) -> Result<Option<SavedSession>> {
         let path = self.path(id)?;
         let bytes = match fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            other => other.map_err(Failure::cannot("read", &path))?,
+            other => other.map_err(Failure::file_error("read", &path))?,
         };
-        Record::parse(&bytes, id).map(Some).map_err(|why| {
+        SavedSession::parse(&bytes, id).map(Some).map_err(|why| {
             let message = format!("{} {why}. Mend it or move it away.", path.display());
             Failure::new(Code::DataLoss, "DAMAGED_FILE", message)
         })
     }
 
-    /// The records that hold a token, newest first, and what is wrong with any other file.
-    pub fn load_all(&self) -> Result<(Vec<Record>, Vec<Failure>)> {
-        let (mut records, mut failures) = (Vec::new(), Vec::new());
+    /// Returns the saved sessions that have a token, newest first, and an error for each file that
+    /// cannot be read.
+    pub fn load_all(&self) -> Result<(Vec<SavedSession>, Vec<Failure>)> {
+        let (mut saved_sessions, mut failures) = (Vec::new(), Vec::new());
         for id in self.ids()? {
             match self.load(&id) {
-                Ok(record) => {
-                    records.extend(record.filter(|record| !record.any_token().is_empty()))
+                Ok(saved) => {
+                    saved_sessions.extend(saved.filter(|saved| !saved.any_token().is_empty()))
                 }
                 Err(failure) => failures.push(failure),
             }
         }
-        records.sort_by_key(|record| std::cmp::Reverse(record.remembered_at_ms));
-        Ok((records, failures))
+        saved_sessions.sort_by_key(|saved| std::cmp::Reverse(saved.remembered_at_ms));
+        Ok((saved_sessions, failures))
     }
 
-    /// Changes the saved record of this session, or `base` if none is saved, and returns once the
-    /// change is on disk. Other processes see all of it or none, and lose no change of their own.
-    pub fn update<T>(&self, base: &Record, change: impl FnOnce(&mut Record) -> T) -> Result<T> {
+    /// Applies `change` to the saved session, or to `base` if there is none yet, and returns once
+    /// it is on disk. The update is atomic and holds a lock, so concurrent processes lose no
+    /// changes.
+    pub fn update<T>(
+        &self,
+        base: &SavedSession,
+        change: impl FnOnce(&mut SavedSession) -> T,
+    ) -> Result<T> {
         let _lock = self.lock()?;
-        let saved = self.load(&base.id)?;
-        let mut record = saved.clone().unwrap_or_else(|| base.clone());
-        let value = change(&mut record);
-        if saved.as_ref() != Some(&record) {
+        let on_disk = self.load(&base.id)?;
+        let mut saved = on_disk.clone().unwrap_or_else(|| base.clone());
+        let value = change(&mut saved);
+        if on_disk.as_ref() != Some(&saved) {
             let path = self.path(&base.id)?;
-            self.replace(&path, &record).map_err(Failure::cannot("write", &path))?;
+            self.write_atomically(&path, &saved).map_err(Failure::file_error("write", &path))?;
         }
         Ok(value)
     }
 
-    pub fn forget(&self, id: &str) -> Result<()> {
+    pub fn remove(&self, id: &str) -> Result<()> {
         let _lock = self.lock()?;
         let path = self.path(id)?;
         match fs::remove_file(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-            other => other.map_err(Failure::cannot("remove", &path)),
+            other => other.map_err(Failure::file_error("remove", &path)),
         }
     }
 
@@ -116,11 +123,11 @@ impl Home {
     fn ids(&self) -> Result<Vec<String>> {
         let entries = match fs::read_dir(&self.folder) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-            other => other.map_err(Failure::cannot("read", &self.folder))?,
+            other => other.map_err(Failure::file_error("read", &self.folder))?,
         };
         let mut ids = Vec::new();
         for entry in entries {
-            let name = entry.map_err(Failure::cannot("read", &self.folder))?.file_name();
+            let name = entry.map_err(Failure::file_error("read", &self.folder))?.file_name();
             let id = name.to_str().and_then(|name| name.strip_suffix(".json"));
             ids.extend(id.filter(|id| is_id(id)).map(str::to_owned));
         }
@@ -128,7 +135,8 @@ impl Home {
         Ok(ids)
     }
 
-    /// Where a local engine logs, and a lock under which only one process starts it.
+    /// Returns the path of the local engine's log, and a lock that lets only one process start that
+    /// engine.
     pub fn lock_engine_log(&self) -> Result<(PathBuf, File)> {
         Ok((self.folder.with_file_name("engine.log"), self.lock_named(".engine.lock")?))
     }
@@ -137,7 +145,7 @@ impl Home {
         self.lock_named(".lock")
     }
 
-    /// Makes the folder if need be. The lock lasts until the file is dropped.
+    /// Takes a lock, and creates the folder if it is missing. Dropping the file releases the lock.
     fn lock_named(&self, name: &str) -> Result<File> {
         let lock = || {
             let (mut folder, mut file) = (DirBuilder::new(), File::options());
@@ -152,13 +160,13 @@ impl Home {
             file.lock()?;
             Ok(file)
         };
-        lock().map_err(Failure::cannot("write to", &self.folder))
+        lock().map_err(Failure::file_error("write to", &self.folder))
     }
 
-    fn replace(&self, path: &Path, record: &Record) -> io::Result<()> {
-        // A temporary file is its owner's alone from the start.
+    fn write_atomically(&self, path: &Path, saved: &SavedSession) -> io::Result<()> {
+        // A temporary file is readable only by its owner from the moment it is created.
         let mut file = NamedTempFile::new_in(&self.folder)?;
-        file.write_all((serde_json::to_string_pretty(record)? + "\n").as_bytes())?;
+        file.write_all((serde_json::to_string_pretty(saved)? + "\n").as_bytes())?;
         file.as_file().sync_all()?;
         file.persist(path)?;
         if cfg!(unix) {
@@ -168,7 +176,7 @@ impl Home {
     }
 }
 
-/// Ids become file names, so nothing else may pass for one.
+/// Ids become file names, so only lower-case letters and digits are allowed.
 fn is_id(text: &str) -> bool {
     (1..=100).contains(&text.len())
         && text.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
@@ -181,8 +189,8 @@ mod tests {
     use super::*;
     use crate::remote::Address;
 
-    fn record(id: &str) -> Record {
-        Record::new(&Address::default(), &Session { id: id.into(), ..Session::default() })
+    fn new_saved(id: &str) -> SavedSession {
+        SavedSession::new(&Address::default(), &Session { id: id.into(), ..Session::default() })
     }
 
     #[test]
@@ -191,7 +199,9 @@ mod tests {
         let home = &Home { folder: folder.path().into() };
         std::thread::scope(|scope| {
             for seat in 0..8 {
-                scope.spawn(move || home.update(&record("a"), |it| it.hold(seat, "t")).unwrap());
+                scope.spawn(move || {
+                    home.update(&new_saved("a"), |it| it.set_token(seat, "t")).unwrap()
+                });
             }
         });
         assert_eq!(home.load("a").unwrap().unwrap().seats.len(), 8);
@@ -201,6 +211,6 @@ mod tests {
     fn an_id_from_the_engine_cannot_leave_the_folder() {
         let folder = tempfile::tempdir().unwrap();
         let home = Home { folder: folder.path().join("sessions") };
-        assert_eq!(home.update(&record("../a"), |_| ()).unwrap_err().reason, "BAD_REPLY");
+        assert_eq!(home.update(&new_saved("../a"), |_| ()).unwrap_err().reason, "BAD_REPLY");
     }
 }

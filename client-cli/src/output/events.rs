@@ -1,14 +1,14 @@
-//! Events and offers in words.
+//! Describes events and offers in words.
 
 use parlor_proto::v1::event::Kind;
 use parlor_proto::v1::{Event, GameEnded, Offer, OfferKind};
 
 use super::Narrator;
-use super::scoreboard::{clock_face, duration};
-use super::text::{counted, inline};
+use super::scoreboard::{duration, format_clock};
+use super::text::{inline, pluralize};
 
 impl Narrator<'_> {
-    /// Empty for an event that needs no words. `status` tells how the session ended.
+    /// Describes an event. The text is empty if it needs no words, or if `status` covers it.
     pub fn event(&self, event: Option<&Event>) -> String {
         let Some(kind) = event.and_then(|event| event.kind.as_ref()) else { return String::new() };
         let is_match = self.session.r#match.is_some();
@@ -21,9 +21,9 @@ impl Narrator<'_> {
             Kind::Offered(offered) => offered.offer.iter().map(|it| self.offer(it)).collect(),
             Kind::OfferAnswered(answer) => self.answer(answer.seat, answer.accepted),
             Kind::TookBack(_) => "The move is taken back.".into(),
-            Kind::TimedOut(flag) => format!("{} runs out of time.", self.player(flag.seat)),
-            Kind::TimeGivenBack(gift) => {
-                let time = clock_face(duration(gift.duration));
+            Kind::TimedOut(timeout) => format!("{} runs out of time.", self.player(timeout.seat)),
+            Kind::TimeGivenBack(refund) => {
+                let time = format_clock(duration(refund.duration));
                 format!("The engine was away, so the running clocks get {time} back.")
             }
             Kind::SeatTokenReset(reset) => format!("{} gets a new token.", self.player(reset.seat)),
@@ -46,13 +46,14 @@ impl Narrator<'_> {
         format!("{} resigns{what}.", self.player(seat))
     }
 
-    /// The seat that made an offer withdraws it by declining, so the words fit both.
+    /// Describes an answer to an offer. Declining one's own offer withdraws it, so the words fit
+    /// both cases.
     pub fn answer(&self, seat: u32, accepted: bool) -> String {
         let words = if accepted { "accepts." } else { "declines: the offer is off." };
         format!("{} {words}", self.player(seat))
     }
 
-    /// Empty if none is open.
+    /// Describes the open offer. The text is empty if there is none.
     pub fn open_offer(&self) -> String {
         self.session.offer.iter().map(|offer| self.offer(offer)).collect()
     }
@@ -62,7 +63,7 @@ impl Narrator<'_> {
             OfferKind::Draw => "offers a draw".to_owned(),
             OfferKind::Takeback => "asks to take a move back".to_owned(),
             OfferKind::Concession => {
-                let points = counted(offer.points, "point");
+                let points = pluralize(offer.points, "point");
                 format!("offers to concede {points} ({})", inline(&offer.value))
             }
             OfferKind::Unspecified => "makes an offer that this parlor does not know".to_owned(),

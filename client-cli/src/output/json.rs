@@ -1,4 +1,5 @@
-//! Protocol messages as JSON. It is driven by the descriptors, so new fields appear by themselves.
+//! Converts protocol messages to JSON. It uses their descriptors, so new fields appear
+//! automatically.
 
 use std::sync::LazyLock;
 
@@ -33,7 +34,8 @@ macro_rules! named {
 named!(Event, Game, Session, SuggestMoveResponse);
 named!(CreateSessionResponse, ImportSessionResponse, ListGamesResponse, ListSessionsResponse);
 
-/// Null if the message has no JSON form, as with a time past the year 9999.
+/// Converts a message. The result is null if it has no JSON form, as with a time past the year
+/// 9999.
 pub fn of<M: Named>(message: &M) -> Value {
     let convert = || {
         let descriptor = POOL.get_message_by_name(M::NAME)?;
@@ -56,7 +58,7 @@ pub fn legal_moves(session: &v1::Session) -> Value {
     json!({ "legal_moves": view.legal_moves, "legal_moves_truncated": view.legal_moves_truncated })
 }
 
-/// JSON may end up on a terminal too, so whatever is unsafe there is escaped.
+/// Formats one line of JSON. It may be shown on a terminal, so unsafe characters are escaped.
 pub(super) fn line(value: &Value) -> String {
     let mut line = String::new();
     for letter in value.to_string().chars() {

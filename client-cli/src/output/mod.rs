@@ -1,4 +1,5 @@
-//! The only way to stdout and stderr, so that nobody's text can steer a terminal.
+//! All printing outside the full-screen mode. Control characters are removed here, so that text
+//! from an engine or another player cannot send commands to the terminal.
 
 mod events;
 mod hint;
@@ -17,35 +18,35 @@ use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tonic::Code;
 
 pub use hint::describe_hint;
-pub use narrator::{Narrator, describe_game, standing};
+pub use narrator::{Narrator, describe_game, status_text};
 
 use crate::failure::{Failure, Result};
-use crate::remote::Link;
+use crate::remote::ConnectionChange;
 
 #[derive(Clone)]
 pub struct Output {
     json: bool,
-    /// The prompt that the cursor stands behind, if any.
+    /// The prompt that is waiting for an answer, if any.
     prompt: Arc<Mutex<Option<String>>>,
-    /// Takes news of the connection for as long as the full screen listens.
-    links: Arc<Mutex<Option<UnboundedSender<Link>>>>,
+    /// Receives connection changes while the full-screen mode is subscribed to them.
+    connection_changes: Arc<Mutex<Option<UnboundedSender<ConnectionChange>>>>,
 }
 
 impl Output {
     pub fn new(json: bool) -> Self {
-        Self { json, prompt: Arc::default(), links: Arc::default() }
+        Self { json, prompt: Arc::default(), connection_changes: Arc::default() }
     }
 
     pub fn is_json(&self) -> bool {
         self.json
     }
 
-    /// Prints one result, in the form that was asked for.
+    /// Prints one result: `value` with `--json`, and otherwise `text`.
     pub fn print(&self, text: &str, value: impl FnOnce() -> Value) -> Result<()> {
         if self.json { write_out(json::line(&value())) } else { self.say(text) }
     }
 
-    /// Prints lines that only people need.
+    /// Prints text for people. With `--json` it prints nothing.
     pub fn say(&self, text: &str) -> Result<()> {
         if self.json || text.is_empty() {
             return Ok(());
@@ -54,7 +55,7 @@ impl Output {
         write_out(text::block(text) + "\n")
     }
 
-    /// Prints a file's contents: exactly, unless a terminal would obey them.
+    /// Prints a file's contents unchanged, except that a terminal gets no control characters.
     pub fn file(&self, bytes: &[u8]) -> Result<()> {
         if io::stdout().is_terminal() {
             return write_out(text::block(&String::from_utf8_lossy(bytes)) + "\n");
@@ -62,7 +63,7 @@ impl Output {
         write_out(bytes)
     }
 
-    /// Drawn on stderr, and only if that is a terminal.
+    /// Returns a progress bar, which is drawn on stderr if that is a terminal.
     pub fn progress_bar(&self) -> ProgressBar {
         let style = ProgressStyle::with_template("{prefix:10} {bar:30} {percent:>3}% {msg}");
         ProgressBar::new(0).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
@@ -77,67 +78,70 @@ impl Output {
         write_out(self.open_prompt().insert(prompt))
     }
 
-    /// Closes the prompt. `echo` is the answer, unless the terminal has shown it already.
-    pub fn answered(&self, echo: Option<&str>) -> Result<()> {
+    /// Ends the prompt's line. `echo` is the answer to print, or `None` if the terminal has echoed
+    /// it.
+    pub fn close_prompt(&self, echo: Option<&str>) -> Result<()> {
         match (self.open_prompt().take(), echo) {
             (Some(_), Some(answer)) => write_out(text::inline(answer) + "\n"),
             _ => Ok(()),
         }
     }
 
-    /// Reports a failure that the command outlives.
+    /// Reports a failure that does not end the command.
     pub fn warn(&self, failure: &Failure) {
-        self.complain("", failure);
+        self.write_err("", failure);
     }
 
     /// Reports the failure that ends the command.
     pub fn fail(&self, failure: &Failure) -> ExitCode {
         if failure.exit_code() != 0 {
-            self.complain("parlor: ", failure);
+            self.write_err("parlor: ", failure);
         }
         failure.exit_code().into()
     }
 
-    /// News of the connection goes here in place of stderr, until this is dropped.
-    pub fn divert_links(&self) -> UnboundedReceiver<Link> {
+    /// Sends connection changes to the returned receiver instead of stderr, until it is dropped.
+    pub fn subscribe_to_connection(&self) -> UnboundedReceiver<ConnectionChange> {
         let (sender, receiver) = mpsc::unbounded_channel();
-        *self.links.lock().unwrap_or_else(PoisonError::into_inner) = Some(sender);
+        *self.connection_changes.lock().unwrap_or_else(PoisonError::into_inner) = Some(sender);
         receiver
     }
 
-    pub fn report_link(&self, link: Link) {
-        let screen = self.links.lock().unwrap_or_else(PoisonError::into_inner).clone();
+    pub fn report_connection_change(&self, change: ConnectionChange) {
+        let screen = self.connection_changes.lock().unwrap_or_else(PoisonError::into_inner).clone();
         if let Some(screen) = screen.filter(|screen| !screen.is_closed()) {
-            screen.send(link).ok();
+            screen.send(change).ok();
             return;
         }
         let interrupted = self.open_prompt().clone();
-        let notice = match link {
-            Link::Lost { why } => {
+        let notice = match change {
+            ConnectionChange::Lost { why } => {
                 Failure::new(Code::Unavailable, "CONNECTION_LOST", why).with_advice("Retrying...")
             }
-            Link::Back => Failure::notice("CONNECTION_BACK", "the connection is back"),
+            ConnectionChange::Restored => {
+                Failure::notice("CONNECTION_BACK", "the connection is back")
+            }
         };
-        self.complain("parlor: ", &notice);
+        self.write_err("parlor: ", &notice);
         if let Some(prompt) = interrupted {
-            // If stdout has failed, the command's next line finds that out.
+            // An error is ignored here, since the command's next write will meet it too.
             write_out(self.open_prompt().insert(prompt)).ok();
         }
     }
 
-    fn complain(&self, prefix: &str, failure: &Failure) {
+    fn write_err(&self, prefix: &str, failure: &Failure) {
         let line = if self.json {
             json::line(&failure_json(failure))
         } else {
             format!("{prefix}{}\n", text::block(&failure.message))
         };
-        // There is nowhere left to report a failure of these two.
+        // If either write fails, there is nowhere left to report it.
         self.end_prompt().ok();
         io::stderr().write_all(line.as_bytes()).ok();
     }
 
     fn end_prompt(&self) -> Result<()> {
-        self.answered(Some(""))
+        self.close_prompt(Some(""))
     }
 
     fn open_prompt(&self) -> MutexGuard<'_, Option<String>> {

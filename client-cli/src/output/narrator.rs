@@ -1,11 +1,11 @@
-//! Games, sessions and events in words.
+//! Describes games and sessions in words.
 
 use parlor_proto::v1::{self, Game, OptionKind, OptionSpec, Seat, Session, SessionStatus};
 
 use super::text::{inline, paragraph, wrapped};
 use crate::remote::{legal_moves, to_move};
 
-/// Speaks of one session as it stood at one version.
+/// Describes one session as it stood at one version.
 pub struct Narrator<'a> {
     game: &'a Game,
     pub(super) session: &'a Session,
@@ -47,12 +47,12 @@ impl<'a> Narrator<'a> {
             (SessionStatus::Finished, [result]) => format!("Game over: {}.", self.result(result)),
             (status, _) => {
                 let to_move = to_move(self.session);
-                standing(status, seats, &self.game.seat_names, to_move, winners) + "."
+                status_text(status, seats, &self.game.seat_names, to_move, winners) + "."
             }
         }
     }
 
-    /// All that `show` tells.
+    /// The whole text that `parlor show` prints.
     pub fn overview(&self) -> String {
         let seats = (0..).zip(&self.session.seats).map(|(number, seat)| {
             let open = if seat.open { ", open" } else { "" };
@@ -60,8 +60,8 @@ impl<'a> Narrator<'a> {
         });
         let seats: String = seats.collect();
         let version = self.session.version;
-        let news = paragraph([self.scoreboard(), self.open_offer(), self.status()]);
-        format!("{}, version {version}\n{seats}{}{news}", self.heading(), self.board())
+        let summary = paragraph([self.scoreboard(), self.open_offer(), self.status()]);
+        format!("{}, version {version}\n{seats}{}{summary}", self.heading(), self.board())
     }
 
     pub fn moves(&self) -> String {
@@ -92,10 +92,10 @@ impl<'a> Narrator<'a> {
 }
 
 /// A session's state in a few words.
-pub fn standing(
+pub fn status_text(
     status: SessionStatus,
     seats: &[Seat],
-    sides: &[String],
+    seat_names: &[String],
     to_move: &[u32],
     winners: &[u32],
 ) -> String {
@@ -106,16 +106,17 @@ pub fn standing(
             open => format!("Waiting for {open} players to join"),
         },
         SessionStatus::Finished if winners.is_empty() => "Finished with no winner".into(),
-        SessionStatus::Finished => format!("Won by {}", players(seats, sides, winners)),
+        SessionStatus::Finished => format!("Won by {}", players(seats, seat_names, winners)),
         SessionStatus::Aborted => "Aborted, with no winner".into(),
         _ if to_move.is_empty() => "In play".into(),
-        _ => format!("{} to move", players(seats, sides, to_move)),
+        _ => format!("{} to move", players(seats, seat_names, to_move)),
     }
 }
 
-fn player(seats: &[Seat], sides: &[String], seat: u32) -> String {
+/// Names a player, such as "Ann (White)" or "Black (strong bot)".
+fn player(seats: &[Seat], seat_names: &[String], seat: u32) -> String {
     let (name, bot) = seats.get(seat as usize).map_or(("", ""), |seat| (&seat.name, &seat.bot));
-    let side = sides.get(seat as usize).cloned();
+    let side = seat_names.get(seat as usize).cloned();
     let bot = (!bot.is_empty()).then(|| format!("{bot} bot"));
     let (name, side) = match name {
         "" => (side.unwrap_or_else(|| format!("Seat {seat}")), None),
@@ -127,11 +128,11 @@ fn player(seats: &[Seat], sides: &[String], seat: u32) -> String {
     })
 }
 
-fn players(seats: &[Seat], sides: &[String], chosen: &[u32]) -> String {
-    chosen.iter().map(|&seat| player(seats, sides, seat)).collect::<Vec<_>>().join(" and ")
+fn players(seats: &[Seat], seat_names: &[String], chosen: &[u32]) -> String {
+    chosen.iter().map(|&seat| player(seats, seat_names, seat)).collect::<Vec<_>>().join(" and ")
 }
 
-/// All that `rules` tells.
+/// The whole text that `parlor rules` prints.
 pub fn describe_game(game: &Game) -> String {
     let mut parts = vec![inline(&game.title), game.rules.clone(), game.notation.clone()];
     if !game.options.is_empty() {

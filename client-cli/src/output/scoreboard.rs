@@ -1,4 +1,4 @@
-//! The score of a match, and the clocks.
+//! Describes a match's score and the clocks.
 
 use std::time::{Duration, SystemTime};
 
@@ -6,20 +6,21 @@ use parlor_proto::v1::SeatClock;
 use parlor_proto::v1::match_format::Format;
 
 use super::Narrator;
-use super::text::{counted, paragraph};
+use super::text::{paragraph, pluralize};
 use crate::remote::has_ended;
 
 impl Narrator<'_> {
-    /// The match and the clocks as they stand now. Empty with neither, and once play is over.
+    /// Describes the match and the clocks as they stand now. The text is empty if the session has
+    /// neither, or has ended.
     pub fn scoreboard(&self) -> String {
         if has_ended(self.session) {
             return String::new();
         }
-        paragraph([self.series(), self.clocks(self.elapsed())])
+        paragraph([self.match_line(), self.clocks(self.elapsed())])
     }
 
     /// The clocks as they stood at the session's version.
-    pub fn clocks_then(&self) -> String {
+    pub fn clocks_at_version(&self) -> String {
         self.clocks(Duration::ZERO)
     }
 
@@ -34,8 +35,8 @@ impl Narrator<'_> {
         let name = match self.session.r#match.and_then(|series| series.format) {
             None => return String::new(),
             Some(Format::BestOf(games)) => format!("Best of {games}"),
-            Some(Format::Points(points)) => format!("Match to {}", counted(points, "point")),
-            Some(Format::Games(games)) => format!("Match of {}", counted(games, "game")),
+            Some(Format::Points(points)) => format!("Match to {}", pluralize(points, "point")),
+            Some(Format::Games(games)) => format!("Match of {}", pluralize(games, "game")),
         };
         match self.session.game_number {
             0 => name,
@@ -43,10 +44,11 @@ impl Narrator<'_> {
         }
     }
 
-    /// A seat's time, now or at the session's version, and the time for this move if that differs.
-    pub fn clock_faces(&self, seat: u32, is_now: bool) -> Option<(String, Option<String>)> {
+    /// Formats a seat's remaining time, and the time left for this move if that differs. They are
+    /// as of now if `is_now`, and otherwise as of the session's version.
+    pub fn clock_texts(&self, seat: u32, is_now: bool) -> Option<(String, Option<String>)> {
         let clock = self.session.seats.get(seat as usize)?.clock?;
-        Some(self.faces(clock, if is_now { self.elapsed() } else { Duration::ZERO }))
+        Some(self.clock_times(clock, if is_now { self.elapsed() } else { Duration::ZERO }))
     }
 
     fn elapsed(&self) -> Duration {
@@ -54,7 +56,7 @@ impl Narrator<'_> {
         since.and_then(|time| time.elapsed().ok()).unwrap_or_default()
     }
 
-    fn series(&self) -> String {
+    fn match_line(&self) -> String {
         match (self.session.r#match, self.session.game_number) {
             (None, _) => String::new(),
             (_, 0) => format!("{}.", self.match_name()),
@@ -73,27 +75,33 @@ impl Narrator<'_> {
     }
 
     fn clock(&self, clock: SeatClock, elapsed: Duration) -> String {
-        match self.faces(clock, elapsed) {
-            (bank, Some(for_move)) => format!("{bank} (running, {for_move} for this move)"),
-            (bank, None) if clock.deadline.is_some() => format!("{bank} (running)"),
-            (bank, None) => bank,
+        match self.clock_times(clock, elapsed) {
+            (main_time, Some(for_move)) => {
+                format!("{main_time} (running, {for_move} for this move)")
+            }
+            (main_time, None) if clock.deadline.is_some() => format!("{main_time} (running)"),
+            (main_time, None) => main_time,
         }
     }
 
-    fn faces(&self, clock: SeatClock, elapsed: Duration) -> (String, Option<String>) {
+    fn clock_times(&self, clock: SeatClock, elapsed: Duration) -> (String, Option<String>) {
         let remaining = duration(clock.remaining);
-        let Some(allowed) = self.time_to_flag(clock) else { return (clock_face(remaining), None) };
-        // What the move may take beyond the clock's own time is delay, which is used up first.
-        let bank = clock_face(remaining.min(allowed.max(remaining).saturating_sub(elapsed)));
-        let for_move = Some(clock_face(allowed.saturating_sub(elapsed))).filter(|it| *it != bank);
-        (bank, for_move)
+        let Some(allowed) = self.time_to_timeout(clock) else {
+            return (format_clock(remaining), None);
+        };
+        // Any time allowed beyond the clock's remaining time is delay, which is used up first.
+        let main_time = format_clock(remaining.min(allowed.max(remaining).saturating_sub(elapsed)));
+        let for_move =
+            Some(format_clock(allowed.saturating_sub(elapsed))).filter(|it| *it != main_time);
+        (main_time, for_move)
     }
 
-    /// From the session's last event. `None` unless the clock runs.
-    fn time_to_flag(&self, clock: SeatClock) -> Option<Duration> {
-        let flag = SystemTime::try_from(clock.deadline?).ok()?;
+    /// How long after the session's last event the seat runs out of time. `None` if its clock is
+    /// stopped.
+    fn time_to_timeout(&self, clock: SeatClock) -> Option<Duration> {
+        let timeout = SystemTime::try_from(clock.deadline?).ok()?;
         let then = SystemTime::try_from(self.session.update_time?).ok()?;
-        Some(flag.duration_since(then).unwrap_or_default())
+        Some(timeout.duration_since(then).unwrap_or_default())
     }
 }
 
@@ -101,8 +109,8 @@ pub(super) fn duration(time: Option<impl TryInto<Duration>>) -> Duration {
     time.and_then(|time| time.try_into().ok()).unwrap_or_default()
 }
 
-/// Rounds up, so that 0:00 means that the flag has fallen.
-pub(super) fn clock_face(time: Duration) -> String {
+/// Formats a clock's time. It rounds up, so that 0:00 appears only when time has run out.
+pub(super) fn format_clock(time: Duration) -> String {
     let all = time.as_millis().div_ceil(1000);
     match (all / 86_400, all / 3600 % 24, all / 60 % 60, all % 60) {
         (0, 0, minutes, seconds) => format!("{minutes}:{seconds:02}"),
@@ -117,7 +125,7 @@ mod tests {
 
     use super::*;
 
-    /// A clock of a minute whose flag falls `allowed` seconds after the last event.
+    /// Describes a one-minute clock that runs out `allowed` seconds after the last event.
     fn shown(allowed: u64, elapsed: u64) -> String {
         let at = |seconds| Some((SystemTime::UNIX_EPOCH + Duration::from_secs(seconds)).into());
         let remaining = Duration::from_secs(60).try_into().ok();
@@ -137,8 +145,9 @@ mod tests {
     }
 
     #[test]
-    fn a_face_fits_seconds_to_days() {
-        let faces = [1, 59_001, 3_600_000, 90_060_000].map(Duration::from_millis).map(clock_face);
-        assert_eq!(faces, ["0:01", "1:00", "1:00:00", "1d 1h 1m"]);
+    fn a_clock_shows_seconds_to_days() {
+        let clock_times =
+            [1, 59_001, 3_600_000, 90_060_000].map(Duration::from_millis).map(format_clock);
+        assert_eq!(clock_times, ["0:01", "1:00", "1:00:00", "1d 1h 1m"]);
     }
 }

@@ -1,31 +1,31 @@
-//! Plain text that is safe to show.
+//! Helpers for plain text, which remove the characters that are unsafe to print.
 
 use std::fmt::Display;
 
-/// Whether a terminal might obey this character, or reorder text around it.
+/// Whether a terminal might treat this character as a command, or reorder the text around it.
 pub fn is_unsafe(letter: char) -> bool {
     letter.is_control()
         || matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}')
         || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// Text that stays within its line, such as a name.
+/// Cleans text that must stay on one line, such as a name.
 pub fn inline(text: &str) -> String {
     text.replace(['\t', '\n'], " ").replace(is_unsafe, "")
 }
 
-/// Text that may have several lines, such as a board.
+/// Cleans text that may have several lines, such as a board.
 pub fn block(text: &str) -> String {
     text.lines().map(inline).collect::<Vec<_>>().join("\n")
 }
 
-/// One line for each part that is not empty.
+/// Joins the parts that are not empty, one to a line.
 pub fn paragraph(parts: impl IntoIterator<Item = String>) -> String {
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
-/// "1 draw", or "2 draws".
-pub fn counted(count: impl TryInto<u8> + Display + Copy, noun: &str) -> String {
+/// Formats a count with its noun, such as "1 draw" or "2 draws".
+pub fn pluralize(count: impl TryInto<u8> + Display + Copy, noun: &str) -> String {
     format!("{count} {noun}{}", if matches!(count.try_into(), Ok(1)) { "" } else { "s" })
 }
 

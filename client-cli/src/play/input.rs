@@ -1,4 +1,4 @@
-//! Standard input, read beside the session's events.
+//! Reads standard input on its own thread, so that it can be awaited together with events.
 
 use std::io::{self, IsTerminal};
 
@@ -15,7 +15,8 @@ pub struct Input {
 impl Input {
     pub fn stdin() -> Self {
         let (sender, lines) = mpsc::channel(1);
-        // A blocked read cannot be cancelled, and only a plain thread lets the process end anyway.
+        // A blocked read cannot be cancelled. tokio would wait for it at exit, but a plain thread
+        // lets the process end.
         std::thread::spawn(move || match Lines::new(io::stdin().lock()) {
             Ok(mut lines) => lines.try_for_each(|line| sender.blocking_send(line)),
             Err(failure) => sender.blocking_send(Err(failure)),
@@ -27,7 +28,8 @@ impl Input {
         self.is_terminal
     }
 
-    /// `None` at the end. Only a terminal gives empty lines. A cancelled call loses nothing.
+    /// Returns the next line, or `None` at the end. Empty lines are skipped unless the input is a
+    /// terminal. It is cancel-safe.
     pub async fn next(&mut self) -> Option<Result<String>> {
         loop {
             match self.lines.recv().await {

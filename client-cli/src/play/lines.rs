@@ -1,4 +1,4 @@
-//! Lines of moves, as people type them and editors save them.
+//! Splits input into lines of moves. It accepts UTF-8 and UTF-16, any line ending, and comments.
 
 use std::io::{self, BufRead, Bytes};
 
@@ -8,10 +8,10 @@ use tonic::Code;
 use crate::failure::{Failure, Result};
 
 const MAX_LINE: usize = 4096;
-/// More room than the decoder can fill from one more byte. It never grows the string itself.
+/// More room than the decoder can fill from one byte. It never grows the string itself.
 const DECODED_CAPACITY: usize = 64;
 
-/// Gives each line as soon as it is whole, without its comment and stray spaces. It may be empty.
+/// Yields each line as soon as it ends, without its comment and extra spaces. A line may be empty.
 pub struct Lines<R> {
     bytes: Bytes<io::Chain<io::Cursor<Vec<u8>>, R>>,
     decoder: Decoder,
@@ -74,7 +74,7 @@ impl<R: BufRead> Lines<R> {
                 Some(letter) => letters.push(letter),
             }
         }
-        let line = tidy(&String::from_iter(letters));
+        let line = strip_comment_and_spaces(&String::from_iter(letters));
         if line.contains(|letter: char| letter.is_control() || letter == '\u{fffd}') {
             return Err(self.refuse("is not plain text in UTF-8 or UTF-16"));
         }
@@ -96,7 +96,7 @@ impl<R: BufRead> Iterator for Lines<R> {
 }
 
 /// A `#` begins a comment only at the start of a word, since some notations end a move with one.
-fn tidy(line: &str) -> String {
+fn strip_comment_and_spaces(line: &str) -> String {
     // A byte order mark, a zero-width space, and the end-of-file mark of DOS.
     let line = line.replace(['\u{feff}', '\u{200b}', '\u{1a}'], "");
     let words = line.split_whitespace().take_while(|word| !word.starts_with('#'));

@@ -1,12 +1,12 @@
-//! Playing a session. `Table` knows nothing of terminals; `line_mode` is one face for it, and
-//! the full screen another.
+//! Playing a session. `LiveSession` tracks the session and sends the players' actions, and does no
+//! terminal I/O. It has two front ends: `line_mode` here, and the full-screen mode in `screen`.
 
 mod input;
 pub mod line_mode;
 mod lines;
+mod live_session;
+mod prompt_command;
 pub mod replay;
-mod table;
-mod words;
 
-pub use table::{PASS, Phase, Table, Turn, send_move};
-pub use words::{HELP, Word};
+pub use live_session::{LiveSession, PASS, Phase, Turn, send_move};
+pub use prompt_command::{HELP, PromptCommand};

@@ -1,4 +1,4 @@
-//! Stepping through a session's past.
+//! `replay` in the line mode: steps through a session's history.
 
 use std::io::{self, IsTerminal};
 
@@ -13,9 +13,9 @@ use crate::remote::Step;
 
 const HELP: &str = "Enter or n: next. b: back. A number: go there. first, last. q: quit.";
 
-/// Something that happened, and the table after it.
+/// One step of the replay: an event, and the board and clocks after it.
 struct Page {
-    news: String,
+    event_text: String,
     board: String,
     clocks: String,
 }
@@ -33,7 +33,7 @@ pub async fn run(game: &Game, steps: &[Step], output: &Output) -> Result<()> {
     }
     let mut shown = "";
     for page in &pages {
-        output.say(&page.news)?;
+        output.say(&page.event_text)?;
         if page.board != shown {
             output.say(&format!("{}{}", page.board, page.clocks))?;
             shown = &page.board;
@@ -42,18 +42,18 @@ pub async fn run(game: &Game, steps: &[Step], output: &Output) -> Result<()> {
     Ok(())
 }
 
-/// The last page has the `ending`, so there is always one.
+/// Builds the pages. The last one shows `ending`, so the result is never empty.
 fn pages(game: &Game, steps: &[Step], ending: String) -> Vec<Page> {
     let mut pages: Vec<Page> = Vec::new();
     for Step { event, session } in steps {
         let narrator = Narrator::new(game, session);
-        let (news, board) = (narrator.event(event.as_ref()), narrator.board());
-        if !news.is_empty() || board != pages.last().map_or("", |page| &page.board) {
-            pages.push(Page { news, board, clocks: narrator.clocks_then() });
+        let (event_text, board) = (narrator.event(event.as_ref()), narrator.board());
+        if !event_text.is_empty() || board != pages.last().map_or("", |page| &page.board) {
+            pages.push(Page { event_text, board, clocks: narrator.clocks_at_version() });
         }
     }
     let board = pages.last().map(|page| page.board.clone()).unwrap_or_default();
-    pages.push(Page { news: ending, board, clocks: String::new() });
+    pages.push(Page { event_text: ending, board, clocks: String::new() });
     pages
 }
 
@@ -62,12 +62,12 @@ async fn browse(pages: &[Page], output: &Output) -> Result<()> {
     let mut number = 1;
     output.say(HELP)?;
     loop {
-        let Page { news, board, clocks } = &pages[number - 1];
-        output.say(&format!("{board}{}", paragraph([clocks.clone(), news.clone()])))?;
+        let Page { event_text, board, clocks } = &pages[number - 1];
+        output.say(&format!("{board}{}", paragraph([clocks.clone(), event_text.clone()])))?;
         number = loop {
             output.prompt(&format!("{number}/{count}>"), Value::default)?;
-            let Some(line) = input.next().await else { return output.answered(Some("")) };
-            output.answered(None)?;
+            let Some(line) = input.next().await else { return output.close_prompt(Some("")) };
+            output.close_prompt(None)?;
             let line = line.unwrap_or_else(|_| "?".into()).to_lowercase();
             let wanted = match &line[..] {
                 "" | "n" | "next" | "f" | "forward" => Some(number + 1),
@@ -75,7 +75,7 @@ async fn browse(pages: &[Page], output: &Output) -> Result<()> {
                 "first" => Some(1),
                 "last" => Some(count),
                 "q" | "quit" | "exit" => return Ok(()),
-                place => place.trim_start_matches(['g', 'o', 't', ' ']).parse().ok(),
+                other => other.trim_start_matches(['g', 'o', 't', ' ']).parse().ok(),
             };
             match wanted {
                 Some(wanted) if (1..=count).contains(&wanted) => break wanted,

@@ -1,4 +1,4 @@
-//! Where an engine listens.
+//! An engine's address, and the ways in which it can be written.
 
 use std::fmt;
 use std::net::{IpAddr, Ipv6Addr};
@@ -13,7 +13,7 @@ const HTTPS_PORT: u16 = 443;
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Address {
-    /// An IPv6 host has no brackets here.
+    /// An IPv6 host is stored without brackets.
     host: String,
     port: u16,
     is_tls: bool,
@@ -34,7 +34,7 @@ impl Address {
         if host.contains(':') { format!("[{host}]:{port}") } else { format!("{host}:{port}") }
     }
 
-    /// Whether the address means "this machine", and so something else on any other.
+    /// Whether the address means "this machine", and so would not work from another one.
     pub fn is_local(&self) -> bool {
         self.host == "localhost"
             || self.host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback() || ip.is_unspecified())

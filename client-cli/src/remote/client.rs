@@ -1,4 +1,5 @@
-//! Calls that are sent again, unchanged, until the engine answers or patience runs out.
+//! The gRPC client. It retries each call unchanged until the engine answers or the retry policy
+//! gives up.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -14,27 +15,27 @@ use tonic::transport::{Channel, Endpoint};
 use tonic::{Code, Response, Status, Streaming};
 use tonic_types::StatusExt;
 
-use super::{Address, ApiKey, Tls, diagnosis, required};
+use super::{Address, ApiKey, Tls, diagnosis, require_session};
 use crate::failure::{Failure, Result};
 
 /// An attempt that hangs is dropped after this long. Each later one gets twice the time.
 const FIRST_DEADLINE: Duration = Duration::from_secs(4);
-const LAST_DEADLINE: Duration = Duration::from_secs(64);
-pub(super) const FIRST_PAUSE: Duration = Duration::from_millis(50);
-const LAST_PAUSE: Duration = Duration::from_secs(1);
+const MAX_DEADLINE: Duration = Duration::from_secs(64);
+pub(super) const FIRST_BACKOFF: Duration = Duration::from_millis(50);
+const MAX_BACKOFF: Duration = Duration::from_secs(1);
 const PING_INTERVAL: Duration = Duration::from_secs(10);
 
 /// A long session's export is far past the usual 4 MiB.
 const MAX_REPLY_BYTES: usize = 256 << 20;
 
-type Wire = InterceptedService<Channel, ApiKey>;
+type KeyedChannel = InterceptedService<Channel, ApiKey>;
 
-/// Makes each call once, on one connection.
-pub type Connection = Grpc<Wire>;
+/// One connection that does not retry its calls. `bench` uses it.
+pub type Connection = Grpc<KeyedChannel>;
 
-/// How long a call keeps trying.
+/// How long a call is retried.
 #[derive(Clone, Copy)]
-pub enum Patience {
+pub enum RetryPolicy {
     /// Like `For`, but gives up at once if the very first connection fails.
     OnceConnected(Duration),
     For(Duration),
@@ -42,9 +43,9 @@ pub enum Patience {
 }
 
 /// A change in the connection. Each outage is reported once.
-pub enum Link {
+pub enum ConnectionChange {
     Lost { why: String },
-    Back,
+    Restored,
 }
 
 #[derive(Clone)]
@@ -53,14 +54,14 @@ pub struct Client {
     endpoint: Arc<Endpoint>,
     channel: Channel,
     key: ApiKey,
-    patience: Patience,
+    retry_policy: RetryPolicy,
     wants_scenes: bool,
-    health: Arc<Health>,
-    report: Arc<dyn Fn(Link) + Send + Sync>,
+    connection: Arc<ConnectionState>,
+    report: Arc<dyn Fn(ConnectionChange) + Send + Sync>,
 }
 
 #[derive(Default)]
-struct Health {
+struct ConnectionState {
     has_answered: AtomicBool,
     is_lost: AtomicBool,
 }
@@ -80,8 +81,8 @@ macro_rules! calls {
 }
 
 impl Client {
-    /// Connects at the first call.
-    pub fn new(address: Address, tls: &Tls, patience: Patience) -> Result<Self> {
+    /// Creates a client, which connects when it makes its first call.
+    pub fn new(address: Address, tls: &Tls, retry_policy: RetryPolicy) -> Result<Self> {
         let endpoint = (tls.endpoint(&address)?)
             .connect_timeout(FIRST_DEADLINE)
             .http2_keep_alive_interval(PING_INTERVAL)
@@ -92,9 +93,9 @@ impl Client {
             channel: endpoint.connect_lazy(),
             endpoint: Arc::new(endpoint),
             key: ApiKey::default(),
-            patience,
+            retry_policy,
             wants_scenes: false,
-            health: Arc::default(),
+            connection: Arc::default(),
             report: Arc::new(drop),
         })
     }
@@ -111,7 +112,7 @@ impl Client {
         Grpc::new(InterceptedService::new(self.endpoint.connect_lazy(), self.key.clone()))
     }
 
-    /// Sessions then come with their scenes.
+    /// Makes the client ask for a scene with each session.
     pub fn with_scenes(self) -> Self {
         Self { wants_scenes: true, ..self }
     }
@@ -120,11 +121,14 @@ impl Client {
         self.wants_scenes
     }
 
-    pub fn with_patience(self, patience: Patience) -> Self {
-        Self { patience, ..self }
+    pub fn with_retry_policy(self, retry_policy: RetryPolicy) -> Self {
+        Self { retry_policy, ..self }
     }
 
-    pub fn reporting(self, report: impl Fn(Link) + Send + Sync + 'static) -> Self {
+    pub fn with_connection_reports(
+        self,
+        report: impl Fn(ConnectionChange) + Send + Sync + 'static,
+    ) -> Self {
         Self { report: Arc::new(report), ..self }
     }
 
@@ -153,12 +157,12 @@ impl Client {
         SessionServiceClient.delete_session(DeleteSessionRequest) -> DeleteSessionResponse;
     }
 
-    /// The session as the token's holder sees it, with its board.
+    /// Fetches the session as the token's holder sees it, with its text board.
     pub async fn session(&self, id: &str, token: &str) -> Result<Session> {
         self.session_after(id, token, Vec::new()).await
     }
 
-    /// Likewise, with the scene after some picks.
+    /// Like `session`, but the scene is as it is after these picks.
     pub async fn session_after(
         &self,
         id: &str,
@@ -172,10 +176,11 @@ impl Client {
             include_text: true,
             include_scene: self.wants_scenes,
         };
-        required(self.get_session(request).await?.session)
+        require_session(self.get_session(request).await?.session)
     }
 
-    /// The session's game. It is blank if the engine no longer offers it to new sessions.
+    /// Fetches the session's game. If the engine no longer offers it, only the id and title are
+    /// filled in.
     pub async fn game_of(&self, session: &Session) -> Result<Game> {
         let id = session.game_id.clone();
         match self.get_game(GetGameRequest { game_id: id.clone() }).await {
@@ -191,50 +196,50 @@ impl Client {
     where
         F: Future<Output = Result<Response<T>, Status>>,
     {
-        let limit = match self.patience {
-            Patience::OnceConnected(limit) | Patience::For(limit) => limit,
-            Patience::Forever => Duration::MAX,
+        let limit = match self.retry_policy {
+            RetryPolicy::OnceConnected(limit) | RetryPolicy::For(limit) => limit,
+            RetryPolicy::Forever => Duration::MAX,
         };
         let start = Instant::now();
         let time_left = || limit.saturating_sub(start.elapsed());
-        let (mut deadline, mut pause) = (FIRST_DEADLINE, FIRST_PAUSE);
+        let (mut deadline, mut backoff) = (FIRST_DEADLINE, FIRST_BACKOFF);
         loop {
             let status = match timeout(deadline.min(time_left()), attempt()).await {
                 Ok(Err(status)) if is_transient(&status) => status,
                 Ok(answer) => {
-                    self.note_answer();
+                    self.mark_connected();
                     return Ok(answer?.into_inner());
                 }
                 Err(_) => {
-                    deadline = LAST_DEADLINE.min(deadline * 2);
+                    deadline = MAX_DEADLINE.min(deadline * 2);
                     Status::deadline_exceeded("it did not answer in time")
                 }
             };
-            let has_answered = self.health.has_answered.load(Relaxed);
+            let has_answered = self.connection.has_answered.load(Relaxed);
             if !has_answered && let Some(failure) = diagnosis::tls_failure(&self.address, &status) {
                 return Err(failure);
             }
             let why = diagnosis::explain(&self.address, &status, has_answered);
-            let nobody_there = matches!(self.patience, Patience::OnceConnected(_))
+            let never_connected = matches!(self.retry_policy, RetryPolicy::OnceConnected(_))
                 && !has_answered
                 && diagnosis::could_not_connect(&status);
-            if nobody_there || time_left() <= pause {
+            if never_connected || time_left() <= backoff {
                 let reason = status.get_details_error_info().map(|info| info.reason);
                 let reason = reason.as_deref().unwrap_or("UNREACHABLE");
                 return Err(Failure::new(Code::Unavailable, reason, why));
             }
-            if !self.health.is_lost.swap(true, Relaxed) {
-                (self.report)(Link::Lost { why });
+            if !self.connection.is_lost.swap(true, Relaxed) {
+                (self.report)(ConnectionChange::Lost { why });
             }
-            sleep(pause).await;
-            pause = LAST_PAUSE.min(pause * 2);
+            sleep(backoff).await;
+            backoff = MAX_BACKOFF.min(backoff * 2);
         }
     }
 
-    fn note_answer(&self) {
-        self.health.has_answered.store(true, Relaxed);
-        if self.health.is_lost.swap(false, Relaxed) {
-            (self.report)(Link::Back);
+    fn mark_connected(&self) {
+        self.connection.has_answered.store(true, Relaxed);
+        if self.connection.is_lost.swap(false, Relaxed) {
+            (self.report)(ConnectionChange::Restored);
         }
     }
 }
@@ -261,7 +266,7 @@ mod tests {
 
     /// Makes a call that meets these failures and would then succeed.
     async fn call_through(failures: &[Status]) -> Result<usize> {
-        let client = Client::new(Address::default(), &Tls::default(), Patience::Forever)?;
+        let client = Client::new(Address::default(), &Tls::default(), RetryPolicy::Forever)?;
         let attempts = Cell::new(0);
         let attempt = || {
             let number = attempts.replace(attempts.get() + 1);

@@ -1,4 +1,4 @@
-//! How the client and the engine know each other: certificates, and an API key.
+//! TLS certificates and the API key.
 
 use std::fs::File;
 use std::io::Read;
@@ -15,7 +15,7 @@ use crate::failure::{Failure, Result};
 const MAX_PEM_BYTES: u64 = 4 << 20;
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
-/// A key, or none. It is a secret, and so has no `Debug`.
+/// An optional API key. It is a secret, so it does not implement `Debug`.
 #[derive(Clone, Default)]
 pub struct ApiKey(Option<AsciiMetadataValue>);
 
@@ -83,12 +83,12 @@ impl Tls {
     }
 }
 
-/// The text of a file that must hold a block with this label.
+/// Reads a PEM file, which must hold a block with this label.
 fn pem(path: &Path, label: &str) -> Result<String> {
     let mut bytes = Vec::new();
     (File::open(path).and_then(|file| file.take(MAX_PEM_BYTES).read_to_end(&mut bytes)))
-        .map_err(Failure::cannot("read", path))?;
-    // PEM is ASCII, so dropping the rest undoes a byte order mark and UTF-16 alike.
+        .map_err(Failure::file_error("read", path))?;
+    // PEM is ASCII, so dropping all other bytes removes a byte order mark and decodes UTF-16.
     bytes.retain(|byte| (1..0x80).contains(byte));
     let text = String::from_utf8_lossy(&bytes);
     if !text.contains(&format!("{label}-----")) {

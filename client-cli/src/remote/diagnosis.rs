@@ -1,4 +1,4 @@
-//! Why a call did not get through, in words that suggest a remedy.
+//! Explains why a call did not reach the engine, and suggests a remedy.
 
 use std::error::Error;
 use std::iter;
@@ -31,7 +31,8 @@ pub fn could_not_connect(status: &Status) -> bool {
     status.source().into_iter().flat_map(chain).any(|cause| cause.is::<tonic::ConnectError>())
 }
 
-/// A handshake that no retry would mend. By the time it gets here, only its text tells.
+/// Recognises a TLS failure that retrying would not fix. tonic passes on only the error's text, so
+/// that is what is matched.
 pub fn tls_failure(address: &Address, status: &Status) -> Option<Failure> {
     let cause = root_cause(status.source().filter(|_| address.is_tls())?);
     let (_, advice) = [

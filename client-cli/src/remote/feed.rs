@@ -1,15 +1,15 @@
-//! A session's events, each once and in order, across any number of broken streams.
+//! Delivers a session's events once each and in order, and reconnects whenever the stream breaks.
 
 use parlor_proto::v1::{Event, Session, WatchSessionRequest};
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 use tokio::time::sleep;
 
-use super::client::{FIRST_PAUSE, is_transient};
-use super::{Client, has_ended, required};
+use super::client::{FIRST_BACKOFF, is_transient};
+use super::{Client, has_ended, require_session};
 use crate::failure::Result;
 
-/// An event, and the session as of it. The present state comes with no event.
+/// An event, and the session just after it. A snapshot of the current state has no event.
 pub struct Step {
     pub event: Option<Event>,
     pub session: Session,
@@ -21,7 +21,7 @@ pub struct Feed {
 }
 
 impl Feed {
-    /// Without `after_version`, the first step is the present state.
+    /// Starts watching. Without `after_version`, the first step is a snapshot of the current state.
     pub fn open(client: Client, id: &str, token: &str, after_version: Option<u64>) -> Self {
         let request = WatchSessionRequest {
             session_id: id.to_owned(),
@@ -39,7 +39,7 @@ impl Feed {
         Self { steps, task }
     }
 
-    /// Every step from the session's first to this version.
+    /// Fetches every step from the session's first to version `last`.
     pub async fn history(client: &Client, id: &str, token: &str, last: u64) -> Result<Vec<Step>> {
         let mut feed = Self::open(client.clone(), id, token, Some(0));
         let mut steps = Vec::new();
@@ -51,7 +51,7 @@ impl Feed {
         Ok(steps)
     }
 
-    /// `None` once the session has ended. A cancelled call loses nothing.
+    /// Returns the next step, or `None` once the session has ended. It is cancel-safe.
     pub async fn next(&mut self) -> Result<Option<Step>> {
         self.steps.recv().await.transpose()
     }
@@ -76,7 +76,7 @@ async fn follow(
                 Err(status) if !is_transient(&status) => return Err(status.into()),
                 Ok(None) | Err(_) => break,
             };
-            let session = required(reply.session)?;
+            let session = require_session(reply.session)?;
             let is_last = has_ended(&session);
             request.after_version = Some(session.version);
             if sender.send(Ok(Step { event: reply.event, session })).await.is_err() || is_last {
@@ -88,6 +88,6 @@ async fn follow(
         if has_ended(&session) && request.after_version == Some(session.version) {
             return Ok(());
         }
-        sleep(FIRST_PAUSE).await;
+        sleep(FIRST_BACKOFF).await;
     }
 }

@@ -1,4 +1,4 @@
-//! The one string that takes a friend to a seat: `parlor://SERVER/SESSION/CODE`.
+//! An invite: one string, `parlor://SERVER/SESSION/CODE`, with which a friend can take a seat.
 
 use std::fmt;
 
@@ -10,7 +10,7 @@ use crate::failure::{Failure, Result};
 const SCHEME: &str = "parlor://";
 const TLS_SCHEME: &str = "parlor+https://";
 
-/// Whatever a shell or a chat program might treat as special.
+/// The characters to escape: any that a shell or a chat program might treat as special.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b':').remove(b'-');
 
 #[derive(Debug, PartialEq)]

@@ -1,6 +1,6 @@
-//! Talking to an engine.
+//! The connection to an engine, and helpers for reading its replies.
 
-mod acts;
+mod actions;
 mod address;
 mod client;
 mod credentials;
@@ -11,19 +11,19 @@ mod invite;
 use parlor_proto::v1::{Session, SessionStatus};
 
 pub use address::Address;
-pub use client::{Client, Connection, Link, Patience, is_transient};
+pub use client::{Client, Connection, ConnectionChange, RetryPolicy, is_transient};
 pub use credentials::{ApiKey, Tls};
 pub use feed::{Feed, Step};
 pub use invite::Invite;
 
 use crate::failure::{Failure, Result};
 
-pub fn fresh_request_id() -> String {
+pub fn new_request_id() -> String {
     uuid::Uuid::new_v4().to_string()
 }
 
 /// Unwraps the session that every reply must carry.
-pub fn required<S>(session: Option<S>) -> Result<S> {
+pub fn require_session<S>(session: Option<S>) -> Result<S> {
     session.ok_or_else(|| Failure::bad_reply("has no session"))
 }
 
@@ -38,14 +38,15 @@ pub fn to_move(session: &Session) -> &[u32] {
     }
 }
 
-/// The first of `held` whose answer the open offer awaits.
-pub fn asked_seat(session: &Session, held: &[u32]) -> Option<u32> {
+/// Returns the first of the `held` seats that the open offer is waiting for.
+pub fn seat_to_answer(session: &Session, held: &[u32]) -> Option<u32> {
     let asked = &session.offer.as_ref()?.waiting_for;
     held.iter().copied().find(|seat| asked.contains(seat))
 }
 
-/// Who wants a takeback at `seat`'s turn: whoever has just moved, if they share the keyboard.
-pub fn regretting_seat(session: &Session, held: &[u32], seat: u32) -> u32 {
+/// Chooses the seat that asks for a takeback during `seat`'s turn. That is the seat that has just
+/// moved if it is also held here, and otherwise `seat`.
+pub fn takeback_seat(session: &Session, held: &[u32], seat: u32) -> u32 {
     let previous = seat.checked_sub(1).unwrap_or(session.seats.len().saturating_sub(1) as u32);
     if held.contains(&previous) { previous } else { seat }
 }

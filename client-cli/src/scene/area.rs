@@ -1,4 +1,4 @@
-//! Rectangles whose units are twice as high as they are wide.
+//! A rectangle in scene units. A unit is twice as high as it is wide, like a character.
 
 use parlor_proto::v1::{Cell, Label};
 
@@ -49,12 +49,12 @@ impl Area {
         Self { x: self.x + across, y: self.y + down, width, height }
     }
 
-    /// With the same centre, and no larger than this.
+    /// Shrinks the area around its centre until it is no larger than this.
     pub fn at_most(self, width: f32, height: f32) -> Self {
         self.inset((self.width - width).max(0.0) / 2.0, (self.height - height).max(0.0) / 2.0)
     }
 
-    /// With its edges between characters. Areas that touch still do.
+    /// Rounds the edges to whole characters. Areas that touched still touch.
     pub fn snapped(self) -> Self {
         let snap = |edge: f32| (edge + 0.51).floor();
         let (x, y) = (snap(self.x), snap(self.y));

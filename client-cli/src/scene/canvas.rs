@@ -1,4 +1,5 @@
-//! A picture of 64 dots to a character, of which a block character can show two colours.
+//! A canvas with 8 by 8 dots in each character. It is printed with block characters, so each
+//! character shows at most two colours.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -6,39 +7,40 @@ use std::collections::HashMap;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
-use super::blocks::{Dots, parting};
-use super::sheet::{Sheet, centred, touched};
-use super::{Area, Depth, Rgb};
+use super::blocks::{Dots, best_block};
+use super::clipped::{ClippedBuffer, centred, covered_characters};
+use super::{Area, ColourDepth, Rgb};
 
+/// The contents of one character.
 #[derive(Clone)]
 struct Tile {
-    /// Each colour with its dots, the most common first. There is always one.
-    patches: Vec<(Rgb, Dots)>,
+    /// Each colour and the dots that have it, the most common first. This is never empty.
+    regions: Vec<(Rgb, Dots)>,
     letter: Option<(char, Rgb)>,
 }
 
 impl Tile {
     fn recolour(&mut self, covered: Dots, new: impl Fn(Rgb) -> Rgb) {
         let parts = |(old, dots): (Rgb, Dots)| [(old, dots & !covered), (new(old), dots & covered)];
-        for (colour, dots) in std::mem::take(&mut self.patches).into_iter().flat_map(parts) {
-            match self.patches.iter_mut().find(|patch| patch.0 == colour) {
-                Some(patch) => patch.1 |= dots,
-                None if dots != 0 => self.patches.push((colour, dots)),
+        for (colour, dots) in std::mem::take(&mut self.regions).into_iter().flat_map(parts) {
+            match self.regions.iter_mut().find(|region| region.0 == colour) {
+                Some(region) => region.1 |= dots,
+                None if dots != 0 => self.regions.push((colour, dots)),
                 None => {}
             }
         }
-        self.patches.sort_by_key(|patch| Reverse(patch.1.count_ones()));
+        self.regions.sort_by_key(|region| Reverse(region.1.count_ones()));
     }
 
-    /// A character, its ink and its ground.
-    fn look(&self) -> (char, Rgb, Rgb) {
-        let (ground, grounds) = self.patches[0];
-        match (self.letter, self.patches.get(1)) {
-            (Some((letter, ink)), _) => (letter, ink, ground),
-            (None, None) => (' ', ground, ground),
-            (None, Some(&(other, others))) => match parting(grounds, others) {
-                (block, true) => (block, ground, other),
-                (block, false) => (block, other, ground),
+    /// Returns the character that best shows the tile, with its foreground and background colours.
+    fn to_character(&self) -> (char, Rgb, Rgb) {
+        let (background, background_dots) = self.regions[0];
+        match (self.letter, self.regions.get(1)) {
+            (Some((letter, text_colour)), _) => (letter, text_colour, background),
+            (None, None) => (' ', background, background),
+            (None, Some(&(other, others))) => match best_block(background_dots, others) {
+                (block, true) => (block, background, other),
+                (block, false) => (block, other, background),
             },
         }
     }
@@ -50,11 +52,11 @@ pub struct Canvas {
 }
 
 impl Canvas {
-    /// Covers the part of `area` that is in the window.
+    /// Creates a canvas for the part of `area` that is inside the window.
     pub fn new(window: Rect, area: Area, colour: Rgb) -> Self {
-        let (columns, rows) = touched(window, area);
+        let (columns, rows) = covered_characters(window, area);
         let window = Rect::new(columns.start, rows.start, columns.len() as u16, rows.len() as u16);
-        let tile = Tile { patches: vec![(colour, Dots::MAX)], letter: None };
+        let tile = Tile { regions: vec![(colour, Dots::MAX)], letter: None };
         Self { window, tiles: vec![tile; window.area() as usize] }
     }
 
@@ -64,15 +66,15 @@ impl Canvas {
         self.window.contains((x, y).into()).then(index).map(|index| &mut self.tiles[index])
     }
 
-    /// Recolours the dots of an area that are inside a shape, which is asked about places from -1
-    /// to 1 across and down the area.
+    /// Recolours the dots of `area` for which `inside` is true. `inside` is given coordinates from
+    /// -1 to 1 across and down the area.
     pub fn shade(
         &mut self,
         area: Area,
         inside: impl Fn(f32, f32) -> bool,
         new: impl Fn(Rgb) -> Rgb,
     ) {
-        let (columns, rows) = touched(self.window, area);
+        let (columns, rows) = covered_characters(self.window, area);
         let (middle, centre) = area.centre();
         let places = |start: u16, centre: f32, extent: f32| -> [f32; 8] {
             let dot = |nth| f32::from(start) + (nth as f32 + 0.5) / 8.0;
@@ -98,23 +100,24 @@ impl Canvas {
         self.shade(area, inside, |_| colour);
     }
 
-    /// Writes in the middle of an area, in an ink that suits what lies under each letter.
-    pub fn write(&mut self, area: Area, text: &str, ink: impl Fn(Rgb) -> Rgb) {
+    /// Writes text in the middle of an area. `text_colour` chooses each letter's colour from its
+    /// background.
+    pub fn write(&mut self, area: Area, text: &str, text_colour: impl Fn(Rgb) -> Rgb) {
         for (x, y, letter) in centred(area, text).filter(|&(x, y, _)| x >= 0.0 && y >= 0.0) {
             if let Some(tile) = self.tile(x as u16, y as u16) {
-                tile.letter = Some((letter, ink(tile.patches[0].0)));
+                tile.letter = Some((letter, text_colour(tile.regions[0].0)));
             }
         }
     }
 
-    pub fn print(&self, depth: Depth, sheet: &mut Sheet) {
+    pub fn print(&self, depth: ColourDepth, clipped: &mut ClippedBuffer) {
         let mut known = HashMap::new();
         let mut shown = |it: Rgb| *known.entry(it).or_insert_with(|| it.for_terminal(depth));
         for (tile, at) in self.tiles.iter().zip(self.window.positions()) {
-            let (letter, ink, ground) = tile.look();
-            let style = Style::new().fg(shown(ink)).bg(shown(ground));
+            let (letter, text_colour, background) = tile.to_character();
+            let style = Style::new().fg(shown(text_colour)).bg(shown(background));
             let style = if tile.letter.is_some() { style.bold() } else { style };
-            sheet.put(at.x.into(), at.y.into(), letter, style);
+            clipped.put(at.x.into(), at.y.into(), letter, style);
         }
     }
 }

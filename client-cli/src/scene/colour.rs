@@ -1,4 +1,4 @@
-//! Colours, and what a terminal makes of them.
+//! RGB colours, and their conversion to the colours that a terminal has.
 
 use std::fmt;
 
@@ -9,7 +9,7 @@ pub struct Rgb([u8; 3]);
 
 /// How many colours a terminal has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Depth {
+pub enum ColourDepth {
     Indexed,
     True,
 }
@@ -34,24 +34,25 @@ impl Rgb {
         3 * red + 6 * green + blue > 1250
     }
 
-    /// The colour to write in on this one.
-    pub fn ink(self) -> Self {
+    /// A text colour that is readable on this background.
+    pub fn text_colour(self) -> Self {
         Self::of(if self.is_light() { 0x16161a } else { 0xf5f2ea })
     }
 
-    pub fn faint_ink(self) -> Self {
-        self.mixed(self.ink(), 0.55)
+    pub fn faint_text_colour(self) -> Self {
+        self.mixed(self.text_colour(), 0.55)
     }
 
-    pub fn for_terminal(self, depth: Depth) -> Color {
+    pub fn for_terminal(self, depth: ColourDepth) -> Color {
         let [red, green, blue] = self.0;
         match depth {
-            Depth::True => Color::Rgb(red, green, blue),
-            Depth::Indexed => Color::Indexed(self.nearest_index()),
+            ColourDepth::True => Color::Rgb(red, green, blue),
+            ColourDepth::Indexed => Color::Indexed(self.nearest_index()),
         }
     }
 
-    /// The first sixteen follow the user's theme, so only the cube and the greys will do.
+    /// Finds the nearest of the 256 indexed colours. The first sixteen depend on the user's theme,
+    /// so they are not used.
     fn nearest_index(self) -> u8 {
         const LEVELS: [u8; 6] = [0, 95, 135, 175, 215, 255];
         let colour_of = |index: u8| match usize::from(index - 16) {
@@ -61,7 +62,8 @@ impl Rgb {
         (16..=u8::MAX).min_by_key(|&index| self.distance(colour_of(index))).unwrap_or(16)
     }
 
-    /// Another hue is a greater change than another brightness.
+    /// Measures how different two colours look. A change of hue counts for more than one of
+    /// brightness.
     fn distance(self, other: Self) -> i32 {
         let [red, green, blue] = [0, 1, 2].map(|it| i32::from(self.0[it]) - i32::from(other.0[it]));
         let hue = (red - green).pow(2) + (green - blue).pow(2) + (blue - red).pow(2);

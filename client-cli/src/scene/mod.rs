@@ -1,40 +1,46 @@
 //! Draws a scene: in colour or in plain characters for a terminal, or as an SVG picture.
 //!
-//! `arrange` decides where each piece lies, so that all three agree.
+//! `layout` decides where each piece goes, so that all three agree.
 
 mod area;
-mod arrange;
 mod blocks;
 mod canvas;
+mod clipped;
 mod colour;
-mod fit;
-mod listed;
-mod outlined;
-mod painted;
-mod sheet;
+mod coloured;
+mod fallback;
+mod layout;
+mod monochrome;
 pub mod svg;
+mod viewport;
 
 use parlor_proto::v1::Scene;
 use ratatui::buffer::Buffer;
 
 pub use area::Area;
-pub use colour::{Depth, Rgb};
-pub use fit::Fit;
-pub use listed::listed;
+pub use colour::{ColourDepth, Rgb};
+pub use fallback::fallback_scene;
+pub use viewport::Viewport;
 
-use sheet::Sheet;
+use clipped::ClippedBuffer;
 
-/// Draws in plain characters unless there is a `depth`. `cursor` is a cell's id.
-pub fn draw(scene: &Scene, fit: &Fit, cursor: &str, depth: Option<Depth>, buffer: &mut Buffer) {
-    let mut sheet = Sheet::new(buffer, fit.window);
+/// Draws a scene in colour, or in plain characters if `depth` is `None`. `cursor` is a cell's id.
+pub fn draw(
+    scene: &Scene,
+    viewport: &Viewport,
+    cursor: &str,
+    depth: Option<ColourDepth>,
+    buffer: &mut Buffer,
+) {
+    let mut clipped = ClippedBuffer::new(buffer, viewport.window);
     match depth {
-        Some(depth) => painted::draw(scene, fit, cursor, depth, &mut sheet),
-        None => outlined::draw(scene, fit, cursor, &mut sheet),
+        Some(depth) => coloured::draw(scene, viewport, cursor, depth, &mut clipped),
+        None => monochrome::draw(scene, viewport, cursor, &mut clipped),
     }
 }
 
-/// The scene with nothing lit to be picked.
-pub fn idle(mut scene: Scene) -> Scene {
+/// Returns the scene with no cell highlighted as pickable.
+pub fn without_pickable_cells(mut scene: Scene) -> Scene {
     scene.cells.iter_mut().for_each(|cell| cell.pickable = false);
     scene
 }

@@ -1,17 +1,17 @@
-//! A scene as a picture.
+//! Draws a scene as an SVG picture.
 
 use std::fmt::Write;
 
 use parlor_proto::v1::{Cell, Form, Scene, Shape};
 use unicode_width::UnicodeWidthStr;
 
-use super::arrange::{Arranger, Item, Kind, pips};
+use super::layout::{Item, ItemLayout, Kind, pips};
 use super::{Area, Rgb};
 use crate::output::text::inline;
 
-/// The pixels to a unit, across and down.
+/// The size of one scene unit in pixels, across and down.
 const UNIT: (f32, f32) = (12.0, 24.0);
-const RIM: &str = r##"stroke="#000" stroke-opacity=".45" stroke-width="1.5""##;
+const OUTLINE: &str = r##"stroke="#000" stroke-opacity=".45" stroke-width="1.5""##;
 
 pub fn draw(scene: &Scene, title: &str) -> String {
     let (width, height) = (scene.width * UNIT.0, scene.height * UNIT.1);
@@ -21,23 +21,33 @@ pub fn draw(scene: &Scene, title: &str) -> String {
          text-anchor=\"middle\">\n<title>{}</title>\n",
         escaped(title)
     ));
-    let ground = Rgb::of(scene.color);
-    picture.rect(Area { x: 0.0, y: 0.0, width, height }, 10.0, &filled(ground));
-    let arranger = Arranger { scene, snaps: false };
-    scene.cells.iter().for_each(|cell| picture.cell(cell, ground));
+    let background = Rgb::of(scene.color);
+    picture.rect(Area { x: 0.0, y: 0.0, width, height }, 10.0, &filled(background));
+    let layout = ItemLayout { scene, snaps: false };
+    scene.cells.iter().for_each(|cell| picture.cell(cell, background));
     for cell in &scene.cells {
-        let items = arranger.items(cell, cell.into());
-        items.iter().for_each(|item| picture.thing(item));
+        let items = layout.items(cell, cell.into());
+        items.iter().for_each(|item| picture.draw_item(item));
         if items.is_empty() && cell.shape() != Shape::Button {
-            picture.text(pixels(cell.into()), &cell.text, 12.0, Rgb::of(cell.color).faint_ink());
+            picture.text(
+                pixels(cell.into()),
+                &cell.text,
+                12.0,
+                Rgb::of(cell.color).faint_text_colour(),
+            );
         }
     }
     for label in &scene.labels {
         let (x, y) = Area::from(label).centre();
         let is_under = |cell: &&Cell| Area::from(*cell).contains(x, y);
         let mut shapes = scene.cells.iter().rev().filter(|cell| cell.shape() != Shape::Unspecified);
-        let under = shapes.find(is_under).map_or(ground, |cell| Rgb::of(cell.color));
-        picture.text(pixels(label.into()), &label.text, 14.0, under.mixed(under.ink(), 0.8));
+        let under = shapes.find(is_under).map_or(background, |cell| Rgb::of(cell.color));
+        picture.text(
+            pixels(label.into()),
+            &label.text,
+            14.0,
+            under.mixed(under.text_colour(), 0.8),
+        );
     }
     picture.0 + "</svg>\n"
 }
@@ -63,7 +73,7 @@ fn stroked(colour: Rgb, width: f32) -> String {
 struct Picture(String);
 
 impl Picture {
-    fn cell(&mut self, cell: &Cell, ground: Rgb) {
+    fn cell(&mut self, cell: &Cell, background: Rgb) {
         let (area, colour) = (pixels(cell.into()), Rgb::of(cell.color));
         let (Area { x: left, y: top, .. }, (middle, _)) = (area, area.centre());
         let (right, bottom, paint) = (area.right(), area.bottom(), filled(colour));
@@ -75,37 +85,39 @@ impl Picture {
             Shape::Up => self.path(&[(left, bottom), (middle, top), (right, bottom)], &paint),
             Shape::Down => self.path(&[(left, top), (middle, bottom), (right, top)], &paint),
             Shape::Hexagon => {
-                let reach = area.height / 6.0;
-                let half = |edge: f32, reach: f32, [from, to]: [f32; 2]| {
-                    [(from, edge + reach), (middle, edge - reach), (to, edge + reach)]
+                let extent = area.height / 6.0;
+                let half = |edge: f32, extent: f32, [from, to]: [f32; 2]| {
+                    [(from, edge + extent), (middle, edge - extent), (to, edge + extent)]
                 };
-                let halves = [half(top, reach, [left, right]), half(bottom, -reach, [right, left])];
+                let halves =
+                    [half(top, extent, [left, right]), half(bottom, -extent, [right, left])];
                 self.path(
                     &halves.concat(),
-                    &format!(r#"{paint} stroke="{ground}" stroke-width="2""#),
+                    &format!(r#"{paint} stroke="{background}" stroke-width="2""#),
                 );
             }
             Shape::Button => {
-                let colour = if cell.pickable { colour } else { ground.mixed(colour, 0.2) };
+                let colour = if cell.pickable { colour } else { background.mixed(colour, 0.2) };
                 self.rect(area.inset(4.0, 0.0), 6.0, &filled(colour));
-                let ink = if cell.pickable { colour.ink() } else { colour.faint_ink() };
-                self.text(area, &cell.text, 14.0, ink);
+                let text_colour =
+                    if cell.pickable { colour.text_colour() } else { colour.faint_text_colour() };
+                self.text(area, &cell.text, 14.0, text_colour);
             }
         }
     }
 
-    fn thing(&mut self, item: &Item) {
+    fn draw_item(&mut self, item: &Item) {
         let (area, colour) = (pixels(item.area), item.colour);
         let ((x, y), radius) = (area.centre(), radius(area));
         let body = match item.is_changed {
             true => format!(r#"{} stroke="{}" stroke-width="3""#, filled(colour), Rgb::CHANGED),
-            false => format!("{} {RIM}", filled(colour)),
+            false => format!("{} {OUTLINE}", filled(colour)),
         };
         let size = (radius * 0.8).clamp(11.0, 22.0);
         let needed = item.text.width() as f32 * size * 0.7 + 6.0;
         let fits = needed <= 2.0 * radius + 4.0;
         match item.kind {
-            Kind::Ghost => {
+            Kind::Vacated => {
                 let dashed = stroked(colour, 2.0) + r#" stroke-dasharray="3 5""#;
                 self.circle((x, y), radius.min(18.0) - 1.0, &dashed);
             }
@@ -115,11 +127,11 @@ impl Picture {
                 self.rect(
                     area.at_most(side, side),
                     side / 6.0,
-                    &format!("{} {RIM}", filled(colour)),
+                    &format!("{} {OUTLINE}", filled(colour)),
                 );
                 for (across, down) in pips(face) {
                     let centre = (x + across * side * 0.26, y + down * side * 0.26);
-                    self.circle(centre, side * 0.09, &filled(colour.ink()));
+                    self.circle(centre, side * 0.09, &filled(colour.text_colour()));
                 }
                 if pips(face).next().is_some() {
                     return;
@@ -134,23 +146,25 @@ impl Picture {
                 self.rect(area.at_most(side.max(needed), side), 6.0, &body);
             }
             Kind::Piece(form) => {
-                let (reach, pen) = (radius * 0.62, stroked(colour, radius * 0.24));
+                let (extent, pen) = (radius * 0.62, stroked(colour, radius * 0.24));
                 if item.is_changed {
                     self.rect(area.inset(4.0, 4.0), 6.0, &stroked(Rgb::CHANGED, 2.0));
                 }
                 if form == Form::Ring {
-                    self.circle((x, y), reach, &pen);
+                    self.circle((x, y), extent, &pen);
                 } else {
-                    self.path(&[(x - reach, y - reach), (x + reach, y + reach)], &pen);
-                    self.path(&[(x - reach, y + reach), (x + reach, y - reach)], &pen);
+                    self.path(&[(x - extent, y - extent), (x + extent, y + extent)], &pen);
+                    self.path(&[(x - extent, y + extent), (x + extent, y - extent)], &pen);
                 }
             }
         }
-        if !item.is_plain {
-            // A mark alone is only needed by a reader who cannot tell the colours apart.
+        if !item.can_omit_text {
+            // A side's mark is drawn faintly, since only readers who cannot tell the colours apart
+            // need it.
             let is_mark = item.text.len() == 1 && item.text.parse::<u8>().is_err();
-            let ink = if is_mark { colour.faint_ink() } else { colour.ink() };
-            self.text(area, &item.text, size, ink);
+            let text_colour =
+                if is_mark { colour.faint_text_colour() } else { colour.text_colour() };
+            self.text(area, &item.text, size, text_colour);
         }
     }
 
@@ -169,14 +183,14 @@ impl Picture {
         _ = writeln!(self.0, r#"<path d="M{}{close}" {paint}/>"#, corners.join("L"));
     }
 
-    fn text(&mut self, area: Area, text: &str, size: f32, ink: Rgb) {
+    fn text(&mut self, area: Area, text: &str, size: f32, text_colour: Rgb) {
         if !text.is_empty() {
             let (x, middle) = area.centre();
             let place = format!(r#"x="{x:.1}" y="{:.1}""#, middle + size * 0.36);
             let text = escaped(text);
             _ = writeln!(
                 self.0,
-                r#"<text {place} font-size="{size:.1}" fill="{ink}">{text}</text>"#
+                r#"<text {place} font-size="{size:.1}" fill="{text_colour}">{text}</text>"#
             );
         }
     }

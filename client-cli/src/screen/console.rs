@@ -1,4 +1,4 @@
-//! The terminal in full-screen mode, which is left again however the program ends.
+//! Puts the terminal in full-screen mode, and restores it however the program ends.
 
 use std::io::{self, IsTerminal, Stdout};
 use std::sync::Once;
@@ -20,13 +20,13 @@ use tokio::sync::mpsc::{self, UnboundedReceiver};
 use tokio::time::{Interval, interval};
 use tonic::Code;
 
-use super::look::Look;
+use super::capabilities::Capabilities;
 use crate::failure::{Failure, Result};
 
-/// How soon the thread that reads the keys sees that it is no longer wanted.
+/// How often the input thread checks whether it should stop.
 const POLL: Duration = Duration::from_millis(50);
-/// Once the terminal has hung up, crossterm's reading neither fails nor returns. So the terminal
-/// is looked at this often, and that thread is waited for no longer.
+/// After a hang-up, crossterm's read neither fails nor returns. So the terminal is checked at this
+/// interval, and the input thread is waited for no longer than this.
 const HANG_UP_TIME: Duration = Duration::from_secs(1);
 
 /// The exit code that shells give a program which Ctrl-C ended.
@@ -36,7 +36,7 @@ static IS_OPEN: AtomicBool = AtomicBool::new(false);
 
 pub struct Console {
     terminal: Terminal<CrosstermBackend<Stdout>>,
-    look: Look,
+    capabilities: Capabilities,
     events: UnboundedReceiver<Event>,
     /// Disconnects when the thread that reads the keys ends.
     reader: Receiver<()>,
@@ -77,25 +77,34 @@ impl Console {
                 }
             }
         });
-        let (look, hang_up_checks) = (Look::of_this_terminal(), interval(HANG_UP_TIME));
-        Ok(Self { terminal, look, events, reader, hang_up_checks, signals, has_mouse: false })
+        let (capabilities, hang_up_checks) =
+            (Capabilities::of_this_terminal(), interval(HANG_UP_TIME));
+        Ok(Self {
+            terminal,
+            capabilities,
+            events,
+            reader,
+            hang_up_checks,
+            signals,
+            has_mouse: false,
+        })
     }
 
-    /// Draws nothing while events wait, so that a fast mouse leaves no backlog.
-    pub fn draw(&mut self, draw: impl FnOnce(&mut Frame, Look)) -> Result<()> {
+    /// Draws a frame, unless input is waiting, so that fast mouse movement builds no backlog.
+    pub fn draw(&mut self, draw: impl FnOnce(&mut Frame, Capabilities)) -> Result<()> {
         if !self.events.is_empty() || !IS_OPEN.load(SeqCst) {
             return Ok(());
         }
-        let look = self.look;
-        let fitted = |frame: &mut Frame| {
-            draw(frame, look);
-            look.fit(frame.buffer_mut());
+        let capabilities = self.capabilities;
+        let draw_and_adapt = |frame: &mut Frame| {
+            draw(frame, capabilities);
+            capabilities.adapt(frame.buffer_mut());
         };
-        self.terminal.draw(fitted).map(drop).map_err(failure)
+        self.terminal.draw(draw_and_adapt).map(drop).map_err(failure)
     }
 
-    /// Without the mouse, the terminal lets text be selected and copied.
-    pub fn take_mouse(&mut self, is_wanted: bool) -> Result<()> {
+    /// Turns mouse capture on or off. While it is off, the user can select and copy text.
+    pub fn capture_mouse(&mut self, is_wanted: bool) -> Result<()> {
         match (std::mem::replace(&mut self.has_mouse, is_wanted), is_wanted) {
             (false, true) => execute!(io::stdout(), EnableMouseCapture).map_err(failure),
             (true, false) => execute!(io::stdout(), DisableMouseCapture).map_err(failure),
@@ -103,8 +112,8 @@ impl Console {
         }
     }
 
-    /// `None` is the wish to leave: Ctrl-C, a signal or a closed terminal. A cancelled call loses
-    /// nothing.
+    /// Waits for input. Returns `None` if the user wants to leave, by Ctrl-C, a signal or closing
+    /// the terminal. It is cancel-safe.
     pub async fn next(&mut self) -> Option<Event> {
         let event = tokio::select! {
             event = self.events.recv() => event?,
@@ -121,11 +130,11 @@ impl Console {
 
 impl Drop for Console {
     fn drop(&mut self) {
-        // The reader must not take the keys that are meant for whatever comes next.
+        // Stop the input thread, so that it does not take keys meant for whatever runs next.
         self.events.close();
         self.reader.recv_timeout(HANG_UP_TIME).ok();
         restore();
-        // A signal that was once listened for no longer ends the program by itself.
+        // tokio never restores a signal's default action, so a task must now exit on these signals.
         let mut signals = std::mem::take(&mut self.signals);
         tokio::spawn(async move {
             loop {

@@ -2,120 +2,122 @@
 
 use std::convert::Infallible;
 
-use super::follow::{Halt, Window};
-use super::table::{Part, TableScreen, Wish};
+use super::session::{Mode, SessionScreen, UserRequest};
+use super::window::{Exit, Window};
 use crate::failure::Result;
 use crate::output::text::paragraph;
 use crate::output::{Narrator, Output};
-use crate::play::{PASS, Phase, Table, Turn, Word};
+use crate::play::{LiveSession, PASS, Phase, PromptCommand, Turn};
 use crate::remote::{has_ended, legal_moves};
 
-/// Plays until the player leaves, and then says in plain lines how things stand.
-pub async fn play(mut table: Table, output: &Output) -> Result<()> {
-    let part = Part::Playing { seats: table.seats().to_vec(), invite: table.invite() };
-    let screen = TableScreen::new(table.game().clone(), table.session().clone(), part);
+/// Plays until the player leaves, and then prints how the session stands.
+pub async fn play(mut live: LiveSession, output: &Output) -> Result<()> {
+    let mode = Mode::Playing { seats: live.seats().to_vec(), invite: live.invite() };
+    let screen = SessionScreen::new(live.game().clone(), live.session().clone(), mode);
     let mut window = Window::open(screen, output)?;
-    let Err(halt) = sit(&mut window, &mut table).await;
+    let Err(exit) = play_until_exit(&mut window, &mut live).await;
     drop(window);
 
-    let way_back = format!("To carry on: {}", table.resume_command());
-    halt.outcome().map_err(|failure| failure.with_advice(&way_back))?;
-    let narrator = Narrator::new(table.game(), table.session());
-    if !has_ended(table.session()) {
+    let resume_advice = format!("To carry on: {}", live.resume_command());
+    exit.outcome().map_err(|failure| failure.with_advice(&resume_advice))?;
+    let narrator = Narrator::new(live.game(), live.session());
+    if !has_ended(live.session()) {
         let invite =
-            table.invite().map(|it| format!("To join you, a friend runs: parlor join {it}"));
-        return output.say(&paragraph([invite.unwrap_or_default(), way_back]));
+            live.invite().map(|it| format!("To join you, a friend runs: parlor join {it}"));
+        return output.say(&paragraph([invite.unwrap_or_default(), resume_advice]));
     }
     output.say(&paragraph([narrator.heading(), narrator.status()]))?;
-    table.check_dice().await?.map_or(Ok(()), |verdict| verdict.report(output))
+    live.check_dice().await?.map_or(Ok(()), |verdict| verdict.report(output))
 }
 
-async fn sit(window: &mut Window, table: &mut Table) -> Result<Infallible, Halt> {
-    let (client, token, seen) = table.past()?;
-    window.recall(client, &table.session().id, token, seen).await?;
+async fn play_until_exit(window: &mut Window, live: &mut LiveSession) -> Result<Infallible, Exit> {
+    let (client, token, seen) = live.history_request()?;
+    window.load_history(client, &live.session().id, token, seen).await?;
     loop {
-        let (seat, turn) = match window.during(table.phase()).await?? {
-            Phase::Behind => {
-                let step = window.during(table.next()).await??;
-                window.screen.tell(step);
+        let (seat, turn) = match window.wait_for(live.phase()).await?? {
+            Phase::CatchingUp => {
+                let step = window.wait_for(live.next()).await??;
+                window.screen.apply_step(step);
                 continue;
             }
             Phase::Ended => {
-                window.screen.show(table.session().clone(), false);
-                return Err(window.linger().await);
+                window.screen.show(live.session().clone(), false);
+                return Err(window.browse_until_exit().await);
             }
-            Phase::Ours(turn) if legal_moves(&turn.session) == [PASS] => {
-                let player = Narrator::new(table.game(), &turn.session).player(turn.seat);
-                match window.during(table.play(&turn, PASS)).await? {
-                    Err(failure) if !failure.is_overtaken() => return Err(failure.into()),
-                    _ => window.screen.notify(format!("{player} could not move, and passed.")),
+            Phase::OurTurn(turn) if legal_moves(&turn.session) == [PASS] => {
+                let player = Narrator::new(live.game(), &turn.session).player(turn.seat);
+                match window.wait_for(live.play(&turn, PASS)).await? {
+                    Err(failure) if !failure.is_stale() => return Err(failure.into()),
+                    _ => window.screen.show_info(format!("{player} could not move, and passed.")),
                 }
                 continue;
             }
-            Phase::Ours(turn) => (turn.seat, Some(turn)),
-            Phase::Asked { seat, turn } => (seat, turn),
-            Phase::Waiting => (table.seats()[0], None),
+            Phase::OurTurn(turn) => (turn.seat, Some(turn)),
+            Phase::OfferToAnswer { seat, turn } => (seat, turn),
+            Phase::Waiting => (live.seats()[0], None),
         };
-        let session = turn.as_ref().map_or(table.session(), |turn| &turn.session);
+        let session = turn.as_ref().map_or(live.session(), |turn| &turn.session);
         window.screen.show(session.clone(), turn.is_some());
-        attend(window, table, seat, turn.as_deref()).await?;
+        handle_requests(window, live, seat, turn.as_deref()).await?;
     }
 }
 
-/// Carries out the player's wishes until the session moves on. A word is `seat`'s.
-async fn attend(
+/// Handles the player's requests until the session changes. Commands are run for `seat`.
+async fn handle_requests(
     window: &mut Window,
-    table: &mut Table,
+    live: &mut LiveSession,
     seat: u32,
     turn: Option<&Turn>,
-) -> Result<(), Halt> {
+) -> Result<(), Exit> {
     loop {
-        let wish = tokio::select! {
+        let request = tokio::select! {
             biased;
-            step = table.next() => {
-                window.screen.tell(step?);
+            step = live.next() => {
+                window.screen.apply_step(step?);
                 return Ok(());
             }
-            wish = window.wish() => wish?,
+            request = window.next_request() => request?,
         };
-        let outcome = match (wish, turn) {
-            (Wish::Picks(picks), Some(turn)) => {
-                match window.during(table.picked(turn, picks.clone())).await? {
-                    Ok(session) => match window.screen.picked(picks, session) {
-                        Some(text) => window.during(table.play(turn, &text)).await?,
+        let outcome = match (request, turn) {
+            (UserRequest::Picks(picks), Some(turn)) => {
+                match window.wait_for(live.fetch_after_picks(turn, picks.clone())).await? {
+                    Ok(session) => match window.screen.apply_picks(picks, session) {
+                        Some(text) => window.wait_for(live.play(turn, &text)).await?,
                         None => continue,
                     },
                     Err(failure) => Err(failure),
                 }
             }
-            (Wish::Move(text), Some(turn)) => window.during(table.play(turn, &text)).await?,
-            (Wish::Word(Word::Hint), Some(turn)) => {
-                window.screen.notify("Thinking…".into());
-                match window.during(table.hint(turn.seat)).await? {
+            (UserRequest::Move(text), Some(turn)) => {
+                window.wait_for(live.play(turn, &text)).await?
+            }
+            (UserRequest::PromptCommand(PromptCommand::Hint), Some(turn)) => {
+                window.screen.show_info("Thinking…".into());
+                match window.wait_for(live.hint(turn.seat)).await? {
                     Ok(hint) => {
-                        window.screen.hinted(hint);
+                        window.screen.show_hint(hint);
                         continue;
                     }
                     Err(failure) => Err(failure),
                 }
             }
-            (Wish::Word(Word::Offer { kind, value }), _) => {
-                window.during(table.offer(seat, kind, &value)).await?
+            (UserRequest::PromptCommand(PromptCommand::Offer { kind, value }), _) => {
+                window.wait_for(live.offer(seat, kind, &value)).await?
             }
-            (Wish::Word(Word::Answer { accept }), _) => {
-                window.during(table.answer(seat, accept)).await?
+            (UserRequest::PromptCommand(PromptCommand::Answer { accept }), _) => {
+                window.wait_for(live.answer(seat, accept)).await?
             }
-            (Wish::Word(Word::Resign { whole_match }), _) => {
-                window.during(table.resign(seat, whole_match)).await?
+            (UserRequest::PromptCommand(PromptCommand::Resign { whole_match }), _) => {
+                window.wait_for(live.resign(seat, whole_match)).await?
             }
             _ => continue,
         };
         match outcome {
             Ok(()) => {
-                window.screen.accepted();
+                window.screen.clear_move();
                 return Ok(());
             }
-            Err(failure) if failure.is_refusal_of_play() => window.screen.refused(&failure),
+            Err(failure) if failure.is_recoverable() => window.screen.show_refusal(&failure),
             Err(failure) => return Err(failure.into()),
         }
     }

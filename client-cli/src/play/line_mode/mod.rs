@@ -1,6 +1,6 @@
-//! Play as a dialogue of plain lines, for terminals, pipes and screen readers.
+//! The line mode: play by prompts and plain lines, for terminals, pipes and screen readers.
 
-mod obey;
+mod commands;
 
 use std::collections::VecDeque;
 use std::io::{self, IsTerminal};
@@ -11,44 +11,44 @@ use parlor_proto::v1::event::Kind;
 use serde_json::json;
 
 use super::input::Input;
-use super::table::{PASS, Phase, Table, Turn};
-use super::words::Word;
+use super::live_session::{LiveSession, PASS, Phase, Turn};
+use super::prompt_command::PromptCommand;
 use crate::failure::{Failure, Result};
 use crate::output::text::paragraph;
 use crate::output::{Narrator, Output, json};
 use crate::remote::{Step, legal_moves, to_move};
 
 /// Plays until the session ends or the player leaves.
-pub async fn run(table: Table, output: &Output) -> Result<()> {
-    let mut dialogue = Dialogue {
-        table,
+pub async fn run(live: LiveSession, output: &Output) -> Result<()> {
+    let mut line_mode = LineMode {
+        live,
         output,
         input: Input::stdin(),
         typed_ahead: VecDeque::new(),
         last_board: String::new(),
         last_status: None,
     };
-    dialogue.greet()?;
-    while dialogue.step().await?.is_continue() {}
+    line_mode.print_intro()?;
+    while line_mode.step().await?.is_continue() {}
     Ok(())
 }
 
-struct Dialogue<'a> {
-    table: Table,
+struct LineMode<'a> {
+    live: LiveSession,
     output: &'a Output,
     input: Input,
     /// Moves typed out of turn, as happens while the connection is lost.
     typed_ahead: VecDeque<String>,
     last_board: String,
-    /// What we last said we were waiting for, since our last turn.
+    /// The last status printed while waiting, so that it is not repeated. Our next turn clears it.
     last_status: Option<String>,
 }
 
-impl Dialogue<'_> {
-    fn greet(&self) -> Result<()> {
-        let session = self.table.session();
+impl LineMode<'_> {
+    fn print_intro(&self) -> Result<()> {
+        let session = self.live.session();
         let narrator = self.narrator(session);
-        let (seats, invite) = (self.table.seats(), self.table.invite());
+        let (seats, invite) = (self.live.seats(), self.live.invite());
         let mut text = format!(
             "{}\nYou play {}. Type help for help.",
             narrator.heading(),
@@ -69,28 +69,30 @@ impl Dialogue<'_> {
     }
 
     async fn step(&mut self) -> Result<ControlFlow<()>> {
-        match self.table.phase().await? {
-            Phase::Behind => {
-                let step = self.table.next().await?;
-                self.tell(&step)
+        match self.live.phase().await? {
+            Phase::CatchingUp => {
+                let step = self.live.next().await?;
+                self.print_step(&step)
             }
             Phase::Waiting => self.wait().await,
-            Phase::Ours(turn) => self.take_turn(&turn).await,
-            Phase::Asked { seat, turn } => self.ask(seat, turn.as_deref()).await,
-            Phase::Ended => self.conclude().await.map(Break),
+            Phase::OurTurn(turn) => self.take_turn(&turn).await,
+            Phase::OfferToAnswer { seat, turn } => {
+                self.ask_about_offer(seat, turn.as_deref()).await
+            }
+            Phase::Ended => self.finish().await.map(Break),
         }
     }
 
-    async fn conclude(&mut self) -> Result<()> {
-        let session = self.table.session().clone();
+    async fn finish(&mut self) -> Result<()> {
+        let session = self.live.session().clone();
         self.show_new_board(&session)?;
         self.output.say(&self.narrator(&session).status())?;
-        self.table.check_dice().await?.map_or(Ok(()), |verdict| verdict.report(self.output))
+        self.live.check_dice().await?.map_or(Ok(()), |verdict| verdict.report(self.output))
     }
 
     async fn wait(&mut self) -> Result<ControlFlow<()>> {
-        let session = self.table.session().clone();
-        // Between the events of one run there may be nobody to wait for.
+        let session = self.live.session().clone();
+        // One action can cause several events, and between them there may be nobody to wait for.
         if session.seats.iter().any(|seat| seat.open) || !to_move(&session).is_empty() {
             let status = self.narrator(&session).status();
             if self.last_status.as_ref() != Some(&status) {
@@ -101,9 +103,9 @@ impl Dialogue<'_> {
         let is_terminal = self.input.is_terminal();
         tokio::select! {
             biased;
-            step = self.table.next() => self.tell(&step?),
-            line = self.input.next(), if is_terminal => match self.accept(line)? {
-                Some(line) => self.heed(line, self.table.seats()[0], None).await,
+            step = self.live.next() => self.print_step(&step?),
+            line = self.input.next(), if is_terminal => match self.check_line(line)? {
+                Some(line) => self.handle_line(line, self.live.seats()[0], None).await,
                 None => Ok(Continue(())),
             },
         }
@@ -115,8 +117,8 @@ impl Dialogue<'_> {
         self.last_status = None;
         if legal_moves(session) == [PASS] {
             self.output.say(&format!("{player} cannot move, and must pass."))?;
-            return match self.table.play(turn, PASS).await {
-                Err(failure) if !failure.is_overtaken() => Err(failure),
+            return match self.live.play(turn, PASS).await {
+                Err(failure) if !failure.is_stale() => Err(failure),
                 _ => Ok(Continue(())),
             };
         }
@@ -126,14 +128,14 @@ impl Dialogue<'_> {
         self.read_line(*seat, Some(turn)).await
     }
 
-    async fn ask(&mut self, seat: u32, turn: Option<&Turn>) -> Result<ControlFlow<()>> {
-        // A pipe whose next line is a move has nothing to say before its turn.
+    async fn ask_about_offer(&mut self, seat: u32, turn: Option<&Turn>) -> Result<ControlFlow<()>> {
+        // If piped input has already given its next move, do not read further until its turn.
         if turn.is_none() && !self.input.is_terminal() && !self.typed_ahead.is_empty() {
             return self.wait().await;
         }
         let own_turn = turn.filter(|turn| turn.seat == seat);
-        let session = own_turn.map_or(self.table.session(), |turn| &turn.session).clone();
-        if own_turn.is_some() || self.table.seats().len() == 1 {
+        let session = own_turn.map_or(self.live.session(), |turn| &turn.session).clone();
+        if own_turn.is_some() || self.live.seats().len() == 1 {
             self.show_new_board(&session)?;
         }
         let offer = session.offer.as_ref().map(|offer| offer.version);
@@ -144,40 +146,41 @@ impl Dialogue<'_> {
         self.read_line(seat, turn).await
     }
 
-    /// Takes the answer to `seat`'s prompt, unless an event comes first.
+    /// Reads and handles the answer to `seat`'s prompt, unless an event arrives first.
     async fn read_line(&mut self, seat: u32, turn: Option<&Turn>) -> Result<ControlFlow<()>> {
         if let Some(line) = turn.and_then(|_| self.typed_ahead.pop_front()) {
-            self.output.answered(Some(&line))?;
-            return self.heed(line, seat, turn).await;
+            self.output.close_prompt(Some(&line))?;
+            return self.handle_line(line, seat, turn).await;
         }
         tokio::select! {
             biased;
-            step = self.table.next() => self.tell(&step?),
+            step = self.live.next() => self.print_step(&step?),
             line = self.input.next() => match line {
                 // The game may yet end without another move of ours.
                 None if turn.is_none() => self.wait().await,
                 line => {
-                    let line = self.accept(line)?.unwrap_or_default();
-                    self.heed(line, seat, turn).await
+                    let line = self.check_line(line)?.unwrap_or_default();
+                    self.handle_line(line, seat, turn).await
                 }
             },
         }
     }
 
-    /// A word is `seat`'s, and a move is for whichever of our seats has the turn.
-    async fn heed(
+    /// Handles a typed line. A command is run for `seat`, and a move is played for whichever of our
+    /// seats has the turn.
+    async fn handle_line(
         &mut self,
         line: String,
         seat: u32,
         turn: Option<&Turn>,
     ) -> Result<ControlFlow<()>> {
-        let session = turn.map_or(self.table.session(), |turn| &turn.session).clone();
+        let session = turn.map_or(self.live.session(), |turn| &turn.session).clone();
         let moves = turn.map_or(&[][..], |turn| legal_moves(&turn.session));
-        match (Word::parse(&line, moves), turn) {
-            (Some(word), _) => return self.obey(word, seat, &session).await,
+        match (PromptCommand::parse(&line, moves), turn) {
+            (Some(command), _) => return self.run_command(command, seat, &session).await,
             (None, Some(turn)) if !line.is_empty() => {
-                let outcome = self.table.play(turn, &line).await;
-                return self.allow_refusal(outcome);
+                let outcome = self.live.play(turn, &line).await;
+                return self.warn_if_recoverable(outcome);
             }
             (None, None) if !line.is_empty() => {
                 let advice = if self.input.is_terminal() { " Press Enter to drop it." } else { "" };
@@ -193,28 +196,30 @@ impl Dialogue<'_> {
         Ok(Continue(()))
     }
 
-    /// Takes what the input gave. `None` is a garbled line, which a person can type again.
-    fn accept(&self, line: Option<Result<String>>) -> Result<Option<String>> {
+    /// Checks what was read from the input. Returns `None` for a garbled line at a terminal, where
+    /// the player can type it again.
+    fn check_line(&self, line: Option<Result<String>>) -> Result<Option<String>> {
         let is_echoed = self.input.is_terminal() && io::stdout().is_terminal();
         match line {
             Some(Ok(line)) => {
-                self.output.answered((!is_echoed).then_some(&line))?;
+                self.output.close_prompt((!is_echoed).then_some(&line))?;
                 Ok(Some(line))
             }
             Some(Err(failure)) if self.input.is_terminal() && failure.reason == "BAD_INPUT" => {
                 self.output.warn(&failure);
                 Ok(None)
             }
-            Some(Err(failure)) => Err(failure.with_advice(&self.way_back())),
+            Some(Err(failure)) => Err(failure.with_advice(&self.resume_advice())),
             None => Err(Failure::input_ended("the input ended before the game did".into())
-                .with_advice(&self.way_back())),
+                .with_advice(&self.resume_advice())),
         }
     }
 
-    /// A refusal changes nothing, so the player hears why and tries again.
-    fn allow_refusal(&self, outcome: Result<()>) -> Result<ControlFlow<()>> {
+    /// Prints a refusal and carries on, since it changed nothing. Any other failure ends the game
+    /// loop.
+    fn warn_if_recoverable(&self, outcome: Result<()>) -> Result<ControlFlow<()>> {
         match outcome {
-            Err(failure) if failure.is_refusal_of_play() => {
+            Err(failure) if failure.is_recoverable() => {
                 self.output.warn(&failure);
                 Ok(Continue(()))
             }
@@ -222,10 +227,10 @@ impl Dialogue<'_> {
         }
     }
 
-    fn tell(&mut self, step: &Step) -> Result<ControlFlow<()>> {
+    fn print_step(&mut self, step: &Step) -> Result<ControlFlow<()>> {
         match step.event.as_ref().and_then(|event| event.kind.as_ref()) {
             Some(Kind::GameEnded(_)) if step.session.r#match.is_some() => {
-                // The next game is about to replace the last position of this one.
+                // Show this game's final position, before the next game replaces it.
                 self.last_board = self.narrator(&step.session).board();
                 self.output.say(&self.last_board)?;
                 if self.input.is_terminal() {
@@ -264,11 +269,11 @@ impl Dialogue<'_> {
         Ok(())
     }
 
-    fn way_back(&self) -> String {
-        format!("To carry on: {}", self.table.resume_command())
+    fn resume_advice(&self) -> String {
+        format!("To carry on: {}", self.live.resume_command())
     }
 
     fn narrator<'a>(&'a self, session: &'a Session) -> Narrator<'a> {
-        Narrator::new(self.table.game(), session)
+        Narrator::new(self.live.game(), session)
     }
 }

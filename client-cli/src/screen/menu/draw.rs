@@ -1,4 +1,4 @@
-//! The menu: a list or a form at the left, and the chosen board at the right.
+//! Draws the menu: a list or a form on the left, and the selected entry's board on the right.
 
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
@@ -8,9 +8,9 @@ use ratatui::widgets::Paragraph;
 
 use super::{Form, Menu};
 use crate::output::text::inline;
-use crate::scene::{self, Fit};
-use crate::screen::look::Look;
-use crate::screen::wrap::{cut, wrap};
+use crate::scene::{self, Viewport};
+use crate::screen::capabilities::Capabilities;
+use crate::screen::wrap::{truncate, wrap};
 
 const LIST_WIDTH: u16 = 26;
 const FORM_WIDTH: u16 = 40;
@@ -19,7 +19,7 @@ const FORM_WIDTH: u16 = 40;
 type Row = (Line<'static>, Option<usize>);
 
 impl Menu {
-    pub(super) fn draw(&mut self, frame: &mut Frame, look: Look) {
+    pub(super) fn draw(&mut self, frame: &mut Frame, capabilities: Capabilities) {
         let bar = Constraint::Length(1);
         let [title, middle, about, keys] =
             Layout::vertical([bar, Constraint::Fill(1), Constraint::Length(2), bar])
@@ -52,7 +52,13 @@ impl Menu {
             self.form.is_none() || scene.width <= right.width.into()
         };
         if let Some(scene) = entry.and_then(|entry| entry.scene.as_ref()).filter(fits) {
-            scene::draw(scene, &Fit::largest(scene, right), "", look.depth, frame.buffer_mut());
+            scene::draw(
+                scene,
+                &Viewport::largest(scene, right),
+                "",
+                capabilities.depth,
+                frame.buffer_mut(),
+            );
         }
 
         let place = rows.iter().position(|row| row.1 == Some(chosen)).unwrap_or(0);
@@ -85,7 +91,7 @@ impl Form {
                 (true, false) => format!("  {}_", field.text()),
                 (false, _) => format!("  {}", field.text()),
             };
-            let text = format!("{:12} {value}", cut(&field.name, 12));
+            let text = format!("{:12} {value}", truncate(&field.name, 12));
             rows.push(row(&text, FORM_WIDTH, index, self.field));
         }
         rows.extend([
@@ -101,7 +107,7 @@ fn heading(text: &str) -> [Row; 2] {
 }
 
 fn row(text: &str, width: u16, index: usize, chosen: usize) -> Row {
-    let text = cut(text, usize::from(width) - 4);
+    let text = truncate(text, usize::from(width) - 4);
     let spans = match index == chosen {
         true => vec![" ▸".into(), Span::from(format!(" {text} ")).reversed()],
         false => vec![format!("   {text}").into()],

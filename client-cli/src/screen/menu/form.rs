@@ -1,8 +1,8 @@
-//! The choices for a new game, which come to a `parlor play` command line.
+//! The form for a new game. Its values become a `parlor play` command line.
 
 use parlor_proto::v1::{Game, OptionKind, OptionSpec};
 
-/// A field's values are each shown as one text, and stand for some flags.
+/// One value of a field: the text that is shown, and the flags that it adds.
 type Choice = (String, Vec<String>);
 
 pub struct Field {
@@ -16,7 +16,8 @@ enum Value {
         choices: Vec<Choice>,
         chosen: usize,
     },
-    /// Goes after `flag`, unless it is empty. The arrows step a number within its range.
+    /// Free text, which is appended to `flag` unless it is empty. If there is a `range`, the arrow
+    /// keys step through its numbers.
     Typed {
         flag: String,
         text: String,
@@ -141,7 +142,7 @@ pub fn fields(game: &Game) -> Vec<Field> {
     fields
 }
 
-/// The words after `parlor`. A bot that is chosen takes every seat but the first.
+/// Builds the command line after `parlor`. A chosen bot takes every seat but the first.
 pub fn command(game: &Game, fields: &[Field]) -> Vec<String> {
     let mut words = vec!["play".into(), game.id.clone()];
     words.extend(fields.iter().flat_map(Field::flags));

@@ -1,4 +1,5 @@
-//! What a bare `parlor` opens. Each choice comes to a command line, which is then run as if typed.
+//! The menu that `parlor` opens when it is given no command. Each choice becomes a command line,
+//! which is then run as if it had been typed.
 
 mod draw;
 mod form;
@@ -12,7 +13,7 @@ use crate::failure::Result;
 use form::Field;
 
 pub struct Entry {
-    /// The heading that it stands under.
+    /// The heading that the entry is listed under.
     pub group: &'static str,
     pub title: String,
     pub about: String,
@@ -31,7 +32,7 @@ pub struct Menu {
     entry: usize,
     /// The chosen game's fields, once it is chosen.
     form: Option<Form>,
-    /// Why the last choice came to nothing.
+    /// Why the last choice was refused.
     refusal: String,
     /// Where the last frame put each entry or field.
     rows: Vec<(Rect, usize)>,
@@ -39,7 +40,7 @@ pub struct Menu {
 
 struct Form {
     fields: Vec<Field>,
-    /// One past the last field is the button that starts.
+    /// The selected field. One past the last field is the Start button.
     field: usize,
 }
 
@@ -53,16 +54,16 @@ impl Menu {
         Self { entries, entry: 0, form: None, refusal: String::new(), rows: Vec::new() }
     }
 
-    pub fn refused(&mut self, why: String) {
+    pub fn show_refusal(&mut self, why: String) {
         self.refusal = why;
     }
 
-    /// The words of the chosen command line, or `None` if the player leaves.
+    /// Runs the menu. Returns the words of the chosen command line, or `None` if the player leaves.
     pub async fn choose(&mut self) -> Result<Option<Vec<String>>> {
         let mut console = Console::open()?;
-        console.take_mouse(true)?;
+        console.capture_mouse(true)?;
         loop {
-            console.draw(|frame, look| self.draw(frame, look))?;
+            console.draw(|frame, capabilities| self.draw(frame, capabilities))?;
             match console.next().await.map_or(Some(Outcome::Leave), |event| self.handle(&event)) {
                 Some(Outcome::Run(words)) => return Ok(Some(words)),
                 Some(Outcome::Leave) => return Ok(None),
@@ -91,7 +92,7 @@ impl Menu {
         if self.form.is_some() { self.form_key(code) } else { self.list_key(code) }
     }
 
-    /// Goes to the clicked row, and gives the key that the click then stands for.
+    /// Selects the clicked row, and returns the key press that the click is equivalent to.
     fn click(&mut self, at: Position) -> Option<KeyCode> {
         let &(_, row) = self.rows.iter().find(|(area, _)| area.contains(at))?;
         let Some(form) = &mut self.form else {

@@ -1,4 +1,4 @@
-//! How a scene lies in a window of the terminal.
+//! Scales and scrolls a scene to fit a window of the terminal.
 
 use std::collections::BTreeMap;
 
@@ -7,12 +7,12 @@ use ratatui::layout::{Position, Rect};
 
 use super::Area;
 
-const MOST_SCALE: f32 = 3.0;
+const MAX_SCALE: f32 = 3.0;
 /// How much more one direction may be stretched than the other.
-const MOST_STRETCH: f32 = 1.2;
+const MAX_STRETCH: f32 = 1.2;
 
 #[derive(Clone, Copy, Default)]
-pub struct Fit {
+pub struct Viewport {
     pub window: Rect,
     scale: [f32; 2],
     /// The scene's top left corner on the screen.
@@ -20,43 +20,45 @@ pub struct Fit {
     size: [f32; 2],
 }
 
-impl Fit {
-    /// As large as the window allows, but never less than a character to a unit.
+impl Viewport {
+    /// Scales the scene to fill the window, but never to less than one character for each unit.
     pub fn largest(scene: &Scene, window: Rect) -> Self {
         Self::scaled(scene, window, scale(scene, window))
     }
 
-    /// A character to a unit.
-    pub fn actual(scene: &Scene, window: Rect) -> Self {
+    /// Shows the scene at one character for each unit.
+    pub fn unscaled(scene: &Scene, window: Rect) -> Self {
         Self::scaled(scene, window, [1.0; 2])
     }
 
     fn scaled(scene: &Scene, window: Rect, scale: [f32; 2]) -> Self {
         let size = [(scene.width * scale[0]).round(), (scene.height * scale[1]).round()];
-        let mut fit = Self { window, scale, origin: [0.0; 2], size };
-        fit.origin = [0, 1].map(|axis| fit.start(axis) + (fit.spare(axis).max(0.0) / 2.0).floor());
-        fit
+        let mut viewport = Self { window, scale, origin: [0.0; 2], size };
+        viewport.origin =
+            [0, 1].map(|axis| viewport.start(axis) + (viewport.slack(axis).max(0.0) / 2.0).floor());
+        viewport
     }
 
     fn start(&self, axis: usize) -> f32 {
         [self.window.x, self.window.y][axis].into()
     }
 
-    /// Below 0 if the scene is larger than the window.
-    fn spare(&self, axis: usize) -> f32 {
+    /// The window's spare room along an axis. It is negative if the scene is larger than the
+    /// window.
+    fn slack(&self, axis: usize) -> f32 {
         f32::from([self.window.width, self.window.height][axis]) - self.size[axis]
     }
 
-    /// Scrolls by `scroll`, which is first moved to keep `wanted` in view and the window full.
+    /// Applies `scroll`, after adjusting it to keep `wanted` in view and the window full.
     pub fn scrolled(mut self, scroll: &mut [f32; 2], wanted: Option<&Cell>) -> Self {
-        let wanted = wanted.map(|cell| self.place(cell).inset(-2.0, -1.0));
+        let wanted = wanted.map(|cell| self.snapped_area(cell).inset(-2.0, -1.0));
         for axis in [0, 1] {
             if let Some(area) = wanted {
                 let (low, high) = [(area.x, area.right()), (area.y, area.bottom())][axis];
                 let end = f32::from([self.window.right(), self.window.bottom()][axis]);
                 scroll[axis] = scroll[axis].max(high - end).min(low - self.start(axis));
             }
-            scroll[axis] = scroll[axis].min(-self.spare(axis)).max(0.0);
+            scroll[axis] = scroll[axis].min(-self.slack(axis)).max(0.0);
             self.origin[axis] -= scroll[axis];
         }
         self
@@ -67,32 +69,33 @@ impl Fit {
     }
 
     /// Where a part of the scene is on the screen, to a fraction of a character.
-    pub fn exactly(&self, area: impl Into<Area>) -> Area {
+    pub fn exact_area(&self, area: impl Into<Area>) -> Area {
         let (area, [across, down]) = (area.into(), self.scale);
         let (x, y) = (self.origin[0] + area.x * across, self.origin[1] + area.y * down);
         Area { x, y, width: area.width * across, height: area.height * down }
     }
 
-    pub fn place(&self, area: impl Into<Area>) -> Area {
-        self.exactly(area).snapped()
+    pub fn snapped_area(&self, area: impl Into<Area>) -> Area {
+        self.exact_area(area).snapped()
     }
 
-    /// A label between two rows goes in the upper, as a text in a cell does.
-    pub fn line(&self, label: &Label) -> Area {
-        Area { y: self.exactly(label).middle_row(), height: 1.0, ..self.place(label) }
+    /// Where a label is on the screen. One that falls between two rows goes in the upper, as a
+    /// cell's text does.
+    pub fn label_area(&self, label: &Label) -> Area {
+        Area { y: self.exact_area(label).middle_row(), height: 1.0, ..self.snapped_area(label) }
     }
 
     /// The cells under a character, the topmost first.
     pub fn cells_at(self, scene: &Scene, at: Position) -> impl Iterator<Item = &Cell> {
         let is_under = move |cell: &&Cell| {
-            self.window.contains(at) && self.place(*cell).contains(at.x.into(), at.y.into())
+            self.window.contains(at) && self.snapped_area(*cell).contains(at.x.into(), at.y.into())
         };
         scene.cells.iter().rev().filter(is_under)
     }
 }
 
-/// The most common cell keeps a whole number of characters, so that a grid stays even, and an
-/// odd width stays odd, so that a mark stays in the middle.
+/// Chooses the scale across and down. The most common cell size stays a whole number of characters,
+/// so that a grid is even. An odd width stays odd, so that a mark stays centred.
 fn scale(scene: &Scene, window: Rect) -> [f32; 2] {
     let mut sizes = BTreeMap::new();
     for cell in scene.cells.iter().filter(|it| !it.id.is_empty() && it.shape() != Shape::Button) {
@@ -103,15 +106,15 @@ fn scale(scene: &Scene, window: Rect) -> [f32; 2] {
     let [width, height] = common.map_or([1, 1], |(size, _)| size.map(|extent| extent.max(1)));
     let scales = |base: u16, step, extent: f32, room: u16| {
         let all = (base..).step_by(step).map(move |grown| f32::from(grown) / f32::from(base));
-        all.take_while(move |&it| it <= MOST_SCALE && (extent * it).round() <= room.into())
+        all.take_while(move |&it| it <= MAX_SCALE && (extent * it).round() <= room.into())
     };
     let stretch = |[across, down]: [f32; 2]| (across / down).max(down / across);
-    let merit = |scale: &[f32; 2]| scale[0].min(scale[1]) - stretch(*scale) / 2.0;
+    let score = |scale: &[f32; 2]| scale[0].min(scale[1]) - stretch(*scale) / 2.0;
     scales(width, 1 + usize::from(width % 2), scene.width, window.width)
         .flat_map(|across| {
             scales(height, 1, scene.height, window.height).map(move |it| [across, it])
         })
-        .filter(|&scale| stretch(scale) <= MOST_STRETCH)
-        .max_by(|one, other| merit(one).total_cmp(&merit(other)))
+        .filter(|&scale| stretch(scale) <= MAX_STRETCH)
+        .max_by(|one, other| score(one).total_cmp(&score(other)))
         .unwrap_or([1.0; 2])
 }

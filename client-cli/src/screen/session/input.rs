@@ -1,4 +1,4 @@
-//! What each key and click does.
+//! Handles key presses and mouse events.
 
 use parlor_proto::v1::{Cell, Scene};
 use ratatui::crossterm::event::{
@@ -7,51 +7,56 @@ use ratatui::crossterm::event::{
 use ratatui::layout::Position;
 
 use super::page::{KEYS, PAGE_STEP, Page};
-use super::{Notice, Picker, TableScreen, Wish};
+use super::{Notice, Picker, SessionScreen, UserRequest};
 use crate::output::describe_game;
-use crate::play::{HELP, Word};
-use crate::remote::{asked_seat, legal_moves};
+use crate::play::{HELP, PromptCommand};
+use crate::remote::{legal_moves, seat_to_answer};
 
-const WORDS: [&str; 11] = [
+const COMMAND_NAMES: [&str; 11] = [
     "help", "hint", "moves", "rules", "draw", "takeback", "concede", "accept", "decline", "resign",
     "quit",
 ];
 
-impl TableScreen {
-    pub fn handle(&mut self, event: &Event) -> Option<Wish> {
+impl SessionScreen {
+    pub fn handle(&mut self, event: &Event) -> Option<UserRequest> {
         match event {
             Event::Mouse(mouse) => self.mouse(*mouse),
             event => self.key(event.as_key_press_event()?),
         }
     }
 
-    /// While a call waits for the connection, the player can only look around. Says whether they
-    /// want to leave.
+    /// Handles input while the connection is lost, when the player can only browse. Returns whether
+    /// they want to leave.
     pub fn handle_offline(&mut self, event: &Event) -> bool {
-        matches!(self.handle(event), Some(Wish::Leave))
+        matches!(self.handle(event), Some(UserRequest::Leave))
     }
 
-    /// What the typed line may be completed to.
+    /// The legal moves and commands that the typed line can be completed to.
     pub(super) fn choices(&self) -> Vec<&str> {
         let moves = self.picker.iter().flat_map(|picker| &picker.view().legal_moves);
-        moves.map(String::as_str).chain(WORDS).collect()
+        moves.map(String::as_str).chain(COMMAND_NAMES).collect()
     }
 
-    fn key(&mut self, key: KeyEvent) -> Option<Wish> {
+    fn key(&mut self, key: KeyEvent) -> Option<UserRequest> {
         if let Some(Notice::Resign { whole_match }) = self.notice.take() {
             let is_sure = matches!(key.code, KeyCode::Char('y' | 'Y'));
             self.line.clear();
-            return is_sure.then_some(Wish::Word(Word::Resign { whole_match }));
+            return is_sure
+                .then_some(UserRequest::PromptCommand(PromptCommand::Resign { whole_match }));
         }
         let is_typed = !key.modifiers.intersects(KeyModifiers::CONTROL | KeyModifiers::ALT);
-        let is_asked = asked_seat(&self.session, self.seats()).is_some();
+        let is_asked = seat_to_answer(&self.session, self.seats()).is_some();
         match key.code {
-            KeyCode::F(1) => return self.obey(Word::Help),
-            KeyCode::F(2) => return self.obey(Word::Rules),
-            code if self.page.is_some() => self.page = self.page.take()?.after(code),
-            KeyCode::F(3) => return self.obey(Word::Hint),
-            KeyCode::F(5) if is_asked => return self.obey(Word::Answer { accept: true }),
-            KeyCode::F(6) if is_asked => return self.obey(Word::Answer { accept: false }),
+            KeyCode::F(1) => return self.run_command(PromptCommand::Help),
+            KeyCode::F(2) => return self.run_command(PromptCommand::Rules),
+            code if self.page.is_some() => self.page = self.page.take()?.handle_key(code),
+            KeyCode::F(3) => return self.run_command(PromptCommand::Hint),
+            KeyCode::F(5) if is_asked => {
+                return self.run_command(PromptCommand::Answer { accept: true });
+            }
+            KeyCode::F(6) if is_asked => {
+                return self.run_command(PromptCommand::Answer { accept: false });
+            }
             KeyCode::PageUp => self.history.step(-1),
             KeyCode::PageDown => self.history.step(1),
             KeyCode::Home => self.history.go_to(0),
@@ -59,20 +64,20 @@ impl TableScreen {
             code if key.modifiers.contains(KeyModifiers::SHIFT) && arrow(code).is_some() => {
                 self.scroll_by(arrow(code)?);
             }
-            code if self.seats().is_empty() => return self.onlookers_key(code),
+            code if self.seats().is_empty() => return self.spectator_key(code),
             KeyCode::Char('u') if !is_typed => self.line.clear(),
             // A line feed is how Enter arrives in some pasted text.
-            KeyCode::Char('j') if !is_typed => return self.players_key(KeyCode::Enter),
+            KeyCode::Char('j') if !is_typed => return self.player_key(KeyCode::Enter),
             KeyCode::Char(_) if !is_typed => {}
-            code => return self.players_key(code),
+            code => return self.player_key(code),
         }
         None
     }
 
-    fn onlookers_key(&mut self, code: KeyCode) -> Option<Wish> {
+    fn spectator_key(&mut self, code: KeyCode) -> Option<UserRequest> {
         match code {
-            KeyCode::Char('q') | KeyCode::Esc => return Some(Wish::Leave),
-            KeyCode::Char('?') => return self.obey(Word::Help),
+            KeyCode::Char('q') | KeyCode::Esc => return Some(UserRequest::Leave),
+            KeyCode::Char('?') => return self.run_command(PromptCommand::Help),
             KeyCode::Left | KeyCode::Backspace => self.history.step(-1),
             KeyCode::Right | KeyCode::Char(' ') | KeyCode::Enter => self.history.step(1),
             KeyCode::Up => self.history.step(-PAGE_STEP),
@@ -82,9 +87,10 @@ impl TableScreen {
         None
     }
 
-    fn players_key(&mut self, code: KeyCode) -> Option<Wish> {
-        if !self.is_live() {
-            // Nothing is played on a board that is not on show.
+    fn player_key(&mut self, code: KeyCode) -> Option<UserRequest> {
+        if !self.shows_present() {
+            // The player cannot move while viewing an earlier board, so the key only returns to the
+            // present.
             self.history.return_to_present();
             return None;
         }
@@ -106,7 +112,7 @@ impl TableScreen {
             (KeyCode::Backspace, true, Some(picker)) => picker.undo(),
             (KeyCode::Esc, true, Some(picker)) => picker.undo_all(),
             (code, _, Some(picker)) => {
-                picker.steer(arrow(code)?);
+                picker.move_cursor(arrow(code)?);
                 self.line.clear();
             }
             (code, _, None) => self.scroll_by(arrow(code)?),
@@ -114,43 +120,47 @@ impl TableScreen {
         None
     }
 
-    /// A typed line is a word, or a move, or else the name of a cell to pick.
-    fn enter(&mut self) -> Option<Wish> {
+    /// Submits the typed line, which is a command, a move, or the name of a cell to pick.
+    fn enter(&mut self) -> Option<UserRequest> {
         let text = self.line.text().trim().to_owned();
         let moves = legal_moves(&self.session);
-        if let Some(word) = Word::parse(&text, moves) {
+        if let Some(command) = PromptCommand::parse(&text, moves) {
             self.line.clear();
-            return self.obey(word);
+            return self.run_command(command);
         }
         let Some(picker) = &mut self.picker else {
             self.notice = Some(Notice::Refusal("It is not your turn yet.".into()));
             return None;
         };
         let is_named = |name: &String| name.eq_ignore_ascii_case(&text);
-        let cell = picker.next().map(|cell| &cell.id).find(|id| is_named(id)).cloned();
+        let cell = picker.pickable_cells().map(|cell| &cell.id).find(|id| is_named(id)).cloned();
         match cell.filter(|_| picker.has_picks() || !moves.iter().any(is_named)) {
             Some(id) => picker.pick(&[id]),
-            None => Some(Wish::Move(text)),
+            None => Some(UserRequest::Move(text)),
         }
     }
 
-    fn obey(&mut self, word: Word) -> Option<Wish> {
-        match word {
-            Word::Help => self.page = Some(Page::new("Help", format!("{KEYS}\n\n{HELP}"))),
-            Word::Rules => self.page = Some(Page::new("Rules", describe_game(&self.game))),
-            Word::Moves => self.page = Some(Page::new("Legal moves", self.narrator().moves())),
-            Word::Board => {}
-            Word::Quit => return Some(Wish::Leave),
-            Word::Resign { whole_match } => self.notice = Some(Notice::Resign { whole_match }),
-            Word::Hint if self.picker.is_none() => {
+    fn run_command(&mut self, command: PromptCommand) -> Option<UserRequest> {
+        match command {
+            PromptCommand::Help => self.page = Some(Page::new("Help", format!("{KEYS}\n\n{HELP}"))),
+            PromptCommand::Rules => self.page = Some(Page::new("Rules", describe_game(&self.game))),
+            PromptCommand::Moves => {
+                self.page = Some(Page::new("Legal moves", self.narrator().moves()))
+            }
+            PromptCommand::Board => {}
+            PromptCommand::Quit => return Some(UserRequest::Leave),
+            PromptCommand::Resign { whole_match } => {
+                self.notice = Some(Notice::Resign { whole_match })
+            }
+            PromptCommand::Hint if self.picker.is_none() => {
                 self.notice = Some(Notice::Refusal("A hint is for your own turn.".into()));
             }
-            word => return Some(Wish::Word(word)),
+            command => return Some(UserRequest::PromptCommand(command)),
         }
         None
     }
 
-    fn mouse(&mut self, mouse: MouseEvent) -> Option<Wish> {
+    fn mouse(&mut self, mouse: MouseEvent) -> Option<UserRequest> {
         let at = Position::new(mouse.column, mouse.row);
         let wheel = match mouse.kind {
             MouseEventKind::Down(MouseButton::Left) => return self.click(at),
@@ -164,17 +174,17 @@ impl TableScreen {
         };
         match &mut self.page {
             Some(page) => page.scroll(2 * wheel.1 as isize),
-            None if self.fit.window.contains(at) => self.scroll_by(wheel),
+            None if self.viewport.window.contains(at) => self.scroll_by(wheel),
             None => self.history.step(wheel.1 as isize),
         }
         None
     }
 
-    fn click(&mut self, at: Position) -> Option<Wish> {
+    fn click(&mut self, at: Position) -> Option<UserRequest> {
         if let Some(&(_, code)) = self.buttons.iter().find(|(area, _)| area.contains(at)) {
             return self.key(code.into());
         }
-        if self.page.take().is_some() || !self.is_live() {
+        if self.page.take().is_some() || !self.shows_present() {
             return None;
         }
         let ids = self.cells_at(at, |_| true);
@@ -183,7 +193,7 @@ impl TableScreen {
         self.picker.as_mut()?.pick(&ids)
     }
 
-    fn hover(&mut self, at: Position) -> Option<Wish> {
+    fn hover(&mut self, at: Position) -> Option<UserRequest> {
         let id = self.cells_at(at, |cell| cell.pickable).into_iter().next()?;
         self.follows_cursor = false;
         self.picker.as_mut()?.point_at(&id);
@@ -192,7 +202,7 @@ impl TableScreen {
 
     fn cells_at(&self, at: Position, is_wanted: fn(&Cell) -> bool) -> Vec<String> {
         let scene: Option<&Scene> = self.picker.as_ref().map(Picker::scene);
-        let cells = scene.into_iter().flat_map(|scene| self.fit.cells_at(scene, at));
+        let cells = scene.into_iter().flat_map(|scene| self.viewport.cells_at(scene, at));
         cells.filter(|cell| is_wanted(cell)).map(|cell| cell.id.clone()).collect()
     }
 

@@ -1,4 +1,4 @@
-//! What all the tables of one run share.
+//! The settings, stage and counters that all the slots of one benchmark run share.
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
@@ -9,14 +9,14 @@ use hdrhistogram::Histogram;
 use parlor_proto::v1::Game;
 use tokio::sync::{Semaphore, watch};
 
-use super::alarms::AlarmClock;
+use super::timers::TimerThread;
 use crate::args::{Bench, Transport, to_map};
 use crate::failure::Result;
 
 const DEFAULT_WINDOW: Duration = Duration::from_secs(10);
 const DEFAULT_STREAMS: usize = 4;
 
-/// Opening every session at once would only make the engine shed calls.
+/// Sessions are opened in batches, because the engine would shed calls if all came at once.
 const OPENING_AT_ONCE: usize = 512;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,43 +25,45 @@ pub enum Stage {
     Playing {
         start: Instant,
     },
-    /// Nothing more is sent.
+    /// No more calls are sent, and the run waits for the last replies.
     Draining,
 }
 
-pub struct Plan {
+/// The state of one benchmark run.
+pub struct Run {
     pub options: Bench,
     pub game_id: String,
     pub game_options: BTreeMap<String, String>,
     pub seats: usize,
-    pub alarm_clock: AlarmClock,
+    pub timer_thread: TimerThread,
     pub stage: watch::Sender<Stage>,
-    /// A permit for each table that may begin to open its first session.
-    pub openings: Semaphore,
-    pub tally: RefCell<Tally>,
+    /// A slot needs one of these permits to open its first session.
+    pub opening_permits: Semaphore,
+    pub counters: RefCell<Counters>,
+    /// The time in which moves count. It begins after the warm-up.
     measured: OnceCell<Range<Instant>>,
 }
 
-pub struct Tally {
-    /// Tables whose first session has all its watchers.
+pub struct Counters {
+    /// Slots whose first session has all its watches open.
     pub opened: u64,
-    /// Answers and events of any kind.
-    pub heard: u64,
-    /// Tables that wait for the engine.
-    pub owed: u64,
+    /// Replies and events of any kind.
+    pub items_received: u64,
+    /// Slots that are waiting for the engine.
+    pub awaiting_engine: u64,
     pub sessions_created: u64,
-    /// All that were answered.
+    /// All moves that were answered, including those of the warm-up.
     pub moves: u64,
     pub measured_moves: u64,
     pub latency_micros: Histogram<u64>,
 }
 
-impl Plan {
+impl Run {
     pub fn new(game: &Game, options: Bench) -> Result<Self> {
-        let tally = Tally {
+        let counters = Counters {
             opened: 0,
-            heard: 0,
-            owed: 0,
+            items_received: 0,
+            awaiting_engine: 0,
             sessions_created: 0,
             moves: 0,
             measured_moves: 0,
@@ -69,23 +71,23 @@ impl Plan {
         };
         Ok(Self {
             game_options: to_map("--option", &options.game_options)?,
-            alarm_clock: AlarmClock::start(),
+            timer_thread: TimerThread::start(),
             options,
             game_id: game.id.clone(),
             seats: game.min_seats.max(1) as usize,
             stage: watch::Sender::new(Stage::Opening),
-            openings: Semaphore::new(OPENING_AT_ONCE),
-            tally: RefCell::new(tally),
+            opening_permits: Semaphore::new(OPENING_AT_ONCE),
+            counters: RefCell::new(counters),
             measured: OnceCell::new(),
         })
     }
 
-    /// For each session: its seats, and then its spectators.
+    /// How many watches each session has: one for each seat, followed by the spectators.
     pub fn watchers(&self) -> usize {
         self.seats + self.options.spectators as usize
     }
 
-    /// No more than can be used.
+    /// How many connections to open: the number asked for, but no more than the run can use.
     pub fn connections(&self) -> usize {
         let sessions = self.options.sessions as usize;
         let asked = self.options.connections.map(|count| count as usize);
@@ -95,6 +97,7 @@ impl Plan {
         }
     }
 
+    /// How long the measurement lasts.
     pub fn window(&self) -> Duration {
         self.options.seconds.unwrap_or(DEFAULT_WINDOW)
     }
@@ -105,23 +108,26 @@ impl Plan {
         self.stage.send_replace(Stage::Playing { start });
     }
 
-    /// Under `--rate`, when a table's move is due. The tables take turns, evenly spaced.
-    pub fn due(&self, start: Instant, table: usize, moves_sent: u64) -> Option<Instant> {
-        let place = moves_sent * u64::from(self.options.sessions) + table as u64;
-        Some(start + Duration::from_secs(place) / self.options.rate?)
+    /// When a slot's next move is due, or `None` without `--rate`. The slots take turns at even
+    /// intervals.
+    pub fn due(&self, start: Instant, slot: usize, moves_sent: u64) -> Option<Instant> {
+        let nth_move = moves_sent * u64::from(self.options.sessions) + slot as u64;
+        Some(start + Duration::from_secs(nth_move) / self.options.rate?)
     }
 
     pub fn count_move(&self, now: Instant) {
-        let mut tally = self.tally.borrow_mut();
-        tally.moves += 1;
-        tally.measured_moves += u64::from(self.measured.get().is_some_and(|it| it.contains(&now)));
+        let mut counters = self.counters.borrow_mut();
+        counters.moves += 1;
+        counters.measured_moves +=
+            u64::from(self.measured.get().is_some_and(|it| it.contains(&now)));
     }
 
-    /// A move that is seen only after the window still counts, or the slowest would be left out.
+    /// Records a move's latency. A move whose event arrives after the window still counts, because
+    /// otherwise the slowest moves would be left out.
     pub fn count_latency(&self, sent: Instant, now: Instant) {
         if self.measured.get().is_some_and(|window| now >= window.start) {
             let micros = (now - sent).as_micros() as u64;
-            self.tally.borrow_mut().latency_micros.record(micros).ok();
+            self.counters.borrow_mut().latency_micros.record(micros).ok();
         }
     }
 }

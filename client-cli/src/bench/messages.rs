@@ -1,5 +1,5 @@
-//! The engine's messages, cut down to the fields that a run looks at. Reading them whole would
-//! take the client about as long as a move takes the engine.
+//! Copies of the engine's messages with only the fields that the benchmark reads. Decoding the
+//! whole messages would take the client about as long as a move takes the engine.
 
 use parlor_proto::v1::{Refusal, SessionStatus, WatchEnded};
 use prost::{Message, Oneof};
@@ -53,11 +53,11 @@ pub struct NewSession {
 #[derive(Message)]
 pub struct Moved {
     #[prost(message, optional, tag = "1")]
-    pub session: Option<Head>,
+    pub session: Option<SessionVersion>,
 }
 
 #[derive(Message)]
-pub struct Head {
+pub struct SessionVersion {
     #[prost(uint64, tag = "3")]
     pub version: u64,
 }

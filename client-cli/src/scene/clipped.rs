@@ -1,4 +1,4 @@
-//! A window of the screen, outside which nothing is written.
+//! A screen buffer that ignores writes outside one window.
 
 use std::ops::Range;
 
@@ -10,12 +10,12 @@ use unicode_width::UnicodeWidthChar;
 use super::Area;
 use crate::output::text::inline;
 
-pub struct Sheet<'a> {
+pub struct ClippedBuffer<'a> {
     buffer: &'a mut Buffer,
     pub window: Rect,
 }
 
-impl<'a> Sheet<'a> {
+impl<'a> ClippedBuffer<'a> {
     pub fn new(buffer: &'a mut Buffer, window: Rect) -> Self {
         Self { window: window.intersection(buffer.area), buffer }
     }
@@ -43,7 +43,7 @@ fn area_of(rect: Rect) -> Area {
 }
 
 /// The columns and rows of the window that an area touches.
-pub fn touched(window: Rect, area: Area) -> (Range<u16>, Range<u16>) {
+pub fn covered_characters(window: Rect, area: Area) -> (Range<u16>, Range<u16>) {
     let within = |low: f32, high: f32, start: u16, end: u16| {
         (low as u16).max(start)..(high.ceil() as u16).min(end)
     };
@@ -53,7 +53,7 @@ pub fn touched(window: Rect, area: Area) -> (Range<u16>, Range<u16>) {
     )
 }
 
-/// Where each letter of a text goes, in the middle of an area.
+/// Returns the position of each letter when the text is centred in an area.
 pub fn centred(area: Area, text: &str) -> impl Iterator<Item = (f32, f32, char)> {
     let sized = |letter: char| Some((letter, letter.width().filter(|&width| width > 0)? as f32));
     let letters: Vec<(char, f32)> = inline(text).chars().filter_map(sized).collect();

@@ -1,16 +1,16 @@
-//! A stand-in for a game that has no scene: its text board, and a button for each move.
+//! Builds a scene for a game that has none, from its text board and a button for each move.
 
 use parlor_proto::v1::{Cell, Label, Scene, Shape, View};
 use unicode_width::UnicodeWidthStr;
 
 use crate::output::text::block;
 
-/// What an 80-column terminal has room for.
+/// The width that an 80-column terminal leaves for the board.
 const WIDTH: f32 = 52.0;
-const MOST_BUTTONS: usize = 400;
+const MAX_BUTTONS: usize = 400;
 
-/// Each button's id is its move.
-pub fn listed(view: &View) -> Scene {
+/// Builds the scene. Each button's id is the move that it plays.
+pub fn fallback_scene(view: &View) -> Scene {
     let board = block(if view.text.is_empty() { &view.position } else { &view.text });
     let line = |(y, text): (u16, &str)| Label {
         x: 0.0,
@@ -20,7 +20,7 @@ pub fn listed(view: &View) -> Scene {
     };
     let labels: Vec<Label> = (0..u16::MAX).zip(board.lines()).map(line).collect();
 
-    let moves = &view.legal_moves[..view.legal_moves.len().min(MOST_BUTTONS)];
+    let moves = &view.legal_moves[..view.legal_moves.len().min(MAX_BUTTONS)];
     let pitch = moves.iter().map(|text| text.width()).max().unwrap_or(0) + 5;
     let per_row = (WIDTH as usize / pitch).max(1);
     let button = |(nth, text): (usize, &String)| Cell {

@@ -1,25 +1,29 @@
-//! A move that is being made of picks.
+//! Builds a move from the cells that the player picks, with the mouse or the cursor.
 
 use parlor_proto::v1::{Cell, Scene, Shape, View};
 
-use super::Wish;
-use crate::scene::{Area, listed};
+use super::UserRequest;
+use crate::scene::{Area, fallback_scene};
 
 pub struct Picker {
     view: View,
     /// The scene before any pick, and after each.
     scenes: Vec<Scene>,
     picks: Vec<String>,
-    /// A pickable cell's id, or empty.
+    /// The id of the pickable cell under the cursor. It is empty while the cursor is hidden.
     cursor: String,
 }
 
 impl Picker {
     pub fn new(view: View) -> Self {
-        let scenes = vec![view.scene.as_deref().cloned().unwrap_or_else(|| listed(&view))];
+        let scenes = vec![view.scene.as_deref().cloned().unwrap_or_else(|| fallback_scene(&view))];
         let mut picker = Self { view, scenes, picks: Vec::new(), cursor: String::new() };
-        // Enter then does the usual thing, such as rolling, but never plays a cell unseen.
-        if picker.view.scene.is_some() && picker.next().all(|cell| cell.shape() == Shape::Button) {
+        // If only buttons can be picked, start on the first, so that Enter does the usual thing
+        // such as rolling. Otherwise the cursor starts hidden, so that Enter cannot play a move by
+        // accident.
+        if picker.view.scene.is_some()
+            && picker.pickable_cells().all(|cell| cell.shape() == Shape::Button)
+        {
             picker.cycle(1);
         }
         picker
@@ -34,14 +38,14 @@ impl Picker {
     }
 
     pub fn cursor(&self) -> Option<&Cell> {
-        self.next().find(|cell| cell.id == self.cursor)
+        self.pickable_cells().find(|cell| cell.id == self.cursor)
     }
 
     pub fn has_picks(&self) -> bool {
         !self.picks.is_empty()
     }
 
-    pub fn next(&self) -> impl Iterator<Item = &Cell> {
+    pub fn pickable_cells(&self) -> impl Iterator<Item = &Cell> {
         self.scene().cells.iter().filter(|cell| cell.pickable)
     }
 
@@ -49,15 +53,15 @@ impl Picker {
         self.cursor = id.into();
     }
 
-    /// Picks the first of these cells that can be picked, if need be in place of the last pick.
-    /// The last pick itself is put down again.
-    pub fn pick(&mut self, ids: &[String]) -> Option<Wish> {
+    /// Picks the first of these cells that is pickable, either next or in place of the last pick.
+    /// Picking the last pick again undoes it.
+    pub fn pick(&mut self, ids: &[String]) -> Option<UserRequest> {
         let first_in = |scene: &Scene| {
             let is_next = |id: &&String| scene.cells.iter().any(|it| it.pickable && it.id == **id);
             ids.iter().find(is_next).cloned()
         };
         let kept = match first_in(self.scene()) {
-            Some(id) if self.view.scene.is_none() => return Some(Wish::Move(id)),
+            Some(id) if self.view.scene.is_none() => return Some(UserRequest::Move(id)),
             Some(_) => self.picks.len(),
             None if ids.contains(self.picks.last()?) => {
                 self.undo();
@@ -66,43 +70,44 @@ impl Picker {
             None => self.picks.len() - 1,
         };
         let id = first_in(&self.scenes[kept])?;
-        Some(Wish::Picks([&self.picks[..kept], &[id]].concat()))
+        Some(UserRequest::Picks([&self.picks[..kept], &[id]].concat()))
     }
 
-    /// Picks the cell under the cursor, or else sends a whole move, or else shows the cursor.
-    pub fn confirm(&mut self) -> Option<Wish> {
+    /// Handles Enter: picks the cell under the cursor, or else sends a complete move, or else shows
+    /// the cursor.
+    pub fn confirm(&mut self) -> Option<UserRequest> {
         match self.cursor().map(|cell| cell.id.clone()) {
             Some(id) => self.pick(&[id]),
             None if !self.scene().r#move.is_empty() => {
-                Some(Wish::Move(self.scene().r#move.clone()))
+                Some(UserRequest::Move(self.scene().r#move.clone()))
             }
             None => {
-                self.steer((0.0, 0.0));
+                self.move_cursor((0.0, 0.0));
                 None
             }
         }
     }
 
-    /// Takes on the view after `picks`, and gives the move if nothing more can be picked.
+    /// Stores the scene after `picks`. Returns the move if nothing more can be picked.
     pub fn advance(&mut self, picks: Vec<String>, view: View) -> Option<String> {
         if !self.picks.starts_with(picks.split_last()?.1) {
-            // They were undone while the connection was lost.
+            // The player undid these picks while the connection was lost.
             return None;
         }
-        // If the game has moved on meanwhile, its events are about to say so.
+        // Ignore the scene if the game has changed meanwhile. Its events are about to arrive.
         let scene = view.scene.filter(|_| view.state_json == self.view.state_json)?;
         let picked = scene.cells.iter().find(|cell| Some(&cell.id) == picks.last());
         let from = picked.map_or((0.0, 0.0), |cell| Area::from(cell).centre());
-        let whole = Some(scene.r#move.clone()).filter(|text| !text.is_empty());
+        let complete_move = Some(scene.r#move.clone()).filter(|text| !text.is_empty());
         self.scenes.truncate(picks.len());
         self.scenes.push(*scene);
         self.picks = picks;
         self.cursor =
-            self.nearest(from, (0.0, 0.0)).filter(|_| whole.is_none()).unwrap_or_default();
-        whole.filter(|_| self.next().next().is_none())
+            self.nearest(from, (0.0, 0.0)).filter(|_| complete_move.is_none()).unwrap_or_default();
+        complete_move.filter(|_| self.pickable_cells().next().is_none())
     }
 
-    /// Takes back the last pick, and with it any that would be left held.
+    /// Undoes the last pick, and any earlier picks that would leave a cell held.
     pub fn undo(&mut self) {
         while let Some(id) = self.picks.pop() {
             self.scenes.pop();
@@ -120,7 +125,7 @@ impl Picker {
     }
 
     /// Moves the cursor to the next pickable cell in a direction.
-    pub fn steer(&mut self, direction: (f32, f32)) {
+    pub fn move_cursor(&mut self, direction: (f32, f32)) {
         let scene = self.scene();
         let found = match self.cursor() {
             Some(cell) => self.nearest(Area::from(cell).centre(), direction),
@@ -132,15 +137,16 @@ impl Picker {
 
     /// Moves the cursor through all pickable cells in turn.
     pub fn cycle(&mut self, by: isize) {
-        let ids: Vec<&String> = self.next().map(|cell| &cell.id).collect();
-        let place = match ids.iter().position(|id| **id == self.cursor) {
-            Some(place) => (place + ids.len()).wrapping_add_signed(by) % ids.len(),
+        let ids: Vec<&String> = self.pickable_cells().map(|cell| &cell.id).collect();
+        let position = match ids.iter().position(|id| **id == self.cursor) {
+            Some(position) => (position + ids.len()).wrapping_add_signed(by) % ids.len(),
             None => 0,
         };
-        self.cursor = ids.get(place).map(|id| (*id).clone()).unwrap_or_default();
+        self.cursor = ids.get(position).map(|id| (*id).clone()).unwrap_or_default();
     }
 
-    /// With a direction, only cells that lie that way count, and those in line are preferred.
+    /// Finds the pickable cell nearest to a point. Given a direction, it considers only cells that
+    /// lie that way, and prefers those in a straight line.
     fn nearest(&self, (x, y): (f32, f32), (right, down): (f32, f32)) -> Option<String> {
         let cost = |cell: &Cell| {
             let centre = Area::from(cell).centre();
@@ -151,7 +157,7 @@ impl Picker {
             let (ahead, aside) = (across * right + below * down, across * down + below * right);
             (ahead > 0.5).then_some(ahead + 3.0 * aside.abs())
         };
-        let costs = self.next().filter_map(|cell| Some((cost(cell)?, cell)));
+        let costs = self.pickable_cells().filter_map(|cell| Some((cost(cell)?, cell)));
         costs.min_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, cell)| cell.id.clone())
     }
 }

@@ -1,4 +1,5 @@
-//! One session on the screen: what is shown, and what the player is in the middle of.
+//! The state of one session's screen: what it shows, and what the player has picked or typed so
+//! far.
 
 mod bars;
 mod board;
@@ -16,47 +17,49 @@ use ratatui::crossterm::event::KeyCode;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::widgets::{Paragraph, Wrap};
 
-use super::look::Look;
+use super::capabilities::Capabilities;
 use crate::failure::Failure;
 use crate::output::Narrator;
-use crate::play::{PASS, Word};
-use crate::remote::{Invite, Link, Step, has_ended};
-use crate::scene::Fit;
+use crate::play::{PASS, PromptCommand};
+use crate::remote::{ConnectionChange, Invite, Step, has_ended};
+use crate::scene::Viewport;
 use history::History;
 use line::TypedLine;
 use page::Page;
 use picker::Picker;
 
-const LEAST_SIZE: (u16, u16) = (44, 12);
+const MIN_SIZE: (u16, u16) = (44, 12);
 
-pub enum Part {
+/// What the user is doing in the session.
+pub enum Mode {
     Playing { seats: Vec<u32>, invite: Option<Invite> },
     Watching,
     Replaying,
 }
 
-/// What the player wants that the screen cannot do by itself.
-pub enum Wish {
-    /// The scene after these picks.
+/// A request from the player that the screen cannot handle by itself.
+pub enum UserRequest {
+    /// Fetch the scene as it is after these picks.
     Picks(Vec<String>),
     Move(String),
-    Word(Word),
+    PromptCommand(PromptCommand),
     Leave,
 }
 
+/// A message for the line below the board.
 enum Notice {
-    News(String),
+    Info(String),
     Refusal(String),
-    /// Asks before it resigns.
+    /// Asks the player to confirm a resignation.
     Resign {
         whole_match: bool,
     },
 }
 
-pub struct TableScreen {
+pub struct SessionScreen {
     game: Game,
-    part: Part,
-    /// The present, as the seat to move sees it if that is ours.
+    mode: Mode,
+    /// The current session. If one of our seats is to move, this is that seat's view.
     session: Session,
     history: History,
     /// `None` unless one of our seats is to move.
@@ -64,33 +67,34 @@ pub struct TableScreen {
     line: TypedLine,
     hint: Option<SuggestMoveResponse>,
     notice: Option<Notice>,
-    /// Why the connection is lost, while it is.
-    outage: Option<String>,
+    /// Why the connection was lost. It is `None` while connected.
+    connection_error: Option<String>,
     page: Option<Page>,
     scroll: [f32; 2],
     /// Whether the board scrolls to keep the cursor in view.
     follows_cursor: bool,
-    /// Where the last frame put the board, and the keys that can be clicked.
-    fit: Fit,
+    /// Where the last frame drew the board, for handling clicks.
+    viewport: Viewport,
+    /// Where the last frame drew the keys that can be clicked.
     buttons: Vec<(Rect, KeyCode)>,
 }
 
-impl TableScreen {
-    pub fn new(game: Game, session: Session, part: Part) -> Self {
+impl SessionScreen {
+    pub fn new(game: Game, session: Session, mode: Mode) -> Self {
         Self {
             game,
-            part,
+            mode,
             session,
             history: History::default(),
             picker: None,
             line: TypedLine::default(),
             hint: None,
             notice: None,
-            outage: None,
+            connection_error: None,
             page: None,
             scroll: [0.0; 2],
             follows_cursor: true,
-            fit: Fit::default(),
+            viewport: Viewport::default(),
             buttons: Vec::new(),
         }
     }
@@ -99,22 +103,23 @@ impl TableScreen {
         &self.session
     }
 
-    /// Adds a step of the past to the history.
-    pub fn remember(&mut self, step: Step) {
+    /// Adds a past step to the history.
+    pub fn add_to_history(&mut self, step: Step) {
         self.history.push(&self.game, step);
     }
 
-    /// Takes on a step that has just happened.
-    pub fn tell(&mut self, step: Step) {
+    /// Updates the screen with a step that has just happened.
+    pub fn apply_step(&mut self, step: Step) {
         match step.event.as_ref().and_then(|event| event.kind.as_ref()) {
             Some(Kind::GameEnded(_) | Kind::TookBack(_) | Kind::OfferAnswered(_)) => {
-                let news = Narrator::new(&self.game, &step.session).event(step.event.as_ref());
-                self.notice = (!news.is_empty()).then_some(Notice::News(news));
+                let info = Narrator::new(&self.game, &step.session).event(step.event.as_ref());
+                self.notice = (!info.is_empty()).then_some(Notice::Info(info));
             }
             Some(Kind::Offered(_) | Kind::Finished(_) | Kind::Aborted(_)) => self.notice = None,
-            // A forced pass is news itself.
+            // A move clears the last message. A forced pass does not, since the message is about
+            // that pass.
             Some(Kind::Moved(moved)) if moved.r#move != PASS => {
-                self.notice.take_if(|notice| matches!(notice, Notice::News(_)));
+                self.notice.take_if(|notice| matches!(notice, Notice::Info(_)));
             }
             None
             | Some(
@@ -130,10 +135,11 @@ impl TableScreen {
             ) => {}
         }
         self.session = step.session.clone();
-        self.remember(step);
+        self.add_to_history(step);
     }
 
-    /// Shows the present. Picks outlast an event that leaves the board alone, such as an offer.
+    /// Shows the current session. The player's picks are kept if the board has not changed, as
+    /// after an offer.
     pub fn show(&mut self, session: Session, is_our_turn: bool) {
         let view = session.view.as_ref().filter(|_| is_our_turn);
         if view != self.picker.as_ref().map(Picker::view) {
@@ -145,34 +151,36 @@ impl TableScreen {
         self.session = session;
     }
 
-    /// Takes the session after some picks, and gives the move if it is to be sent at once.
-    pub fn picked(&mut self, picks: Vec<String>, session: Session) -> Option<String> {
+    /// Shows the scene after some picks. Returns the move if it is complete and should be sent at
+    /// once.
+    pub fn apply_picks(&mut self, picks: Vec<String>, session: Session) -> Option<String> {
         self.line.clear();
         self.picker.as_mut()?.advance(picks, session.view?)
     }
 
-    pub fn hinted(&mut self, hint: SuggestMoveResponse) {
+    pub fn show_hint(&mut self, hint: SuggestMoveResponse) {
         self.line.set(&hint.r#move);
         (self.hint, self.notice) = (Some(hint), None);
     }
 
-    /// The engine did what the player wished.
-    pub fn accepted(&mut self) {
+    /// Clears the picks and the typed line, once the engine has accepted the player's action.
+    pub fn clear_move(&mut self) {
         self.line.clear();
         (self.picker, self.hint) = (None, None);
     }
 
-    pub fn refused(&mut self, failure: &Failure) {
+    pub fn show_refusal(&mut self, failure: &Failure) {
         self.notice = Some(Notice::Refusal(failure.message.clone()));
-        self.line.expire();
+        self.line.replace_on_typing();
     }
 
-    pub fn notify(&mut self, news: String) {
-        self.notice = Some(Notice::News(news));
+    pub fn show_info(&mut self, info: String) {
+        self.notice = Some(Notice::Info(info));
     }
 
-    pub fn note_link(&mut self, link: Link) {
-        self.outage = if let Link::Lost { why } = link { Some(why) } else { None };
+    pub fn set_connection_state(&mut self, change: ConnectionChange) {
+        self.connection_error =
+            if let ConnectionChange::Lost { why } = change { Some(why) } else { None };
     }
 
     /// Goes to the first step that has a board.
@@ -181,11 +189,11 @@ impl TableScreen {
     }
 
     pub fn is_connected(&self) -> bool {
-        self.outage.is_none()
+        self.connection_error.is_none()
     }
 
-    pub fn is_ticking(&self) -> bool {
-        self.session.clock.is_some() && self.is_live() && !has_ended(&self.session)
+    pub fn has_running_clock(&self) -> bool {
+        self.session.clock.is_some() && self.shows_present() && !has_ended(&self.session)
     }
 
     pub fn shows_invite(&self) -> bool {
@@ -193,36 +201,36 @@ impl TableScreen {
     }
 
     fn invite(&self) -> Option<&Invite> {
-        let Part::Playing { invite, .. } = &self.part else { return None };
+        let Mode::Playing { invite, .. } = &self.mode else { return None };
         invite.as_ref().filter(|_| self.session.view.is_none() && !has_ended(&self.session))
     }
 
-    /// The seats at this keyboard, while they can still do anything.
+    /// The seats that are played here. It is empty once the session has ended.
     fn seats(&self) -> &[u32] {
-        match &self.part {
-            Part::Playing { seats, .. } if !has_ended(&self.session) => seats,
+        match &self.mode {
+            Mode::Playing { seats, .. } if !has_ended(&self.session) => seats,
             _ => &[],
         }
     }
 
-    fn is_live(&self) -> bool {
-        self.history.visited().is_none() && !matches!(self.part, Part::Replaying)
+    fn shows_present(&self) -> bool {
+        self.history.viewed().is_none() && !matches!(self.mode, Mode::Replaying)
     }
 
-    /// The session on show, which may be an earlier one.
+    /// The session that is being shown, which is an earlier one while the history is browsed.
     fn shown(&self) -> &Session {
-        self.history.visited().unwrap_or(&self.session)
+        self.history.viewed().unwrap_or(&self.session)
     }
 
     fn narrator(&self) -> Narrator<'_> {
         Narrator::new(&self.game, self.shown())
     }
 
-    pub fn draw(&mut self, frame: &mut Frame, look: Look) {
+    pub fn draw(&mut self, frame: &mut Frame, capabilities: Capabilities) {
         let whole = frame.area();
-        if whole.width < LEAST_SIZE.0 || whole.height < LEAST_SIZE.1 {
-            let plea = Paragraph::new("This window is too small. Ctrl-C leaves.");
-            return frame.render_widget(plea.wrap(Wrap { trim: true }), whole);
+        if whole.width < MIN_SIZE.0 || whole.height < MIN_SIZE.1 {
+            let message = Paragraph::new("This window is too small. Ctrl-C leaves.");
+            return frame.render_widget(message.wrap(Wrap { trim: true }), whole);
         }
         let bar = Constraint::Length(1);
         let [title, middle, message, line, keys] =
@@ -236,8 +244,8 @@ impl TableScreen {
             let side = Constraint::Length((whole.width / 4).clamp(25, 40).min(whole.width * 2 / 5));
             let [board, side] =
                 Layout::horizontal([Constraint::Fill(1), side]).spacing(1).areas(middle);
-            self.draw_board(frame, board, look);
-            self.draw_panel(frame, side, look);
+            self.draw_board(frame, board, capabilities);
+            self.draw_panel(frame, side, capabilities);
         }
         self.draw_line(frame, line);
         self.draw_message(frame, message);

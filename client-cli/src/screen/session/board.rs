@@ -1,4 +1,4 @@
-//! The board, or what stands in its place until play begins.
+//! Draws the board, or the lobby until play begins.
 
 use std::borrow::Cow;
 
@@ -8,31 +8,44 @@ use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Paragraph;
 
-use super::TableScreen;
-use crate::scene::{self, Fit, listed};
-use crate::screen::look::Look;
+use super::SessionScreen;
+use crate::scene::{self, Viewport, fallback_scene};
+use crate::screen::capabilities::Capabilities;
 use crate::screen::wrap::wrap;
 
-impl TableScreen {
-    pub(super) fn draw_board(&mut self, frame: &mut Frame, window: Rect, look: Look) {
+impl SessionScreen {
+    pub(super) fn draw_board(
+        &mut self,
+        frame: &mut Frame,
+        window: Rect,
+        capabilities: Capabilities,
+    ) {
         let Some(view) = &self.shown().view else { return };
-        let picker = self.picker.as_ref().filter(|_| self.is_live());
+        let picker = self.picker.as_ref().filter(|_| self.shows_present());
         let scene = match picker {
             Some(picker) => Cow::Borrowed(picker.scene()),
-            None => Cow::Owned(scene::idle(
-                view.scene.as_deref().cloned().unwrap_or_else(|| listed(view)),
+            None => Cow::Owned(scene::without_pickable_cells(
+                view.scene.as_deref().cloned().unwrap_or_else(|| fallback_scene(view)),
             )),
         };
-        let depth = look.depth.filter(|_| view.scene.is_some());
-        let fit = if view.scene.is_some() { Fit::largest } else { Fit::actual };
+        let depth = capabilities.depth.filter(|_| view.scene.is_some());
+        let fit = if view.scene.is_some() { Viewport::largest } else { Viewport::unscaled };
         let (cursor, mut scroll) = (picker.and_then(|picker| picker.cursor()), self.scroll);
-        let fit = fit(&scene, window).scrolled(&mut scroll, cursor.filter(|_| self.follows_cursor));
-        scene::draw(&scene, &fit, cursor.map_or("", |cell| &cell.id), depth, frame.buffer_mut());
-        point_past_the_edges(frame, &fit);
-        (self.fit, self.scroll) = (fit, scroll);
+        let viewport =
+            fit(&scene, window).scrolled(&mut scroll, cursor.filter(|_| self.follows_cursor));
+        scene::draw(
+            &scene,
+            &viewport,
+            cursor.map_or("", |cell| &cell.id),
+            depth,
+            frame.buffer_mut(),
+        );
+        draw_scroll_arrows(frame, &viewport);
+        (self.viewport, self.scroll) = (viewport, scroll);
     }
 
-    /// The invite begins at the left edge and fills each line, so that it can be copied.
+    /// Draws the seats and the invite. The invite has no indent or border, so that it can be
+    /// copied.
     pub(super) fn draw_lobby(&self, frame: &mut Frame, area: Rect) {
         let narrator = self.narrator();
         let mut text = format!("\n{}\n\n", narrator.status());
@@ -56,8 +69,8 @@ impl TableScreen {
     }
 }
 
-fn point_past_the_edges(frame: &mut Frame, fit: &Fit) {
-    let (window, whole) = (fit.window, fit.whole());
+fn draw_scroll_arrows(frame: &mut Frame, viewport: &Viewport) {
+    let (window, whole) = (viewport.window, viewport.whole());
     let (middle, centre) = (window.y + window.height / 2, window.x + window.width / 2);
     for (is_hidden, x, y, arrow) in [
         (whole.x < window.x.into(), window.x, middle, "←"),

@@ -1,4 +1,4 @@
-//! The lines above and below the board.
+//! Draws the bars above and below the board: the title, the message, the typed line and the keys.
 
 use ratatui::Frame;
 use ratatui::crossterm::event::KeyCode;
@@ -8,63 +8,64 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::Clear;
 use unicode_width::UnicodeWidthStr;
 
-use super::{Notice, Part, TableScreen};
+use super::{Mode, Notice, SessionScreen};
 use crate::output::text::inline;
-use crate::remote::{asked_seat, has_ended};
-use crate::screen::wrap::{cut, wrap};
+use crate::remote::{has_ended, seat_to_answer};
+use crate::screen::wrap::{truncate, wrap};
 
-const MOST_MESSAGE_LINES: usize = 4;
+const MAX_MESSAGE_LINES: usize = 4;
 
-impl TableScreen {
+impl SessionScreen {
     pub(super) fn draw_title(&self, frame: &mut Frame, area: Rect) {
-        let state = match (&self.outage, &self.part) {
+        let state = match (&self.connection_error, &self.mode) {
             (Some(_), _) => Span::from(" connection lost, retrying ").red().reversed().bold(),
-            (None, Part::Replaying) => Span::from("replay ").dim(),
+            (None, Mode::Replaying) => Span::from("replay ").dim(),
             (None, _) if has_ended(&self.session) => Span::from("ended ").dim(),
-            (None, Part::Watching) => Span::from("● watching ").green(),
-            (None, Part::Playing { .. }) => Span::from("● connected ").green(),
+            (None, Mode::Watching) => Span::from("● watching ").green(),
+            (None, Mode::Playing { .. }) => Span::from("● connected ").green(),
         };
         let title = Span::from(format!(" {}  ", inline(&self.game.title))).bold();
         frame.render_widget(Line::from(vec![title, self.narrator().match_name().into()]), area);
         frame.render_widget(Line::from(state).right_aligned(), area);
     }
 
-    /// A long message grows upwards, over the board.
+    /// Draws the message line. A long message grows upwards, over the board.
     pub(super) fn draw_message(&self, frame: &mut Frame, area: Rect) {
         let width = usize::from(area.width) - 2;
-        let (text, style) = match (&self.notice, &self.outage) {
+        let (text, style) = match (&self.notice, &self.connection_error) {
             (Some(Notice::Refusal(why)), _) | (None, Some(why)) => {
                 (why.clone(), Style::new().red().bold())
             }
-            (Some(Notice::News(news)), _) => {
-                let both = Some(format!("{news} {}", self.guidance()));
+            (Some(Notice::Info(info)), _) => {
+                let both = Some(format!("{info} {}", self.status_line()));
                 let text =
-                    both.filter(|both| both.width() <= width).unwrap_or_else(|| news.clone());
+                    both.filter(|both| both.width() <= width).unwrap_or_else(|| info.clone());
                 (text, Style::new().bold())
             }
             (Some(Notice::Resign { whole_match }), _) => {
                 let what = if *whole_match { "the match" } else { "this game" };
                 (format!("Resign {what}? Press y if you are sure."), Style::new().red().bold())
             }
-            (None, None) if !self.line.is_empty() && self.hint.is_none() => {
-                (cut(&self.line.matches(&self.choices()).join(",  "), width), Style::new().dim())
-            }
-            (None, None) => (cut(&self.guidance(), width), Style::new()),
+            (None, None) if !self.line.is_empty() && self.hint.is_none() => (
+                truncate(&self.line.matches(&self.choices()).join(",  "), width),
+                Style::new().dim(),
+            ),
+            (None, None) => (truncate(&self.status_line(), width), Style::new()),
         };
-        let lines = wrap(&text, width).into_iter().take(MOST_MESSAGE_LINES);
+        let lines = wrap(&text, width).into_iter().take(MAX_MESSAGE_LINES);
         for (y, line) in (0..=area.y).rev().zip(lines.rev()) {
             frame.render_widget(Clear, Rect { y, ..area });
             frame.render_widget(Line::styled(format!(" {line}"), style), Rect { y, ..area });
         }
     }
 
-    fn guidance(&self) -> String {
+    fn status_line(&self) -> String {
         let narrator = self.narrator();
-        if !self.is_live() {
-            let (place, count) = (self.history.place() + 1, self.history.entries().len());
-            return format!("Step {} of {count}. {}", place.min(count), narrator.status());
+        if !self.shows_present() {
+            let (position, count) = (self.history.viewed_index() + 1, self.history.entries().len());
+            return format!("Step {} of {count}. {}", position.min(count), narrator.status());
         }
-        if let Some(seat) = asked_seat(&self.session, self.seats()) {
+        if let Some(seat) = seat_to_answer(&self.session, self.seats()) {
             return format!(
                 "{} {}, accept or decline?",
                 narrator.open_offer(),
@@ -87,7 +88,7 @@ impl TableScreen {
     }
 
     pub(super) fn draw_line(&self, frame: &mut Frame, area: Rect) {
-        if self.seats().is_empty() || self.page.is_some() || !self.is_live() {
+        if self.seats().is_empty() || self.page.is_some() || !self.shows_present() {
             return;
         }
         let mut typed = inline(self.line.text());
@@ -102,17 +103,17 @@ impl TableScreen {
         frame.render_widget(Line::from(vec![" > ".bold(), text]), area);
     }
 
-    /// Each key can also be clicked.
+    /// Draws the list of keys, each of which can also be clicked.
     pub(super) fn draw_keys(&mut self, frame: &mut Frame, area: Rect) {
         self.buttons.clear();
         let mut x = area.x + 1;
         for (code, key, purpose) in self.keys() {
             let line = Line::from(vec![key.bold(), format!(" {purpose}").dim()]);
-            let place = Rect { x, width: line.width() as u16, ..area };
-            if place.right() <= area.right() {
-                frame.render_widget(line, place);
-                self.buttons.push((place, code));
-                x = place.right() + 2;
+            let button = Rect { x, width: line.width() as u16, ..area };
+            if button.right() <= area.right() {
+                frame.render_widget(line, button);
+                self.buttons.push((button, code));
+                x = button.right() + 2;
             }
         }
     }
@@ -136,9 +137,9 @@ impl TableScreen {
                 (End, "End", "last"),
             ];
             [&[(Char('q'), "q", "leave")], &steps[..], &[rules]].concat()
-        } else if !self.is_live() {
+        } else if !self.shows_present() {
             vec![past, (PageDown, "PgDn", "next"), (End, "End", "return to the game")]
-        } else if asked_seat(&self.session, self.seats()).is_some() {
+        } else if seat_to_answer(&self.session, self.seats()).is_some() {
             vec![(F(5), "F5", "accept"), (F(6), "F6", "decline"), help, rules, past, leave]
         } else if has_picks {
             vec![

@@ -29,8 +29,8 @@ impl Page {
         Self { title, text, top: 0 }
     }
 
-    /// `None` if the key closes the page, as any does that does not scroll it.
-    pub fn after(mut self, key: KeyCode) -> Option<Self> {
+    /// Scrolls the page. Any other key closes it, and then this returns `None`.
+    pub fn handle_key(mut self, key: KeyCode) -> Option<Self> {
         self.scroll(match key {
             KeyCode::Up => -1,
             KeyCode::Down => 1,

@@ -1,20 +1,21 @@
-//! What the terminal can show. The screens are drawn without regard to it, and then fitted.
+//! Detects what the terminal can show. Screens are drawn in full colour and Unicode, and then
+//! adapted to it.
 
 use ratatui::buffer::Buffer;
 use ratatui::style::Color;
 
 use crate::output::text::is_unsafe;
-use crate::scene::Depth;
+use crate::scene::ColourDepth;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Look {
+pub struct Capabilities {
     has_colour: bool,
     has_unicode: bool,
     /// `None` if boards are drawn in plain characters.
-    pub depth: Option<Depth>,
+    pub depth: Option<ColourDepth>,
 }
 
-impl Look {
+impl Capabilities {
     pub fn of_this_terminal() -> Self {
         Self::of(|name| std::env::var(name).ok().filter(|value| !value.is_empty()))
     }
@@ -25,15 +26,16 @@ impl Look {
         let has_colour = variable("NO_COLOR").is_none();
         let term = variable("TERM").unwrap_or_default();
         let depth = match variable("COLORTERM").as_deref() {
-            Some("truecolor" | "24bit") => Some(Depth::True),
+            Some("truecolor" | "24bit") => Some(ColourDepth::True),
             _ if matches!(&term[..], "linux" | "ansi") || term.starts_with("vt") => None,
-            _ => Some(Depth::Indexed),
+            _ => Some(ColourDepth::Indexed),
         };
         Self { has_colour, has_unicode, depth: depth.filter(|_| has_colour && has_unicode) }
     }
 
-    /// Every frame passes through here, so no text can steer the terminal.
-    pub fn fit(self, buffer: &mut Buffer) {
+    /// Replaces whatever the terminal cannot show. Every frame passes through here, so this also
+    /// removes all control characters.
+    pub fn adapt(self, buffer: &mut Buffer) {
         for cell in &mut buffer.content {
             if cell.symbol().contains(is_unsafe) {
                 cell.set_char(' ');
@@ -66,18 +68,18 @@ fn ascii(symbol: &str) -> char {
 mod tests {
     use super::*;
 
-    fn depth(settings: &str) -> Option<Depth> {
+    fn depth(settings: &str) -> Option<ColourDepth> {
         let value = |name: &str| {
             let mut pairs = settings.split(' ').filter_map(|pair| pair.split_once('='));
             pairs.find(|pair| pair.0 == name).map(|pair| pair.1.to_owned())
         };
-        Look::of(value).depth
+        Capabilities::of(value).depth
     }
 
     #[test]
-    fn a_board_is_painted_only_with_enough_colours_and_block_characters() {
-        assert_eq!(depth("TERM=xterm LANG=en_GB.UTF-8"), Some(Depth::Indexed));
-        assert_eq!(depth("TERM=xterm COLORTERM=truecolor"), Some(Depth::True));
+    fn a_board_is_coloured_only_with_enough_colours_and_block_characters() {
+        assert_eq!(depth("TERM=xterm LANG=en_GB.UTF-8"), Some(ColourDepth::Indexed));
+        assert_eq!(depth("TERM=xterm COLORTERM=truecolor"), Some(ColourDepth::True));
         for plain in ["TERM=linux", "TERM=vt100", "NO_COLOR=1", "LC_ALL=C LANG=en_GB.UTF-8"] {
             assert_eq!(depth(plain), None, "{plain}");
         }

@@ -1,14 +1,14 @@
 //! The line that is being typed, and its completion.
 
-const MOST_CHARS: usize = 256;
+const MAX_CHARS: usize = 256;
 
 #[derive(Default)]
 pub struct TypedLine {
     text: String,
-    /// What was typed before Tab began to go through its completions.
-    stem: Option<String>,
-    /// Whether the text is a suggestion or was refused, so that typing begins afresh.
-    is_expired: bool,
+    /// What was typed before Tab began to cycle through its completions.
+    completion_prefix: Option<String>,
+    /// Whether the next key replaces the text, as it does after a hint or a refused move.
+    replaces_on_typing: bool,
 }
 
 impl TypedLine {
@@ -25,31 +25,33 @@ impl TypedLine {
     }
 
     pub fn set(&mut self, text: &str) {
-        *self = Self { text: text.into(), stem: None, is_expired: true };
+        *self = Self { text: text.into(), completion_prefix: None, replaces_on_typing: true };
     }
 
-    pub fn expire(&mut self) {
-        self.is_expired = true;
+    pub fn replace_on_typing(&mut self) {
+        self.replaces_on_typing = true;
     }
 
     pub fn push(&mut self, letter: char) {
-        if self.is_expired {
+        if self.replaces_on_typing {
             self.clear();
         }
-        if self.text.chars().count() < MOST_CHARS {
+        if self.text.chars().count() < MAX_CHARS {
             self.text.push(letter);
         }
-        self.stem = None;
+        self.completion_prefix = None;
     }
 
     pub fn pop(&mut self) {
         self.text.pop();
-        (self.stem, self.is_expired) = (None, false);
+        (self.completion_prefix, self.replaces_on_typing) = (None, false);
     }
 
-    /// The choices that begin as typed, and then those that have each typed word somewhere.
+    /// Returns the choices that start with the typed text, followed by those that contain each
+    /// typed word.
     pub fn matches<'a>(&self, choices: &[&'a str]) -> Vec<&'a str> {
-        let typed = self.stem.as_ref().unwrap_or(&self.text).trim_start().to_lowercase();
+        let typed =
+            self.completion_prefix.as_ref().unwrap_or(&self.text).trim_start().to_lowercase();
         let rank = |choice: &str| {
             let choice = choice.to_lowercase();
             let has = |word: &str| choice.split(' ').any(|part| part.starts_with(word));
@@ -64,17 +66,17 @@ impl TypedLine {
         found.into_iter().map(|(_, choice)| choice).collect()
     }
 
-    /// Goes on to the next match, or back.
+    /// Replaces the text with the next match, or the previous one if `by` is negative.
     pub fn complete(&mut self, choices: &[&str], by: isize) {
         let matches = self.matches(choices);
-        let place = match matches.iter().position(|choice| *choice == self.text) {
-            Some(place) => (place + matches.len()).wrapping_add_signed(by) % matches.len(),
+        let position = match matches.iter().position(|choice| *choice == self.text) {
+            Some(position) => (position + matches.len()).wrapping_add_signed(by) % matches.len(),
             None => 0,
         };
-        if let Some(choice) = matches.get(place) {
+        if let Some(choice) = matches.get(position) {
             let typed = std::mem::replace(&mut self.text, (*choice).into());
-            self.stem.get_or_insert(typed);
-            self.is_expired = false;
+            self.completion_prefix.get_or_insert(typed);
+            self.replaces_on_typing = false;
         }
     }
 }

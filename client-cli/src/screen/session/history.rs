@@ -1,4 +1,4 @@
-//! What has happened so far, and the step of it that is being looked at.
+//! The list of past steps, and which of them the player is viewing.
 
 use parlor_proto::v1::event::Kind;
 use parlor_proto::v1::{Game, Session};
@@ -16,8 +16,8 @@ pub struct Entry {
 #[derive(Default)]
 pub struct History {
     entries: Vec<Entry>,
-    /// `None` for the present.
-    visited: Option<usize>,
+    /// The entry that is being viewed, or `None` for the present.
+    viewed: Option<usize>,
 }
 
 impl History {
@@ -54,24 +54,25 @@ impl History {
         &self.entries
     }
 
-    pub fn visited(&self) -> Option<&Session> {
-        Some(&self.entries[self.visited?].session)
+    pub fn viewed(&self) -> Option<&Session> {
+        Some(&self.entries[self.viewed?].session)
     }
 
-    /// The index of the entry on show. The present counts as the last.
-    pub fn place(&self) -> usize {
-        self.visited.unwrap_or(self.entries.len().saturating_sub(1))
+    /// The index of the entry that is shown. The present counts as the last entry.
+    pub fn viewed_index(&self) -> usize {
+        self.viewed.unwrap_or(self.entries.len().saturating_sub(1))
     }
 
-    pub fn go_to(&mut self, place: usize) {
-        self.visited = Some(place).filter(|&place| place < self.entries.len().saturating_sub(1));
+    pub fn go_to(&mut self, position: usize) {
+        self.viewed =
+            Some(position).filter(|&position| position < self.entries.len().saturating_sub(1));
     }
 
     pub fn step(&mut self, by: isize) {
-        self.go_to(self.place().saturating_add_signed(by));
+        self.go_to(self.viewed_index().saturating_add_signed(by));
     }
 
     pub fn return_to_present(&mut self) {
-        self.visited = None;
+        self.viewed = None;
     }
 }

@@ -1,4 +1,6 @@
-//! What is remembered of one session.
+//! The file that is saved for each session.
+//!
+//! Every field has an explicit serde name, so that renaming it in Rust cannot change the format.
 
 use std::collections::BTreeMap;
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -11,8 +13,9 @@ use crate::remote::{Address, Invite};
 
 const FORMAT: u32 = 1;
 
+/// What the CLI keeps about one session: its engine, its tokens, and what the dice check needs.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Record {
+pub struct SavedSession {
     #[serde(rename = "format")]
     format: u32,
     #[serde(rename = "id")]
@@ -23,41 +26,44 @@ pub struct Record {
     pub game_id: String,
     #[serde(rename = "remembered_at_ms")]
     pub remembered_at_ms: u128,
-    /// Saves `resume` from asking about it again.
+    /// Lets `resume` skip the session without asking the engine.
     #[serde(rename = "ended")]
     pub ended: bool,
-    /// As first seen, before any entropy was sent. It is never replaced.
+    /// The commitment as it was first seen, before any entropy was sent. It is never replaced.
     #[serde(rename = "dice_commitment", with = "hex")]
     pub dice_commitment: Vec<u8>,
-    /// Empty unless the session was created or imported here, as is `invite_code`.
+    /// This and `invite_code` are empty unless the session was created or imported here.
     #[serde(rename = "owner_token")]
     pub owner_token: String,
     #[serde(rename = "invite_code")]
     pub invite_code: String,
     #[serde(rename = "seats")]
     pub seats: BTreeMap<u32, HeldSeat>,
-    /// Moves sent under an id of the user's choosing, by that id.
+    /// The moves that were sent with `--request-id`, by that id.
     #[serde(rename = "sent_moves")]
     pub sent_moves: BTreeMap<String, SentMove>,
 }
 
+/// A seat whose token this account has.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct HeldSeat {
     #[serde(rename = "token")]
     pub token: String,
-    /// The creator's seats share a keyboard. Any other seat may be another person's, who uses
-    /// the same account.
+    /// Whether the seat came with creating the session. All such seats are played at one keyboard.
+    /// Any other seat may belong to another person who uses the same account.
     #[serde(rename = "is_creators")]
-    pub is_creators: bool,
-    /// Whether the entropy went with a join, and not with the first move.
+    pub held_since_creation: bool,
+    /// Whether the seat was joined from here. If so, its entropy was sent with the join instead of
+    /// with its first move.
     #[serde(rename = "joined_here")]
     pub joined_here: bool,
-    /// What the seat adds to the dice. Empty until it is first sent.
+    /// The seat's contribution to the dice. It is empty until it is first sent.
     #[serde(rename = "entropy", with = "hex")]
     pub entropy: Vec<u8>,
 }
 
-/// What the CLI chose for a move. The engine refuses a repeat that differs in any of it.
+/// The values that the CLI filled in for a move. They are saved because the engine refuses a
+/// repeated request that differs in any of them.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct SentMove {
     #[serde(rename = "seat")]
@@ -68,19 +74,19 @@ pub struct SentMove {
     pub with_entropy: bool,
 }
 
-pub fn fresh_entropy() -> Vec<u8> {
+pub fn new_entropy() -> Vec<u8> {
     rand::random::<[u8; 16]>().to_vec()
 }
 
 impl SentMove {
-    /// A move in answer to `session`.
+    /// The values for `seat`'s next move in `session`.
     pub fn new(session: &Session, seat: u32) -> Self {
         let with_entropy = session.seats.get(seat as usize).is_some_and(|it| it.accepts_entropy);
         Self { seat, expected_version: session.version, with_entropy }
     }
 }
 
-impl Record {
+impl SavedSession {
     pub fn new(server: &Address, session: &Session) -> Self {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
         Self {
@@ -98,7 +104,8 @@ impl Record {
         }
     }
 
-    /// The error completes a sentence about the file. It never quotes it, since it holds tokens.
+    /// Parses a session file. An error is worded to follow the file's name, and never quotes the
+    /// file, which holds tokens.
     pub(super) fn parse(bytes: &[u8], id: &str) -> Result<Self, String> {
         #[derive(Deserialize)]
         struct Header {
@@ -115,14 +122,14 @@ impl Record {
         if serde_json::from_slice::<Header>(bytes).map_err(damaged)?.format > FORMAT {
             return Err("was written by a newer parlor".into());
         }
-        let record: Self = serde_json::from_slice(bytes).map_err(damaged)?;
-        if record.id != id {
+        let saved: Self = serde_json::from_slice(bytes).map_err(damaged)?;
+        if saved.id != id {
             return Err("is damaged: it holds another session's id".into());
         }
-        Ok(record)
+        Ok(saved)
     }
 
-    pub fn hold(&mut self, seat: u32, token: &str) {
+    pub fn set_token(&mut self, seat: u32, token: &str) {
         token.clone_into(&mut self.seats.entry(seat).or_default().token);
     }
 
@@ -134,24 +141,25 @@ impl Record {
         Ok(&held.token)
     }
 
-    /// A token to look at the session with.
+    /// Returns a token that can read the session: the first seat's, or else the owner's.
     pub fn any_token(&self) -> &str {
         self.seats.values().next().map_or(&self.owner_token, |held| &held.token)
     }
 
-    /// The seat's entropy, drawn at first use.
+    /// Returns the seat's entropy, which is generated on first use.
     pub fn entropy(&mut self, seat: u32) -> Vec<u8> {
         let Some(held) = self.seats.get_mut(&seat) else { return Vec::new() };
         if held.entropy.is_empty() {
-            held.entropy = fresh_entropy();
+            held.entropy = new_entropy();
         }
         held.entropy.clone()
     }
 
-    /// The held seats, in the groups that share a keyboard.
-    pub fn keyboards(&self) -> Vec<Vec<u32>> {
+    /// Groups the held seats by who plays them: the creator's seats together, and each other seat
+    /// alone.
+    pub fn seat_groups(&self) -> Vec<Vec<u32>> {
         let (creators, others): (Vec<u32>, Vec<u32>) =
-            self.seats.keys().partition(|seat| self.seats[seat].is_creators);
+            self.seats.keys().partition(|seat| self.seats[seat].held_since_creation);
         let others = others.into_iter().map(|seat| vec![seat]);
         std::iter::once(creators).chain(others).filter(|seats| !seats.is_empty()).collect()
     }

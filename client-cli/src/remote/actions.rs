@@ -1,16 +1,17 @@
-//! What a seat can do besides moving.
+//! The calls that a seat makes other than moves: resigning, offers and hints.
 
 use parlor_proto::v1::{
     AnswerOfferRequest, MakeOfferRequest, OfferKind, ResignRequest, Session, SuggestMoveRequest,
     SuggestMoveResponse,
 };
 
-use super::{Client, fresh_request_id, required};
+use super::{Client, new_request_id, require_session};
 use crate::failure::Result;
 
 impl Client {
-    /// Gives up the whole match, or else the game that `session` shows in play and no later one.
-    pub async fn give_up(
+    /// Resigns the whole match, or else the game that is in play in `session` and never a later
+    /// one.
+    pub async fn resign_game_or_match(
         &self,
         session: &Session,
         token: &str,
@@ -19,13 +20,13 @@ impl Client {
         let request = ResignRequest {
             session_id: session.id.clone(),
             seat_token: token.to_owned(),
-            request_id: fresh_request_id(),
+            request_id: new_request_id(),
             include_text: true,
             include_scene: false,
             game_number: if whole_match { 0 } else { session.game_number },
             whole_match,
         };
-        required(self.resign(request).await?.session)
+        require_session(self.resign(request).await?.session)
     }
 
     /// Makes an offer, unless the game has changed since `session`.
@@ -42,14 +43,14 @@ impl Client {
             kind: kind.into(),
             value: value.to_owned(),
             expected_version: Some(session.version),
-            request_id: fresh_request_id(),
+            request_id: new_request_id(),
             include_text: true,
             include_scene: false,
         };
-        required(self.make_offer(request).await?.session)
+        require_session(self.make_offer(request).await?.session)
     }
 
-    /// Without a bot named, the strongest answers.
+    /// Asks a bot for a move. If none is named, the strongest is used.
     pub async fn hint(
         &self,
         id: &str,
@@ -77,10 +78,10 @@ impl Client {
             seat_token: token.to_owned(),
             offer_version,
             accept,
-            request_id: fresh_request_id(),
+            request_id: new_request_id(),
             include_text: true,
             include_scene: false,
         };
-        required(self.answer_offer(request).await?.session)
+        require_session(self.answer_offer(request).await?.session)
     }
 }

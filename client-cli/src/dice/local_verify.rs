@@ -1,4 +1,4 @@
-//! Has the local `parlor-engine verify` replay the session's export through the rules.
+//! Runs the local `parlor-engine verify` on the session's export, to replay it by the game's rules.
 
 use std::io::{self, Seek, Write};
 use std::process::{Command, Output};
@@ -8,29 +8,29 @@ use parlor_proto::v1::{Event, ExportSessionRequest};
 use serde_json::Value;
 
 use super::chance;
-use crate::home::Record;
+use crate::home::SavedSession;
 use crate::local_engine;
 use crate::remote::Client;
 
-/// How `verify` says that it lacks the rules, for which it has no exit code of its own.
-const LACKS_THE_RULES: [&str; 2] = ["there is no game ", "this engine lacks version "];
+/// `verify` has no exit code for a game that it does not know, so its messages are matched.
+const MISSING_RULES_MESSAGES: [&str; 2] = ["there is no game ", "this engine lacks version "];
 
 pub enum Replay {
-    Agreed,
-    /// With the reason.
-    NotMade(String),
+    Passed,
+    /// The replay could not be run, for this reason.
+    Skipped(String),
 }
 
-/// The error says what the replay found wrong.
-pub async fn ask(
+/// Exports the session and verifies it. An error says what the replay found wrong.
+pub async fn replay_export(
     client: &Client,
     token: &str,
-    saved: &Record,
+    saved: &SavedSession,
     log: &[Event],
 ) -> Result<Replay, String> {
-    let not_made = |why: String| Ok(Replay::NotMade(why));
+    let skipped = |why: String| Ok(Replay::Skipped(why));
     let Some(engine) = local_engine::command() else {
-        return not_made("parlor-engine is not installed beside parlor".into());
+        return skipped("parlor-engine is not installed beside parlor".into());
     };
     let request = ExportSessionRequest {
         session_id: saved.id.clone(),
@@ -39,28 +39,29 @@ pub async fn ask(
     };
     let export = match client.export_session(request).await {
         Ok(reply) => reply.data,
-        Err(failure) => return not_made(format!("the export failed: {}", failure.message)),
+        Err(failure) => return skipped(format!("the export failed: {}", failure.message)),
     };
     check_same_session(&export, saved, log)?;
     let ended = match verify(engine, &export, saved).await {
         Ok(ended) => ended,
-        Err(error) => return not_made(format!("parlor-engine cannot be run: {error}")),
+        Err(error) => return skipped(format!("parlor-engine cannot be run: {error}")),
     };
     let last_line = |bytes| String::from_utf8_lossy(bytes).lines().last().unwrap_or("").to_owned();
-    let complaint = last_line(&ended.stderr).replacen("error: ", "", 1);
+    let error_message = last_line(&ended.stderr).replacen("error: ", "", 1);
     match ended.status.code() {
-        Some(0) => Ok(Replay::Agreed),
-        Some(1) if LACKS_THE_RULES.iter().any(|words| complaint.starts_with(words)) => {
-            not_made("the parlor-engine installed here lacks this game's rules".into())
+        Some(0) => Ok(Replay::Passed),
+        Some(1) if MISSING_RULES_MESSAGES.iter().any(|words| error_message.starts_with(words)) => {
+            skipped("the parlor-engine installed here lacks this game's rules".into())
         }
-        Some(1) => Err(format!("parlor-engine verify says: {complaint}")),
-        Some(3) => not_made(format!("parlor-engine verify says: {}", last_line(&ended.stdout))),
-        _ => not_made(format!("parlor-engine verify ended with {}", ended.status)),
+        Some(1) => Err(format!("parlor-engine verify says: {error_message}")),
+        Some(3) => skipped(format!("parlor-engine verify says: {}", last_line(&ended.stdout))),
+        _ => skipped(format!("parlor-engine verify ended with {}", ended.status)),
     }
 }
 
-/// A faultless record proves nothing, unless it has the draws that the player was shown.
-fn check_same_session(export: &[u8], saved: &Record, log: &[Event]) -> Result<(), String> {
+/// Checks that the export has the draws that the player was shown. A valid record of some other
+/// game would prove nothing.
+fn check_same_session(export: &[u8], saved: &SavedSession, log: &[Event]) -> Result<(), String> {
     let record: Value = serde_json::from_slice(export).map_err(|_| "the export is not JSON")?;
     let entries = record["events"].as_array().map_or(&[][..], Vec::as_slice);
     if record["game_id"] != saved.game_id || entries.len() != log.len() {
@@ -82,7 +83,7 @@ fn check_same_session(export: &[u8], saved: &Record, log: &[Event]) -> Result<()
     }
 }
 
-async fn verify(mut engine: Command, export: &[u8], saved: &Record) -> io::Result<Output> {
+async fn verify(mut engine: Command, export: &[u8], saved: &SavedSession) -> io::Result<Output> {
     let mut input = tempfile::tempfile()?;
     input.write_all(export)?;
     input.rewind()?;

@@ -1,4 +1,5 @@
-//! One session after another: create it, watch it from every seat, and play it out.
+//! A slot plays one session after another: it creates the session, watches it from every seat, and
+//! plays it to the end.
 
 use std::time::Instant;
 
@@ -11,15 +12,16 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use tonic::Code;
 
-use super::heard::{Created, Item, Watched};
-use super::plan::{Plan, Stage};
+use super::messages::{Created, Item, Watched};
+use super::run::{Run, Stage};
 use crate::failure::{Failure, Result};
-use crate::remote::{fresh_request_id, required};
+use crate::remote::{new_request_id, require_session};
 
-/// Sends a call as the watcher of this number.
-pub type Sender<'a> = &'a mut dyn FnMut(usize, Call);
+/// Sends a call on behalf of the watcher with this number.
+pub type SendCall<'a> = &'a mut dyn FnMut(usize, Call);
 
-pub struct Table {
+/// One of the `--sessions` places in a run. It starts a new session whenever its last one ends.
+pub struct Slot {
     number: usize,
     random: StdRng,
     moves_sent: u64,
@@ -31,12 +33,13 @@ pub struct Table {
 struct Session {
     id: String,
     seats: Vec<Seat>,
-    /// The version of the last reply.
-    head: u64,
+    /// The session's version in the last reply.
+    latest_version: u64,
     moves_sent: usize,
     awaits_reply: bool,
-    /// The seat that has yet to see the last move, and when that was sent or due.
-    unseen: Option<(usize, Instant)>,
+    /// The seat that has not yet received the last move's event, and when that move was sent or
+    /// due.
+    awaited_event: Option<(usize, Instant)>,
     watches_opening: usize,
     watches_open: usize,
     has_ended: bool,
@@ -45,11 +48,11 @@ struct Session {
 #[derive(Default)]
 struct Seat {
     token: String,
-    seen: u64,
+    seen_version: u64,
     legal_moves: Vec<String>,
 }
 
-/// What a table waits for.
+/// What a slot is waiting for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Wait {
     Engine,
@@ -57,33 +60,33 @@ pub enum Wait {
     NextStage,
 }
 
-impl Table {
-    pub fn open(plan: &Plan, number: usize, send: Sender) -> Self {
-        let random = StdRng::seed_from_u64(plan.options.seed.rotate_left(32) ^ number as u64);
-        Self { number, random, moves_sent: 0, has_opened: false, session: create(plan, send) }
+impl Slot {
+    pub fn open(run: &Run, number: usize, send: SendCall) -> Self {
+        let random = StdRng::seed_from_u64(run.options.seed.rotate_left(32) ^ number as u64);
+        Self { number, random, moves_sent: 0, has_opened: false, session: create(run, send) }
     }
 
-    pub fn hear(
+    pub fn handle_item(
         &mut self,
-        plan: &Plan,
+        run: &Run,
         watcher: usize,
         item: Item,
         now: Instant,
-        send: Sender,
+        send: SendCall,
     ) -> Result<()> {
         match item {
-            Item::Created(reply) => self.session.watch(plan, reply, send)?,
+            Item::Created(reply) => self.session.watch(run, reply, send)?,
             Item::Moved(reply) => {
-                plan.count_move(now);
-                self.session.head = required(reply.session)?.version;
+                run.count_move(now);
+                self.session.latest_version = require_session(reply.session)?.version;
                 self.session.awaits_reply = false;
             }
             Item::Watched(step) => {
-                self.session.see(plan, watcher, step, now)?;
+                self.session.handle_event(run, watcher, step, now)?;
                 if !self.has_opened && self.session.watches_opening == 0 {
                     self.has_opened = true;
-                    plan.tally.borrow_mut().opened += 1;
-                    plan.openings.add_permits(1);
+                    run.counters.borrow_mut().opened += 1;
+                    run.opening_permits.add_permits(1);
                 }
             }
             Item::WatchEnded(_) => {
@@ -97,36 +100,36 @@ impl Table {
         Ok(())
     }
 
-    /// Sends the next call, if it is time.
-    pub fn advance(&mut self, plan: &Plan, stage: Stage, now: Instant, send: Sender) -> Wait {
+    /// Sends the next call if it is due, and returns what the slot then waits for.
+    pub fn advance(&mut self, run: &Run, stage: Stage, now: Instant, send: SendCall) -> Wait {
         let session = &mut self.session;
-        if session.awaits_reply || session.unseen.is_some() || session.watches_opening > 0 {
+        if session.awaits_reply || session.awaited_event.is_some() || session.watches_opening > 0 {
             return Wait::Engine;
         }
         let Stage::Playing { start } = stage else { return Wait::NextStage };
         if session.has_ended && session.watches_open == 0 {
-            *session = create(plan, send);
+            *session = create(run, send);
             return Wait::Engine;
         }
         let Some(mover) = session.mover() else { return Wait::Engine };
-        let due = plan.due(start, self.number, self.moves_sent).unwrap_or(now);
+        let due = run.due(start, self.number, self.moves_sent).unwrap_or(now);
         if due > now {
             return Wait::Until(due);
         }
         let seat = &mut session.seats[mover];
-        let text = plan.options.moves.get(session.moves_sent).cloned().unwrap_or_else(|| {
+        let text = run.options.moves.get(session.moves_sent).cloned().unwrap_or_else(|| {
             seat.legal_moves.swap_remove(self.random.random_range(0..seat.legal_moves.len()))
         });
         let request = SubmitMoveRequest {
             session_id: session.id.clone(),
             seat_token: seat.token.clone(),
             r#move: text,
-            expected_version: Some(seat.seen),
+            expected_version: Some(seat.seen_version),
             request_id: format!("bench-{}", self.moves_sent),
             ..SubmitMoveRequest::default()
         };
         send(mover, Call::Move(request));
-        session.unseen = Some(((mover + 1) % session.seats.len(), due));
+        session.awaited_event = Some(((mover + 1) % session.seats.len(), due));
         session.awaits_reply = true;
         session.moves_sent += 1;
         self.moves_sent += 1;
@@ -134,11 +137,10 @@ impl Table {
     }
 }
 
-fn create(plan: &Plan, send: Sender) -> Session {
-    let (game_id, request_id) = (plan.game_id.clone(), fresh_request_id());
-    let options = plan.game_options.clone();
-    let r#match =
-        plan.options.games.map(|games| MatchFormat { format: Some(Format::Games(games)) });
+fn create(run: &Run, send: SendCall) -> Session {
+    let (game_id, request_id) = (run.game_id.clone(), new_request_id());
+    let options = run.game_options.clone();
+    let r#match = run.options.games.map(|games| MatchFormat { format: Some(Format::Games(games)) });
     let request =
         CreateSessionRequest { game_id, options, r#match, request_id, ..Default::default() };
     send(0, Call::Create(request));
@@ -146,14 +148,15 @@ fn create(plan: &Plan, send: Sender) -> Session {
 }
 
 impl Session {
-    /// The owner's token sees what a spectator does, and keeps the session off the public list.
-    fn watch(&mut self, plan: &Plan, reply: Created, send: Sender) -> Result<()> {
-        plan.tally.borrow_mut().sessions_created += 1;
-        let session = required(reply.session)?;
-        if reply.seat_tokens.len() != plan.seats {
+    /// Opens the watches of a new session. Spectators use the owner's token, which gives a
+    /// spectator's view without the session having to be public.
+    fn watch(&mut self, run: &Run, reply: Created, send: SendCall) -> Result<()> {
+        run.counters.borrow_mut().sessions_created += 1;
+        let session = require_session(reply.session)?;
+        if reply.seat_tokens.len() != run.seats {
             return Err(Failure::bad_reply("lacks a token for each seat"));
         }
-        for watcher in 0..plan.watchers() {
+        for watcher in 0..run.watchers() {
             let seat_token = reply.seat_tokens.get(watcher).unwrap_or(&reply.owner_token).clone();
             let session_id = session.id.clone();
             let request = WatchSessionRequest { session_id, seat_token, ..Default::default() };
@@ -163,37 +166,45 @@ impl Session {
         *self = Self {
             id: session.id,
             seats: reply.seat_tokens.into_iter().map(seat).collect(),
-            head: session.version,
-            watches_opening: plan.watchers(),
-            watches_open: plan.watchers(),
+            latest_version: session.version,
+            watches_opening: run.watchers(),
+            watches_open: run.watchers(),
             ..Self::default()
         };
         Ok(())
     }
 
-    fn see(&mut self, plan: &Plan, watcher: usize, step: Watched, now: Instant) -> Result<()> {
+    fn handle_event(
+        &mut self,
+        run: &Run,
+        watcher: usize,
+        step: Watched,
+        now: Instant,
+    ) -> Result<()> {
         match step.event.map(|event| event.moved) {
             None => self.watches_opening = self.watches_opening.saturating_sub(1),
             Some(Some(())) => {
-                if let Some((_, sent)) = self.unseen.take_if(|(seat, _)| *seat == watcher) {
-                    plan.count_latency(sent, now);
+                if let Some((_, sent)) = self.awaited_event.take_if(|(seat, _)| *seat == watcher) {
+                    run.count_latency(sent, now);
                 }
             }
             Some(None) => {}
         }
-        let session = required(step.session)?;
+        let session = require_session(step.session)?;
         self.has_ended |=
             matches!(session.status(), SessionStatus::Finished | SessionStatus::Aborted);
         if let Some(seat) = self.seats.get_mut(watcher) {
-            seat.seen = session.version;
+            seat.seen_version = session.version;
             seat.legal_moves = session.view.map(|view| view.legal_moves).unwrap_or_default();
         }
         Ok(())
     }
 
-    /// A seat that may move, once every seat has seen all that the last call led to.
+    /// Returns a seat that may move, but only once every seat has received all of the last call's
+    /// events.
     fn mover(&self) -> Option<usize> {
-        let is_settled = !self.has_ended && self.seats.iter().all(|seat| seat.seen >= self.head);
+        let is_settled = !self.has_ended
+            && self.seats.iter().all(|seat| seat.seen_version >= self.latest_version);
         self.seats.iter().position(|seat| is_settled && !seat.legal_moves.is_empty())
     }
 }

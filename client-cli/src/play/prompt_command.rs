@@ -1,4 +1,4 @@
-//! What can be typed at the prompt besides a move.
+//! The commands that can be typed at the prompt instead of a move.
 
 use parlor_proto::v1::OfferKind;
 
@@ -16,7 +16,7 @@ Type a move, or one of these:
   quit             leave, and resume later";
 
 #[derive(Debug, PartialEq)]
-pub enum Word {
+pub enum PromptCommand {
     Help,
     Moves,
     Hint,
@@ -28,8 +28,9 @@ pub enum Word {
     Quit,
 }
 
-impl Word {
-    /// A legal move of the same spelling wins. `offer draw` serves where `draw` is one.
+impl PromptCommand {
+    /// Parses a command. A legal move with the same spelling takes priority, so in a game that has
+    /// a move `draw`, the player types `offer draw`.
     pub fn parse(line: &str, legal_moves: &[String]) -> Option<Self> {
         if legal_moves.iter().any(|legal| legal.eq_ignore_ascii_case(line)) {
             return None;
@@ -67,10 +68,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_legal_move_wins_over_a_word() {
-        let offer = || Some(Word::Offer { kind: OfferKind::Draw, value: String::new() });
-        assert_eq!(Word::parse("Draw", &["stand".into()]), offer());
-        assert_eq!(Word::parse("Draw", &["stand".into(), "draw".into()]), None);
-        assert_eq!(Word::parse("offer draw", &["draw".into()]), offer());
+    fn a_legal_move_wins_over_a_command() {
+        let offer = || Some(PromptCommand::Offer { kind: OfferKind::Draw, value: String::new() });
+        assert_eq!(PromptCommand::parse("Draw", &["stand".into()]), offer());
+        assert_eq!(PromptCommand::parse("Draw", &["stand".into(), "draw".into()]), None);
+        assert_eq!(PromptCommand::parse("offer draw", &["draw".into()]), offer());
     }
 }

@@ -1,4 +1,5 @@
-//! The two transports. Both take calls and give items in the terms of `Play`.
+//! The two transports: one `Play` stream, or unary calls. Both use the `Play` stream's message
+//! types, so the driver need not know which it has.
 
 use futures_util::stream::{self, LocalBoxStream, SelectAll};
 use futures_util::{FutureExt, Stream, StreamExt, TryFutureExt, TryStreamExt};
@@ -11,7 +12,7 @@ use tonic::codegen::http::uri::PathAndQuery;
 use tonic::{Code, Request, Status, Streaming};
 use tonic_types::StatusExt;
 
-use super::heard::{Item, PlayItem, PlayResponse};
+use super::messages::{Item, PlayItem, PlayResponse};
 use crate::failure::{Failure, Result};
 use crate::remote::{Connection, is_transient};
 
@@ -23,29 +24,29 @@ const PLAY: &str = "/parlor.v1.SessionService/Play";
 /// Keeps a message far below the engine's limit on size.
 const CALLS_PER_MESSAGE: usize = 512;
 
-/// Whom a call is from: a table on this wire, and one of its watchers.
+/// Identifies who made a call: a slot on this transport, and one of its watchers.
 pub struct Tag {
-    pub table: usize,
+    pub slot: usize,
     pub watcher: usize,
 }
 
 impl From<Tag> for u64 {
     fn from(tag: Tag) -> Self {
-        ((tag.table as u64) << 32) | tag.watcher as u64
+        ((tag.slot as u64) << 32) | tag.watcher as u64
     }
 }
 
 impl From<u64> for Tag {
     fn from(tag: u64) -> Self {
-        Self { table: (tag >> 32) as usize, watcher: tag as u32 as usize }
+        Self { slot: (tag >> 32) as usize, watcher: tag as u32 as usize }
     }
 }
 
-pub trait Wire {
-    /// Empties `calls`, without waiting.
+pub trait CallTransport {
+    /// Sends all of `calls` and leaves it empty. This never blocks.
     fn send(&mut self, calls: &mut Vec<PlayCall>);
 
-    /// Waits for some items. A cancelled call loses nothing.
+    /// Waits for one or more items. It is cancel-safe.
     async fn receive(&mut self, items: &mut Vec<PlayItem>) -> Result<()>;
 }
 
@@ -58,11 +59,14 @@ impl PlayStream {
     pub async fn open(connection: Connection) -> Result<Self> {
         let (requests, mut queue) = mpsc::unbounded_channel();
         let outgoing = stream::poll_fn(move |context| queue.poll_recv(context));
-        Ok(Self { requests, responses: begin(connection, PLAY, outgoing).await.map_err(failure)? })
+        Ok(Self {
+            requests,
+            responses: call_streaming(connection, PLAY, outgoing).await.map_err(failure)?,
+        })
     }
 }
 
-impl Wire for PlayStream {
+impl CallTransport for PlayStream {
     fn send(&mut self, calls: &mut Vec<PlayCall>) {
         while !calls.is_empty() {
             let calls = calls.drain(..calls.len().min(CALLS_PER_MESSAGE)).collect();
@@ -78,51 +82,53 @@ impl Wire for PlayStream {
     }
 }
 
-/// One table's calls, each on the connection of the watcher that makes it.
-pub struct SingleCalls {
+/// Sends one slot's calls as separate gRPC calls, each on its watcher's connection.
+pub struct UnaryCalls {
     connections: Vec<Connection>,
-    under_way: SelectAll<LocalBoxStream<'static, Result<PlayItem, Status>>>,
+    in_flight: SelectAll<LocalBoxStream<'static, Result<PlayItem, Status>>>,
 }
 
-impl SingleCalls {
+impl UnaryCalls {
     pub fn new(connections: Vec<Connection>) -> Self {
-        Self { connections, under_way: SelectAll::new() }
+        Self { connections, in_flight: SelectAll::new() }
     }
 }
 
-impl Wire for SingleCalls {
+impl CallTransport for UnaryCalls {
     fn send(&mut self, calls: &mut Vec<PlayCall>) {
         for PlayCall { tag, call } in calls.drain(..) {
             let connection = self.connections[Tag::from(tag).watcher].clone();
             let tagged = move |item| PlayItem { tag, item: Some(item) };
-            self.under_way.push(match call {
-                Some(Call::Create(request)) => ask(connection, CREATE, request)
+            self.in_flight.push(match call {
+                Some(Call::Create(request)) => call_unary(connection, CREATE, request)
                     .map_ok(move |reply| tagged(Item::Created(reply)))
                     .into_stream()
                     .boxed_local(),
-                Some(Call::Move(request)) => ask(connection, MOVE, request)
+                Some(Call::Move(request)) => call_unary(connection, MOVE, request)
                     .map_ok(move |reply| tagged(Item::Moved(reply)))
                     .into_stream()
                     .boxed_local(),
-                Some(Call::Watch(request)) => begin(connection, WATCH, stream::iter([request]))
-                    .map_ok(|steps| steps.map_ok(Item::Watched))
-                    .try_flatten_stream()
-                    .chain(stream::iter([Ok(Item::WatchEnded(WatchEnded {}))]))
-                    .map_ok(tagged)
-                    .boxed_local(),
+                Some(Call::Watch(request)) => {
+                    call_streaming(connection, WATCH, stream::iter([request]))
+                        .map_ok(|steps| steps.map_ok(Item::Watched))
+                        .try_flatten_stream()
+                        .chain(stream::iter([Ok(Item::WatchEnded(WatchEnded {}))]))
+                        .map_ok(tagged)
+                        .boxed_local()
+                }
                 Some(Call::Unwatch(_)) | None => continue,
             });
         }
     }
 
     async fn receive(&mut self, items: &mut Vec<PlayItem>) -> Result<()> {
-        let Some(item) = self.under_way.next().await else { return std::future::pending().await };
+        let Some(item) = self.in_flight.next().await else { return std::future::pending().await };
         items.push(item.map_err(failure)?);
         Ok(())
     }
 }
 
-async fn ask<Reply: Message + Default + 'static>(
+async fn call_unary<Reply: Message + Default + 'static>(
     mut connection: Connection,
     method: &'static str,
     request: impl Message + 'static,
@@ -131,7 +137,7 @@ async fn ask<Reply: Message + Default + 'static>(
     Ok(connection.unary(Request::new(request), path, Codec::default()).await?.into_inner())
 }
 
-async fn begin<Reply: Message + Default + 'static>(
+async fn call_streaming<Reply: Message + Default + 'static>(
     mut connection: Connection,
     method: &'static str,
     requests: impl Stream<Item: Message + 'static> + Send + 'static,

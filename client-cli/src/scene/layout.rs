@@ -1,4 +1,4 @@
-//! Where the pieces and dice of a cell lie.
+//! Lays out the pieces and dice within a cell.
 
 use parlor_proto::v1::{Cell, Form, Piece, Scene, Stacking};
 use unicode_width::UnicodeWidthStr;
@@ -6,17 +6,19 @@ use unicode_width::UnicodeWidthStr;
 use super::{Area, Rgb};
 
 /// A stack has room for at least this many before it shows a count.
-const LEAST_STACK: f32 = 5.0;
-const MOST_ITEMS: usize = 64;
+const MIN_STACK: f32 = 5.0;
+const MAX_ITEMS: usize = 64;
 
+/// One thing to draw in a cell: a piece, a die, or the marker of a piece that has left.
 pub struct Item {
     pub area: Area,
     pub kind: Kind,
     pub colour: Rgb,
     /// A piece's mark or count, or a die's face.
     pub text: String,
-    /// Whether the text only tells sides apart, and is not needed for that.
-    pub is_plain: bool,
+    /// Whether the text can be left out, because it only marks the side and that is clear without
+    /// it.
+    pub can_omit_text: bool,
     pub is_changed: bool,
 }
 
@@ -27,8 +29,8 @@ pub enum Kind {
         face: u32,
         is_spent: bool,
     },
-    /// Where a piece has just left.
-    Ghost,
+    /// Marks the place that a piece has just left.
+    Vacated,
 }
 
 /// The pips of a face, as columns and rows from -1 to 1. A face above 6 has none.
@@ -39,13 +41,13 @@ pub fn pips(face: u32) -> impl Iterator<Item = (f32, f32)> {
     pairs.chain((count % 2 == 1).then_some((0.0, 0.0)))
 }
 
-pub struct Arranger<'a> {
+pub struct ItemLayout<'a> {
     pub scene: &'a Scene,
-    /// Whether items must keep to whole characters.
+    /// Whether items must be aligned to whole characters.
     pub snaps: bool,
 }
 
-impl Arranger<'_> {
+impl ItemLayout<'_> {
     pub fn items(&self, cell: &Cell, area: Area) -> Vec<Item> {
         match cell.stacking() {
             Stacking::Unspecified => self.heap(cell, area),
@@ -53,21 +55,23 @@ impl Arranger<'_> {
         }
     }
 
-    /// What stands for the cell when it is pointed at: the top of a stack, or else all of it.
-    pub fn spot(&self, cell: &Cell, area: Area) -> Area {
+    /// The area to highlight when the cursor is on the cell: the top of a stack, or else the whole
+    /// cell.
+    pub fn highlight_area(&self, cell: &Cell, area: Area) -> Area {
         match cell.stacking() {
             Stacking::Unspecified => area,
             _ => self.slot(cell, area, total(cell).min(self.capacity(area)).saturating_sub(1)),
         }
     }
 
+    /// The height of one piece in a stack.
     fn step(&self, area: Area) -> f32 {
-        let step = (area.width / 2.0).min(area.height / LEAST_STACK);
+        let step = (area.width / 2.0).min(area.height / MIN_STACK);
         if self.snaps { step.floor().max(1.0) } else { step }
     }
 
     fn capacity(&self, area: Area) -> usize {
-        ((area.height / self.step(area) + 0.01) as usize).clamp(1, MOST_ITEMS)
+        ((area.height / self.step(area) + 0.01) as usize).clamp(1, MAX_ITEMS)
     }
 
     fn slot(&self, cell: &Cell, area: Area, nth: usize) -> Area {
@@ -91,14 +95,15 @@ impl Arranger<'_> {
             })
             .collect();
         if let Some(top) = items.last_mut().filter(|_| total > capacity) {
-            (top.text, top.is_plain) = (total.to_string(), false);
+            (top.text, top.can_omit_text) = (total.to_string(), false);
         }
         let gone = cell.pieces.iter().map(|piece| piece.change).min().filter(|_| change <= 0);
-        let ghosts = (shown..capacity).take(gone.unwrap_or(0).unsigned_abs() as usize);
-        items.extend(ghosts.map(|nth| ghost(self.slot(cell, area, nth))));
+        let vacated_slots = (shown..capacity).take(gone.unwrap_or(0).unsigned_abs() as usize);
+        items.extend(vacated_slots.map(|nth| vacated(self.slot(cell, area, nth))));
         items
     }
 
+    /// Lays out a cell that shows each kind of piece once, with its count.
     fn heap(&self, cell: &Cell, area: Area) -> Vec<Item> {
         let pieces = cell.pieces.iter().filter(|piece| piece.count > 0);
         let dice = cell.dice.iter().map(|die| Item {
@@ -106,22 +111,22 @@ impl Arranger<'_> {
             kind: Kind::Die { face: die.face, is_spent: die.spent },
             colour: self.side(die.seat).0,
             text: if die.face == 0 { "?".into() } else { die.face.to_string() },
-            is_plain: false,
+            can_omit_text: false,
             is_changed: false,
         });
         let pieces = pieces.map(|piece| self.piece(piece, piece.count, area));
-        let mut items: Vec<Item> = pieces.chain(dice).take(MOST_ITEMS).collect();
+        let mut items: Vec<Item> = pieces.chain(dice).take(MAX_ITEMS).collect();
         if items.is_empty() {
-            return Vec::from_iter(cell.changed.then(|| ghost(area)));
+            return Vec::from_iter(cell.changed.then(|| vacated(area)));
         }
-        // Dice lie in one row, and so do pieces that each get room for a disc and its count.
-        let is_roomy = area.width / items.len() as f32 >= 5.0;
+        // Dice go in one row. So do pieces, if each then has room for a disc and its count.
+        let has_room = area.width / items.len() as f32 >= 5.0;
         let rows =
-            if is_roomy || !cell.dice.is_empty() { 1 } else { area.height.max(1.0) as usize };
+            if has_room || !cell.dice.is_empty() { 1 } else { area.height.max(1.0) as usize };
         let per_row = items.len().div_ceil(rows);
         let height = area.height / items.len().div_ceil(per_row) as f32;
         for (row, items) in items.chunks_mut(per_row).enumerate() {
-            let weight = |item: &Item| if is_roomy { 1.0 } else { item.text.width() as f32 + 1.0 };
+            let weight = |item: &Item| if has_room { 1.0 } else { item.text.width() as f32 + 1.0 };
             let (mut x, all) = (area.x, items.iter().map(weight).sum::<f32>());
             for item in items {
                 let width = area.width * weight(item) / all;
@@ -136,14 +141,14 @@ impl Arranger<'_> {
     fn piece(&self, piece: &Piece, count: u32, area: Area) -> Item {
         let (colour, mark) = self.side(piece.seat);
         let name = if piece.text.is_empty() { mark } else { &piece.text };
-        let is_told_apart =
+        let is_distinct =
             self.scene.sides.len() == 1 || matches!(piece.form(), Form::Ring | Form::Cross);
         Item {
             area,
             kind: Kind::Piece(piece.form()),
             colour,
             text: if count > 1 { format!("{count}{name}") } else { name.into() },
-            is_plain: is_told_apart && count == 1 && piece.text.is_empty(),
+            can_omit_text: is_distinct && count == 1 && piece.text.is_empty(),
             is_changed: piece.change != 0,
         }
     }
@@ -158,7 +163,7 @@ fn total(cell: &Cell) -> usize {
     cell.pieces.iter().map(|piece| piece.count as usize).sum()
 }
 
-fn ghost(area: Area) -> Item {
-    let (kind, colour, text) = (Kind::Ghost, Rgb::CHANGED, String::new());
-    Item { area, kind, colour, text, is_plain: false, is_changed: true }
+fn vacated(area: Area) -> Item {
+    let (kind, colour, text) = (Kind::Vacated, Rgb::CHANGED, String::new());
+    Item { area, kind, colour, text, can_omit_text: false, is_changed: true }
 }

@@ -1,4 +1,5 @@
-//! Beside the board: the players with their scores and clocks, offers, a hint and the history.
+//! Draws the side panel: the players with their scores and clocks, any offer or hint, and the
+//! history.
 
 use parlor_proto::v1::{Seat, SuggestMoveResponse, Verdict};
 use ratatui::Frame;
@@ -8,25 +9,25 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::Paragraph;
 use unicode_width::UnicodeWidthStr;
 
-use super::TableScreen;
+use super::SessionScreen;
 use crate::output::text::inline;
 use crate::remote::{has_ended, to_move};
 use crate::scene::Rgb;
-use crate::screen::look::Look;
-use crate::screen::wrap::{cut, wrap};
+use crate::screen::capabilities::Capabilities;
+use crate::screen::wrap::{truncate, wrap};
 
 const HINTS_SHOWN: usize = 3;
 
-impl TableScreen {
-    pub(super) fn draw_panel(&self, frame: &mut Frame, area: Rect, look: Look) {
+impl SessionScreen {
+    pub(super) fn draw_panel(&self, frame: &mut Frame, area: Rect, capabilities: Capabilities) {
         let (width, session) = (usize::from(area.width), self.shown());
         let mut lines = Vec::new();
         for (number, seat) in (0..).zip(&session.seats) {
-            lines.extend(self.player(number, seat, width, look));
+            lines.extend(self.player(number, seat, width, capabilities));
         }
         let mut section = |title: &str, text: String, style: Style| {
             if !text.is_empty() {
-                lines.push(rule(title, width));
+                lines.push(section_heading(title, width));
                 lines.extend(wrap(&text, width).into_iter().map(|line| Line::styled(line, style)));
             }
         };
@@ -34,39 +35,49 @@ impl TableScreen {
             section("Result", self.narrator().status(), Style::new().bold());
         }
         section("Offer", self.narrator().open_offer(), Style::new().bold().magenta());
-        let hint = self.hint.as_ref().filter(|_| self.is_live());
-        section("Hint", hint.map(|hint| advice(hint, width)).unwrap_or_default(), Style::new());
-        lines.push(rule("History", width));
+        let hint = self.hint.as_ref().filter(|_| self.shows_present());
+        section("Hint", hint.map(|hint| hint_text(hint, width)).unwrap_or_default(), Style::new());
+        lines.push(section_heading("History", width));
         let room = usize::from(area.height).saturating_sub(lines.len());
-        lines.extend(self.history_lines(width, room, look));
+        lines.extend(self.history_lines(width, room, capabilities));
         frame.render_widget(Paragraph::new(lines), area);
     }
 
-    /// A seat's mark on its colour, as its pieces look.
-    fn badge(&self, seat: u32, look: Look) -> Span<'static> {
+    /// Draws a seat's mark on its colour, to match its pieces.
+    fn badge(&self, seat: u32, capabilities: Capabilities) -> Span<'static> {
         let scene = self.shown().view.as_ref().and_then(|view| view.scene.as_ref());
         let side = scene.and_then(|scene| scene.sides.iter().find(|side| side.seat == Some(seat)));
         let mark = side.map_or(seat.to_string(), |side| inline(&side.mark));
-        match side.map(|side| Rgb::of(side.color)).zip(look.depth) {
+        match side.map(|side| Rgb::of(side.color)).zip(capabilities.depth) {
             Some((colour, depth)) => {
                 let style = Style::new().bg(colour.for_terminal(depth));
-                Span::styled(format!(" {mark} "), style.fg(colour.ink().for_terminal(depth)).bold())
+                Span::styled(
+                    format!(" {mark} "),
+                    style.fg(colour.text_colour().for_terminal(depth)).bold(),
+                )
             }
             None => Span::from(format!(" {mark} ")).bold(),
         }
     }
 
-    fn player(&self, number: u32, seat: &Seat, width: usize, look: Look) -> Vec<Line<'static>> {
+    fn player(
+        &self,
+        number: u32,
+        seat: &Seat,
+        width: usize,
+        capabilities: Capabilities,
+    ) -> Vec<Line<'static>> {
         let (session, narrator) = (self.shown(), self.narrator());
         let is_to_move = to_move(session).contains(&number);
         let style = if is_to_move { Style::new().bold() } else { Style::new() };
-        let name = cut(&narrator.player(number), width.saturating_sub(5));
+        let name = truncate(&narrator.player(number), width.saturating_sub(5));
         let pointer = Span::from(if is_to_move { "▸" } else { " " });
-        let head = [pointer, self.badge(number, look), Span::styled(format!(" {name}"), style)];
+        let head =
+            [pointer, self.badge(number, capabilities), Span::styled(format!(" {name}"), style)];
         let mut lines = vec![Line::from(Vec::from(head))];
 
         let score = session.r#match.map(|_| format!("score {}", seat.score));
-        let clock = narrator.clock_faces(number, self.is_live()).map(|faces| match faces {
+        let clock = narrator.clock_texts(number, self.shows_present()).map(|faces| match faces {
             (bank, None) => bank,
             (bank, Some(for_move)) => format!("{bank} ({for_move})"),
         });
@@ -78,13 +89,18 @@ impl TableScreen {
         lines
     }
 
-    /// The latest entries that fit, or those up to the one that is being looked at.
-    fn history_lines(&self, width: usize, room: usize, look: Look) -> Vec<Line<'static>> {
-        let (entries, place) = (self.history.entries(), self.history.place());
+    /// The latest entries that fit, ending with the one that is being viewed.
+    fn history_lines(
+        &self,
+        width: usize,
+        room: usize,
+        capabilities: Capabilities,
+    ) -> Vec<Line<'static>> {
+        let (entries, position) = (self.history.entries(), self.history.viewed_index());
         let mut lines = Vec::new();
-        for (index, entry) in entries.iter().enumerate().take(place + 1).rev().take(room) {
+        for (index, entry) in entries.iter().enumerate().take(position + 1).rev().take(room) {
             let style = match entry.seat {
-                _ if index == place && !self.is_live() => Style::new().reversed(),
+                _ if index == position && !self.shows_present() => Style::new().reversed(),
                 Some(_) => Style::new(),
                 None => Style::new().dim(),
             };
@@ -93,7 +109,7 @@ impl TableScreen {
             let parts = wrap(&entry.text, width.saturating_sub(indent)).into_iter().enumerate();
             lines.extend(parts.rev().map(|(nth, text)| match entry.seat.filter(|_| nth == 0) {
                 Some(seat) => {
-                    let badge = self.badge(seat, look);
+                    let badge = self.badge(seat, capabilities);
                     Line::from(vec![" ".into(), badge, " ".into(), Span::styled(text, style)])
                 }
                 None => Line::from(vec![" ".repeat(indent).into(), Span::styled(text, style)]),
@@ -103,14 +119,14 @@ impl TableScreen {
     }
 }
 
-fn rule(title: &str, width: usize) -> Line<'static> {
+fn section_heading(title: &str, width: usize) -> Line<'static> {
     Line::from(format!("─ {title} {}", "─".repeat(width))).dim()
 }
 
-fn advice(hint: &SuggestMoveResponse, width: usize) -> String {
+fn hint_text(hint: &SuggestMoveResponse, width: usize) -> String {
     let room = width.saturating_sub(6);
     let moves = (hint.alternatives.iter().take(HINTS_SHOWN))
-        .map(|ranked| format!("{:room$} {:+.2}\n", cut(&ranked.r#move, room), ranked.value));
+        .map(|ranked| format!("{:room$} {:+.2}\n", truncate(&ranked.r#move, room), ranked.value));
     let verdict = match hint.verdict() {
         Verdict::Won => "The first wins by force.",
         Verdict::Lost => "Every move loses.",

@@ -1,0 +1,234 @@
+//! Tracks one session for the seats that are played here, and sends their actions.
+
+use parlor_proto::v1::{Event, Game, OfferKind, Session, SubmitMoveRequest, SuggestMoveResponse};
+
+use crate::dice::{self, Verdict};
+use crate::failure::{Failure, Result};
+use crate::home::{Home, SavedSession, SentMove};
+use crate::remote::{
+    Client, Feed, Invite, Step, has_ended, new_request_id, require_session, seat_to_answer,
+    takeback_seat, to_move,
+};
+
+/// The only legal move of a seat that can do nothing. It is played without asking the player.
+pub const PASS: &str = "pass";
+
+/// A session that is being played from this process.
+pub struct LiveSession {
+    client: Client,
+    home: Home,
+    saved: SavedSession,
+    seats: Vec<u32>,
+    game: Game,
+    feed: Feed,
+    /// The session as of the last event that `next` returned. Before the first, it may be newer.
+    session: Session,
+    /// The version of the last event that `next` returned.
+    seen_version: u64,
+    /// The latest version that any reply has shown.
+    latest_version: u64,
+    /// The events that `next` returned. The dice check compares them with the export at the end.
+    shown_events: Vec<Event>,
+}
+
+/// What the front end should do next.
+pub enum Phase {
+    /// More events are on their way, so what is shown is out of date.
+    CatchingUp,
+    /// It is another player's turn, or play has not begun.
+    Waiting,
+    OurTurn(Box<Turn>),
+    /// An offer is waiting for this seat's answer. If it is also our turn, moving cancels the
+    /// offer.
+    OfferToAnswer {
+        seat: u32,
+        turn: Option<Box<Turn>>,
+    },
+    Ended,
+}
+
+/// A turn of one of our seats.
+pub struct Turn {
+    pub seat: u32,
+    /// The session as that seat sees it.
+    pub session: Session,
+}
+
+impl LiveSession {
+    /// Starts tracking `session`. `next` will return the events after `seen_version`.
+    pub async fn open(
+        client: Client,
+        home: Home,
+        saved: SavedSession,
+        seats: Vec<u32>,
+        session: Session,
+        seen_version: u64,
+    ) -> Result<Self> {
+        let first = seats.first().ok_or_else(|| Failure::no_token("you hold no seat here"))?;
+        let game = client.game_of(&session).await?;
+        let feed = Feed::open(client.clone(), &saved.id, saved.token(*first)?, Some(seen_version));
+        let (latest_version, shown_events) = (session.version, Vec::new());
+        Ok(Self {
+            client,
+            home,
+            saved,
+            seats,
+            game,
+            feed,
+            session,
+            seen_version,
+            latest_version,
+            shown_events,
+        })
+    }
+
+    pub fn game(&self) -> &Game {
+        &self.game
+    }
+
+    pub fn session(&self) -> &Session {
+        &self.session
+    }
+
+    pub fn seats(&self) -> &[u32] {
+        &self.seats
+    }
+
+    pub fn invite(&self) -> Option<Invite> {
+        let is_open = !has_ended(&self.session) && self.session.seats.iter().any(|seat| seat.open);
+        self.saved.invite(self.client.address()).filter(|_| is_open)
+    }
+
+    /// The command line that resumes this session with these seats.
+    pub fn resume_command(&self) -> String {
+        let mut command = format!("parlor resume {}", self.saved.id);
+        if self.seats.len() < self.session.seats.iter().filter(|seat| seat.bot.is_empty()).count() {
+            command.extend(self.seats.iter().map(|seat| format!(" --seat {seat}")));
+        }
+        if *self.client.address() != self.saved.server {
+            command += &format!(" --server {}", self.client.address());
+        }
+        command
+    }
+
+    /// Returns the client, token and last version with which to fetch the events that came before
+    /// those that `next` returns.
+    pub fn history_request(&self) -> Result<(&Client, &str, u64)> {
+        Ok((&self.client, self.saved.token(self.seats[0])?, self.seen_version))
+    }
+
+    /// Waits for the next event. It is cancel-safe.
+    pub async fn next(&mut self) -> Result<Step> {
+        let step = self.feed.next().await?;
+        let step = step.ok_or_else(|| Failure::bad_reply("goes on past the session's end"))?;
+        self.seen_version = step.session.version;
+        self.session = step.session.clone();
+        self.shown_events.extend(step.event.clone());
+        Ok(step)
+    }
+
+    pub async fn phase(&mut self) -> Result<Phase> {
+        if self.seen_version < self.latest_version {
+            return Ok(Phase::CatchingUp);
+        }
+        if has_ended(&self.session) {
+            self.home.update(&self.saved, |saved| saved.ended = true)?;
+            return Ok(Phase::Ended);
+        }
+        let turn = self.turn().await?;
+        Ok(match (seat_to_answer(&self.session, &self.seats), turn) {
+            _ if self.seen_version < self.latest_version => Phase::CatchingUp,
+            (Some(seat), turn) => Phase::OfferToAnswer { seat, turn },
+            (None, Some(turn)) => Phase::OurTurn(turn),
+            (None, None) => Phase::Waiting,
+        })
+    }
+
+    async fn turn(&mut self) -> Result<Option<Box<Turn>>> {
+        let movers = to_move(&self.session);
+        let Some(&seat) = self.seats.iter().find(|seat| movers.contains(seat)) else {
+            return Ok(None);
+        };
+        // Fetch the session afresh, because the feed has only the first seat's view and may not
+        // have delivered all of an action's events yet.
+        let session = self.client.session(&self.saved.id, self.saved.token(seat)?).await?;
+        self.latest_version = session.version;
+        Ok(Some(Box::new(Turn { seat, session })))
+    }
+
+    /// Fetches the session with its scene as it is after these picks.
+    pub async fn fetch_after_picks(&self, turn: &Turn, picks: Vec<String>) -> Result<Session> {
+        self.client.session_after(&self.saved.id, self.saved.token(turn.seat)?, picks).await
+    }
+
+    pub async fn play(&mut self, turn: &Turn, text: &str) -> Result<()> {
+        let sent = SentMove::new(&turn.session, turn.seat);
+        let id = new_request_id();
+        self.latest_version =
+            send_move(&self.client, &self.home, &self.saved, sent, text, id).await?.version;
+        Ok(())
+    }
+
+    pub async fn hint(&self, seat: u32) -> Result<SuggestMoveResponse> {
+        self.client.hint(&self.saved.id, self.saved.token(seat)?, None).await
+    }
+
+    pub async fn resign(&mut self, seat: u32, whole_match: bool) -> Result<()> {
+        let token = self.saved.token(seat)?;
+        self.latest_version =
+            self.client.resign_game_or_match(&self.session, token, whole_match).await?.version;
+        Ok(())
+    }
+
+    pub async fn offer(&mut self, mut seat: u32, kind: OfferKind, value: &str) -> Result<()> {
+        if kind == OfferKind::Takeback {
+            seat = takeback_seat(&self.session, &self.seats, seat);
+        }
+        let token = self.saved.token(seat)?;
+        self.latest_version = self.client.propose(&self.session, token, kind, value).await?.version;
+        Ok(())
+    }
+
+    /// Answers the offer that the player has been shown, and never a later one.
+    pub async fn answer(&mut self, seat: u32, accept: bool) -> Result<()> {
+        let offer = self.session.offer.as_ref().ok_or_else(Failure::no_offer)?.version;
+        let token = self.saved.token(seat)?;
+        self.latest_version =
+            self.client.answer(&self.saved.id, token, offer, accept).await?.version;
+        Ok(())
+    }
+
+    /// Checks the dice of an ended session. Returns `None` if it used no chance.
+    pub async fn check_dice(&self) -> Result<Option<Verdict>> {
+        // Reload the file, because entropy is saved as it is sent and `self.saved` may lack it.
+        let saved = self.home.load(&self.saved.id)?;
+        let token = self.saved.token(self.seats[0])?;
+        Ok(dice::check(&self.client, token, saved.as_ref(), &self.session, &self.shown_events)
+            .await)
+    }
+}
+
+/// Sends a move. Any entropy is saved, along with the dice commitment, before it is sent.
+pub async fn send_move(
+    client: &Client,
+    home: &Home,
+    saved: &SavedSession,
+    sent: SentMove,
+    text: &str,
+    request_id: String,
+) -> Result<Session> {
+    let mut request = SubmitMoveRequest {
+        session_id: saved.id.clone(),
+        seat_token: saved.token(sent.seat)?.to_owned(),
+        r#move: text.to_owned(),
+        expected_version: Some(sent.expected_version),
+        request_id,
+        entropy: Vec::new(),
+        include_text: true,
+        include_scene: false,
+    };
+    if sent.with_entropy {
+        request.entropy = home.update(saved, |saved| saved.entropy(sent.seat))?;
+    }
+    require_session(client.submit_move(request).await?.session)
+}
