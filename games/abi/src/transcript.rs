@@ -8,9 +8,9 @@ use crate::MAX_SEATS;
 /// A game or a match, as the steps that the engine plays.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Transcript {
-    /// `None` stands for the newest.
+    /// The version of the rules, or `None` for the newest.
     pub rules_version: Option<u32>,
-    /// One for each seat. A name may be empty.
+    /// The players' names, one for each seat. A name may be empty.
     pub names: Vec<String>,
     /// `None` for a single game.
     pub format: Option<MatchFormat>,
@@ -20,7 +20,7 @@ pub struct Transcript {
     pub position: String,
     /// In the order of play.
     pub games: Vec<TranscriptGame>,
-    /// What is odd about the file, for the person who imports it.
+    /// Warnings about the file, for the person who imports it.
     pub warnings: Vec<String>,
 }
 
@@ -40,7 +40,7 @@ pub enum MatchFormat {
 pub struct TranscriptGame {
     /// Every chance outcome and move, forced ones too.
     pub steps: Vec<TranscriptStep>,
-    /// Only the last game may lack one, and is then unfinished.
+    /// How the game ended. Only the last game may have no result, and is then unfinished.
     pub result: Option<TranscriptResult>,
 }
 
@@ -60,7 +60,7 @@ pub struct TranscriptStep {
 pub struct TranscriptResult {
     /// The seats that won.
     pub winners: Vec<usize>,
-    /// By seat.
+    /// Each seat's points.
     pub points: Vec<i32>,
     /// A few words, such as "resignation".
     pub reason: String,
@@ -113,10 +113,10 @@ impl FromStr for Transcript {
 }
 
 /// A value, or what is wrong with the line.
-type Reading<T> = Result<T, &'static str>;
+type LineResult<T> = Result<T, &'static str>;
 
 impl Transcript {
-    fn read(&mut self, line: &str) -> Reading<()> {
+    fn read(&mut self, line: &str) -> LineResult<()> {
         if line.contains(char::is_control) {
             return Err("holds a control character");
         }
@@ -143,7 +143,7 @@ impl Transcript {
         Ok(())
     }
 
-    fn begin_game(&mut self) -> Reading<()> {
+    fn begin_game(&mut self) -> LineResult<()> {
         match self.games.last() {
             Some(game) if game.result.is_none() => return Err("follows a game with no result"),
             Some(_) if self.format.is_none() => return Err("begins a second game with no match"),
@@ -152,16 +152,16 @@ impl Transcript {
         Ok(())
     }
 
-    fn add_step(&mut self, line: &str, seat: Option<usize>, text: &str) -> Reading<()> {
+    fn add_step(&mut self, line: &str, seat: Option<usize>, text: &str) -> LineResult<()> {
         let step = TranscriptStep { line: number(line)?, seat, text: text.into() };
         self.open_game()?.steps.push(step);
         Ok(())
     }
 
-    fn end_game(&mut self, winners: &str, rest: &str) -> Reading<()> {
+    fn end_game(&mut self, winners: &str, rest: &str) -> LineResult<()> {
         let (points, reason) = first_word(rest);
         let winners = read_list(winners)?.into_iter().map(|seat| self.seat(seat));
-        let (winners, points) = (winners.collect::<Reading<_>>()?, read_list(points)?);
+        let (winners, points) = (winners.collect::<LineResult<_>>()?, read_list(points)?);
         if points.len() != self.names.len() {
             return Err("needs points for each seat");
         }
@@ -170,16 +170,16 @@ impl Transcript {
         Ok(())
     }
 
-    fn open_game(&mut self) -> Reading<&mut TranscriptGame> {
+    fn open_game(&mut self) -> LineResult<&mut TranscriptGame> {
         self.games.last_mut().filter(|game| game.result.is_none()).ok_or("stands outside a game")
     }
 
-    fn seat(&self, seat: usize) -> Reading<usize> {
+    fn seat(&self, seat: usize) -> LineResult<usize> {
         if seat < self.names.len() { Ok(seat) } else { Err("names a seat that is not there") }
     }
 }
 
-fn match_format(name: &str, target: u32) -> Reading<MatchFormat> {
+fn match_format(name: &str, target: u32) -> LineResult<MatchFormat> {
     match name {
         "best_of" => Ok(MatchFormat::BestOf(target)),
         "points" => Ok(MatchFormat::Points(target)),
@@ -192,11 +192,11 @@ fn first_word(text: &str) -> (&str, &str) {
     text.split_once(' ').unwrap_or((text, ""))
 }
 
-fn number<T: FromStr>(text: &str) -> Reading<T> {
+fn number<T: FromStr>(text: &str) -> LineResult<T> {
     text.parse().map_err(|_| "lacks a number")
 }
 
-fn read_list<T: FromStr>(text: &str) -> Reading<Vec<T>> {
+fn read_list<T: FromStr>(text: &str) -> LineResult<Vec<T>> {
     if text == "-" { Ok(Vec::new()) } else { text.split(',').map(number).collect() }
 }
 

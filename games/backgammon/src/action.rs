@@ -1,4 +1,4 @@
-//! What a player can do, and its code.
+//! A player's actions, and the numeric codes by which the engine refers to them.
 
 use crate::play::Play;
 
@@ -19,7 +19,7 @@ pub enum Action {
     Beaver,
 }
 
-/// The codes of plays lie below this.
+/// The first code of a cube decision or a roll. All checker plays have lower codes.
 const DECISION: u64 = 1 << 32;
 
 impl From<Action> for u64 {

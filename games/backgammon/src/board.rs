@@ -87,7 +87,8 @@ impl Board {
     /// The starting position.
     pub const START: Self = Self { mover: Side::START, opponent: Side::START };
 
-    /// Takes each side's counts from its 1-point to the bar, and says why if they cannot be.
+    /// Builds a board from each side's counts, from its 1-point to the bar. An error says why the
+    /// position is impossible.
     pub(crate) fn from_counts(mover: [u8; 25], opponent: [u8; 25]) -> Result<Self, String> {
         let board = Self {
             mover: complete(mover, "the side on roll")?,
@@ -133,6 +134,7 @@ impl Board {
     }
 }
 
+/// Builds a side from the checkers in play. The rest count as borne off.
 fn complete(in_play: [u8; 25], name: &str) -> Result<Side, String> {
     let total: u32 = in_play.iter().copied().map(u32::from).sum();
     if total > CHECKERS.into() {

@@ -55,7 +55,7 @@ impl fmt::Display for Dice {
     }
 }
 
-/// A kind of throw. Its outcomes count through the pairs of faces in ascending order.
+/// A kind of throw. Its outcomes number the pairs of faces in ascending order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Throw {
     /// One die for each seat. Leaving out the ties is the same as throwing them again.

@@ -1,18 +1,18 @@
-//! The course of a game: whose turn it is, the cube, and the result.
+//! The flow of one game: whose turn it is, the cube, and the result.
 
 use parlor_sdk::{Concession, Outcome, Refusal, Result, Seat, TranscriptResult, Turn};
 
 use crate::action::Action;
 use crate::board::{BAR, Board, Margin, OFF, Side, opposite};
 use crate::dice::{Dice, Throw};
-use crate::fault::Fault;
+use crate::illegal_play::IllegalPlay;
 use crate::play::Play;
 use crate::stakes::{Cube, Rules, Score};
 
 /// One game of backgammon.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Backgammon {
-    /// Seen by the seat on roll.
+    /// The board as the seat on roll sees it.
     pub(crate) board: Board,
     pub(crate) on_roll: Seat,
     pub(crate) phase: Phase,
@@ -21,13 +21,18 @@ pub struct Backgammon {
     pub(crate) score: Score,
 }
 
+/// What happens next in a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
+    /// Each seat throws one die, to decide who starts.
     Opening,
+    /// The seat on roll must choose between rolling and doubling.
     RollOrDouble,
     /// The seat on roll has doubled, and the other must answer.
     Doubled,
+    /// The dice are about to be thrown.
     Rolling,
+    /// The seat on roll must play these dice.
     Moving(Dice),
     Over(Ending),
 }
@@ -117,7 +122,7 @@ impl Backgammon {
                 Some(why) => return Err(Refusal::illegal(why)),
                 None => self.take_cube(4),
             },
-            _ => return Err(self.out_of_place(action)),
+            _ => return Err(self.wrong_phase(action)),
         }
         Ok(())
     }
@@ -135,9 +140,10 @@ impl Backgammon {
         if self.why_no_double().is_none() { Phase::RollOrDouble } else { Phase::Rolling }
     }
 
-    /// Ends the game as if the other seat had borne off now. But the back checkers make it a
-    /// backgammon only once bearing off has begun, and a seat that could drop pays no more.
-    pub(crate) fn give_up(&mut self, loser: Seat) {
+    /// Ends the game by forfeit, scored as if the other seat had borne off now. There are two
+    /// exceptions. It counts as a backgammon only if the winner has begun to bear off, and a seat
+    /// that could drop a double loses only a single game.
+    pub(crate) fn forfeit_by(&mut self, loser: Seat) {
         let winner = Seat::from(loser == 0);
         let most = match self.phase {
             Phase::Over(_) => return,
@@ -163,7 +169,7 @@ impl Backgammon {
         Win { winner, points: self.worth(margin), reason: reasons[margin as usize - 1] }
     }
 
-    /// Every margin up to the worst that the seat could still lose by at this stake.
+    /// Lists what the seat may concede: every margin up to the worst that it could still lose by.
     pub(crate) fn ways_to_concede(&self, loser: Seat) -> Vec<Concession> {
         let worst = match (self.phase, self.margin(Seat::from(loser == 0))) {
             (Phase::Over(_), _) => return Vec::new(),
@@ -195,8 +201,8 @@ impl Backgammon {
     }
 
     fn play(&mut self, dice: Dice, play: Play) -> Result<()> {
-        if self.board.judge(dice, play)? != play {
-            return Err(Fault::NoSuchPlay.into());
+        if self.board.check_play(dice, play)? != play {
+            return Err(IllegalPlay::NoSuchPlay.into());
         }
         (self.board, self.on_roll) = (self.board.after_unchecked(play), 1 - self.on_roll);
         let has_won = self.board.opponent.has_finished();
@@ -235,8 +241,8 @@ impl Backgammon {
         }
     }
 
-    /// Why an action does not belong to this phase.
-    pub(crate) fn out_of_place(&self, action: Action) -> Refusal {
+    /// Explains why an action is not allowed in this phase.
+    pub(crate) fn wrong_phase(&self, action: Action) -> Refusal {
         Refusal::illegal(match (self.phase, action) {
             (Phase::Over(_), _) => "the game is over".into(),
             (Phase::Doubled, _) => "you have been doubled: take or drop".into(),

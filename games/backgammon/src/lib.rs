@@ -1,14 +1,15 @@
 //! Backgammon with the doubling cube. White is seat 0.
 //!
-//! [`Backgammon`] is the whole game. [`board`], [`dice`] and [`play`] are the checker play
-//! alone, for programs that search or train: see [`board::Board::plays`]. [`brain`] is the bot.
+//! [`Backgammon`] is the whole game. [`board`], [`dice`] and [`play`] cover only the movement of
+//! checkers, for programs that search or train: see [`board::Board::plays`]. [`bot`] is the
+//! computer player.
 
 mod action;
 pub mod board;
-pub mod brain;
+pub mod bot;
 pub mod dice;
-mod fault;
 mod game;
+mod illegal_play;
 mod legal;
 mod mat;
 mod mover;
@@ -28,7 +29,7 @@ use parlor_sdk::{
 pub use action::Action;
 pub use game::Backgammon;
 use game::Phase;
-use notation::Typed;
+use notation::ParsedMove;
 use play::Play;
 
 parlor_sdk::export_game!(Backgammon);
@@ -64,16 +65,18 @@ impl Game for Backgammon {
     fn parse_move(&self, _seat: Seat, text: &str) -> Result<Action> {
         let pass = Action::Play(Play::PASS);
         match (notation::parse(text)?, self.phase) {
-            (Typed::Decision(action), _) => Ok(action),
-            (Typed::Pass, Phase::Doubled) => Ok(Action::Drop),
-            (Typed::Pass, _) => Ok(pass),
-            (Typed::Legs { dice: Some(typed), .. }, Phase::Moving(dice)) if typed != dice => {
+            (ParsedMove::Decision(action), _) => Ok(action),
+            (ParsedMove::Pass, Phase::Doubled) => Ok(Action::Drop),
+            (ParsedMove::Pass, _) => Ok(pass),
+            (ParsedMove::Segments { dice: Some(typed), .. }, Phase::Moving(dice))
+                if typed != dice =>
+            {
                 Err(Refusal::illegal(format!("the roll is {dice}, not {typed}")))
             }
-            (Typed::Legs { legs, .. }, Phase::Moving(dice)) => {
-                notation::resolve(&self.board, dice, &legs).map(Action::Play)
+            (ParsedMove::Segments { segments, .. }, Phase::Moving(dice)) => {
+                notation::resolve(&self.board, dice, &segments).map(Action::Play)
             }
-            (Typed::Legs { .. }, _) => Err(self.out_of_place(pass)),
+            (ParsedMove::Segments { .. }, _) => Err(self.wrong_phase(pass)),
         }
     }
 
@@ -123,20 +126,20 @@ impl Game for Backgammon {
 
     fn forfeit(&self, seat: Seat) -> Option<Self> {
         let mut game = self.clone();
-        game.give_up(seat);
+        game.forfeit_by(seat);
         Some(game)
     }
 
     fn evaluate(&self, effort: Effort) -> Option<Vec<f64>> {
-        Some(brain::evaluate(self, effort).map(f64::from).into())
+        Some(bot::evaluate(self, effort).map(f64::from).into())
     }
 
     fn worth(&self, seat: Seat, _winners: Seats, points: &[i32]) -> Option<f64> {
-        (seat < NAMES.len()).then(|| brain::worth(self, seat, points).into())
+        (seat < NAMES.len()).then(|| bot::worth(self, seat, points).into())
     }
 
     fn advise(&self, seat: Seat, effort: Effort, _noise: u64) -> Option<Advice<Action>> {
-        let ranked = brain::advise(self, seat, effort).into_iter();
+        let ranked = bot::advise(self, seat, effort).into_iter();
         let moves = ranked.map(|(action, equity)| (action, equity.into())).collect();
         Some(Advice { moves, verdict: Verdict::Estimate })
     }

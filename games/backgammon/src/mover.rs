@@ -2,11 +2,12 @@
 
 use crate::board::{BAR, Board, OFF, Side};
 use crate::dice::Dice;
-use crate::fault::Fault;
+use crate::illegal_play::IllegalPlay;
 use crate::play::Step;
 
 const HOME: u32 = 0b111_1110;
 
+/// The mover's checkers, with the points that the opponent blocks or has a blot on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mover {
     counts: [u8; 26],
@@ -60,28 +61,29 @@ impl Mover {
     }
 
     /// The mover after a step, or the rule that the step breaks.
-    pub fn take(self, step: Step) -> Result<Self, Fault> {
+    pub fn take(self, step: Step) -> Result<Self, IllegalPlay> {
         if self.allows(step) {
             return Ok(self.after(step));
         }
         Err(if self.is_on_bar() && step.from != BAR {
-            Fault::MustEnter
+            IllegalPlay::MustEnter
         } else if self.occupied >> step.from & 1 == 0 {
-            Fault::NoChecker(step.from)
+            IllegalPlay::NoChecker(step.from)
         } else if step.to() != OFF {
-            Fault::Blocked(step.to())
+            IllegalPlay::Blocked(step.to())
         } else if self.occupied & !HOME != 0 {
-            Fault::NotHome(self.farthest())
+            IllegalPlay::NotHome(self.farthest())
         } else {
-            Fault::NotFarthest { step, farthest: self.farthest() }
+            IllegalPlay::NotFarthest { step, farthest: self.farthest() }
         })
     }
 
-    /// Of a legal play that starts with the smaller die, the steps that start with the larger
-    /// and leave the same board, if there are any.
+    /// Given a legal play that starts with the smaller die, finds steps that start with the larger
+    /// die and leave the same board.
     ///
-    /// Both must start from the highest point that changes, which leaves two to try.
-    pub fn twin(&self, first: Step, second: Step) -> Option<[Step; 2]> {
+    /// Both orders must start from the highest point that changes, so there are only two
+    /// candidates.
+    pub fn larger_die_first(&self, first: Step, second: Step) -> Option<[Step; 2]> {
         let one_checker = second.from == first.to();
         if !one_checker && second.from != first.from && second.to() != OFF {
             return None;
@@ -99,7 +101,8 @@ impl Mover {
     /// How many of the dice can be played.
     pub fn most_dice(&self, dice: Dice) -> usize {
         if dice.is_double() {
-            // A step never stands in the way of another, so the first that is found will do.
+            // With a double, no step prevents another, so it is enough to take the first one found
+            // each time.
             let next = |it: &Self| it.steps(dice.high(), BAR).next().map(|step| it.after(step));
             return std::iter::successors(next(self), next).take(4).count();
         }

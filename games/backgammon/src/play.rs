@@ -26,7 +26,7 @@ impl Step {
     }
 }
 
-/// Up to four steps, a byte to each, with the first in the lowest byte.
+/// Up to four steps, each in one byte, with the first in the lowest byte.
 ///
 /// A legal play takes its steps from the highest point down. Steps that can be taken in some
 /// order can always be taken in that one.

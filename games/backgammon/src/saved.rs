@@ -1,4 +1,4 @@
-//! A game's parts as the bytes that the engine keeps between calls.
+//! Saves and loads a game as the bytes that the engine keeps between calls.
 
 use parlor_sdk::{Field, Reader, Refusal, Result, Seat, Writer};
 

@@ -25,7 +25,7 @@ pub const OPTIONS: &[OptionSpec] = &[
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rules {
-    /// 1 in a game without the cube.
+    /// The highest stake. It is 1 in a game without the cube.
     pub cube_limit: u16,
     pub gammons: bool,
     pub jacoby: bool,
@@ -66,7 +66,7 @@ impl Rules {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cube {
-    /// While a double is on offer, still the old stake.
+    /// The stake. While a double is on offer, this is still the old one.
     pub value: u16,
     pub owner: Option<Seat>,
 }
@@ -74,7 +74,7 @@ pub struct Cube {
 impl Cube {
     pub const CENTRED: Self = Self { value: 1, owner: None };
 
-    /// The number on top. A cube has no face for 1.
+    /// The number that the cube shows. A real cube has no face for 1, so it shows 64 at the start.
     pub fn face(self) -> u16 {
         if self == Self::CENTRED { 64 } else { self.value }
     }
@@ -83,7 +83,7 @@ impl Cube {
 /// Where the match or the money session stood as the game began.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Score {
-    /// 0 in money play.
+    /// The match length, or 0 in money play.
     pub length: u16,
     pub points: [u16; 2],
     /// Whether this is the Crawford game.

@@ -10,7 +10,7 @@ use crate::game::{Backgammon, Phase, Win};
 
 const MARKS: [char; 2] = ['O', 'X'];
 const EDGE: &str = "+------------------+---+------------------+";
-/// How many checkers of a stack are drawn. A taller one ends in its count.
+/// How many checkers of a stack are drawn. A taller stack shows its count in the last place.
 const HEIGHT: u8 = 5;
 
 pub fn json(game: &Backgammon) -> Json {

@@ -4,37 +4,37 @@ use parlor_sdk::Seat;
 
 const NAMES: [&str; 9] = ["a1", "a2", "a3", "b1", "b2", "b3", "c1", "c2", "c3"];
 
-/// One octal digit to a column.
+/// The eight winning lines as sets of squares. Each octal digit is one column.
 const LINES: [u16; 8] = [0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124];
 
-/// What there is to know of a set of squares.
+/// Precomputed facts about one set of squares.
 #[derive(Clone, Copy)]
-struct Pattern {
+struct SetInfo {
     has_line: bool,
     /// The first `other_count` are the squares outside the set.
     others: [Square; 9],
     other_count: u8,
 }
 
-/// By a set's bits. Looking up spares random play the branches that it cannot predict.
-static PATTERNS: [Pattern; 512] = {
-    let mut patterns = [Pattern { has_line: false, others: [Square(0); 9], other_count: 0 }; 512];
+/// Indexed by a set's bits. A lookup keeps unpredictable branches out of random playouts.
+static SET_INFO: [SetInfo; 512] = {
+    let mut table = [SetInfo { has_line: false, others: [Square(0); 9], other_count: 0 }; 512];
     let mut index = 0;
     while index < 512 * 9 {
         let (set, nth) = ((index / 9) as u16, index % 9);
-        let pattern = &mut patterns[set as usize];
-        pattern.has_line |= LINES[nth % LINES.len()] & !set == 0;
+        let set_info = &mut table[set as usize];
+        set_info.has_line |= LINES[nth % LINES.len()] & !set == 0;
         if set >> nth & 1 == 0 {
-            pattern.others[pattern.other_count as usize] = Square(nth as u8);
-            pattern.other_count += 1;
+            set_info.others[set_info.other_count as usize] = Square(nth as u8);
+            set_info.other_count += 1;
         }
         index += 1;
     }
-    patterns
+    table
 };
 
-fn pattern(set: u16) -> &'static Pattern {
-    &PATTERNS[usize::from(set & 0o777)]
+fn set_info(set: u16) -> &'static SetInfo {
+    &SET_INFO[usize::from(set & 0o777)]
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,7 +74,7 @@ impl TryFrom<u64> for Square {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Grid {
-    /// Each seat's squares, a bit to a square.
+    /// Each seat's squares, with one bit for each square.
     pub marks: [u16; 2],
 }
 
@@ -92,7 +92,7 @@ impl Grid {
     }
 
     pub fn has_line(self, seat: Seat) -> bool {
-        pattern(self.marks[seat]).has_line
+        set_info(self.marks[seat]).has_line
     }
 
     pub fn is_in_line(self, square: Square) -> bool {
@@ -101,7 +101,7 @@ impl Grid {
     }
 
     pub fn free(self) -> &'static [Square] {
-        let taken = pattern(self.marks[0] | self.marks[1]);
+        let taken = set_info(self.marks[0] | self.marks[1]);
         &taken.others[..taken.other_count.into()]
     }
 

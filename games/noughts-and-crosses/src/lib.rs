@@ -2,8 +2,8 @@
 
 mod grid;
 mod notation;
-mod perfect;
 mod scene;
+mod solver;
 
 use parlor_sdk::{
     Advice, Effort, Game, Info, Json, Outcome, Reader, Refusal, Result, Scene, Seat, Setup, Turn,
@@ -104,6 +104,6 @@ impl Game for NoughtsAndCrosses {
     }
 
     fn advise(&self, seat: Seat, effort: Effort, noise: u64) -> Option<Advice<Square>> {
-        (effort != Effort::Casual).then(|| perfect::advise(self.grid, seat, noise))
+        (effort != Effort::Casual).then(|| solver::advise(self.grid, seat, noise))
     }
 }

@@ -7,7 +7,7 @@ use crate::grid::{Grid, Square};
 
 const LETTERS: [char; 2] = ['x', 'o'];
 
-/// Also reads `B2`, `b 2`, `b,2` and `2b`.
+/// Parses a square such as `b2`. It also accepts `B2`, `b 2`, `b,2` and `2b`.
 pub fn parse_square(text: &str) -> Result<Square> {
     let separator = |letter: &char| letter.is_whitespace() || matches!(letter, ',' | '-');
     let mut letters = text.chars().filter(|letter| !separator(letter));
@@ -32,7 +32,7 @@ pub fn write_position(grid: Grid, mover: Seat) -> String {
     text
 }
 
-/// Without a side to move, X is taken to have started.
+/// Parses a position. If it names no side to move, X is taken to have started.
 pub fn parse_position(text: &str) -> Result<(Grid, Seat)> {
     let cells = (text.chars())
         .filter(|letter| !letter.is_whitespace() && !matches!(letter, '/' | ',' | '|'))

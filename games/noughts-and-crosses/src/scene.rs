@@ -4,12 +4,12 @@ use parlor_sdk::{Form, Scene, Shape};
 
 use crate::grid::{Grid, Square};
 
-const SLATE: u32 = 0x1c2430;
+const BACKGROUND: u32 = 0x1c2430;
 const SQUARE: u32 = 0x34425a;
 const WINNING_SQUARE: u32 = 0x5a6f96;
 
 pub fn draw(grid: Grid, picks: &[&str]) -> Scene {
-    let mut scene = Scene::new(25, 11, SLATE);
+    let mut scene = Scene::new(25, 11, BACKGROUND);
     scene.side(Some(0), 0xff8a70, 'X');
     scene.side(Some(1), 0x7fd4ff, 'O');
     for (row, squares) in (0..).zip(Square::ROWS) {

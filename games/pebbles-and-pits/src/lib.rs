@@ -1,9 +1,10 @@
 //! Pebbles and Pits: carry a neutral goal pebble from the centre of a hexagon to its edge, and
 //! take it off. White is seat 0.
 
+mod board;
 mod colour;
-mod foul;
-mod judgement;
+mod evaluation;
+mod illegal_move;
 mod moves;
 mod notation;
 mod options;
@@ -12,7 +13,6 @@ mod position;
 mod scene;
 mod shape;
 mod stacks;
-mod table;
 mod view;
 
 use parlor_sdk::{
@@ -20,20 +20,21 @@ use parlor_sdk::{
     Setup, Turn, Viewer, Writer,
 };
 
+use board::Board;
 use colour::Colour;
 use moves::Move;
 use options::Rules;
-use table::Table;
 
 parlor_sdk::export_game!(PebblesAndPits);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PebblesAndPits {
-    table: Table,
-    /// `None` until the lot is drawn.
+    board: Board,
+    /// Who is to move. It is `None` until the first player has been drawn by lot.
     mover: Option<Colour>,
     in_match: bool,
-    /// Kept only in a match, so that a single game is no more than its options and position.
+    /// Who moved first. It is kept only in a match, so that a single game's state depends on
+    /// nothing but its options and position.
     starter: Option<Colour>,
 }
 
@@ -67,24 +68,24 @@ impl Game for PebblesAndPits {
     fn start(setup: &Setup) -> Result<Self> {
         let series = setup.series.as_ref();
         series.map_or(Ok(()), |series| check_format(series.format))?;
-        let rules = Rules::chosen(setup)?;
-        let (table, mover) = match &setup.position {
+        let rules = Rules::from_setup(setup)?;
+        let (board, mover) = match &setup.position {
             Some(text) => position::parse(rules, text)?,
-            None => (Table::new(rules), None),
+            None => (Board::new(rules), None),
         };
         let carried = series.and_then(|series| Colour::parse(&series.carry));
         let agreed = Colour::parse(&setup.option::<String>("first")?);
-        let mut game = Self { table, mover: None, in_match: series.is_some(), starter: None };
+        let mut game = Self { board, mover: None, in_match: series.is_some(), starter: None };
         game.begin_with(mover.or(carried).or(agreed));
         Ok(game)
     }
 
     fn turn(&self) -> Turn {
         match self.mover {
-            Some(loser) if self.table.goal.is_none() => {
+            Some(loser) if self.board.goal.is_none() => {
                 Turn::Over(Outcome::win(loser.opponent().seat(), "the goal pebble was removed"))
             }
-            _ if self.table.quiet >= self.table.rules.quiet_limit => {
+            _ if self.board.quiet_moves >= self.board.rules.quiet_limit => {
                 Turn::Over(Outcome::no_winner("the quiet limit was reached"))
             }
             Some(mover) => Turn::Seat(mover.seat()),
@@ -93,11 +94,11 @@ impl Game for PebblesAndPits {
     }
 
     fn legal_moves(&self, seat: Seat) -> Vec<Move> {
-        self.table.moves(seat)
+        self.board.moves(seat)
     }
 
     fn apply(&mut self, seat: Seat, play: Move) -> Result<()> {
-        self.table.play(seat, play).map_err(|foul| Refusal::illegal(foul.to_string()))?;
+        self.board.play(seat, play).map_err(|why| Refusal::illegal(why.to_string()))?;
         self.mover = Some(Colour::of(seat).opponent());
         Ok(())
     }
@@ -111,30 +112,30 @@ impl Game for PebblesAndPits {
     }
 
     fn position(&self, _viewer: Viewer) -> String {
-        position::write(&self.table, self.mover)
+        position::write(&self.board, self.mover)
     }
 
     fn json(&self, _viewer: Viewer) -> Json {
-        view::json(&self.table)
+        view::json(&self.board)
     }
 
     fn board(&self, _viewer: Viewer) -> String {
-        view::board(&self.table)
+        view::draw(&self.board)
     }
 
     fn scene(&self, viewer: Viewer, picks: &[&str]) -> Option<Scene> {
         let mover = self.mover.map(Colour::seat).filter(|&seat| viewer.sees(seat));
-        let is_on = matches!(self.turn(), Turn::Seat(_));
-        Some(scene::draw(&self.table, mover.filter(|_| is_on), picks))
+        let is_in_play = matches!(self.turn(), Turn::Seat(_));
+        Some(scene::draw(&self.board, mover.filter(|_| is_in_play), picks))
     }
 
     fn save(&self, state: &mut Writer) {
-        state.put(&self.table).put(&self.mover).put(&self.in_match).put(&self.starter);
+        state.put(&self.board).put(&self.mover).put(&self.in_match).put(&self.starter);
     }
 
     fn load(state: &mut Reader) -> Result<Self> {
         Ok(Self {
-            table: state.get()?,
+            board: state.get()?,
             mover: state.get()?,
             in_match: state.get()?,
             starter: state.get()?,
@@ -156,12 +157,12 @@ impl Game for PebblesAndPits {
 
     fn evaluate(&self, _effort: Effort) -> Option<Vec<f64>> {
         let Some(mover) = self.mover.map(Colour::seat) else { return Some(vec![0.0; 2]) };
-        let value = judgement::evaluate(&self.table, mover);
+        let value = evaluation::evaluate(&self.board, mover);
         Some(if mover == 0 { vec![value, -value] } else { vec![-value, value] })
     }
 
-    /// Names who starts next: the loser, or after a draw whoever moved second. A game that was
-    /// drawn before the lot names nobody.
+    /// Names who starts the next game: the loser, or after a draw whoever moved second. If the game
+    /// was drawn before a first player was chosen, it names nobody.
     fn carry(&self, winners: Seats) -> String {
         let winner = Colour::BOTH.into_iter().find(|colour| winners == Seats::only(colour.seat()));
         winner.or(self.starter).map_or("", |colour| colour.opponent().word()).into()

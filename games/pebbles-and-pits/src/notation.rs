@@ -19,7 +19,7 @@ pub fn items(text: &str) -> impl Iterator<Item = &str> {
     text.split(is_divider).filter(|item| !item.is_empty())
 }
 
-/// Makes someone's text short, and safe to show in a message.
+/// Quotes a user's text, shortened and escaped, for a message.
 pub fn quote(text: &str) -> String {
     match text.char_indices().nth(16) {
         Some((end, _)) => format!("{:?}...", &text[..end]),
@@ -43,7 +43,8 @@ pub fn parse_pit_list(text: &str) -> Result<PitSet> {
     }
 }
 
-/// Also reads `A1 B2`, `a1b2`, `a1>b2`, `a1 to b2`, `place a1`, `x d5` and `exchange d5`.
+/// Parses a move. Besides the usual forms, it accepts `A1 B2`, `a1b2`, `a1>b2`, `a1 to b2`, `place
+/// a1`, `x d5` and `exchange d5`.
 pub fn parse_move(text: &str) -> Result<Move> {
     let text = text.to_ascii_lowercase();
     let text = text.trim_matches(is_blank);
@@ -64,7 +65,7 @@ pub fn parse_move(text: &str) -> Result<Move> {
     }
 }
 
-/// One name of a letter and digits, or two with some link between them.
+/// Splits text into one pit name, or two with an optional separator between them.
 fn pit_names(text: &str) -> Option<Vec<&str>> {
     let (first, rest) = split_name(text.trim_start_matches(is_blank))?;
     if rest.is_empty() {

@@ -55,7 +55,7 @@ pub struct Rules {
 }
 
 impl Rules {
-    pub fn chosen(setup: &Setup) -> Result<Self> {
+    pub fn from_setup(setup: &Setup) -> Result<Self> {
         let radius = setup.option("radius")?;
         let missing: String = setup.optional("missing")?.unwrap_or_default();
         let shape = notation::parse_pit_list(&missing)

@@ -1,7 +1,7 @@
 //! Pits, and sets of them.
 //!
-//! A pit is one byte, its row in the high half and its number in the low half, both from 1 to
-//! 15. Row 0 and number 0 are a border on which every step off the grid lands.
+//! A pit is one byte, with its row in the high half and its number in the low half, both from 1 to
+//! 15. Row 0 and number 0 are a border, so that a step off the grid never lands on a real pit.
 
 use std::ops::{BitAnd, Not};
 use std::{array, fmt, iter};
@@ -90,7 +90,7 @@ impl PitSet {
         self == Self::default()
     }
 
-    /// By row, and then by number.
+    /// Iterates by row, and then by number.
     pub fn iter(mut self) -> impl Iterator<Item = Pit> {
         let mut word = 0;
         iter::from_fn(move || {

@@ -5,39 +5,39 @@ use std::str::FromStr;
 
 use parlor_sdk::{Refusal, Result};
 
+use crate::board::Board;
 use crate::colour::Colour;
-use crate::foul::Foul;
+use crate::illegal_move::IllegalMove;
 use crate::notation::{is_dash, items, parse_pit, quote};
 use crate::options::Rules;
 use crate::pit::Pit;
 use crate::stacks::Stacks;
-use crate::table::Table;
 
-pub fn write(table: &Table, mover: Option<Colour>) -> String {
-    let mut text = table.goal.map_or("-".into(), |goal| goal.to_string());
+pub fn write(board: &Board, mover: Option<Colour>) -> String {
+    let mut text = board.goal.map_or("-".into(), |goal| goal.to_string());
     let mut divider = ' ';
-    for (pit, [white, black]) in table.stacks.occupied() {
+    for (pit, [white, black]) in board.stacks.occupied() {
         _ = write!(text, "{divider}{pit}:{white}/{black}");
         divider = ',';
     }
     if divider == ' ' {
         text.push_str(" -");
     }
-    let (side, [white, black]) = (mover.map_or("-", Colour::letter), table.supply);
-    _ = write!(text, " {side} {white} {black} {}", table.quiet);
+    let (side, [white, black]) = (mover.map_or("-", Colour::letter), board.supply);
+    _ = write!(text, " {side} {white} {black} {}", board.quiet_moves);
     text
 }
 
-/// Also gives the side to move, unless the position leaves that open.
-pub fn parse(rules: Rules, text: &str) -> Result<(Table, Option<Colour>)> {
+/// Parses a position. Returns the board, and the side to move unless the position leaves that open.
+pub fn parse(rules: Rules, text: &str) -> Result<(Board, Option<Colour>)> {
     let fields: Vec<&str> = items(text).collect();
-    let [goal, ref pits @ .., side, white, black, quiet] = fields[..] else {
+    let [goal, ref pits @ .., side, white, black, quiet_moves] = fields[..] else {
         return Err(wrong_fields());
     };
     if pits.is_empty() || side.contains(':') {
         return Err(wrong_fields());
     }
-    let table = Table {
+    let board = Board {
         rules,
         goal: unless_dash(goal, |goal| pit_on_field(&rules, goal))?,
         stacks: parse_stacks(&rules, pits)?,
@@ -45,21 +45,21 @@ pub fn parse(rules: Rules, text: &str) -> Result<(Table, Option<Colour>)> {
             parse_count("White's supply", white, rules.pebbles)?,
             parse_count("Black's supply", black, rules.pebbles)?,
         ],
-        quiet: parse_count("the quiet count", quiet, rules.quiet_limit)?,
+        quiet_moves: parse_count("the quiet count", quiet_moves, rules.quiet_limit)?,
     };
     let mover = unless_dash(side, parse_side)?;
-    if table.goal.is_none() && mover.is_none() {
+    if board.goal.is_none() && mover.is_none() {
         return Err(Refusal::invalid("once the goal pebble is removed, the side names the loser"));
     }
     for colour in Colour::BOTH {
-        let (count, most) = (table.in_play(colour.seat()), rules.pebbles);
+        let (count, most) = (board.in_play(colour.seat()), rules.pebbles);
         if count > most.into() {
             return Err(Refusal::invalid(format!(
                 "{colour} has {count} pebbles on the field and in supply, but the game has {most} each"
             )));
         }
     }
-    Ok((table, mover))
+    Ok((board, mover))
 }
 
 fn wrong_fields() -> Refusal {
@@ -87,7 +87,7 @@ fn pit_on_field(rules: &Rules, name: &str) -> Result<Pit> {
     if rules.shape.has(pit) {
         Ok(pit)
     } else {
-        Err(Refusal::invalid(Foul::NoSuchPit(pit).to_string()))
+        Err(Refusal::invalid(IllegalMove::NoSuchPit(pit).to_string()))
     }
 }
 

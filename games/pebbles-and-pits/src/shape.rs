@@ -28,7 +28,7 @@ impl Shape {
             return Err(Refusal::invalid(why));
         }
         let shape = Self { radius, pits };
-        match shape.cut_off().iter().next() {
+        match shape.unreachable_pits().iter().next() {
             Some(pit) => Err(Refusal::invalid(format!("{pit} would be cut off from the centre"))),
             None => Ok(shape),
         }
@@ -62,7 +62,7 @@ impl Shape {
         pit.around().iter().any(|&next| !self.has(next))
     }
 
-    fn cut_off(&self) -> PitSet {
+    fn unreachable_pits(&self) -> PitSet {
         let (mut unreached, mut frontier) = (self.pits, vec![Pit::centre(self.radius)]);
         while let Some(pit) = frontier.pop() {
             if unreached.contains(pit) {

@@ -1,51 +1,52 @@
-//! The table as JSON, and drawn as a honeycomb.
+//! The board as JSON, and as a text drawing.
 
 use std::fmt::Write;
 
 use parlor_sdk::Json;
 
+use crate::board::Board;
 use crate::colour::Colour;
 use crate::pit::Pit;
-use crate::table::Table;
 
-pub fn json(table: &Table) -> Json {
-    let (shape, name) = (&table.rules.shape, |pit: Pit| pit.to_string());
-    let pits = table.stacks.occupied();
+pub fn json(board: &Board) -> Json {
+    let (shape, name) = (&board.rules.shape, |pit: Pit| pit.to_string());
+    let pits = board.stacks.occupied();
     Json::new()
         .with("radius", shape.radius)
         .with("missing", shape.missing().map(name).collect::<Vec<_>>())
-        .with("goal", table.goal.map(name))
+        .with("goal", board.goal.map(name))
         .with("pits", pits.fold(Json::new(), |pits, (pit, stack)| pits.with(&name(pit), stack)))
-        .with("supply", table.supply)
-        .with("lost", table.lost())
-        .with("quiet", table.quiet)
-        .with("quiet_limit", table.rules.quiet_limit)
+        .with("supply", board.supply)
+        .with("lost", board.lost())
+        .with("quiet", board.quiet_moves)
+        .with("quiet_limit", board.rules.quiet_limit)
 }
 
-pub fn board(table: &Table) -> String {
-    let mut text = honeycomb(table);
+pub fn draw(board: &Board) -> String {
+    let mut text = honeycomb(board);
     text.push('\n');
-    for ((colour, supply), lost) in Colour::BOTH.iter().zip(table.supply).zip(table.lost()) {
+    for ((colour, supply), lost) in Colour::BOTH.iter().zip(board.supply).zip(board.lost()) {
         _ = writeln!(text, "{colour}: {supply} in supply, {lost} lost");
     }
-    let goal = table.goal.map_or("removed".into(), |goal| format!("*{goal}*"));
+    let goal = board.goal.map_or("removed".into(), |goal| format!("*{goal}*"));
     _ = writeln!(text, "Goal pebble: {goal}");
-    _ = writeln!(text, "Quiet moves: {} of {}", table.quiet, table.rules.quiet_limit);
-    if table.stacks.occupied().any(|(_, stack)| !stack.contains(&0)) {
+    _ = writeln!(text, "Quiet moves: {} of {}", board.quiet_moves, board.rules.quiet_limit);
+    if board.stacks.occupied().any(|(_, stack)| !stack.contains(&0)) {
         text.push_str("A shared pit shows White/Black.\n");
     }
     text
 }
 
-/// Neighbouring cells overlap by their outlines, so each is 6 columns and 3 lines from the next.
-fn honeycomb(table: &Table) -> String {
-    let radius = usize::from(table.rules.shape.radius);
+/// Draws the pits. Neighbouring cells share their outlines, so each is 6 columns and 3 lines from
+/// the next.
+fn honeycomb(board: &Board) -> String {
+    let radius = usize::from(board.rules.shape.radius);
     let across = 2 * radius - 1;
     let mut canvas = vec![vec![' '; 6 * across + 1]; 3 * across + 1];
-    for pit in table.rules.shape.pits() {
+    for pit in board.rules.shape.pits() {
         let (row, number) = (usize::from(pit.row()), usize::from(pit.number()));
         let (top, left) = (3 * (across - row), 3 * (2 * number + radius - row - 2));
-        for (line, part) in canvas[top..].iter_mut().zip(cell(table, pit)) {
+        for (line, part) in canvas[top..].iter_mut().zip(cell(board, pit)) {
             line.splice(left..left + 7, part.chars());
         }
     }
@@ -53,9 +54,9 @@ fn honeycomb(table: &Table) -> String {
     lines.filter(|line| !line.is_empty()).map(|line| line + "\n").collect()
 }
 
-fn cell(table: &Table, pit: Pit) -> [String; 4] {
-    let name = if table.goal == Some(pit) { format!("*{pit}*") } else { pit.to_string() };
-    let pebbles = match table.stacks.at(pit) {
+fn cell(board: &Board, pit: Pit) -> [String; 4] {
+    let name = if board.goal == Some(pit) { format!("*{pit}*") } else { pit.to_string() };
+    let pebbles = match board.stacks.at(pit) {
         [0, 0] => String::new(),
         [white, 0] => format!("{white}W"),
         [0, black] => format!("{black}B"),

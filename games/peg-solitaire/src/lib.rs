@@ -1,8 +1,8 @@
 //! English peg solitaire: 33 holes, and only a last peg in the centre wins.
 
-mod bounds;
-mod cross;
+mod board;
 mod notation;
+mod pruning;
 mod scene;
 mod solver;
 
@@ -11,7 +11,7 @@ use parlor_sdk::{
     Viewer, Writer,
 };
 
-use cross::{Jump, Pegs};
+use board::{Jump, Pegs};
 
 parlor_sdk::export_game!(PegSolitaire);
 

@@ -2,9 +2,9 @@
 
 use parlor_sdk::{Refusal, Result};
 
-use crate::cross::{Hole, Jump, Pegs};
+use crate::board::{Hole, Jump, Pegs};
 
-/// Also reads `D2 D4`, `d2d4`, `d2>d4`, `d2xd4` and `d2 to d4`.
+/// Parses a jump such as `d2-d4`. It also accepts `D2 D4`, `d2d4`, `d2>d4`, `d2xd4` and `d2 to d4`.
 pub fn parse_jump(text: &str) -> Result<Jump> {
     let separator = |letter: &char| letter.is_whitespace() || "-–—−>→,:x\u{feff}".contains(*letter);
     let text = text.to_ascii_lowercase().replace("to", "");
@@ -36,7 +36,7 @@ pub fn write_position(pegs: Pegs) -> String {
     rows(pegs).each_ref().map(|row| row.trim()).join("/")
 }
 
-/// Rows may be divided by line breaks too, or not at all.
+/// Parses a position. Its rows may be separated by slashes, by line breaks, or not at all.
 pub fn parse_position(text: &str) -> Result<Pegs> {
     let rows = (text.split(['/', '|', ',', ';', '\n']).map(parse_row))
         .filter(|row| !row.as_ref().is_ok_and(Vec::is_empty))

@@ -1,16 +1,16 @@
-//! The cross as a scene. A jump takes two picks: the peg, and the hole that it lands in.
+//! The board as a scene. A jump takes two picks: the peg, and the hole that it lands in.
 
 use parlor_sdk::{Form, Scene, Shape};
 
-use crate::cross::{Hole, Jump, Pegs};
+use crate::board::{Hole, Jump, Pegs};
 
-const CLOTH: u32 = 0x1e2a28;
+const BACKGROUND: u32 = 0x1e2a28;
 const WOOD: u32 = 0xb98a55;
 const HOLE: u32 = 0x7d5630;
 
 pub fn draw(pegs: Pegs, picks: &[&str]) -> Scene {
-    let begins_so = |jump: &Jump| picks.iter().zip(ends(*jump)).all(|(pick, end)| *pick == end);
-    let jumps: Vec<Jump> = pegs.jumps().into_iter().filter(begins_so).collect();
+    let matches_picks = |jump: &Jump| picks.iter().zip(ends(*jump)).all(|(pick, end)| *pick == end);
+    let jumps: Vec<Jump> = pegs.jumps().into_iter().filter(matches_picks).collect();
     let pegs = match (picks, &jumps[..]) {
         ([_, _], &[jump]) => pegs.jump(jump).unwrap_or(pegs),
         _ => pegs,
@@ -18,7 +18,7 @@ pub fn draw(pegs: Pegs, picks: &[&str]) -> Scene {
     let next: Vec<String> =
         jumps.iter().filter_map(|&jump| ends(jump).into_iter().nth(picks.len())).collect();
 
-    let mut scene = Scene::new(43, 17, CLOTH);
+    let mut scene = Scene::new(43, 17, BACKGROUND);
     scene.side(Some(0), 0xf4ecd8, 'o');
     scene.cell("", Shape::Panel, WOOD, [13.0, 0.5, 17.0, 15.0]);
     scene.cell("", Shape::Panel, WOOD, [3.0, 4.5, 37.0, 7.0]);

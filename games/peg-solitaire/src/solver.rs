@@ -1,25 +1,25 @@
-//! Looks for a way to the centre, a jump at a time from all positions at once.
+//! Solves a position by beam search, one jump deeper at each level.
 //!
-//! Narrow passes keep only the tidiest positions of each size, and find most solutions quickly.
-//! A pass that keeps them all proves that there is none.
+//! A narrow beam keeps only the least scattered positions of each level, and finds most solutions
+//! quickly. A search that keeps every position can prove that there is no solution.
 
 use parlor_sdk::{Advice, Effort, Verdict};
 
-use crate::bounds::{has_solvable_parity, may_reach_centre};
-use crate::cross::{Jump, Pegs};
+use crate::board::{Jump, Pegs};
+use crate::pruning::{has_solvable_parity, may_reach_centre};
 
-/// How many positions of one size each pass keeps.
-const WIDTHS: [usize; 4] = [64, 512, 4096, usize::MAX];
+/// How many positions each successive search keeps at one level.
+const BEAM_WIDTHS: [usize; 4] = [64, 512, 4096, usize::MAX];
 
 /// How many jumps may be tried in all.
 const STRONG_BUDGET: usize = 4_000_000;
 const QUICK_BUDGET: usize = 60_000;
 
-/// A position, and the first jumps that lead to it, a bit to each.
+/// A position, and a bit mask of the first jumps that lead to it.
 type Reached = (Pegs, u64);
 
-struct Pass {
-    /// The tidiest of the smallest positions that it came to.
+struct SearchResult {
+    /// The least scattered position at the deepest level reached.
     best: Reached,
     has_tried_all: bool,
 }
@@ -28,16 +28,16 @@ pub fn advise(pegs: Pegs, effort: Effort) -> Advice<Jump> {
     let jumps = pegs.jumps();
     let mut budget = if effort == Effort::Strong { STRONG_BUDGET } else { QUICK_BUDGET };
     let (mut best, mut verdict) = ((pegs, 1), Verdict::Unknown);
-    for width in WIDTHS {
-        let pass = pass(pegs, width, &mut budget);
-        if pass.best.0 == Pegs::SOLVED {
-            (best, verdict) = (pass.best, Verdict::Won);
+    for width in BEAM_WIDTHS {
+        let result = beam_search(pegs, width, &mut budget);
+        if result.best.0 == Pegs::SOLVED {
+            (best, verdict) = (result.best, Verdict::Won);
             break;
         }
-        if pass.best.0.count() < best.0.count() {
-            best = pass.best;
+        if result.best.0.count() < best.0.count() {
+            best = result.best;
         }
-        if pass.has_tried_all || !has_solvable_parity(pegs) {
+        if result.has_tried_all || !has_solvable_parity(pegs) {
             verdict = Verdict::Lost;
             break;
         }
@@ -47,48 +47,48 @@ pub fn advise(pegs: Pegs, effort: Effort) -> Advice<Jump> {
         Verdict::Lost => -1.0,
         _ => 0.0,
     };
-    let firsts = jumps.into_iter().enumerate().filter(|(index, _)| best.1 >> index & 1 == 1);
-    Advice { moves: firsts.map(|(_, jump)| (jump, value)).collect(), verdict }
+    let first_jumps = jumps.into_iter().enumerate().filter(|(index, _)| best.1 >> index & 1 == 1);
+    Advice { moves: first_jumps.map(|(_, jump)| (jump, value)).collect(), verdict }
 }
 
-fn pass(pegs: Pegs, width: usize, budget: &mut usize) -> Pass {
+fn beam_search(pegs: Pegs, width: usize, budget: &mut usize) -> SearchResult {
     let mut level: Vec<Reached> =
         pegs.successors().enumerate().map(|(index, next)| (next, 1 << index)).collect();
     let mut has_tried_all = true;
     loop {
         if level.len() > width {
-            level.select_nth_unstable_by_key(width, |&(pegs, _)| untidiness(pegs));
+            level.select_nth_unstable_by_key(width, |&(pegs, _)| scatter(pegs));
             level.truncate(width);
             has_tried_all = false;
         }
         let mut next = Vec::new();
-        for &(pegs, firsts) in &level {
+        for &(pegs, first_jumps) in &level {
             for after in pegs.successors().take(*budget) {
                 *budget -= 1;
                 if may_reach_centre(after) {
-                    next.push((after, firsts));
+                    next.push((after, first_jumps));
                 }
             }
         }
         if next.is_empty() || *budget == 0 {
-            let best = level.into_iter().min_by_key(|&(pegs, _)| untidiness(pegs));
-            return Pass {
+            let best = level.into_iter().min_by_key(|&(pegs, _)| scatter(pegs));
+            return SearchResult {
                 best: best.unwrap_or((pegs, 1)),
                 has_tried_all: has_tried_all && *budget > 0,
             };
         }
         next.sort_unstable_by_key(|(pegs, _)| pegs.0);
-        next.dedup_by(|twin, kept| {
-            let is_twin = twin.0 == kept.0;
-            kept.1 |= if is_twin { twin.1 } else { 0 };
-            is_twin
+        next.dedup_by(|duplicate, kept| {
+            let is_duplicate = duplicate.0 == kept.0;
+            kept.1 |= if is_duplicate { duplicate.1 } else { 0 };
+            is_duplicate
         });
         level = next;
     }
 }
 
-/// Pegs that lie apart, or far from the centre, are hard to clear.
-fn untidiness(Pegs(pegs): Pegs) -> u32 {
+/// Scores how hard a position is to clear. Pegs that lie apart, or far from the centre, raise it.
+fn scatter(Pegs(pegs): Pegs) -> u32 {
     const RIM: u64 = 0x1c_00_41_41_41_00_1c;
     const CORNERS: u64 = 0x14_00_41_00_41_00_14;
     let outline = (pegs ^ pegs << 1).count_ones() + (pegs ^ pegs << 8).count_ones();

@@ -5,9 +5,9 @@
 pub enum Effort {
     /// An opponent for a beginner, who makes mistakes.
     Casual,
-    /// The best that can be had at once.
+    /// The best answer that needs no noticeable time.
     Quick,
-    /// The best that can be had in some 200 ms.
+    /// The best answer that can be found in about 200 ms.
     Strong,
 }
 
@@ -23,7 +23,7 @@ pub struct Advice<Move> {
 /// What a search has proved for the seat that moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
-    /// Nothing: the values are a judgement.
+    /// Nothing is proved: the values are estimates.
     Estimate,
     /// The first move wins, whatever others do.
     Won,

@@ -1,3 +1,5 @@
+//! The trait that a game implements.
+
 use crate::{
     Advice, Concession, Effort, Info, Json, Reader, Refusal, Result, Scene, Seat, Seats, Setup,
     Transcript, Turn, Viewer, Writer,
@@ -34,7 +36,8 @@ pub trait Game: Clone {
     /// Writes a move that is legal now, as the viewer may know it.
     fn write_move(&self, seat: Seat, play: Self::Move, viewer: Viewer) -> String;
 
-    /// One line from which [`Game::start`] resumes; empty while it would tell a secret.
+    /// The position as one line, from which [`Game::start`] can resume. Return an empty string if
+    /// it would reveal a secret to the viewer.
     fn position(&self, viewer: Viewer) -> String;
 
     /// What the viewer may know, for programs. Without secrets, it is the same for all.
@@ -43,7 +46,7 @@ pub trait Game: Clone {
     /// What the viewer may know, drawn in plain text.
     fn board(&self, viewer: Viewer) -> String;
 
-    /// Writes the state. The bytes only return to this build, so their layout may change.
+    /// Writes the state. Only this same build reads the bytes back, so their layout may change.
     fn save(&self, state: &mut Writer);
 
     /// Reads what [`Game::save`] wrote.
@@ -81,8 +84,8 @@ pub trait Game: Clone {
         String::new()
     }
 
-    /// A state that the viewer cannot tell from this one, with all that is secret from the
-    /// viewer made up afresh from `noise` alone. A game with [`Info::hidden`] must define it.
+    /// Returns a state that looks the same to the viewer, with everything that is hidden from them
+    /// generated afresh from `noise` alone. A game with [`Info::hidden`] must define it.
     fn sample(&self, _viewer: Viewer, _noise: u64) -> Self {
         self.clone()
     }

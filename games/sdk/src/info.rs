@@ -1,3 +1,5 @@
+//! A game's description and options.
+
 /// What a game says about itself. Begin with [`Info::new`] and add the rest.
 #[derive(Clone, Copy, Debug)]
 pub struct Info {

@@ -1,3 +1,5 @@
+//! A small JSON writer, so that a game needs no other dependency.
+
 use std::fmt::{self, Write};
 
 /// A JSON object, built a member at a time.

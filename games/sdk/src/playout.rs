@@ -1,31 +1,32 @@
-//! Plays a game out at random, for a host that judges positions that way.
+//! Plays a game out at random, for a host that evaluates positions that way.
 
 use crate::{Game, Result, Turn};
 
-/// The turn that is reached, and how many steps that took.
+/// Plays random moves until the game ends or `max_steps` is reached. Returns the last turn and the
+/// number of steps.
 pub fn play_out<G: Game>(mut game: G, seed: u64, max_steps: u32) -> Result<(Turn, u32)> {
-    let (mut noise, mut steps) = (Noise(seed), 0);
+    let (mut random, mut steps) = (SplitMix64(seed), 0);
     loop {
         let seat = match game.turn() {
             turn if steps == max_steps => return Ok((turn, steps)),
             turn @ Turn::Over(_) => return Ok((turn, steps)),
             Turn::Chance(outcomes) => {
-                game.apply_chance(noise.below(outcomes));
+                game.apply_chance(random.below(outcomes));
                 steps += 1;
                 continue;
             }
             Turn::Seat(seat) => seat,
             Turn::Seats(seats) => seats.iter().next().expect("some seat is to move"),
         };
-        game.apply(seat, game.random_move(seat, |count| noise.below(count as u64) as usize))?;
+        game.apply(seat, game.random_move(seat, |count| random.below(count as u64) as usize))?;
         steps += 1;
     }
 }
 
-/// SplitMix64, whose streams are unrelated even for seeds that are close.
-struct Noise(u64);
+/// A random number generator whose streams are unrelated even for seeds that are close.
+struct SplitMix64(u64);
 
-impl Noise {
+impl SplitMix64 {
     #[inline]
     fn below(&mut self, count: u64) -> u64 {
         self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);

@@ -1,3 +1,5 @@
+//! The error that a game returns.
+
 use std::fmt;
 
 /// A value, or the reason why the game refuses.

@@ -1,3 +1,5 @@
+//! The settings with which a game starts.
+
 use std::str::FromStr;
 
 use crate::{Game, MatchFormat, Refusal, Result};

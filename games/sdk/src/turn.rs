@@ -1,3 +1,5 @@
+//! Seats, viewers, turns and outcomes.
+
 use parlor_abi::MAX_SEATS;
 
 use crate::{Refusal, Result};

@@ -132,7 +132,7 @@ pub struct Label {
     pub text: String,
 }
 
-/// Places are mostly whole numbers, and may be given as such.
+/// Converts coordinates to `f32`, so that callers can give whole numbers.
 fn place<const N: usize>(numbers: [impl Into<f64>; N]) -> [f32; N] {
     numbers.map(|number| number.into() as f32)
 }
@@ -193,12 +193,12 @@ impl Cell {
         self
     }
 
-    /// Adds like pieces. A count of 0 adds nothing.
+    /// Adds `count` identical pieces. A count of 0 adds nothing.
     pub fn piece(&mut self, owner: Owner, form: Form, count: u16) -> &mut Self {
         self.lettered(owner, form, count, "")
     }
 
-    /// Adds like pieces that bear a text in place of their side's mark.
+    /// Adds identical pieces that show a text in place of their side's mark.
     pub fn lettered(
         &mut self,
         owner: Owner,
@@ -224,7 +224,7 @@ impl Cell {
         self
     }
 
-    /// Whether the cell was picked, and waits for the rest of a step.
+    /// Whether the cell was picked and is waiting for another pick, like a piece that is lifted.
     pub fn held(&mut self, is_held: bool) -> &mut Self {
         self.is_held = is_held;
         self

@@ -1,4 +1,4 @@
-//! A scene as the lines that `parlor_game.h` describes.
+//! Writes and parses a scene in the text format that `parlor_game.h` describes.
 
 use std::collections::HashSet;
 use std::fmt::{self, Display, Formatter};
@@ -35,8 +35,8 @@ fn owner_name(owner: Owner) -> String {
     owner.map_or("-".into(), |seat| seat.to_string())
 }
 
-/// Keeps a text from adding a line.
-fn plain(text: &str) -> String {
+/// Replaces control characters, so that a text cannot start a new line.
+fn single_line(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
@@ -48,26 +48,26 @@ impl Display for Scene {
         }
         self.cells.iter().try_for_each(|cell| write_cell(cell, out))?;
         for Label { place: [x, y, width], text } in &self.labels {
-            writeln!(out, "label {x} {y} {width} {}", plain(text))?;
+            writeln!(out, "label {x} {y} {width} {}", single_line(text))?;
         }
         [("prompt", &self.prompt), ("move", &self.play)]
             .into_iter()
             .filter(|(_, text)| !text.is_empty())
-            .try_for_each(|(keyword, text)| writeln!(out, "{keyword} {}", plain(text)))
+            .try_for_each(|(keyword, text)| writeln!(out, "{keyword} {}", single_line(text)))
     }
 }
 
 fn write_cell(cell: &Cell, out: &mut Formatter<'_>) -> fmt::Result {
     let Cell { colour, place: [x, y, width, height], .. } = cell;
     let id = if cell.id.is_empty() { "-" } else { &cell.id };
-    let (shape, text) = (name(&SHAPES, cell.shape), plain(&cell.text));
+    let (shape, text) = (name(&SHAPES, cell.shape), single_line(&cell.text));
     writeln!(out, "cell {id} {shape} #{colour:06x} {x} {y} {width} {height} {text}")?;
     if cell.stacking != Stacking::Heap {
         writeln!(out, "stack {}", name(&STACKINGS, cell.stacking))?;
     }
     for piece in &cell.pieces {
         let (owner, form) = (owner_name(piece.owner), name(&FORMS, piece.form));
-        writeln!(out, "piece {owner} {form} {} {}", piece.count, plain(&piece.text))?;
+        writeln!(out, "piece {owner} {form} {} {}", piece.count, single_line(&piece.text))?;
     }
     for die in &cell.dice {
         let spent = if die.is_spent { " spent" } else { "" };
@@ -77,7 +77,7 @@ fn write_cell(cell: &Cell, out: &mut Formatter<'_>) -> fmt::Result {
     flags.into_iter().filter(|(_, is_set)| *is_set).try_for_each(|(line, _)| out.write_str(line))
 }
 
-/// What a client must paint, in areas of the whole board.
+/// The cells' total area may be at most this many times the board's, to bound a client's work.
 const MAX_LAYERS: f32 = 16.0;
 
 impl FromStr for Scene {
@@ -104,10 +104,10 @@ impl FromStr for Scene {
 }
 
 /// A value, or what is wrong with the line.
-type Reading<T> = Result<T, &'static str>;
+type LineResult<T> = Result<T, &'static str>;
 
 impl Scene {
-    fn read(&mut self, line: &mut Fields) -> Reading<()> {
+    fn read(&mut self, line: &mut Fields) -> LineResult<()> {
         if line.0.contains(char::is_control) {
             return Err("holds a control character");
         }
@@ -126,12 +126,16 @@ impl Scene {
             }
             ("stack", _) => self.last_cell()?.stacking = line.one_of(&STACKINGS)?,
             ("piece", _) => {
-                let (owner, form) = (self.known(line.owner()?)?, line.one_of(&FORMS)?);
-                self.roomy_cell()?.lettered(owner, form, line.number()?, line.text()?);
+                let (owner, form) = (self.check_owner(line.owner()?)?, line.one_of(&FORMS)?);
+                self.cell_with_room()?.lettered(owner, form, line.number()?, line.text()?);
             }
             ("die", _) => {
-                let (owner, face) = (self.known(line.owner()?)?, line.number()?);
-                self.roomy_cell()?.die(owner, face, line.one_of(&[("", false), ("spent", true)])?);
+                let (owner, face) = (self.check_owner(line.owner()?)?, line.number()?);
+                self.cell_with_room()?.die(
+                    owner,
+                    face,
+                    line.one_of(&[("", false), ("spent", true)])?,
+                );
             }
             ("pickable", _) => self.named_cell()?.is_pickable = true,
             ("held", _) => self.named_cell()?.is_held = true,
@@ -147,7 +151,7 @@ impl Scene {
         if line.word().is_empty() { Ok(()) } else { Err("has a field too many") }
     }
 
-    fn read_side(&mut self, line: &mut Fields) -> Reading<()> {
+    fn read_side(&mut self, line: &mut Fields) -> LineResult<()> {
         let (owner, colour) = (line.owner()?, line.colour()?);
         let mark = line.word().parse().ok().filter(char::is_ascii_graphic);
         let mark = mark.ok_or("needs one visible ASCII character as the mark")?;
@@ -158,34 +162,34 @@ impl Scene {
         Ok(())
     }
 
-    fn check_inside(&self, [x, y, width, height]: [f32; 4]) -> Reading<()> {
+    fn check_inside(&self, [x, y, width, height]: [f32; 4]) -> LineResult<()> {
         // Fractions that should add up may miss by a rounding error.
         let fits = |start: f32, extent, room| start >= 0.0 && start + extent <= room + 0.01;
         let is_inside = fits(x, width, self.width) && fits(y, height, self.height);
         if is_inside { Ok(()) } else { Err("reaches outside the board") }
     }
 
-    fn known(&self, owner: Owner) -> Reading<Owner> {
+    fn check_owner(&self, owner: Owner) -> LineResult<Owner> {
         let side = self.sides.iter().find(|side| side.owner == owner);
         side.map(|_| owner).ok_or("names an owner that has no side line yet")
     }
 
-    fn last_cell(&mut self) -> Reading<&mut Cell> {
+    fn last_cell(&mut self) -> LineResult<&mut Cell> {
         self.cells.last_mut().ok_or("comes before any cell")
     }
 
-    fn named_cell(&mut self) -> Reading<&mut Cell> {
+    fn named_cell(&mut self) -> LineResult<&mut Cell> {
         Some(self.last_cell()?).filter(|cell| !cell.id.is_empty()).ok_or("needs a cell with an id")
     }
 
-    fn roomy_cell(&mut self) -> Reading<&mut Cell> {
+    fn cell_with_room(&mut self) -> LineResult<&mut Cell> {
         let cell = self.named_cell()?;
         let has_room = cell.pieces.len() + cell.dice.len() < MAX_KINDS_IN_A_CELL;
         if has_room { Ok(cell) } else { Err("puts more than 32 piece and die lines in one cell") }
     }
 }
 
-/// What is left of a line.
+/// The part of a line that is still to be parsed.
 struct Fields<'a>(&'a str);
 
 impl<'a> Fields<'a> {
@@ -196,7 +200,7 @@ impl<'a> Fields<'a> {
         word
     }
 
-    fn text(&mut self) -> Reading<String> {
+    fn text(&mut self) -> LineResult<String> {
         let text = std::mem::take(&mut self.0).trim_matches(' ');
         if text.len() <= MAX_TEXT_BYTES {
             Ok(text.into())
@@ -205,23 +209,23 @@ impl<'a> Fields<'a> {
         }
     }
 
-    fn number<T: FromStr>(&mut self) -> Reading<T> {
+    fn number<T: FromStr>(&mut self) -> LineResult<T> {
         self.word().parse().map_err(|_| "lacks a number, or has one out of range")
     }
 
-    fn extent(&mut self) -> Reading<f32> {
+    fn extent(&mut self) -> LineResult<f32> {
         let extent = Some(self.number()?).filter(|extent| (1.0..=MAX_EXTENT).contains(extent));
         extent.ok_or("has a width or height that is not from 1 to 500")
     }
 
-    fn colour(&mut self) -> Reading<Colour> {
+    fn colour(&mut self) -> LineResult<Colour> {
         let digits = self.word().strip_prefix('#');
         let digits = digits.filter(|digits| digits.len() == 6 && !digits.starts_with('+'));
         let colour = digits.and_then(|digits| Colour::from_str_radix(digits, 16).ok());
         colour.ok_or("lacks a colour such as #ffcc00")
     }
 
-    fn owner(&mut self) -> Reading<Owner> {
+    fn owner(&mut self) -> LineResult<Owner> {
         match self.word() {
             "-" => Ok(None),
             seat => (seat.parse().ok().filter(|&seat| seat < MAX_SEATS).map(Some))
@@ -229,7 +233,7 @@ impl<'a> Fields<'a> {
         }
     }
 
-    fn id(&mut self) -> Reading<&'a str> {
+    fn id(&mut self) -> LineResult<&'a str> {
         let is_visible = |id: &str| id.bytes().all(|byte| byte.is_ascii_graphic());
         match self.word() {
             "-" => Ok(""),
@@ -238,7 +242,7 @@ impl<'a> Fields<'a> {
         }
     }
 
-    fn one_of<T: Copy>(&mut self, names: &[(&str, T)]) -> Reading<T> {
+    fn one_of<T: Copy>(&mut self, names: &[(&str, T)]) -> LineResult<T> {
         let word = self.word();
         let found = names.iter().find(|(name, _)| *name == word);
         found.map(|(_, value)| *value).ok_or("has a word that the header does not list there")

@@ -1,4 +1,4 @@
-//! Tells whose column a cell is in, when it is alone on its row.
+//! Works out which player's column a cell is in, when it is alone on its row.
 
 use parlor_sdk::Seat;
 
@@ -7,7 +7,7 @@ use super::row::{Cell, Row};
 /// Where the right column begins in a file with no full row to measure.
 const USUAL_OFFSET: usize = 33;
 
-/// What a file's rows show of its layout.
+/// Measurements of a file's layout, taken from its rows.
 #[derive(Default)]
 pub struct Columns {
     right_offsets: usize,
@@ -28,7 +28,8 @@ impl Columns {
         }
     }
 
-    /// `None` where the indentation was trimmed or squeezed, as mail and web pages do.
+    /// Returns the cell's column, or `None` if its indentation was trimmed or collapsed, as happens
+    /// in mail and on web pages.
     pub fn seat(&self, cell: &Cell) -> Option<Seat> {
         let is_kept = match cell.gap {
             "" => false,

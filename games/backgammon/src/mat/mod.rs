@@ -1,13 +1,14 @@
 //! Jellyfish `.mat` match files. The left column is seat 0.
 //!
-//! Reading goes from a [`row`] of cells, over the whole [`sheet`], to a [`replay`] by the rules.
+//! To read a file, [`row`] parses each line, [`file`] collects the lines into games, and [`replay`]
+//! plays each game by the rules.
 
 mod columns;
+mod file;
 mod import;
+mod match_state;
 mod replay;
 mod row;
-mod series;
-mod sheet;
 mod write;
 
 pub use import::read;
@@ -21,7 +22,7 @@ fn refuse(line: u32, why: impl Display) -> Refusal {
     Refusal::invalid(format!("line {line}: {why}"))
 }
 
-/// The start of some of the file's text, for a message.
+/// Quotes the start of some text from the file, for a message.
 fn quote(text: &str) -> String {
     format!("{:?}", String::from_iter(text.trim().chars().take(40)))
 }

@@ -1,10 +1,10 @@
-//! Plays the rows of one game, and notes the steps that the file leaves implied.
+//! Plays one game's rows by the rules, and adds the steps that the file only implies.
 
 use parlor_sdk::{Game, Refusal, Result, Seat, TranscriptStep, Viewer};
 
+use super::file::{MatFile, MatGame};
 use super::quote;
-use super::row::{Deed, Written};
-use super::sheet::{Page, Sheet};
+use super::row::{CellContent, WrittenPlay};
 use crate::action::Action;
 use crate::board::OFF;
 use crate::dice::Dice;
@@ -14,57 +14,60 @@ use crate::play::Play;
 pub struct Replay {
     pub game: Backgammon,
     pub steps: Vec<TranscriptStep>,
-    pub claim: Option<Claim>,
+    pub stated: Option<StatedResult>,
     /// The line being played.
     pub line: u32,
 }
 
 /// What a `Wins` cell says.
 #[derive(Clone, Copy)]
-pub struct Claim {
+pub struct StatedResult {
     pub winner: Option<Seat>,
     pub points: i32,
-    pub the_match: bool,
+    pub wins_match: bool,
 }
 
 struct Entry<'a> {
     line: u32,
-    deed: Deed<'a>,
+    content: CellContent<'a>,
     seat: Option<Seat>,
-    /// A row with two cells leaves no doubt about their columns.
+    /// Whether the row has two cells, in which case their columns are certain.
     is_paired: bool,
 }
 
 impl Replay {
     pub fn new(game: Backgammon, line: u32) -> Self {
-        Self { game, steps: Vec::new(), claim: None, line }
+        Self { game, steps: Vec::new(), stated: None, line }
     }
 
-    /// After a refusal, `line` is the one at fault.
-    pub fn play(&mut self, sheet: &Sheet, page: &Page, swap: Seat) -> Result<()> {
-        let entries = entries(sheet, page, swap);
+    /// Plays the game's rows. After a refusal, `line` is the line that caused it.
+    pub fn play(&mut self, parsed: &MatFile, mat_game: &MatGame, column_swap: Seat) -> Result<()> {
+        let entries = entries(parsed, mat_game, column_swap);
         for (index, entry) in entries.iter().enumerate() {
             self.line = entry.line;
-            let next = entries.get(index + 1).map(|next| next.deed);
-            let play_goes_on = matches!(next, Some(Deed::Roll { .. } | Deed::Cube(_)));
-            match entry.deed {
-                Deed::Remark => {}
-                Deed::Wins { points, the_match } => {
-                    self.claim = Some(Claim { winner: entry.seat, points, the_match });
+            let next = entries.get(index + 1).map(|next| next.content);
+            let play_goes_on =
+                matches!(next, Some(CellContent::Roll { .. } | CellContent::Cube(_)));
+            match entry.content {
+                CellContent::Remark => {}
+                CellContent::Wins { points, wins_match } => {
+                    self.stated = Some(StatedResult { winner: entry.seat, points, wins_match });
                 }
                 // Some programs write that a beaver is taken.
-                Deed::Cube(Action::Take) if self.follows_beaver() => {}
-                Deed::Cube(action) => {
+                CellContent::Cube(Action::Take) if self.follows_beaver() => {}
+                CellContent::Cube(action) => {
                     self.check_turn(entry)?;
-                    self.decide(action)?;
+                    self.cube_action(action)?;
                 }
-                Deed::Roll { dice, play } => {
+                CellContent::Roll { dice, play } => {
                     self.check_turn(entry)?;
                     let is_right = !entry.is_paired && play_goes_on;
-                    let opener = if is_right { 1 ^ swap } else { entry.seat.unwrap_or(swap) };
+                    let opener =
+                        if is_right { 1 ^ column_swap } else { entry.seat.unwrap_or(column_swap) };
                     self.roll(dice, opener)?;
-                    let is_cut = next.is_none() && sheet.open_line == Some(entry.line);
-                    self.move_checkers(play, play_goes_on, is_cut)?;
+                    let is_truncated =
+                        next.is_none() && parsed.unterminated_line == Some(entry.line);
+                    self.move_checkers(play, play_goes_on, is_truncated)?;
                 }
             }
         }
@@ -86,7 +89,7 @@ impl Replay {
         }
     }
 
-    fn decide(&mut self, action: Action) -> Result<()> {
+    fn cube_action(&mut self, action: Action) -> Result<()> {
         match (self.game.phase, action, self.game.why_no_double()) {
             (Phase::Rolling, Action::Double, Some(why)) => Err(Refusal::illegal(why)),
             _ => self.act(action),
@@ -114,23 +117,28 @@ impl Replay {
         Ok(())
     }
 
-    fn move_checkers(&mut self, play: Written, play_goes_on: bool, is_cut: bool) -> Result<()> {
+    fn move_checkers(
+        &mut self,
+        play: WrittenPlay,
+        play_goes_on: bool,
+        is_truncated: bool,
+    ) -> Result<()> {
         let pass = Action::Play(Play::PASS);
         match play {
-            Written::Unplayed if !play_goes_on => Ok(()),
-            Written::Blank if !play_goes_on && self.game.actions() != [pass] => Ok(()),
-            Written::Blank | Written::Unplayed => self.act(pass),
-            Written::Play(text) => match self.game.parse_move(self.game.to_act(), text) {
-                Ok(Action::Play(play)) if is_cut && self.may_be_longer(text, play) => Ok(()),
+            WrittenPlay::Unplayed if !play_goes_on => Ok(()),
+            WrittenPlay::Blank if !play_goes_on && self.game.actions() != [pass] => Ok(()),
+            WrittenPlay::Blank | WrittenPlay::Unplayed => self.act(pass),
+            WrittenPlay::Play(text) => match self.game.parse_move(self.game.to_act(), text) {
+                Ok(Action::Play(play)) if is_truncated && self.may_be_longer(text, play) => Ok(()),
                 Ok(action) => self.act(action),
-                Err(_) if is_cut => Ok(()),
+                Err(_) if is_truncated => Ok(()),
                 Err(why) => Err(Refusal::illegal(format!("{}: {why}", quote(text)))),
             },
         }
     }
 
-    /// Whether a legal play could be the start of another: `13/1` of `13/10(2) 8/5(2)`, or
-    /// `2/0` of `2/0 1/0`.
+    /// Whether a legal play could be the truncated start of another, as `13/1` is of `13/10(2)
+    /// 8/5(2)`, or `2/0` of `2/0 1/0`.
     fn may_be_longer(&self, text: &str, play: Play) -> bool {
         let wins = self.game.board.after_unchecked(play).opponent().has_finished();
         let bears_off = play.steps().any(|step| step.to() == OFF);
@@ -138,18 +146,18 @@ impl Replay {
     }
 }
 
-fn entries<'a>(sheet: &Sheet, page: &Page<'a>, swap: Seat) -> Vec<Entry<'a>> {
+fn entries<'a>(parsed: &MatFile, mat_game: &MatGame<'a>, column_swap: Seat) -> Vec<Entry<'a>> {
     let mut entries = Vec::new();
-    for (line, row) in &page.rows {
+    for (line, row) in &mat_game.rows {
         let is_paired = row.cells.len() > 1;
         for (index, cell) in row.cells.iter().enumerate() {
             let column = match index {
                 0 | 1 if is_paired => Some(index),
-                0 => sheet.columns.seat(cell),
+                0 => parsed.columns.seat(cell),
                 _ => None,
             };
-            let seat = column.map(|column| column ^ swap);
-            entries.push(Entry { line: *line, deed: cell.deed, seat, is_paired });
+            let seat = column.map(|column| column ^ column_swap);
+            entries.push(Entry { line: *line, content: cell.content, seat, is_paired });
         }
     }
     entries

@@ -1,6 +1,6 @@
 //! One line of a game, such as ` 7) 42: 25/23 8/4    Doubles => 2`.
 //!
-//! Programs put the cells at different places, so a cell is known by its first word.
+//! Programs differ in where they put the cells, so a cell is recognised by its first word.
 
 use super::quote;
 use crate::action::Action;
@@ -14,30 +14,31 @@ pub struct Row<'a> {
 }
 
 pub struct Cell<'a> {
-    pub deed: Deed<'a>,
+    pub content: CellContent<'a>,
     /// How far from the margin it begins.
     pub offset: usize,
     /// The white space before it.
     pub gap: &'a str,
 }
 
+/// What one cell of a row says.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Deed<'a> {
+pub enum CellContent<'a> {
     Roll {
         dice: Dice,
-        play: Written<'a>,
+        play: WrittenPlay<'a>,
     },
     Cube(Action),
     Wins {
         points: i32,
-        the_match: bool,
+        wins_match: bool,
     },
-    /// Such as `Resigns`, which adds nothing to the other player's `Wins`.
+    /// A cell such as `Resigns`, which adds nothing to the other player's `Wins`.
     Remark,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Written<'a> {
+pub enum WrittenPlay<'a> {
     Play(&'a str),
     /// Nothing, or `Cannot Move`.
     Blank,
@@ -50,9 +51,9 @@ pub fn is_row(line: &str) -> bool {
     after_number(line).is_some() || line.split_whitespace().next().is_some_and(opens_cell)
 }
 
-/// Of a line that `is_cut`, what is no whole cell is left out.
-pub fn parse(line: &str, is_cut: bool) -> Result<Row<'_>, String> {
-    let line = if is_cut { without_stump(line) } else { line };
+/// Parses a row. If the line is truncated, an incomplete last cell is left out.
+pub fn parse(line: &str, is_truncated: bool) -> Result<Row<'_>, String> {
+    let line = if is_truncated { without_partial_word(line) } else { line };
     let body = after_number(line).unwrap_or(line);
     let starts = cell_starts(body);
     let first = starts.first().copied().unwrap_or(body.len());
@@ -67,9 +68,9 @@ pub fn parse(line: &str, is_cut: bool) -> Result<Row<'_>, String> {
         let end = starts.get(index + 1).copied();
         let before = &line[..line.len() - body.len() + start];
         let gap = &before[before.trim_end().len()..];
-        match deed(body[start..end.unwrap_or(body.len())].trim_end()) {
-            Ok(deed) => cells.push(Cell { deed, offset: width(before), gap }),
-            Err(_) if is_cut && end.is_none() => {}
+        match parse_cell(body[start..end.unwrap_or(body.len())].trim_end()) {
+            Ok(content) => cells.push(Cell { content, offset: width(before), gap }),
+            Err(_) if is_truncated && end.is_none() => {}
             Err(why) => return Err(why),
         }
     }
@@ -77,7 +78,7 @@ pub fn parse(line: &str, is_cut: bool) -> Result<Row<'_>, String> {
 }
 
 /// Drops a last word that may be part of a longer one, as the 1 of `Wins 16`.
-fn without_stump(line: &str) -> &str {
+fn without_partial_word(line: &str) -> &str {
     let rest = line.trim_end_matches(|letter: char| !letter.is_whitespace());
     let word = &line[rest.len()..];
     let is_whole = opens_cell(word) || word.contains(['/', '?']) || word == "match";
@@ -130,31 +131,34 @@ fn keyword(word: &str) -> Option<Keyword> {
     })
 }
 
-fn deed(cell: &str) -> Result<Deed<'_>, String> {
+fn parse_cell(cell: &str) -> Result<CellContent<'_>, String> {
     let mut words = cell.split_whitespace();
     match words.next().and_then(keyword) {
-        Some(Keyword::Cube(action)) => Ok(Deed::Cube(action)),
+        Some(Keyword::Cube(action)) => Ok(CellContent::Cube(action)),
         Some(Keyword::Raccoon) => Err("these rules have no raccoons".into()),
-        Some(Keyword::Remark) => Ok(Deed::Remark),
+        Some(Keyword::Remark) => Ok(CellContent::Remark),
         Some(Keyword::Wins) => {
             let points = words.next().and_then(|word| word.parse().ok()).filter(|&it| it > 0);
             let points = points.ok_or_else(|| format!("{} names no points", quote(cell)))?;
-            Ok(Deed::Wins { points, the_match: words.any(|it| it.eq_ignore_ascii_case("match")) })
+            Ok(CellContent::Wins {
+                points,
+                wins_match: words.any(|it| it.eq_ignore_ascii_case("match")),
+            })
         }
         None => {
             let (dice, play) = cell.split_once(':').unwrap_or((cell, ""));
             let faces = parse_faces(dice).ok_or_else(|| format!("{} is no roll", quote(dice)))?;
-            Ok(Deed::Roll { dice: Dice::of(faces), play: written(play.trim()) })
+            Ok(CellContent::Roll { dice: Dice::of(faces), play: parse_play(play.trim()) })
         }
     }
 }
 
-fn written(play: &str) -> Written<'_> {
+fn parse_play(play: &str) -> WrittenPlay<'_> {
     let first = play.split_whitespace().next().unwrap_or_default().to_ascii_lowercase();
     match first.as_str() {
-        "" | "cannot" | "can't" | "no" => Written::Blank,
-        _ if play.chars().all(|letter| letter == '?') => Written::Unplayed,
-        _ => Written::Play(play),
+        "" | "cannot" | "can't" | "no" => WrittenPlay::Blank,
+        _ if play.chars().all(|letter| letter == '?') => WrittenPlay::Unplayed,
+        _ => WrittenPlay::Play(play),
     }
 }
 

@@ -1,53 +1,54 @@
-//! From a transcript to a file, in GNU Backgammon's layout.
+//! Writes a transcript as a file, in GNU Backgammon's layout.
 
 use std::fmt::Write;
 
 use parlor_sdk::{Game, Refusal, Result, Seat, Transcript, TranscriptGame, TranscriptResult, Turn};
 
 use super::count_points;
-use super::series::Series;
+use super::match_state::MatchState;
 use crate::NAMES;
 use crate::action::Action;
 use crate::board::Board;
 use crate::game::{Backgammon, Ending, Phase};
 use crate::play::Play;
 
-/// GNU Backgammon keeps no more of a name.
-const LONGEST_NAME: usize = 31;
+/// GNU Backgammon truncates longer names.
+const MAX_NAME_BYTES: usize = 31;
 
 pub fn write(transcript: &Transcript) -> Result<String> {
-    let mut series = Series::of(transcript);
-    let (setup, usual) = (series.setup(), series.begin_game()?);
+    let mut match_state = MatchState::of(transcript);
+    let (setup, usual) = (match_state.setup(), match_state.begin_game()?);
     let position = &transcript.position;
     if !position.is_empty() && Backgammon::start(&setup.clone().with_position(position))? != usual {
         return Err(cannot_hold("a session that began from a position"));
     }
     let names = [0, 1].map(|seat| name(transcript.names.get(seat), seat));
-    let switch = |is_on| if is_on { "On" } else { "Off" };
+    let on_off = |is_on| if is_on { "On" } else { "Off" };
     let mut tags = vec![("Player 1", &*names[0]), ("Player 2", &names[1])];
     tags.push(("Variation", "Backgammon"));
-    if series.length() == 0 {
-        tags.push(("Jacoby", switch(usual.rules.jacoby)));
-        tags.push(("Beaver", switch(usual.rules.beavers)));
+    if match_state.length() == 0 {
+        tags.push(("Jacoby", on_off(usual.rules.jacoby)));
+        tags.push(("Beaver", on_off(usual.rules.beavers)));
     } else {
-        tags.push(("Crawford", switch(setup.option("crawford")?)));
+        tags.push(("Crawford", on_off(setup.option("crawford")?)));
     }
     let limit = usual.rules.cube_limit.to_string();
     tags.push(("CubeLimit", &limit));
 
     let mut file = String::new();
     tags.iter().for_each(|(tag, value)| _ = writeln!(file, "; [{tag} \"{value}\"]"));
-    _ = writeln!(file, "\n {} point match", series.length());
+    _ = writeln!(file, "\n {} point match", match_state.length());
     for record in &transcript.games {
-        let [left, right] = [0, 1].map(|seat| format!("{} : {}", names[seat], series.scores[seat]));
-        _ = writeln!(file, "\n Game {}\n {left:<30} {right}", series.number);
-        let mut game = series.begin_game()?;
+        let [left, right] =
+            [0, 1].map(|seat| format!("{} : {}", names[seat], match_state.scores[seat]));
+        _ = writeln!(file, "\n Game {}\n {left:<30} {right}", match_state.number);
+        let mut game = match_state.begin_game()?;
         write_rows(&mut file, &cells(&mut game, record)?);
         if let Some(result) = &record.result {
-            let (winner, points) = win(&game, result, series.number)?;
-            series.end_game(&game, result);
+            let (winner, points) = win(&game, result, match_state.number)?;
+            match_state.end_game(&game, result);
             let indent = if winner == 0 { 6 } else { 34 };
-            let tail = if series.is_decided() { " and the match" } else { "" };
+            let tail = if match_state.is_decided() { " and the match" } else { "" };
             _ = writeln!(file, "{:indent$}Wins {}{tail}", "", count_points(points));
         }
     }
@@ -58,18 +59,20 @@ fn cannot_hold(what: &str) -> Refusal {
     Refusal::invalid(format!("a mat file cannot hold {what}; format json can"))
 }
 
-/// Without the marks that end a name in a score line or a tag, or that begin a comment.
+/// Cleans a player's name of the characters that would end it in a score line or a tag, or begin a
+/// comment.
 fn name(given: Option<&String>, seat: Seat) -> String {
     let is_mark = |letter: char| letter.is_control() || ":;#\"[]".contains(letter);
     let plain = given.map(|name| name.replace(is_mark, " ")).unwrap_or_default();
     let name = plain.split_whitespace().collect::<Vec<_>>().join(" ");
-    match name[..name.floor_char_boundary(LONGEST_NAME)].trim_end() {
+    match name[..name.floor_char_boundary(MAX_NAME_BYTES)].trim_end() {
         "" => NAMES[seat].into(),
         name => name.into(),
     }
 }
 
-/// Plays the steps. The cells alternate between the columns, beginning on the left.
+/// Plays the game's steps and returns its cells. They alternate between the columns, beginning on
+/// the left.
 fn cells(game: &mut Backgammon, record: &TranscriptGame) -> Result<Vec<String>> {
     let mut cells = Vec::new();
     let mut put = |seat: Seat, cell: String| {
@@ -108,7 +111,8 @@ fn roll(game: &Backgammon) -> String {
     game.dice().map(|dice| format!("{}{}:", dice.high(), dice.low())).unwrap_or_default()
 }
 
-/// One step for each die, with 25 and 0 for bar and off: the spelling that every program reads.
+/// Writes a play as one step for each die, with 25 for the bar and 0 for off. Every program can
+/// read this form.
 fn steps(board: &Board, play: Play) -> String {
     let mut text = String::new();
     for (index, step) in play.steps().enumerate() {
@@ -119,15 +123,16 @@ fn steps(board: &Board, play: Play) -> String {
     text
 }
 
-/// An empty right column keeps its padding. GNU Backgammon reads past the end of a shorter row,
-/// and plays what is left there of the row before.
+/// Writes the rows. An empty right column keeps its padding, because GNU Backgammon reads past the
+/// end of a shorter row and plays what is left there from the row before.
 fn write_rows(file: &mut String, cells: &[String]) {
     for (row, number) in cells.chunks(2).zip(1..) {
         _ = writeln!(file, "{number:3}) {:<27} {}", row[0], row.get(1).map_or("", String::as_str));
     }
 }
 
-/// The winner and the points, unless a reader of the file would come to others.
+/// Returns the winner and the points. It refuses a game that a reader of the file would score
+/// differently.
 fn win(game: &Backgammon, result: &TranscriptResult, number: u32) -> Result<(Seat, i32)> {
     let (&[winner @ (0 | 1)], &[_, _]) = (&result.winners[..], &result.points[..]) else {
         return Err(cannot_hold(&format!("game {number}, which nobody won")));

@@ -1,33 +1,37 @@
-//! Finds the listed play that typed legs stand for.
+//! Finds the legal play that the typed segments stand for.
 
 use parlor_sdk::{Refusal, Result};
 
-use super::Place;
-use super::syntax::Leg;
+use super::PointName;
+use super::syntax::Segment;
 use super::write::write_play;
 use crate::board::{BAR, Board, OFF, opposite};
 use crate::dice::Dice;
-use crate::fault::Fault;
+use crate::illegal_play::IllegalPlay;
 use crate::play::{Play, Step};
 
-/// The legs fix the steps once it is known which die comes first, so there are two readings.
-pub fn resolve(board: &Board, dice: Dice, legs: &[Leg]) -> Result<Play> {
-    legs.iter().try_for_each(|&leg| check_direction(leg))?;
-    let [one, other] = orders(dice)
-        .map(|order| divide(legs, &order[..dice.steps()]).map(|play| board.judge(dice, play)));
+/// Resolves the segments. They determine the steps once it is known which die comes first, so there
+/// are two readings to try.
+pub fn resolve(board: &Board, dice: Dice, segments: &[Segment]) -> Result<Play> {
+    segments.iter().try_for_each(|&segment| check_direction(segment))?;
+    let [one, other] = orders(dice).map(|order| {
+        split_into_steps(segments, &order[..dice.steps()]).map(|play| board.check_play(dice, play))
+    });
     let play = match (one, other) {
-        (Some(Ok(one)), Some(Ok(other))) => quieter(board, one, other)?,
+        (Some(Ok(one)), Some(Ok(other))) => prefer_fewer_hits(board, one, other)?,
         (Some(Ok(play)), _) | (_, Some(Ok(play))) => play,
-        (Some(Err(one)), Some(Err(other))) => return Err(clearer(one, other, legs).into()),
-        (Some(Err(fault)), None) | (None, Some(Err(fault))) => return Err(fault.into()),
-        (None, None) => return Err(misfit(dice, legs)),
+        (Some(Err(one)), Some(Err(other))) => {
+            return Err(more_helpful_error(one, other, segments).into());
+        }
+        (Some(Err(error)), None) | (None, Some(Err(error))) => return Err(error.into()),
+        (None, None) => return Err(dice_mismatch(dice, segments)),
     };
-    match legs.iter().find(|leg| leg.marked_as_hit && !board.has_blot(leg.to)) {
+    match segments.iter().find(|segment| segment.marked_as_hit && !board.has_blot(segment.to)) {
         None => Ok(play),
-        Some(leg) => Err(Refusal::illegal(format!(
+        Some(segment) => Err(Refusal::illegal(format!(
             "{}/{} is marked as a hit, but ends on no blot",
-            Place(leg.from),
-            Place(leg.to)
+            PointName(segment.from),
+            PointName(segment.to)
         ))),
     }
 }
@@ -37,14 +41,14 @@ fn orders(dice: Dice) -> [[u8; 4]; 2] {
     [[high, low, high, low], [low, high, low, high]]
 }
 
-fn check_direction(Leg { from, to, .. }: Leg) -> Result<()> {
+fn check_direction(Segment { from, to, .. }: Segment) -> Result<()> {
     if from > to {
         return Ok(());
     }
     let mut why = format!(
         "{}/{} does not go forward: checkers move from your 24-point down to your 1-point",
-        Place(from),
-        Place(to)
+        PointName(from),
+        PointName(to)
     );
     if from < to && from != OFF && to != BAR {
         why += &format!("; counted from your side, it is {}/{}", opposite(from), opposite(to));
@@ -52,17 +56,18 @@ fn check_direction(Leg { from, to, .. }: Leg) -> Result<()> {
     Err(Refusal::illegal(why))
 }
 
-/// Spends the dice on the legs in turn, if they come out even.
-fn divide(legs: &[Leg], dice: &[u8]) -> Option<Play> {
+/// Splits the segments into steps, using the dice in order. Returns `None` if the distances do not
+/// match.
+fn split_into_steps(segments: &[Segment], dice: &[u8]) -> Option<Play> {
     let mut steps = Vec::with_capacity(dice.len());
-    for leg in legs {
-        let mut from = leg.from;
-        while from > leg.to {
+    for segment in segments {
+        let mut from = segment.from;
+        while from > segment.to {
             let step = Step { from, die: *dice.get(steps.len())? };
             steps.push(step);
             from = step.to();
         }
-        if from != leg.to {
+        if from != segment.to {
             return None;
         }
     }
@@ -70,8 +75,9 @@ fn divide(legs: &[Leg], dice: &[u8]) -> Option<Play> {
     Some(steps.into_iter().rev().fold(Play::PASS, Play::then))
 }
 
-/// Of two legal readings, the one that passes over a blot.
-fn quieter(board: &Board, one: Play, other: Play) -> Result<Play> {
+/// Chooses the one of two legal readings that does not hit a blot on the way. If they hit equally
+/// but differ, the move is ambiguous.
+fn prefer_fewer_hits(board: &Board, one: Play, other: Play) -> Result<Play> {
     let on_bar = |play| board.after_unchecked(play).mover.on(BAR);
     if one != other && on_bar(one) == on_bar(other) {
         let (one, other) = (write_play(board, one), write_play(board, other));
@@ -80,30 +86,32 @@ fn quieter(board: &Board, one: Play, other: Play) -> Result<Play> {
     Ok(std::cmp::min_by_key(one, other, |&play| on_bar(play)))
 }
 
-/// Of the faults of two readings, the one nearer to what the player meant.
-fn clearer(one: Fault, other: Fault, legs: &[Leg]) -> Fault {
-    let is_named = |point| legs.iter().any(|leg| leg.to == point);
+/// Given the errors of both readings, chooses the one nearer to what the player meant.
+fn more_helpful_error(one: IllegalPlay, other: IllegalPlay, segments: &[Segment]) -> IllegalPlay {
+    let is_named = |point| segments.iter().any(|segment| segment.to == point);
     match (one, other) {
-        (Fault::Blocked(point), _) if is_named(point) => one,
-        (_, Fault::Blocked(point)) if is_named(point) => other,
-        (Fault::Blocked(one), Fault::Blocked(other)) if one != other => {
-            Fault::BothRoutesBlocked(one, other)
+        (IllegalPlay::Blocked(point), _) if is_named(point) => one,
+        (_, IllegalPlay::Blocked(point)) if is_named(point) => other,
+        (IllegalPlay::Blocked(one), IllegalPlay::Blocked(other)) if one != other => {
+            IllegalPlay::BothRoutesBlocked(one, other)
         }
-        (Fault::Blocked(_), _) | (_, Fault::DiceLeft { .. }) => other,
+        (IllegalPlay::Blocked(_), _) | (_, IllegalPlay::DiceLeft { .. }) => other,
         _ => one,
     }
 }
 
-/// Why the legs cannot be made of the dice.
-fn misfit(dice: Dice, legs: &[Leg]) -> Refusal {
-    let fits = |leg: Leg| {
-        orders(dice).iter().any(|order| divide(&[leg], &order[..dice.steps()]).is_some())
+/// Explains why the segments do not match the dice.
+fn dice_mismatch(dice: Dice, segments: &[Segment]) -> Refusal {
+    let fits = |segment: Segment| {
+        orders(dice)
+            .iter()
+            .any(|order| split_into_steps(&[segment], &order[..dice.steps()]).is_some())
     };
-    Refusal::illegal(match legs.iter().find(|&&leg| !fits(leg)) {
-        Some(&Leg { from, to, .. }) => format!(
+    Refusal::illegal(match segments.iter().find(|&&segment| !fits(segment)) {
+        Some(&Segment { from, to, .. }) => format!(
             "{}/{} is a move of {}, which a roll of {dice} does not give",
-            Place(from),
-            Place(to),
+            PointName(from),
+            PointName(to),
             from - to
         ),
         None if dice.is_double() => format!("{dice} gives four moves, and this needs more"),

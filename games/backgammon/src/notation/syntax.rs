@@ -6,39 +6,39 @@ use crate::action::Action;
 use crate::board::{BAR, OFF};
 use crate::dice::{Dice, parse_faces};
 
-const LONGEST: usize = 200;
+const MAX_BYTES: usize = 200;
 
-pub enum Typed {
+pub enum ParsedMove {
     Decision(Action),
-    /// No play, or a refused double.
+    /// `pass`, which means either that no checker can move or that a double is refused.
     Pass,
     /// `dice` are those written before a colon, as in `31: 8/5 6/5`.
-    Legs {
+    Segments {
         dice: Option<Dice>,
-        legs: Vec<Leg>,
+        segments: Vec<Segment>,
     },
 }
 
-/// A checker's way between two named points, which may take several dice.
+/// One checker's move between two written points, which may take several dice.
 #[derive(Clone, Copy)]
-pub struct Leg {
+pub struct Segment {
     pub from: u8,
     pub to: u8,
     pub marked_as_hit: bool,
 }
 
-pub fn parse(text: &str) -> Result<Typed> {
-    if text.len() > LONGEST {
-        return Err(Refusal::invalid(format!("a move is at most {LONGEST} bytes long")));
+pub fn parse(text: &str) -> Result<ParsedMove> {
+    if text.len() > MAX_BYTES {
+        return Err(Refusal::invalid(format!("a move is at most {MAX_BYTES} bytes long")));
     }
     let text = text.trim_start_matches('\u{feff}').trim().to_ascii_lowercase();
     Ok(match text.as_str() {
-        "roll" | "rolls" => Typed::Decision(Action::Roll),
-        "double" | "doubles" | "redouble" => Typed::Decision(Action::Double),
-        "take" | "takes" | "accept" => Typed::Decision(Action::Take),
-        "drop" | "drops" | "reject" => Typed::Decision(Action::Drop),
-        "beaver" | "beavers" => Typed::Decision(Action::Beaver),
-        "pass" => Typed::Pass,
+        "roll" | "rolls" => ParsedMove::Decision(Action::Roll),
+        "double" | "doubles" | "redouble" => ParsedMove::Decision(Action::Double),
+        "take" | "takes" | "accept" => ParsedMove::Decision(Action::Take),
+        "drop" | "drops" | "reject" => ParsedMove::Decision(Action::Drop),
+        "beaver" | "beavers" => ParsedMove::Decision(Action::Beaver),
+        "pass" => ParsedMove::Pass,
         text => {
             let (dice, play) = match text.split_once(':') {
                 Some((roll, play)) => {
@@ -46,7 +46,7 @@ pub fn parse(text: &str) -> Result<Typed> {
                 }
                 None => (None, text),
             };
-            Typed::Legs { dice, legs: Scanner(play).legs()? }
+            ParsedMove::Segments { dice, segments: Scanner(play).segments()? }
         }
     })
 }
@@ -62,31 +62,31 @@ fn unreadable() -> Refusal {
 struct Scanner<'a>(&'a str);
 
 impl Scanner<'_> {
-    fn legs(mut self) -> Result<Vec<Leg>> {
-        let mut legs = Vec::with_capacity(4);
+    fn segments(mut self) -> Result<Vec<Segment>> {
+        let mut segments = Vec::with_capacity(4);
         loop {
-            self.route(&mut legs)?;
+            self.route(&mut segments)?;
             while self.eat(&[",", ";"]) {}
             if self.0.is_empty() {
-                return Ok(legs);
+                return Ok(segments);
             }
         }
     }
 
     /// Reads one checker's points, such as `24/18*/13(2)`.
-    fn route(&mut self, legs: &mut Vec<Leg>) -> Result<()> {
-        let first = legs.len();
+    fn route(&mut self, segments: &mut Vec<Segment>) -> Result<()> {
+        let first = segments.len();
         let mut from = self.point()?;
         while self.eat(&["/", "->", "-", "–", "→"]) {
             let to = self.point()?;
-            legs.push(Leg { from, to, marked_as_hit: self.eat(&["*"]) });
+            segments.push(Segment { from, to, marked_as_hit: self.eat(&["*"]) });
             from = to;
         }
-        let route = first..legs.len();
-        let last = legs[first..].last_mut().ok_or_else(unreadable)?;
+        let route = first..segments.len();
+        let last = segments[first..].last_mut().ok_or_else(unreadable)?;
         let times = self.times()?;
         last.marked_as_hit |= self.eat(&["*"]);
-        (1..times).for_each(|_| legs.extend_from_within(route.clone()));
+        (1..times).for_each(|_| segments.extend_from_within(route.clone()));
         Ok(())
     }
 

@@ -1,8 +1,8 @@
-//! The one spelling of each move.
+//! Writes each move in its canonical form.
 
 use std::fmt::Write;
 
-use super::Place;
+use super::PointName;
 use crate::action::Action;
 use crate::board::Board;
 use crate::play::Play;
@@ -40,7 +40,8 @@ impl Route {
     }
 }
 
-/// Joins the steps of a checker, and names a point on its way only where it hits.
+/// Writes a play. One checker's steps are joined, and a point on its way is named only if it hits
+/// there.
 pub fn write_play(board: &Board, play: Play) -> String {
     let (mut routes, mut count, mut hit) = ([Route::default(); 4], 0, 0);
     for step in play.steps() {
@@ -62,9 +63,9 @@ pub fn write_play(board: &Board, play: Play) -> String {
     for group in routes.chunk_by(Route::is_like) {
         let route = group[0];
         let gap = if text.is_empty() { "" } else { " " };
-        text.extend([gap, Place(route.from).name(), "/"]);
-        route.hits_on_the_way().for_each(|point| text.extend([Place(point).name(), "*/"]));
-        text.push_str(Place(route.to).name());
+        text.extend([gap, PointName(route.from).name(), "/"]);
+        route.hits_on_the_way().for_each(|point| text.extend([PointName(point).name(), "*/"]));
+        text.push_str(PointName(route.to).name());
         if group.iter().any(|route| route.hits >> route.to & 1 == 1) {
             text.push('*');
         }

@@ -1,4 +1,4 @@
-//! GNU Backgammon's name for all of a position but the board.
+//! GNU Backgammon's Match ID, which encodes everything about a position except the board.
 
 use parlor_sdk::Seat;
 
@@ -7,9 +7,9 @@ use crate::board::Margin;
 use crate::dice::Dice;
 use crate::stakes::{Cube, Score};
 
-pub const LETTERS: usize = 12;
+pub const CHARS: usize = 12;
 
-/// The fields as they are written, which need not make sense together.
+/// The fields as they are written. They may contradict each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MatchId {
     pub cube: Cube,
@@ -84,11 +84,11 @@ impl MatchId {
             (NO_JACOBY, (!self.jacoby).into()),
         ];
         let number = fields.iter().map(|&((lowest, _), value)| u128::from(value) << lowest).sum();
-        bits::encode(number, LETTERS, text);
+        bits::encode(number, CHARS, text);
     }
 
     pub fn parse(text: &str) -> Result<Self, String> {
-        let number = bits::decode(text, LETTERS, "Match ID")?;
+        let number = bits::decode(text, CHARS, "Match ID")?;
         let field = |(lowest, width): Bits| (number >> lowest) as u16 & ((1 << width) - 1);
         let owner = match field(OWNER) {
             CENTRED => None,
@@ -134,7 +134,7 @@ mod tests {
     fn every_recorded_match_id_is_written_back_with_its_resignation() {
         let mut resignations = Vec::new();
         for line in include_str!("../../tests/data/ids.txt").lines().skip(1) {
-            let recorded = &line[15..][..LETTERS];
+            let recorded = &line[15..][..CHARS];
             let (id, mut written) = (MatchId::parse(recorded).unwrap(), String::new());
             id.write(&mut written);
             assert_eq!(written, recorded);

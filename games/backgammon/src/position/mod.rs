@@ -1,4 +1,4 @@
-//! Positions as text, and the games that begin from them.
+//! Reads and writes positions as text, and starts a game from one.
 
 mod bits;
 mod match_id;
@@ -12,7 +12,7 @@ use crate::game::{Backgammon, Ending, Phase};
 use crate::stakes::{Cube, HIGHEST_CUBE, Rules, Score};
 use match_id::{MatchId, Stage};
 
-const LONGEST: usize = 200;
+const MAX_BYTES: usize = 200;
 
 pub fn start(setup: &Setup) -> Result<Backgammon> {
     let mut rules = Rules::of(setup)?;
@@ -62,17 +62,18 @@ pub fn write(game: &Backgammon) -> String {
         }
         _ => playing,
     };
-    let mut text = String::with_capacity(position_id::LETTERS + 1 + match_id::LETTERS);
+    let mut text = String::with_capacity(position_id::CHARS + 1 + match_id::CHARS);
     position_id::write(&game.board, &mut text);
     text.push(':');
     id.write(&mut text);
     text
 }
 
-/// A bare Position ID gets `plain` for the rest.
+/// Parses a position in any supported format. A Position ID alone takes its other fields from
+/// `plain`.
 fn parse(text: &str, plain: MatchId) -> std::result::Result<(Board, MatchId), String> {
-    if text.len() > LONGEST {
-        return Err(format!("a position is at most {LONGEST} bytes long"));
+    if text.len() > MAX_BYTES {
+        return Err(format!("a position is at most {MAX_BYTES} bytes long"));
     }
     let is_gap = |letter: char| letter.is_whitespace() || matches!(letter, ':' | '=' | '\u{feff}');
     let is_label = |word: &str| {
@@ -84,7 +85,7 @@ fn parse(text: &str, plain: MatchId) -> std::result::Result<(Board, MatchId), St
     match fields[..] {
         [] => Err("a position is a PositionID:MatchID, a Position ID or an XGID".into()),
         [first, ..] if fields.len() > 2 || first.contains('-') => xgid::parse(&fields),
-        [rest, board] if (rest.len(), board.len()) == (match_id::LETTERS, position_id::LETTERS) => {
+        [rest, board] if (rest.len(), board.len()) == (match_id::CHARS, position_id::CHARS) => {
             Ok((position_id::parse(board)?, MatchId::parse(rest)?))
         }
         [board] => Ok((position_id::parse(board)?, plain)),
@@ -92,7 +93,7 @@ fn parse(text: &str, plain: MatchId) -> std::result::Result<(Board, MatchId), St
     }
 }
 
-/// Why the fields cannot all be true.
+/// Returns why the Match ID's fields contradict each other or the rules, if they do.
 fn contradiction(id: &MatchId, rules: Rules) -> Option<&'static str> {
     let MatchId { cube, score, doubled, .. } = *id;
     let cube_is_used = cube != Cube::CENTRED || doubled;
@@ -125,7 +126,8 @@ fn contradiction(id: &MatchId, rules: Rules) -> Option<&'static str> {
     checks.into_iter().find_map(|(fails, why)| fails.then_some(why))
 }
 
-/// A resignation on offer is no state of the game, so play goes on as if it were declined.
+/// Works out the phase. The game has no phase for an offered resignation, so play goes on as if it
+/// had been declined.
 fn phase(game: &Backgammon, id: &MatchId) -> Result<Phase> {
     if (0..2).any(|seat| game.side(seat).has_finished()) {
         return Ok(Phase::Over(Ending::BorneOff));

@@ -1,9 +1,10 @@
-//! GNU Backgammon's name for a board: each count in unary, the side on roll last.
+//! GNU Backgammon's Position ID, which encodes a board: each count in unary, with the side on roll
+//! last.
 
 use super::bits;
 use crate::board::Board;
 
-pub const LETTERS: usize = 14;
+pub const CHARS: usize = 14;
 const BITS: u32 = 80;
 
 pub fn write(board: &Board, text: &mut String) {
@@ -12,11 +13,11 @@ pub fn write(board: &Board, text: &mut String) {
         number |= ((1 << count) - 1) << used;
         used += count + 1;
     }
-    bits::encode(number, LETTERS, text);
+    bits::encode(number, CHARS, text);
 }
 
 pub fn parse(text: &str) -> Result<Board, String> {
-    let mut number = bits::decode(text, LETTERS, "Position ID")?;
+    let mut number = bits::decode(text, CHARS, "Position ID")?;
     let has_stray_bits = number >> BITS != 0;
     let mut sides = [[0; 25]; 2];
     for count in sides.as_flattened_mut() {

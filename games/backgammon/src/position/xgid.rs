@@ -1,5 +1,5 @@
-//! eXtreme Gammon's name for a position. Its bottom player, who has the capital letters and
-//! the sign 1, is seat 1, as in GNU Backgammon.
+//! eXtreme Gammon's position format, the XGID. Its bottom player has the capital letters and the
+//! sign 1, and is seat 1 here, as in GNU Backgammon.
 
 use std::ops::RangeInclusive;
 
@@ -46,7 +46,8 @@ pub fn parse(fields: &[&str]) -> Result<(Board, MatchId), String> {
     Ok((Board::from_counts(sides[on_roll], sides[1 - on_roll])?, id))
 }
 
-/// The letters go from the top player's bar over the bottom player's points to their bar.
+/// Parses the board. Its letters run from the top player's bar, over the bottom player's points, to
+/// the bottom player's bar.
 fn parse_checkers(text: &str) -> Result<[[u8; 25]; 2], String> {
     let length = text.chars().count();
     if length != 26 {

@@ -3,15 +3,15 @@
 //! A checker takes two picks: where it stands and where it goes. Cells are named as the viewer's
 //! moves name them.
 
-mod turn;
+mod partial_play;
 
 use parlor_sdk::{Form, Scene, Seat, Shape, Stacking};
 
 use crate::action::Action;
 use crate::board::{BAR, OFF, opposite};
 use crate::game::{Backgammon, Phase};
-use crate::notation::{Place, write_action};
-use turn::Building;
+use crate::notation::{PointName, write_action};
+use partial_play::PartialPlay;
 
 const WOOD: u32 = 0x5b3a21;
 const TRAY: u32 = 0x7a5433;
@@ -32,13 +32,15 @@ const DONE: &str = "done";
 
 pub fn draw(game: &Backgammon, near: Seat, picks: &[&str]) -> Scene {
     match game.dice() {
-        Some(dice) if game.on_roll == near => moving(game, Building::new(game.board, dice), picks),
-        _ => deciding(game, near, picks),
+        Some(dice) if game.on_roll == near => {
+            draw_checker_play(game, PartialPlay::new(game.board, dice), picks)
+        }
+        _ => draw_cube_decision(game, near, picks),
     }
 }
 
-fn moving(game: &Backgammon, mut play: Building, picks: &[&str]) -> Scene {
-    let named = |name: &str| (OFF..=BAR).find(|&point| Place(point).to_string() == name);
+fn draw_checker_play(game: &Backgammon, mut play: PartialPlay, picks: &[&str]) -> Scene {
+    let named = |name: &str| (OFF..=BAR).find(|&point| PointName(point).to_string() == name);
     let (pairs, rest) = picks.as_chunks();
     for [from, to] in pairs {
         let mut ways = named(from).into_iter().flat_map(|from| play.destinations(from));
@@ -59,11 +61,11 @@ fn moving(game: &Backgammon, mut play: Building, picks: &[&str]) -> Scene {
         cell.pickable(next.contains(&point)).held(held == Some(point));
     }
     let left = left.iter().map(u8::to_string).collect::<Vec<_>>().join("-");
-    scene.prompt = match (play.whole(), held) {
-        (Some(whole), _) => {
+    scene.prompt = match (play.complete(), held) {
+        (Some(complete), _) => {
             let place = [HALVES[0] + 4, MIDDLE + 1, 10, 1];
             scene.cell(DONE, Shape::Button, BUTTON, place).text("Done").pickable(rest.is_empty());
-            scene.play = write_action(&game.board, Action::Play(whole));
+            scene.play = write_action(&game.board, Action::Play(complete));
             String::new()
         }
         (None, Some(_)) => format!("Pick where it goes, with {left} to play"),
@@ -72,10 +74,10 @@ fn moving(game: &Backgammon, mut play: Building, picks: &[&str]) -> Scene {
     scene
 }
 
-fn deciding(game: &Backgammon, near: Seat, picks: &[&str]) -> Scene {
+fn draw_cube_decision(game: &Backgammon, near: Seat, picks: &[&str]) -> Scene {
     let mut scene = board(game, near, None);
     let choices = if game.to_act() == near { game.actions() } else { Vec::new() };
-    // The usual choice lies where the viewer's dice will.
+    // The usual choice goes where the viewer's dice will appear.
     let places = [(HALVES[1], MIDDLE + 1), (HALVES[0], MIDDLE + 1), (HALVES[0], MIDDLE + 3)];
     for (action, (left, top)) in choices.into_iter().zip(places) {
         let word = write_action(&game.board, action);
@@ -142,7 +144,8 @@ fn board(game: &Backgammon, near: Seat, dice_left: Option<&[u8]>) -> Scene {
     scene
 }
 
-/// A cube that is on offer already shows the new stake, at the side of whoever must answer.
+/// Adds the cube. During a double it already shows the new stake, beside the player who must
+/// answer.
 fn add_cube(scene: &mut Scene, game: &Backgammon, near: Seat) {
     if !game.rules.has_cube() || game.score.crawford {
         return;

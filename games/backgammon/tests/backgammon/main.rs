@@ -1,4 +1,4 @@
-mod brain;
+mod bot;
 mod gnubg;
 mod mat;
 mod plays;

@@ -17,7 +17,8 @@ pub struct Options {
     files: Vec<PathBuf>,
 }
 
-/// What White lost in one match, in thousandths of normalised equity, and in how many tries.
+/// White's errors in one match: the equity lost, in thousandths of normalised equity, and the
+/// number of decisions.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Errors {
     lost: f64,
@@ -67,14 +68,14 @@ fn analyse(file: &Path) -> Result<[Errors; 2]> {
           import mat match.mat\nanalyse match\nshow statistics match\n",
     )?;
     let output = gnubg.wait_with_output()?;
-    let (report, complaint) =
+    let (report, stderr) =
         (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
-    ensure!(output.status.success(), "gnubg ended with {}: {complaint}", output.status);
+    ensure!(output.status.success(), "gnubg ended with {}: {stderr}", output.status);
     let errors = |section, count| read_errors(report.split_once(section)?.1, count);
     let play = errors("Chequerplay statistics", "Unforced moves");
     let cube = errors("Cube statistics", "Close or actual cube decisions");
-    let play = play
-        .with_context(|| format!("gnubg found no match to analyse in it\n{}", complaint.trim()))?;
+    let play =
+        play.with_context(|| format!("gnubg found no match to analyse in it\n{}", stderr.trim()))?;
     // A match in which nobody could double has no such section.
     Ok([play, cube.unwrap_or(Errors { lost: 0.0, decisions: 0.0 })])
 }
@@ -88,7 +89,8 @@ fn read_errors(section: &str, count: &str) -> Option<Errors> {
     Some(Errors { lost, decisions: left_figure(count)? })
 }
 
-/// The pooled rate. Its 95% interval takes whole matches as the samples, since errors cluster.
+/// Formats the overall error rate. Its 95% interval takes whole matches as the samples, since
+/// errors cluster.
 fn summary(matches: &[Errors]) -> String {
     let decisions: f64 = matches.iter().map(|it| it.decisions).sum();
     if decisions == 0.0 {
@@ -99,8 +101,9 @@ fn summary(matches: &[Errors]) -> String {
         return format!("{rate:.2} mEMG over {decisions} decisions");
     }
     let count = matches.len() as f64;
-    let scatter: f64 = matches.iter().map(|it| (it.lost - rate * it.decisions).powi(2)).sum();
-    let margin = NINETY_FIVE_PERCENT * (scatter * count / (count - 1.0)).sqrt() / decisions;
+    let sum_of_squares: f64 =
+        matches.iter().map(|it| (it.lost - rate * it.decisions).powi(2)).sum();
+    let margin = NINETY_FIVE_PERCENT * (sum_of_squares * count / (count - 1.0)).sqrt() / decisions;
     format!("{rate:.2} ± {margin:.2} mEMG over {decisions} decisions")
 }
 

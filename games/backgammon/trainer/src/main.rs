@@ -1,10 +1,10 @@
-//! Trains the backgammon bot by self-play, and plays matches for an outside judge.
+//! Trains the backgammon bot by self-play, and measures it with GNU Backgammon's analysis.
 
 mod adam;
-mod chance;
 mod gradient;
 mod judge;
 mod matches;
+mod random;
 mod self_play;
 mod train;
 

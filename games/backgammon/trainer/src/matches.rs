@@ -7,13 +7,13 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use parlor_backgammon::Backgammon;
-use parlor_backgammon::brain;
+use parlor_backgammon::bot;
 use parlor_sdk::{
     Effort, Game, Match, MatchFormat, Seat, Setup, Transcript, TranscriptGame, TranscriptStep,
     Turn, Viewer,
 };
 
-use crate::chance::Chance;
+use crate::random::Random;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -43,20 +43,20 @@ enum Level {
     Strong,
 }
 
-struct Table {
+struct Players {
     levels: [Level; 2],
     /// How long each choice between two moves or more took.
-    thinking: Vec<Duration>,
+    think_times: Vec<Duration>,
 }
 
 pub fn run(options: &Options) -> Result<()> {
     let Options { folder, matches, .. } = options;
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    let mut table = Table { levels: [options.white, options.black], thinking: Vec::new() };
+    let mut players = Players { levels: [options.white, options.black], think_times: Vec::new() };
     let mut white_wins = 0;
     for number in 1..=*matches {
         let (transcript, [white, black]) =
-            table.play_match(options.points, &mut Chance::new(options.seed, number))?;
+            players.play_match(options.points, &mut Random::new(options.seed, number))?;
         let file = folder.join(format!("match-{number}.mat"));
         fs::write(&file, Backgammon::write_record("mat", &transcript)?)
             .with_context(|| format!("cannot write {}", file.display()))?;
@@ -64,7 +64,7 @@ pub fn run(options: &Options) -> Result<()> {
         println!("match {number} of {matches}: {white}-{black}");
     }
     println!("White won {white_wins} of {matches}");
-    let times = &mut table.thinking;
+    let times = &mut players.think_times;
     times.sort();
     println!(
         "{} choices: mean {:.1?}, 99th percentile {:.1?}, longest {:.1?}",
@@ -76,8 +76,8 @@ pub fn run(options: &Options) -> Result<()> {
     Ok(())
 }
 
-impl Table {
-    fn play_match(&mut self, points: u32, chance: &mut Chance) -> Result<(Transcript, [i32; 2])> {
+impl Players {
+    fn play_match(&mut self, points: u32, random: &mut Random) -> Result<(Transcript, [i32; 2])> {
         let format = MatchFormat::Points(points);
         let (mut games, mut scores, mut carry) = (Vec::new(), [0; 2], String::new());
         while scores.iter().all(|&score| score < points as i32) {
@@ -88,7 +88,7 @@ impl Table {
                 let (seat, text) = match game.turn() {
                     Turn::Seat(seat) => (Some(seat), self.choose(&mut game, seat)?),
                     Turn::Chance(outcomes) => {
-                        (None, roll(&mut game, chance.below(outcomes as usize)))
+                        (None, roll(&mut game, random.below(outcomes as usize)))
                     }
                     _ => break game.result().context("the game has stopped without a result")?,
                 };
@@ -110,9 +110,9 @@ impl Table {
             Level::Strong => Effort::Strong,
         };
         let began = Instant::now();
-        let advice = brain::advise(game, seat, effort);
+        let advice = bot::advise(game, seat, effort);
         if advice.len() > 1 {
-            self.thinking.push(began.elapsed());
+            self.think_times.push(began.elapsed());
         }
         let &(action, _) = advice.first().context("the bot has no move")?;
         let text = game.write_move(seat, action, Viewer::Referee);

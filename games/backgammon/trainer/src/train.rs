@@ -1,4 +1,5 @@
-//! The course of training: rounds of self-play at a falling rate, each saved as it ends.
+//! The training loop: rounds of self-play at a falling learning rate. The weights are saved after
+//! each round.
 
 use std::fs;
 use std::path::PathBuf;
@@ -6,17 +7,17 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use parlor_backgammon::board::Board;
-use parlor_backgammon::brain::judgement::Nets;
-use parlor_backgammon::brain::judgement::layer::Weights;
+use parlor_backgammon::bot::evaluation::Nets;
+use parlor_backgammon::bot::evaluation::layer::Weights;
 
 use crate::adam::Adam;
-use crate::chance::Chance;
+use crate::random::Random;
 use crate::self_play::SelfPlay;
 
-/// Each step learns from one turn of this many games, which are unlike each other.
-const TABLES: usize = 256;
-const FIRST_RATE: f32 = 0.002;
-const FIRST_WEIGHTS: f32 = 0.12;
+/// Each step learns from one turn of each of this many games, so that its samples are independent.
+const PARALLEL_GAMES: usize = 256;
+const INITIAL_RATE: f32 = 0.002;
+const INITIAL_WEIGHT_RANGE: f32 = 0.12;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -46,8 +47,8 @@ impl Options {
 
     /// The learning rate after some number of rounds.
     fn rate(&self, done: f32) -> f32 {
-        let warmth = (f32::from(self.rounds) - done) / f32::from(self.cooling);
-        FIRST_RATE / (1.0 + done).sqrt() * warmth.min(1.0)
+        let cooling_factor = (f32::from(self.rounds) - done) / f32::from(self.cooling);
+        INITIAL_RATE / (1.0 + done).sqrt() * cooling_factor.min(1.0)
     }
 }
 
@@ -57,7 +58,7 @@ pub fn run(options: &Options) -> Result<()> {
     ensure!(done < *rounds, "there is nothing after round {done} in {rounds} rounds");
     let mut nets = match options.resume {
         Some(round) => load(options.file(round))?,
-        None => random_nets(Chance::new(options.seed, 0)),
+        None => random_nets(Random::new(options.seed, 0)),
     };
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
     for round in done + 1..=*rounds {
@@ -72,7 +73,7 @@ pub fn run(options: &Options) -> Result<()> {
              the side on roll starts with {:.1}% wins and {:.1}% gammons",
             play.games,
             began.elapsed().as_secs_f32(),
-            (play.surprise / f64::from(options.steps) / TABLES as f64).sqrt(),
+            (play.squared_error / f64::from(options.steps) / PARALLEL_GAMES as f64).sqrt(),
             100.0 * start.win(),
             100.0 * (start.win() - start.wins[0]),
         );
@@ -81,11 +82,11 @@ pub fn run(options: &Options) -> Result<()> {
     Ok(())
 }
 
-/// A round takes nothing from the last but the weights, so that a run can be resumed.
+/// Trains for one round. Only the weights carry over between rounds, so that a run can be resumed.
 fn train_round(nets: &mut Nets, options: &Options, round: u16) -> SelfPlay {
-    let mut play = SelfPlay::new(Chance::new(options.seed, round.into()));
+    let mut play = SelfPlay::new(Random::new(options.seed, round.into()));
     let mut adam = Adam::new();
-    let mut boards = [Board::START; TABLES];
+    let mut boards = [Board::START; PARALLEL_GAMES];
     for step in 0..options.steps {
         for board in &mut boards {
             play.turn(nets, board);
@@ -96,10 +97,10 @@ fn train_round(nets: &mut Nets, options: &Options, round: u16) -> SelfPlay {
     play
 }
 
-fn random_nets(mut chance: Chance) -> Nets {
-    let mut nets = Nets::blank();
+fn random_nets(mut random: Random) -> Nets {
+    let mut nets = Nets::zeroed();
     for weight in nets.weights().into_iter().flatten() {
-        *weight = FIRST_WEIGHTS * chance.signed();
+        *weight = INITIAL_WEIGHT_RANGE * random.signed();
     }
     nets
 }

@@ -16,7 +16,7 @@ impl Bid {
         (count > 0 && (1..=6).contains(&face)).then_some(Self { count, face })
     }
 
-    /// Also reads `3 4`, `3 X 4` and `3×4`.
+    /// Parses a bid such as `3x4`. It also accepts `3 4`, `3 X 4` and `3×4`.
     pub fn parse(text: &str) -> Result<Self> {
         let words = text.split([' ', ',', 'x', 'X', '×', '*']).filter(|word| !word.is_empty());
         let bid = match words.map(str::parse).collect::<Vec<_>>()[..] {

@@ -4,11 +4,11 @@ use std::fmt;
 
 use parlor_sdk::{Field, Reader, Refusal, Result, Writer};
 
-pub const MOST_DICE: u8 = 5;
+pub const MAX_DICE: u8 = 5;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Hand {
-    /// So many dice that are not rolled yet, or that the viewer cannot see.
+    /// This many dice, which are not rolled yet or which the viewer cannot see.
     Unknown(u8),
     /// The faces, lowest first.
     Rolled(Vec<u8>),
@@ -18,11 +18,11 @@ impl Hand {
     pub const OUT: Self = Self::Unknown(0);
 
     /// How many ways the dice can fall.
-    pub fn ways(&self) -> u64 {
+    pub fn outcomes(&self) -> u64 {
         6u64.pow(self.size().into())
     }
 
-    /// The dice as they fall for a drawn number, whose digits in base 6 are the faces.
+    /// Rolls the hand from a drawn number, whose digits in base 6 are the faces.
     pub fn roll(&self, number: u64) -> Self {
         let face = |die: u8| (number / 6u64.pow(die.into()) % 6) as u8 + 1;
         Self::sorted((0..self.size()).map(face).collect())
@@ -33,7 +33,7 @@ impl Hand {
         self.faces().iter().fold(0, |number, &face| number * 6 + u64::from(face - 1))
     }
 
-    pub fn covered(&self) -> Self {
+    pub fn hidden(&self) -> Self {
         Self::Unknown(self.size())
     }
 
@@ -57,7 +57,7 @@ impl Hand {
 
     pub fn parse(text: &str) -> Result<Self> {
         let all = |allowed: &str| {
-            (1..=MOST_DICE.into()).contains(&text.len())
+            (1..=MAX_DICE.into()).contains(&text.len())
                 && text.chars().all(|letter| allowed.contains(letter))
         };
         match text {

@@ -1,7 +1,7 @@
 //! Liar's dice: hidden dice, two to six seats, and players who drop out.
 //!
-//! The engine rolls one hand at each [`Turn::Chance`]. Every view is drawn from a copy of the
-//! table with the other hands covered, so it has no secret to let slip.
+//! The engine rolls one hand at each [`Turn::Chance`]. Every view is drawn from a copy of the game
+//! in which the other hands are hidden, so no view can leak a secret.
 
 mod call;
 mod hand;
@@ -17,14 +17,13 @@ use parlor_sdk::{
 };
 
 use call::{Bid, Call};
-use hand::{Hand, MOST_DICE};
+use hand::{Hand, MAX_DICE};
 pub use table::LiarsDice;
 
 parlor_sdk::export_game!(LiarsDice);
 
 const DICE: OptionSpec =
-    OptionSpec::integer("dice", 1, MOST_DICE as i32, "Each player's dice at the start")
-        .default("5");
+    OptionSpec::integer("dice", 1, MAX_DICE as i32, "Each player's dice at the start").default("5");
 
 impl Game for LiarsDice {
     type Move = Call;
@@ -48,7 +47,7 @@ impl Game for LiarsDice {
     fn turn(&self) -> Turn {
         match (&self.players_from(0)[..], self.roller()) {
             (&[winner], _) => Turn::Over(Outcome::win(winner, "the last with dice")),
-            (_, Some(roller)) => Turn::Chance(self.hands[roller].ways()),
+            (_, Some(roller)) => Turn::Chance(self.hands[roller].outcomes()),
             (_, None) => Turn::Seat(self.mover),
         }
     }
@@ -87,7 +86,7 @@ impl Game for LiarsDice {
     fn write_chance(&self, number: u64, viewer: Viewer) -> String {
         let Some(roller) = self.roller() else { return String::new() };
         let hand = self.hands[roller].roll(number);
-        if viewer.sees(roller) { hand } else { hand.covered() }.to_string()
+        if viewer.sees(roller) { hand } else { hand.hidden() }.to_string()
     }
 
     fn parse_chance(&self, text: &str) -> Result<u64> {
@@ -101,7 +100,7 @@ impl Game for LiarsDice {
 
     fn forfeit(&self, seat: Seat) -> Option<Self> {
         let mut game = self.clone();
-        // A seat that is out already must not be able to spoil a round.
+        // If the seat is already out, its forfeit must not restart the round.
         if game.hands[seat] != Hand::OUT {
             game.hands[seat] = Hand::OUT;
             game.begin_round(game.mover);
@@ -155,7 +154,7 @@ impl Game for LiarsDice {
 
 impl LiarsDice {
     fn seen_by(&self, viewer: Viewer) -> Self {
-        self.with_secrets_replaced(viewer, |_, hand| hand.covered())
+        self.with_secrets_replaced(viewer, |_, hand| hand.hidden())
     }
 
     fn with_secrets_replaced(&self, viewer: Viewer, replace: impl Fn(Seat, &Hand) -> Hand) -> Self {

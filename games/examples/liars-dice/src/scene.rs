@@ -12,7 +12,8 @@ const BUTTON: u32 = 0xe6dcc3;
 const DICE: [u32; 6] = [0xf5f0e6, 0xf0907a, 0x8ec5f0, 0xf2d264, 0xa5d98c, 0xd5a6ef];
 const WIDTH: u8 = 52;
 
-/// `seen` has the other hands covered, and `calls` are the legal moves.
+/// Draws the scene. `seen` is the game with the other hands hidden, and `calls` are the legal
+/// moves.
 pub fn draw(seen: &LiarsDice, calls: &[Call], picks: &[&str]) -> Scene {
     let seats = seen.hands.len() as u8;
     let (row_height, count_rows) =
@@ -32,26 +33,26 @@ pub fn draw(seen: &LiarsDice, calls: &[Call], picks: &[&str]) -> Scene {
 
     // A bid is written as its two buttons' ids, one after the other.
     let moves: Vec<String> = calls.iter().map(Call::to_string).collect();
-    let begun = picks.concat();
-    let mut button = |id: String, caption: String, place, leads_on: bool| {
+    let picked = picks.concat();
+    let mut button = |id: String, caption: String, place, is_pickable: bool| {
         let cell = scene.cell(&id, Shape::Button, BUTTON, place);
-        cell.text(caption).pickable(leads_on).held(picks.contains(&id.as_str()));
+        cell.text(caption).pickable(is_pickable).held(picks.contains(&id.as_str()));
     };
     for count in 1..=seen.dice_in_play() {
         let (id, nth) = (format!("{count}x"), count - 1);
-        let leads_on = picks.is_empty() && moves.iter().any(|text| text.starts_with(&id));
-        button(id.clone(), id, [1 + nth % 10 * 5, below + 1 + nth / 10 * 2, 5, 1], leads_on);
+        let is_pickable = picks.is_empty() && moves.iter().any(|text| text.starts_with(&id));
+        button(id.clone(), id, [1 + nth % 10 * 5, below + 1 + nth / 10 * 2, 5, 1], is_pickable);
     }
     let last_row = below + 2 * count_rows + 2;
     for face in 1..=6 {
-        let leads_on = moves.contains(&format!("{begun}{face}"));
-        button(face.to_string(), format!("{face}s"), [face * 5 - 4, last_row, 5, 1], leads_on);
+        let is_pickable = moves.contains(&format!("{picked}{face}"));
+        button(face.to_string(), format!("{face}s"), [face * 5 - 4, last_row, 5, 1], is_pickable);
     }
     let can_call = picks.is_empty() && calls.contains(&Call::Liar);
     button(Call::Liar.to_string(), "Liar!".into(), [40, last_row, 11, 1], can_call);
 
     scene.prompt = if picks.is_empty() { "Pick how many dice" } else { "Pick their face" }.into();
-    scene.play = if moves.contains(&begun) { begun } else { String::new() };
+    scene.play = if moves.contains(&picked) { picked } else { String::new() };
     scene
 }
 

@@ -1,4 +1,4 @@
-//! The rules of a round. Nothing here knows who is looking.
+//! The rules of a round. Hiding the dice from viewers is left to `lib.rs`.
 
 use parlor_sdk::{Refusal, Result, Seat};
 
@@ -7,10 +7,10 @@ use crate::hand::Hand;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LiarsDice {
-    /// By seat. Rolled faces are the game's only secret.
+    /// Each seat's hand. The rolled faces are the game's only secret.
     pub(crate) hands: Vec<Hand>,
     pub(crate) mover: Seat,
-    /// Made by the player before the mover.
+    /// The standing bid, made by the player before the mover.
     pub(crate) bid: Option<Bid>,
     /// The hands at the last call, which everyone saw. Empty before the first.
     pub(crate) shown: Vec<Hand>,
@@ -56,9 +56,9 @@ impl LiarsDice {
         Ok(())
     }
 
-    /// If the opener is out, the next player opens.
+    /// Starts a new round. If `opener` is out, the next player opens.
     pub(crate) fn begin_round(&mut self, opener: Seat) {
-        self.hands = self.hands.iter().map(Hand::covered).collect();
+        self.hands = self.hands.iter().map(Hand::hidden).collect();
         self.mover = self.players_from(opener)[0];
         self.bid = None;
     }

@@ -38,7 +38,8 @@ type Signs = [Option<Sign>; 2];
 pub struct RockPaperScissors {
     wins_needed: u8,
     score: [u8; 2],
-    /// The secret. It holds at most one sign, since the second ends the round.
+    /// This round's signs, which are the game's secret. There is at most one, since the second ends
+    /// the round.
     chosen: Signs,
     last_round: Signs,
 }
@@ -55,7 +56,7 @@ impl Game for RockPaperScissors {
     fn start(setup: &Setup) -> Result<Self> {
         let game = Self { wins_needed: setup.option("wins")?, ..Self::default() };
         let Some(position) = &setup.position else { return Ok(game) };
-        let game = game.at(position).ok_or_else(|| {
+        let game = game.with_position(position).ok_or_else(|| {
             Refusal::invalid("a position is written like 1-0 paper/. rock/scissors")
         })?;
         if game.chosen.iter().all(Option::is_some) {
@@ -148,8 +149,8 @@ impl RockPaperScissors {
         [0, 1].map(|seat| self.chosen[seat].map(|sign| name_for(viewer, seat, sign)))
     }
 
-    /// Signs that are left off the end are taken as none.
-    fn at(mut self, position: &str) -> Option<Self> {
+    /// Reads a position. Signs that are left off the end count as not chosen.
+    fn with_position(mut self, position: &str) -> Option<Self> {
         let mut words = position.split([' ', '\t', '-', '/', ',']).filter(|word| !word.is_empty());
         for wins in &mut self.score {
             *wins = words.next()?.parse().ok()?;

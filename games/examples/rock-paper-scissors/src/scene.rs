@@ -5,12 +5,12 @@ use parlor_sdk::{Form, Scene, Shape, Viewer};
 use crate::RockPaperScissors;
 use crate::sign::Sign;
 
-const CLOTH: u32 = 0x262b3d;
+const BACKGROUND: u32 = 0x262b3d;
 const PLACE: u32 = 0x3b4361;
 const BUTTON: u32 = 0xe4e0d4;
 
 pub fn draw(game: &RockPaperScissors, viewer: Viewer, picks: &[&str]) -> Scene {
-    let mut scene = Scene::new(43, 15, CLOTH);
+    let mut scene = Scene::new(43, 15, BACKGROUND);
     scene.side(Some(0), 0xffb870, '0');
     scene.side(Some(1), 0x8fd0ff, '1');
     scene.label([13, 1, 14], "this round");

@@ -21,7 +21,7 @@ impl Sign {
         matches!((self, other), (Rock, Scissors) | (Scissors, Paper) | (Paper, Rock))
     }
 
-    /// Any start of a name will do, in any case.
+    /// Parses a sign from its name or any start of it, in upper or lower case.
     pub fn parse(text: &str) -> Result<Self> {
         let text = text.trim().to_ascii_lowercase();
         (Self::ALL.into_iter())

@@ -9,7 +9,7 @@ use crate::{Game, Match, MatchFormat, Refusal, Result, Setup, Viewer, state};
 ///
 /// # Safety
 /// `out` is the valid output of the current call.
-pub unsafe fn answer<T: AsRef<[u8]>>(
+pub unsafe fn respond<T: AsRef<[u8]>>(
     out: *const abi::Out,
     body: impl FnOnce() -> Result<T>,
 ) -> abi::Status {
@@ -31,7 +31,7 @@ pub unsafe fn answer<T: AsRef<[u8]>>(
     status
 }
 
-/// Like [`answer`], for a `body` that needs the game in `state`.
+/// Like [`respond`], for a `body` that needs the game in `state`.
 ///
 /// # Safety
 /// `state` and `out` are the valid arguments of the current call.
@@ -41,7 +41,7 @@ pub unsafe fn with_game<G: Game, T: AsRef<[u8]>>(
     body: impl FnOnce(G) -> Result<T>,
 ) -> abi::Status {
     // SAFETY: the caller's promise.
-    unsafe { answer(out, || body(state::load(slice(state.data, state.size))?)) }
+    unsafe { respond(out, || body(state::load(slice(state.data, state.size))?)) }
 }
 
 /// # Safety

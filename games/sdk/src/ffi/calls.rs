@@ -3,7 +3,7 @@
 
 use parlor_abi::{self as abi, Out, State, Status};
 
-use super::boundary::{self, answer, viewer, with_game};
+use super::boundary::{self, respond, viewer, with_game};
 use crate::state::save;
 use crate::{Game, Refusal, Result, Seat, Seats, Turn};
 
@@ -15,7 +15,7 @@ fn decode<G: Game>(code: u64) -> Result<G::Move> {
     G::Move::try_from(code).map_err(|_| Refusal::illegal("there is no such move"))
 }
 
-/// Returns why the game is over, if it is.
+/// Writes `turn` into the C struct. Returns why the game is over, or an empty string if it is not.
 #[inline]
 pub fn fill_turn(raw: &mut abi::Turn, turn: Turn) -> &'static str {
     match turn {
@@ -32,7 +32,7 @@ pub fn fill_turn(raw: &mut abi::Turn, turn: Turn) -> &'static str {
 
 pub unsafe extern "C" fn start<G: Game>(setup: *const abi::Setup, out: *const Out) -> Status {
     // SAFETY: the host's arguments are valid.
-    unsafe { answer(out, || Ok(save(&G::start(&boundary::setup::<G>(setup)?)?))) }
+    unsafe { respond(out, || Ok(save(&G::start(&boundary::setup::<G>(setup)?)?))) }
 }
 
 pub unsafe extern "C" fn turn<G: Game>(
@@ -97,12 +97,14 @@ pub unsafe extern "C" fn write_move<G: Game>(
     state: State,
     actor: u32,
     code: u64,
-    reader: u32,
+    viewer_code: u32,
     out: *const Out,
 ) -> Status {
     let body = |game: G| match actor {
-        abi::CHANCE => Ok(game.write_chance(game.turn().expect_outcome(code)?, viewer(reader))),
-        seat => Ok(game.write_move(mover(&game, seat)?, decode::<G>(code)?, viewer(reader))),
+        abi::CHANCE => {
+            Ok(game.write_chance(game.turn().expect_outcome(code)?, viewer(viewer_code)))
+        }
+        seat => Ok(game.write_move(mover(&game, seat)?, decode::<G>(code)?, viewer(viewer_code))),
     };
     // SAFETY: the host's arguments are valid.
     unsafe { with_game(state, out, body) }
@@ -110,25 +112,29 @@ pub unsafe extern "C" fn write_move<G: Game>(
 
 pub unsafe extern "C" fn write_position<G: Game>(
     state: State,
-    reader: u32,
+    viewer_code: u32,
     out: *const Out,
 ) -> Status {
     // SAFETY: the host's arguments are valid.
-    unsafe { with_game(state, out, |game: G| Ok(game.position(viewer(reader)))) }
+    unsafe { with_game(state, out, |game: G| Ok(game.position(viewer(viewer_code)))) }
 }
 
-pub unsafe extern "C" fn write_json<G: Game>(state: State, reader: u32, out: *const Out) -> Status {
+pub unsafe extern "C" fn write_json<G: Game>(
+    state: State,
+    viewer_code: u32,
+    out: *const Out,
+) -> Status {
     // SAFETY: the host's arguments are valid.
-    unsafe { with_game(state, out, |game: G| Ok(game.json(viewer(reader)).0)) }
+    unsafe { with_game(state, out, |game: G| Ok(game.json(viewer(viewer_code)).0)) }
 }
 
 pub unsafe extern "C" fn write_board<G: Game>(
     state: State,
-    reader: u32,
+    viewer_code: u32,
     out: *const Out,
 ) -> Status {
     // SAFETY: the host's arguments are valid.
-    unsafe { with_game(state, out, |game: G| Ok(game.board(viewer(reader)))) }
+    unsafe { with_game(state, out, |game: G| Ok(game.board(viewer(viewer_code)))) }
 }
 
 pub unsafe extern "C" fn forfeit<G: Game>(state: State, seat: u32, out: *const Out) -> Status {

@@ -1,4 +1,4 @@
-//! The tables that the host asks for by name.
+//! The optional extensions: tables of functions that the host looks up by name.
 
 use std::ffi::c_void;
 use std::ptr;
@@ -6,7 +6,7 @@ use std::ptr;
 use parlor_abi::{self as abi, Out, State, Status};
 
 use super::advice::{advise, evaluate, worth};
-use super::boundary::{self, answer, viewer, with_game};
+use super::boundary::{self, respond, viewer, with_game};
 use super::calls::fill_turn;
 use crate::playout::play_out;
 use crate::state::save;
@@ -16,12 +16,12 @@ pub unsafe extern "C" fn find<G: Game>(name: abi::Text) -> *const c_void {
     // SAFETY: the host lends `name` for the call.
     match unsafe { boundary::text(name) } {
         Ok(abi::EXTENSION_SAMPLE) if G::INFO.hidden => {
-            erase(const { &abi::Sample { sample: Some(sample::<G>) } })
+            as_void_pointer(const { &abi::Sample { sample: Some(sample::<G>) } })
         }
         Ok(abi::EXTENSION_CONCEDE) => {
-            erase(const { &abi::Concede { concessions: Some(concessions::<G>) } })
+            as_void_pointer(const { &abi::Concede { concessions: Some(concessions::<G>) } })
         }
-        Ok(abi::EXTENSION_RECORD) if !G::INFO.record_formats.is_empty() => erase(
+        Ok(abi::EXTENSION_RECORD) if !G::INFO.record_formats.is_empty() => as_void_pointer(
             const {
                 &abi::Record {
                     formats: Some(record_formats::<G>),
@@ -31,29 +31,33 @@ pub unsafe extern "C" fn find<G: Game>(name: abi::Text) -> *const c_void {
             },
         ),
         Ok(abi::EXTENSION_PLAYOUT) => {
-            erase(const { &abi::Playout { playout: Some(playout::<G>) } })
+            as_void_pointer(const { &abi::Playout { playout: Some(playout::<G>) } })
         }
-        Ok(abi::EXTENSION_EVALUATE) => erase(
+        Ok(abi::EXTENSION_EVALUATE) => as_void_pointer(
             const { &abi::Evaluate { evaluate: Some(evaluate::<G>), worth: Some(worth::<G>) } },
         ),
-        Ok(abi::EXTENSION_ADVISE) => erase(const { &abi::Advise { advise: Some(advise::<G>) } }),
-        Ok(abi::EXTENSION_SCENE) => erase(const { &abi::Scene { draw: Some(draw::<G>) } }),
+        Ok(abi::EXTENSION_ADVISE) => {
+            as_void_pointer(const { &abi::Advise { advise: Some(advise::<G>) } })
+        }
+        Ok(abi::EXTENSION_SCENE) => {
+            as_void_pointer(const { &abi::Scene { draw: Some(draw::<G>) } })
+        }
         _ => ptr::null(),
     }
 }
 
-fn erase<T>(table: &'static T) -> *const c_void {
+fn as_void_pointer<T>(table: &'static T) -> *const c_void {
     ptr::from_ref(table).cast()
 }
 
 unsafe extern "C" fn sample<G: Game>(
     state: State,
-    reader: u32,
+    viewer_code: u32,
     noise: u64,
     out: *const Out,
 ) -> Status {
     // SAFETY: the host's arguments are valid for the call.
-    unsafe { with_game(state, out, |game: G| Ok(save(&game.sample(viewer(reader), noise)))) }
+    unsafe { with_game(state, out, |game: G| Ok(save(&game.sample(viewer(viewer_code), noise)))) }
 }
 
 unsafe extern "C" fn concessions<G: Game>(state: State, seat: u32, out: *const Out) -> Status {
@@ -66,7 +70,7 @@ unsafe extern "C" fn concessions<G: Game>(state: State, seat: u32, out: *const O
 
 unsafe extern "C" fn record_formats<G: Game>(out: *const Out) -> Status {
     // SAFETY: the host's argument is valid for the call.
-    unsafe { answer(out, || Ok(G::INFO.record_formats.join(","))) }
+    unsafe { respond(out, || Ok(G::INFO.record_formats.join(","))) }
 }
 
 unsafe extern "C" fn read_record<G: Game>(
@@ -77,7 +81,7 @@ unsafe extern "C" fn read_record<G: Game>(
     // SAFETY: the host's arguments are valid for the call.
     unsafe {
         let (format, file) = (boundary::text(format), boundary::text(file));
-        answer(out, || Ok(G::read_record(format?, file?)?.to_string()))
+        respond(out, || Ok(G::read_record(format?, file?)?.to_string()))
     }
 }
 
@@ -89,7 +93,7 @@ unsafe extern "C" fn write_record<G: Game>(
     // SAFETY: the host's arguments are valid for the call.
     unsafe {
         let (format, transcript) = (boundary::text(format), boundary::text(transcript));
-        answer(out, || G::write_record(format?, &transcript?.parse().map_err(Refusal::Invalid)?))
+        respond(out, || G::write_record(format?, &transcript?.parse().map_err(Refusal::Invalid)?))
     }
 }
 
@@ -115,7 +119,7 @@ unsafe extern "C" fn playout<G: Game>(
 
 unsafe extern "C" fn draw<G: Game>(
     state: State,
-    reader: u32,
+    viewer_code: u32,
     picks: *const abi::Text,
     pick_count: usize,
     out: *const Out,
@@ -124,7 +128,7 @@ unsafe extern "C" fn draw<G: Game>(
     unsafe {
         let picks = boundary::slice(picks, pick_count).iter().map(|&pick| boundary::text(pick));
         with_game(state, out, |game: G| {
-            let scene = game.scene(viewer(reader), &picks.collect::<Result<Vec<_>>>()?);
+            let scene = game.scene(viewer(viewer_code), &picks.collect::<Result<Vec<_>>>()?);
             Ok(scene.map(|scene| scene.to_string()).unwrap_or_default())
         })
     }

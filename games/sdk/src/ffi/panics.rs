@@ -6,15 +6,17 @@ use std::panic::{self, AssertUnwindSafe};
 use crate::{Refusal, Result};
 
 thread_local! {
-    /// Where this thread last panicked, which only a hook is told.
-    static PLACE: Cell<String> = const { Cell::new(String::new()) };
+    /// Where this thread last panicked. Only a panic hook is given the location, so it is saved
+    /// here.
+    static LOCATION: Cell<String> = const { Cell::new(String::new()) };
 }
 
-/// Replaces the hook that prints. A plugin has its own standard library, so the host's stays.
+/// Replaces the panic hook that prints. A plugin has its own copy of the standard library, so the
+/// host's hook is not affected.
 pub fn silence() {
     panic::set_hook(Box::new(|panic| {
-        let place = panic.location().map(|place| format!(" at {place}"));
-        let _ = PLACE.try_with(|last| last.set(place.unwrap_or_default()));
+        let location = panic.location().map(|location| format!(" at {location}"));
+        let _ = LOCATION.try_with(|last| last.set(location.unwrap_or_default()));
     }));
 }
 
@@ -22,7 +24,7 @@ pub fn catch<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
     panic::catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str);
         let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
-        let place = PLACE.try_with(Cell::take).unwrap_or_default();
-        Err(Refusal::Fault(format!("panicked{place}: {text}")))
+        let location = LOCATION.try_with(Cell::take).unwrap_or_default();
+        Err(Refusal::Fault(format!("panicked{location}: {text}")))
     })
 }

@@ -7,7 +7,7 @@ use crate::board::BAR;
 pub struct Shots {
     /// The chance that a blot is in reach.
     pub hits: f32,
-    /// The chance that two are.
+    /// The chance that two blots are in reach.
     pub double_hits: f32,
     /// The pips that the best hit costs the other side.
     pub pips_won: f32,
@@ -20,7 +20,7 @@ impl Shots {
         let step = |from: u32, die: u8| from >> die & !blocked;
         let rear = 1 << highest(occupied);
         let (mut hits, mut double_hits, mut pips_won) = (0, 0, 0);
-        let mut tally = |reached: u32, ways: u32| {
+        let mut count_roll = |reached: u32, ways: u32| {
             let hit = reached & blots;
             hits += ways * u32::from(hit != 0);
             double_hits += ways * u32::from(hit & hit.wrapping_sub(1) != 0);
@@ -36,11 +36,14 @@ impl Shots {
             let by_high = first_die(high);
             for low in 1..high {
                 let by_low = first_die(low);
-                tally(by_high | by_low | second_die(by_high, low) | second_die(by_low, high), 2);
+                count_roll(
+                    by_high | by_low | second_die(by_high, low) | second_die(by_low, high),
+                    2,
+                );
             }
             let free_steps = if by_high == 0 { 0 } else { 4u8.saturating_sub(on_bar) };
             let entered = if on_bar > 0 { by_high } else { 0 };
-            tally(
+            count_roll(
                 (0..free_steps)
                     .fold(entered, |reached, _| reached | step(reached | occupied, high)),
                 1,

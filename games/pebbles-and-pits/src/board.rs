@@ -1,36 +1,36 @@
-//! Where every pebble lies, which moves that allows, and what they do.
+//! The board: where every pebble is, which moves are legal, and what they do.
 //!
-//! Listing moves and judging one use the same tests, so they cannot disagree.
+//! Listing moves and checking one use the same tests, so they cannot disagree.
 
 use parlor_sdk::{Field, Reader, Seat, Writer};
 
-use crate::foul::{Balance, Foul};
+use crate::illegal_move::{IllegalMove, PebbleCounts};
 use crate::moves::Move;
 use crate::options::Rules;
 use crate::pit::Pit;
 use crate::stacks::Stacks;
 
-type Verdict = Result<(), Foul>;
+type Legality = Result<(), IllegalMove>;
 
-fn require(holds: bool, foul: Foul) -> Verdict {
-    if holds { Ok(()) } else { Err(foul) }
+fn require(holds: bool, otherwise: IllegalMove) -> Legality {
+    if holds { Ok(()) } else { Err(otherwise) }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Table {
+pub struct Board {
     pub rules: Rules,
-    /// `None` once it has been removed.
+    /// The goal pebble's pit, or `None` once it has been removed.
     pub goal: Option<Pit>,
     pub stacks: Stacks,
     pub supply: [u8; 2],
     /// Moves since the last placement or capture.
-    pub quiet: u16,
+    pub quiet_moves: u16,
 }
 
-impl Table {
+impl Board {
     pub fn new(rules: Rules) -> Self {
         let goal = Some(Pit::centre(rules.shape.radius));
-        Self { rules, goal, stacks: Stacks::empty(), supply: [rules.pebbles; 2], quiet: 0 }
+        Self { rules, goal, stacks: Stacks::empty(), supply: [rules.pebbles; 2], quiet_moves: 0 }
     }
 
     /// The seat's pebbles on the field and in its supply.
@@ -73,51 +73,51 @@ impl Table {
         moves
     }
 
-    /// Changes nothing unless the move is legal.
-    pub fn play(&mut self, seat: Seat, play: Move) -> Verdict {
-        let mut quiet = self.quiet + 1;
+    /// Plays a move. An illegal move changes nothing.
+    pub fn play(&mut self, seat: Seat, play: Move) -> Legality {
+        let mut quiet_moves = self.quiet_moves + 1;
         match play {
             Move::Place(pit) => {
                 self.exists(pit)?;
-                require(self.supply[seat] > 0, Foul::EmptySupply)?;
-                require(self.rules.shape.is_edge(pit), Foul::NotOnEdge(pit))?;
+                require(self.supply[seat] > 0, IllegalMove::EmptySupply)?;
+                require(self.rules.shape.is_edge(pit), IllegalMove::NotOnEdge(pit))?;
                 self.may_enter(seat, pit)?;
                 self.supply[seat] -= 1;
                 self.stacks.add(pit, seat, 1);
-                quiet = 0;
+                quiet_moves = 0;
             }
             Move::Step(from, to) => {
                 self.exists(from).and(self.exists(to))?;
                 self.may_leave(seat, from)?;
-                require(from.steps_to(to) == 1, Foul::NotNeighbours(from, to))?;
+                require(from.steps_to(to) == 1, IllegalMove::NotNeighbours(from, to))?;
                 self.may_enter(seat, to)?;
                 self.stacks.take_one(from, seat);
                 self.stacks.add(to, seat, 1);
             }
             Move::Exchange(pit) => {
-                let goal = self.goal.ok_or(Foul::GoalRemoved)?;
+                let goal = self.goal.ok_or(IllegalMove::GoalRemoved)?;
                 self.exists(pit)?;
-                require(pit.steps_to(goal) == 1, Foul::NotInRing(pit, goal))?;
+                require(pit.steps_to(goal) == 1, IllegalMove::NotInRing(pit, goal))?;
                 self.may_exchange(seat, goal)?;
                 self.may_choose(seat, pit)?;
-                let Balance { own, opposing: captured } = self.balance(seat, pit);
+                let PebbleCounts { own, opposing: captured } = self.counts(seat, pit);
                 self.stacks.set(pit, [0; 2]);
                 self.stacks.add(goal, seat, own);
                 self.goal = Some(pit);
                 if captured > 0 {
-                    quiet = 0;
+                    quiet_moves = 0;
                 }
             }
             Move::Remove => {
-                self.may_remove(seat, self.goal.ok_or(Foul::GoalRemoved)?)?;
+                self.may_remove(seat, self.goal.ok_or(IllegalMove::GoalRemoved)?)?;
                 self.goal = None;
             }
             Move::Pass => {
                 let first = self.moves(seat)[0];
-                require(first == Move::Pass, Foul::CanMove(first))?;
+                require(first == Move::Pass, IllegalMove::CanMove(first))?;
             }
         }
-        self.quiet = quiet;
+        self.quiet_moves = quiet_moves;
         Ok(())
     }
 
@@ -125,64 +125,64 @@ impl Table {
         self.goal.is_some_and(|goal| self.may_remove(seat, goal).is_ok())
     }
 
-    fn balance(&self, seat: Seat, pit: Pit) -> Balance {
+    fn counts(&self, seat: Seat, pit: Pit) -> PebbleCounts {
         let stack = self.stacks.at(pit);
-        Balance { own: stack[seat], opposing: stack[1 - seat] }
+        PebbleCounts { own: stack[seat], opposing: stack[1 - seat] }
     }
 
-    fn exists(&self, pit: Pit) -> Verdict {
-        require(self.rules.shape.has(pit), Foul::NoSuchPit(pit))
+    fn exists(&self, pit: Pit) -> Legality {
+        require(self.rules.shape.has(pit), IllegalMove::NoSuchPit(pit))
     }
 
-    fn may_enter(&self, seat: Seat, pit: Pit) -> Verdict {
-        let balance = self.balance(seat, pit);
-        let own = balance.own + u8::from(self.rules.arriving_pebble_counts);
-        require(own >= balance.opposing, Foul::CannotEnter(pit, balance))
+    fn may_enter(&self, seat: Seat, pit: Pit) -> Legality {
+        let counts = self.counts(seat, pit);
+        let own = counts.own + u8::from(self.rules.arriving_pebble_counts);
+        require(own >= counts.opposing, IllegalMove::CannotEnter(pit, counts))
     }
 
-    fn may_leave(&self, seat: Seat, pit: Pit) -> Verdict {
-        let balance = self.balance(seat, pit);
-        require(balance.own > 0, Foul::NoOwnPebble(pit))?;
-        require(balance.own >= balance.opposing, Foul::CannotLeave(pit, balance))
+    fn may_leave(&self, seat: Seat, pit: Pit) -> Legality {
+        let counts = self.counts(seat, pit);
+        require(counts.own > 0, IllegalMove::NoOwnPebble(pit))?;
+        require(counts.own >= counts.opposing, IllegalMove::CannotLeave(pit, counts))
     }
 
-    fn may_exchange(&self, seat: Seat, goal: Pit) -> Verdict {
+    fn may_exchange(&self, seat: Seat, goal: Pit) -> Legality {
         let mut ring = self.rules.shape.neighbours(goal);
-        ring.try_for_each(|pit| require(!self.stacks.is_empty(pit), Foul::GapInRing(pit)))?;
+        ring.try_for_each(|pit| require(!self.stacks.is_empty(pit), IllegalMove::GapInRing(pit)))?;
         self.has_majority(seat, goal)
     }
 
     /// Whether an exchange may name this pit of the ring.
-    fn may_choose(&self, seat: Seat, pit: Pit) -> Verdict {
+    fn may_choose(&self, seat: Seat, pit: Pit) -> Legality {
         let is_allowed = self.rules.exchange_with_any_pit || self.stacks.at(pit)[seat] > 0;
-        require(is_allowed, Foul::NoOwnPebble(pit))
+        require(is_allowed, IllegalMove::NoOwnPebble(pit))
     }
 
-    fn may_remove(&self, seat: Seat, goal: Pit) -> Verdict {
-        require(self.rules.shape.is_edge(goal), Foul::GoalNotOnEdge(goal))?;
+    fn may_remove(&self, seat: Seat, goal: Pit) -> Legality {
+        require(self.rules.shape.is_edge(goal), IllegalMove::GoalNotOnEdge(goal))?;
         if !self.rules.removal_needs_each_pit {
             return self.has_majority(seat, goal);
         }
         self.rules.shape.neighbours(goal).try_for_each(|pit| {
-            let balance = self.balance(seat, pit);
-            require(balance.own > balance.opposing, Foul::NoMajorityIn(pit, balance))
+            let counts = self.counts(seat, pit);
+            require(counts.own > counts.opposing, IllegalMove::NoMajorityIn(pit, counts))
         })
     }
 
-    fn has_majority(&self, seat: Seat, goal: Pit) -> Verdict {
-        let mut ring = Balance::default();
-        for balance in self.rules.shape.neighbours(goal).map(|pit| self.balance(seat, pit)) {
-            ring.own += balance.own;
-            ring.opposing += balance.opposing;
+    fn has_majority(&self, seat: Seat, goal: Pit) -> Legality {
+        let mut ring = PebbleCounts::default();
+        for counts in self.rules.shape.neighbours(goal).map(|pit| self.counts(seat, pit)) {
+            ring.own += counts.own;
+            ring.opposing += counts.opposing;
         }
-        require(ring.own > ring.opposing, Foul::NoMajority(ring))
+        require(ring.own > ring.opposing, IllegalMove::NoMajority(ring))
     }
 }
 
-impl Field for Table {
+impl Field for Board {
     fn save(&self, state: &mut Writer) {
         state.put(&self.rules).put(&self.goal).put(&self.stacks);
-        state.put(&self.supply).put(&self.quiet);
+        state.put(&self.supply).put(&self.quiet_moves);
     }
 
     fn load(state: &mut Reader) -> parlor_sdk::Result<Self> {
@@ -191,7 +191,7 @@ impl Field for Table {
             goal: state.get()?,
             stacks: state.get()?,
             supply: state.get()?,
-            quiet: state.get()?,
+            quiet_moves: state.get()?,
         })
     }
 }

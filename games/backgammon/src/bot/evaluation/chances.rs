@@ -5,9 +5,9 @@ use crate::board::{Board, Margin, Side};
 /// One side's chances, if the game is played to the end.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Chances {
-    /// Of winning exactly a single game, a gammon and a backgammon.
+    /// The chances of winning exactly a single game, a gammon and a backgammon.
     pub wins: [f32; 3],
-    /// Of losing them.
+    /// The chances of losing each of those.
     pub losses: [f32; 3],
 }
 
@@ -40,7 +40,7 @@ impl Chances {
         self.wins.iter().sum()
     }
 
-    /// The points to expect with no cube.
+    /// The cubeless equity: the points to expect if there is no cube.
     pub fn equity(self) -> f32 {
         let points =
             |[single, gammon, backgammon]: [f32; 3]| single + 2.0 * gammon + 3.0 * backgammon;

@@ -1,9 +1,10 @@
 //! Quick proofs that a position cannot be solved.
 
-use crate::cross::Pegs;
+use crate::board::Pegs;
 
-/// Weights for the holes whose sum no jump raises, as pairs of a weight and its holes. Pegs that
-/// weigh less than the solved position can never become it.
+/// Pagoda functions: weights for the holes, chosen so that no jump raises the pegs' total weight. A
+/// position that weighs less than the solved one can never reach it. Each is a list of weights,
+/// with the holes that have that weight.
 const PAGODAS: [&[(i32, u64)]; 4] = [
     &[(-1, 0x14_00_41_00_41_00_14), (1, 0x00_1c_2a_36_2a_1c_00), (2, 0x00_00_00_08_00_00_00)],
     &[(1, 0x00_08_00_2a_00_08_00)],
@@ -19,8 +20,8 @@ fn weight(pagoda: &[(i32, u64)], Pegs(pegs): Pegs) -> i32 {
     pagoda.iter().map(|(weight, holes)| weight * (pegs & holes).count_ones() as i32).sum()
 }
 
-/// Colour the diagonals in turn with three colours. A jump changes each colour's count by one,
-/// so whether two counts differ in parity never changes.
+/// The parity test. Colour the diagonals in turn with three colours. A jump changes each colour's
+/// count by one, so whether two counts differ in parity never changes.
 pub fn has_solvable_parity(pegs: Pegs) -> bool {
     [1, 2].into_iter().all(|slope| {
         let mut counts = [0; 3];

@@ -1,12 +1,13 @@
-//! A board as the nets read it: first where the checkers stand, then what a player would notice.
+//! Encodes a board as the nets' inputs: first where the checkers stand, and then the `features`.
 
-use super::features::{self, Army};
-use super::layer::Active;
+use super::features::{self, SideStats};
+use super::layer::SparseInputs;
 use crate::board::{Board, OFF};
 
-/// One, two, three, and four or more checkers, and then how many more.
+/// A point's inputs: one each for one, two, three, and four or more checkers, and one for the
+/// number beyond four.
 const PER_POINT: usize = 5;
-/// The points, the bar, and in the place of point 0 the checkers borne off.
+/// A side's inputs cover its 24 points and the bar. Point 0 stands for the checkers borne off.
 const PER_SIDE: usize = 26 * PER_POINT;
 
 /// How many inputs say where the checkers stand.
@@ -16,16 +17,17 @@ pub const CONTACT: usize = CHECKERS + 2 * features::CONTACT;
 /// How many inputs the race net has.
 pub const RACE: usize = CHECKERS + 2 * features::RACE;
 
-/// Each checker sets at most one input, and [`Active::set`] needs a spare place.
-pub type Inputs = Active<{ 2 * (16 + features::CONTACT) }>;
+/// The non-zero inputs of one board. Each checker sets at most one, and [`SparseInputs::set`] needs
+/// one spare entry.
+pub type Inputs = SparseInputs<{ 2 * (16 + features::CONTACT) }>;
 
-/// The sieve's inputs.
+/// The inputs for where the checkers stand, which are all that the pruning net reads.
 #[inline]
 pub fn checkers(board: &Board) -> Inputs {
     let mut inputs = Inputs::NONE;
     for (side, start) in [(&board.mover, 0), (&board.opponent, PER_SIDE)] {
         inputs.set(start, f32::from(side.on(OFF)) / 5.0);
-        for point in features::each(features::occupied(side)) {
+        for point in features::points_in(features::occupied(side)) {
             let (count, start) = (side.on(point), start + usize::from(point) * PER_POINT);
             inputs.set(start + usize::from(count.min(4)) - 1, 1.0);
             inputs.set(start + 4, f32::from(count.saturating_sub(4)) / 2.0);
@@ -47,10 +49,10 @@ pub fn race(board: &Board) -> Inputs {
 #[inline]
 fn with_features<const COUNT: usize>(
     board: &Board,
-    features: impl Fn(&Army, &Army) -> [f32; COUNT],
+    features: impl Fn(&SideStats, &SideStats) -> [f32; COUNT],
 ) -> Inputs {
     let mut inputs = checkers(board);
-    let (mover, opponent) = (Army::of(&board.mover), Army::of(&board.opponent));
+    let (mover, opponent) = (SideStats::of(&board.mover), SideStats::of(&board.opponent));
     let both = [features(&mover, &opponent), features(&opponent, &mover)];
     for (&value, number) in both.as_flattened().iter().zip(CHECKERS..) {
         inputs.set(number, value);

@@ -43,7 +43,7 @@ impl fmt::Display for Hole {
     }
 }
 
-/// Any two holes. [`Pegs::jump`] judges whether a peg can go from one to the other.
+/// A move between any two holes, which need not be legal. [`Pegs::jump`] checks it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Jump {
     pub(crate) from: Hole,

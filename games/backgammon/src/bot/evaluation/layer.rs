@@ -3,7 +3,7 @@
 //! It only adds and multiplies, in a fixed order, so every processor gets the same bits however
 //! wide its vectors are.
 
-/// Twelve of the sixteen vector registers that every x86-64 processor has.
+/// This many sums fill twelve of the sixteen vector registers that every x86-64 processor has.
 const WIDE_BLOCK: usize = 48;
 const NARROW_BLOCK: usize = 8;
 
@@ -13,19 +13,20 @@ pub trait Weights {
     fn weights(&mut self) -> Vec<&mut [f32]>;
 }
 
-/// The inputs of a layer that are not zero, each with its number. Most inputs are zero.
-pub struct Active<const MOST: usize> {
-    inputs: [(u32, f32); MOST],
+/// A layer's non-zero inputs, each with its index. Most inputs are zero, so this saves most of the
+/// work.
+pub struct SparseInputs<const CAPACITY: usize> {
+    inputs: [(u32, f32); CAPACITY],
     count: usize,
 }
 
-impl<const MOST: usize> Active<MOST> {
-    pub(super) const NONE: Self = Self { inputs: [(0, 0.0); MOST], count: 0 };
+impl<const CAPACITY: usize> SparseInputs<CAPACITY> {
+    pub(super) const NONE: Self = Self { inputs: [(0, 0.0); CAPACITY], count: 0 };
 
-    /// The positive sums: the rectifier between two layers.
+    /// Applies the ReLU activation between two layers, which keeps only the positive sums.
     #[inline]
-    pub(super) fn rectified(sums: &[f32; MOST]) -> Self {
-        let mut inputs = [(0, 0.0); MOST];
+    pub(super) fn rectified(sums: &[f32; CAPACITY]) -> Self {
+        let mut inputs = [(0, 0.0); CAPACITY];
         let mut count = 0;
         for (&sum, number) in sums.iter().zip(0..) {
             inputs[count] = (number, sum);
@@ -34,21 +35,22 @@ impl<const MOST: usize> Active<MOST> {
         Self { inputs, count }
     }
 
-    /// Always writing costs less than a branch that cannot be predicted.
+    /// Adds an input unless it is zero. It always writes, which costs less than an unpredictable
+    /// branch.
     #[inline]
     pub(super) fn set(&mut self, number: usize, value: f32) {
         self.inputs[self.count] = (number as u32, value);
         self.count += usize::from(value != 0.0);
     }
 
-    /// The numbers and values.
+    /// The indexes and values.
     #[inline]
     pub fn as_slice(&self) -> &[(u32, f32)] {
         &self.inputs[..self.count]
     }
 }
 
-/// `WIDTH` weighted sums of the inputs. `WIDTH` is a multiple of eight.
+/// A fully connected layer with `WIDTH` outputs. `WIDTH` is a multiple of eight.
 #[derive(Clone)]
 pub struct Layer<const WIDTH: usize> {
     /// For each input, what it adds to each sum.
@@ -57,13 +59,13 @@ pub struct Layer<const WIDTH: usize> {
     pub bias: Row<WIDTH>,
 }
 
-/// Aligned, so that no vector straddles two cache lines.
+/// One row of weights. It is aligned so that no vector straddles two cache lines.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub struct Row<const WIDTH: usize>(pub [f32; WIDTH]);
 
 impl<const WIDTH: usize> Layer<WIDTH> {
-    pub(super) fn blank(inputs: usize) -> Self {
+    pub(super) fn zeroed(inputs: usize) -> Self {
         const { assert!(WIDTH.is_multiple_of(NARROW_BLOCK)) };
         let zeros = Row([0.0; WIDTH]);
         Self { rows: vec![zeros; inputs], bias: zeros }
@@ -78,19 +80,20 @@ impl<const WIDTH: usize> Layer<WIDTH> {
         }
     }
 
-    /// A block's sums stay in registers while every input is added.
+    /// Works on one block of sums at a time, so that they stay in registers while every input is
+    /// added.
     #[inline(never)]
     fn sums_in_blocks<const BLOCK: usize>(&self, inputs: &[(u32, f32)]) -> [f32; WIDTH] {
         let mut sums = self.bias.0;
         for (block, stored) in sums.as_chunks_mut::<BLOCK>().0.iter_mut().enumerate() {
-            let mut held = *stored;
+            let mut accumulators = *stored;
             for &(number, value) in inputs {
                 let weights = &self.rows[number as usize].0.as_chunks::<BLOCK>().0[block];
                 for lane in 0..BLOCK {
-                    held[lane] += value * weights[lane];
+                    accumulators[lane] += value * weights[lane];
                 }
             }
-            *stored = held;
+            *stored = accumulators;
         }
         sums
     }

@@ -1,6 +1,6 @@
 //! The bot's advice, on positions whose answers are known or can be worked out by hand.
 
-use parlor_backgammon::brain::{advise, evaluate};
+use parlor_backgammon::bot::{advise, evaluate};
 use parlor_backgammon::{Action, Backgammon};
 use parlor_sdk::testing::play;
 use parlor_sdk::{Effort, Game, Match, MatchFormat, Seats, Setup, Turn, Viewer};

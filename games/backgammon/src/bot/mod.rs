@@ -1,12 +1,12 @@
-//! The game's own player. It is pure: the same game always gets the same advice.
+//! The backgammon bot. It is deterministic: the same position always gets the same advice.
 //!
-//! [`judgement`] says how a board is likely to end, `search` looks ahead, and `cube` turns
-//! chances into equity, by the `payoffs` of money play or of the `match_equity` table.
+//! [`evaluation`] estimates how a board is likely to end, and `search` looks ahead. `cube` turns
+//! those chances into equity, using the `payoffs` of money play or of the `match_equity` table.
 //!
 //! An equity is 1 for a single win at the present stake, and -1 for a single loss.
 
 mod cube;
-pub mod judgement;
+pub mod evaluation;
 mod match_equity;
 mod payoffs;
 mod plays;
@@ -16,7 +16,7 @@ use parlor_sdk::{Effort, Seat};
 
 use crate::action::Action;
 use crate::game::{Backgammon, Phase};
-use cube::Holding;
+use cube::CubeState;
 use payoffs::Payoffs;
 use search::Search;
 
@@ -38,8 +38,8 @@ pub fn evaluate(game: &Backgammon, effort: Effort) -> [f32; 2] {
     let before_roll = |seat: Seat| {
         let board = if seat == game.on_roll { game.board } else { game.board.turned() };
         let mut search = Search::new(game);
-        let outlook = search.look(&board, seat, turns_ahead(effort));
-        outlook.without_doubling(&search.payoffs, seat, Holding::of(game))
+        let tree = search.expand(&board, seat, turns_ahead(effort));
+        tree.without_doubling(&search.payoffs, seat, CubeState::of(game))
     };
     let (seat, equity) = match game.phase {
         Phase::Opening => (0, (before_roll(0) - before_roll(1)) / 2.0),
@@ -69,16 +69,16 @@ fn turns_ahead(effort: Effort) -> u8 {
 }
 
 fn rank_cube_actions(search: &mut Search, game: &Backgammon, effort: Effort) -> Vec<(Action, f32)> {
-    let (doubler, held) = (game.on_roll, Holding::of(game));
-    let outlook = search.look(&game.board, doubler, turns_ahead(effort));
+    let (doubler, current) = (game.on_roll, CubeState::of(game));
+    let tree = search.expand(&game.board, doubler, turns_ahead(effort));
     let for_doubler = |action| {
-        let holding = match action {
+        let cube_state = match action {
             Action::Drop => return 1.0,
-            Action::Take => held.given_by(doubler),
-            Action::Beaver => held.given_by(doubler).given_by(doubler),
-            _ => held,
+            Action::Take => current.after_double_by(doubler),
+            Action::Beaver => current.after_double_by(doubler).after_double_by(doubler),
+            _ => current,
         };
-        rounded(outlook.without_doubling(&search.payoffs, doubler, holding))
+        rounded(tree.without_doubling(&search.payoffs, doubler, cube_state))
     };
     let answers = Backgammon { phase: Phase::Doubled, ..game.clone() }.actions().into_iter();
     let mut ranked = if game.phase == Phase::Doubled {
@@ -87,7 +87,8 @@ fn rank_cube_actions(search: &mut Search, game: &Backgammon, effort: Effort) -> 
         let doubled = answers.map(for_doubler).fold(f32::INFINITY, f32::min);
         let mut choices =
             vec![(Action::Roll, for_doubler(Action::Roll)), (Action::Double, doubled)];
-        // Of equal choices, a winner doubles to end the game and a loser does not.
+        // If the two are equal, the side that is ahead doubles to end the game, and the other does
+        // not.
         choices.rotate_left(usize::from(doubled > 0.0));
         choices
     };
@@ -95,12 +96,12 @@ fn rank_cube_actions(search: &mut Search, game: &Backgammon, effort: Effort) -> 
     ranked
 }
 
-/// Sums over the rolls are inexact, which must not decide between equal choices.
+/// Rounds an equity, so that floating-point error does not decide between equal choices.
 fn rounded(equity: f32) -> f32 {
     (equity * 1e4).round() / 1e4
 }
 
-/// Equals keep their order.
+/// Sorts by equity, highest first. Equal choices keep their order.
 fn best_first<T>(choices: &mut [(T, f32)]) {
     choices.sort_by(|(_, one), (_, other)| other.total_cmp(one));
 }

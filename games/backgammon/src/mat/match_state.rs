@@ -1,19 +1,19 @@
-//! Begins each game of a file as the engine will.
+//! Tracks the score across a file's games, so that each starts as it will in the engine.
 
 use parlor_sdk::{Game, Match, MatchFormat, Result, Seats, Setup, Transcript, TranscriptResult};
 
 use crate::game::Backgammon;
 
-pub struct Series {
+pub struct MatchState {
     setup: Setup,
     format: MatchFormat,
     carry: String,
-    /// Of the game in play, from 1.
+    /// The number of the game in play, from 1.
     pub number: u32,
     pub scores: [i32; 2],
 }
 
-impl Series {
+impl MatchState {
     pub fn of(transcript: &Transcript) -> Self {
         let setup = (transcript.options.iter())
             .fold(Setup::of::<Backgammon>(), |setup, (name, value)| setup.with_option(name, value));
@@ -22,8 +22,8 @@ impl Series {
     }
 
     pub fn setup(&self) -> Setup {
-        let series = Match::new(self.format, self.number, &self.scores, &self.carry);
-        self.setup.clone().with_match(series)
+        let this_match = Match::new(self.format, self.number, &self.scores, &self.carry);
+        self.setup.clone().with_match(this_match)
     }
 
     pub fn begin_game(&self) -> Result<Backgammon> {

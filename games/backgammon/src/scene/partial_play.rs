@@ -7,23 +7,23 @@ use crate::play::{Play, Step};
 
 /// The steps of a roll so far. They are always the start of a legal play.
 #[derive(Clone)]
-pub struct Building {
+pub struct PartialPlay {
     start: Board,
     dice: Dice,
     steps: Vec<Step>,
 }
 
-impl Building {
+impl PartialPlay {
     pub fn new(start: Board, dice: Dice) -> Self {
         Self { start, dice, steps: Vec::new() }
     }
 
-    /// With the same side still on roll.
+    /// The board after the steps so far, with the same side still on roll.
     pub fn board(&self) -> Board {
         self.start.after_unchecked(play_of(&self.steps)).turned()
     }
 
-    /// The larger first.
+    /// The dice that are still to be played, the larger first.
     pub fn dice_left(&self) -> Vec<u8> {
         let mut left = [self.dice.high(), self.dice.low()].repeat(self.dice.steps() / 2);
         for step in &self.steps {
@@ -34,26 +34,27 @@ impl Building {
         left
     }
 
-    /// The listed play that the steps make, once they are a whole one.
-    pub fn whole(&self) -> Option<Play> {
+    /// Returns the legal play that the steps make, once they are complete.
+    pub fn complete(&self) -> Option<Play> {
         let mut steps = self.steps.clone();
         steps.sort_by_key(|step| std::cmp::Reverse(step.from));
-        self.start.judge(self.dice, play_of(&steps)).ok()
+        self.start.check_play(self.dice, play_of(&steps)).ok()
     }
 
     /// The points from which a checker can move now.
     pub fn sources(&self) -> Vec<u8> {
-        self.onward(|_| true).filter_map(|next| Some(next.steps.last()?.from)).collect()
+        self.next_steps(|_| true).filter_map(|next| Some(next.steps.last()?.from)).collect()
     }
 
-    /// Each point that a checker can reach, with the play after it. It goes by the fewest dice,
-    /// and is not sent by several where it could hit on the way or not.
+    /// Lists each point that the checker on `from` can reach, with the play that takes it there by
+    /// the fewest dice. A point is left out if two routes to it leave different boards, as when
+    /// only one of them hits.
     pub fn destinations(&self, from: u8) -> Vec<(u8, Self)> {
         let mut found: Vec<(u8, Self)> = Vec::new();
         let mut reached = vec![(from, self.clone())];
         while !reached.is_empty() {
             reached = (reached.iter())
-                .flat_map(|(at, play)| play.onward(move |step| step.from == *at))
+                .flat_map(|(at, play)| play.next_steps(move |step| step.from == *at))
                 .filter_map(|next| Some((next.steps.last()?.to(), next)))
                 .collect();
             for (to, play) in &reached {
@@ -67,9 +68,9 @@ impl Building {
         found
     }
 
-    /// One step more. Where either die would bear a checker off, the smaller comes first, which
-    /// keeps the larger for a checker that needs it.
-    fn onward(&self, wanted: impl Fn(&Step) -> bool) -> impl Iterator<Item = Self> {
+    /// Lists the plays that are one step longer. Where either die would bear a checker off, the
+    /// smaller comes first, which keeps the larger for a checker that needs it.
+    fn next_steps(&self, wanted: impl Fn(&Step) -> bool) -> impl Iterator<Item = Self> {
         let mover = Mover::new(&self.board());
         let mut dice = self.dice_left();
         dice.dedup();
@@ -79,10 +80,10 @@ impl Building {
     }
 
     fn can_be_finished(&self) -> bool {
-        // With a double, no step stands in the way of another.
+        // With a double, no step prevents another, so any start can be finished.
         self.dice.is_double()
             || self.steps.len() == 2
-            || self.whole().is_some()
+            || self.complete().is_some()
             || self.dice_left().iter().any(|&die| Mover::new(&self.board()).can_play(die))
     }
 }

@@ -1,26 +1,26 @@
-//! What a file says, before the rules have looked at it.
+//! Parses a file's syntax: its tags, games and rows. Nothing is checked against the rules here.
 
 use parlor_sdk::{Refusal, Result, Seat};
 
 use super::columns::Columns;
-use super::row::{self, Deed, Row};
+use super::row::{self, CellContent, Row};
 use super::{quote, refuse};
 
 #[derive(Default)]
-pub struct Sheet<'a> {
+pub struct MatFile<'a> {
     tags: Vec<(String, &'a str)>,
-    /// 0 for money play.
+    /// The match length, or 0 for money play.
     pub length: u32,
-    pub games: Vec<Page<'a>>,
+    pub games: Vec<MatGame<'a>>,
     pub columns: Columns,
-    /// The last line, if no line end follows it.
-    pub open_line: Option<u32>,
+    /// The number of the last line, if it has no line ending and so may be truncated.
+    pub unterminated_line: Option<u32>,
     /// Whether the file ends in the heading of a game.
     pub ends_in_heading: bool,
 }
 
-/// One game.
-pub struct Page<'a> {
+/// One game of the file.
+pub struct MatGame<'a> {
     /// The line of the names and scores.
     pub line: u32,
     pub names: [&'a str; 2],
@@ -28,37 +28,38 @@ pub struct Page<'a> {
     pub rows: Vec<(u32, Row<'a>)>,
 }
 
-impl Page<'_> {
-    pub fn deeds(&self) -> impl DoubleEndedIterator<Item = Deed<'_>> {
-        self.rows.iter().flat_map(|(_, row)| &row.cells).map(|cell| cell.deed)
+impl MatGame<'_> {
+    pub fn contents(&self) -> impl DoubleEndedIterator<Item = CellContent<'_>> {
+        self.rows.iter().flat_map(|(_, row)| &row.cells).map(|cell| cell.content)
     }
 
-    fn is_closed(&self) -> bool {
-        self.deeds().rev().take(3).any(|deed| matches!(deed, Deed::Wins { .. }))
+    fn has_result(&self) -> bool {
+        self.contents().rev().take(3).any(|content| matches!(content, CellContent::Wins { .. }))
     }
 
-    /// Whether the players have changed columns since the first game, as a seat to xor with.
-    pub fn swap(&self, [left, right]: [&str; 2]) -> Seat {
+    /// Returns 1 if the players have changed columns since the first game, and otherwise 0. XOR a
+    /// column with this to get its seat.
+    pub fn column_swap(&self, [left, right]: [&str; 2]) -> Seat {
         Seat::from(left != right && self.names == [right, left])
     }
 }
 
-impl<'a> Sheet<'a> {
+impl<'a> MatFile<'a> {
     pub fn parse(file: &'a str) -> Result<Self> {
-        // A character that was cut in two has been decoded as a replacement.
+        // A file that was cut in the middle of a character ends in a replacement character.
         let file = file.trim_start_matches('\u{feff}').trim_end_matches(['\u{fffd}', '\u{1a}']);
         let last_line = file.split('\n').count() as u32;
         let mut lines = (1..).zip(file.split('\n')).filter(|(_, text)| !text.trim().is_empty());
-        let mut sheet = Self::default();
-        sheet.read_preamble(&mut lines)?;
+        let mut parsed = Self::default();
+        parsed.read_preamble(&mut lines)?;
         for (line, text) in lines {
-            sheet.open_line = (line == last_line).then_some(line);
-            sheet.read_line(line, text)?;
+            parsed.unterminated_line = (line == last_line).then_some(line);
+            parsed.read_line(line, text)?;
         }
-        if sheet.games.is_empty() {
+        if parsed.games.is_empty() {
             return Err(refuse(last_line, "the file ends before its first game names the players"));
         }
-        Ok(sheet)
+        Ok(parsed)
     }
 
     /// The value of a tag such as `; [Cube Limit "64"]`, named in lower case without spaces.
@@ -84,15 +85,15 @@ impl<'a> Sheet<'a> {
     }
 
     fn read_line(&mut self, line: u32, text: &'a str) -> Result<()> {
-        let is_cut = self.open_line.is_some();
+        let is_truncated = self.unterminated_line.is_some();
         let is_comment = text.trim_start().starts_with([';', '#']);
-        let Some(page) = self.games.last_mut().filter(|_| !self.ends_in_heading) else {
+        let Some(mat_game) = self.games.last_mut().filter(|_| !self.ends_in_heading) else {
             match players(text).filter(|_| tag(text).is_none()) {
                 Some((names, scores)) => {
-                    self.games.push(Page { line, names, scores, rows: Vec::new() });
+                    self.games.push(MatGame { line, names, scores, rows: Vec::new() });
                     self.ends_in_heading = false;
                 }
-                None if is_cut || is_comment => {}
+                None if is_truncated || is_comment => {}
                 None => return Err(refuse(line, "a game begins with \"NAME : 0  NAME : 0\"")),
             }
             return Ok(());
@@ -100,21 +101,23 @@ impl<'a> Sheet<'a> {
         if is_comment {
             return Ok(());
         }
-        if is_heading(text) || is_cut && "game ".starts_with(&text.trim().to_ascii_lowercase()) {
+        if is_heading(text)
+            || is_truncated && "game ".starts_with(&text.trim().to_ascii_lowercase())
+        {
             self.ends_in_heading = true;
         } else if match_length(text).is_some() {
             return Err(refuse(line, "a second match begins here; import each by itself"));
-        } else if page.is_closed() {
+        } else if mat_game.has_result() {
             // Notes may follow a game, but no more play.
             let is_play = |row: Row| row.is_numbered && !row.cells.is_empty();
-            if row::parse(text, is_cut).is_ok_and(is_play) {
+            if row::parse(text, is_truncated).is_ok_and(is_play) {
                 return Err(refuse(line, "play goes on after the game was won"));
             }
         } else if row::is_row(text) {
-            let row = row::parse(text, is_cut).map_err(|why| refuse(line, why))?;
+            let row = row::parse(text, is_truncated).map_err(|why| refuse(line, why))?;
             self.columns.measure(&row);
-            page.rows.extend((!row.cells.is_empty()).then_some((line, row)));
-        } else if !is_cut {
+            mat_game.rows.extend((!row.cells.is_empty()).then_some((line, row)));
+        } else if !is_truncated {
             return Err(refuse(line, format!("{} is no row of a game", quote(text))));
         }
         Ok(())

@@ -1,76 +1,82 @@
-//! The chance of winning a match from each score, worked out from the nets' view of the start.
+//! The match equity table: the chance of winning a match from each score. It is computed from the
+//! nets' evaluation of the starting position.
 
 use std::sync::LazyLock;
 
 use parlor_sdk::Seat;
 
-use super::cube::{Holding, Prospects};
-use super::judgement::{Chances, Nets};
+use super::cube::{CubeModel, CubeState};
+use super::evaluation::{Chances, Nets};
 use super::payoffs::Payoffs;
 use crate::board::Board;
 use crate::stakes::Score;
 
 /// A seat that needs more points counts as needing this many.
-const LONGEST: usize = 64;
+const MAX_POINTS_NEEDED: usize = 64;
 
 /// The points that each seat still needs.
-pub type Needs = [i32; 2];
+pub type PointsNeeded = [i32; 2];
 
-/// `None` in money play, and where the end is so far off that a match plays like it.
-pub fn needs(score: Score) -> Option<Needs> {
+/// Returns the points that each seat needs. It is `None` in money play, and in a match whose end is
+/// so far off that it plays like money.
+pub fn needs(score: Score) -> Option<PointsNeeded> {
     let needs = score.points.map(|points| i32::from(score.length) - i32::from(points));
     let (least, most) = (needs[0].min(needs[1]), needs[0].max(needs[1]));
-    let longest = LONGEST as i32;
-    let is_far = most > longest && least > longest / 2;
-    (score.is_match() && !is_far).then(|| needs.map(|it| it.min(longest)))
+    let limit = MAX_POINTS_NEEDED as i32;
+    let is_far = most > limit && least > limit / 2;
+    (score.is_match() && !is_far).then(|| needs.map(|it| it.min(limit)))
 }
 
-/// Chances as a game begins, by the points needed.
-pub struct Table {
-    /// Where one side needs one point, the game is the Crawford game.
-    before: Vec<[f64; LONGEST + 1]>,
-    /// The trailer's, after the Crawford game.
-    after: [f64; LONGEST + 1],
+/// The chance of winning the match at the start of a game, by the points that each side needs.
+pub struct MatchEquityTable {
+    /// Indexed by a side's own need and then the other's. If either needs one point, this is the
+    /// Crawford game.
+    pre_crawford: Vec<[f64; MAX_POINTS_NEEDED + 1]>,
+    /// The trailer's chance after the Crawford game, indexed by the points that it needs.
+    post_crawford: [f64; MAX_POINTS_NEEDED + 1],
 }
 
-impl Table {
+impl MatchEquityTable {
     pub fn get() -> &'static Self {
-        static TABLE: LazyLock<Table> =
-            LazyLock::new(|| Table::new(Nets::trained().chances(&Board::START)));
+        static TABLE: LazyLock<MatchEquityTable> =
+            LazyLock::new(|| MatchEquityTable::new(Nets::trained().chances(&Board::START)));
         &TABLE
     }
 
     /// The seat's equity from winning some points, in a game that is played for `stake`.
-    pub fn equity_of_win(&self, needs: Needs, stake: i32, seat: Seat, points: i32) -> f32 {
+    pub fn equity_of_win(&self, needs: PointsNeeded, stake: i32, seat: Seat, points: i32) -> f32 {
         let (won, lost) =
             (self.after_win(needs, seat, stake), 1.0 - self.after_win(needs, 1 - seat, stake));
         ((2.0 * self.after_win(needs, seat, points) - won - lost) / (won - lost)) as f32
     }
 
     /// The seat's chance in the match, once it has won some points in this game.
-    fn after_win(&self, needs: Needs, seat: Seat, points: i32) -> f64 {
+    fn after_win(&self, needs: PointsNeeded, seat: Seat, points: i32) -> f64 {
         let (own, other) = ((needs[seat] - points).max(0) as usize, needs[1 - seat] as usize);
         match (own, other) {
             (0, _) => 1.0,
-            (_, 1) => self.after[own],
-            (1, _) if needs[seat] == 1 => 1.0 - self.after[other],
-            _ => self.before[own][other],
+            (_, 1) => self.post_crawford[own],
+            (1, _) if needs[seat] == 1 => 1.0 - self.post_crawford[other],
+            _ => self.pre_crawford[own][other],
         }
     }
 
     fn new(on_roll: Chances) -> Self {
         let wins = [0, 1, 2].map(|it| (on_roll.wins[it] + on_roll.losses[it]) / 2.0);
         let even = Chances { wins, losses: wins };
-        let mut table =
-            Self { before: vec![[0.5; LONGEST + 1]; LONGEST + 1], after: [0.5; LONGEST + 1] };
-        for most in 2..=LONGEST {
-            table.after[most] = table.after_crawford(most, on_roll);
+        let mut table = Self {
+            pre_crawford: vec![[0.5; MAX_POINTS_NEEDED + 1]; MAX_POINTS_NEEDED + 1],
+            post_crawford: [0.5; MAX_POINTS_NEEDED + 1],
+        };
+        for most in 2..=MAX_POINTS_NEEDED {
+            table.post_crawford[most] = table.after_crawford(most, on_roll);
             for least in 1..most {
                 let trailer = match least {
                     1 => table.against_match_point(most, 1, even),
                     _ => table.with_cube([most as i32, least as i32], even),
                 };
-                (table.before[most][least], table.before[least][most]) = (trailer, 1.0 - trailer);
+                (table.pre_crawford[most][least], table.pre_crawford[least][most]) =
+                    (trailer, 1.0 - trailer);
             }
         }
         table
@@ -87,21 +93,22 @@ impl Table {
             .sum()
     }
 
-    /// The trailer doubles at once. The leader has seen who began better, and may drop.
+    /// The trailer's chance after the Crawford game. The trailer doubles at once, and the leader
+    /// may drop after seeing who won the opening roll.
     fn after_crawford(&self, need: usize, on_roll: Chances) -> f64 {
         let doubled =
-            |chances| self.against_match_point(need, 2, chances).min(self.after[need - 1]);
+            |chances| self.against_match_point(need, 2, chances).min(self.post_crawford[need - 1]);
         (doubled(on_roll) + doubled(on_roll.turned())) / 2.0
     }
 
     /// Seat 0's chance, before either seat is at match point.
-    fn with_cube(&self, needs: Needs, even: Chances) -> f64 {
+    fn with_cube(&self, needs: PointsNeeded, even: Chances) -> f64 {
         let payoffs = Payoffs::new(
             |doublings, seat, margin| self.equity_of_win(needs, 1, seat, margin << doublings),
             |doublings, seat| needs[seat] > 1 << doublings,
         );
-        let prospects = Prospects::new(even, 0, Prospects::USUAL_LIVELINESS);
-        let equity = prospects.equity(&payoffs, 0, Holding { doublings: 0, owner: None });
+        let model = CubeModel::new(even, 0, CubeModel::CONTACT_EFFICIENCY);
+        let equity = model.equity(&payoffs, 0, CubeState { doublings: 0, owner: None });
         let (won, lost) = (self.after_win(needs, 0, 1), 1.0 - self.after_win(needs, 1, 1));
         (won + lost + f64::from(equity) * (won - lost)) / 2.0
     }
@@ -113,21 +120,24 @@ mod tests {
 
     #[test]
     fn every_point_helps_whoever_wins_it() {
-        let Table { before, after } = Table::get();
-        for own in 2..=LONGEST {
-            assert!(after[own] <= after[own - 1] && after[own] > 0.0, "{own} after Crawford");
-            let mut pairs = before[own].iter().zip(before[own - 1]).skip(1);
+        let MatchEquityTable { pre_crawford, post_crawford } = MatchEquityTable::get();
+        for own in 2..=MAX_POINTS_NEEDED {
+            assert!(
+                post_crawford[own] <= post_crawford[own - 1] && post_crawford[own] > 0.0,
+                "{own} after Crawford"
+            );
+            let mut pairs = pre_crawford[own].iter().zip(pre_crawford[own - 1]).skip(1);
             assert!(pairs.all(|(&farther, nearer)| farther < nearer), "{own} before Crawford");
         }
     }
 
     #[test]
     fn the_scores_that_players_learn_are_within_two_points_of_their_known_values() {
-        let table = Table::get();
+        let table = MatchEquityTable::get();
         let known =
             [(1, 2, 0.68), (1, 3, 0.75), (1, 4, 0.82), (2, 3, 0.60), (2, 4, 0.67), (3, 5, 0.65)];
         for (own, other, chance) in known {
-            let found = table.before[own][other];
+            let found = table.pre_crawford[own][other];
             assert!((found - chance).abs() < 0.02, "{own} against {other}: {found}");
         }
     }

@@ -4,17 +4,17 @@ use std::array;
 
 use parlor_sdk::Seat;
 
-use super::match_equity::{self, Table};
+use super::match_equity::{self, MatchEquityTable};
 use crate::game::Backgammon;
 
-/// Stakes past these change an equity by next to nothing.
-const STAKES: usize = 5;
+/// How many cube values are modelled. Higher ones hardly change an equity.
+const CUBE_LEVELS: usize = 5;
 
-/// By the number of doublings, and then by seat.
+/// Both tables are indexed by the number of doublings, and then by seat.
 pub struct Payoffs {
     /// The winner's equity from a single game, a gammon and a backgammon.
-    wins: [[[f32; 3]; 2]; STAKES],
-    can_double: [[bool; 2]; STAKES],
+    wins: [[[f32; 3]; 2]; CUBE_LEVELS],
+    can_double: [[bool; 2]; CUBE_LEVELS],
 }
 
 impl Payoffs {
@@ -42,7 +42,7 @@ impl Payoffs {
                 [0, 1].map(|seat| [1, 2, 3].map(|margin| win(it, seat, margin)))
             }),
             can_double: array::from_fn(|it| {
-                [0, 1].map(|seat| it + 1 < STAKES && can_double(it, seat))
+                [0, 1].map(|seat| it + 1 < CUBE_LEVELS && can_double(it, seat))
             }),
         }
     }
@@ -51,7 +51,7 @@ impl Payoffs {
     pub fn of_win(game: &Backgammon, seat: Seat, points: i32) -> f32 {
         let stake = i32::from(game.cube.value);
         match match_equity::needs(game.score) {
-            Some(needs) => Table::get().equity_of_win(needs, stake, seat, points),
+            Some(needs) => MatchEquityTable::get().equity_of_win(needs, stake, seat, points),
             None => points as f32 / stake as f32,
         }
     }

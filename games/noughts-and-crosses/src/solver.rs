@@ -1,4 +1,4 @@
-//! Perfect play, by trying every line.
+//! Perfect play, by searching the whole game tree.
 
 use std::cmp::Reverse;
 
@@ -20,7 +20,8 @@ pub fn advise(grid: Grid, seat: Seat, noise: u64) -> Advice<Square> {
     Advice { moves, verdict }
 }
 
-/// Above 0 if marking the square wins, and the higher the sooner.
+/// Scores marking a square: positive for a win, 0 for a draw and negative for a loss. A quicker win
+/// scores higher.
 fn score(mut grid: Grid, seat: Seat, square: Square) -> i8 {
     grid.mark(square, seat);
     let free = grid.free();

@@ -3,15 +3,16 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 
-pub struct Chance(Xoshiro256PlusPlus);
+pub struct Random(Xoshiro256PlusPlus);
 
-impl Chance {
+impl Random {
     /// One of a seed's independent streams.
     pub fn new(seed: u32, stream: u32) -> Self {
         Self(Xoshiro256PlusPlus::seed_from_u64(u64::from(seed) << 32 | u64::from(stream)))
     }
 
-    /// The raw bits are promised to stay the same between versions of `rand`; its ranges are not.
+    /// A number below `limit`. It uses raw bits because `rand` keeps those stable between versions,
+    /// but not its ranges.
     pub fn below(&mut self, limit: usize) -> usize {
         (self.0.next_u64() % limit as u64) as usize
     }

@@ -1,4 +1,4 @@
-//! How a board is likely to end, judged without the cube and without looking ahead.
+//! Static evaluation: how a board is likely to end, without the cube and without looking ahead.
 //!
 //! This is public for the trainer, which fits the weights.
 
@@ -16,29 +16,29 @@ use crate::board::Board;
 use crate::dice::Dice;
 pub use chances::Chances;
 use layer::Weights;
-use net::{Net, Sieve};
+use net::{Net, PruningNet};
 
-/// How many of a roll's plays the sieve passes on to the contact net.
+/// How many of a roll's plays the pruning net passes on to the contact net.
 pub const SHORTLIST: usize = 4;
 
-/// Everything that is learned.
+/// The three neural nets, which hold all the trained weights.
 #[derive(Clone)]
 pub struct Nets {
-    /// Judges boards on which a checker can still be hit.
+    /// Evaluates boards on which a checker can still be hit.
     pub contact: Net<192>,
-    /// Judges the rest, until the bear-off table takes over.
+    /// Evaluates races, until the bear-off table takes over.
     pub race: Net<96>,
-    /// Picks the plays that are worth the contact net's time.
-    pub sieve: Sieve,
+    /// Cheaply picks the plays that are worth evaluating with the contact net.
+    pub pruning: PruningNet,
 }
 
 impl Nets {
     /// Nets whose every weight is zero.
-    pub fn blank() -> Self {
+    pub fn zeroed() -> Self {
         Self {
-            contact: Net::blank(inputs::CONTACT),
-            race: Net::blank(inputs::RACE),
-            sieve: Sieve::blank(inputs::CHECKERS),
+            contact: Net::zeroed(inputs::CONTACT),
+            race: Net::zeroed(inputs::RACE),
+            pruning: PruningNet::zeroed(inputs::CHECKERS),
         }
     }
 
@@ -52,7 +52,7 @@ impl Nets {
 
     /// Reads what [`Nets::to_bytes`] wrote, if it is of the right size.
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let mut nets = Self::blank();
+        let mut nets = Self::zeroed();
         let (numbers, rest) = bytes.as_chunks();
         let mut numbers = numbers.iter().copied().map(f32::from_le_bytes);
         for weight in nets.weights().into_iter().flatten() {
@@ -69,14 +69,15 @@ impl Nets {
     /// The chances of the side on roll.
     pub fn chances(&self, board: &Board) -> Chances {
         match Stage::of(board) {
-            Stage::Contact => self.contact.think(&inputs::contact(board)).chances(board),
-            Stage::Race => self.race.think(&inputs::race(board)).chances(board),
+            Stage::Contact => self.contact.forward(&inputs::contact(board)).chances(board),
+            Stage::Race => self.race.forward(&inputs::race(board)).chances(board),
             Stage::BearOff => Chances::without_gammons(bear_off::win(board)),
             Stage::Over => Chances::at_end(board),
         }
     }
 
-    /// Fills `boards` with those that the roll can lead to, and returns the promising ones.
+    /// Fills `boards` with every board that the roll can lead to, and returns those worth
+    /// evaluating.
     pub fn shortlist<'a>(
         &self,
         board: &Board,
@@ -90,13 +91,13 @@ impl Nets {
         }
         let mut best = [(f32::INFINITY, 0); SHORTLIST];
         for (index, after) in boards.iter().enumerate() {
-            let score = self.sieve.think(&inputs::checkers(after)).score;
+            let score = self.pruning.forward(&inputs::checkers(after)).score;
             if let Some(rank) = best.iter().position(|&(held, _)| score < held) {
                 best.copy_within(rank..SHORTLIST - 1, rank + 1);
                 best[rank] = (score, index);
             }
         }
-        // In ascending order, no swap disturbs a board that is still to be fetched.
+        // Swapping in ascending order of index never displaces a board that is still to be moved.
         best.sort_unstable_by_key(|&(_, index)| index);
         for (place, (_, index)) in best.into_iter().enumerate() {
             boards.swap(place, index);
@@ -107,14 +108,14 @@ impl Nets {
 
 impl Weights for Nets {
     fn weights(&mut self) -> Vec<&mut [f32]> {
-        [self.contact.weights(), self.race.weights(), self.sieve.weights()]
+        [self.contact.weights(), self.race.weights(), self.pruning.weights()]
             .into_iter()
             .flatten()
             .collect()
     }
 }
 
-/// How far a game has come, which decides what judges it.
+/// The stage of a game, which decides how its board is evaluated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
     /// A checker has still to pass an opposing one.

@@ -1,4 +1,5 @@
-//! What a player notices about a side, scaled to about 0 to 1. Sets of points are bit masks.
+//! Features of a side that the nets get as extra inputs, each scaled to about 0 to 1. Sets of
+//! points are bit masks.
 
 use super::shots::Shots;
 use crate::board::{BAR, OFF, Side};
@@ -9,8 +10,8 @@ pub const RACE: usize = 6;
 
 const HOME: u32 = 0b111_1110;
 
-/// A side, with the figures that several features share.
-pub struct Army<'a> {
+/// One side's checkers, with the figures that several features share.
+pub struct SideStats<'a> {
     side: &'a Side,
     occupied: u32,
     /// The points with two checkers or more.
@@ -18,7 +19,7 @@ pub struct Army<'a> {
     pips: f32,
 }
 
-impl<'a> Army<'a> {
+impl<'a> SideStats<'a> {
     pub fn of(side: &'a Side) -> Self {
         Self {
             side,
@@ -28,28 +29,29 @@ impl<'a> Army<'a> {
         }
     }
 
-    /// The sum over the checkers of what each one's point counts for.
+    /// Sums `of_point` over the points of all the side's checkers.
     #[inline]
-    fn total(&self, of_point: impl Fn(i16) -> i16) -> f32 {
+    fn sum_over_checkers(&self, of_point: impl Fn(i16) -> i16) -> f32 {
         let each =
             self.side.0.iter().zip(0..).map(|(&count, point)| i16::from(count) * of_point(point));
         each.sum::<i16>().into()
     }
 
-    /// The lead in the race, in proportion to the luck that is still to come.
+    /// The lead in pips, scaled by how much the remaining rolls can vary.
     fn lead_over(&self, other: &Self) -> f32 {
         ((other.pips - self.pips) / (self.pips + other.pips + 8.0).sqrt()).max(0.0)
     }
 }
 
-pub fn contact(own: &Army, other: &Army) -> [f32; CONTACT] {
+/// The features for the contact net.
+pub fn contact(own: &SideStats, other: &SideStats) -> [f32; CONTACT] {
     let blocked = reversed(other.made);
     let blots = reversed(other.occupied & !other.made & !(1 << BAR));
     let shots = Shots::count(own.occupied, own.side.on(BAR), blocked, blots);
     let rear = highest(own.occupied);
     let last_enemy = i16::from(BAR - highest(other.occupied));
     let closed = (other.made & HOME).count_ones() as f32 / 6.0;
-    let dance = closed * closed;
+    let entry_failure = closed * closed;
     let tightest = (16..=BAR).map(|point| blockade(blocked, point)).fold(0.0, f32::max);
     let anchor = (own.made >> 18).trailing_zeros().min(7);
     [
@@ -59,33 +61,34 @@ pub fn contact(own: &Army, other: &Army) -> [f32; CONTACT] {
         shots.double_hits,
         shots.pips_won / 12.0,
         shots.stuck,
-        dance,
-        dance * f32::from(own.side.on(BAR)),
+        entry_failure,
+        entry_failure * f32::from(own.side.on(BAR)),
         blockade(blocked, rear),
         tightest,
         f32::from(rear) / 25.0,
         (7 - anchor) as f32 / 7.0,
         // The pips to break contact.
-        own.total(|point| (point + 1 - last_enemy).max(0)) / 150.0,
+        own.sum_over_checkers(|point| (point + 1 - last_enemy).max(0)) / 150.0,
         // Timing: the pips that can be played without moving the back checkers or the home board.
-        own.total(|point| if point < 18 { (point - 6).max(0) } else { 0 }) / 60.0,
-        // The pips that save the gammon.
-        own.total(|point| (point - 6).max(0)) / 100.0,
+        own.sum_over_checkers(|point| if point < 18 { (point - 6).max(0) } else { 0 }) / 60.0,
+        // The pips needed to bring every checker home, and so save the gammon.
+        own.sum_over_checkers(|point| (point - 6).max(0)) / 100.0,
         // Whether bearing off has begun, and whether an odd or even number is left.
         f32::from(own.side.on(OFF) > 0) * (1.0 + f32::from(own.side.on(OFF) % 2)) / 2.0,
     ]
 }
 
-pub fn race(own: &Army, other: &Army) -> [f32; RACE] {
-    let left = own.total(|point| point.min(1));
+/// The features for the race net.
+pub fn race(own: &SideStats, other: &SideStats) -> [f32; RACE] {
+    let left = own.sum_over_checkers(|point| point.min(1));
     [
         own.pips / 60.0,
         own.lead_over(other),
-        own.total(|point| (point - 6).max(0)) / 20.0,
+        own.sum_over_checkers(|point| (point - 6).max(0)) / 20.0,
         // Crossings from one quarter of the board to the next.
-        own.total(|point| (point - 1).max(0) / 6) / 5.0,
-        // The pips that save the backgammon.
-        own.total(|point| (point - 18).max(0)) / 6.0,
+        own.sum_over_checkers(|point| (point - 1).max(0) / 6) / 5.0,
+        // The pips needed to leave the opponent's home, and so save the backgammon.
+        own.sum_over_checkers(|point| (point - 18).max(0)) / 6.0,
         // The rolls that bearing off takes without doubles or misses.
         f32::from((left as u8).div_ceil(2)) / 4.0,
     ]
@@ -109,7 +112,7 @@ pub fn highest(points: u32) -> u8 {
 }
 
 #[inline]
-pub fn each(mut points: u32) -> impl Iterator<Item = u8> {
+pub fn points_in(mut points: u32) -> impl Iterator<Item = u8> {
     std::iter::from_fn(move || {
         let lowest = (points != 0).then(|| points.trailing_zeros() as u8)?;
         points &= points - 1;
@@ -117,7 +120,7 @@ pub fn each(mut points: u32) -> impl Iterator<Item = u8> {
     })
 }
 
-/// The same points by the other side's numbers.
+/// Converts a set of points to the other side's numbering.
 fn reversed(points: u32) -> u32 {
     points.reverse_bits() >> (31 - BAR)
 }
@@ -129,7 +132,8 @@ fn blockade(blocked: u32, point: u8) -> f32 {
     f32::from(FAILURES[ahead]) / 36.0
 }
 
-/// For each set of blocks among the next twelve points, the nearest in the highest bit.
+/// Counts the rolls that fail, for each pattern of blocks on the next twelve points. The nearest
+/// point is the highest bit.
 const fn failures() -> [u8; 1 << 12] {
     const fn is_blocked(ahead: usize, distance: usize) -> bool {
         ahead >> (12 - distance) & 1 == 1

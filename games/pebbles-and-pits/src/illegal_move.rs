@@ -1,4 +1,5 @@
-//! The ways to break a rule. They become words only when a move is refused.
+//! The ways in which a move can break the rules. The message is only formatted when a move is
+//! refused.
 
 use std::fmt;
 
@@ -7,36 +8,36 @@ use crate::pit::Pit;
 
 /// The mover's pebbles and the opponent's, in a pit or in the ring.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Balance {
+pub struct PebbleCounts {
     pub own: u8,
     pub opposing: u8,
 }
 
-impl fmt::Display for Balance {
+impl fmt::Display for PebbleCounts {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "you have {} against {}", self.own, self.opposing)
     }
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Foul {
+pub enum IllegalMove {
     NoSuchPit(Pit),
     EmptySupply,
     NotOnEdge(Pit),
     NoOwnPebble(Pit),
     NotNeighbours(Pit, Pit),
-    CannotEnter(Pit, Balance),
-    CannotLeave(Pit, Balance),
+    CannotEnter(Pit, PebbleCounts),
+    CannotLeave(Pit, PebbleCounts),
     NotInRing(Pit, Pit),
     GapInRing(Pit),
-    NoMajority(Balance),
-    NoMajorityIn(Pit, Balance),
+    NoMajority(PebbleCounts),
+    NoMajorityIn(Pit, PebbleCounts),
     GoalNotOnEdge(Pit),
     GoalRemoved,
     CanMove(Move),
 }
 
-impl fmt::Display for Foul {
+impl fmt::Display for IllegalMove {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::NoSuchPit(pit) => write!(out, "the field has no pit {pit}"),
@@ -46,11 +47,11 @@ impl fmt::Display for Foul {
             }
             Self::NoOwnPebble(pit) => write!(out, "you have no pebble in {pit}"),
             Self::NotNeighbours(from, to) => write!(out, "{to} is not next to {from}"),
-            Self::CannotEnter(pit, balance) => {
-                write!(out, "you cannot enter {pit}, where {balance}")
+            Self::CannotEnter(pit, counts) => {
+                write!(out, "you cannot enter {pit}, where {counts}")
             }
-            Self::CannotLeave(pit, balance) => {
-                write!(out, "you cannot leave {pit}, where {balance}")
+            Self::CannotLeave(pit, counts) => {
+                write!(out, "you cannot leave {pit}, where {counts}")
             }
             Self::NotInRing(pit, goal) => {
                 write!(out, "{pit} is not next to the goal pebble in {goal}")
@@ -58,11 +59,11 @@ impl fmt::Display for Foul {
             Self::GapInRing(pit) => {
                 write!(out, "an exchange needs a full ring, and {pit} is empty")
             }
-            Self::NoMajority(balance) => {
-                write!(out, "you need a majority in the ring, where {balance}")
+            Self::NoMajority(counts) => {
+                write!(out, "you need a majority in the ring, where {counts}")
             }
-            Self::NoMajorityIn(pit, balance) => {
-                write!(out, "removal needs a majority in each ring pit, and in {pit} {balance}")
+            Self::NoMajorityIn(pit, counts) => {
+                write!(out, "removal needs a majority in each ring pit, and in {pit} {counts}")
             }
             Self::GoalNotOnEdge(goal) => {
                 write!(out, "the goal pebble is in {goal}, not in an edge pit")

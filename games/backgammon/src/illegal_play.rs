@@ -1,4 +1,4 @@
-//! The rules that a play can break, in words for the player.
+//! The ways in which a play can break the rules, each with a message for the player.
 
 use std::fmt;
 
@@ -9,8 +9,8 @@ use crate::dice::Dice;
 use crate::play::Step;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
-    /// A code that no text leads to.
+pub enum IllegalPlay {
+    /// A move code that no typed move could have produced.
     NoSuchPlay,
     MustEnter,
     NoChecker(u8),
@@ -29,7 +29,7 @@ pub enum Fault {
     LargerDie(u8),
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for IllegalPlay {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::NoSuchPlay => write!(out, "there is no such play with this roll"),
@@ -75,8 +75,8 @@ impl fmt::Display for Fault {
     }
 }
 
-impl From<Fault> for Refusal {
-    fn from(fault: Fault) -> Self {
-        Self::illegal(fault.to_string())
+impl From<IllegalPlay> for Refusal {
+    fn from(error: IllegalPlay) -> Self {
+        Self::illegal(error.to_string())
     }
 }
