@@ -1,6 +1,6 @@
 //! Jellyfish `.mat` match files. The left column is seat 0.
 //!
-//! To read a file, [`row`] parses each line, [`file`] collects the lines into games, and [`replay`]
+//! To read a file, `row` parses each line, `file` collects the lines into games, and `replay`
 //! plays each game by the rules.
 
 mod columns;

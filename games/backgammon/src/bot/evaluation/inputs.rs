@@ -17,7 +17,7 @@ pub const CONTACT: usize = CHECKERS + 2 * features::CONTACT;
 /// How many inputs the race net has.
 pub const RACE: usize = CHECKERS + 2 * features::RACE;
 
-/// The non-zero inputs of one board. Each checker sets at most one, and [`SparseInputs::set`] needs
+/// The non-zero inputs of one board. Each checker sets at most one, and `SparseInputs::set` needs
 /// one spare entry.
 pub type Inputs = SparseInputs<{ 2 * (16 + features::CONTACT) }>;
 
