@@ -19,4 +19,5 @@ mod records;
 mod releases;
 mod screen;
 mod scripts;
+mod sibling;
 mod world;

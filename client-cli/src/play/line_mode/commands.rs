@@ -1,0 +1,66 @@
+//! Runs the commands that can be typed at the prompt.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use parlor_proto::v1::Session;
+use serde_json::json;
+
+use super::LineMode;
+use crate::failure::Result;
+use crate::output::{describe_game, describe_hint, json};
+use crate::play::prompt_command::{HELP, PromptCommand};
+
+impl LineMode<'_> {
+    pub(super) async fn run_command(
+        &mut self,
+        command: PromptCommand,
+        seat: u32,
+        session: &Session,
+    ) -> Result<ControlFlow<()>> {
+        let (narrator, game) = (self.narrator(session), self.live.game());
+        let outcome = match command {
+            PromptCommand::Help => self.output.print(HELP, || json!({ "help": HELP })),
+            PromptCommand::Moves => {
+                self.output.print(&narrator.moves(), || json::legal_moves(session))
+            }
+            PromptCommand::Hint => self.live.hint(seat).await.and_then(|hint| {
+                self.output.print(&describe_hint(&hint), || json!({ "hint": json::of(&hint) }))
+            }),
+            PromptCommand::Board => {
+                let text = narrator.board() + &narrator.scoreboard();
+                self.output.print(&text, || json::session(session))
+            }
+            PromptCommand::Rules => {
+                self.output.print(&describe_game(game), || json!({ "game": json::of(game) }))
+            }
+            PromptCommand::Offer { kind, value } => self.live.offer(seat, kind, &value).await,
+            PromptCommand::Answer { accept } => self.live.answer(seat, accept).await,
+            PromptCommand::Resign { whole_match } => {
+                if !self.confirm_resignation(seat, whole_match).await? {
+                    return Ok(Continue(()));
+                }
+                self.live.resign(seat, whole_match).await
+            }
+            PromptCommand::Quit => return self.output.say(&self.resume_advice()).map(Break),
+        };
+        self.warn_if_recoverable(outcome)
+    }
+
+    /// Asks whether to resign. Piped input is not asked.
+    async fn confirm_resignation(&mut self, seat: u32, whole_match: bool) -> Result<bool> {
+        if !self.input.is_terminal() {
+            return Ok(true);
+        }
+        let session = self.live.session();
+        let what = match session.r#match {
+            None => "",
+            Some(_) if whole_match => " the match",
+            Some(_) => " this game",
+        };
+        let question = format!("Resign{what} as {}? [y/N]", self.narrator(session).player(seat));
+        self.output.prompt(&question, || json!({ "confirm": "resign" }))?;
+        let line = self.input.next().await;
+        let answer = self.check_line(line)?.unwrap_or_default().to_ascii_lowercase();
+        Ok(answer == "y" || answer == "yes")
+    }
+}

@@ -1,0 +1,87 @@
+//! The calls that a seat makes other than moves: resigning, offers and hints.
+
+use parlor_proto::v1::{
+    AnswerOfferRequest, MakeOfferRequest, OfferKind, ResignRequest, Session, SuggestMoveRequest,
+    SuggestMoveResponse,
+};
+
+use super::{Client, new_request_id, require_session};
+use crate::failure::Result;
+
+impl Client {
+    /// Resigns the whole match, or else the game that is in play in `session` and never a later
+    /// one.
+    pub async fn resign_game_or_match(
+        &self,
+        session: &Session,
+        token: &str,
+        whole_match: bool,
+    ) -> Result<Session> {
+        let request = ResignRequest {
+            session_id: session.id.clone(),
+            seat_token: token.to_owned(),
+            request_id: new_request_id(),
+            include_text: true,
+            include_scene: false,
+            game_number: if whole_match { 0 } else { session.game_number },
+            whole_match,
+        };
+        require_session(self.resign(request).await?.session)
+    }
+
+    /// Makes an offer, unless the game has changed since `session`.
+    pub async fn propose(
+        &self,
+        session: &Session,
+        token: &str,
+        kind: OfferKind,
+        value: &str,
+    ) -> Result<Session> {
+        let request = MakeOfferRequest {
+            session_id: session.id.clone(),
+            seat_token: token.to_owned(),
+            kind: kind.into(),
+            value: value.to_owned(),
+            expected_version: Some(session.version),
+            request_id: new_request_id(),
+            include_text: true,
+            include_scene: false,
+        };
+        require_session(self.make_offer(request).await?.session)
+    }
+
+    /// Asks a bot for a move. If none is named, the strongest is used.
+    pub async fn hint(
+        &self,
+        id: &str,
+        token: &str,
+        bot: Option<String>,
+    ) -> Result<SuggestMoveResponse> {
+        let request = SuggestMoveRequest {
+            session_id: id.to_owned(),
+            seat_token: token.to_owned(),
+            bot: bot.unwrap_or_default(),
+            ..SuggestMoveRequest::default()
+        };
+        self.suggest_move(request).await
+    }
+
+    pub async fn answer(
+        &self,
+        id: &str,
+        token: &str,
+        offer_version: u64,
+        accept: bool,
+    ) -> Result<Session> {
+        let request = AnswerOfferRequest {
+            session_id: id.to_owned(),
+            seat_token: token.to_owned(),
+            offer_version,
+            accept,
+            request_id: new_request_id(),
+            include_text: true,
+            include_scene: false,
+        };
+        require_session(self.answer_offer(request).await?.session)
+    }
+}

@@ -1,0 +1,86 @@
+//! Draws the board, or the lobby until play begins.
+
+use std::borrow::Cow;
+
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::style::Stylize;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::Paragraph;
+
+use super::SessionScreen;
+use crate::scene::{self, Viewport, fallback_scene};
+use crate::screen::capabilities::Capabilities;
+use crate::screen::wrap::wrap;
+
+impl SessionScreen {
+    pub(super) fn draw_board(
+        &mut self,
+        frame: &mut Frame,
+        window: Rect,
+        capabilities: Capabilities,
+    ) {
+        let Some(view) = &self.shown().view else { return };
+        let picker = self.picker.as_ref().filter(|_| self.shows_present());
+        let scene = match picker {
+            Some(picker) => Cow::Borrowed(picker.scene()),
+            None => Cow::Owned(scene::without_pickable_cells(
+                view.scene.as_deref().cloned().unwrap_or_else(|| fallback_scene(view)),
+            )),
+        };
+        let depth = capabilities.depth.filter(|_| view.scene.is_some());
+        let fit = if view.scene.is_some() { Viewport::largest } else { Viewport::unscaled };
+        let (cursor, mut scroll) = (picker.and_then(|picker| picker.cursor()), self.scroll);
+        let viewport =
+            fit(&scene, window).scrolled(&mut scroll, cursor.filter(|_| self.follows_cursor));
+        scene::draw(
+            &scene,
+            &viewport,
+            cursor.map_or("", |cell| &cell.id),
+            depth,
+            frame.buffer_mut(),
+        );
+        draw_scroll_arrows(frame, &viewport);
+        (self.viewport, self.scroll) = (viewport, scroll);
+    }
+
+    /// Draws the seats and the invite. The invite has no indent or border, so that it can be
+    /// copied.
+    pub(super) fn draw_lobby(&self, frame: &mut Frame, area: Rect) {
+        let narrator = self.narrator();
+        let mut text = format!("\n{}\n\n", narrator.status());
+        for (number, seat) in (0..).zip(&self.shown().seats) {
+            text += &format!(
+                "  {}{}\n",
+                narrator.player(number),
+                if seat.open { ": open" } else { "" }
+            );
+        }
+        if let Some(invite) = self.invite() {
+            text += &format!(
+                "\nTo join you, a friend runs `parlor join` with this invite:\n\n{invite}\n"
+            );
+            if invite.server.is_local() {
+                text += "\nOn another machine, they add --server with this one's address.";
+            }
+        }
+        let lines = wrap(&text, area.width.into()).into_iter().map(Line::from);
+        frame.render_widget(Paragraph::new(Vec::from_iter(lines)), area);
+    }
+}
+
+fn draw_scroll_arrows(frame: &mut Frame, viewport: &Viewport) {
+    let (window, whole) = (viewport.window, viewport.whole());
+    let (middle, centre) = (window.y + window.height / 2, window.x + window.width / 2);
+    for (is_hidden, x, y, arrow) in [
+        (whole.x < window.x.into(), window.x, middle, "←"),
+        (whole.right() > window.right().into(), window.right().saturating_sub(1), middle, "→"),
+        (whole.y < window.y.into(), centre, window.y, "↑"),
+        (whole.bottom() > window.bottom().into(), centre, window.bottom().saturating_sub(1), "↓"),
+    ] {
+        if is_hidden {
+            frame.buffer_mut()[(x, y)].reset();
+            frame.render_widget(Span::from(arrow).reversed(), Rect::new(x, y, 1, 1));
+        }
+    }
+}

@@ -1,0 +1,254 @@
+//! The state of one session's screen: what it shows, and what the player has picked or typed so
+//! far.
+
+mod bars;
+mod board;
+mod history;
+mod input;
+mod line;
+mod page;
+mod panel;
+mod picker;
+
+use parlor_proto::v1::event::Kind;
+use parlor_proto::v1::{Game, Session, SuggestMoveResponse};
+use ratatui::Frame;
+use ratatui::crossterm::event::KeyCode;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::widgets::{Paragraph, Wrap};
+
+use super::capabilities::Capabilities;
+use crate::failure::Failure;
+use crate::output::Narrator;
+use crate::play::{PASS, PromptCommand};
+use crate::remote::{ConnectionChange, Invite, Step, has_ended};
+use crate::scene::Viewport;
+use history::History;
+use line::TypedLine;
+use page::Page;
+use picker::Picker;
+
+const MIN_SIZE: (u16, u16) = (44, 12);
+
+/// What the user is doing in the session.
+pub enum Mode {
+    Playing { seats: Vec<u32>, invite: Option<Invite> },
+    Watching,
+    Replaying,
+}
+
+/// A request from the player that the screen cannot handle by itself.
+pub enum UserRequest {
+    /// Fetch the scene as it is after these picks.
+    Picks(Vec<String>),
+    Move(String),
+    PromptCommand(PromptCommand),
+    Leave,
+}
+
+/// A message for the line below the board.
+enum Notice {
+    Info(String),
+    Refusal(String),
+    /// Asks the player to confirm a resignation.
+    Resign {
+        whole_match: bool,
+    },
+}
+
+pub struct SessionScreen {
+    game: Game,
+    mode: Mode,
+    /// The current session. If one of our seats is to move, this is that seat's view.
+    session: Session,
+    history: History,
+    /// `None` unless one of our seats is to move.
+    picker: Option<Picker>,
+    line: TypedLine,
+    hint: Option<SuggestMoveResponse>,
+    notice: Option<Notice>,
+    /// Why the connection was lost. It is `None` while connected.
+    connection_error: Option<String>,
+    page: Option<Page>,
+    scroll: [f32; 2],
+    /// Whether the board scrolls to keep the cursor in view.
+    follows_cursor: bool,
+    /// Where the last frame drew the board, for handling clicks.
+    viewport: Viewport,
+    /// Where the last frame drew the keys that can be clicked.
+    buttons: Vec<(Rect, KeyCode)>,
+}
+
+impl SessionScreen {
+    pub fn new(game: Game, session: Session, mode: Mode) -> Self {
+        Self {
+            game,
+            mode,
+            session,
+            history: History::default(),
+            picker: None,
+            line: TypedLine::default(),
+            hint: None,
+            notice: None,
+            connection_error: None,
+            page: None,
+            scroll: [0.0; 2],
+            follows_cursor: true,
+            viewport: Viewport::default(),
+            buttons: Vec::new(),
+        }
+    }
+
+    pub fn session(&self) -> &Session {
+        &self.session
+    }
+
+    /// Adds a past step to the history.
+    pub fn add_to_history(&mut self, step: Step) {
+        self.history.push(&self.game, step);
+    }
+
+    /// Updates the screen with a step that has just happened.
+    pub fn apply_step(&mut self, step: Step) {
+        match step.event.as_ref().and_then(|event| event.kind.as_ref()) {
+            Some(Kind::GameEnded(_) | Kind::TookBack(_) | Kind::OfferAnswered(_)) => {
+                let info = Narrator::new(&self.game, &step.session).event(step.event.as_ref());
+                self.notice = (!info.is_empty()).then_some(Notice::Info(info));
+            }
+            Some(Kind::Offered(_) | Kind::Finished(_) | Kind::Aborted(_)) => self.notice = None,
+            // A move clears the last message. A forced pass does not, since the message is about
+            // that pass.
+            Some(Kind::Moved(moved)) if moved.r#move != PASS => {
+                self.notice.take_if(|notice| matches!(notice, Notice::Info(_)));
+            }
+            None
+            | Some(
+                Kind::Created(_)
+                | Kind::Joined(_)
+                | Kind::GameStarted(_)
+                | Kind::Chance(_)
+                | Kind::Moved(_)
+                | Kind::Resigned(_)
+                | Kind::TimedOut(_)
+                | Kind::TimeGivenBack(_)
+                | Kind::SeatTokenReset(_),
+            ) => {}
+        }
+        self.session = step.session.clone();
+        self.add_to_history(step);
+    }
+
+    /// Shows the current session. The player's picks are kept if the board has not changed, as
+    /// after an offer.
+    pub fn show(&mut self, session: Session, is_our_turn: bool) {
+        let view = session.view.as_ref().filter(|_| is_our_turn);
+        if view != self.picker.as_ref().map(Picker::view) {
+            (self.picker, self.hint) = (view.cloned().map(Picker::new), None);
+            if is_our_turn {
+                self.history.return_to_present();
+            }
+        }
+        self.session = session;
+    }
+
+    /// Shows the scene after some picks. Returns the move if it is complete and should be sent at
+    /// once.
+    pub fn apply_picks(&mut self, picks: Vec<String>, session: Session) -> Option<String> {
+        self.line.clear();
+        self.picker.as_mut()?.advance(picks, session.view?)
+    }
+
+    pub fn show_hint(&mut self, hint: SuggestMoveResponse) {
+        self.line.set(&hint.r#move);
+        (self.hint, self.notice) = (Some(hint), None);
+    }
+
+    /// Clears the picks and the typed line, once the engine has accepted the player's action.
+    pub fn clear_move(&mut self) {
+        self.line.clear();
+        (self.picker, self.hint) = (None, None);
+    }
+
+    pub fn show_refusal(&mut self, failure: &Failure) {
+        self.notice = Some(Notice::Refusal(failure.message.clone()));
+        self.line.replace_on_typing();
+    }
+
+    pub fn show_info(&mut self, info: String) {
+        self.notice = Some(Notice::Info(info));
+    }
+
+    pub fn set_connection_state(&mut self, change: ConnectionChange) {
+        self.connection_error =
+            if let ConnectionChange::Lost { why } = change { Some(why) } else { None };
+    }
+
+    /// Goes to the first step that has a board.
+    pub fn rewind(&mut self) {
+        self.history.go_to(0);
+    }
+
+    pub fn is_connected(&self) -> bool {
+        self.connection_error.is_none()
+    }
+
+    pub fn has_running_clock(&self) -> bool {
+        self.session.clock.is_some() && self.shows_present() && !has_ended(&self.session)
+    }
+
+    pub fn shows_invite(&self) -> bool {
+        self.invite().is_some()
+    }
+
+    fn invite(&self) -> Option<&Invite> {
+        let Mode::Playing { invite, .. } = &self.mode else { return None };
+        invite.as_ref().filter(|_| self.session.view.is_none() && !has_ended(&self.session))
+    }
+
+    /// The seats that are played here. It is empty once the session has ended.
+    fn seats(&self) -> &[u32] {
+        match &self.mode {
+            Mode::Playing { seats, .. } if !has_ended(&self.session) => seats,
+            _ => &[],
+        }
+    }
+
+    fn shows_present(&self) -> bool {
+        self.history.viewed().is_none() && !matches!(self.mode, Mode::Replaying)
+    }
+
+    /// The session that is being shown, which is an earlier one while the history is browsed.
+    fn shown(&self) -> &Session {
+        self.history.viewed().unwrap_or(&self.session)
+    }
+
+    fn narrator(&self) -> Narrator<'_> {
+        Narrator::new(&self.game, self.shown())
+    }
+
+    pub fn draw(&mut self, frame: &mut Frame, capabilities: Capabilities) {
+        let whole = frame.area();
+        if whole.width < MIN_SIZE.0 || whole.height < MIN_SIZE.1 {
+            let message = Paragraph::new("This window is too small. Ctrl-C leaves.");
+            return frame.render_widget(message.wrap(Wrap { trim: true }), whole);
+        }
+        let bar = Constraint::Length(1);
+        let [title, middle, message, line, keys] =
+            Layout::vertical([bar, Constraint::Fill(1), bar, bar, bar]).areas(whole);
+        self.draw_title(frame, title);
+        if let Some(page) = &mut self.page {
+            page.draw(frame, middle);
+        } else if self.shown().view.is_none() {
+            self.draw_lobby(frame, middle);
+        } else {
+            let side = Constraint::Length((whole.width / 4).clamp(25, 40).min(whole.width * 2 / 5));
+            let [board, side] =
+                Layout::horizontal([Constraint::Fill(1), side]).spacing(1).areas(middle);
+            self.draw_board(frame, board, capabilities);
+            self.draw_panel(frame, side, capabilities);
+        }
+        self.draw_line(frame, line);
+        self.draw_message(frame, message);
+        self.draw_keys(frame, keys);
+    }
+}
