@@ -52,7 +52,8 @@ mod tests {
 
     #[test]
     fn a_short_latin_1_file_is_not_taken_for_another_encoding() {
-        for text in ["café", "s3cr£t\n", "pässwörd\n", "§abc123\n", "x7ñ!k\n", "sqlite:é.db\n"] {
+        for text in ["café", "s3cr£t\n", "pässwörd\n", "§abc123\n", "x7ñ!k\n", "sqlite:é.db\n"]
+        {
             let bytes: Vec<u8> = text.chars().map(|letter| letter as u8).collect();
             assert_eq!(decode_with_end(&bytes, true), text);
         }

@@ -52,9 +52,10 @@ async fn a_file_imports_alike_in_every_encoding() {
 #[tokio::test]
 async fn japanese_and_russian_names_are_read_in_their_windows_encodings() {
     let engine = TestStore::memory().serve().await;
-    for (encoding, names) in
-        [(encoding_rs::SHIFT_JIS, ["望月", "かげやま"]), (encoding_rs::WINDOWS_1251, ["Иван", "Пётр"])]
-    {
+    for (encoding, names) in [
+        (encoding_rs::SHIFT_JIS, ["望月", "かげやま"]),
+        (encoding_rs::WINDOWS_1251, ["Иван", "Пётр"]),
+    ] {
         let text = sample("m1-3pt.mat").replace("Alpha", names[0]).replace("Beta", names[1]);
         let file = encoding.encode(&text).0.into_owned();
         let session = import(&engine, file).await.unwrap().session.unwrap();
