@@ -7,10 +7,10 @@ ARG BASE=gcr.io/distroless/cc-debian12
 FROM ${BUILDER} AS build
 WORKDIR /src
 COPY . .
-RUN cargo build --release --locked --package parlor-engine --package parlor-cli \
+RUN cargo build --profile dist --locked --package parlor-engine --package parlor-cli \
     && mkdir -p /out/bin /out/data \
-    && strip -o /out/bin/parlor-engine target/release/parlor-engine \
-    && strip -o /out/bin/parlor target/release/parlor
+    && strip -o /out/bin/parlor-engine target/dist/parlor-engine \
+    && strip -o /out/bin/parlor target/dist/parlor
 
 FROM ${BASE}
 # The bundled games are inside parlor-engine.

@@ -13,20 +13,20 @@ from rig import NOUGHTS, STREAM, Figures, engine, number, output_of, scratch, sh
 
 Round = dict[str, Figures]
 
-# A ratio's title, its figure, the two cases, and the target.
+# A ratio's title, its figure, and the two cases.
 RATIOS = [
-    ("Single calls: CPU", "cpu_us", "unary", "boardgame.io", "at most 0.25"),
-    ("Single calls: CPU", "cpu_us", "unary", "tonic", "at most 1.6"),
-    ("`Play`: CPU", "cpu_us", "stream", "colyseus", "at most 0.5"),
-    ("`Play`: moves a second", "per_s", "stream", "boardgame.io", "at least 15"),
-    ("`Play`: p99", "p99_ms", "stream-paced", "boardgame.io", "at most 0.1"),
-    ("Single calls: p99", "p99_ms", "unary-paced", "boardgame.io", "at most 0.1"),
-    ("PostgreSQL: moves a second", "per_s", "postgres", "pgbench", "at least 1"),
-    ("Backgammon: CPU", "cpu_us", "backgammon", "stream", "at most 2"),
-    ("Without the cube: CPU", "cpu_us", "cubeless", "stream", "at most 2"),
-    ("Isolated: CPU", "cpu_us", "isolated", "stream", ""),
-    ("Playouts", "per_s", "noughts-playouts", "openspiel-noughts", "at least 5"),
-    ("Playouts", "per_s", "backgammon-playouts", "openspiel-backgammon", "at least 15"),
+    ("Single calls: CPU", "cpu_us", "unary", "boardgame.io"),
+    ("Single calls: CPU", "cpu_us", "unary", "tonic"),
+    ("`Play`: CPU", "cpu_us", "stream", "colyseus"),
+    ("`Play`: moves a second", "per_s", "stream", "boardgame.io"),
+    ("`Play`: p99", "p99_ms", "stream-paced", "boardgame.io"),
+    ("Single calls: p99", "p99_ms", "unary-paced", "boardgame.io"),
+    ("PostgreSQL: moves a second", "per_s", "postgres", "pgbench"),
+    ("Backgammon: CPU", "cpu_us", "backgammon", "stream"),
+    ("Without the cube: CPU", "cpu_us", "cubeless", "stream"),
+    ("Isolated: CPU", "cpu_us", "isolated", "stream"),
+    ("Playouts", "per_s", "noughts-playouts", "openspiel-noughts"),
+    ("Playouts", "per_s", "backgammon-playouts", "openspiel-backgammon"),
 ]
 PLOTTED = {
     "boardgame.io": "boardgame.io, in memory",
@@ -107,7 +107,7 @@ class Plan:
 def ask_peer(command: str, name: str) -> Figures:
     """Checks the answer at once, since the report comes minutes later."""
     output = subprocess.check_output([*shlex.split(command), name], text=True)
-    needed = {"per_s"} | {figure for _, figure, _, other, _ in RATIOS if other == name}
+    needed = {"per_s"} | {figure for _, figure, _, other in RATIOS if other == name}
     try:
         figures: Figures = json.loads(output.strip().splitlines()[-1])
         if all(figures[figure] > 0 for figure in needed):
@@ -129,13 +129,13 @@ def report(rounds: list[Round]) -> str:
     figures = ["per_s", "cpu_us", "p50_ms", "p99_ms", "kib"]
     cases = [[case, *(median(values(rounds, case, it)) for it in figures)] for case in rounds[0]]
     ratios = []
-    for title, figure, ours, other, target in RATIOS:
+    for title, figure, ours, other in RATIOS:
         if ours in rounds[0] and other in rounds[0]:
             each = [done[ours][figure] / done[other][figure] for done in rounds]
             spread = f"{shown(min(each))} to {shown(max(each))}"
-            ratios.append([f"{title}, against {other}", median(each), spread, target])
+            ratios.append([f"{title}, against {other}", median(each), spread])
     titles = ["Case", "A second", "CPU, µs", "p50, ms", "p99, ms", "KiB each"]
-    return table(titles, cases) + "\n" + table(["Ratio", "Median", "Range", "Target"], ratios)
+    return table(titles, cases) + "\n" + table(["Ratio", "Median", "Range"], ratios)
 
 
 def draw(rounds: list[Round], path: Path) -> None:

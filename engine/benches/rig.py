@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-PROGRAMS = Path(os.environ.get("BIN", ROOT / "target/release")).resolve()
+PROGRAMS = Path(os.environ.get("BIN", ROOT / "target/dist")).resolve()
 
 # The draw that the peers play.
 NOUGHTS = ("--game", "noughts", "--moves", "b2,a1,c1,a3,a2,c2,b1,b3,c3")
@@ -85,7 +85,7 @@ def scratch() -> Iterator[Path]:
 
 
 @contextmanager
-def engine(**settings: object) -> Iterator[Engine]:
+def engine(programs: Path = PROGRAMS, /, **settings: object) -> Iterator[Engine]:
     """With default settings but for these and an API key, and by default on a new SQLite file."""
     with scratch() as folder, (folder / "log").open("w") as log:
         key = tool("keys", "create", "bench", "--api-keys", folder / "keys").strip()
@@ -93,7 +93,7 @@ def engine(**settings: object) -> Iterator[Engine]:
         chosen = defaults | settings | {"listen": 0, "ops_listen": 0}
         flags = [f"--{name.replace('_', '-')}={value}" for name, value in chosen.items()]
         began = time.perf_counter()
-        process = subprocess.Popen([PROGRAMS / "parlor-engine", *flags], stderr=log)
+        process = subprocess.Popen([programs / "parlor-engine", *flags], stderr=log)
         try:
             while "listening on" not in (said := (folder / "log").read_text()):
                 if process.poll() is not None:

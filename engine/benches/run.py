@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Measures a release build, and prints the tables of docs/operators/performance.md.
+"""Measures an optimised build, and prints the tables of docs/operators/performance.md.
 
-BIN names the folder of the two programs, if it is not target/release.
+BIN names the folder of the two programs, if it is not target/dist.
 """
 
 import argparse
@@ -9,6 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import compare
 import costs
 import growth
 import rules
@@ -23,12 +24,15 @@ def positive(text: str) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["costs", "growth", "soak", "rules"])
+    parser.add_argument("what", choices=["costs", "compare", "growth", "soak", "rules"])
     parser.add_argument(
         "--seconds", type=positive, help="of each run; by default 4, or 600 to soak"
     )
     parser.add_argument("--scale", type=positive, default=1, help="a factor for the large sizes")
-    parser.add_argument("--rounds", type=int, default=5, help="of costs")
+    parser.add_argument("--rounds", type=int, default=5, help="of costs and compare")
+    parser.add_argument(
+        "--baseline", metavar="FOLDER", type=Path, help="holds the parlor-engine to compare with"
+    )
     parser.add_argument("--peer", metavar="COMMAND", help="runs the peer that it is given")
     parser.add_argument("--postgres", metavar="URL", help="a database to add schemas to")
     parser.add_argument("--plot", metavar="FILE", type=Path, help="draws the costs as SVG")
@@ -37,10 +41,13 @@ def main() -> None:
         parser.error("--rounds must be 1 or more")
     if options.what != "costs" and (options.peer or options.postgres or options.plot):
         parser.error("--peer, --postgres and --plot are for the costs")
+    if (options.what == "compare") != bool(options.baseline):
+        parser.error("compare and --baseline go together")
     if options.plot and not options.plot.parent.is_dir():
         parser.error(f"there is no folder {options.plot.parent} for the plot")
     if not all((PROGRAMS / name).is_file() for name in ("parlor", "parlor-engine")):
-        parser.error(f"the programs are not in {PROGRAMS}: run cargo build --release --workspace")
+        build = "cargo build --profile dist --workspace"
+        parser.error(f"the programs are not in {PROGRAMS}: run {build}")
     seconds = options.seconds or (600 if options.what == "soak" else 4)
 
     if options.what == "costs":
@@ -50,6 +57,8 @@ def main() -> None:
         print(costs.report(rounds))
         if options.plot:
             costs.draw(rounds, options.plot)
+    elif options.what == "compare":
+        print(compare.compare(options.baseline.resolve(), seconds, options.rounds))
     elif options.what == "growth":
         for table in growth.growth(seconds, options.scale):
             print(table, flush=True)
