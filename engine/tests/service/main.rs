@@ -11,6 +11,7 @@ mod feed;
 mod games;
 mod kills;
 mod lifecycle;
+mod links;
 mod listing;
 mod manual;
 mod matches;

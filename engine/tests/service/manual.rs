@@ -122,15 +122,3 @@ fn the_settings_pages_file_starts_an_engine() {
     let engine = launch.args(["--config", "parlor.toml", "--listen", "0"]).start();
     assert!(engine.launch.path("data/parlor.db").exists());
 }
-
-#[test]
-fn the_readme_links_to_every_page() {
-    let readme = page("README.md");
-    let pages = ["docs", "docs/games"].into_iter().flat_map(|folder| {
-        let entries = fs::read_dir(Path::new("..").join(folder)).unwrap();
-        entries.map(move |entry| format!("{folder}/{}", entry.unwrap().file_name().display()))
-    });
-    let missing =
-        pages.filter(|path| path.ends_with(".md") && !readme.contains(&format!("({path})")));
-    assert_eq!(missing.collect::<Vec<_>>(), [""; 0]);
-}
