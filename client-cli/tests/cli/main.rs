@@ -8,6 +8,7 @@ mod credentials;
 mod dialogue;
 mod dice;
 mod files;
+mod friends;
 mod games;
 mod installed;
 mod manual;
