@@ -1,4 +1,4 @@
-//! A failed check, as its reader sees it.
+//! A failed check, and the report that is printed for it.
 
 use std::fmt;
 
@@ -7,11 +7,12 @@ use parlor_core::rules::{MatchFormat, Series, Setup};
 use super::checks;
 use super::wire::{Action, Step};
 
+/// A failed check, with the setup and steps that reproduce it. `Display` prints the report.
 #[derive(Clone, Debug)]
 pub struct Failure {
     pub(super) check: String,
     pub(super) why: String,
-    /// `None` when no one game shows it.
+    /// `None` if the failure does not belong to one particular game.
     pub(super) setup: Option<Setup>,
     pub(super) steps: Vec<Step>,
     /// Whether the game ended its process, or had to be stopped.

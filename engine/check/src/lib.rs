@@ -1,12 +1,18 @@
-//! The conformance kit: plays seeded random games, and holds each position to the `checks`.
+//! The conformance kit: plays seeded random games, and checks each position against the ABI's
+//! rules.
 //!
-//! The game runs in a child process, the `examiner`, which reports where it is as it goes. So
-//! this side can tell the moves that led to a crash or a hang, and `shrink` them like any others.
+//! The game runs in a child process, the runner, which reports its progress. The kit therefore
+//! knows the moves that led to a crash or a hang, and can shrink them as for any other failure.
+//!
+//! - `setups` chooses the setups to play.
+//! - `runner_process` starts the runner and gives it jobs, in the messages of `wire`.
+//! - `runner` is the child's side: it plays the game and runs the `checks`.
+//! - `shrink` reduces a failure to a short example, and `failure` prints it.
 
 mod checks;
-mod child;
-mod examiner;
 mod failure;
+mod runner;
+mod runner_process;
 mod setups;
 mod shrink;
 mod wire;
@@ -15,39 +21,42 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use child::{Ending, Examiner};
-pub use examiner::serve;
 pub use failure::Failure;
 use parlor_core::rules::{Description, Options, Setup};
 use rand::rngs::SmallRng;
 use rand::{RngExt, SeedableRng};
+pub use runner::serve;
+use runner_process::{JobOutcome, RunnerProcess};
 use setups::Setups;
-use wire::{Focus, Job, Passed, Route};
+use wire::{Focus, Job, Passed, Traversal};
 
-/// A longer game is left to the `ending` check, which plays on faster.
-const WATCHED_STEPS: usize = 2000;
-const GAMES_REPLAYED_AFRESH: usize = 4;
+/// A random game is checked for this many steps. The `ending` check plays the rest, which is
+/// faster.
+const MAX_CHECKED_STEPS: usize = 2000;
+const GAMES_REPLAYED: usize = 4;
 
+/// What to check, and within which limits.
 pub struct Plan {
     pub seed: u64,
     pub games: usize,
-    /// Without a number, every number of seats is tried.
+    /// The number of seats. With `None`, every number that the game allows is tried.
     pub seats: Option<usize>,
-    /// These stay as given, and the others vary.
+    /// The options that are fixed. The others vary from game to game.
     pub options: Options,
-    /// How long random play may take to end.
+    /// The number of steps within which random play must be able to end a game.
     pub max_steps: u32,
     /// How long one call may take.
     pub timeout: Duration,
 }
 
 pub enum Verdict {
-    Passed(Tally),
+    Passed(Summary),
     Failed(Box<Failure>),
 }
 
+/// What was covered by a run in which every check passed.
 #[derive(Default)]
-pub struct Tally {
+pub struct Summary {
     pub game: String,
     pub games: usize,
     pub steps: usize,
@@ -55,47 +64,52 @@ pub struct Tally {
     pub refused_setups: usize,
 }
 
-/// `command` gives a process that calls [`serve`]. An error is no fault of the game's.
+/// Runs the kit. `command` must give a process that calls [`serve`].
+///
+/// A fault in the game is a [`Verdict::Failed`]. An error means that the kit could not run.
 pub fn check(plan: &Plan, command: &dyn Fn() -> Command) -> Result<Verdict> {
-    let mut examiner = Examiner::new(command, plan.timeout);
-    let game = match examiner.describe()? {
+    let mut runner = RunnerProcess::new(command, plan.timeout);
+    let game = match runner.describe()? {
         Ok(game) => game,
         Err(why) => return Ok(Verdict::Failed(Failure::of_library(checks::ABI, why).into())),
     };
     let mut setups = Setups::new(&game, plan)?;
-    let mut noise = SmallRng::seed_from_u64(plan.seed);
-    let mut tally = Tally { game: game.id.clone(), ..Tally::default() };
+    let mut rng = SmallRng::seed_from_u64(plan.seed);
+    let mut summary = Summary { game: game.id.clone(), ..Summary::default() };
     let (mut found_secret, mut first_games) = (false, Vec::new());
-    while tally.games < plan.games {
+    while summary.games < plan.games {
         let job = Job {
-            setup: setups.next(&mut noise),
-            seed: noise.random(),
-            route: Route::Random { most: WATCHED_STEPS, forfeit: tally.games % 4 == 3 },
+            setup: setups.next(&mut rng),
+            seed: rng.random(),
+            traversal: Traversal::Random {
+                max_depth: MAX_CHECKED_STEPS,
+                forfeit: summary.games % 4 == 3,
+            },
             focus: Focus::All,
             max_steps: plan.max_steps,
             trace: false,
         };
-        match examiner.run(&job)? {
-            Ending::Passed(passed) => {
-                tally.games += 1;
-                tally.steps += passed.actions.len();
-                tally.positions += passed.positions;
+        match runner.run(&job)? {
+            JobOutcome::Passed(passed) => {
+                summary.games += 1;
+                summary.steps += passed.actions.len();
+                summary.positions += passed.positions;
                 found_secret |= passed.found_secret;
-                setups.follow_with(passed.next_game.clone());
-                if first_games.len() < GAMES_REPLAYED_AFRESH {
+                setups.queue_next_game(passed.next_game.clone());
+                if first_games.len() < GAMES_REPLAYED {
                     first_games.push((job, passed));
                 }
             }
-            Ending::Refused(why) if job.setup == *setups.plain() && plan.narrows_setups() => {
+            JobOutcome::Refused(why) if job.setup == *setups.basic() && plan.fixes_setup() => {
                 bail!("the game refuses this setup: {why}")
             }
-            Ending::Refused(why) if must_start(&game, plan, &job.setup) => {
+            JobOutcome::Refused(why) if is_default_setup(&game, plan, &job.setup) => {
                 let why = format!("start() refuses the default setup: {why}");
                 return Ok(failed(checks::START, why, job.setup));
             }
-            Ending::Refused(_) => tally.refused_setups += 1,
-            Ending::Failed(failure) => {
-                let failure = shrink::shrink(&mut examiner, job, failure, setups.plain())?;
+            JobOutcome::Refused(_) => summary.refused_setups += 1,
+            JobOutcome::Failed(failure) => {
+                let failure = shrink::shrink(&mut runner, job, failure, setups.basic())?;
                 return Ok(Verdict::Failed(failure.into()));
             }
         }
@@ -104,19 +118,19 @@ pub fn check(plan: &Plan, command: &dyn Fn() -> Command) -> Result<Verdict> {
         let why = "the game is flagged as hidden, but sample() never changed a state".into();
         return Ok(Verdict::Failed(Failure::of_library(checks::SECRETS, why).into()));
     }
-    let failure = replay_afresh(&mut examiner, first_games)?;
-    Ok(failure.map_or(Verdict::Passed(tally), |failure| Verdict::Failed(failure.into())))
+    let failure = replay_in_new_process(&mut runner, first_games)?;
+    Ok(failure.map_or(Verdict::Passed(summary), |failure| Verdict::Failed(failure.into())))
 }
 
 impl Plan {
-    fn narrows_setups(&self) -> bool {
+    fn fixes_setup(&self) -> bool {
         self.seats.is_some() || !self.options.is_empty()
     }
 }
 
-/// A game may refuse any setup but the one that a caller gets by asking for nothing.
-fn must_start(game: &Description, plan: &Plan, setup: &Setup) -> bool {
-    !plan.narrows_setups()
+/// Whether this is the default setup, which is the only one that a game may not refuse.
+fn is_default_setup(game: &Description, plan: &Plan, setup: &Setup) -> bool {
+    !plan.fixes_setup()
         && setup.series.is_none()
         && setup.seats == *game.seats.start()
         && game.resolve_options(&Options::new()).is_ok_and(|defaults| defaults == setup.options)
@@ -126,15 +140,19 @@ fn failed(check: &str, why: String, setup: Setup) -> Verdict {
     Verdict::Failed(Failure { setup: Some(setup), ..Failure::of_library(check, why) }.into())
 }
 
-/// States pass between processes, so one that holds a pointer is wrong.
-fn replay_afresh(examiner: &mut Examiner, games: Vec<(Job, Passed)>) -> Result<Option<Failure>> {
-    examiner.start_afresh();
+/// Replays games in a new process, to catch a state that holds a pointer. The engine passes states
+/// between processes, where a pointer would be invalid.
+fn replay_in_new_process(
+    runner: &mut RunnerProcess,
+    games: Vec<(Job, Passed)>,
+) -> Result<Option<Failure>> {
+    runner.restart();
     for (job, Passed { actions, fingerprints, .. }) in games.into_iter().rev() {
-        let job = Job { route: Route::Replay { actions, fingerprints }, ..job };
-        match examiner.run(&job)? {
-            Ending::Passed(_) => {}
-            Ending::Failed(failure) => return Ok(Some(failure)),
-            Ending::Refused(why) => {
+        let job = Job { traversal: Traversal::Replay { actions, fingerprints }, ..job };
+        match runner.run(&job)? {
+            JobOutcome::Passed(_) => {}
+            JobOutcome::Failed(failure) => return Ok(Some(failure)),
+            JobOutcome::Refused(why) => {
                 let why = format!("in another process, start() refuses the same setup: {why}");
                 let failure = Failure::of_library(checks::REPLAY, why);
                 return Ok(Some(Failure { setup: Some(job.setup), ..failure }));

@@ -1,4 +1,4 @@
-//! What the kit and its examiner tell each other.
+//! The messages between the kit and its runner process.
 
 use std::io::{self, Write};
 use std::os::unix::net::UnixStream;
@@ -6,11 +6,12 @@ use std::os::unix::net::UnixStream;
 use parlor_core::rules::{Description, Seat, Setup};
 use serde::{Deserialize, Serialize};
 
+/// A request to the runner: play from this setup, and run checks along the way.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Job {
+pub(crate) struct Job {
     pub setup: Setup,
     pub seed: u64,
-    pub route: Route,
+    pub traversal: Traversal,
     pub focus: Focus,
     pub max_steps: u32,
     /// Whether to announce every call, which is slow.
@@ -19,40 +20,42 @@ pub struct Job {
 
 /// Which positions a job visits.
 #[derive(Clone, Serialize, Deserialize)]
-pub enum Route {
+pub(crate) enum Traversal {
     /// One random game, in which a seat may give up.
-    Random { most: usize, forfeit: bool },
-    /// These actions, less any that are not possible when their time comes.
+    Random { max_depth: usize, forfeit: bool },
+    /// These actions, skipping any that is not possible when it is reached.
     Follow(Vec<Action>),
     /// Every position, nearest first, for as long as that is quick.
-    Search { most: usize, forfeit: bool },
+    Search { max_depth: usize, forfeit: bool },
     /// A game that another process played, which must pass through the same states.
     Replay { actions: Vec<Action>, fingerprints: Vec<u64> },
 }
 
+/// Which checks a job runs.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Focus {
+pub(crate) enum Focus {
     All,
     /// One check, at every position and on every move.
     Only(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Action {
+pub(crate) enum Action {
     Move { seat: Seat, code: u64 },
     Draw(u64),
     Forfeit(Seat),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Step {
+pub(crate) struct Step {
     pub action: Action,
-    /// As the referee reads it.
+    /// The move as it is written for the referee.
     pub text: String,
 }
 
+/// A message from the runner to the kit.
 #[derive(Serialize, Deserialize)]
-pub enum Note {
+pub(crate) enum Report {
     Loaded(Description),
     /// A check begins, `depth` steps into the game.
     At {
@@ -60,7 +63,9 @@ pub enum Note {
         depth: usize,
         last: Option<Step>,
     },
+    /// The call that is about to be made. It is sent only if the job asks for tracing.
     Calling(String),
+    /// A heartbeat, which shows that the game has not hung.
     Alive,
     Passed(Passed),
     /// The game does not play this setup.
@@ -68,19 +73,20 @@ pub enum Note {
     Failed(String),
 }
 
+/// The result of a job in which no check failed.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Passed {
+pub(crate) struct Passed {
     pub actions: Vec<Action>,
-    /// Of each state, from the first.
+    /// The fingerprint of each state, in order.
     pub fingerprints: Vec<u64>,
-    /// How many were checked.
+    /// The number of positions that were checked.
     pub positions: usize,
     pub found_secret: bool,
     pub next_game: Option<Setup>,
-    /// Whether a search saw every position within its reach.
+    /// Whether a search saw every position up to its maximum depth.
     pub exhaustive: bool,
 }
 
-pub fn send(mut socket: &UnixStream, message: &impl Serialize) -> io::Result<()> {
+pub(crate) fn send(mut socket: &UnixStream, message: &impl Serialize) -> io::Result<()> {
     socket.write_all(&rmp_serde::to_vec(message).map_err(io::Error::other)?)
 }

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use parlor_core::rules::{Answer, Call, Description, Rules, RulesError};
 
-use super::shelf::Shelved;
-use super::{Library, LoadError, counted, priority};
+use super::library_cache::CachedLibrary;
+use super::{Library, LoadError, count_fault, priority};
 
-pub struct InProcess(Arc<Library>);
+pub(crate) struct InProcess(Arc<Library>);
 
 impl InProcess {
-    pub fn open(copy: &Shelved) -> Result<Self, LoadError> {
+    pub(crate) fn open(copy: &CachedLibrary) -> Result<Self, LoadError> {
         Library::open(&copy.path, &copy.digest).map(Arc::new).map(Self)
     }
 }
@@ -27,10 +27,10 @@ impl Rules for InProcess {
             let library = self.0.clone();
             priority::in_background(move || library.answer(&call)).await?
         } else {
-            // A replay may be thousands of calls, none of which would wait.
+            // A replay may make thousands of calls that never wait, so let other tasks run.
             tokio::task::coop::consume_budget().await;
             self.0.answer(&call)
         };
-        counted(self.description(), outcome)
+        count_fault(self.description(), outcome)
     }
 }

@@ -17,11 +17,11 @@ pub fn register_metrics(registry: &mut Registry) {
 }
 
 /// `game` is the id of a loaded game and never a caller's text, so the number of series is bounded.
-pub fn plugin_fault(game: &str) {
+pub(crate) fn plugin_fault(game: &str) {
     FAULTS.get_or_create(&[("game", game.to_owned())]).inc();
 }
 
 /// Counts a library that could not be loaded.
-pub fn plugin_skipped() {
+pub(crate) fn plugin_skipped() {
     SKIPPED.inc();
 }

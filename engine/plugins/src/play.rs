@@ -1,4 +1,4 @@
-//! Carries out the engine's coarse requests with a library's small functions.
+//! Answers each [`Call`] of the engine with a series of calls to a library's functions.
 
 use std::collections::HashSet;
 
@@ -10,11 +10,11 @@ use parlor_core::rules::{
     Viewer, Views,
 };
 
-use super::seated::{Seated, fault};
+use super::bot_game::{BotGame, fault};
 use super::{Actor, CallError, Library};
 
 /// A game partway through a script.
-struct Run<'a> {
+struct ScriptRun<'a> {
     library: &'a Library,
     seats: usize,
     state: State,
@@ -30,6 +30,7 @@ struct LastMove {
 }
 
 impl Library {
+    /// Carries out a call on this thread.
     pub fn answer(&self, call: &Call) -> Result<Answer, RulesError> {
         Ok(match call {
             Call::Play(script) => Answer::Played(self.play(script)?),
@@ -50,11 +51,11 @@ impl Library {
             Call::Concessions { state, seat } => {
                 Answer::Concessions(self.concessions(state, *seat).map_err(fault)?)
             }
-            Call::Suggest { script, seat, params } => {
-                Answer::Advice(Run::through(self, script)?.advice(script, *seat, *params)?)
-            }
+            Call::Suggest { script, seat, params } => Answer::Advice(
+                ScriptRun::play_script(self, script)?.advice(script, *seat, *params)?,
+            ),
             Call::JudgeEnding { proposed, params } => {
-                let game = Seated { library: self, seats: proposed.ending.points.len() };
+                let game = BotGame { library: self, seats: proposed.ending.points.len() };
                 Answer::Accepts(bot::accepts(&game, proposed, *params)?)
             }
             Call::ReadRecord { format, file } => {
@@ -66,12 +67,14 @@ impl Library {
         })
     }
 
-    pub fn play(&self, script: &Script) -> Result<Played, RulesError> {
-        Run::through(self, script)?.played(matches!(script.origin, Origin::Start(_))).map_err(fault)
+    fn play(&self, script: &Script) -> Result<Played, RulesError> {
+        ScriptRun::play_script(self, script)?
+            .into_played(matches!(script.origin, Origin::Start(_)))
+            .map_err(fault)
     }
 
-    pub fn explore(&self, script: &Script) -> Result<Exploration, RulesError> {
-        Run::through(self, script)?.explored().map_err(fault)
+    fn explore(&self, script: &Script) -> Result<Exploration, RulesError> {
+        ScriptRun::play_script(self, script)?.into_exploration().map_err(fault)
     }
 }
 
@@ -82,8 +85,9 @@ fn refusal(error: CallError) -> RulesError {
     }
 }
 
-impl<'a> Run<'a> {
-    fn through(library: &'a Library, script: &Script) -> Result<Self, RulesError> {
+impl<'a> ScriptRun<'a> {
+    /// Plays all the steps of the script.
+    fn play_script(library: &'a Library, script: &Script) -> Result<Self, RulesError> {
         let state = match &script.origin {
             Origin::Resume { state, .. } => state.clone(),
             Origin::Start(setup) => library.start(setup).map_err(refusal)?,
@@ -93,7 +97,7 @@ impl<'a> Run<'a> {
         let mut run =
             Self { library, seats, state, turn, last: None, recent: RecentStates::default() };
         for (index, step) in script.steps.iter().enumerate() {
-            run.take(step).map_err(|error| match error {
+            run.take_step(step).map_err(|error| match error {
                 CallError::Invalid(why) => RulesError::Unreadable { step: index, why },
                 CallError::Illegal(why) => RulesError::Illegal { step: index, why },
                 CallError::Fault(why) => RulesError::Fault(why),
@@ -102,7 +106,7 @@ impl<'a> Run<'a> {
         Ok(run)
     }
 
-    fn take(&mut self, step: &Step) -> Result<(), CallError> {
+    fn take_step(&mut self, step: &Step) -> Result<(), CallError> {
         let illegal = |why: &str| Err(CallError::Illegal(why.into()));
         match (step, &self.turn) {
             (_, Turn::Over(_)) => illegal("the game is over"),
@@ -157,11 +161,11 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    fn played(self, is_from_start: bool) -> Result<Played, CallError> {
+    fn into_played(self, is_from_start: bool) -> Result<Played, CallError> {
         let moves = (self.turn.movers().iter())
             .map(|seat| Ok((seat, self.moves(seat, Viewer::Seat(seat))?)))
             .collect::<Result<_, CallError>>()?;
-        let shown = self.per_viewer(|viewer| self.shown(viewer))?;
+        let shown = self.per_viewer(|viewer| self.position_view(viewer))?;
         let views = Views { shown, moves, result: self.turn.result() };
         let position = self.library.write_position(&self.state, Viewer::Referee)?;
         let checksum = u64::from_be_bytes(FieldHasher::new("position/1").with(position).finish());
@@ -170,14 +174,19 @@ impl<'a> Run<'a> {
         Ok(Played { state, turn, checksum, notation, views, recent, is_from_start })
     }
 
-    fn explored(self) -> Result<Exploration, CallError> {
+    fn into_exploration(self) -> Result<Exploration, CallError> {
         let moves = match (&self.turn, self.next_actor()) {
             (_, Actor::Seat(seat)) => self.moves(seat, Viewer::Referee)?,
             (Turn::Chance(range), _) => self.outcomes(*range)?,
             _ => MoveList::default(),
         };
         let board = self.library.write_board(&self.state, Viewer::Referee)?;
-        Ok(Exploration { shown: self.shown(Viewer::Referee)?, board, moves, turn: self.turn })
+        Ok(Exploration {
+            shown: self.position_view(Viewer::Referee)?,
+            board,
+            moves,
+            turn: self.turn,
+        })
     }
 
     fn advice(
@@ -197,7 +206,7 @@ impl<'a> Run<'a> {
             return Err(RulesError::Illegal { step: script.steps.len(), why: why.into() });
         };
         let Advice { moves, verdict, .. } =
-            bot::suggest(&Seated { library, seats }, &state, seat, params)?;
+            bot::suggest(&BotGame { library, seats }, &state, seat, params)?;
         let written = |(code, value)| {
             // Only a legal move may be written, and a game's own advice may be wrong.
             library.apply(&state, Actor::Seat(seat), code)?;
@@ -213,11 +222,12 @@ impl<'a> Run<'a> {
         };
         let write = |viewer| self.library.write_move(before, *actor, *code, viewer);
         let full = write(Viewer::Referee)?;
-        // The log keeps a move as this text. Unless it reads back, the move would be lost.
+        // The log stores a move as this text, so it could not be replayed unless the text parses.
         if *actor != Actor::Chance {
             let read = self.library.parse_move(before, *actor, &full);
-            let alike = |other| self.library.apply(before, *actor, other) == Ok(self.state.clone());
-            if !read.is_ok_and(|read| read == *code || alike(read)) {
+            let has_same_result =
+                |other| self.library.apply(before, *actor, other) == Ok(self.state.clone());
+            if !read.is_ok_and(|read| read == *code || has_same_result(read)) {
                 let why = "parse_move() does not read back what write_move() wrote";
                 return Err(CallError::Fault(why.into()));
             }
@@ -229,12 +239,12 @@ impl<'a> Run<'a> {
         &self,
         write: impl Fn(Viewer) -> Result<T, CallError>,
     ) -> Result<PerViewer<T>, CallError> {
-        let differing = if self.library.description().hidden { self.seats } else { 0 };
-        let seats = (0..differing).map(Viewer::Seat).map(&write).collect::<Result<_, _>>()?;
+        let private_views = if self.library.description().hidden { self.seats } else { 0 };
+        let seats = (0..private_views).map(Viewer::Seat).map(&write).collect::<Result<_, _>>()?;
         Ok(PerViewer { public: write(Viewer::Spectator)?, seats })
     }
 
-    fn shown(&self, viewer: Viewer) -> Result<PositionView, CallError> {
+    fn position_view(&self, viewer: Viewer) -> Result<PositionView, CallError> {
         Ok(PositionView {
             position: self.library.write_position(&self.state, viewer)?,
             json: self.library.write_json(&self.state, viewer)?,
@@ -247,7 +257,7 @@ impl<'a> Run<'a> {
         Ok(MoveList { moves: codes.into_iter().map(write).collect::<Result<_, _>>()?, truncated })
     }
 
-    /// Several numbers may mean one outcome, which is listed once.
+    /// Lists the chance outcomes. Several numbers may give the same outcome, which is listed once.
     fn outcomes(&self, range: u64) -> Result<MoveList, CallError> {
         let listed = range.min(Library::MAX_LISTED_MOVES as u64);
         let mut moves = (0..listed)

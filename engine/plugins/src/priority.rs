@@ -1,4 +1,4 @@
-//! Searches run at a lower priority, so that they take the time that moves leave.
+//! Runs bots' searches at a lower scheduling priority, so that they do not slow down moves.
 
 use std::sync::LazyLock;
 
@@ -6,28 +6,31 @@ use parlor_core::rules::RulesError;
 use rustix::process::{Pid, getpriority_process, setpriority_process};
 use tokio::runtime::{Builder, Runtime};
 
-/// A tenth of the usual share. With less, a bot on a busy engine would lose on time.
+/// Gives about a tenth of the usual CPU share. With less, a bot on a busy engine would lose on
+/// time.
 const NICENESS: i32 = 10;
 
-/// `None` is the calling thread on Linux, but the whole process elsewhere.
-pub fn lower(process: Option<Pid>) {
+/// Lowers a process's priority. `None` means the calling thread on Linux, and this process
+/// elsewhere.
+pub(crate) fn lower(process: Option<Pid>) {
     // A search at the usual priority is better than none.
     _ = getpriority_process(process)
         .and_then(|usual| setpriority_process(process, usual + NICENESS));
 }
 
-/// Runs a search on a thread that does nothing else, since no thread may raise its priority again.
-pub async fn in_background<T: Send + 'static>(
+/// Runs a search on a low-priority thread. These threads are used for nothing else, because a
+/// thread cannot raise its priority again.
+pub(crate) async fn in_background<T: Send + 'static>(
     search: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, RulesError> {
-    static THREADS: LazyLock<std::io::Result<Runtime>> = LazyLock::new(|| {
-        let mut threads = Builder::new_current_thread();
+    static RUNTIME: LazyLock<std::io::Result<Runtime>> = LazyLock::new(|| {
+        let mut builder = Builder::new_current_thread();
         if cfg!(target_os = "linux") {
-            threads.on_thread_start(|| lower(None));
+            builder.on_thread_start(|| lower(None));
         }
-        threads.thread_name("bot").build()
+        builder.thread_name("bot").build()
     });
     let unavailable = |why: &dyn ToString| RulesError::Unavailable(why.to_string());
-    let search = THREADS.as_ref().map_err(|error| unavailable(error))?.spawn_blocking(search);
+    let search = RUNTIME.as_ref().map_err(|error| unavailable(error))?.spawn_blocking(search);
     search.await.map_err(|error| unavailable(&error))
 }

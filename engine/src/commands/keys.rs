@@ -1,4 +1,4 @@
-//! `parlor-engine keys`.
+//! `parlor-engine keys`: creates, lists and revokes API keys.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -68,13 +68,13 @@ pub fn run(arguments: Arguments) -> Result<()> {
     Ok(())
 }
 
-/// Changes the file whole or not at all, and one editor at a time.
+/// Changes the file atomically, under a lock that keeps out other editors.
 fn edit<T>(path: &Path, change: impl FnOnce(&mut KeyFile) -> Result<T>) -> Result<T> {
     let cannot_write = || format!("cannot write {}", path.display());
-    // Replacing a link would cut it from the file that it names.
+    // Follow a symbolic link, so that its target is replaced and not the link itself.
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = path.parent().with_context(cannot_write)?;
-    // The file is replaced, so the lock must be on something that stays.
+    // Lock the folder, because the file itself is about to be replaced.
     let lock = File::open(folder).with_context(cannot_write)?;
     lock.lock().with_context(cannot_write)?;
 
@@ -88,7 +88,8 @@ fn edit<T>(path: &Path, change: impl FnOnce(&mut KeyFile) -> Result<T>) -> Resul
 fn replace(path: &Path, folder: &Path, text: &str) -> io::Result<()> {
     let mut new = NamedTempFile::new_in(folder)?;
     new.write_all(text.as_bytes())?;
-    // An engine that could no longer read the file would go on honouring a revoked key.
+    // Keep the owner and mode: an engine that could not read the file would still accept a revoked
+    // key.
     if let Ok(old) = path.metadata() {
         fchown(new.as_file(), Some(old.uid()), Some(old.gid()))?;
         new.as_file().set_permissions(old.permissions())?;

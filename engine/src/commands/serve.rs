@@ -1,4 +1,4 @@
-//! `parlor-engine serve`.
+//! `parlor-engine serve`: runs the engine until it is told to stop.
 
 use std::future::pending;
 use std::net::SocketAddr;
@@ -41,10 +41,12 @@ pub fn run(arguments: Arguments) -> Result<()> {
     }
 }
 
-/// This scheduler runs tasks in the order that they wake, so like work comes together and each
-/// connection is written once a round. That takes a quarter less time than one worker of the other.
+/// Runs the engine's tasks on Tokio's current-thread scheduler. It runs tasks in the order in which
+/// they wake, so similar work is batched and each connection is written to once a round. That takes
+/// a quarter less time than the multi-thread scheduler with one worker.
 ///
-/// `main` stays on this thread, as it would there, since loading a plugin blocks it.
+/// The tasks get a new thread and `main` stays on this one, as with the multi-thread scheduler,
+/// because loading a plugin blocks `main`.
 fn on_one_thread<T>(main: impl Future<Output = T>) -> Result<T> {
     let runtime = Builder::new_current_thread().enable_all().build()?;
     thread::scope(|scope| {
@@ -59,7 +61,8 @@ fn on_one_thread<T>(main: impl Future<Output = T>) -> Result<T> {
 async fn serve(settings: Settings) -> Result<()> {
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
-    // Unhandled, passing a limit on file size would kill the engine instead of failing a write.
+    // Without a handler, exceeding the file size limit would kill the engine instead of failing a
+    // write.
     let _file_too_large = signal(SignalKind::from_raw(Signal::XFSZ.as_raw()))?;
 
     let (address, location) = (settings.listen, settings.store.clone());
@@ -100,7 +103,7 @@ fn allow_many_connections() {
     _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
 }
 
-/// A flag for every setting. They stay text here, so that all sources are read alike.
+/// A flag for every setting. The values are kept as text, to be parsed like those of other sources.
 struct Flags(Vec<(String, String)>);
 
 impl Args for Flags {

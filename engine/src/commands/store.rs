@@ -1,4 +1,4 @@
-//! `parlor-engine store`.
+//! `parlor-engine store`: copies and backs up stores.
 
 use std::path::{Path, PathBuf};
 
@@ -7,7 +7,7 @@ use clap::Subcommand;
 use indicatif::{ProgressBar, ProgressStyle};
 use parlor_store::{Location, transfer};
 
-// Stores stay text here, since clap would quote a bad one, and so its password.
+// Locations are not parsed by clap, whose error would print a bad one with its password.
 #[derive(Subcommand)]
 pub enum Command {
     /// Copy a stopped engine's SQLite store into an empty store, such as PostgreSQL
@@ -63,7 +63,7 @@ pub fn run(command: Command) -> Result<()> {
     Ok(())
 }
 
-/// A plain path is a SQLite file.
+/// Parses a store's location. A plain path means a SQLite file.
 fn location(argument: &str, text: &str) -> Result<Location> {
     match text.trim().parse() {
         Err(_) if !text.contains([':', '=']) || Path::new(text).is_absolute() => {

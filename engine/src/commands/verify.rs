@@ -1,4 +1,4 @@
-//! `parlor-engine verify`.
+//! `parlor-engine verify`: checks an exported session's moves and dice.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -13,7 +13,7 @@ use parlor_sessions::record::{Dice, Record, Verified};
 
 const MAX_FILE_BYTES: u64 = 64 * 1024 * 1024;
 
-/// Nothing is found wrong, but nothing vouches for the dice.
+/// The exit code for a record in which nothing is wrong, but whose dice could not be checked.
 const DICE_UNCHECKED: u8 = 3;
 
 #[derive(Args)]
@@ -58,7 +58,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     Ok(DICE_UNCHECKED.into())
 }
 
-/// The defaults, but for a store that leaves nothing behind.
+/// The default settings, with an in-memory store so that no files are created.
 fn settings(plugins: Option<&Path>) -> Result<Settings> {
     let mut flags = vec![("store".into(), "memory".into())];
     flags.extend(plugins.map(|folder| ("plugins".into(), folder.to_string_lossy().into())));

@@ -6,7 +6,7 @@ use tempfile::TempDir;
 use tonic::Code;
 
 use crate::support::*;
-use crate::workshop::*;
+use crate::toolchain::*;
 
 const GUESS: &str = "guess";
 
@@ -14,15 +14,16 @@ fn source(name: &str) -> PathBuf {
     in_repository("engine/tests/authoring").join(name)
 }
 
+/// Builds `reshaped.c`, with C statements that alter the game's tables.
 fn reshaped(folder: &Path, name: &str, statements: &str) -> PathBuf {
     let library = library_in(folder, name);
     let reshape = format!("-DRESHAPE={statements}");
-    succeed(cc(&source("reshaped.c"), &library).args(["-shared", "-fPIC", &reshape]));
+    run_ok(cc(&source("reshaped.c"), &library).args(["-shared", "-fPIC", &reshape]));
     library
 }
 
-/// Plays a game to its end, and gives another up. Returns what giving up cost, which is 2 with
-/// the game's `forfeit` and 1 without.
+/// Plays one game to its end, and resigns another. Returns the points that resigning cost: 2 if the
+/// game's own `forfeit` is used, and 1 if not.
 async fn play_and_resign(library: &Path) -> i32 {
     let (_engine, client) = serve(GUESS, library).await;
     let table = client.create(session_at(GUESS, 2, "320")).await;
@@ -43,7 +44,7 @@ async fn play_and_resign(library: &Path) -> i32 {
 async fn a_library_built_from_the_first_header_still_plays() {
     let folder = TempDir::new().unwrap();
     let library = library_in(folder.path(), GUESS);
-    succeed(cc(&source("version_1/guess.c"), &library).args(["-shared", "-fPIC"]));
+    run_ok(cc(&source("version_1/guess.c"), &library).args(["-shared", "-fPIC"]));
     assert_eq!(play_and_resign(&library).await, 2);
     assert_conforms(&library);
 }
@@ -58,7 +59,7 @@ async fn members_past_the_end_of_a_shorter_table_are_taken_as_null() {
 #[tokio::test]
 async fn the_new_members_of_a_longer_table_are_ignored() {
     let folder = TempDir::new().unwrap();
-    // Until the engine knows a new member, it cannot matter what is there.
+    // The engine does not know the added members, so their contents must not matter.
     let grown = "game->abi_minor = 99; game->struct_size += 64; info->struct_size += 64;";
     assert_eq!(play_and_resign(&reshaped(folder.path(), GUESS, grown)).await, 2);
 }

@@ -1,4 +1,4 @@
-//! The example in C.
+//! Connect Four, the example game that is written in C.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -7,7 +7,7 @@ use tempfile::TempDir;
 use tonic::Code;
 
 use crate::support::*;
-use crate::workshop::*;
+use crate::toolchain::*;
 
 const C99: [&str; 2] = ["cc", "-std=c99"];
 const CPP: [&str; 2] = ["c++", "-x c++ -std=c++11"];
@@ -16,7 +16,7 @@ const DRAW: &str = "r121212212121343434434343565656656565777777";
 
 fn make(folder: &Path, [compiler, language]: [&str; 2]) -> PathBuf {
     let library = library_in(folder, compiler);
-    succeed(Command::new("make").current_dir(in_repository("games/examples/connect-four")).args([
+    run_ok(Command::new("make").current_dir(in_repository("games/examples/connect-four")).args([
         format!("CC={compiler}"),
         format!("CFLAGS={language} -O2 -pedantic -Wall -Wextra -Wconversion -Wshadow -Werror"),
         format!("LIBRARY={}", library.display()),
@@ -36,7 +36,7 @@ fn it_conforms_as_c99_and_as_cpp() {
 fn only_a_full_column_limits_the_first_seven_moves() {
     let folder = TempDir::new().unwrap();
     let library = make(folder.path(), C99);
-    let counts = succeed(Command::new(ENGINE).args(["plugin", "perft", "--depth=7"]).arg(library));
+    let counts = run_ok(Command::new(ENGINE).args(["plugin", "perft", "--depth=7"]).arg(library));
     assert!(counts.ends_with(&format!("depth 7: {}\n", 7u32.pow(7) - 7)), "{counts}");
 }
 

@@ -1,10 +1,10 @@
-//! The examples in Rust, through an engine that knows nothing of them.
+//! The example games that are written in Rust, played as plugins.
 
 use rand::prelude::*;
 use tonic::Code;
 
 use crate::support::*;
-use crate::workshop::*;
+use crate::toolchain::*;
 
 #[test]
 fn liars_dice_conforms() {

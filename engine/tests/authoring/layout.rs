@@ -1,5 +1,5 @@
-//! Every struct and constant of the header, as a C compiler and Rust lay it out. They are read
-//! from the header, so a new one is checked without being listed here.
+//! Compares every struct and constant of the header in C and in Rust. The list is parsed from the
+//! header, so a new one is checked without being added here.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -8,9 +8,9 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use crate::workshop::*;
+use crate::toolchain::*;
 
-const PRESENT: &str = "games/abi/include/parlor_game.h";
+const CURRENT: &str = "games/abi/include/parlor_game.h";
 const FROZEN: &str = "engine/tests/authoring/version_1/parlor_game.h";
 
 /// One number or text, and the expression that gives it in each language.
@@ -79,8 +79,8 @@ fn report(file: &str, source: &str, compiler: fn(&Path, &Path) -> Command) -> BT
     let folder = TempDir::new().unwrap();
     let (path, program) = (folder.path().join(file), folder.path().join("report"));
     fs::write(&path, source).unwrap();
-    succeed(&mut compiler(&path, &program));
-    succeed(&mut Command::new(program)).lines().map(Into::into).collect()
+    run_ok(&mut compiler(&path, &program));
+    run_ok(&mut Command::new(program)).lines().map(Into::into).collect()
 }
 
 fn in_c(header: &str) -> BTreeSet<String> {
@@ -99,8 +99,8 @@ fn in_rust(header: &str) -> BTreeSet<String> {
     report("report.rs", &format!("use parlor_abi as abi; {helper} fn main() {{ {body} }}"), rustc)
 }
 
-/// What was true of the frozen header, may not change, and is untrue of this one.
-fn broken_promises(header: &str) -> Vec<String> {
+/// Lists what this header has changed from the frozen one, apart from the growth that is allowed.
+fn breaking_changes(header: &str) -> Vec<String> {
     let frozen = read(FROZEN);
     let code = without_comments(&frozen);
     let sized = structs(&code).filter(|(_, members)| members.concat().contains("struct_size"));
@@ -123,7 +123,7 @@ fn broken_promises(header: &str) -> Vec<String> {
 
 #[test]
 fn c_and_rust_agree_on_every_size_offset_and_constant() {
-    let header = read(PRESENT);
+    let header = read(CURRENT);
     let (c, rust) = (in_c(&header), in_rust(&header));
     assert!(c == rust, "in C: {:?}\nin Rust: {:?}", &c - &rust, &rust - &c);
     assert!(c.contains("Turn.points at = 16") && c.contains("EXTENSION_SAMPLE = parlor.sample/1"));
@@ -131,7 +131,7 @@ fn c_and_rust_agree_on_every_size_offset_and_constant() {
 
 #[test]
 fn no_struct_escapes_the_comparison() {
-    let code = without_comments(&read(PRESENT));
+    let code = without_comments(&read(CURRENT));
     let compared = structs(&code).count();
     assert_eq!(compared, code.matches("struct ").count());
     assert_eq!(compared, read("games/abi/src/lib.rs").matches("#[repr(C)]").count());
@@ -139,12 +139,12 @@ fn no_struct_escapes_the_comparison() {
 
 #[test]
 fn the_header_has_only_grown_since_version_1() {
-    assert_eq!(broken_promises(&read(PRESENT)), [""; 0]);
+    assert_eq!(breaking_changes(&read(CURRENT)), [""; 0]);
 }
 
 #[test]
-fn appending_a_member_keeps_the_promises_and_any_other_change_breaks_them() {
-    let changed = |from: &str, to: &str| broken_promises(&read(FROZEN).replacen(from, to, 1));
+fn appending_a_member_is_compatible_and_any_other_change_is_not() {
+    let changed = |from: &str, to: &str| breaking_changes(&read(FROZEN).replacen(from, to, 1));
     assert_eq!(changed("} ParlorGame;", "void *more; } ParlorGame;"), [""; 0]);
     assert_eq!(changed("PARLOR_ILLEGAL 2", "PARLOR_ILLEGAL 4"), ["ILLEGAL = 2"]);
     assert!(

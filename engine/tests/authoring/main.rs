@@ -1,4 +1,4 @@
-//! Adding a game: the examples, the scaffold, the tutorial, and an ABI that stays put.
+//! Adding a game: the examples, the scaffold, the tutorial, and the stability of the ABI.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -7,8 +7,8 @@ mod compatibility;
 mod connect_four;
 mod examples;
 mod layout;
+mod observer;
 mod scaffold;
 mod secrecy;
+mod toolchain;
 mod tutorial;
-mod witness;
-mod workshop;

@@ -1,5 +1,5 @@
 /* The version 1 game, with its tables changed by the statements in RESHAPE. Both are followed by
- * bytes that are neither zero nor a pointer, so that a host that reads too far is found out. */
+ * bytes that are neither zero nor a pointer, so that a host that reads too far is detected. */
 
 #define parlor_game original_game
 #include "version_1/guess.c"

@@ -6,7 +6,7 @@ use std::process::{Command, Output};
 
 use tempfile::TempDir;
 
-use crate::workshop::*;
+use crate::toolchain::*;
 
 fn new(folder: &Path, name: &str, language: &str) -> Output {
     let mut command = Command::new(ENGINE);
@@ -23,8 +23,8 @@ async fn follow_readme(id: &str, language: &str) {
     let game = folder.path().join(id);
     let readme = fs::read_to_string(game.join("README.md")).unwrap();
     let (_, script) = code_blocks(&readme).find(|(kind, _)| *kind == "sh").unwrap();
-    let said = succeed(&mut shell(&game, &format!("exec 2>&1\n{script}")));
-    assert!(!said.contains("warning"), "{said}");
+    let message = run_ok(&mut shell(&game, &format!("exec 2>&1\n{script}")));
+    assert!(!message.contains("warning"), "{message}");
 
     let library = fs::read_dir(game.join("plugins")).unwrap().next().unwrap().unwrap().path();
     let (_engine, client) = serve(id, &library).await;
@@ -38,7 +38,7 @@ async fn a_new_game_in_c_builds_passes_its_tests_and_plays() {
 }
 
 #[tokio::test]
-async fn so_does_one_in_rust_even_if_its_id_is_no_name_for_a_crate() {
+async fn a_new_game_in_rust_builds_and_plays_even_if_its_id_is_not_a_valid_crate_name() {
     follow_readme("3-stones", "rust").await;
 }
 
@@ -50,8 +50,8 @@ fn a_new_games_tests_fail_when_it_breaks_the_contract() {
     let lists_too_much =
         fs::read_to_string(&source).unwrap().replace("taken = 1;", "taken = 1; taken < 5 ||");
     fs::write(source, lists_too_much).unwrap();
-    let said = succeed(&mut shell(folder.path(), "! make -C broken test 2>&1"));
-    assert!(said.contains("take one to three of the stones"), "{said}");
+    let message = run_ok(&mut shell(folder.path(), "! make -C broken test 2>&1"));
+    assert!(message.contains("take one to three of the stones"), "{message}");
 }
 
 #[test]
@@ -69,8 +69,8 @@ fn a_bad_name_gets_its_cause_and_no_folder() {
         (&"a".repeat(65), "at most 64"),
     ] {
         let output = new(folder.path(), name, "rust");
-        let said = String::from_utf8(output.stderr).unwrap();
-        assert!(!output.status.success() && said.contains(cause), "{name}: {said}");
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert!(!output.status.success() && message.contains(cause), "{name}: {message}");
     }
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
 }

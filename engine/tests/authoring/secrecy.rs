@@ -8,75 +8,75 @@ use std::process::Command;
 use rand::prelude::*;
 use tempfile::TempDir;
 
+use crate::observer::{Channel, Observer, Step, export};
 use crate::support::*;
-use crate::witness::{Channel, Step, Witness, export};
-use crate::workshop::*;
+use crate::toolchain::*;
 
 const SIGNS: [&str; 3] = ["rock", "paper", "scissors"];
 
-/// Two sessions, alike but for the secret of one seat, the keeper.
-struct Twins {
+/// Two sessions that differ only in the secret of one seat, the holder.
+struct SessionPair {
     tables: [Table; 2],
-    keeper: usize,
+    holder: usize,
     scripts: [Vec<Step>; 2],
     reveal: Step,
 }
 
-impl Twins {
-    /// The channels that give the secret away early.
+impl SessionPair {
+    /// The channels through which the other viewers can learn the secret before it is revealed.
     async fn leaks(self, client: &Client) -> BTreeSet<Channel> {
         let seats = 0..self.tables[0].tokens.len();
-        let others: Vec<usize> = seats.filter(|&seat| seat != self.keeper).collect();
-        let mut witnesses = Vec::new();
+        let others: Vec<usize> = seats.filter(|&seat| seat != self.holder).collect();
+        let mut observers = Vec::new();
         for (table, script) in self.tables.into_iter().zip(&self.scripts) {
-            let mut witness = Witness::begin(client, table, &others).await;
+            let mut observer = Observer::begin(client, table, &others).await;
             for step in script {
-                witness.take(step).await;
+                observer.play(step).await;
             }
-            witnesses.push(witness);
+            observers.push(observer);
         }
-        let leaks = witnesses[0].differences(&witnesses[1]);
-        for witness in &mut witnesses {
-            witness.take(&self.reveal).await;
+        let leaks = observers[0].differences(&observers[1]);
+        for observer in &mut observers {
+            observer.play(&self.reveal).await;
         }
-        let revealed = witnesses[0].differences(&witnesses[1]);
+        let revealed = observers[0].differences(&observers[1]);
         assert!(revealed.contains(&Channel::Event), "the sessions had no secret to keep");
         leaks
     }
 }
 
-/// After some rounds alike, the keeper chooses another sign in each.
-async fn twins_by_move(client: &Client, seed: u64) -> Twins {
+/// After some identical rounds, the holder chooses a different sign in each session.
+async fn pair_by_move(client: &Client, seed: u64) -> SessionPair {
     let mut random = StdRng::seed_from_u64(seed);
-    let (keeper, mut signs, mut shared) = (seed as usize % 2, SIGNS, Vec::new());
+    let (holder, mut signs, mut shared) = (seed as usize % 2, SIGNS, Vec::new());
     for _ in 0..seed % 3 {
         let first = random.random_range(0..2);
         let choose = |seat| Step::Move(seat, SIGNS[random.random_range(0..3)].into());
         shared.extend([first, 1 - first].map(choose));
     }
     signs.shuffle(&mut random);
-    let script = |twin: usize| [&shared[..], &[Step::Move(keeper, signs[twin].into())]].concat();
+    let script = |index: usize| [&shared[..], &[Step::Move(holder, signs[index].into())]].concat();
     let options = strings(&[("wins", "5")]);
     let request = pb::CreateSessionRequest { options, ..session_at(ROCK_PAPER_SCISSORS, 2, "") };
     let tables = [client.create(request.clone()).await, client.create(request).await];
-    let reveal = Step::Move(1 - keeper, signs[2].into());
-    Twins { tables, keeper, scripts: [0, 1].map(script), reveal }
+    let reveal = Step::Move(1 - holder, signs[2].into());
+    SessionPair { tables, holder, scripts: [0, 1].map(script), reveal }
 }
 
-/// The sessions begin at positions that differ in the keeper's hand.
-async fn twins_by_position(client: &Client, seats: usize) -> Twins {
+/// The sessions begin at positions that differ in the holder's hand.
+async fn pair_by_position(client: &Client, seats: usize) -> SessionPair {
     let mut random = StdRng::seed_from_u64(seats as u64);
-    let keeper = random.random_range(0..seats);
+    let holder = random.random_range(0..seats);
     let mut roll = || (0..3).map(|_| random.random_range('1'..='5')).collect::<String>();
     let mut hands: Vec<String> = (0..seats).map(|_| roll()).collect();
     let first = client.create(session_at(LIARS_DICE, seats, &hands.join("/"))).await;
-    hands[keeper].replace_range(..1, "6");
+    hands[holder].replace_range(..1, "6");
     let second = client.create(session_at(LIARS_DICE, seats, &hands.join("/"))).await;
-    bidding([first, second], keeper)
+    bidding([first, second], holder)
 }
 
-/// The engine rolls for session after session, until two differ in one hand only.
-async fn twins_by_dice(client: &Client, seats: usize) -> Twins {
+/// Creates sessions until the engine has rolled two that differ in only one hand.
+async fn pair_by_dice(client: &Client, seats: usize) -> SessionPair {
     let options = strings(&[("dice", "1")]);
     let request = pb::CreateSessionRequest { options, ..session_at(LIARS_DICE, seats, "") };
     let mut rolled: Vec<(Table, Vec<String>)> = Vec::new();
@@ -88,8 +88,8 @@ async fn twins_by_dice(client: &Client, seats: usize) -> Twins {
         }
         for (earlier, earlier_hands) in &rolled {
             let differing = (0..seats).filter(|&seat| hands[seat] != earlier_hands[seat]);
-            if let [keeper] = differing.collect::<Vec<_>>()[..] {
-                return bidding([earlier.clone(), table], keeper);
+            if let [holder] = differing.collect::<Vec<_>>()[..] {
+                return bidding([earlier.clone(), table], holder);
             }
         }
         assert!(rolled.len() < 100, "the dice never differ");
@@ -97,23 +97,24 @@ async fn twins_by_dice(client: &Client, seats: usize) -> Twins {
     }
 }
 
-/// Bids on sixes, which only one twin may hold, and then a call.
-fn bidding(tables: [Table; 2], keeper: usize) -> Twins {
+/// Scripts two bids on sixes, which the holder may have in only one session, and then a challenge.
+fn bidding(tables: [Table; 2], holder: usize) -> SessionPair {
     let script = vec![Step::Move(0, "1x6".into()), Step::Move(1, "2x6".into())];
     let reveal = Step::Move(2 % tables[0].tokens.len(), "liar".into());
-    Twins { tables, keeper, scripts: [script.clone(), script], reveal }
+    SessionPair { tables, holder, scripts: [script.clone(), script], reveal }
 }
 
 #[tokio::test]
 async fn a_chosen_sign_reaches_nobody_else_before_the_round_ends() {
     let (_engine, client) = serve(ROCK_PAPER_SCISSORS, &rust_example(ROCK_PAPER_SCISSORS)).await;
     for seed in 0..6 {
-        let leaks = twins_by_move(&client, seed).await.leaks(&client).await;
+        let leaks = pair_by_move(&client, seed).await.leaks(&client).await;
         assert_eq!(leaks, [].into(), "seed {seed}");
     }
 }
 
-/// The twins cannot compare hashes. One of the true move would give it away in three guesses.
+/// Hashes differ between any two sessions, so the tests above leave them out. A hash of the real
+/// move would reveal it in three guesses.
 #[tokio::test]
 async fn the_hashes_in_an_export_cover_the_move_as_it_is_shown() {
     let (_engine, client) = serve(ROCK_PAPER_SCISSORS, &rust_example(ROCK_PAPER_SCISSORS)).await;
@@ -129,33 +130,33 @@ async fn the_hashes_in_an_export_cover_the_move_as_it_is_shown() {
 async fn a_hand_reaches_nobody_else_before_the_call() {
     let (_engine, client) = serve(LIARS_DICE, &rust_example(LIARS_DICE)).await;
     for seats in [2, 3, 6] {
-        let leaks = twins_by_position(&client, seats).await.leaks(&client).await;
+        let leaks = pair_by_position(&client, seats).await.leaks(&client).await;
         assert_eq!(leaks, [].into(), "a position for {seats}");
     }
     for seats in [2, 3] {
-        let leaks = twins_by_dice(&client, seats).await.leaks(&client).await;
+        let leaks = pair_by_dice(&client, seats).await.leaks(&client).await;
         assert_eq!(leaks, [].into(), "a roll for {seats}");
     }
 }
 
 #[tokio::test]
-async fn onlookers_learn_nothing_of_any_roll_even_after_a_resignation() {
+async fn spectators_learn_nothing_of_any_roll_even_after_a_resignation() {
     let (_engine, client) = serve(LIARS_DICE, &rust_example(LIARS_DICE)).await;
-    let mut witnesses = Vec::new();
+    let mut observers = Vec::new();
     for _ in 0..2 {
         let table = client.create(session_at(LIARS_DICE, 4, "")).await;
-        let mut witness = Witness::begin(&client, table, &[]).await;
+        let mut observer = Observer::begin(&client, table, &[]).await;
         for step in [Step::Move(0, "3x2".into()), Step::Resign(1), Step::Move(2, "1x1".into())] {
-            witness.take(&step).await;
+            observer.play(&step).await;
         }
-        witnesses.push(witness);
+        observers.push(observer);
     }
-    assert_eq!(witnesses[0].differences(&witnesses[1]), [].into());
+    assert_eq!(observers[0].differences(&observers[1]), [].into());
 }
 
-/// An example with one piece of its `lib.rs` replaced.
-fn leaky(folder: &Path, id: &str, sound: &str, careless: &str) -> PathBuf {
-    succeed(
+/// Builds an example game with one piece of its `lib.rs` replaced by code that leaks a secret.
+fn leaky(folder: &Path, id: &str, original: &str, replacement: &str) -> PathBuf {
+    run_ok(
         Command::new("cp")
             .arg("-R")
             .arg(in_repository(&format!("games/examples/{id}/src")))
@@ -163,9 +164,9 @@ fn leaky(folder: &Path, id: &str, sound: &str, careless: &str) -> PathBuf {
     );
     let (source, library) = (folder.join("src/lib.rs"), library_in(folder, "leaky"));
     let text = fs::read_to_string(&source).unwrap();
-    assert_eq!(text.matches(sound).count(), 1, "{sound}");
-    fs::write(&source, text.replace(sound, careless)).unwrap();
-    succeed(rustc(&source, &library).arg("--crate-type=cdylib"));
+    assert_eq!(text.matches(original).count(), 1, "{original}");
+    fs::write(&source, text.replace(original, replacement)).unwrap();
+    run_ok(rustc(&source, &library).arg("--crate-type=cdylib"));
     library
 }
 
@@ -173,7 +174,7 @@ fn leaky(folder: &Path, id: &str, sound: &str, careless: &str) -> PathBuf {
 async fn a_game_that_leaks_is_caught_on_the_channels_that_carry_the_leak() {
     use Channel::{Error, Event, Export, Replay, Reply};
     let in_error = r#"Sign::parse(text).map_err(|_| Refusal::invalid(format!("{self:?}")))"#;
-    for (id, sound, careless, expected) in [
+    for (id, original, replacement, expected) in [
         (
             ROCK_PAPER_SCISSORS,
             "name_for(viewer, seat, sign).into()",
@@ -185,12 +186,12 @@ async fn a_game_that_leaks_is_caught_on_the_channels_that_carry_the_leak() {
         (LIARS_DICE, "viewer.sees(roller)", "true", &[Replay, Export]),
     ] {
         let folder = TempDir::new().unwrap();
-        let (_engine, client) = serve(id, &leaky(folder.path(), id, sound, careless)).await;
-        let twins = match id {
-            LIARS_DICE => twins_by_dice(&client, 2).await,
-            _ => twins_by_move(&client, 0).await,
+        let (_engine, client) = serve(id, &leaky(folder.path(), id, original, replacement)).await;
+        let pair = match id {
+            LIARS_DICE => pair_by_dice(&client, 2).await,
+            _ => pair_by_move(&client, 0).await,
         };
-        let leaks = twins.leaks(&client).await;
-        assert!(expected.iter().all(|channel| leaks.contains(channel)), "{careless}: {leaks:?}");
+        let leaks = pair.leaks(&client).await;
+        assert!(expected.iter().all(|channel| leaks.contains(channel)), "{replacement}: {leaks:?}");
     }
 }

@@ -1,4 +1,4 @@
-//! Follows `docs/authors/new-game.md` to the letter.
+//! Runs every step of the tutorial in `docs/authors/new-game.md`.
 
 #[path = "../../../client-cli/tests/cli/sibling.rs"]
 mod sibling;
@@ -9,16 +9,16 @@ use std::path::PathBuf;
 use tempfile::TempDir;
 
 use crate::support::*;
-use crate::workshop::*;
+use crate::toolchain::*;
 
 const TUTORIAL: &str = include_str!("../../../docs/authors/new-game.md");
 
-/// The reader's two terminals.
+/// A reader who follows the tutorial, with one terminal for commands and one for the engine.
 struct Reader {
     home: TempDir,
-    /// Where the first terminal is.
+    /// The working directory of the first terminal.
     folder: PathBuf,
-    /// What it printed last.
+    /// The output of the last commands.
     printed: String,
     engine: Option<Process>,
 }
@@ -30,7 +30,7 @@ impl Reader {
         if let Some(engine) = &self.engine {
             shell.env("PARLOR_SERVER", engine.address.to_string());
         }
-        let printed = succeed(&mut shell);
+        let printed = run_ok(&mut shell);
         let folder = printed.lines().last().unwrap();
         (self.folder, self.printed) = (folder.into(), printed.clone());
         if script.contains(" plugins/") {
@@ -61,7 +61,7 @@ impl Reader {
 }
 
 #[tokio::test]
-async fn it_leads_from_nothing_to_a_live_game() {
+async fn the_tutorial_leads_from_an_empty_folder_to_a_running_game() {
     sibling::build_beside(ENGINE, "parlor");
     let home = TempDir::new().unwrap();
     let folder = home.path().to_owned();

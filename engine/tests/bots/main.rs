@@ -6,8 +6,8 @@ mod support;
 #[path = "../kit/tool.rs"]
 mod tool;
 #[allow(dead_code)]
-#[path = "../authoring/workshop.rs"]
-mod workshop;
+#[path = "../authoring/toolchain.rs"]
+mod toolchain;
 
 mod hints;
 mod isolated;
@@ -21,18 +21,18 @@ use support::*;
 const PEBBLES: &str = "pebbles-and-pits";
 const PEGS: &str = "peg-solitaire";
 
-/// An empty name stands for a person.
-fn seated(game: &str, bots: &[&str]) -> pb::CreateSessionRequest {
+/// A request for a session with these bots in its seats. An empty name leaves the seat to a person.
+fn with_bots(game: &str, bots: &[&str]) -> pb::CreateSessionRequest {
     let seats = bots.iter().map(|&bot| pb::SeatSpec { bot: bot.into(), ..Default::default() });
     pb::CreateSessionRequest { seats: seats.collect(), ..new_session(game) }
 }
 
-fn seated_at(game: &str, bots: &[&str], position: &str) -> pb::CreateSessionRequest {
-    pb::CreateSessionRequest { position: position.into(), ..seated(game, bots) }
+fn with_bots_at(game: &str, bots: &[&str], position: &str) -> pb::CreateSessionRequest {
+    pb::CreateSessionRequest { position: position.into(), ..with_bots(game, bots) }
 }
 
-/// The first event after `version` that `pick` takes, and the session as of it.
-async fn first<T>(
+/// The first event after `version` for which `pick` returns a value, and the session at that event.
+async fn first_event<T>(
     client: &Client,
     table: &Table,
     version: u64,
@@ -48,14 +48,14 @@ async fn first<T>(
 }
 
 async fn next_move(client: &Client, table: &Table, version: u64) -> (pb::Moved, pb::Session) {
-    first(client, table, version, moved).await
+    first_event(client, table, version, moved).await
 }
 
 fn moved(kind: pb::event::Kind) -> Option<pb::Moved> {
     if let pb::event::Kind::Moved(moved) = kind { Some(moved) } else { None }
 }
 
-async fn played_out(client: &Client, table: &Table) -> pb::Session {
+async fn wait_until_finished(client: &Client, table: &Table) -> pb::Session {
     let session = client.watch(table, &table.owner, None).await.rest().await.pop().unwrap().session;
     assert_eq!(session.as_ref().unwrap().status(), pb::SessionStatus::Finished);
     session.unwrap()

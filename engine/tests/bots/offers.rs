@@ -5,10 +5,10 @@ use parlor_proto::v1::match_format::Format;
 
 use crate::support::*;
 use crate::tool::Race;
-use crate::workshop::serve;
-use crate::{first, next_move, seated, seated_at};
+use crate::toolchain::serve;
+use crate::{first_event, next_move, with_bots, with_bots_at};
 
-/// Seat 0 offers, and seat 1 answers.
+/// Seat 0 makes an offer. Returns whether the bot in seat 1 accepts it.
 async fn accepts(client: &Client, table: &Table, kind: pb::OfferKind, value: &str) -> bool {
     let offer = pb::MakeOfferRequest {
         session_id: table.id.clone(),
@@ -22,7 +22,7 @@ async fn accepts(client: &Client, table: &Table, kind: pb::OfferKind, value: &st
         pb::event::Kind::OfferAnswered(answer) => Some(answer.accepted),
         _ => None,
     };
-    first(client, table, version, answer).await.0
+    first_event(client, table, version, answer).await.0
 }
 
 #[tokio::test]
@@ -33,7 +33,7 @@ async fn a_draw_is_accepted_only_by_a_bot_that_is_not_better() {
         ("XX./OO./... X", "lost", true),
         ("O.O/..X/OXX X", "won by a fork", false),
     ] {
-        let table = engine.create(seated_at(NOUGHTS, &["", "strong"], position)).await;
+        let table = engine.create(with_bots_at(NOUGHTS, &["", "strong"], position)).await;
         assert_eq!(accepts(&engine, &table, Draw, "").await, accepted, "{standing}");
     }
 }
@@ -41,7 +41,7 @@ async fn a_draw_is_accepted_only_by_a_bot_that_is_not_better() {
 #[tokio::test]
 async fn a_takeback_is_granted() {
     let engine = TestStore::memory().serve().await;
-    let table = engine.create(seated(NOUGHTS, &["", "strong"])).await;
+    let table = engine.create(with_bots(NOUGHTS, &["", "strong"])).await;
     next_move(&engine, &table, engine.play(&table, &["a1"]).await.version).await;
     assert!(accepts(&engine, &table, Takeback, "").await);
     assert_eq!(view(&engine.get(&table, &table.owner).await), view(&table.created));
@@ -61,7 +61,7 @@ async fn a_concession_must_be_worth_what_the_bot_expects() {
         (6, Some(Format::BestOf(3)), "small", true),
     ] {
         let r#match = format.map(|format| pb::MatchFormat { format: Some(format) });
-        let request = seated_at("race", &["", "strong"], &format!("0 {total} 0 0"));
+        let request = with_bots_at("race", &["", "strong"], &format!("0 {total} 0 0"));
         let table = client.create(pb::CreateSessionRequest { r#match, ..request }).await;
         let answer = accepts(&client, &table, Concession, value).await;
         assert_eq!(answer, accepted, "{value} at {total} in {format:?}");
@@ -73,7 +73,7 @@ async fn a_concession_must_be_worth_what_the_bot_expects() {
 async fn a_games_own_values_decide_where_it_has_them() {
     let race = Race::with("EVALUATE");
     let (_engine, client) = serve("race", &race.path).await;
-    let table = client.create(seated_at("race", &["", "strong"], "0 6 0 0")).await;
+    let table = client.create(with_bots_at("race", &["", "strong"], "0 6 0 0")).await;
     assert!(!accepts(&client, &table, Draw, "").await);
     assert!(accepts(&client, &table, Concession, "small").await);
 }

@@ -1,4 +1,4 @@
-//! The engine's own search, on games that it knows nothing of.
+//! The engine's generic search, on games that give it no advice.
 
 use std::path::Path;
 use std::process::Command;
@@ -7,17 +7,17 @@ use std::time::Duration;
 use parlor_core::rules::{
     Advice, Answer, Call, Level, Origin, Script, SearchParams, Setup, Step, Verdict,
 };
-use parlor_plugins::{Library, Shelf};
+use parlor_plugins::{Library, LibraryCache};
 use tempfile::TempDir;
 
 use crate::PEBBLES;
 use crate::support::strings;
-use crate::tool::{ENGINE, Ended, Race, plugin};
-use crate::workshop::{LIARS_DICE, cc, in_repository, rust_example, succeed};
+use crate::tool::{CommandOutput, ENGINE, Race, plugin};
+use crate::toolchain::{LIARS_DICE, cc, in_repository, run_ok, rust_example};
 
 fn open(path: &Path) -> Library {
-    let shelf = Shelf::temporary().unwrap();
-    let copy = shelf.put(&std::fs::read(path).unwrap()).unwrap();
+    let cache = LibraryCache::temporary().unwrap();
+    let copy = cache.put(&std::fs::read(path).unwrap()).unwrap();
     Library::open(&copy.path, &copy.digest).unwrap()
 }
 
@@ -25,11 +25,11 @@ fn setup(game: &Library, seats: usize, position: &str) -> Setup {
     Setup::checked(game.description(), seats, &[].into(), position.into()).unwrap()
 }
 
-fn think(game: &Library, setup: Setup, moves: &str, level: Level, noise: u64) -> Advice {
-    think_as(game, setup, moves, SearchParams { level, time: Duration::MAX, noise })
+fn suggest(game: &Library, setup: Setup, moves: &str, level: Level, seed: u64) -> Advice {
+    suggest_with(game, setup, moves, SearchParams { level, time: Duration::MAX, seed })
 }
 
-fn think_as(game: &Library, setup: Setup, moves: &str, params: SearchParams) -> Advice {
+fn suggest_with(game: &Library, setup: Setup, moves: &str, params: SearchParams) -> Advice {
     let steps = moves.split_whitespace().map(|text| Step::Next(text.into())).collect();
     let script = Script { origin: Origin::Start(setup), steps };
     match game.answer(&Call::Suggest { script, seat: None, params }).unwrap() {
@@ -41,7 +41,7 @@ fn think_as(game: &Library, setup: Setup, moves: &str, params: SearchParams) -> 
 fn connect_four(folder: &TempDir) -> std::path::PathBuf {
     let library = folder.path().join("connect-four.so");
     let mut cc = cc(&in_repository("games/examples/connect-four/connect_four.c"), &library);
-    succeed(cc.args(["-O2", "-shared", "-fPIC", "-I"]).arg(in_repository("games/abi/include")));
+    run_ok(cc.args(["-O2", "-shared", "-fPIC", "-I"]).arg(in_repository("games/abi/include")));
     library
 }
 
@@ -55,7 +55,7 @@ fn it_proves_who_wins_the_race_from_every_total() {
     for total in 0..20 {
         let options = strings(&[("goal", "20")]);
         let setup = Setup { options, ..setup(&race, 2, &format!("0 {total} 0 0")) };
-        let Advice { moves, verdict, .. } = think(&race, setup, "", Level::Strong, total);
+        let Advice { moves, verdict, .. } = suggest(&race, setup, "", Level::Strong, total);
         match (20 - total) % 4 {
             0 => assert_eq!((verdict, moves[0].1), (Verdict::Lost, -1.0)),
             step => assert_eq!((verdict, &moves[0]), (Verdict::Won, &(step.to_string(), 1.0))),
@@ -66,7 +66,7 @@ fn it_proves_who_wins_the_race_from_every_total() {
 #[test]
 fn it_finds_a_double_threat_at_connect_four() {
     let game = open(&connect_four(&TempDir::new().unwrap()));
-    let advice = think(&game, setup(&game, 2, ""), "3 3 4 4", Level::Strong, 1);
+    let advice = suggest(&game, setup(&game, 2, ""), "3 3 4 4", Level::Strong, 1);
     assert_eq!(advice.verdict, Verdict::Won);
     assert!(["2", "5"].contains(&&*advice.moves[0].0), "{advice:?}");
 }
@@ -74,15 +74,15 @@ fn it_finds_a_double_threat_at_connect_four() {
 #[test]
 fn with_no_time_it_still_names_the_one_move_that_it_tried() {
     let race = open(&Race::with("").path);
-    let params = SearchParams { level: Level::Strong, time: Duration::ZERO, noise: 1 };
-    let advice = think_as(&race, setup(&race, 2, "0 0 0 0"), "", params);
+    let params = SearchParams { level: Level::Strong, time: Duration::ZERO, seed: 1 };
+    let advice = suggest_with(&race, setup(&race, 2, "0 0 0 0"), "", params);
     assert_eq!((advice.moves.len(), advice.verdict), (1, Verdict::Estimate));
 }
 
 #[test]
-fn of_three_seats_it_takes_a_win_and_claims_no_proof() {
+fn with_three_seats_it_takes_a_win_but_claims_no_proof() {
     let race = open(&Race::with("").path);
-    let advice = think(&race, setup(&race, 3, "0 7 2 0"), "", Level::Casual, 1);
+    let advice = suggest(&race, setup(&race, 3, "0 7 2 0"), "", Level::Casual, 1);
     assert_eq!((advice.seat, &*advice.moves[0].0, advice.verdict), (2, "3", Verdict::Estimate));
 }
 
@@ -92,8 +92,8 @@ fn it_follows_an_evaluator_where_its_playouts_see_too_little() {
         let race = open(&Race::with(definitions).path);
         let setup = Setup { options: strings(&[("goal", "100")]), ..setup(&race, 2, "0 2 0 0") };
         (0..20)
-            .filter(|&noise| {
-                think(&race, setup.clone(), "", Level::Casual, noise).moves[0].0 == "2"
+            .filter(|&seed| {
+                suggest(&race, setup.clone(), "", Level::Casual, seed).moves[0].0 == "2"
             })
             .count()
     };
@@ -104,12 +104,12 @@ fn it_follows_an_evaluator_where_its_playouts_see_too_little() {
 #[test]
 fn its_choice_depends_on_what_its_seat_sees_and_on_nothing_else() {
     let dice = open(&rust_example(LIARS_DICE));
-    let advice = |hands: &str, noise| {
-        think(&dice, setup(&dice, 2, &format!("{hands} turn 0 bid 3x5")), "", Level::Casual, noise)
+    let advice = |hands: &str, seed| {
+        suggest(&dice, setup(&dice, 2, &format!("{hands} turn 0 bid 3x5")), "", Level::Casual, seed)
     };
-    for noise in 0..5 {
-        assert_eq!(advice("125/555", noise), advice("125/234", noise));
-        assert_ne!(advice("125/234", noise), advice("555/234", noise));
+    for seed in 0..5 {
+        assert_eq!(advice("125/555", seed), advice("125/234", seed));
+        assert_ne!(advice("125/234", seed), advice("555/234", seed));
     }
 }
 
@@ -118,7 +118,7 @@ fn casual_beats_random_at_connect_four_in_a_duel_that_repeats() {
     let folder = TempDir::new().unwrap();
     let library = connect_four(&folder);
     let duel = || {
-        Ended::of(
+        CommandOutput::of(
             Command::new(ENGINE).args(["plugin", "duel", "--games=20"]).arg(&library).arg("Casual"),
         )
         .ok()

@@ -1,3 +1,5 @@
+//! `plugin bench`: what it measures and prints.
+
 use crate::tool::{Race, plugin};
 
 #[test]
@@ -23,6 +25,6 @@ fn it_times_only_what_the_game_has() {
 
 #[test]
 fn a_fault_ends_it_with_the_cause() {
-    let ended = Race::with("BUG=BAD_JSON").run("bench", "--time 2s");
-    assert!(ended.code == Some(1) && ended.err.contains("bad JSON"), "{ended:?}");
+    let output = Race::with("BUG=BAD_JSON").run("bench", "--time 2s");
+    assert!(output.code == Some(1) && output.err.contains("bad JSON"), "{output:?}");
 }

@@ -1,7 +1,8 @@
-//! Each check catches a game with the fault that it is for, and shows the shortest way there.
+//! Each check catches the bug that it is meant for, and reports the shortest game that shows it.
 
 use crate::tool::{Race, plugin};
 
+/// The shortest ways to totals of 6 and 9, at which the bugs in `race.c` are triggered.
 const TO_SIX: &[&str] = &["chance: red", "seat 0: 3", "seat 1: 3"];
 const TO_NINE: &[&str] = &["chance: red", "seat 0: 3", "seat 1: 3", "seat 0: 3"];
 /// Seat 1, which does not see the card, is to move at a total of 6.
@@ -12,15 +13,17 @@ fn moves(report: &str) -> Vec<&str> {
     list.lines().filter_map(|line| Some(line.split_once(". ")?.1)).collect()
 }
 
+/// Checks `race.c` built with these definitions, asserts how it fails, and returns the report.
 #[track_caller]
 fn report(definitions: &str, flags: &str, check: &str, problem: &str) -> String {
-    let ended = Race::with(definitions).run("check", flags);
-    assert_eq!(ended.code, Some(1), "{ended:?}");
-    assert!(ended.out.starts_with(&format!("FAILED {check}: ")), "{}", ended.out);
-    assert!(ended.out.lines().nth(1).unwrap().contains(problem), "{}", ended.out);
-    ended.out
+    let output = Race::with(definitions).run("check", flags);
+    assert_eq!(output.code, Some(1), "{output:?}");
+    assert!(output.out.starts_with(&format!("FAILED {check}: ")), "{}", output.out);
+    assert!(output.out.lines().nth(1).unwrap().contains(problem), "{}", output.out);
+    output.out
 }
 
+/// Each row is a test: the bug to build in, then the check, problem and moves to be reported.
 macro_rules! caught {
     ($($name:ident: $bug:literal $(with $flags:literal)? => $check:literal, $problem:literal, $moves:expr;)*) => {$(
         #[test]
@@ -147,7 +150,7 @@ fn an_option_that_is_given_does_not_vary() {
 }
 
 #[test]
-fn a_fault_too_deep_to_search_for_keeps_no_move_that_could_go() {
+fn a_fault_too_deep_to_search_for_is_shrunk_until_every_move_is_needed() {
     let report = report("BUG=FAR_IN", "-o goal=100", "views", "bad JSON");
     let added = moves(&report).into_iter().filter_map(|it| it.split(' ').next_back()?.parse().ok());
     let added: Vec<u32> = added.collect();
@@ -157,11 +160,11 @@ fn a_fault_too_deep_to_search_for_keeps_no_move_that_could_go() {
 
 #[test]
 fn a_file_that_is_no_library_fails() {
-    let ended = plugin("check Cargo.toml");
-    assert_eq!(ended.code, Some(1));
+    let output = plugin("check Cargo.toml");
+    assert_eq!(output.code, Some(1));
     assert!(
-        ended.out.contains("FAILED abi") && ended.out.contains("cannot be opened"),
-        "{ended:?}"
+        output.out.contains("FAILED abi") && output.out.contains("cannot be opened"),
+        "{output:?}"
     );
 }
 

@@ -1,3 +1,5 @@
+//! `plugin info`, as text and as JSON.
+
 use serde_json::{Value, json};
 
 use crate::tool::{Race, plugin};
@@ -35,6 +37,6 @@ fn a_bundled_game_is_found_however_its_id_is_typed() {
 
 #[test]
 fn a_library_that_cannot_load_is_named_with_the_cause() {
-    let ended = Race::with("BUG=OTHER_MAJOR").run("info", "");
-    ended.assert_refused("the race.so: it is built for ABI version 2");
+    let output = Race::with("BUG=OTHER_MAJOR").run("info", "");
+    output.assert_refused("the race.so: it is built for ABI version 2");
 }

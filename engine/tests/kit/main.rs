@@ -2,9 +2,9 @@
 
 mod bench;
 mod broken_games;
+mod correct_games;
 mod info;
 mod manual;
 mod perft;
 mod playouts;
-mod sound_games;
 mod tool;

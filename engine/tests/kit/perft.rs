@@ -1,9 +1,11 @@
+//! `plugin perft`: known counts, chance, and refused setups.
+
 use std::process::Command;
 
-use crate::tool::{ENGINE, Ended, Race, plugin};
+use crate::tool::{CommandOutput, ENGINE, Race, plugin};
 
-fn counts(ended: Ended) -> Vec<u64> {
-    ended.ok().lines().map(|line| line.rsplit(' ').next().unwrap().parse().unwrap()).collect()
+fn counts(output: CommandOutput) -> Vec<u64> {
+    output.ok().lines().map(|line| line.rsplit(' ').next().unwrap().parse().unwrap()).collect()
 }
 
 #[test]
@@ -21,7 +23,10 @@ fn each_chance_outcome_is_a_branch_and_a_finished_game_has_none() {
     assert_eq!(counts(plugin("perft pebbles-and-pits --depth 2")), [2, 36]);
     let at_eight = ["plugin", "perft", "--position", " 0 8 0 0\r\n"];
     let race = Race::with("");
-    assert_eq!(counts(Ended::of(Command::new(ENGINE).args(at_eight).arg(&race.path))), [2, 1, 0]);
+    assert_eq!(
+        counts(CommandOutput::of(Command::new(ENGINE).args(at_eight).arg(&race.path))),
+        [2, 1, 0]
+    );
 }
 
 #[test]

@@ -1,10 +1,10 @@
-//! `Library::playout`, inside a game and by the host's own loop.
+//! Random playouts, both by a game's playout extension and step by step.
 
 use std::fs;
 
 use parlor_core::rules::{Options, Seats, Setup, State};
 use parlor_engine::bundled;
-use parlor_plugins::{CallError, Library, Playout, Shelf};
+use parlor_plugins::{CallError, Library, LibraryCache, Playout};
 
 use crate::tool::Race;
 
@@ -13,8 +13,8 @@ type Play = fn(&Library, &State, usize, u64, u32) -> Result<Playout, CallError>;
 const BOTH_WAYS: [Play; 2] = [Library::playout, Library::playout_by_steps];
 
 fn begin(library: &[u8]) -> (Library, State) {
-    let shelf = Shelf::temporary().unwrap();
-    let library = Library::open(&shelf.put(library).unwrap().path, "").unwrap();
+    let cache = LibraryCache::temporary().unwrap();
+    let library = Library::open(&cache.put(library).unwrap().path, "").unwrap();
     let setup = Setup::checked(library.description(), 0, &Options::new(), String::new()).unwrap();
     let start = library.start(&setup).unwrap();
     (library, start)
@@ -40,7 +40,7 @@ fn every_move_is_as_likely_as_the_others() {
 fn a_playout_stops_at_its_cap_and_repeats_with_its_noise() {
     let (backgammon, start) = begin(bundled("backgammon").unwrap());
     for play in BOTH_WAYS {
-        let play = |noise, most| play(&backgammon, &start, 2, noise, most).unwrap();
+        let play = |noise, max_steps| play(&backgammon, &start, 2, noise, max_steps).unwrap();
         let whole = play(5, 10_000);
         assert!(whole.score.is_some());
         assert_eq!(play(5, whole.steps), whole);

@@ -1,9 +1,9 @@
 /*
- * A small game that is sound until it is built with -DBUG=SOME_BUG. With -DSECRET, only seat 0
+ * A small game that is correct unless it is built with -DBUG=SOME_BUG. With -DSECRET, only seat 0
  * sees the card, and with -DPLAYOUT, -DEVALUATE, -DADVISE or -DSCENE it has that extension.
  *
  * A card is dealt. Then the seats take turns to add 1, 2 or 3, and whoever reaches the goal wins.
- * Most bugs wait for a total of 6, to which the one shortest way is 3 and 3.
+ * Most bugs are triggered at a total of 6, and the only shortest way there is 3 and then 3.
  */
 #include <stdio.h>
 #include <stdlib.h>

@@ -7,14 +7,15 @@ use tempfile::TempDir;
 
 pub const ENGINE: &str = env!("CARGO_BIN_EXE_parlor-engine");
 
+/// The exit code and output of a command that has finished.
 #[derive(Debug, PartialEq)]
-pub struct Ended {
+pub struct CommandOutput {
     pub code: Option<i32>,
     pub out: String,
     pub err: String,
 }
 
-impl Ended {
+impl CommandOutput {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let [out, err] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
@@ -34,30 +35,33 @@ impl Ended {
     }
 }
 
-/// `parlor-engine plugin`, with these words.
-pub fn plugin(words: &str) -> Ended {
-    Ended::of(Command::new(ENGINE).arg("plugin").args(words.split_whitespace()))
+/// Runs `parlor-engine plugin` with these arguments, which are separated by spaces.
+pub fn plugin(words: &str) -> CommandOutput {
+    CommandOutput::of(Command::new(ENGINE).arg("plugin").args(words.split_whitespace()))
 }
 
+/// A build of `race.c`, which is deleted when this is dropped.
 pub struct Race {
     pub path: PathBuf,
     _folder: TempDir,
 }
 
 impl Race {
-    /// Each word is a macro's definition.
+    /// Compiles the game. Each word of `definitions` is passed to the compiler with `-D`.
     pub fn with(definitions: &str) -> Self {
         let (engine, folder) = (Path::new(env!("CARGO_MANIFEST_DIR")), TempDir::new().unwrap());
         let path = folder.path().join("the race.so");
         let mut cc = Command::new("cc");
         cc.args(["-shared", "-fPIC", "-I"]).arg(engine.join("../games/abi/include"));
         cc.args(definitions.split_whitespace().map(|word| format!("-D{word}")));
-        Ended::of(cc.arg(engine.join("tests/kit/race.c")).arg("-o").arg(&path)).ok();
+        CommandOutput::of(cc.arg(engine.join("tests/kit/race.c")).arg("-o").arg(&path)).ok();
         Self { path, _folder: folder }
     }
 
-    pub fn run(&self, tool: &str, flags: &str) -> Ended {
+    pub fn run(&self, tool: &str, flags: &str) -> CommandOutput {
         let mut command = Command::new(ENGINE);
-        Ended::of(command.args(["plugin", tool]).arg(&self.path).args(flags.split_whitespace()))
+        CommandOutput::of(
+            command.args(["plugin", tool]).arg(&self.path).args(flags.split_whitespace()),
+        )
     }
 }

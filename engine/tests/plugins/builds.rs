@@ -1,4 +1,4 @@
-//! Compiles the games under `games/`.
+//! Compiles the test games in the `games` folder next to this file.
 
 use std::fs;
 use std::path::Path;
@@ -10,7 +10,7 @@ const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
 pub const TALLY: &str = "tally";
 
-/// The top of `tally.c` lists the flags.
+/// Builds `tally.c`, whose first comment lists the flags.
 pub fn tally(flags: &[&str]) -> Vec<u8> {
     built(|library| {
         run(Command::new("cc")
@@ -21,7 +21,8 @@ pub fn tally(flags: &[&str]) -> Vec<u8> {
     })
 }
 
-pub fn nervous() -> Vec<u8> {
+/// Builds `panicking.rs`.
+pub fn panicking() -> Vec<u8> {
     built(|library| {
         let folder = library.parent().unwrap();
         let rustc = |arguments: &str| {
@@ -33,14 +34,15 @@ pub fn nervous() -> Vec<u8> {
         let abi = "games/abi/src/lib.rs --crate-type=lib --crate-name=parlor_abi --out-dir";
         let sdk =
             "games/sdk/src/lib.rs --crate-type=lib --crate-name=parlor_sdk --extern=parlor_abi";
-        let game = "engine/tests/plugins/games/nervous.rs --crate-type=cdylib --extern=parlor_sdk";
+        let game =
+            "engine/tests/plugins/games/panicking.rs --crate-type=cdylib --extern=parlor_sdk";
         run(rustc(abi).arg(folder));
         run(rustc(sdk).arg("--out-dir").arg(folder));
         run(rustc(game).arg("-o").arg(library));
     })
 }
 
-/// The same code under another digest.
+/// Returns a library with the same code but another digest.
 pub fn rebuilt(library: &[u8]) -> Vec<u8> {
     [library, b"\0"].concat()
 }

@@ -1,8 +1,8 @@
-//! A fault fails its own call, and nothing else.
+//! A fault in a plugin fails the call that caused it, and nothing else.
 
 use futures_util::future::join_all;
 
-use crate::builds::{TALLY, nervous, tally};
+use crate::builds::{TALLY, panicking, tally};
 use crate::host::*;
 use crate::support::*;
 
@@ -66,23 +66,24 @@ async fn sessions_that_share_a_worker_with_crashes_lose_no_move() {
         let session = client.play(&client.start(TALLY).await, &["1"; 30]).await;
         assert_eq!((view(&session).position.as_str(), &session.winners[..]), ("30", &[1][..]));
     }));
-    let wrecker = async {
+    let crasher = async {
         let table = client.start(TALLY).await;
-        // Each is a new call, since the position has moved on.
+        // Each crash is a different call, since the position changes, so none is refused as known.
         for _ in 0..8 {
             fault(&client, &table, "segfault").await;
             client.play(&table, &["1", "1"]).await;
         }
     };
-    tokio::join!(players, wrecker);
+    tokio::join!(players, crasher);
 }
 
 #[tokio::test]
 async fn a_panic_in_a_trusted_rust_game_fails_only_its_call() {
-    let engine = host(&TestStore::memory(), &nervous()).args(["--trusted-plugins=nervous"]).start();
+    let engine =
+        host(&TestStore::memory(), &panicking()).args(["--trusted-plugins=panicking"]).start();
     assert!(!engine.log.text().contains("isolated"));
     let client = engine.client();
-    let table = client.start("nervous").await;
+    let table = client.start("panicking").await;
     assert!(fault(&client, &table, "jump").await.ends_with("too high"));
     assert_eq!(position_after(&client, &table, "step").await, "1");
 }

@@ -1,4 +1,4 @@
-//! An engine with a plugins folder, and what the tests ask of it.
+//! Helpers that start an engine with a plugins folder, and install and play games on it.
 
 use std::fs;
 
@@ -9,13 +9,14 @@ use crate::support::*;
 
 pub const FILE: &str = "plugins/tally.so";
 
-/// With a folder that holds no library.
+/// An engine whose plugins folder holds no library.
 pub fn empty_host(store: &TestStore) -> Launch {
-    // Calls on a busy machine must not pass for endless ones.
+    // A long timeout, so that a slow call on a busy machine is not taken for an endless loop.
     let launch = store.launch().env("PARLOR_PLUGIN_TIMEOUT", "60s");
     launch.env("PARLOR_PLUGINS", "plugins").file("plugins/README.txt", "Not a library.")
 }
 
+/// An engine with this library in its plugins folder.
 pub fn host(store: &TestStore, library: &[u8]) -> Launch {
     empty_host(store).file(FILE, library)
 }
@@ -33,11 +34,12 @@ pub async fn install(engine: &Process, library: &[u8]) {
 
 pub async fn until_offered(engine: &Process, library: &[u8]) {
     let (client, digest) = (engine.client(), digest(library));
-    let is_offered = async || offer(&client).await.is_ok_and(|game| game.library_digest == digest);
+    let is_offered =
+        async || offered_game(&client).await.is_ok_and(|game| game.library_digest == digest);
     eventually("the build is offered", is_offered).await;
 }
 
-pub async fn offer(client: &Client) -> Result<pb::Game, Status> {
+pub async fn offered_game(client: &Client) -> Result<pb::Game, Status> {
     Ok(client.call(pb::GetGameRequest { game_id: TALLY.into() }).await?.game.unwrap())
 }
 

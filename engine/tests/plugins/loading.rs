@@ -1,4 +1,4 @@
-//! Files that come, change and go while the engine runs.
+//! Plugin files that are added, changed and removed while the engine runs.
 
 use std::fs;
 use std::io::{self, Write};
@@ -16,7 +16,7 @@ async fn a_half_copied_file_is_skipped_and_then_loaded_once_it_is_whole() {
     let (engine, library) = (empty_host(&TestStore::memory()).start(), tally(&[]));
     overwrite(&engine, &library[..library.len() / 3]);
     assert!(engine.log.wait_for("skipped a plugin").contains("tally.so"));
-    assert_refused(offer(&engine.client()).await, Code::NotFound, "GAME_NOT_FOUND");
+    assert_refused(offered_game(&engine.client()).await, Code::NotFound, "GAME_NOT_FOUND");
 
     install(&engine, &library).await;
     assert_eq!(version_in_play(&engine.client()).await, "1");
@@ -66,7 +66,7 @@ async fn each_bad_file_is_skipped_with_its_cause_even_if_trusted() {
         assert!(line.contains("skipped a plugin") && line.contains(cause), "{line}");
     }
     assert_eq!(engine.log.text().matches("skipped a plugin").count(), bad.len() + odd.len());
-    assert_eq!(offer(&engine.client()).await.unwrap().library_digest, digest(&good));
+    assert_eq!(offered_game(&engine.client()).await.unwrap().library_digest, digest(&good));
 }
 
 #[tokio::test]

@@ -41,8 +41,8 @@ async fn a_worker_reaches_no_file_socket_process_variable_or_descriptor() {
         let table = client.start(TALLY).await;
         for attempt in attempts {
             let refusal = client.submit(table.submit(0, &attempt)).await;
-            let said = assert_refused(refusal, Code::FailedPrecondition, "ILLEGAL_MOVE");
-            assert!(said.ends_with(outcome), "{attempt}: {said}");
+            let message = assert_refused(refusal, Code::FailedPrecondition, "ILLEGAL_MOVE");
+            assert!(message.ends_with(outcome), "{attempt}: {message}");
         }
         assert_eq!(planted.exists(), outcome == "reached");
     }

@@ -1,4 +1,4 @@
-//! The settings about plugins, as people write them.
+//! Parsing of the plugin settings.
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -1,4 +1,4 @@
-//! What a game is asked for, however many watch.
+//! A game's board is rendered once, however many spectators there are.
 
 use std::collections::BTreeSet;
 

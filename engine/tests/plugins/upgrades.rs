@@ -9,9 +9,9 @@ use crate::builds::{TALLY, digest, tally};
 use crate::host::*;
 use crate::support::*;
 
-fn shelved(store: &TestStore, library: &[u8]) -> PathBuf {
-    let shelf = store.sqlite_file().with_added_extension("libraries");
-    shelf.join(digest(library)).with_extension(DLL_EXTENSION)
+fn cached_path(store: &TestStore, library: &[u8]) -> PathBuf {
+    let cache = store.sqlite_file().with_added_extension("libraries");
+    cache.join(digest(library)).with_extension(DLL_EXTENSION)
 }
 
 #[tokio::test]
@@ -42,7 +42,7 @@ async fn a_build_that_replays_differently_never_goes_live() {
     overwrite(&engine, &tally(&["-DBONUS=1"]));
     for total in ["2", "3"] {
         assert!(engine.log.wait_for("skipped a plugin").contains("does not replay"));
-        assert_eq!(offer(&engine.client()).await.unwrap().library_digest, digest(&old));
+        assert_eq!(offered_game(&engine.client()).await.unwrap().library_digest, digest(&old));
         assert_eq!(position_after(&engine.client(), &table, "1").await, total);
         engine.restart();
     }
@@ -69,20 +69,20 @@ async fn a_replaced_build_is_kept_until_its_last_session_is_deleted() {
     let table = client.start(TALLY).await;
     install(&engine, &second).await;
     install(&engine, &third).await;
-    eventually("the unused build is gone", async || !shelved(&store, &second).exists()).await;
-    assert!(shelved(&store, &first).exists());
+    eventually("the unused build is gone", async || !cached_path(&store, &second).exists()).await;
+    assert!(cached_path(&store, &first).exists());
 
     client.call(table.abort()).await.unwrap();
     client.call(table.delete()).await.unwrap();
-    eventually("the first build is gone", async || !shelved(&store, &first).exists()).await;
-    assert!(shelved(&store, &third).exists());
+    eventually("the first build is gone", async || !cached_path(&store, &first).exists()).await;
+    assert!(cached_path(&store, &third).exists());
 }
 
 #[tokio::test]
 async fn a_pin_holds_new_sessions_at_a_version_of_the_same_or_a_replaced_build() {
     let launch = host(&TestStore::sqlite(), &tally(&["-DVERSIONS=1,2,3"]));
     let mut engine = launch.args(["--pinned-rules=tally=2"]).start();
-    assert_eq!(offer(&engine.client()).await.unwrap().rules_version, 2);
+    assert_eq!(offered_game(&engine.client()).await.unwrap().rules_version, 2);
     engine.kill();
     overwrite(&engine, &tally(&["-DVERSIONS=4"]));
     let engine = engine.launch.start();

@@ -117,7 +117,7 @@ async fn a_build_that_is_trusted_by_its_digest_keeps_no_worker() {
     let launch = host(&TestStore::memory(), &library).env("PARLOR_TRUSTED_PLUGINS", digest);
     let engine = launch.start();
     assert_eq!(version_in_play(&engine.client()).await, "1");
-    eventually("the probe's worker is gone", async || workers(&engine).is_empty()).await;
+    eventually("the smoke test's worker is gone", async || workers(&engine).is_empty()).await;
 
     install(&engine, &crate::builds::rebuilt(&library)).await;
     assert!(!workers(&engine).is_empty());

@@ -1,17 +1,17 @@
-//! Loading checks the table and the description. This adds what players need of the latter.
+//! Checks that a game's description has what players need. Loading has already checked the rest.
 
 use anyhow::{Result, ensure};
 use parlor_core::rules::{Description, OptionKind};
 
-pub const PROMISE: &str = "the library loads, and describes its game";
+pub(crate) const PROMISE: &str = "the library loads, and describes its game";
 
-pub fn description(game: &Description) -> Result<()> {
+pub(crate) fn description(game: &Description) -> Result<()> {
     let texts = [("title", &game.title), ("rules", &game.rules), ("notation", &game.notation)];
     for (name, text) in texts {
         ensure!(!text.trim().is_empty(), "its description has no {name}");
     }
-    let (named, most) = (game.seat_names.len(), *game.seats.end());
-    ensure!(named == 0 || named == most, "it has {most} seats, and names {named}");
+    let (named, max_seats) = (game.seat_names.len(), *game.seats.end());
+    ensure!(named == 0 || named == max_seats, "it has {max_seats} seats, and names {named}");
     for spec in &game.options {
         let empty = match &spec.kind {
             OptionKind::Integer(range) => range.is_empty(),

@@ -1,3 +1,5 @@
+//! Checks the moves and verdicts of the advise extension.
+
 use std::collections::HashSet;
 
 use anyhow::{Result, ensure};
@@ -5,52 +7,57 @@ use parlor_core::rules::{Advice, Verdict};
 use parlor_plugins::Actor;
 use rand::RngExt;
 
-use super::{Check, Probe, When};
-use crate::examiner::Position;
+use super::{Check, CheckContext, Frequency};
+use crate::runner::Position;
 
-pub const CHECK: Check = Check {
+pub(crate) const CHECK: Check = Check {
     name: "advice",
     promise: "advised moves are legal and the best is first, and no next move belies a verdict",
-    when: When::Often,
+    frequency: Frequency::Often,
     run,
 };
 
-/// As many as a bot passes on.
+/// Only the moves that a bot would return are tried.
 const MOVES_PLAYED: usize = parlor_core::bot::MAX_RANKED_MOVES;
 
-fn run(probe: &mut Probe) -> Result<()> {
-    let here = probe.here;
-    for seat in here.turn.movers().iter() {
-        for effort in probe.efforts() {
-            let noise = probe.noise.random();
+fn run(context: &mut CheckContext) -> Result<()> {
+    let current = context.current;
+    for seat in current.turn.movers().iter() {
+        for effort in context.efforts() {
+            let noise = context.rng.random();
             let what = format_args!("advise(seat {seat}, {effort:?}, {noise})");
-            let advice =
-                here.subject.call(what, |game| game.advise(&here.state, seat, effort, noise))?;
+            let advice = current
+                .under_test
+                .call(what, |game| game.advise(&current.state, seat, effort, noise))?;
             if let Some(advice) = advice {
-                check(here, &advice, &what.to_string())?;
+                check(current, &advice, &what.to_string())?;
             }
         }
     }
     Ok(())
 }
 
-fn check(here: &Position, Advice { seat, moves, verdict }: &Advice<u64>, what: &str) -> Result<()> {
+fn check(
+    current: &Position,
+    Advice { seat, moves, verdict }: &Advice<u64>,
+    what: &str,
+) -> Result<()> {
     let (actor, mut seen) = (Actor::Seat(*seat), HashSet::new());
     ensure!(moves.is_sorted_by(|one, next| one.1 >= next.1), "{what} is not the best first");
     for &(code, _) in moves.iter().take(MOVES_PLAYED) {
         ensure!(seen.insert(code), "{what} names {code} twice");
-        ensure!(here.try_code(actor, code)?.is_ok(), "{what} names {code}, which is refused");
+        ensure!(current.try_apply(actor, code)?.is_ok(), "{what} names {code}, which is refused");
     }
     // Whether the seat has won, if the move ends the game.
     let wins = |code| {
-        anyhow::Ok(here.after(actor, code)?.turn.result().map(|it| it.winners.contains(*seat)))
+        anyhow::Ok(current.after(actor, code)?.turn.result().map(|it| it.winners.contains(*seat)))
     };
     match verdict {
         Verdict::Won => {
             ensure!(wins(moves[0].0)? != Some(false), "{what} says won, but its move does not win")
         }
         Verdict::Lost | Verdict::Drawn => {
-            for code in here.codes(actor)?.0 {
+            for code in current.codes(actor)?.0 {
                 ensure!(wins(code)? != Some(true), "{what} says {verdict:?}, but {code} wins");
             }
         }

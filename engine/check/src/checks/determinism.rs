@@ -1,33 +1,35 @@
+//! Checks that repeating a call gives the same answer.
+
 use std::hint::black_box;
 
 use anyhow::Result;
 
-use super::probe::alike;
-use super::{Check, Probe, When, questions};
+use super::context::ensure_equal;
+use super::{Check, CheckContext, Frequency, calls};
 
-pub const CHECK: Check = Check {
+pub(crate) const CHECK: Check = Check {
     name: "determinism",
     promise: "the same call gives the same answer",
-    when: When::Often,
+    frequency: Frequency::Often,
     run,
 };
 
-fn run(probe: &mut Probe) -> Result<()> {
-    let questions = questions::about(probe.here, probe.trail.setup, &mut probe.noise)?;
-    let ask = |question: &questions::Question, filler| {
+fn run(context: &mut CheckContext) -> Result<()> {
+    let calls = calls::at_position(context.current, context.history.setup, &mut context.rng)?;
+    let invoke = |call: &calls::RepeatableCall, filler| {
         fill_stack(filler);
-        question.put(probe.here)
+        call.run_at(context.current)
     };
-    let first = questions.iter().map(|question| ask(question, 0)).collect::<Result<Vec<_>>>()?;
-    // In another order, to catch a function that leaves something behind for the next.
-    for (question, first) in questions.iter().zip(first).rev() {
-        let what = format_args!("{}() gives two answers to one call", question.function);
-        alike(&first, &ask(question, 0xA5)?, what)?;
+    let first = calls.iter().map(|call| invoke(call, 0)).collect::<Result<Vec<_>>>()?;
+    // Repeat in reverse order, to catch a function that leaves global state for the next one.
+    for (call, first) in calls.iter().zip(first).rev() {
+        let what = format_args!("{}() gives two answers to one call", call.function);
+        ensure_equal(&first, &invoke(call, 0xA5)?, what)?;
     }
     Ok(())
 }
 
-/// So that padding which a game leaves unset differs between two calls.
+/// Overwrites the stack, so that padding that a game leaves uninitialised differs between calls.
 #[inline(never)]
 fn fill_stack(filler: u8) {
     black_box(&mut [filler; 32 * 1024]);

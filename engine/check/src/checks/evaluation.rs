@@ -1,29 +1,31 @@
+//! Checks the values of the evaluate extension.
+
 use anyhow::{Result, ensure};
 use parlor_core::rules::{GameResult, Seats};
 
-use super::{Check, Probe, When};
+use super::{Check, CheckContext, Frequency};
 
-pub const CHECK: Check = Check {
+pub(crate) const CHECK: Check = Check {
     name: "evaluation",
     promise: "each seat gets a finite value, and to win is worth no less than to lose",
-    when: When::Often,
+    frequency: Frequency::Often,
     run,
 };
 
-fn run(probe: &mut Probe) -> Result<()> {
-    let (here, seats) = (probe.here, probe.here.seats);
-    if here.is_over() {
+fn run(context: &mut CheckContext) -> Result<()> {
+    let (current, seats) = (context.current, context.current.seats);
+    if current.is_over() {
         return Ok(());
     }
-    for effort in probe.efforts() {
+    for effort in context.efforts() {
         let what = format_args!("evaluate({effort:?})");
-        here.subject.call(what, |game| game.evaluate(&here.state, seats, effort))?;
+        current.under_test.call(what, |game| game.evaluate(&current.state, seats, effort))?;
     }
-    for seat in probe.stayers() {
+    for seat in context.active_seats() {
         let worth = |winners| {
             let (what, ending) =
                 (format_args!("worth(seat {seat})"), GameResult::plain(winners, seats, ""));
-            here.subject.call(what, |game| game.worth(&here.state, seat, &ending))
+            current.under_test.call(what, |game| game.worth(&current.state, seat, &ending))
         };
         worth(Seats::NONE)?;
         let (won, lost) = (worth(Seats::NONE.with(seat))?, worth(Seats::all(seats).without(seat))?);

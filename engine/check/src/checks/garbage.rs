@@ -1,4 +1,4 @@
-//! What careless and hostile players send.
+//! Generates the invalid texts and move codes that a careless or hostile player might send.
 
 use rand::RngExt;
 use rand::rngs::SmallRng;
@@ -31,22 +31,22 @@ const TEXTS: &[&str] = &[
 const LETTERS: &[char] = &['0', '1', '9', 'a', 'z', 'X', ' ', '-', '/', ':', ',', '.', '*', 'é'];
 const LONG: usize = 1000;
 
-/// Plain nonsense, and near misses of a text that is right.
-pub fn texts(right: &str, noise: &mut SmallRng) -> Vec<String> {
-    let mut texts: Vec<String> = TEXTS.sample(noise, 6).map(|&text| text.into()).collect();
-    texts.extend((0..8).map(|_| misspelt(right, noise)));
-    let unit = [right, "9", "a "].choose(noise).copied().unwrap_or_default();
+/// Returns some nonsense, some misspellings of a valid text, and one very long text.
+pub(crate) fn texts(valid: &str, rng: &mut SmallRng) -> Vec<String> {
+    let mut texts: Vec<String> = TEXTS.sample(rng, 6).map(|&text| text.into()).collect();
+    texts.extend((0..8).map(|_| misspelt(valid, rng)));
+    let unit = [valid, "9", "a "].choose(rng).copied().unwrap_or_default();
     texts.push(unit.repeat(LONG / unit.len().max(1)));
     texts
 }
 
-fn misspelt(right: &str, noise: &mut SmallRng) -> String {
-    let mut letters: Vec<char> = right.chars().collect();
-    let stray = LETTERS.choose(noise).copied().unwrap_or(' ');
+fn misspelt(valid: &str, rng: &mut SmallRng) -> String {
+    let mut letters: Vec<char> = valid.chars().collect();
+    let stray = LETTERS.choose(rng).copied().unwrap_or(' ');
     // A letter from elsewhere in the text is the likeliest to be accepted.
-    let letter = letters.choose(noise).copied().filter(|_| noise.random()).unwrap_or(stray);
-    let at = noise.random_range(0..=letters.len());
-    match noise.random_range(0..5) {
+    let letter = letters.choose(rng).copied().filter(|_| rng.random()).unwrap_or(stray);
+    let at = rng.random_range(0..=letters.len());
+    match rng.random_range(0..5) {
         0 => letters.truncate(at),
         1 if at < letters.len() => _ = letters.remove(at),
         2 | 3 if at < letters.len() => letters[at] = letter,
@@ -55,12 +55,12 @@ fn misspelt(right: &str, noise: &mut SmallRng) -> String {
     letters.into_iter().collect()
 }
 
-/// Small numbers, extremes, and near misses of codes that are right.
-pub fn codes(right: &[u64], noise: &mut SmallRng) -> Vec<u64> {
+/// Returns small numbers, extreme ones, and some that are close to valid codes.
+pub(crate) fn codes(valid: &[u64], rng: &mut SmallRng) -> Vec<u64> {
     let mut codes: Vec<u64> = (0..12).chain([255, u32::MAX.into(), u64::MAX]).collect();
-    codes.extend([noise.random_range(0..256), noise.random_range(0..65536), noise.random()]);
-    for code in right.sample(noise, 3).copied().collect::<Vec<_>>() {
-        let bit = noise.random_range(0..=code.checked_ilog2().unwrap_or(0));
+    codes.extend([rng.random_range(0..256), rng.random_range(0..65536), rng.random()]);
+    for code in valid.sample(rng, 3).copied().collect::<Vec<_>>() {
+        let bit = rng.random_range(0..=code.checked_ilog2().unwrap_or(0));
         codes.extend([code.wrapping_add(1), code.wrapping_sub(1), code ^ 1 << bit]);
         codes.extend([8, 16, 32, 63].map(|bit| code ^ 1 << bit));
     }

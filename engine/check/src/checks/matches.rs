@@ -1,27 +1,30 @@
+//! Checks that a match can continue with its next game.
+
 use anyhow::{Result, bail};
 use parlor_core::rules::{GameResult, MatchFormat, Seats, Series, Setup};
 
-use super::{Check, Probe, When};
-use crate::examiner::{Position, Trail};
+use super::{Check, CheckContext, Frequency};
+use crate::runner::{History, Position};
 
-pub const CHECK: Check = Check {
+pub(crate) const CHECK: Check = Check {
     name: super::MATCHES,
     promise: "a match that has begun can go on to its next game",
-    when: When::Sometimes,
+    frequency: Frequency::Sometimes,
     run,
 };
 
 /// Players can end a game by agreement at any moment: drawn, or won by any seat.
-fn run(probe: &mut Probe) -> Result<()> {
-    let seats = probe.here.seats;
+fn run(context: &mut CheckContext) -> Result<()> {
+    let seats = context.current.seats;
     let winners = (0..seats).map(|seat| Seats::NONE.with(seat)).chain([Seats::NONE]);
-    let results = match probe.here.turn.result() {
+    let results = match context.current.turn.result() {
         Some(result) => vec![result],
         None => winners.map(|winners| GameResult::plain(winners, seats, "")).collect(),
     };
     for result in results {
-        let Some(next) = game_after(probe.trail, &result)? else { continue };
-        if let (Err(why), Some(series)) = (Position::start(probe.here.subject, &next)?, next.series)
+        let Some(next) = game_after(context.history, &result)? else { continue };
+        if let (Err(why), Some(series)) =
+            (Position::start(context.current.under_test, &next)?, next.series)
         {
             let Series { game_number, scores, carry, .. } = series;
             bail!("start() refuses game {game_number}, at {scores:?} with carry {carry:?}: {why}");
@@ -30,22 +33,24 @@ fn run(probe: &mut Probe) -> Result<()> {
     Ok(())
 }
 
-/// The match's next game, if this one is over and has not decided it.
-pub fn next_game(trail: &Trail) -> Result<Option<Setup>> {
-    trail.here.turn.result().map_or(Ok(None), |result| game_after(trail, &result))
+/// The setup of the match's next game, if this game is over and the match is not.
+pub(crate) fn next_game(history: &History) -> Result<Option<Setup>> {
+    history.current.turn.result().map_or(Ok(None), |result| game_after(history, &result))
 }
 
-fn game_after(trail: &Trail, result: &GameResult) -> Result<Option<Setup>> {
-    let (Some(series), here) = (&trail.setup.series, &trail.here) else { return Ok(None) };
-    let carry = here
-        .subject
-        .call(format_args!("carry()"), |game| game.carry(&here.state, result.winners))?;
+fn game_after(history: &History, result: &GameResult) -> Result<Option<Setup>> {
+    let (Some(series), current) = (&history.setup.series, &history.current) else {
+        return Ok(None);
+    };
+    let carry = current
+        .under_test
+        .call(format_args!("carry()"), |game| game.carry(&current.state, result.winners))?;
     let gain = |seat| match series.format {
         MatchFormat::BestOf(_) => result.winners.contains(seat).into(),
         _ => result.points[seat],
     };
     let scores: Vec<i32> =
-        (0..here.seats).map(|seat| series.scores[seat].saturating_add(gain(seat))).collect();
+        (0..current.seats).map(|seat| series.scores[seat].saturating_add(gain(seat))).collect();
     let lead = scores.iter().copied().max().map_or(0, |lead| lead.max(0).unsigned_abs());
     let goes_on = match series.format {
         MatchFormat::BestOf(games) => series.game_number < games && lead <= games / 2,
@@ -54,5 +59,5 @@ fn game_after(trail: &Trail, result: &GameResult) -> Result<Option<Setup>> {
         MatchFormat::Points(points) => lead < points && series.game_number < 2 * points,
     };
     let series = Series { game_number: series.game_number + 1, scores, carry, ..*series };
-    Ok(goes_on.then(|| Setup { series: Some(series), ..trail.setup.clone() }))
+    Ok(goes_on.then(|| Setup { series: Some(series), ..history.setup.clone() }))
 }

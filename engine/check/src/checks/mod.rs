@@ -1,8 +1,10 @@
-//! What must hold at every position. A new check is a file here and a row in [`CHECKS`].
+//! The properties that must hold at every position. To add one, add a file and a row in [`CHECKS`].
 
 mod abi;
 mod advice;
+mod calls;
 mod concessions;
+mod context;
 mod determinism;
 mod ending;
 mod evaluation;
@@ -14,8 +16,6 @@ mod notation;
 mod picking;
 mod playout;
 mod positions;
-mod probe;
-mod questions;
 mod refusals;
 mod replay;
 mod secrets;
@@ -23,37 +23,38 @@ mod start;
 mod threads;
 mod views;
 
-pub use abi::description;
+pub(crate) use abi::description;
 use anyhow::Result;
-pub use matches::next_game;
-pub use probe::Probe;
+pub(crate) use context::CheckContext;
+pub(crate) use matches::next_game;
 
-// The checks that are also blamed for what goes wrong between positions.
-pub const ABI: &str = "abi";
-pub const START: &str = "start";
-pub const MOVES: &str = "moves";
-pub const FORFEIT: &str = "forfeit";
-pub const MATCHES: &str = "matches";
-pub const REPLAY: &str = "replay";
-pub const SECRETS: &str = "secrets";
+// The names of the checks that are also blamed for failures outside their own `run` function.
+pub(crate) const ABI: &str = "abi";
+pub(crate) const START: &str = "start";
+pub(crate) const MOVES: &str = "moves";
+pub(crate) const FORFEIT: &str = "forfeit";
+pub(crate) const MATCHES: &str = "matches";
+pub(crate) const REPLAY: &str = "replay";
+pub(crate) const SECRETS: &str = "secrets";
 
-pub struct Check {
+pub(crate) struct Check {
     pub name: &'static str,
+    /// What the check guarantees, in the words that a failure report shows.
     promise: &'static str,
-    pub when: When,
-    pub run: fn(&mut Probe) -> Result<()>,
+    pub frequency: Frequency,
+    pub run: fn(&mut CheckContext) -> Result<()>,
 }
 
-/// How often a check runs in a random game. All run at its last position.
+/// How often a check runs during a random game. Every check runs at the game's last position.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum When {
+pub(crate) enum Frequency {
     Often,
     Sometimes,
     Last,
 }
 
-/// In the order they run: each may rely on those before it.
-pub const CHECKS: &[Check] = &[
+/// The checks in the order in which they run. Each may assume that those before it have passed.
+pub(crate) const CHECKS: &[Check] = &[
     moves::CHECK,
     views::CHECK,
     notation::CHECK,
@@ -74,6 +75,6 @@ pub const CHECKS: &[Check] = &[
     ending::CHECK,
 ];
 
-pub fn promise(name: &str) -> &'static str {
+pub(crate) fn promise(name: &str) -> &'static str {
     CHECKS.iter().find(|check| check.name == name).map_or(abi::PROMISE, |check| check.promise)
 }

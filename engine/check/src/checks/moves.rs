@@ -1,29 +1,31 @@
+//! Checks that every listed move and chance outcome can be played.
+
 use std::collections::HashSet;
 
 use anyhow::{Result, bail};
 use parlor_core::rules::Viewer;
 
-use super::{Check, Probe, When};
-use crate::examiner::Who;
+use super::{Check, CheckContext, Frequency};
+use crate::runner::Label;
 
-pub const CHECK: Check = Check {
+pub(crate) const CHECK: Check = Check {
     name: super::MOVES,
     promise: "every listed move and chance outcome can be played",
-    when: When::Often,
+    frequency: Frequency::Often,
     run,
 };
 
-fn run(probe: &mut Probe) -> Result<()> {
-    let here = probe.here;
-    for actor in here.actors() {
+fn run(context: &mut CheckContext) -> Result<()> {
+    let current = context.current;
+    for actor in current.actors() {
         let mut seen = HashSet::new();
-        if let Some(code) = here.codes(actor)?.0.into_iter().find(|&code| !seen.insert(code)) {
-            bail!("legal_moves({}) lists {code} twice", Who(actor));
+        if let Some(code) = current.codes(actor)?.0.into_iter().find(|&code| !seen.insert(code)) {
+            bail!("legal_moves({}) lists {code} twice", Label(actor));
         }
     }
-    for (actor, code) in probe.moves()? {
-        here.after(actor, code)?;
-        here.write(actor, code, Viewer::Referee)?;
+    for (actor, code) in context.moves()? {
+        current.after(actor, code)?;
+        current.write(actor, code, Viewer::Referee)?;
     }
     Ok(())
 }

@@ -1,38 +1,40 @@
+//! Checks that the playout extension only reaches results that the rules allow.
+
 use anyhow::{Result, ensure};
 use parlor_plugins::{Playout, Score};
 use rand::RngExt;
 
-use super::{Check, Probe, When};
-use crate::examiner::Position;
+use super::{Check, CheckContext, Frequency};
+use crate::runner::Position;
 
-pub const CHECK: Check = Check {
+pub(crate) const CHECK: Check = Check {
     name: "playout",
     promise: "a playout ends as random play by the rules could",
-    when: When::Often,
+    frequency: Frequency::Often,
     run,
 };
 
-/// A short playout is compared with every way that the game can go, while those are few.
-const MOST_STEPS: u32 = 3;
-const MOST_POSITIONS: usize = 40;
+/// A playout of a few steps is compared with every possible continuation, if there are few enough.
+const MAX_STEPS: u32 = 3;
+const MAX_POSITIONS: usize = 40;
 const TRIES: usize = 4;
 
-fn run(probe: &mut Probe) -> Result<()> {
-    let here = probe.here;
-    if !here.subject.library.has_playout() {
+fn run(context: &mut CheckContext) -> Result<()> {
+    let current = context.current;
+    if !current.under_test.library.has_playout() {
         return Ok(());
     }
-    let (mut frontier, mut ended) = (vec![here.clone()], Vec::new());
-    for steps in 0..=MOST_STEPS {
+    let (mut frontier, mut ended) = (vec![current.clone()], Vec::new());
+    for steps in 0..=MAX_STEPS {
         let scores = frontier.iter().filter_map(|position| Score::of(&position.turn));
         ended.extend(scores.map(|score| Playout { steps, score: Some(score) }));
         frontier.retain(|position| !position.is_over());
         for _ in 0..TRIES {
-            let noise = probe.noise.random();
+            let noise = context.rng.random();
             let what = format_args!("playout({noise}, {steps} steps)");
-            let playout = here
-                .subject
-                .call(what, |game| game.playout(&here.state, here.seats, noise, steps))?;
+            let playout = current
+                .under_test
+                .call(what, |game| game.playout(&current.state, current.seats, noise, steps))?;
             let Some(Score { winners, points }) = playout.score else {
                 ensure!(!frontier.is_empty(), "{what} goes on, though every game ends by then");
                 continue;
@@ -42,7 +44,7 @@ fn run(probe: &mut Probe) -> Result<()> {
                 "{what} ends after {} with winners {:?} and points {:?}, which no game does",
                 playout.steps,
                 Vec::from_iter(winners.iter()),
-                &points[..here.seats]
+                &points[..current.seats]
             );
         }
         let Some(next) = successors(&frontier)? else { break };
@@ -51,14 +53,14 @@ fn run(probe: &mut Probe) -> Result<()> {
     Ok(())
 }
 
-/// `None` if there are too many.
+/// Every position that is one step further, or `None` if there are too many.
 fn successors<'a>(positions: &[Position<'a>]) -> Result<Option<Vec<Position<'a>>>> {
     let mut moves = Vec::new();
     for position in positions {
         for actor in position.actors() {
             let codes = position.codes(actor)?.0;
             moves.extend(codes.into_iter().map(|code| (position, actor, code)));
-            if moves.len() > MOST_POSITIONS {
+            if moves.len() > MAX_POSITIONS {
                 return Ok(None);
             }
         }

@@ -1,22 +1,24 @@
+//! Checks that replaying a game's written moves reaches the same states.
+
 use anyhow::{Context, Result, ensure};
 use parlor_plugins::Actor;
 
-use super::{Check, Probe, When};
-use crate::examiner::Position;
+use super::{Check, CheckContext, Frequency};
+use crate::runner::Position;
 use crate::wire::Action;
 
-pub const CHECK: Check = Check {
+pub(crate) const CHECK: Check = Check {
     name: super::REPLAY,
     promise: "a game's written moves lead to the same states again, in any process",
-    when: When::Last,
+    frequency: Frequency::Last,
     run,
 };
 
-/// As the engine does from its log, which keeps moves as text and draws as numbers.
-fn run(probe: &mut Probe) -> Result<()> {
-    let mut again = Position::start(probe.here.subject, probe.trail.setup)?
+/// Replays as the engine does from its log, which has moves as text and draws as numbers.
+fn run(context: &mut CheckContext) -> Result<()> {
+    let mut again = Position::start(context.current.under_test, context.history.setup)?
         .context("start() refuses a setup that it accepted before")?;
-    for (index, (before, step)) in probe.trail.past.iter().enumerate() {
+    for (index, (before, step)) in context.history.past.iter().enumerate() {
         ensure!(again.state == before.state, "the state differs after {index} of the moves");
         let action = match step.action {
             Action::Move { seat, .. } => {
@@ -27,6 +29,6 @@ fn run(probe: &mut Probe) -> Result<()> {
         };
         again = again.take(action)?.context("forfeit() no longer writes a state")?;
     }
-    ensure!(again.state == probe.here.state, "the state differs after these moves");
+    ensure!(again.state == context.current.state, "the state differs after these moves");
     Ok(())
 }

@@ -1,44 +1,46 @@
+//! Checks that `start()` either refuses a malformed position or option, or starts a working game.
+
 use anyhow::{Context, Result};
 use parlor_core::error::Quoted;
 use parlor_core::rules::{OptionKind, Setup, Viewer};
 use rand::rngs::SmallRng;
 
-use super::{Check, Probe, When, garbage};
-use crate::examiner::Position;
+use super::{Check, CheckContext, Frequency, garbage};
+use crate::runner::Position;
 
-pub const CHECK: Check = Check {
+pub(crate) const CHECK: Check = Check {
     name: super::START,
     promise: "any setup is refused, or gives a game that can be shown and played",
-    when: When::Sometimes,
+    frequency: Frequency::Sometimes,
     run,
 };
 
 const STEPS_PLAYED: usize = 4;
 
-fn run(probe: &mut Probe) -> Result<()> {
-    let (here, setup, noise) = (probe.here, probe.trail.setup, &mut probe.noise);
-    for position in garbage::texts(&here.text(Viewer::Referee)?, noise) {
+fn run(context: &mut CheckContext) -> Result<()> {
+    let (current, setup, rng) = (context.current, context.history.setup, &mut context.rng);
+    for position in garbage::texts(&current.text(Viewer::Referee)?, rng) {
         let setup = Setup { position, ..setup.clone() };
-        if let Ok(begun) = Position::start(here.subject, &setup)? {
-            play(begun, noise).with_context(|| format!("from {:?}", setup.position))?;
+        if let Ok(started) = Position::start(current.under_test, &setup)? {
+            play(started, rng).with_context(|| format!("from {:?}", setup.position))?;
         }
     }
-    for spec in probe.game.options.iter().filter(|spec| spec.kind == OptionKind::Text) {
-        let texts = garbage::texts(setup.options.get(&spec.name).unwrap_or(&spec.default), noise);
+    for spec in context.game.options.iter().filter(|spec| spec.kind == OptionKind::Text) {
+        let texts = garbage::texts(setup.options.get(&spec.name).unwrap_or(&spec.default), rng);
         for value in texts.iter().filter_map(|text| spec.read(text).ok()) {
             let mut setup = setup.clone();
             setup.options.insert(spec.name.clone(), value.clone());
-            Position::start(here.subject, &setup)
-                .and_then(|begun| begun.map_or(Ok(()), |begun| play(begun, noise)))
+            Position::start(current.under_test, &setup)
+                .and_then(|started| started.map_or(Ok(()), |started| play(started, rng)))
                 .with_context(|| format!("with {}={}", spec.name, Quoted(&value)))?;
         }
     }
     Ok(())
 }
 
-fn play(begun: Position, noise: &mut SmallRng) -> Result<()> {
-    begun.text(Viewer::Referee)?;
-    begun.json(Viewer::Referee)?;
-    begun.board(Viewer::Referee)?;
-    begun.random_play(noise).take(STEPS_PLAYED).try_for_each(|position| position.map(drop))
+fn play(started: Position, rng: &mut SmallRng) -> Result<()> {
+    started.text(Viewer::Referee)?;
+    started.json(Viewer::Referee)?;
+    started.board(Viewer::Referee)?;
+    started.random_play(rng).take(STEPS_PLAYED).try_for_each(|position| position.map(drop))
 }

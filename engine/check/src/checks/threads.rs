@@ -1,56 +1,61 @@
+//! Checks that a game's functions are thread-safe.
+
 use std::sync::{Barrier, mpsc};
 use std::thread;
 
 use anyhow::{Result, anyhow};
 use parlor_plugins::{CallError, Library, interrupting_writes};
 
-use super::probe::alike;
-use super::questions::{self, Answer, Question};
-use super::{Check, Probe, When};
+use super::calls::{self, Answer, RepeatableCall};
+use super::context::ensure_equal;
+use super::{Check, CheckContext, Frequency};
 
-pub const CHECK: Check = Check {
+pub(crate) const CHECK: Check = Check {
     name: "threads",
     promise: "calls on several threads at once do not disturb each other",
-    when: When::Sometimes,
+    frequency: Frequency::Sometimes,
     run,
 };
 
 const THREADS: usize = 4;
-const WRITES_HELD: usize = 4;
+const WRITES_PAUSED: usize = 4;
 const ROUNDS: usize = 8;
 
-type Answered = (Question, Result<Answer, CallError>);
+type CallAndAnswer = (RepeatableCall, Result<Answer, CallError>);
 
-/// Asks about two positions, since a shared buffer does no harm while all write the same to it.
-fn run(probe: &mut Probe) -> Result<()> {
-    let (here, noise) = (probe.here, &mut probe.noise);
-    let next = here.random_play(noise).next().transpose()?;
-    let previous = probe.trail.past.last().map(|(position, _)| position);
+/// Uses two positions, because a shared buffer goes unnoticed if every thread writes the same
+/// bytes.
+fn run(context: &mut CheckContext) -> Result<()> {
+    let (current, rng) = (context.current, &mut context.rng);
+    let next = current.random_play(rng).next().transpose()?;
+    let previous = context.history.past.last().map(|(position, _)| position);
     let mut sets = [Vec::new(), Vec::new()];
-    for (set, position) in sets.iter_mut().zip([here, next.as_ref().or(previous).unwrap_or(here)]) {
-        for question in questions::about(position, probe.trail.setup, noise)? {
-            let answer = question.put(position)?;
-            set.push((question, answer));
+    for (set, position) in
+        sets.iter_mut().zip([current, next.as_ref().or(previous).unwrap_or(current)])
+    {
+        for call in calls::at_position(position, context.history.setup, rng)? {
+            let answer = call.run_at(position)?;
+            set.push((call, answer));
         }
     }
     let what = format_args!("a call on one of several threads");
-    here.subject.call(what, |library| Ok(interleave(library, &sets)))??;
-    here.subject.call(what, |library| Ok(race(library, &sets)))?
+    current.under_test.call(what, |library| Ok(interleave(library, &sets)))??;
+    current.under_test.call(what, |library| Ok(race(library, &sets)))?
 }
 
-/// Holds each call in its first writes while another thread makes all the other set's calls.
-/// Unlike a race, this needs no luck and no second core.
-fn interleave(library: &Library, [held, others]: &[Vec<Answered>; 2]) -> Result<()> {
+/// Pauses each call at its first few writes, while another thread makes all the other set's calls.
+/// Unlike a real race, this needs neither luck nor a second core.
+fn interleave(library: &Library, [paused, others]: &[Vec<CallAndAnswer>; 2]) -> Result<()> {
     let (wake, woken) = mpsc::channel::<mpsc::Sender<()>>();
     thread::scope(move |scope| {
         scope.spawn(move || {
             for done in woken {
-                others.iter().for_each(|(question, _)| drop((question.ask)(library)));
+                others.iter().for_each(|(call, _)| drop((call.invoke)(library)));
                 drop(done);
             }
         });
-        held.iter().try_for_each(move |asked| {
-            let (wake, mut writes) = (wake.clone(), 0..WRITES_HELD);
+        paused.iter().try_for_each(move |call_and_answer| {
+            let (wake, mut writes) = (wake.clone(), 0..WRITES_PAUSED);
             let let_others_run = move || {
                 if writes.next().is_some() {
                     let (done, wait) = mpsc::channel();
@@ -58,21 +63,23 @@ fn interleave(library: &Library, [held, others]: &[Vec<Answered>; 2]) -> Result<
                     _ = wait.recv();
                 }
             };
-            interrupting_writes(let_others_run, || ask_again(library, asked))
+            interrupting_writes(let_others_run, || repeat_call(library, call_and_answer))
         })
     })
 }
 
-fn ask_again(library: &Library, (question, alone): &Answered) -> Result<()> {
-    let what = format_args!("{}() gives another answer while other calls run", question.function);
-    alike(alone, &(question.ask)(library), what)
+fn repeat_call(library: &Library, (call, expected): &CallAndAnswer) -> Result<()> {
+    let what = format_args!("{}() gives another answer while other calls run", call.function);
+    ensure_equal(expected, &(call.invoke)(library), what)
 }
 
-fn race(library: &Library, sets: &[Vec<Answered>; 2]) -> Result<()> {
+fn race(library: &Library, sets: &[Vec<CallAndAnswer>; 2]) -> Result<()> {
     let start = Barrier::new(THREADS);
-    let run = |set: &[Answered]| {
+    let run = |set: &[CallAndAnswer]| {
         start.wait();
-        set.iter().try_for_each(|asked| (0..ROUNDS).try_for_each(|_| ask_again(library, asked)))
+        set.iter().try_for_each(|call_and_answer| {
+            (0..ROUNDS).try_for_each(|_| repeat_call(library, call_and_answer))
+        })
     };
     thread::scope(|scope| {
         let sets = sets.iter().cycle().take(THREADS);

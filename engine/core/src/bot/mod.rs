@@ -1,7 +1,7 @@
 //! An opponent for any game. It takes the game's own advice, or else searches for itself.
 //!
-//! Each entry first replaces the state with a sample of what the seat may know, so nothing that
-//! follows can depend on a secret.
+//! [`suggest`] and [`accepts`] first replace the state with a random one that looks the same to the
+//! bot's seat, so that a bot's choice cannot depend on a secret.
 
 mod game;
 mod node;
@@ -21,7 +21,7 @@ use crate::rules::{Advice, Effort, Level, SearchParams, Seat, State, Verdict};
 
 pub const MAX_RANKED_MOVES: usize = 10;
 
-/// What the ABI allows a game for its strong effort.
+/// The time that the ABI allows a game for a call with [`Effort::Strong`].
 const STRONG_EFFORT_TIME: Duration = Duration::from_millis(200);
 
 /// The best moves of a seat whose turn it is.
@@ -31,18 +31,18 @@ pub fn suggest(
     seat: Seat,
     params: SearchParams,
 ) -> Result<Advice<u64>> {
-    let mut noise = SmallRng::seed_from_u64(params.noise);
-    let state = game.sample(state, seat, noise.random())?;
+    let mut rng = SmallRng::seed_from_u64(params.seed);
+    let state = game.sample(state, seat, rng.random())?;
     if params.level == Level::Random {
         let moves = game.moves(&state, seat)?;
-        let moves = vec![(moves[noise.random_range(0..moves.len())], 0.0)];
+        let moves = vec![(moves[rng.random_range(0..moves.len())], 0.0)];
         return Ok(Advice { seat, moves, verdict: Verdict::Unknown });
     }
-    let mut advice = match game.advise(&state, seat, effort(params), noise.random())? {
-        // What holds for one sample is no proof.
+    let mut advice = match game.advise(&state, seat, effort(params), rng.random())? {
+        // A result that is proved for one sample of the secrets may not hold for the real ones.
         Some(advice) if game.has_secrets() => Advice { verdict: Verdict::Estimate, ..advice },
         Some(advice) => advice,
-        None => Search::new(game, state, seat, noise)?.advice(params)?,
+        None => Search::new(game, state, seat, rng)?.advice(params)?,
     };
     advice.moves.truncate(MAX_RANKED_MOVES);
     Ok(advice)

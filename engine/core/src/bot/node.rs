@@ -1,26 +1,27 @@
-//! What a search has learnt about one seat's choice in one situation.
+//! A node of the search tree: the statistics of one seat's moves in one position.
 
-use super::game::plain_value;
+use super::game::win_loss_value;
 use crate::rules::{Seat, Seats};
 
-/// How the game ends with the best play.
+/// A proved result: how the game ends with best play.
 #[derive(Clone, Copy)]
 pub struct Proof {
     pub winners: Seats,
     pub moves_left: u16,
 }
 
+/// One move from a node.
 pub struct Edge {
     pub code: u64,
     pub visits: u32,
-    /// To the seat that moves.
+    /// The move's value to the seat that makes it.
     pub value: f32,
     pub proof: Option<Proof>,
 }
 
 pub struct Node {
     pub seat: Seat,
-    /// Those that have been tried come first.
+    /// The moves. Those that have been tried come first.
     pub edges: Vec<Edge>,
     pub proof: Option<Proof>,
     tried: usize,
@@ -40,30 +41,31 @@ impl Node {
         }
     }
 
-    /// Each move once, and then by UCB1 among those that are still in doubt.
+    /// Returns the index of the next move to explore. Each move is tried once. After that, UCB1
+    /// chooses among the moves that are not proved to lose.
     pub fn choose(&mut self, exploration: f32) -> usize {
         self.visits += 1;
-        if self.is_untried() {
+        if self.has_untried_moves() {
             self.tried += 1;
             return self.tried - 1;
         }
-        let curiosity = exploration * (self.visits as f32).ln().sqrt();
+        let exploration_bonus = exploration * (self.visits as f32).ln().sqrt();
         let mut best = (0, f32::NEG_INFINITY);
         for (index, edge) in self.edges.iter().enumerate() {
-            let promise = match edge.proof {
+            let score = match edge.proof {
                 Some(_) if edge.value < 0.0 => continue,
                 Some(_) => edge.value,
-                None => edge.value + curiosity / (edge.visits.max(1) as f32).sqrt(),
+                None => edge.value + exploration_bonus / (edge.visits.max(1) as f32).sqrt(),
             };
-            if promise > best.1 {
-                best = (index, promise);
+            if score > best.1 {
+                best = (index, score);
             }
         }
         best.0
     }
 
     /// Whether some move has not been tried.
-    pub fn is_untried(&self) -> bool {
+    pub fn has_untried_moves(&self) -> bool {
         self.tried < self.edges.len()
     }
 
@@ -71,11 +73,12 @@ impl Node {
         self.edges[..self.tried].iter().map(|edge| edge.value).fold(-1.0, f32::max)
     }
 
-    /// A node is proved by one winning move, or by all of its moves.
+    /// Records a move's proved result. The node itself is proved once one move is proved to win, or
+    /// all of its moves are proved.
     pub fn prove(&mut self, index: usize, proof: Proof, seats: usize) {
         let edge = &mut self.edges[index];
         edge.proof = Some(proof);
-        edge.value = plain_value(proof.winners, self.seat, seats) as f32;
+        edge.value = win_loss_value(proof.winners, self.seat, seats) as f32;
         if edge.value > 0.0 || self.edges.iter().all(|edge| edge.proof.is_some()) {
             let proof = self.ranked()[0].proof;
             self.proof =
@@ -83,17 +86,17 @@ impl Node {
         }
     }
 
-    /// The moves that were tried: the quickest proved win first, the quickest proved loss last,
-    /// and between them those that the search came back to most.
+    /// The moves that were tried, best first: proved wins from the quickest, then the others by
+    /// their number of visits, then proved losses from the slowest.
     pub fn ranked(&self) -> Vec<&Edge> {
-        let standing = |edge: &Edge| match edge.proof {
+        let rank = |edge: &Edge| match edge.proof {
             Some(proof) if edge.value > 0.0 => (1, -i64::from(proof.moves_left)),
             Some(proof) if edge.value < 0.0 => (-1, i64::from(proof.moves_left)),
             _ => (0, i64::from(edge.visits)),
         };
         let mut edges: Vec<&Edge> = self.edges[..self.tried].iter().collect();
         edges.sort_by(|one, other| {
-            standing(other).cmp(&standing(one)).then(other.value.total_cmp(&one.value))
+            rank(other).cmp(&rank(one)).then(other.value.total_cmp(&one.value))
         });
         edges
     }

@@ -49,7 +49,7 @@ pub struct SearchParams {
     /// A search stops after this long, even with some of its level's work left.
     pub time: Duration,
     /// All its randomness. It has nothing to do with a session's dice.
-    pub noise: u64,
+    pub seed: u64,
 }
 
 /// How hard a game's own evaluator or search is asked to think.

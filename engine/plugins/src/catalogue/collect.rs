@@ -1,4 +1,4 @@
-//! Keeps a replaced or removed build for as long as a session needs it, and no longer.
+//! Garbage collection of builds: one that was replaced or removed is kept while a session needs it.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -6,76 +6,80 @@ use std::sync::Arc;
 use parlor_core::error::Result;
 use parlor_core::rules::Rules;
 
-use super::install::announce;
-use super::loader::Skip;
-use super::{Catalogue, StoredSessions, blocking};
+use super::install::log_loaded;
+use super::loader::SkipReason;
+use super::{Catalogue, StoredSessions, run_blocking};
 use crate::metrics;
 
+/// When a collection runs.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Moment {
+pub(crate) enum Phase {
     StartUp,
-    /// A session may be on its way to the store, so a build must be spare twice running.
+    /// A new session may not have reached the store yet, so a build is dropped only if two
+    /// collections in a row find it unused.
     Serving,
 }
 
 impl Catalogue {
-    pub(super) async fn collect(
+    /// Loads the earlier builds that sessions or pinned versions need, and deletes the others.
+    pub(super) async fn collect_garbage(
         &mut self,
         sessions: &dyn StoredSessions,
-        moment: Moment,
+        phase: Phase,
     ) -> Result<()> {
         let mut needed: BTreeSet<_> = self.registry.pins().collect();
-        if self.ledger.builds.iter().any(|entry| !entry.is_present()) {
+        if self.build_list.builds.iter().any(|entry| !entry.is_present()) {
             needed.extend(sessions.rules_in_use().await?);
         }
         let mut dropped = Vec::new();
-        for place in self.ledger.ranking().into_iter().rev() {
-            let entry = &mut self.ledger.builds[place];
-            let is_spare = !entry.is_present() && entry.versions().all(|it| !needed.contains(&it));
-            let was_spare = std::mem::replace(&mut entry.was_spare, is_spare);
-            if is_spare && (was_spare || moment == Moment::StartUp) {
+        for index in self.build_list.by_priority().into_iter().rev() {
+            let entry = &mut self.build_list.builds[index];
+            let is_unused = !entry.is_present() && entry.versions().all(|it| !needed.contains(&it));
+            let was_unused = std::mem::replace(&mut entry.was_unused, is_unused);
+            if is_unused && (was_unused || phase == Phase::StartUp) {
                 dropped.push(entry.digest.clone());
             }
-            if !is_spare && self.restore(place).await {
-                self.ledger.builds[place].versions().for_each(|it| _ = needed.remove(&it));
+            if !is_unused && self.ensure_loaded(index).await {
+                self.build_list.builds[index].versions().for_each(|it| _ = needed.remove(&it));
             }
         }
-        self.ledger.builds.retain(|entry| !dropped.contains(&entry.digest));
+        self.build_list.builds.retain(|entry| !dropped.contains(&entry.digest));
         self.publish().await;
 
-        let shelf = self.shelf.clone();
-        let kept: Vec<_> = self.ledger.builds.iter().map(|entry| entry.digest.clone()).collect();
-        if let Err(error) = blocking(move || shelf.sweep(&kept)).await {
+        let cache = self.cache.clone();
+        let kept: Vec<_> =
+            self.build_list.builds.iter().map(|entry| entry.digest.clone()).collect();
+        if let Err(error) = run_blocking(move || cache.remove_unused(&kept)).await {
             tracing::warn!("cannot remove the libraries that are no longer needed: {error}");
         }
         Ok(())
     }
 
-    /// Loads a build from the shelf if need be, and tells whether it can play.
-    async fn restore(&mut self, place: usize) -> bool {
-        let entry = &self.ledger.builds[place];
+    /// Loads a build from the cache unless it is loaded already. Returns whether it can be played.
+    async fn ensure_loaded(&mut self, index: usize) -> bool {
+        let entry = &self.build_list.builds[index];
         if entry.rules.is_some() {
             return true;
         }
-        match self.load_shelved(entry.digest.clone()).await {
+        match self.load_cached(entry.digest.clone()).await {
             Ok(rules) => {
-                announce(rules.description(), "the engine's own copy");
-                self.ledger.builds[place].rules = Some(rules);
+                log_loaded(rules.description(), "the engine's own copy");
+                self.build_list.builds[index].rules = Some(rules);
                 true
             }
-            Err(skip) => {
+            Err(reason) => {
                 metrics::plugin_skipped();
                 let (game, build) = (&entry.game, &entry.digest);
-                tracing::warn!(%game, %build, "cannot load an earlier build: {skip}");
+                tracing::warn!(%game, %build, "cannot load an earlier build: {reason}");
                 false
             }
         }
     }
 
-    async fn load_shelved(&self, digest: String) -> Result<Arc<dyn Rules>, Skip> {
-        let shelf = self.shelf.clone();
-        let copy = blocking(move || shelf.get(&digest)).await;
-        let copy = copy.map_err(|error| Skip::Bad(error.to_string()))?;
-        self.loader.settle(self.loader.probe(copy).await?).await
+    async fn load_cached(&self, digest: String) -> Result<Arc<dyn Rules>, SkipReason> {
+        let cache = self.cache.clone();
+        let copy = run_blocking(move || cache.get(&digest)).await;
+        let copy = copy.map_err(|error| SkipReason::BadLibrary(error.to_string()))?;
+        self.loader.activate(self.loader.smoke_test(copy).await?).await
     }
 }

@@ -1,6 +1,7 @@
 //! Notices which libraries in the plugins folder have changed.
 //!
-//! It polls, since change notices miss network mounts and the swap of a link higher up.
+//! The folder is polled, because file system notifications miss changes on network mounts and the
+//! replacement of a symbolic link in a parent folder.
 
 use std::collections::BTreeMap;
 use std::fs::{self, Metadata};
@@ -8,46 +9,47 @@ use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-/// Those of other systems too, so that such a file is skipped with a cause and not in silence.
+/// Includes other systems' extensions, so that such a file is reported instead of being ignored.
 const EXTENSIONS: [&str; 3] = ["so", "dylib", "dll"];
 const MAX_LIBRARY_BYTES: u64 = 256 * 1024 * 1024;
 
-/// By file name. A link that leads nowhere has no stamp.
-pub type Listing = BTreeMap<String, (PathBuf, Option<Stamp>)>;
+/// The libraries in the folder, by file name. A broken link has no stamp.
+pub(crate) type Listing = BTreeMap<String, (PathBuf, Option<FileStamp>)>;
 
-/// Differs whenever a file's contents may.
+/// The metadata that changes whenever a file's contents may have changed.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Stamp {
+pub(crate) struct FileStamp {
+    /// The device and inode numbers.
     identity: (u64, u64),
     size: u64,
     times: [i64; 4],
 }
 
-impl From<Metadata> for Stamp {
+impl From<Metadata> for FileStamp {
     fn from(file: Metadata) -> Self {
         let times = [file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()];
         Self { identity: (file.dev(), file.ino()), size: file.size(), times }
     }
 }
 
-pub fn list(folder: &Path) -> io::Result<Listing> {
+pub(crate) fn list(folder: &Path) -> io::Result<Listing> {
     let mut listing = Listing::new();
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
         let extension = path.extension().unwrap_or_default();
-        // Copying tools and Kubernetes keep their own files under a dot.
+        // Copying tools and Kubernetes give their temporary files names that start with a dot.
         if !name.starts_with('.')
             && EXTENSIONS.iter().any(|ours| extension.eq_ignore_ascii_case(ours))
         {
-            let stamp = fs::metadata(&path).ok().map(Stamp::from);
+            let stamp = fs::metadata(&path).ok().map(FileStamp::from);
             listing.insert(name, (path, stamp));
         }
     }
     Ok(listing)
 }
 
-pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
     match fs::metadata(path)? {
         // Opening a named pipe would wait for ever.
         file if !file.is_file() => Err(io::Error::other("it is not a regular file")),
@@ -60,34 +62,37 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
 
 /// Compares one listing with the next.
 #[derive(Default)]
-pub struct Changes {
+pub(crate) struct ChangeTracker {
     previous: Option<Listing>,
     reported: Listing,
 }
 
-impl Changes {
-    /// The files that are new or changed. One that is still changing waits for a later listing,
-    /// unless this is the first.
-    pub fn settled(&mut self, listing: Listing) -> Vec<(String, PathBuf)> {
+impl ChangeTracker {
+    /// Returns the files that are new or changed, and that look the same as in the previous
+    /// listing. A file that is still being written is left for later. The first call returns every
+    /// file.
+    pub(crate) fn stable_changes(&mut self, listing: Listing) -> Vec<(String, PathBuf)> {
         self.reported.retain(|name, _| listing.contains_key(name));
-        let mut settled = Vec::new();
+        let mut stable_changes = Vec::new();
         for (name, file) in &listing {
-            let is_still = self.previous.as_ref().is_none_or(|last| last.get(name) == Some(file));
-            if is_still && self.reported.insert(name.clone(), file.clone()).as_ref() != Some(file) {
-                settled.push((name.clone(), file.0.clone()));
+            let is_stable = self.previous.as_ref().is_none_or(|last| last.get(name) == Some(file));
+            if is_stable && self.reported.insert(name.clone(), file.clone()).as_ref() != Some(file)
+            {
+                stable_changes.push((name.clone(), file.0.clone()));
             }
         }
         self.previous = Some(listing);
-        settled
+        stable_changes
     }
 
-    /// Has a file reported again, changed or not.
-    pub fn forget(&mut self, name: &str) {
+    /// Makes the next listing report this file again, even if it has not changed.
+    pub(crate) fn forget(&mut self, name: &str) {
         self.reported.remove(name);
     }
 
-    /// The names in this listing or the one before, so that renaming a file leaves no gap.
-    pub fn recent_names(&self, listing: &Listing) -> Vec<String> {
+    /// The names in this listing or the previous one. A file counts as removed only when it is in
+    /// neither, so that its game stays available while the file is being renamed.
+    pub(crate) fn recent_names(&self, listing: &Listing) -> Vec<String> {
         listing.keys().chain(self.previous.iter().flat_map(Listing::keys)).cloned().collect()
     }
 }

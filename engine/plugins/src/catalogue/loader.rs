@@ -1,73 +1,78 @@
-//! Turns a shelved library into rules: in workers, or in this process if it is trusted.
+//! Loads a cached library: in worker processes, or in this process if it is trusted.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use parlor_core::rules::{Description, Rules, RulesError};
 
-use super::blocking;
-use super::probe::probe;
+use super::run_blocking;
+use super::smoke_test::smoke_test;
 use crate::in_process::InProcess;
-use crate::shelf::Shelved;
-use crate::worker::{self, Enforced, Failure, Isolated, Limits};
+use crate::library_cache::CachedLibrary;
+use crate::worker::{self, Failure, Isolated, Limits, Protections};
 
 /// Why a library was not loaded.
 #[derive(Debug, thiserror::Error)]
-pub enum Skip {
+pub(crate) enum SkipReason {
+    /// The library is at fault, so it is not tried again until its file changes.
     #[error("{0}")]
-    Bad(String),
-    /// The trouble is the engine's own, and may pass.
+    BadLibrary(String),
+    /// The engine is at fault, so the library is tried again later.
     #[error("{0}")]
-    NotNow(String),
+    Temporary(String),
 }
 
-pub struct Loader {
-    /// Ids of games, and digests of builds.
+pub(crate) struct Loader {
+    /// The game ids and build digests that may run in the engine's own process.
     pub trusted: BTreeSet<String>,
     pub limits: Limits,
 }
 
-/// A build that has passed its probe, and is still in its worker.
-pub struct Probed {
+/// A build that has passed its smoke test, and is still running in a worker.
+pub(crate) struct TestedBuild {
     pub rules: Arc<dyn Rules>,
-    copy: Shelved,
-    enforced: Enforced,
+    copy: CachedLibrary,
+    protections: Protections,
 }
 
 impl Loader {
-    pub async fn probe(&self, copy: Shelved) -> Result<Probed, Skip> {
-        worker::hide_memory().map_err(|error| Skip::NotNow(error.to_string()))?;
-        let (rules, enforced) =
+    /// Starts the library in a worker, even if it is trusted, and plays a short game with it.
+    pub(crate) async fn smoke_test(&self, copy: CachedLibrary) -> Result<TestedBuild, SkipReason> {
+        worker::hide_memory().map_err(|error| SkipReason::Temporary(error.to_string()))?;
+        let (rules, protections) =
             Isolated::start(&copy, self.limits).await.map_err(|failure| match failure {
-                Failure::NoProcess(_) => Skip::NotNow(failure.to_string()),
-                _ => Skip::Bad(failure.to_string()),
+                Failure::NoProcess(_) => SkipReason::Temporary(failure.to_string()),
+                _ => SkipReason::BadLibrary(failure.to_string()),
             })?;
         let rules: Arc<dyn Rules> = Arc::new(rules);
-        probe(&rules).await.map_err(|error| match error {
-            RulesError::Unavailable(why) => Skip::NotNow(why),
-            _ => Skip::Bad(format!("it failed a short random game: {error}")),
+        smoke_test(&rules).await.map_err(|error| match error {
+            RulesError::Unavailable(why) => SkipReason::Temporary(why),
+            _ => SkipReason::BadLibrary(format!("it failed a short random game: {error}")),
         })?;
-        Ok(Probed { rules, copy, enforced })
+        Ok(TestedBuild { rules, copy, protections })
     }
 
-    /// Moves a trusted build into this process, which cannot be undone.
-    pub async fn settle(&self, probed: Probed) -> Result<Arc<dyn Rules>, Skip> {
-        let Probed { rules, copy, enforced } = probed;
+    /// Returns the rules that sessions will use. A trusted build is loaded into this process, which
+    /// cannot be undone. Any other stays in its workers.
+    pub(crate) async fn activate(&self, tested: TestedBuild) -> Result<Arc<dyn Rules>, SkipReason> {
+        let TestedBuild { rules, copy, protections } = tested;
         let game = rules.description();
         if self.trusts(game) {
-            let opened = blocking(move || InProcess::open(&copy)).await;
-            return Ok(Arc::new(opened.map_err(|error| Skip::Bad(error.to_string()))?));
+            let opened = run_blocking(move || InProcess::open(&copy)).await;
+            return Ok(Arc::new(
+                opened.map_err(|error| SkipReason::BadLibrary(error.to_string()))?,
+            ));
         }
-        match enforced.is_complete() {
-            true => tracing::info!(game = %game.id, "isolated: {enforced}"),
-            false => tracing::warn!(game = %game.id, "isolated only in part: {enforced}"),
+        match protections.is_complete() {
+            true => tracing::info!(game = %game.id, "isolated: {protections}"),
+            false => tracing::warn!(game = %game.id, "isolated only in part: {protections}"),
         }
         Ok(rules)
     }
 
     fn trusts(&self, game: &Description) -> bool {
-        // A library picks its own id, and must not pass for a build by taking its digest as one.
-        let is_name = game.id.len() != game.digest.len();
-        self.trusted.contains(&game.digest) || is_name && self.trusted.contains(&game.id)
+        // A library chooses its own id, so it could use the digest of a trusted build as one.
+        let can_be_id = game.id.len() != game.digest.len();
+        self.trusted.contains(&game.digest) || can_be_id && self.trusted.contains(&game.id)
     }
 }

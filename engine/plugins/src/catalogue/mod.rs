@@ -1,11 +1,11 @@
 //! Keeps the registry in step with the bundled games, the plugins folder and the stored sessions.
 
+mod build_list;
 mod collect;
 mod folder;
 mod install;
-mod ledger;
 mod loader;
-mod probe;
+mod smoke_test;
 
 use std::collections::HashMap;
 use std::convert::Infallible;
@@ -15,9 +15,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use async_trait::async_trait;
-use collect::Moment;
-use folder::Changes;
-use ledger::Ledger;
+use build_list::BuildList;
+use collect::Phase;
+use folder::ChangeTracker;
 use loader::Loader;
 use parlor_core::error::Refusal;
 use parlor_core::registry::{Registry, RulesId, StoredSessions};
@@ -25,7 +25,7 @@ use parlor_core::rules::Rules;
 
 use super::in_process::InProcess;
 use super::worker::Limits;
-use super::{Config, Shelf};
+use super::{Config, LibraryCache};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 const MAX_COLLECT_INTERVAL: Duration = Duration::from_secs(60);
@@ -43,68 +43,69 @@ impl StoredSessions for NoSessions {
     }
 }
 
+/// Tracks every build of every game, and publishes the loaded ones to the [`Registry`].
 pub struct Catalogue {
     registry: Arc<Registry>,
-    shelf: Arc<Shelf>,
+    cache: Arc<LibraryCache>,
     loader: Loader,
-    ledger: Ledger,
-    /// The ledger as the shelf has it.
+    build_list: BuildList,
+    /// The JSON of the build list as it was last saved.
     saved: Vec<u8>,
     folder: Option<PathBuf>,
-    changes: Changes,
-    /// When to look again at each file that was skipped through no fault of its own.
+    changes: ChangeTracker,
+    /// When to retry each file that was skipped because of a temporary problem.
     retries: HashMap<String, Instant>,
 }
 
 impl Catalogue {
-    /// With only the bundled games loaded.
+    /// Loads only the bundled games. [`Self::load`] adds the plugins.
     pub fn new(config: Config) -> Result<Self> {
-        let shelf = match config.cache_folder {
-            Some(folder) => Shelf::open(&folder),
-            None => Shelf::temporary(),
+        let cache = match config.cache_folder {
+            Some(folder) => LibraryCache::open(&folder),
+            None => LibraryCache::temporary(),
         };
-        let shelf = shelf.context("cannot make a folder for the games' libraries")?;
-        let mut ledger = Ledger::read(&shelf)?;
+        let cache = cache.context("cannot make a folder for the games' libraries")?;
+        let mut build_list = BuildList::read(&cache)?;
         for (name, library) in config.bundled {
             let unloadable = || format!("cannot load the game {name}");
-            let copy = shelf.put(library).with_context(unloadable)?;
+            let copy = cache.put(library).with_context(unloadable)?;
             let rules = InProcess::open(&copy).with_context(unloadable)?;
-            install::announce(rules.description(), "the engine's binary");
-            ledger.accept(Arc::new(rules)).is_bundled = true;
+            install::log_loaded(rules.description(), "the engine's binary");
+            build_list.accept(Arc::new(rules)).is_bundled = true;
         }
 
         let registry = Arc::new(Registry::new(config.pins));
-        registry.publish(ledger.loaded());
+        registry.publish(build_list.loaded());
         let limits =
             Limits { deadline: config.timeout, memory: config.memory, idle: config.idle_timeout };
         Ok(Self {
             registry,
-            shelf: Arc::new(shelf),
+            cache: Arc::new(cache),
             loader: Loader { trusted: config.trusted, limits },
-            ledger,
+            build_list,
             saved: Vec::new(),
             folder: config.folder,
-            changes: Changes::default(),
+            changes: ChangeTracker::default(),
             retries: HashMap::new(),
         })
     }
 
-    /// For a tool that plays games but has no store: loads the folder once.
+    /// Loads the folder once, for a tool that plays games but has no store.
     pub async fn without_sessions(config: Config) -> Result<Self> {
         let mut catalogue = Self::new(config)?;
         catalogue.load(&NoSessions).await?;
         Ok(catalogue)
     }
 
-    /// Its isolated games can start workers only while the catalogue lives.
+    /// The registry's isolated games can start workers only as long as the catalogue exists.
     pub fn registry(&self) -> Arc<Registry> {
         self.registry.clone()
     }
 
     /// Loads what is in the folder, and the earlier builds that sessions need.
     pub async fn load(&mut self, sessions: &dyn StoredSessions) -> Result<()> {
-        self.follow_folder(sessions).await.context("cannot read the plugins folder")?;
-        self.collect(sessions, Moment::StartUp).await?;
+        self.sync_folder(sessions).await.context("cannot read the plugins folder")?;
+        self.collect_garbage(sessions, Phase::StartUp).await?;
         for RulesId { game, version } in self.registry.pins() {
             if let Err(missing) = self.registry.version(&game, version) {
                 tracing::warn!("{missing}, which pinned_rules gives to new sessions");
@@ -113,18 +114,19 @@ impl Catalogue {
         Ok(())
     }
 
+    /// Polls the folder for changes, and from time to time deletes unused builds.
     pub async fn watch(&mut self, sessions: &dyn StoredSessions) -> Infallible {
         let collect_interval = self.loader.limits.idle.min(MAX_COLLECT_INTERVAL);
         let (mut collected, mut was_readable) = (Instant::now(), true);
         loop {
             tokio::time::sleep(POLL_INTERVAL).await;
-            let followed = self.follow_folder(sessions).await;
-            if let (Err(error), true) = (&followed, was_readable) {
+            let synced = self.sync_folder(sessions).await;
+            if let (Err(error), true) = (&synced, was_readable) {
                 tracing::warn!("cannot read the plugins folder, so its games stay: {error}");
             }
-            was_readable = followed.is_ok();
+            was_readable = synced.is_ok();
             if collected.elapsed() >= collect_interval {
-                if let Err(error) = self.collect(sessions, Moment::Serving).await {
+                if let Err(error) = self.collect_garbage(sessions, Phase::Serving).await {
                     tracing::warn!("cannot tell which builds are still needed: {error}");
                 }
                 collected = Instant::now();
@@ -132,27 +134,31 @@ impl Catalogue {
         }
     }
 
-    /// Saves the ledger first, so that no session begins on a build that a restart would not know.
-    /// If that fails, play goes on and the next collection tries again.
+    /// Makes the loaded builds available to sessions. The build list is saved first, so that no
+    /// session begins on a build that would be unknown after a restart. If saving fails, the builds
+    /// are published anyway and the next garbage collection tries again.
     async fn publish(&mut self) {
         if let Err(error) = self.save().await {
-            tracing::warn!(file = ?self.shelf.index(), "cannot save the list of builds: {error}");
+            let file = self.cache.index_path();
+            tracing::warn!(?file, "cannot save the list of builds: {error}");
         }
-        self.registry.publish(self.ledger.loaded());
+        self.registry.publish(self.build_list.loaded());
     }
 
     async fn save(&mut self) -> Result<()> {
-        let (shelf, json) = (self.shelf.clone(), serde_json::to_vec_pretty(&self.ledger)?);
+        let (cache, json) = (self.cache.clone(), serde_json::to_vec_pretty(&self.build_list)?);
         if json != self.saved {
-            self.saved =
-                blocking(move || shelf.write(&shelf.index(), &json).map(|()| json)).await?;
+            self.saved = run_blocking(move || {
+                cache.write_atomically(&cache.index_path(), &json).map(|()| json)
+            })
+            .await?;
         }
         Ok(())
     }
 }
 
-/// Keeps the file system and the dynamic loader off the threads that serve calls.
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+/// Runs file access and dynamic loading on a blocking thread, so that they do not delay calls.
+async fn run_blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
     match tokio::task::spawn_blocking(work).await {
         Ok(outcome) => outcome,
         Err(error) if error.is_panic() => std::panic::resume_unwind(error.into_panic()),

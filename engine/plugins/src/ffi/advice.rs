@@ -1,10 +1,10 @@
-//! A game's own judgement, for bots. `None` means that it has no opinion.
+//! The extensions that help bots: evaluation and advice. `None` means the game has no opinion.
 
 use parlor_abi as abi;
 use parlor_core::rules::{Advice, Effort, GameResult, MAX_SEATS, Seat, State, Verdict};
 
-use super::calls::{Call, never_refuses, raw};
-use super::sink::collect;
+use super::calls::{FfiCall, raw_state, refusal_as_fault};
+use super::sink::collect_output;
 use super::{CallError, Library};
 
 type Result<T> = std::result::Result<T, CallError>;
@@ -19,10 +19,12 @@ impl Library {
     ) -> Result<Option<Vec<f64>>> {
         let Some(evaluate) = self.functions.evaluate else { return Ok(None) };
         // SAFETY: the state outlives the call.
-        values("evaluate", seats, |out| unsafe { evaluate(raw(state), effort_code(effort), out) })
+        read_values("evaluate", seats, |out| unsafe {
+            evaluate(raw_state(state), effort_code(effort), out)
+        })
     }
 
-    /// The value to the seat of ending so, now.
+    /// The value to the seat if the game ended now with this result.
     pub fn worth(&self, state: &State, seat: Seat, ending: &GameResult) -> Result<Option<f64>> {
         let Some(worth) = self.functions.worth else { return Ok(None) };
         let ending = abi::Turn {
@@ -32,11 +34,11 @@ impl Library {
             points: std::array::from_fn(|seat| ending.points.get(seat).copied().unwrap_or(0)),
         };
         // SAFETY: the state and `ending` outlive the call.
-        let call = |out| unsafe { worth(raw(state), seat as u32, &ending, out) };
-        Ok(values("worth", 1, call)?.map(|values| values[0]))
+        let call = |out| unsafe { worth(raw_state(state), seat as u32, &ending, out) };
+        Ok(read_values("worth", 1, call)?.map(|values| values[0]))
     }
 
-    /// The moves are not checked against the rules.
+    /// The game's best moves for the seat. They are not checked for legality here.
     pub fn advise(
         &self,
         state: &State,
@@ -47,10 +49,12 @@ impl Library {
         let Some(advise) = self.functions.advise else { return Ok(None) };
         let (effort, mut verdict) = (effort_code(effort), abi::VERDICT_ESTIMATE);
         // SAFETY: the state and `verdict` outlive the call.
-        let call =
-            |out| unsafe { advise(raw(state), seat as u32, effort, noise, &mut verdict, out) };
-        let output = collect("advise", Self::MAX_LISTED_MOVES * size_of::<abi::Choice>(), call)
-            .map_err(|error| never_refuses("advise", error))?;
+        let call = |out| unsafe {
+            advise(raw_state(state), seat as u32, effort, noise, &mut verdict, out)
+        };
+        let output =
+            collect_output("advise", Self::MAX_LISTED_MOVES * size_of::<abi::Choice>(), call)
+                .map_err(|error| refusal_as_fault("advise", error))?;
         if output.bytes.len() % size_of::<abi::Choice>() != 0 {
             return Err(CallError::Fault("advise() wrote part of a ParlorChoice".into()));
         }
@@ -80,9 +84,10 @@ fn effort_code(effort: Effort) -> u32 {
     }
 }
 
-fn values(function: &str, count: usize, call: impl Call) -> Result<Option<Vec<f64>>> {
-    let output = collect(function, MAX_SEATS * size_of::<f64>(), call)
-        .map_err(|error| never_refuses(function, error))?;
+/// Calls a function that must write either `count` finite doubles or nothing.
+fn read_values(function: &str, count: usize, call: impl FfiCall) -> Result<Option<Vec<f64>>> {
+    let output = collect_output(function, MAX_SEATS * size_of::<f64>(), call)
+        .map_err(|error| refusal_as_fault(function, error))?;
     match output.bytes.as_chunks() {
         ([], []) => Ok(None),
         (values, []) if values.len() == count && !output.overflowed => {

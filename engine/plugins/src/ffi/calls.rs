@@ -1,4 +1,4 @@
-//! One safe method for each function of the table, which checks what comes back.
+//! A safe wrapper for each of a game's functions, which validates what the function returns.
 //!
 //! Every call passes pointers that outlive it, which is all that the header asks of the host.
 
@@ -8,7 +8,7 @@ use parlor_core::rules::{
 };
 
 use super::describe::check_name;
-use super::sink::collect;
+use super::sink::collect_output;
 use super::{Actor, CallError, Library, viewer_code};
 
 const MAX_STATE_BYTES: usize = 64 * 1024;
@@ -24,12 +24,12 @@ impl Library {
     pub const MAX_LISTED_MOVES: usize = 4096;
 
     pub fn start(&self, setup: &Setup) -> Result<State> {
-        let values: Vec<Terminated> = (self.description.options.iter())
-            .map(|spec| Terminated::new(setup.options.get(&spec.name).unwrap_or(&spec.default)))
+        let values: Vec<NulTerminated> = (self.description.options.iter())
+            .map(|spec| NulTerminated::new(setup.options.get(&spec.name).unwrap_or(&spec.default)))
             .collect();
-        let options: Vec<abi::Text> = values.iter().map(Terminated::text).collect();
-        let position = Terminated::typed(&setup.position)?;
-        let carry = Terminated::new(setup.series.as_ref().map_or("", |series| &series.carry));
+        let options: Vec<abi::Text> = values.iter().map(NulTerminated::text).collect();
+        let position = NulTerminated::from_input(&setup.position)?;
+        let carry = NulTerminated::new(setup.series.as_ref().map_or("", |series| &series.carry));
         let series = setup.series.as_ref().map(|series| raw_match(series, &carry));
         let raw = abi::Setup {
             struct_size: size_of::<abi::Setup>() as u32,
@@ -47,8 +47,8 @@ impl Library {
     pub fn turn(&self, state: &State, seats: usize) -> Result<Turn> {
         let mut turn = abi::Turn::default();
         // SAFETY: the state and `turn` outlive the call.
-        let call = |out| unsafe { (self.functions.turn)(raw(state), &mut turn, out) };
-        let reason = line("turn", MAX_LINE_BYTES, call)?;
+        let call = |out| unsafe { (self.functions.turn)(raw_state(state), &mut turn, out) };
+        let reason = read_line("turn", MAX_LINE_BYTES, call)?;
         check_turn("turn", &turn, seats)?;
         Ok(match turn.kind {
             abi::TURN_SEATS => Turn::Seats(Seats(turn.seats)),
@@ -60,12 +60,13 @@ impl Library {
         })
     }
 
-    /// The codes, and whether there are more.
+    /// Returns the codes of the legal moves, and whether the list was cut short.
     pub fn legal_moves(&self, state: &State, seat: Seat) -> Result<(Vec<u64>, bool)> {
         // SAFETY: the state outlives the call.
-        let call = |out| unsafe { (self.functions.legal_moves)(raw(state), seat as u32, out) };
-        let output = collect("legal_moves", Self::MAX_LISTED_MOVES * 8, call)
-            .map_err(|error| never_refuses("legal_moves", error))?;
+        let call =
+            |out| unsafe { (self.functions.legal_moves)(raw_state(state), seat as u32, out) };
+        let output = collect_output("legal_moves", Self::MAX_LISTED_MOVES * 8, call)
+            .map_err(|error| refusal_as_fault("legal_moves", error))?;
         match output.bytes.as_chunks() {
             ([], _) => Err(CallError::Fault("legal_moves() lists none for a seat to move".into())),
             (codes, []) => {
@@ -77,15 +78,16 @@ impl Library {
 
     pub fn apply(&self, state: &State, actor: Actor, code: u64) -> Result<State> {
         // SAFETY: the state outlives the call.
-        let call = |out| unsafe { (self.functions.apply)(raw(state), actor.code(), code, out) };
+        let call =
+            |out| unsafe { (self.functions.apply)(raw_state(state), actor.code(), code, out) };
         new_state("apply", call)
     }
 
     pub fn parse_move(&self, state: &State, actor: Actor, text: &str) -> Result<u64> {
-        let (text, mut code) = (Terminated::typed(text)?, 0);
+        let (text, mut code) = (NulTerminated::from_input(text)?, 0);
         // SAFETY: the state, the text and `code` outlive the call.
-        collect("parse_move", 0, |out| unsafe {
-            (self.functions.parse_move)(raw(state), actor.code(), text.text(), &mut code, out)
+        collect_output("parse_move", 0, |out| unsafe {
+            (self.functions.parse_move)(raw_state(state), actor.code(), text.text(), &mut code, out)
         })?;
         Ok(code)
     }
@@ -98,19 +100,25 @@ impl Library {
         viewer: Viewer,
     ) -> Result<String> {
         // SAFETY: the state outlives the call.
-        line("write_move", MAX_LINE_BYTES, |out| unsafe {
-            (self.functions.write_move)(raw(state), actor.code(), code, viewer_code(viewer), out)
+        read_line("write_move", MAX_LINE_BYTES, |out| unsafe {
+            (self.functions.write_move)(
+                raw_state(state),
+                actor.code(),
+                code,
+                viewer_code(viewer),
+                out,
+            )
         })
     }
 
     pub fn write_position(&self, state: &State, viewer: Viewer) -> Result<String> {
         let call = query(self.functions.write_position, state, viewer_code(viewer));
-        line("write_position", MAX_POSITION_BYTES, call)
+        read_line("write_position", MAX_POSITION_BYTES, call)
     }
 
     pub fn write_json(&self, state: &State, viewer: Viewer) -> Result<String> {
         let call = query(self.functions.write_json, state, viewer_code(viewer));
-        let json = text("write_json", MAX_VIEW_BYTES, call)?;
+        let json = read_text("write_json", MAX_VIEW_BYTES, call)?;
         match serde_json::from_str::<serde::de::IgnoredAny>(&json) {
             Ok(_) if json.trim_start().starts_with('{') => Ok(json),
             Ok(_) => Err(CallError::Fault("write_json() wrote JSON that is no object".into())),
@@ -120,30 +128,33 @@ impl Library {
 
     pub fn write_board(&self, state: &State, viewer: Viewer) -> Result<String> {
         let call = query(self.functions.write_board, state, viewer_code(viewer));
-        let board = text("write_board", MAX_VIEW_BYTES, call)?;
-        board.split('\n').try_for_each(|line| check_plain("write_board", line))?;
+        let board = read_text("write_board", MAX_VIEW_BYTES, call)?;
+        board.split('\n').try_for_each(|line| check_no_control_characters("write_board", line))?;
         Ok(board)
     }
 
-    /// `None` leaves it to the engine to end the game.
+    /// The state after the seat gives up. `None` means that the engine must end the game itself.
     pub fn forfeit(&self, state: &State, seat: Seat) -> Result<Option<State>> {
         let Some(forfeit) = self.functions.forfeit else { return Ok(None) };
-        let bytes = whole("forfeit", MAX_STATE_BYTES, query(forfeit, state, seat as u32))
-            .map_err(|error| never_refuses("forfeit", error))?;
+        let bytes = read_bytes("forfeit", MAX_STATE_BYTES, query(forfeit, state, seat as u32))
+            .map_err(|error| refusal_as_fault("forfeit", error))?;
         Ok((!bytes.is_empty()).then(|| State::new(bytes)))
     }
 
+    /// The text that this game passes on to the next game of its match.
     pub fn carry(&self, state: &State, winners: Seats) -> Result<String> {
         let Some(carry) = self.functions.carry else { return Ok(String::new()) };
-        line("carry", MAX_LINE_BYTES, query(carry, state, winners.0))
+        read_line("carry", MAX_LINE_BYTES, query(carry, state, winners.0))
     }
 
-    /// A state that the viewer cannot tell from this one. Without secrets, that is this one.
+    /// A state that the viewer cannot tell from this one. A game without secrets returns it as is.
     pub fn sample(&self, state: &State, viewer: Viewer, noise: u64) -> Result<State> {
         let Some(sample) = self.functions.sample else { return Ok(state.clone()) };
         // SAFETY: the state outlives the call.
-        new_state("sample", |out| unsafe { sample(raw(state), viewer_code(viewer), noise, out) })
-            .map_err(|error| never_refuses("sample", error))
+        new_state("sample", |out| unsafe {
+            sample(raw_state(state), viewer_code(viewer), noise, out)
+        })
+        .map_err(|error| refusal_as_fault("sample", error))
     }
 
     pub fn concessions(&self, state: &State, seat: Seat) -> Result<Vec<Concession>> {
@@ -155,35 +166,37 @@ impl Library {
             let points = points.parse().ok().filter(|&points| points > 0)?;
             Some(Concession { name: name.into(), points })
         };
-        let lines = text("concessions", MAX_CONCESSIONS_BYTES, call)?;
+        let lines = read_text("concessions", MAX_CONCESSIONS_BYTES, call)?;
         lines.lines().map(read).collect::<Option<_>>().ok_or_else(|| {
             CallError::Fault("concessions() wrote a line that is not NAME POINTS".into())
         })
     }
 }
 
-/// Text with the NUL after it that the header promises.
-pub(super) struct Terminated(String);
+/// A string that ends in NUL, as the header promises for all text that is passed to a game.
+pub(super) struct NulTerminated(String);
 
-impl Terminated {
-    pub fn new(text: &str) -> Self {
+impl NulTerminated {
+    pub(crate) fn new(text: &str) -> Self {
         Self([text, "\0"].concat())
     }
 
-    pub fn typed(text: &str) -> Result<Self> {
+    /// For text from a client, which is refused if it contains a NUL.
+    pub(crate) fn from_input(text: &str) -> Result<Self> {
         if text.contains('\0') {
             return Err(CallError::Invalid("the text holds a NUL character".into()));
         }
         Ok(Self::new(text))
     }
 
-    pub fn text(&self) -> abi::Text {
+    pub(crate) fn text(&self) -> abi::Text {
         abi::Text { data: self.0.as_ptr(), size: self.0.len() - 1 }
     }
 }
 
-pub(super) trait Call: FnOnce(*const abi::Out) -> abi::Status {}
-impl<F: FnOnce(*const abi::Out) -> abi::Status> Call for F {}
+/// A call to one of a game's functions, which only lacks its output argument.
+pub(super) trait FfiCall: FnOnce(*const abi::Out) -> abi::Status {}
+impl<F: FnOnce(*const abi::Out) -> abi::Status> FfiCall for F {}
 
 pub(super) fn check_turn(function: &str, turn: &abi::Turn, seats: usize) -> Result<()> {
     let why = match turn.kind {
@@ -196,11 +209,11 @@ pub(super) fn check_turn(function: &str, turn: &abi::Turn, seats: usize) -> Resu
     Err(CallError::Fault(format!("{function}() {why}")))
 }
 
-pub(super) fn raw(state: &State) -> abi::State {
+pub(super) fn raw_state(state: &State) -> abi::State {
     abi::State::new(state.bytes())
 }
 
-fn raw_match(series: &Series, carry: &Terminated) -> abi::Match {
+fn raw_match(series: &Series, carry: &NulTerminated) -> abi::Match {
     let (format, target) = match series.format {
         MatchFormat::BestOf(games) => (abi::MATCH_BEST_OF, games),
         MatchFormat::Points(points) => (abi::MATCH_POINTS, points),
@@ -216,45 +229,48 @@ fn raw_match(series: &Series, carry: &Terminated) -> abi::Match {
     }
 }
 
-fn query(function: abi::QueryFn, state: &State, who: u32) -> impl Call {
+fn query(function: abi::QueryFn, state: &State, who: u32) -> impl FfiCall {
     // SAFETY: the closure borrows the state, so that outlives the call.
-    move |out| unsafe { function(raw(state), who, out) }
+    move |out| unsafe { function(raw_state(state), who, out) }
 }
 
-fn whole(function: &str, cap: usize, call: impl Call) -> Result<Vec<u8>> {
-    let output = collect(function, cap, call)?;
+/// Returns the call's output. Writing more than `cap` bytes is a fault.
+fn read_bytes(function: &str, cap: usize, call: impl FfiCall) -> Result<Vec<u8>> {
+    let output = collect_output(function, cap, call)?;
     if output.overflowed {
         return Err(CallError::Fault(format!("{function}() wrote past its cap of {cap} bytes")));
     }
     Ok(output.bytes)
 }
 
-fn new_state(function: &str, call: impl Call) -> Result<State> {
-    match whole(function, MAX_STATE_BYTES, call)? {
+fn new_state(function: &str, call: impl FfiCall) -> Result<State> {
+    match read_bytes(function, MAX_STATE_BYTES, call)? {
         bytes if bytes.is_empty() => Err(CallError::Fault(format!("{function}() wrote no state"))),
         bytes => Ok(State::new(bytes)),
     }
 }
 
-pub(super) fn text(function: &str, cap: usize, call: impl Call) -> Result<String> {
-    let bytes = whole(function, cap, call).map_err(|error| never_refuses(function, error))?;
+pub(super) fn read_text(function: &str, cap: usize, call: impl FfiCall) -> Result<String> {
+    let bytes =
+        read_bytes(function, cap, call).map_err(|error| refusal_as_fault(function, error))?;
     String::from_utf8(bytes).map_err(|_| CallError::Fault(format!("{function}() wrote no UTF-8")))
 }
 
-pub(super) fn line(function: &str, cap: usize, call: impl Call) -> Result<String> {
-    let line = text(function, cap, call)?;
-    check_plain(function, &line)?;
+pub(super) fn read_line(function: &str, cap: usize, call: impl FfiCall) -> Result<String> {
+    let line = read_text(function, cap, call)?;
+    check_no_control_characters(function, &line)?;
     Ok(line)
 }
 
-fn check_plain(function: &str, line: &str) -> Result<()> {
+fn check_no_control_characters(function: &str, line: &str) -> Result<()> {
     if line.contains(char::is_control) {
         return Err(CallError::Fault(format!("{function}() wrote a control character")));
     }
     Ok(())
 }
 
-pub(super) fn never_refuses(function: &str, error: CallError) -> CallError {
+/// For calls that a game may not refuse: turns a refusal into a fault.
+pub(super) fn refusal_as_fault(function: &str, error: CallError) -> CallError {
     match error {
         CallError::Fault(_) => error,
         _ => CallError::Fault(format!("{function}() refused a valid state: {error}")),

@@ -1,4 +1,4 @@
-//! Copies a library's description, and checks it.
+//! Copies a library's description into Rust types, and validates it.
 
 use std::collections::BTreeSet;
 
@@ -17,7 +17,7 @@ type Result<T> = std::result::Result<T, LoadError>;
 
 /// # Safety
 /// `info` is null, or it and all it points to are as the header says.
-pub unsafe fn read(info: *const abi::Info, digest: &str) -> Result<Description> {
+pub(crate) unsafe fn read(info: *const abi::Info, digest: &str) -> Result<Description> {
     if info.is_null() {
         return Err(malformed("it has no info"));
     }
@@ -40,7 +40,7 @@ pub unsafe fn read(info: *const abi::Info, digest: &str) -> Result<Description> 
             rules: text("rules", info.rules)?,
             notation: text("notation", info.notation)?,
             seats: info.min_seats as usize..=info.max_seats as usize,
-            seat_names: list(&text("seat_names", info.seat_names)?),
+            seat_names: split_list(&text("seat_names", info.seat_names)?),
             rules_versions: BTreeSet::from_iter(versions).into_iter().copied().collect(),
             options: options.iter().map(|spec| option(spec)).collect::<Result<_>>()?,
             hidden: info.flags & abi::FLAG_HIDDEN != 0,
@@ -62,7 +62,7 @@ unsafe fn option(spec: &abi::OptionSpec) -> Result<OptionSpec> {
     let kind = match spec.kind {
         abi::OPTION_BOOLEAN => OptionKind::Boolean,
         abi::OPTION_INTEGER => OptionKind::Integer(spec.min..=spec.max),
-        abi::OPTION_CHOICE => OptionKind::Choice(list(&choices?)),
+        abi::OPTION_CHOICE => OptionKind::Choice(split_list(&choices?)),
         abi::OPTION_TEXT => OptionKind::Text,
         kind => return Err(malformed(format!("option {} has kind {kind}", Quoted(&name)))),
     };
@@ -71,10 +71,10 @@ unsafe fn option(spec: &abi::OptionSpec) -> Result<OptionSpec> {
 
 /// # Safety
 /// `data` is null, or points at `count` items that live as long as the library.
-unsafe fn items<T>(name: &str, data: *const T, count: usize, most: usize) -> Result<&'static [T]> {
+unsafe fn items<T>(name: &str, data: *const T, count: usize, max: usize) -> Result<&'static [T]> {
     match count {
         0 => Ok(&[]),
-        _ if count > most => Err(malformed(format!("{name} is longer than {most}"))),
+        _ if count > max => Err(malformed(format!("{name} is longer than {max}"))),
         _ if data.is_null() || !data.is_aligned() => Err(malformed(format!("{name} is NULL"))),
         // SAFETY: the caller's promise.
         _ => Ok(unsafe { std::slice::from_raw_parts(data, count) }),
@@ -86,24 +86,24 @@ unsafe fn items<T>(name: &str, data: *const T, count: usize, most: usize) -> Res
 unsafe fn text(name: &str, text: abi::Text) -> Result<String> {
     // SAFETY: the caller's promise.
     let bytes = unsafe { items(name, text.data, text.size, MAX_TEXT_BYTES)? };
-    // Help that was saved on Windows is as good as any.
+    // Accept text that was saved with Windows line endings.
     let text = str::from_utf8(bytes).map(|text| text.replace("\r\n", "\n"));
     (text.ok())
         .filter(|text| {
-            !text.contains(|letter: char| letter.is_control() && !"\n\t".contains(letter))
+            !text.contains(|character: char| character.is_control() && !"\n\t".contains(character))
         })
         .ok_or_else(|| malformed(format!("{name} is not plain UTF-8 text")))
 }
 
-pub(super) fn list(text: &str) -> Vec<String> {
+pub(super) fn split_list(text: &str) -> Vec<String> {
     text.split(',').map(str::trim).filter(|word| !word.is_empty()).map(Into::into).collect()
 }
 
-pub fn check(game: &Description) -> std::result::Result<(), String> {
+pub(crate) fn check(game: &Description) -> std::result::Result<(), String> {
     check_name("its id", &game.id, '-')?;
-    let (fewest, most) = (*game.seats.start(), *game.seats.end());
-    if fewest == 0 || fewest > most || most > MAX_SEATS {
-        return Err(format!("its seats, {fewest} to {most}, are not within 1 to {MAX_SEATS}"));
+    let (min, max) = (*game.seats.start(), *game.seats.end());
+    if min == 0 || min > max || max > MAX_SEATS {
+        return Err(format!("its seats, {min} to {max}, are not within 1 to {MAX_SEATS}"));
     }
     if game.rules_versions.first().is_none_or(|&lowest| lowest == 0) {
         return Err("it needs at least one rules version, each 1 or more".into());
@@ -122,13 +122,17 @@ pub fn check(game: &Description) -> std::result::Result<(), String> {
     Ok(())
 }
 
-pub(super) fn check_name(what: &str, name: &str, joiner: char) -> std::result::Result<(), String> {
-    let allowed = |letter| matches!(letter, 'a'..='z' | '0'..='9') || letter == joiner;
+pub(super) fn check_name(
+    what: &str,
+    name: &str,
+    separator: char,
+) -> std::result::Result<(), String> {
+    let allowed = |character| matches!(character, 'a'..='z' | '0'..='9') || character == separator;
     if (1..=MAX_NAME_BYTES).contains(&name.len()) && name.chars().all(allowed) {
         return Ok(());
     }
     Err(format!(
-        "{what}, {}, must be 1 to {MAX_NAME_BYTES} lower-case letters, digits and {joiner:?}",
+        "{what}, {}, must be 1 to {MAX_NAME_BYTES} lower-case letters, digits and {separator:?}",
         Quoted(name)
     ))
 }

@@ -1,4 +1,4 @@
-//! Opens a library and reads its table.
+//! Opens a shared library and reads its table of functions.
 
 use std::error::Error;
 use std::mem::{MaybeUninit, offset_of};
@@ -46,7 +46,9 @@ impl Library {
         let table = unsafe { read_table(entry())? };
         // SAFETY: `info` is null or a description that lives as long as the library.
         let mut description = unsafe { describe::read(table.info, digest)? };
-        // SAFETY: nothing is read from a table of no size.
+        // A game must return null for an extension that it does not know.
+        //
+        // SAFETY: the table's type has size zero, so nothing is read.
         if unsafe { extension::<()>(&table, "parlor.unknown/0") }.is_some() {
             return Err(malformed("its extension() returns a table for a name that has none"));
         }
@@ -100,7 +102,7 @@ pub(super) unsafe fn read_prefix<T>(source: *const T, size: usize) -> T {
 /// # Safety
 /// `T` is the table that the header gives the extension of this name.
 unsafe fn extension<T: Copy>(table: &abi::Game, name: &str) -> Option<T> {
-    let name = super::calls::Terminated::new(name);
+    let name = super::calls::NulTerminated::new(name);
     // SAFETY: the name outlives the call, which returns null or the named table.
     unsafe { (table.extension?)(name.text()).cast::<T>().as_ref().copied() }
 }

@@ -1,7 +1,7 @@
 //! The host's side of `parlor_game.h`.
 //!
-//! A library is trusted to follow the header: its pointers cannot be checked. All that it
-//! writes or returns is.
+//! A library's pointers cannot be checked, so they are trusted to follow the header. Everything
+//! that it writes or returns is validated.
 
 mod advice;
 mod calls;
@@ -19,7 +19,7 @@ use parlor_core::rules::{Description, Seat, Viewer};
 pub use playout::{Playout, Score};
 pub use sink::interrupting_writes;
 
-/// A loaded game. It is never unloaded: Rust libraries do not survive that reliably.
+/// A loaded game. It is never unloaded, because unloading a Rust library is not reliable.
 pub struct Library {
     description: Description,
     functions: Functions,
@@ -31,6 +31,7 @@ impl Library {
     }
 }
 
+/// A game's function pointers. The optional ones are `None` if it does not provide them.
 struct Functions {
     start: abi::StartFn,
     turn: abi::TurnFn,
@@ -54,16 +55,21 @@ struct Functions {
     write_record: Option<abi::TranslateFn>,
 }
 
+/// Why a call to a game failed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum CallError {
+    /// The input cannot be read.
     #[error("{0}")]
     Invalid(String),
+    /// The input is against the rules.
     #[error("{0}")]
     Illegal(String),
+    /// The game failed, or broke the ABI.
     #[error("{0}")]
     Fault(String),
 }
 
+/// Who takes a step: a player, or chance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Actor {
     Seat(Seat),

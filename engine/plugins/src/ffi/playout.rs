@@ -1,29 +1,30 @@
-//! Random play to the end of a game: inside the library if it offers that, or else from here.
+//! Random play to the end of a game, by the library's playout extension or else step by step.
 
 use parlor_abi as abi;
 use parlor_core::rules::{MAX_SEATS, Seats, State, Turn};
 use rand::rngs::SmallRng;
 use rand::{RngExt, SeedableRng};
 
-use super::calls::{check_turn, never_refuses, raw};
-use super::sink::collect;
+use super::calls::{check_turn, raw_state, refusal_as_fault};
+use super::sink::collect_output;
 use super::{Actor, CallError, Library};
 
 type Result<T> = std::result::Result<T, CallError>;
 
+/// The outcome of one random game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Playout {
-    /// Moves and chance outcomes.
+    /// The number of moves and chance outcomes that were played.
     pub steps: u32,
-    /// `None` if the steps ran out first.
+    /// `None` if the game had not ended at the step limit.
     pub score: Option<Score>,
 }
 
-/// A result that costs no allocation.
+/// A game's result without its reason, so that a playout need not allocate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Score {
     pub winners: Seats,
-    /// By seat, and 0 past the last.
+    /// Indexed by seat. The entries after the last seat are 0.
     pub points: [i32; MAX_SEATS],
 }
 
@@ -42,12 +43,12 @@ impl Score {
 }
 
 impl Library {
-    /// Whether [`Self::playout`] is one call of the library.
+    /// Whether the game has the playout extension, which makes [`Self::playout`] a single call.
     pub fn has_playout(&self) -> bool {
         self.functions.playout.is_some()
     }
 
-    /// Plays moves that are each as likely as the others. The same noise gives the same game.
+    /// Plays uniformly random moves. The same `noise` gives the same game.
     pub fn playout(
         &self,
         state: &State,
@@ -60,9 +61,10 @@ impl Library {
         };
         let (mut turn, mut steps) = (abi::Turn::default(), 0);
         // SAFETY: the state, `turn` and `steps` outlive the call.
-        let call =
-            |out| unsafe { playout(raw(state), noise, max_steps, &mut turn, &mut steps, out) };
-        collect("playout", 0, call).map_err(|error| never_refuses("playout", error))?;
+        let call = |out| unsafe {
+            playout(raw_state(state), noise, max_steps, &mut turn, &mut steps, out)
+        };
+        collect_output("playout", 0, call).map_err(|error| refusal_as_fault("playout", error))?;
         check_turn("playout", &turn, seats)?;
         let score = (turn.kind == abi::TURN_OVER)
             .then(|| Score::new(Seats(turn.seats), &turn.points[..seats]));
@@ -73,7 +75,7 @@ impl Library {
         Ok(Playout { steps, score })
     }
 
-    /// Like [`Self::playout`], with the core functions alone.
+    /// Like [`Self::playout`], but never uses the extension.
     pub fn playout_by_steps(
         &self,
         state: &State,
@@ -81,31 +83,34 @@ impl Library {
         noise: u64,
         max_steps: u32,
     ) -> Result<Playout> {
-        let (mut state, mut noise, mut steps) = (state.clone(), SmallRng::seed_from_u64(noise), 0);
+        let (mut state, mut rng, mut steps) = (state.clone(), SmallRng::seed_from_u64(noise), 0);
         loop {
             let turn = self.turn(&state, seats)?;
-            let next = if steps < max_steps { self.pick(&state, &turn, &mut noise)? } else { None };
+            let next =
+                if steps < max_steps { self.random_step(&state, &turn, &mut rng)? } else { None };
             let Some((actor, code)) = next else {
                 return Ok(Playout { steps, score: Score::of(&turn) });
             };
-            state =
-                self.apply(&state, actor, code).map_err(|error| never_refuses("apply", error))?;
+            state = self
+                .apply(&state, actor, code)
+                .map_err(|error| refusal_as_fault("apply", error))?;
             steps += 1;
         }
     }
 
-    /// A chance outcome, or a move of the lowest seat to move. `None` once the game is over.
-    pub fn pick(
+    /// Picks a random chance outcome, or a random move of the lowest seat that is to move. Returns
+    /// `None` if the game is over.
+    pub fn random_step(
         &self,
         state: &State,
         turn: &Turn,
-        noise: &mut SmallRng,
+        rng: &mut SmallRng,
     ) -> Result<Option<(Actor, u64)>> {
         if let &Turn::Chance(outcomes) = turn {
-            return Ok(Some((Actor::Chance, noise.random_range(0..outcomes))));
+            return Ok(Some((Actor::Chance, rng.random_range(0..outcomes))));
         }
         let Some(seat) = turn.movers().iter().next() else { return Ok(None) };
         let (codes, _) = self.legal_moves(state, seat)?;
-        Ok(Some((Actor::Seat(seat), codes[noise.random_range(0..codes.len())])))
+        Ok(Some((Actor::Seat(seat), codes[rng.random_range(0..codes.len())])))
     }
 }

@@ -2,10 +2,10 @@
 
 use parlor_abi as abi;
 
-use super::calls::{MAX_LINE_BYTES, Terminated, line};
-use super::describe::{check_name, list};
+use super::calls::{MAX_LINE_BYTES, NulTerminated, read_line};
+use super::describe::{check_name, split_list};
 use super::load::{LoadError, malformed};
-use super::sink::collect;
+use super::sink::collect_output;
 use super::{CallError, Library};
 
 /// A transcript spells out steps that a file leaves implied, so it is the longer of the two.
@@ -16,8 +16,8 @@ pub(super) fn formats(extension: &abi::Record) -> Result<Vec<String>, LoadError>
         return Err(malformed("its record extension lacks a function"));
     };
     // SAFETY: the function takes only the output.
-    let names = line("formats", MAX_LINE_BYTES, |out| unsafe { formats(out) });
-    let names = list(&names.map_err(|error| malformed(error.to_string()))?);
+    let names = read_line("formats", MAX_LINE_BYTES, |out| unsafe { formats(out) });
+    let names = split_list(&names.map_err(|error| malformed(error.to_string()))?);
     for name in &names {
         check_name("a record format", name, '-').map_err(malformed)?;
         if name == "json" {
@@ -28,13 +28,13 @@ pub(super) fn formats(extension: &abi::Record) -> Result<Vec<String>, LoadError>
 }
 
 impl Library {
-    /// From a file's text to a transcript's.
-    pub fn read_record(&self, format: &str, file: &str) -> Result<String, CallError> {
+    /// Converts a file in one of the game's formats to a transcript.
+    pub(crate) fn read_record(&self, format: &str, file: &str) -> Result<String, CallError> {
         self.translate("read", self.functions.read_record, format, file)
     }
 
-    /// From a transcript's text to a file's.
-    pub fn write_record(&self, format: &str, transcript: &str) -> Result<String, CallError> {
+    /// Converts a transcript to a file in one of the game's formats.
+    pub(crate) fn write_record(&self, format: &str, transcript: &str) -> Result<String, CallError> {
         self.translate("write", self.functions.write_record, format, transcript)
     }
 
@@ -49,10 +49,10 @@ impl Library {
         let Some(function) = function.filter(|_| is_known) else {
             return Err(CallError::Invalid("this game has no such file format".into()));
         };
-        let (format, text) = (Terminated::new(format), Terminated::typed(text)?);
+        let (format, text) = (NulTerminated::new(format), NulTerminated::from_input(text)?);
         // SAFETY: both texts outlive the call.
         let call = |out| unsafe { function(format.text(), text.text(), out) };
-        let output = collect(name, MAX_TRANSLATION_BYTES, call)?;
+        let output = collect_output(name, MAX_TRANSLATION_BYTES, call)?;
         if output.overflowed {
             return Err(CallError::Invalid("the match is too long for this format".into()));
         }

@@ -4,14 +4,14 @@ use parlor_abi as abi;
 use parlor_core::error::Quoted;
 use parlor_core::rules::{Scene, State, Viewer, read_scene};
 
-use super::calls::{Terminated, raw, text};
+use super::calls::{NulTerminated, raw_state, read_text};
 use super::{CallError, Library, viewer_code};
 
 const MAX_SCENE_BYTES: usize = 256 * 1024;
 
 impl Library {
-    /// The scene's lines, or nothing from a game that has none. Each pick must have been
-    /// pickable in the scene before it.
+    /// Returns the scene as text, which is empty if the game has no scene extension. Each pick must
+    /// have been pickable in the scene before it.
     pub fn write_scene(
         &self,
         state: &State,
@@ -19,11 +19,11 @@ impl Library {
         picks: &[String],
     ) -> Result<String, CallError> {
         let Some(draw) = self.functions.scene else { return Ok(String::new()) };
-        let picks: Vec<Terminated> = picks.iter().map(|pick| Terminated::new(pick)).collect();
-        let picks: Vec<abi::Text> = picks.iter().map(Terminated::text).collect();
+        let picks: Vec<NulTerminated> = picks.iter().map(|pick| NulTerminated::new(pick)).collect();
+        let picks: Vec<abi::Text> = picks.iter().map(NulTerminated::text).collect();
         // SAFETY: the state and the picks outlive the call.
-        text("draw", MAX_SCENE_BYTES, |out| unsafe {
-            draw(raw(state), viewer_code(viewer), picks.as_ptr(), picks.len(), out)
+        read_text("draw", MAX_SCENE_BYTES, |out| unsafe {
+            draw(raw_state(state), viewer_code(viewer), picks.as_ptr(), picks.len(), out)
         })
     }
 
@@ -37,8 +37,8 @@ impl Library {
         read_scene(&self.write_scene(state, viewer, picks)?).map_err(CallError::Fault)
     }
 
-    /// Refuses a client's picks unless the game offered each, as the header promises it.
-    pub fn check_picks(
+    /// Refuses a client's picks unless each was pickable. The header promises games that.
+    pub(crate) fn check_picks(
         &self,
         state: &State,
         viewer: Viewer,

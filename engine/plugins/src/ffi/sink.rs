@@ -15,8 +15,8 @@ thread_local! {
     static INTERRUPTION: Cell<Option<Interruption>> = const { Cell::new(None) };
 }
 
-/// Runs `interruption` whenever a game writes during `call`, before its bytes are copied. That
-/// is when a buffer which it shares between threads is at risk.
+/// Runs `interruption` whenever a game writes during `call`, before the bytes are copied. The
+/// conformance kit uses this to catch a game that shares a buffer between threads.
 pub fn interrupting_writes<T>(interruption: impl FnMut() + 'static, call: impl FnOnce() -> T) -> T {
     INTERRUPTION.set(Some(Box::new(interruption)));
     let answer = call();
@@ -25,7 +25,7 @@ pub fn interrupting_writes<T>(interruption: impl FnMut() + 'static, call: impl F
 }
 
 #[derive(Default)]
-pub struct Output {
+pub(crate) struct Output {
     pub bytes: Vec<u8>,
     /// Whether the game wrote past the cap.
     pub overflowed: bool,
@@ -50,8 +50,8 @@ struct Sink {
     message: Output,
 }
 
-/// Lends `call` a sink, and turns the status that it returns into a result.
-pub fn collect(
+/// Runs `call` with an output buffer of `cap` bytes, and turns its status into a result.
+pub(crate) fn collect_output(
     function: &str,
     cap: usize,
     call: impl FnOnce(*const abi::Out) -> abi::Status,

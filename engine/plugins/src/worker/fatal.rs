@@ -1,4 +1,5 @@
-//! The calls that are known to kill a worker. Games are pure, so they would do it again.
+//! Remembers the calls that killed a worker. Games are deterministic, so a retry would kill
+//! another.
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
@@ -9,13 +10,14 @@ use parking_lot::RwLock;
 const MAX_CALLS: usize = 1024;
 
 #[derive(Default)]
-pub struct FatalCalls {
+pub(crate) struct FatalCalls {
     hasher: RandomState,
     causes: RwLock<HashMap<u64, (Instant, String)>>,
 }
 
 impl FatalCalls {
-    pub fn cause(&self, request: &[u8], now: Instant) -> Option<String> {
+    /// Why this request killed a worker, if it is still remembered.
+    pub(crate) fn cause(&self, request: &[u8], now: Instant) -> Option<String> {
         let causes = self.causes.read();
         if causes.is_empty() {
             return None;
@@ -24,7 +26,7 @@ impl FatalCalls {
         (now < *until).then(|| cause.clone())
     }
 
-    pub fn remember(&self, request: &[u8], cause: String, until: Instant) {
+    pub(crate) fn remember(&self, request: &[u8], cause: String, until: Instant) {
         let mut causes = self.causes.write();
         if causes.len() >= MAX_CALLS {
             let oldest = causes.values().map(|(until, _)| *until).min();
@@ -40,18 +42,22 @@ mod tests {
 
     use super::*;
 
-    const MEMORY: Duration = Duration::from_secs(60);
+    const REMEMBER_FOR: Duration = Duration::from_secs(60);
 
     #[test]
     fn a_call_is_forgotten_with_time_or_to_make_room() {
         let (fatal, began) = (FatalCalls::default(), Instant::now());
         let at = |number: usize| began + Duration::from_millis(number as u64);
         for number in 0..=MAX_CALLS {
-            fatal.remember(&number.to_be_bytes(), format!("cause {number}"), at(number) + MEMORY);
+            fatal.remember(
+                &number.to_be_bytes(),
+                format!("cause {number}"),
+                at(number) + REMEMBER_FOR,
+            );
         }
         let cause = |number: usize, now| fatal.cause(&number.to_be_bytes(), now);
         assert_eq!(cause(0, at(MAX_CALLS)), None);
         assert_eq!(cause(1, at(MAX_CALLS)).as_deref(), Some("cause 1"));
-        assert_eq!(cause(1, at(1) + MEMORY), None);
+        assert_eq!(cause(1, at(1) + REMEMBER_FOR), None);
     }
 }

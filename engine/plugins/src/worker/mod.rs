@@ -1,30 +1,31 @@
 //! Runs a library in other processes, so that its faults cannot reach the engine.
 //!
-//! On the engine's side, `isolated` gives each call to a `crew`, which keeps each `process`.
-//! On the worker's side, `serve` answers from inside a `sandbox`. `wire` is what they share.
+//! In the engine, `isolated` gives each call to a `pool`, and `process` drives one worker of a
+//! pool. `validate` checks the replies, and `fatal` remembers the calls that killed a worker. In
+//! the worker, `serve` answers calls from inside a `sandbox`. `wire` is the protocol between them.
 
-mod crew;
 mod fatal;
 mod isolated;
+mod pool;
 mod process;
 mod sandbox;
 mod serve;
-mod vet;
+mod validate;
 mod wire;
 
 use std::time::Duration;
 
-pub use isolated::Isolated;
-pub use process::Failure;
-pub use sandbox::{Enforced, hide_memory};
+pub(crate) use isolated::Isolated;
+pub(crate) use process::Failure;
+pub(crate) use sandbox::{Protections, hide_memory};
 pub use serve::serve;
 
 /// The hidden subcommand that makes the engine's binary a worker.
 pub const SUBCOMMAND: &str = "worker";
 
 #[derive(Clone, Copy, Debug)]
-pub struct Limits {
-    /// How long a call may take, besides its budget for thinking.
+pub(crate) struct Limits {
+    /// How long a call may take, in addition to any time that it is given for a search.
     pub deadline: Duration,
     /// How many bytes a library may take in each worker.
     pub memory: u64,

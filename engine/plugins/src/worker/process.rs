@@ -20,86 +20,88 @@ use tokio::process::{Child, Command};
 use tokio::sync::oneshot;
 use tokio::time::timeout;
 
-use super::wire::{self, BUFFER_BYTES, Frames, Greeting, HEADER_BYTES, Reply};
-use super::{Enforced, Limits, SUBCOMMAND, vet};
+use super::wire::{self, BUFFER_BYTES, FrameCounter, HEADER_BYTES, Handshake, Reply};
+use super::{Limits, Protections, SUBCOMMAND, validate};
+use crate::library_cache::CachedLibrary;
 use crate::priority;
-use crate::shelf::Shelved;
 
-/// For the engine's own binary to start, on a busy machine.
+/// How long the worker's binary may take to start. It is generous, for busy machines.
 const START_TIMEOUT: Duration = Duration::from_secs(20);
-/// Loading may take this long even where calls must be quicker.
+/// Loading a library may take this long even if the deadline for calls is shorter.
 const MIN_LOAD_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Why a worker gave no reply.
 #[derive(Clone, Debug, thiserror::Error)]
-pub enum Failure {
-    /// No fault of the library's.
+pub(crate) enum Failure {
+    /// The process could not be started, which is not the library's fault.
     #[error("no worker can be started: {0}")]
     NoProcess(String),
     #[error("{0}")]
     Unloadable(String),
     #[error("it took longer than {}", humantime::format_duration(*.0))]
-    Overdue(Duration),
-    /// `fresh` if no earlier call can have harmed the worker.
+    TimedOut(Duration),
+    /// `fresh` is true if the worker had answered no earlier call, which might have corrupted it.
     #[error("{how}")]
     Died { how: String, fresh: bool },
 }
 
 /// A call on its way to a worker.
-pub struct Job {
+pub(crate) struct Job {
     pub request: Bytes,
-    pub allowance: Duration,
-    pub start: Start,
+    pub time_limit: Duration,
+    pub choice: WorkerChoice,
     pub outcome: oneshot::Sender<Result<Reply, Failure>>,
 }
 
 /// Which worker a call needs.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Start {
-    Anywhere,
-    /// One that no earlier call can have harmed.
-    Afresh,
+pub(crate) enum WorkerChoice {
+    Any,
+    /// A new worker, which no earlier call can have corrupted.
+    Fresh,
 }
 
 /// Dropping it kills the process.
-pub struct Worker {
+pub(crate) struct Worker {
     child: Child,
     input: Input,
     output: OwnedWriteHalf,
-    sent: Frames,
+    sent: FrameCounter,
     fresh: bool,
 }
 
-pub struct Started {
+pub(crate) struct Started {
     pub worker: Worker,
     pub game: Description,
-    pub enforced: Enforced,
+    pub protections: Protections,
 }
 
 impl Worker {
-    pub async fn start(library: &Shelved, limits: Limits) -> Result<Started, Failure> {
+    pub(crate) async fn start(library: &CachedLibrary, limits: Limits) -> Result<Started, Failure> {
         let no_process = |why: &dyn ToString| Failure::NoProcess(why.to_string());
         let mut worker = Self::spawn(library, limits).map_err(|error| no_process(&error))?;
-        let enforced = match worker.input.receive(START_TIMEOUT).await {
-            Ok(enforced) => enforced,
-            Err(error) => return Err(no_process(&worker.end(&error, START_TIMEOUT).await)),
+        let protections = match worker.input.receive(START_TIMEOUT).await {
+            Ok(protections) => protections,
+            Err(error) => return Err(no_process(&worker.kill_after(&error, START_TIMEOUT).await)),
         };
-        let allowance = limits.deadline.max(MIN_LOAD_TIMEOUT);
-        let greeting: Greeting = match worker.input.receive(allowance).await {
-            Ok(greeting) => greeting,
-            Err(error) => Err(format!("while loading, {}", worker.end(&error, allowance).await)),
+        let time_limit = limits.deadline.max(MIN_LOAD_TIMEOUT);
+        let handshake: Handshake = match worker.input.receive(time_limit).await {
+            Ok(handshake) => handshake,
+            Err(error) => {
+                Err(format!("while loading, {}", worker.kill_after(&error, time_limit).await))
+            }
         };
-        let game = vet::greeting(greeting, &library.digest).map_err(Failure::Unloadable)?;
-        Ok(Started { worker, game, enforced })
+        let game = validate::handshake(handshake, &library.digest).map_err(Failure::Unloadable)?;
+        Ok(Started { worker, game, protections })
     }
 
-    pub fn lower_priority(&self) {
+    pub(crate) fn lower_priority(&self) {
         if let Some(pid) = self.child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)) {
             priority::lower(Some(pid));
         }
     }
 
-    fn spawn(library: &Shelved, limits: Limits) -> io::Result<Self> {
+    fn spawn(library: &CachedLibrary, limits: Limits) -> io::Result<Self> {
         let (ours, theirs) = BlockingStream::pair()?;
         let child = Command::new(own_binary()?)
             .arg0(env!("CARGO_PKG_NAME"))
@@ -113,24 +115,24 @@ impl Worker {
             // What a library prints may hold a game's secrets.
             .stdout(Stdio::null())
             .stderr(Stdio::null())
-            // Ctrl-C is for the engine, which needs its workers while it drains.
+            // Keep Ctrl-C from reaching the workers: the engine needs them while it shuts down.
             .process_group(0)
             .kill_on_drop(true)
             .spawn()?;
         ours.set_nonblocking(true)?;
         let (socket, output) = UnixStream::from_std(ours)?.into_split();
         let socket = BufReader::with_capacity(BUFFER_BYTES, socket);
-        let input = Input { socket, frames: Frames::default() };
-        Ok(Self { child, input, output, sent: Frames::default(), fresh: true })
+        let input = Input { socket, frames: FrameCounter::default() };
+        Ok(Self { child, input, output, sent: FrameCounter::default(), fresh: true })
     }
 
     /// Sends all the jobs at once, and removes each as it is answered.
-    pub async fn work(mut self, jobs: &mut VecDeque<Job>) -> Result<Self, Failure> {
+    pub(crate) async fn run_jobs(mut self, jobs: &mut VecDeque<Job>) -> Result<Self, Failure> {
         let mut requests = Vec::new();
         jobs.iter().for_each(|job| self.sent.append(&job.request, &mut requests));
         let replies = async {
             while let Some(job) = jobs.front() {
-                let reply = self.input.receive(job.allowance).await?;
+                let reply = self.input.receive(job.time_limit).await?;
                 self.fresh = false;
                 if let Some(job) = jobs.pop_front() {
                     _ = job.outcome.send(Ok(reply));
@@ -142,18 +144,19 @@ impl Worker {
         match tokio::try_join!(self.output.write_all(&requests), replies) {
             Ok(_) => Ok(self),
             Err(error) => {
-                let allowance = jobs.front().map_or(Duration::ZERO, |job| job.allowance);
-                Err(self.end(&error, allowance).await)
+                let time_limit = jobs.front().map_or(Duration::ZERO, |job| job.time_limit);
+                Err(self.kill_after(&error, time_limit).await)
             }
         }
     }
 
-    async fn end(&mut self, error: &io::Error, allowance: Duration) -> Failure {
+    /// Kills the process after an I/O error, and works out why it failed.
+    async fn kill_after(&mut self, error: &io::Error, time_limit: Duration) -> Failure {
         _ = self.child.start_kill();
         let how = match error.kind() {
-            io::ErrorKind::TimedOut => return Failure::Overdue(allowance),
+            io::ErrorKind::TimedOut => return Failure::TimedOut(time_limit),
             io::ErrorKind::InvalidData => "it garbled its worker's reply".into(),
-            _ => self.child.wait().await.map_or_else(|error| error.to_string(), death),
+            _ => self.child.wait().await.map_or_else(|error| error.to_string(), describe_exit),
         };
         Failure::Died { how, fresh: self.fresh }
     }
@@ -161,11 +164,11 @@ impl Worker {
 
 struct Input {
     socket: BufReader<OwnedReadHalf>,
-    frames: Frames,
+    frames: FrameCounter,
 }
 
 impl Input {
-    async fn receive<T: DeserializeOwned>(&mut self, allowance: Duration) -> io::Result<T> {
+    async fn receive<T: DeserializeOwned>(&mut self, time_limit: Duration) -> io::Result<T> {
         let frame = async {
             let mut header = [0; HEADER_BYTES];
             self.socket.read_exact(&mut header).await?;
@@ -173,7 +176,7 @@ impl Input {
             self.socket.read_exact(&mut body).await?;
             wire::decode(&body)
         };
-        timeout(allowance, frame).await?
+        timeout(time_limit, frame).await?
     }
 }
 
@@ -182,7 +185,7 @@ fn own_binary() -> io::Result<PathBuf> {
     if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { env::current_exe() }
 }
 
-fn death(status: ExitStatus) -> String {
+fn describe_exit(status: ExitStatus) -> String {
     let hint = match status.signal().and_then(Signal::from_named_raw) {
         Some(Signal::SEGV) => ", as after a bad pointer or a failed allocation",
         Some(Signal::ABORT) => ", as after an abort, a stack overflow or a failed allocation",

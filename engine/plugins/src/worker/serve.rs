@@ -1,4 +1,4 @@
-//! A worker's whole life: confine itself, load one library, and answer until the engine hangs up.
+//! A worker's main loop: enter the sandbox, load one library, and answer calls until disconnected.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -8,42 +8,46 @@ use std::time::{Duration, Instant};
 use parlor_core::rules::RulesError;
 
 use super::sandbox;
-use super::wire::{self, BUFFER_BYTES, Frames, Greeting, HEADER_BYTES, Reply};
+use super::wire::{self, BUFFER_BYTES, FrameCounter, HEADER_BYTES, Handshake, Reply};
 use crate::Library;
 
-/// Replies share a write, but no further call is begun once they have waited this long.
-const MAX_HOLD: Duration = Duration::from_millis(1);
+/// Replies are buffered to share one write. After this long they are sent before the next call
+/// begins.
+const MAX_BUFFER_TIME: Duration = Duration::from_millis(1);
 
-/// Standard input must be the engine's socket. The process is of no other use afterwards.
+/// Runs this process as a worker. Standard input must be the socket to the engine. The sandbox
+/// cannot be left, so the process should exit when this returns.
 pub fn serve(library: &Path, digest: &str, memory: u64) -> io::Result<()> {
     let socket = sandbox::keep_only_socket()?;
-    let mut output = Output { socket: &socket, frames: Frames::default(), held: Vec::new() };
-    let enforced = sandbox::enter(library, memory)?;
+    let mut output =
+        Output { socket: &socket, frames: FrameCounter::default(), buffer: Vec::new() };
+    let protections = sandbox::enter(library, memory)?;
     // This fails if the engine died before the sandbox tied this process to it.
-    output.hold(&wire::encode(&enforced)?);
+    output.push(&wire::encode(&protections)?);
     output.flush()?;
 
     let library = Library::open(library, digest);
-    sandbox::finish_loading(enforced)?;
-    let greeting: Greeting =
+    sandbox::finish_loading(protections)?;
+    let handshake: Handshake =
         library.as_ref().map(|library| library.description().clone()).map_err(ToString::to_string);
-    output.hold(&wire::encode(&greeting)?);
+    output.push(&wire::encode(&handshake)?);
     output.flush()?;
     library.map_or(Ok(()), |library| answer_calls(&library, output))
 }
 
 fn answer_calls(library: &Library, mut output: Output) -> io::Result<()> {
     let mut input = BufReader::with_capacity(BUFFER_BYTES, output.socket);
-    let (mut frames, mut header, mut body) = (Frames::default(), [0; HEADER_BYTES], Vec::new());
+    let (mut frames, mut header, mut body) =
+        (FrameCounter::default(), [0; HEADER_BYTES], Vec::new());
     while !input.fill_buf()?.is_empty() {
         let began = Instant::now();
-        while !input.buffer().is_empty() && began.elapsed() < MAX_HOLD {
+        while !input.buffer().is_empty() && began.elapsed() < MAX_BUFFER_TIME {
             input.read_exact(&mut header)?;
             body.resize(frames.accept(header)?, 0);
             input.read_exact(&mut body)?;
             let reply = wire::encode(&library.answer(&wire::decode(&body)?))
                 .or_else(|error| wire::encode(&Reply::Err(RulesError::Fault(error.to_string()))));
-            output.hold(&reply?);
+            output.push(&reply?);
         }
         output.flush()?;
     }
@@ -52,18 +56,18 @@ fn answer_calls(library: &Library, mut output: Output) -> io::Result<()> {
 
 struct Output<'a> {
     socket: &'a File,
-    frames: Frames,
-    held: Vec<u8>,
+    frames: FrameCounter,
+    buffer: Vec<u8>,
 }
 
 impl Output<'_> {
-    fn hold(&mut self, body: &[u8]) {
-        self.frames.append(body, &mut self.held);
+    fn push(&mut self, body: &[u8]) {
+        self.frames.append(body, &mut self.buffer);
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.socket.write_all(&self.held)?;
-        self.held.clear();
+        self.socket.write_all(&self.buffer)?;
+        self.buffer.clear();
         Ok(())
     }
 }

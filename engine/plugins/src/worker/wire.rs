@@ -1,8 +1,9 @@
-//! What crosses the socket: frames of a length, a number and a value in MessagePack.
+//! The protocol between the engine and a worker. A frame is a length, a sequence number and a
+//! MessagePack value.
 //!
-//! A worker first sends [`Enforced`](super::Enforced) and a [`Greeting`]. It then sends a
-//! [`Reply`] to each call, in order. Each side numbers its frames from 0, so stray bytes from a
-//! library cannot pass one session's reply to another.
+//! A worker first sends its [`Protections`](super::Protections) and a [`Handshake`]. It then sends
+//! a [`Reply`] to each call, in order. Each side numbers its frames from 0, so that stray bytes
+//! written by a library cannot cause one session's reply to be delivered to another.
 
 use std::io;
 
@@ -10,17 +11,17 @@ use parlor_core::rules::{Answer, Description, RulesError};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub const HEADER_BYTES: usize = 8;
+pub(crate) const HEADER_BYTES: usize = 8;
 /// Enough for many frames, so that they share a system call.
-pub const BUFFER_BYTES: usize = 64 * 1024;
-/// Above the largest answer that the caps on a library's outputs allow.
+pub(crate) const BUFFER_BYTES: usize = 64 * 1024;
+/// More than the largest answer that the caps on a library's outputs allow.
 const MAX_FRAME_BYTES: usize = 32 * 1024 * 1024;
 
-/// The game, or why the library does not load.
-pub type Greeting = Result<Description, String>;
-pub type Reply = Result<Answer, RulesError>;
+/// The game's description, or the reason why the library does not load.
+pub(crate) type Handshake = Result<Description, String>;
+pub(crate) type Reply = Result<Answer, RulesError>;
 
-pub fn encode(value: &impl Serialize) -> io::Result<Vec<u8>> {
+pub(crate) fn encode(value: &impl Serialize) -> io::Result<Vec<u8>> {
     let mut body = Vec::with_capacity(512);
     rmp_serde::encode::write(&mut body, value).map_err(io::Error::other)?;
     if body.len() > MAX_FRAME_BYTES {
@@ -29,24 +30,24 @@ pub fn encode(value: &impl Serialize) -> io::Result<Vec<u8>> {
     Ok(body)
 }
 
-pub fn decode<T: DeserializeOwned>(body: &[u8]) -> io::Result<T> {
-    // The decoder's own message may quote the body, and so a secret.
+pub(crate) fn decode<T: DeserializeOwned>(body: &[u8]) -> io::Result<T> {
+    // The decoder's own error is dropped, because it may quote a game's secrets from the body.
     rmp_serde::from_slice(body).map_err(|_| io::ErrorKind::InvalidData.into())
 }
 
-/// Counts the frames of one direction.
+/// Numbers the frames that are sent in one direction.
 #[derive(Default)]
-pub struct Frames(u32);
+pub(crate) struct FrameCounter(u32);
 
-impl Frames {
-    pub fn append(&mut self, body: &[u8], output: &mut Vec<u8>) {
+impl FrameCounter {
+    pub(crate) fn append(&mut self, body: &[u8], output: &mut Vec<u8>) {
         let header = (body.len() as u64) << 32 | u64::from(self.take_number());
         output.extend_from_slice(&header.to_be_bytes());
         output.extend_from_slice(body);
     }
 
-    /// The length of the body that follows this header.
-    pub fn accept(&mut self, header: [u8; HEADER_BYTES]) -> io::Result<usize> {
+    /// Checks a header's sequence number, and returns the length of the body that follows it.
+    pub(crate) fn accept(&mut self, header: [u8; HEADER_BYTES]) -> io::Result<usize> {
         let header = u64::from_be_bytes(header);
         let (length, number) = ((header >> 32) as usize, header as u32);
         if number != self.take_number() || length > MAX_FRAME_BYTES {

@@ -84,7 +84,7 @@ impl Hints {
         seat: Option<Seat>,
         level: Level,
     ) -> Result<Result<Advice, RulesError>> {
-        let params = SearchParams { level, time: MAX_SEARCH_TIME, noise: rand::random() };
+        let params = SearchParams { level, time: MAX_SEARCH_TIME, seed: rand::random() };
         let permit = self.pool.acquire_for_hint().await?;
         Ok(permit.run(async move { rules.suggest(script, seat, params).await }).await)
     }

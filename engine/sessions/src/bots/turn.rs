@@ -124,7 +124,7 @@ impl BotPlayer {
             false => self.pool.acquire(time_left()).await,
         };
         let time = time_left().min(MAX_SEARCH_TIME);
-        (permit, SearchParams { level: task.level, time, noise: rand::random() })
+        (permit, SearchParams { level: task.level, time, seed: rand::random() })
     }
 
     /// How much more of its clock the bot should spend on this turn.

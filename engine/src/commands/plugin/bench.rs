@@ -11,13 +11,14 @@ use parlor_plugins::{Actor, CallError, Library, Playout};
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
 
+use super::setup::{StartArgs, positive_duration};
 use super::source::Source;
-use super::table::{Beginning, positive_duration};
 
 const MAX_PLAYOUT_STEPS: u32 = 100_000;
 const SAMPLED_MOVES: usize = 2000;
-/// Reading the clock costs as much as a fast call, so it is read once in this long.
-const BATCH: Duration = Duration::from_millis(1);
+/// Reading the clock costs as much as a fast call, so calls are timed in batches of about this
+/// long.
+const BATCH_TIME: Duration = Duration::from_millis(1);
 
 #[derive(Args)]
 pub struct Arguments {
@@ -27,7 +28,7 @@ pub struct Arguments {
     #[arg(long, value_name = "TIME", default_value = "3s", value_parser = positive_duration)]
     time: Duration,
     #[command(flatten)]
-    beginning: Beginning,
+    start_args: StartArgs,
 }
 
 /// A move of a random game, and where it was played.
@@ -40,19 +41,19 @@ struct Sample {
 
 pub fn run(arguments: Arguments) -> Result<()> {
     let library = arguments.source.open()?;
-    let (setup, start) = arguments.beginning.start(&library)?;
-    let samples = samples(&library, &start, setup.seats)?;
-    let share = arguments.time / 3;
+    let (setup, start) = arguments.start_args.start(&library)?;
+    let samples = sample_moves(&library, &start, setup.seats)?;
+    let time_each = arguments.time / 3;
     if library.has_playout() {
         let play = |noise| library.playout(&start, setup.seats, noise, MAX_PLAYOUT_STEPS);
-        playouts("in the game", share, play)?;
+        time_playouts("in the game", time_each, play)?;
     }
     let play = |noise| library.playout_by_steps(&start, setup.seats, noise, MAX_PLAYOUT_STEPS);
-    playouts("call by call", share, play)?;
-    functions(&library, &setup, &samples, share)
+    time_playouts("call by call", time_each, play)?;
+    time_functions(&library, &setup, &samples, time_each)
 }
 
-fn playouts(
+fn time_playouts(
     how: &str,
     time: Duration,
     play: impl Fn(u64) -> Result<Playout, CallError>,
@@ -72,26 +73,26 @@ fn playouts(
     Ok(writeln!(out)?)
 }
 
-fn functions(game: &Library, setup: &Setup, samples: &[Sample], time: Duration) -> Result<()> {
+fn time_functions(game: &Library, setup: &Setup, samples: &[Sample], time: Duration) -> Result<()> {
     const VIEWER: Viewer = Viewer::Seat(0);
     type Call<'a> = &'a dyn Fn(&Sample) -> Result<(), CallError>;
-    fn used<T>(answer: Result<T, CallError>) -> Result<(), CallError> {
+    fn consume<T>(answer: Result<T, CallError>) -> Result<(), CallError> {
         answer.map(black_box).map(drop)
     }
     let seat = |it: &Sample| if let Actor::Seat(seat) = it.actor { seat } else { 0 };
     let calls: &[(&str, Call)] = &[
-        ("start", &|_| used(game.start(setup))),
-        ("turn", &|it| used(game.turn(&it.state, setup.seats))),
-        ("legal_moves", &|it| used(game.legal_moves(&it.state, seat(it)))),
-        ("apply", &|it| used(game.apply(&it.state, it.actor, it.code))),
-        ("parse_move", &|it| used(game.parse_move(&it.state, it.actor, &it.text))),
-        ("write_move", &|it| used(game.write_move(&it.state, it.actor, it.code, VIEWER))),
-        ("write_position", &|it| used(game.write_position(&it.state, Viewer::Referee))),
-        ("write_json", &|it| used(game.write_json(&it.state, VIEWER))),
-        ("write_board", &|it| used(game.write_board(&it.state, VIEWER))),
-        ("forfeit", &|it| used(game.forfeit(&it.state, seat(it)))),
-        ("carry", &|it| used(game.carry(&it.state, Seats::NONE))),
-        ("sample", &|it| used(game.sample(&it.state, Viewer::Spectator, it.code))),
+        ("start", &|_| consume(game.start(setup))),
+        ("turn", &|it| consume(game.turn(&it.state, setup.seats))),
+        ("legal_moves", &|it| consume(game.legal_moves(&it.state, seat(it)))),
+        ("apply", &|it| consume(game.apply(&it.state, it.actor, it.code))),
+        ("parse_move", &|it| consume(game.parse_move(&it.state, it.actor, &it.text))),
+        ("write_move", &|it| consume(game.write_move(&it.state, it.actor, it.code, VIEWER))),
+        ("write_position", &|it| consume(game.write_position(&it.state, Viewer::Referee))),
+        ("write_json", &|it| consume(game.write_json(&it.state, VIEWER))),
+        ("write_board", &|it| consume(game.write_board(&it.state, VIEWER))),
+        ("forfeit", &|it| consume(game.forfeit(&it.state, seat(it)))),
+        ("carry", &|it| consume(game.carry(&it.state, Seats::NONE))),
+        ("sample", &|it| consume(game.sample(&it.state, Viewer::Spectator, it.code))),
     ];
     writeln!(io::stdout(), "\nfunction        ns a call")?;
     for &(name, call) in calls.iter().filter(|it| it.0 != "sample" || game.description().hidden) {
@@ -102,16 +103,15 @@ fn functions(game: &Library, setup: &Setup, samples: &[Sample], time: Duration) 
     Ok(())
 }
 
-/// Seats' moves alone, so that every function can be called at each.
-fn samples(library: &Library, start: &State, seats: usize) -> Result<Vec<Sample>> {
-    let (mut samples, mut state, mut noise) =
-        (Vec::new(), start.clone(), SmallRng::seed_from_u64(0));
+/// Collects moves from random games. Chance steps are left out, since some functions need a seat.
+fn sample_moves(library: &Library, start: &State, seats: usize) -> Result<Vec<Sample>> {
+    let (mut samples, mut state, mut rng) = (Vec::new(), start.clone(), SmallRng::seed_from_u64(0));
     for _ in 0..MAX_PLAYOUT_STEPS {
         if samples.len() == SAMPLED_MOVES {
             break;
         }
         let Some((actor, code)) =
-            library.pick(&state, &library.turn(&state, seats)?, &mut noise)?
+            library.random_step(&state, &library.turn(&state, seats)?, &mut rng)?
         else {
             state = start.clone();
             continue;
@@ -130,7 +130,7 @@ fn samples(library: &Library, start: &State, seats: usize) -> Result<Vec<Sample>
     Ok(samples)
 }
 
-/// How many times `work` ran, and in how many seconds.
+/// Runs `work` repeatedly for about `time`. Returns the number of runs and the seconds taken.
 fn repeat(
     time: Duration,
     mut work: impl FnMut(usize) -> Result<(), CallError>,
@@ -143,7 +143,7 @@ fn repeat(
         if began.elapsed() >= time {
             return Ok((count as f64, began.elapsed().as_secs_f64()));
         }
-        if batch_began.elapsed() < BATCH {
+        if batch_began.elapsed() < BATCH_TIME {
             batch *= 2;
         }
     }

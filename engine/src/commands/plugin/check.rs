@@ -1,4 +1,4 @@
-//! `parlor-engine plugin check`.
+//! `parlor-engine plugin check`: runs the conformance kit on a game.
 
 use std::env;
 use std::io::{self, Write};
@@ -8,11 +8,11 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use clap::Args;
-use parlor_check::{Plan, Tally, Verdict};
-use parlor_plugins::Shelf;
+use parlor_check::{Plan, Summary, Verdict};
+use parlor_plugins::LibraryCache;
 
+use super::setup::{SetupArgs, positive_duration};
 use super::source::Source;
-use super::table::{Table, positive_duration};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -25,7 +25,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value = "40")]
     games: NonZeroUsize,
     #[command(flatten)]
-    table: Table,
+    setup_args: SetupArgs,
     /// Random play must be able to end a game within this many moves and draws
     #[arg(long, value_name = "N", default_value = "20000")]
     max_steps: NonZeroU32,
@@ -35,19 +35,19 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let Arguments { source, seed, games, table, max_steps, timeout } = arguments;
-    let (seats, options) = (table.seats(), table.options()?);
+    let Arguments { source, seed, games, setup_args, max_steps, timeout } = arguments;
+    let (seats, options) = (setup_args.seats(), setup_args.options()?);
     let plan =
         Plan { seed, games: games.get(), seats, options, max_steps: max_steps.get(), timeout };
-    let shelf = Shelf::temporary()?;
-    let (copy, program) = (shelf.put(&source.read()?)?, env::current_exe()?);
-    let examiner = || {
+    let cache = LibraryCache::temporary()?;
+    let (copy, program) = (cache.put(&source.read()?)?, env::current_exe()?);
+    let runner = || {
         let mut command = Command::new(&program);
         command.args(["plugin", "examine"]).arg(&copy.path);
         command
     };
-    match parlor_check::check(&plan, &examiner)? {
-        Verdict::Passed(Tally { game, games, steps, positions, refused_setups }) => Ok(writeln!(
+    match parlor_check::check(&plan, &runner)? {
+        Verdict::Passed(Summary { game, games, steps, positions, refused_setups }) => Ok(writeln!(
             io::stdout(),
             "ok: {game} passes every check\n\
              seed {seed}, games {games}, steps {steps}, positions checked {positions}, \

@@ -1,4 +1,4 @@
-//! `parlor-engine plugin duel`: how one bot fares against another.
+//! `parlor-engine plugin duel`: plays one bot against another, and counts the wins.
 
 use std::io::{self, Write};
 use std::num::NonZeroU32;
@@ -9,12 +9,12 @@ use clap::Args;
 use indicatif::ProgressBar;
 use parlor_core::bot::{self, Game};
 use parlor_core::rules::{Level, SearchParams, Seat, Seats, State, Turn};
-use parlor_plugins::Seated;
+use parlor_plugins::BotGame;
 use rand::rngs::SmallRng;
 use rand::{RngExt, SeedableRng};
 
+use super::setup::StartArgs;
 use super::source::Source;
-use super::table::Beginning;
 
 const MAX_STEPS: usize = 100_000;
 
@@ -34,25 +34,25 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     #[command(flatten)]
-    beginning: Beginning,
+    start_args: StartArgs,
 }
 
 struct Duel<'a> {
-    game: Seated<'a>,
+    game: BotGame<'a>,
     bot: Level,
     rival: Level,
-    noise: SmallRng,
-    /// Of each choice that the measured bot had.
+    rng: SmallRng,
+    /// How long the measured bot took over each of its choices.
     times: Vec<Duration>,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let Arguments { source, bot, rival, games, seed, beginning } = arguments;
+    let Arguments { source, bot, rival, games, seed, start_args } = arguments;
     let library = source.open()?;
-    let (setup, start) = beginning.start(&library)?;
-    let (games, seats, noise) = (games.get(), setup.seats, SmallRng::seed_from_u64(seed));
-    let game = Seated { library: &library, seats };
-    let mut duel = Duel { game, bot, rival, noise, times: Vec::new() };
+    let (setup, start) = start_args.start(&library)?;
+    let (games, seats, rng) = (games.get(), setup.seats, SmallRng::seed_from_u64(seed));
+    let game = BotGame { library: &library, seats };
+    let mut duel = Duel { game, bot, rival, rng, times: Vec::new() };
     let (mut won, mut drawn, progress) = (0, 0, ProgressBar::new(games.into()));
     for seat in (0..seats).cycle().take(games as usize) {
         let winners = duel.play(start.clone(), seat)?;
@@ -65,11 +65,11 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let (out, lost) = (&mut io::stdout(), games - won - drawn);
     let against = if seats > 1 { format!(" against {}", rival.name()) } else { String::new() };
     writeln!(out, "{}{against}: {won} won, {drawn} drawn, {lost} lost", bot.name())?;
-    let [low, high] = interval(won, games).map(|share| share * 100.0);
+    let [low, high] = confidence_interval(won, games).map(|share| share * 100.0);
     writeln!(out, "it wins from {low:.1}% to {high:.1}% of games, with 95% confidence")?;
     if let Some(longest) = duel.times.iter().max() {
         let mean = duel.times.iter().sum::<Duration>().div_f64(duel.times.len() as f64);
-        // Apart from the rest, which is the same in every run.
+        // Timings go to standard error, so that standard output is the same in every run.
         writeln!(io::stderr(), "a choice took {mean:.1?} on average, and {longest:.1?} at most")?;
     }
     Ok(())
@@ -80,7 +80,7 @@ impl Duel<'_> {
         for _ in 0..MAX_STEPS {
             let (seat, code) = match self.game.turn(&state)? {
                 Turn::Over(result) => return Ok(result.winners),
-                Turn::Chance(outcomes) => (None, self.noise.random_range(0..outcomes)),
+                Turn::Chance(outcomes) => (None, self.rng.random_range(0..outcomes)),
                 Turn::Seats(movers) => {
                     let seat = movers.iter().next().unwrap_or(own_seat);
                     (Some(seat), self.choose(&state, seat, seat == own_seat)?)
@@ -96,7 +96,7 @@ impl Duel<'_> {
             return Ok(only);
         }
         let (level, began) = (if is_own { self.bot } else { self.rival }, Instant::now());
-        let params = SearchParams { level, time: Duration::MAX, noise: self.noise.random() };
+        let params = SearchParams { level, time: Duration::MAX, seed: self.rng.random() };
         let advice = bot::suggest(&self.game, state, seat, params)?;
         self.times.extend(is_own.then(|| began.elapsed()));
         Ok(advice.moves[0].0)
@@ -104,7 +104,7 @@ impl Duel<'_> {
 }
 
 /// Wilson's score interval, which holds even when nearly every game is won.
-fn interval(won: u32, games: u32) -> [f64; 2] {
+fn confidence_interval(won: u32, games: u32) -> [f64; 2] {
     const Z: f64 = 1.96;
     let (won, games) = (f64::from(won), f64::from(games));
     let spread = Z * (won * (games - won) / games + Z * Z / 4.0).sqrt();

@@ -1,4 +1,4 @@
-//! `parlor-engine plugin info`.
+//! `parlor-engine plugin info`: prints a game's description.
 
 use std::io::{self, Write};
 
@@ -32,8 +32,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
 fn describe(game: &Description, out: &mut impl Write) -> io::Result<()> {
     let versions: Vec<String> = game.rules_versions.iter().map(u32::to_string).collect();
     let mut seats = match (game.seats.start(), game.seats.end()) {
-        (fewest, most) if fewest == most => most.to_string(),
-        (fewest, most) => format!("{fewest} to {most}"),
+        (min, max) if min == max => max.to_string(),
+        (min, max) => format!("{min} to {max}"),
     };
     if !game.seat_names.is_empty() {
         seats += &format!(" ({})", game.seat_names.join(", "));

@@ -6,8 +6,8 @@ mod duel;
 mod info;
 mod new;
 mod perft;
+mod setup;
 mod source;
-mod table;
 
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! `parlor-engine plugin new`.
+//! `parlor-engine plugin new`: writes a new game's folder from a template.
 
 use std::env::consts::DLL_EXTENSION;
 use std::fs;
@@ -11,7 +11,7 @@ use clap::{Args, ValueEnum};
 /// The templates and the SDK, each file with its path from the workspace's root.
 const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/scaffold.rs"));
 
-/// Keeps Cargo and other tools from taking a template for the real thing.
+/// Keeps Cargo and other tools from treating a template as a source file.
 const TEMPLATE_SUFFIX: &str = ".in";
 
 const MAX_ID_BYTES: usize = 64;
@@ -62,7 +62,7 @@ pub fn run(Arguments { name, lang }: Arguments) -> Result<()> {
         made => made.with_context(|| format!("cannot make the folder {name}"))?,
     }
     let written = files(&name, lang).try_for_each(|(path, text)| write(&folder.join(path), &text));
-    // Half a folder would only stand in the way of another try.
+    // Remove a half-written folder, which would make the next attempt fail.
     written.inspect_err(|_| _ = fs::remove_dir_all(folder))?;
     let test = lang.test_command();
     writeln!(io::stdout(), "Wrote {name}/README.md and a working game. Next: cd {name} && {test}")?;

@@ -7,8 +7,8 @@ use clap::{Args, value_parser};
 use parlor_core::rules::{State, Turn, Viewer};
 use parlor_plugins::{Actor, Library};
 
+use super::setup::StartArgs;
 use super::source::Source;
-use super::table::Beginning;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -21,7 +21,7 @@ pub struct Arguments {
     #[arg(long)]
     divide: bool,
     #[command(flatten)]
-    beginning: Beginning,
+    start_args: StartArgs,
 }
 
 struct Tree {
@@ -31,7 +31,7 @@ struct Tree {
 
 pub fn run(arguments: Arguments) -> Result<()> {
     let library = arguments.source.open()?;
-    let (setup, root) = arguments.beginning.start(&library)?;
+    let (setup, root) = arguments.start_args.start(&library)?;
     let (tree, out) = (Tree { library, seats: setup.seats }, &mut io::stdout());
     if !arguments.divide {
         return (1..=arguments.depth).try_for_each(|depth| {
@@ -62,9 +62,10 @@ impl Tree {
         codes.into_iter().map(below).sum()
     }
 
-    /// Of several seats the lowest moves first, so that no order is counted twice.
+    /// The moves or chance outcomes from a state. If several seats are to move, the lowest goes
+    /// first, so that simultaneous moves are not counted once for each order.
     fn branches(&self, state: &State) -> Result<(Actor, Vec<u64>)> {
-        const MOST_OUTCOMES: u64 = 1 << 24;
+        const MAX_OUTCOMES: u64 = 1 << 24;
         let turn = self.library.turn(state, self.seats)?;
         if let Some(seat) = turn.movers().iter().next() {
             let (codes, has_more) = self.library.legal_moves(state, seat)?;
@@ -72,7 +73,7 @@ impl Tree {
             return Ok((Actor::Seat(seat), codes));
         }
         let outcomes = if let Turn::Chance(outcomes) = turn { outcomes } else { 0 };
-        ensure!(outcomes <= MOST_OUTCOMES, "a draw has {outcomes} outcomes, too many to walk");
+        ensure!(outcomes <= MAX_OUTCOMES, "a draw has {outcomes} outcomes, too many to walk");
         Ok((Actor::Chance, (0..outcomes).collect()))
     }
 }

@@ -1,4 +1,4 @@
-//! The library that a tool works on.
+//! The argument that names a game's library, which the `plugin` subcommands share.
 
 use std::borrow::Cow;
 use std::fs;
@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use parlor_engine::bundled;
-use parlor_plugins::{Library, Shelf};
+use parlor_plugins::{Library, LibraryCache};
 
 #[derive(Args)]
 pub struct Source {
@@ -36,8 +36,8 @@ impl Source {
 
     /// Loads a copy into this process, so that a rebuild cannot change the code as it runs.
     pub fn open(&self) -> Result<Library> {
-        let shelf = Shelf::temporary()?;
-        let copy = shelf.put(&self.read()?)?;
+        let cache = LibraryCache::temporary()?;
+        let copy = cache.put(&self.read()?)?;
         Library::open(&copy.path, &copy.digest)
             .with_context(|| format!("cannot load {}", self.library.display()))
     }

@@ -123,7 +123,7 @@ static int can_fork(void) {
     return child > 0;
 }
 
-/* A worker has one, its socket. */
+/* A worker should have only one descriptor above 2: its socket. */
 static int has_more_descriptors(void) {
     int open = 0;
     char nothing;
@@ -133,12 +133,12 @@ static int has_more_descriptors(void) {
     return open > 1;
 }
 
-/* A worker is given one setting, for its allocator. */
+/* A worker should have only one environment variable, which is for its allocator. */
 static int has_environment(void) {
     return environ[0] && (environ[1] || strncmp(environ[0], "MIMALLOC_", 9));
 }
 
-/* -1 if the text asks for nothing of the kind. */
+/* Makes the attempt that the text names. Returns -1 if it names none. */
 static int reach(const char *text) {
     if (!strncmp(text, "read ", 5)) return can_open(text + 5, O_RDONLY);
     if (!strncmp(text, "write ", 6)) return can_open(text + 6, O_WRONLY | O_CREAT);

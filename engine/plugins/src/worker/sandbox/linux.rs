@@ -1,4 +1,4 @@
-//! The guards that Linux has. Those that a kernel may lack are reported instead of required.
+//! The sandbox on Linux. A protection that the kernel lacks is reported, and is not an error.
 
 use std::path::Path;
 use std::{fs, io};
@@ -10,7 +10,7 @@ use landlock::{
 use rustix::process::{self, DumpableBehavior, Resource, Signal};
 use rustix::thread;
 
-use super::{Enforced, lower, system_calls};
+use super::{Protections, lower_limit, system_calls};
 
 /// Where the loader finds what a library links to.
 const SYSTEM_LIBRARIES: [&str; 7] = [
@@ -23,36 +23,36 @@ const SYSTEM_LIBRARIES: [&str; 7] = [
     "/usr/local/lib",
 ];
 
-pub fn enter(library: &Path, memory: u64) -> io::Result<Enforced> {
+pub(crate) fn enter(library: &Path, memory: u64) -> io::Result<Protections> {
     thread::set_name(c"parlor-worker")?;
-    // When the machine runs out of memory, a worker is the cheapest thing to lose.
+    // Have the kernel kill a worker before anything else when the machine runs out of memory.
     _ = fs::write("/proc/self/oom_score_adj", "1000");
     // A worker in an endless loop would never notice that its socket has closed.
     process::set_parent_process_death_signal(Some(Signal::KILL))?;
     thread::set_no_new_privs(true)?;
-    let cap = address_space().map(|used| lower(Resource::As, used.saturating_add(memory)));
+    let cap = address_space().map(|used| lower_limit(Resource::As, used.saturating_add(memory)));
     hide_memory()?;
-    Ok(Enforced {
+    Ok(Protections {
         memory_cap: matches!(cap, Some(Ok(()))),
         landlock: restrict_files(library).is_ok_and(|status| status != RulesetStatus::NotEnforced),
         seccomp: system_calls::allow_loading().is_ok(),
     })
 }
 
-/// Takes away what only the loader needed.
-pub fn finish_loading(enforced: Enforced) -> io::Result<()> {
-    if enforced.seccomp {
+/// Forbids the system calls that were only needed to load the library.
+pub(crate) fn finish_loading(protections: Protections) -> io::Result<()> {
+    if protections.seccomp {
         system_calls::allow_computing().map_err(io::Error::other)?;
     }
     Ok(())
 }
 
 /// Keeps the user's other processes from tracing this one or reading its memory and environment.
-pub fn hide_memory() -> io::Result<()> {
+pub(crate) fn hide_memory() -> io::Result<()> {
     Ok(process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?)
 }
 
-/// The bytes mapped so far, which are the engine's binary and not the library's doing.
+/// The size of the address space so far. It is not counted against the library's memory limit.
 fn address_space() -> Option<u64> {
     let status = fs::read_to_string("/proc/self/status").ok()?;
     let size = status.lines().find_map(|line| line.strip_prefix("VmSize:"))?;

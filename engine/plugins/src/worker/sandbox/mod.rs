@@ -1,4 +1,4 @@
-//! What a worker gives up before it runs any of a library's code.
+//! The sandbox that a worker enters before it runs any of a library's code.
 
 #[cfg(target_os = "linux")]
 mod linux;
@@ -10,32 +10,32 @@ use std::os::fd::{AsFd, RawFd};
 use std::path::Path;
 use std::{fmt, io};
 
-#[cfg(not(target_os = "linux"))]
-use elsewhere as system;
 #[cfg(target_os = "linux")]
 use linux as system;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde::{Deserialize, Serialize};
-pub use system::{finish_loading, hide_memory};
+pub(crate) use system::{finish_loading, hide_memory};
+#[cfg(not(target_os = "linux"))]
+use unsupported as system;
 
-/// Enough for the loader to open a library and what that needs.
+/// Enough for the dynamic loader to open a library and its dependencies.
 const MAX_OPEN_FILES: u64 = 16;
 
-/// The guards that depend on the kernel.
+/// Which of the protections that depend on the kernel are in force.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Enforced {
+pub(crate) struct Protections {
     memory_cap: bool,
     landlock: bool,
     seccomp: bool,
 }
 
-impl Enforced {
-    pub fn is_complete(self) -> bool {
+impl Protections {
+    pub(crate) fn is_complete(self) -> bool {
         self.memory_cap && self.landlock && self.seccomp
     }
 }
 
-impl fmt::Display for Enforced {
+impl fmt::Display for Protections {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [memory_cap, landlock, seccomp] =
             [self.memory_cap, self.landlock, self.seccomp].map(|on| if on { "on" } else { "off" });
@@ -43,9 +43,9 @@ impl fmt::Display for Enforced {
     }
 }
 
-/// Closes what the engine itself inherited, and moves the socket off standard input, where a
-/// library might read by mistake.
-pub fn keep_only_socket() -> io::Result<File> {
+/// Closes the descriptors that were inherited through the engine, and returns the socket. The
+/// socket is moved off standard input, where a library might read from it by mistake.
+pub(crate) fn keep_only_socket() -> io::Result<File> {
     let listing = fs::read_dir("/proc/self/fd").or_else(|_| fs::read_dir("/dev/fd"))?;
     let names: Vec<_> = listing.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?;
     // The listing's own descriptor is among the names, and is closed by now.
@@ -65,35 +65,35 @@ pub fn keep_only_socket() -> io::Result<File> {
 }
 
 /// Afterwards the process can do little more than load `library` and compute.
-pub fn enter(library: &Path, memory: u64) -> io::Result<Enforced> {
-    lower(Resource::Core, 0)?;
-    lower(Resource::Nofile, MAX_OPEN_FILES)?;
-    lower(Resource::Nproc, 0)?;
-    lower(Resource::Fsize, 0)?;
+pub(crate) fn enter(library: &Path, memory: u64) -> io::Result<Protections> {
+    lower_limit(Resource::Core, 0)?;
+    lower_limit(Resource::Nofile, MAX_OPEN_FILES)?;
+    lower_limit(Resource::Nproc, 0)?;
+    lower_limit(Resource::Fsize, 0)?;
     system::enter(library, memory)
 }
 
-fn lower(resource: Resource, limit: u64) -> io::Result<()> {
+fn lower_limit(resource: Resource, limit: u64) -> io::Result<()> {
     let limit = Some(getrlimit(resource).current.map_or(limit, |present| present.min(limit)));
     Ok(setrlimit(resource, Rlimit { current: limit, maximum: limit })?)
 }
 
 #[cfg(not(target_os = "linux"))]
-mod elsewhere {
+mod unsupported {
     use std::io;
     use std::path::Path;
 
-    use super::Enforced;
+    use super::Protections;
 
-    pub fn enter(_library: &Path, _memory: u64) -> io::Result<Enforced> {
-        Ok(Enforced::default())
+    pub(crate) fn enter(_library: &Path, _memory: u64) -> io::Result<Protections> {
+        Ok(Protections::default())
     }
 
-    pub fn finish_loading(_: Enforced) -> io::Result<()> {
+    pub(crate) fn finish_loading(_: Protections) -> io::Result<()> {
         Ok(())
     }
 
-    pub fn hide_memory() -> io::Result<()> {
+    pub(crate) fn hide_memory() -> io::Result<()> {
         Ok(())
     }
 }

@@ -45,36 +45,36 @@ const LOADING: &[c_long] = &[
     libc::SYS_fstat,
     libc::SYS_newfstatat,
     libc::SYS_pread64,
-    // A further filter can only take away.
+    // Needed to install the second filter. A further filter can only forbid more.
     libc::SYS_seccomp,
 ];
 
-pub fn allow_loading() -> Result<()> {
+pub(crate) fn allow_loading() -> Result<()> {
     let writing = (libc::O_ACCMODE | libc::O_CREAT | libc::O_TRUNC) as u64;
     let mut allowed = computing()?;
-    allowed.extend(always(LOADING));
+    allowed.extend(allow_always(LOADING));
     allowed.extend([
-        when(libc::SYS_openat, 2, SeccompCmpOp::MaskedEq(writing), 0)?,
-        when(libc::SYS_prctl, 0, SeccompCmpOp::Eq, libc::PR_SET_NO_NEW_PRIVS as u64)?,
+        allow_if(libc::SYS_openat, 2, SeccompCmpOp::MaskedEq(writing), 0)?,
+        allow_if(libc::SYS_prctl, 0, SeccompCmpOp::Eq, libc::PR_SET_NO_NEW_PRIVS as u64)?,
     ]);
     install(allowed)
 }
 
-pub fn allow_computing() -> Result<()> {
+pub(crate) fn allow_computing() -> Result<()> {
     install(computing()?)
 }
 
 fn computing() -> Result<Allowed> {
     // This is how abort() signals its own process.
-    let raise = when(libc::SYS_tgkill, 0, SeccompCmpOp::Eq, std::process::id().into())?;
-    Ok(always(COMPUTING).chain([raise]).collect())
+    let raise = allow_if(libc::SYS_tgkill, 0, SeccompCmpOp::Eq, std::process::id().into())?;
+    Ok(allow_always(COMPUTING).chain([raise]).collect())
 }
 
-fn always(calls: &[c_long]) -> impl Iterator<Item = (i64, Vec<SeccompRule>)> {
+fn allow_always(calls: &[c_long]) -> impl Iterator<Item = (i64, Vec<SeccompRule>)> {
     calls.iter().map(|&call| (call, Vec::new()))
 }
 
-fn when(
+fn allow_if(
     call: c_long,
     argument: u8,
     comparison: SeccompCmpOp,

@@ -1,4 +1,4 @@
-//! A short random game, which a library must survive before any player meets it.
+//! The smoke test: a short random game that a library must get through before it is used.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use parlor_core::rules::{Options, Origin, Rules, RulesError, Script, Setup, Step
 const MAX_STEPS: u32 = 40;
 const MAX_VERSIONS: usize = 8;
 
-pub async fn probe(rules: &Arc<dyn Rules>) -> Result<(), RulesError> {
+pub(crate) async fn smoke_test(rules: &Arc<dyn Rules>) -> Result<(), RulesError> {
     let game = rules.description();
     let options = game.resolve_options(&Options::new()).map_err(RulesError::Fault)?;
     for &rules_version in game.rules_versions.iter().rev().take(MAX_VERSIONS) {
@@ -28,13 +28,13 @@ async fn play(rules: &Arc<dyn Rules>, setup: Setup) -> Result<(), RulesError> {
         played => played?,
     };
     for number in 0..MAX_STEPS {
-        // The same on every engine, so that replicas agree on a library.
-        let noise =
+        // This is the same on every engine, so that all replicas accept or reject a library alike.
+        let random =
             u64::from_be_bytes(FieldHasher::new("probe/1").with(number.to_be_bytes()).finish());
         let step = match (&played.turn, played.views.moves.first()) {
-            (Turn::Chance(range), _) => Step::Draw(noise % range),
+            (Turn::Chance(range), _) => Step::Draw(random % range),
             (_, Some((seat, list))) if !list.moves.is_empty() => {
-                let text = list.moves[noise as usize % list.moves.len()].clone();
+                let text = list.moves[random as usize % list.moves.len()].clone();
                 Step::Move { seat: *seat, text }
             }
             _ => break,

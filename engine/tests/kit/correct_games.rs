@@ -1,4 +1,4 @@
-//! `plugin check` passes what it should, and tells its user's mistakes from a game's.
+//! `plugin check` passes correct games, and does not blame a game for a mistake in the command.
 
 use std::fs;
 
@@ -17,7 +17,7 @@ fn every_bundled_game_passes() {
 }
 
 #[test]
-fn the_game_that_the_faults_are_put_into_passes_without_them() {
+fn the_test_game_passes_when_built_without_bugs() {
     for definitions in ["", "SECRET", "PLAYOUT", "SCENE SECRET", "EVALUATE ADVISE"] {
         Race::with(definitions).run("check", "--games 100").ok();
     }
@@ -34,9 +34,9 @@ fn a_seed_decides_the_games() {
 
 #[test]
 fn what_a_game_prints_goes_to_standard_error() {
-    let ended = Race::with("BUG=CHATTERS").run("check", "");
-    assert!(ended.err.contains("chatter"));
-    assert!(!ended.ok().contains("chatter"));
+    let output = Race::with("BUG=CHATTERS").run("check", "");
+    assert!(output.err.contains("chatter"));
+    assert!(!output.ok().contains("chatter"));
 }
 
 #[test]

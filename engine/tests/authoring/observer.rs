@@ -1,4 +1,4 @@
-//! Plays a script in one session, and notes all that some viewers can learn on the way.
+//! Plays a script in one session, and records everything that some viewers can see of it.
 
 use std::collections::BTreeSet;
 use std::fmt::Debug;
@@ -23,11 +23,11 @@ pub enum Channel {
     Export,
 }
 
-pub struct Witness<'a> {
+pub struct Observer<'a> {
     client: &'a Client,
     table: Table,
     viewers: Vec<Viewer>,
-    notes: Vec<(Channel, String)>,
+    observations: Vec<(Channel, String)>,
 }
 
 struct Viewer {
@@ -36,8 +36,8 @@ struct Viewer {
     stream: Watch,
 }
 
-impl<'a> Witness<'a> {
-    /// Looks through the eyes of these seats, of the owner and of a spectator.
+impl<'a> Observer<'a> {
+    /// Starts observing as each of these seats, as the owner and as a spectator.
     pub async fn begin(client: &'a Client, table: Table, seats: &[usize]) -> Self {
         let seated = seats.iter().map(|&seat| (Some(seat), table.tokens[seat].clone()));
         let mut viewers = Vec::new();
@@ -46,13 +46,13 @@ impl<'a> Witness<'a> {
                 pb::WatchSessionRequest { include_text: true, ..table.watch(&token, None) };
             viewers.push(Viewer { seat, token, stream: client.call(request).await.unwrap() });
         }
-        let mut witness = Self { client, table, viewers, notes: Vec::new() };
-        witness.note(Channel::Reply, witness.table.created.clone());
-        witness.look_around().await;
-        witness
+        let mut observer = Self { client, table, viewers, observations: Vec::new() };
+        observer.record(Channel::Reply, observer.table.created.clone());
+        observer.observe().await;
+        observer
     }
 
-    pub async fn take(&mut self, step: &Step) {
+    pub async fn play(&mut self, step: &Step) {
         let (seat, reply) = match step {
             Step::Move(seat, text) => {
                 let request =
@@ -64,16 +64,16 @@ impl<'a> Witness<'a> {
             }
         };
         if self.viewers.iter().any(|viewer| viewer.seat == Some(seat)) {
-            self.note(Channel::Reply, reply);
+            self.record(Channel::Reply, reply);
         }
-        self.look_around().await;
+        self.observe().await;
     }
 
     /// The channels by which the viewers could tell the two sessions apart.
     pub fn differences(&self, other: &Self) -> BTreeSet<Channel> {
-        assert_eq!(self.notes.len(), other.notes.len());
+        assert_eq!(self.observations.len(), other.observations.len());
         let mut channels = BTreeSet::new();
-        for ((channel, own), (_, other)) in self.notes.iter().zip(&other.notes) {
+        for ((channel, own), (_, other)) in self.observations.iter().zip(&other.observations) {
             if own != other && channels.insert(*channel) {
                 println!("{channel:?} differs:\n{own}\n{other}");
             }
@@ -81,53 +81,57 @@ impl<'a> Witness<'a> {
         channels
     }
 
-    async fn look_around(&mut self) {
+    async fn observe(&mut self) {
         let (client, table) = (self.client, self.table.clone());
         let listed = client.call(pb::ListSessionsRequest::default()).await.unwrap().sessions;
-        self.note(Channel::Reply, listed.iter().find(|it| it.id == table.id).unwrap());
+        self.record(Channel::Reply, listed.iter().find(|it| it.id == table.id).unwrap());
         for index in 0..self.viewers.len() {
             let token = self.viewers[index].token.clone();
             let get = pb::GetSessionRequest { include_text: true, ..table.get(&token) };
             let session = client.call(get).await.unwrap().session.unwrap();
             let head = session.version;
-            self.note(Channel::Reply, session);
+            self.record(Channel::Reply, session);
 
             let events = self.viewers[index].stream.until(head).await;
-            self.note(Channel::Event, events);
+            self.record(Channel::Event, events);
             let replay =
                 pb::WatchSessionRequest { include_text: true, ..table.watch(&token, Some(0)) };
-            self.note(Channel::Replay, client.call(replay).await.unwrap().until(head).await);
+            self.record(Channel::Replay, client.call(replay).await.unwrap().until(head).await);
             self.provoke_errors(&token, head).await;
             let mut record = export(client, &table, &token).await;
-            drop_what_no_two_share(&mut record);
-            self.note(Channel::Export, record);
+            remove_unique_fields(&mut record);
+            self.record(Channel::Export, record);
         }
     }
 
     async fn provoke_errors(&mut self, token: &str, head: u64) {
-        // Unreadable in both games, illegal in one, and stale.
+        // The first move is unreadable in both games, the second is illegal in one, and the third
+        // has a stale version.
         for (text, expected_version) in [("nonsense", None), ("99x6", None), ("rock", Some(1))] {
             let (seat_token, request) = (token.into(), self.table.submit(0, text));
             let request = pb::SubmitMoveRequest { seat_token, expected_version, ..request };
-            self.note_refusal(self.client.call(request).await);
+            self.record_refusal(self.client.call(request).await);
         }
-        self.note_refusal(self.client.call(self.table.watch(token, Some(head + 1))).await);
+        self.record_refusal(self.client.call(self.table.watch(token, Some(head + 1))).await);
     }
 
-    fn note_refusal(&mut self, outcome: Result<impl Debug, tonic::Status>) {
+    fn record_refusal(&mut self, outcome: Result<impl Debug, tonic::Status>) {
         let status = outcome.unwrap_err();
-        self.note(Channel::Error, (status.code(), reason(&status), status.message()));
+        self.record(Channel::Error, (status.code(), reason(&status), status.message()));
     }
 
-    /// Leaves out only what differs between any two sessions: the id, times and commitment.
-    fn note(&mut self, channel: Channel, seen: impl Debug) {
+    /// Records something seen, without what differs between any two sessions: the id, the times and
+    /// the dice commitment.
+    fn record(&mut self, channel: Channel, seen: impl Debug) {
         let text = format!("{seen:?}").replace(&self.table.id, "");
-        let text = cut(&cut(&text, "Timestamp {", '}'), "dice_commitment: [", ']');
-        self.notes.push((channel, text));
+        let text =
+            remove_spans(&remove_spans(&text, "Timestamp {", '}'), "dice_commitment: [", ']');
+        self.observations.push((channel, text));
     }
 }
 
-fn cut(text: &str, from: &str, to: char) -> String {
+/// Removes every span of the text that starts with `from` and ends with `to`.
+fn remove_spans(text: &str, from: &str, to: char) -> String {
     let mut parts = text.split(from);
     let first = parts.next().unwrap().to_owned();
     parts.fold(first, |kept, part| kept + part.split_once(to).unwrap().1)
@@ -139,14 +143,15 @@ pub async fn export(client: &Client, table: &Table, token: &str) -> Value {
     serde_json::from_slice(&client.call(request).await.unwrap().data).unwrap()
 }
 
-/// An event's `check` is a hash that covers the id and the times.
-fn drop_what_no_two_share(json: &mut Value) {
+/// Removes the fields that differ between any two sessions. An event's `check` is one of them,
+/// because it is a hash that covers the id and the times.
+fn remove_unique_fields(json: &mut Value) {
     match json {
-        Value::Array(items) => items.iter_mut().for_each(drop_what_no_two_share),
+        Value::Array(items) => items.iter_mut().for_each(remove_unique_fields),
         Value::Object(members) => {
             members
                 .retain(|name, _| !["time", "dice_commitment", "check"].contains(&name.as_str()));
-            members.values_mut().for_each(drop_what_no_two_share);
+            members.values_mut().for_each(remove_unique_fields);
         }
         _ => {}
     }

@@ -9,16 +9,16 @@ use parlor_core::rules::{Options, Setup, State};
 use parlor_plugins::Library;
 
 #[derive(Args)]
-pub struct Table {
+pub struct SetupArgs {
     /// Set one of the game's options; may be repeated
-    #[arg(short = 'o', long = "option", value_name = "KEY=VALUE", value_parser = pair)]
+    #[arg(short = 'o', long = "option", value_name = "KEY=VALUE", value_parser = parse_option)]
     options: Vec<(String, String)>,
     /// Play with this many seats
     #[arg(long, value_name = "N")]
     seats: Option<NonZeroUsize>,
 }
 
-impl Table {
+impl SetupArgs {
     pub fn seats(&self) -> Option<usize> {
         self.seats.map(NonZeroUsize::get)
     }
@@ -26,7 +26,8 @@ impl Table {
     pub fn options(&self) -> Result<Options> {
         let mut options = Options::new();
         for (name, value) in &self.options {
-            if options.insert(name.clone(), value.clone()).is_some_and(|twin| twin != *value) {
+            if options.insert(name.clone(), value.clone()).is_some_and(|earlier| earlier != *value)
+            {
                 bail!("option {name:?} is given twice, with two values");
             }
         }
@@ -34,11 +35,11 @@ impl Table {
     }
 }
 
-/// One game's beginning.
+/// The flags that choose the position at which a game starts.
 #[derive(Args)]
-pub struct Beginning {
+pub struct StartArgs {
     #[command(flatten)]
-    table: Table,
+    setup_args: SetupArgs,
     /// Begin at this position, in the game's notation
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     position: Option<String>,
@@ -47,12 +48,12 @@ pub struct Beginning {
     rules_version: Option<u32>,
 }
 
-impl Beginning {
+impl StartArgs {
     pub fn start(&self, library: &Library) -> Result<(Setup, State)> {
         let game = library.description();
-        let seats = self.table.seats().unwrap_or(0);
+        let seats = self.setup_args.seats().unwrap_or(0);
         let position = self.position.as_deref().unwrap_or_default().trim();
-        let mut setup = Setup::checked(game, seats, &self.table.options()?, position.into())?;
+        let mut setup = Setup::checked(game, seats, &self.setup_args.options()?, position.into())?;
         if let Some(version) = self.rules_version {
             let versions = &game.rules_versions;
             ensure!(
@@ -67,7 +68,7 @@ impl Beginning {
     }
 }
 
-fn pair(text: &str) -> Result<(String, String), &'static str> {
+fn parse_option(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("an option is written KEY=VALUE")?;
     Ok((name.trim().into(), value.trim().into()))
 }

@@ -1,4 +1,4 @@
-//! A library as the game that a bot plays.
+//! Adapts a [`Library`] to the [`Game`] trait that bots search with.
 
 use parlor_core::bot::Game;
 use parlor_core::rules::{
@@ -9,17 +9,18 @@ use super::{Actor, CallError, Library};
 
 type Result<T> = std::result::Result<T, RulesError>;
 
-pub struct Seated<'a> {
+/// A library, and the number of seats that it is played with.
+pub struct BotGame<'a> {
     pub library: &'a Library,
     pub seats: usize,
 }
 
-/// A bot asks only what the rules allow, so any refusal is the game's fault.
+/// For calls that the rules must allow, so that any refusal is the game's fault.
 pub(super) fn fault(error: CallError) -> RulesError {
     RulesError::Fault(error.to_string())
 }
 
-impl Game for Seated<'_> {
+impl Game for BotGame<'_> {
     fn seats(&self) -> usize {
         self.seats
     }
@@ -49,7 +50,7 @@ impl Game for Seated<'_> {
         Ok((playout.steps, playout.score.map(|score| score.winners)))
     }
 
-    fn dearest_concession(&self, state: &State, seat: Seat) -> Result<i32> {
+    fn max_concession(&self, state: &State, seat: Seat) -> Result<i32> {
         let values = self.library.concessions(state, seat).map_err(fault)?;
         Ok(values.iter().map(|value| value.points).max().unwrap_or(1))
     }

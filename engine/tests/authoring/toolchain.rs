@@ -18,9 +18,9 @@ pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
 }
 
-/// Returns what the command printed.
+/// Runs a command, asserts that it succeeds, and returns its standard output.
 #[track_caller]
-pub fn succeed(command: &mut Command) -> String {
+pub fn run_ok(command: &mut Command) -> String {
     let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
     let [out, err] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
     assert!(output.status.success(), "{command:?}: {}\n{out}{err}", output.status);
@@ -29,7 +29,7 @@ pub fn succeed(command: &mut Command) -> String {
 
 pub fn assert_conforms(library: &Path) {
     // Fewer games than usual, since nothing here is optimised.
-    succeed(Command::new(ENGINE).args(["plugin", "check", "--games=8"]).arg(library));
+    run_ok(Command::new(ENGINE).args(["plugin", "check", "--games=8"]).arg(library));
 }
 
 /// A shell in an author's folder, with Parlor's programs on its path and no network for Cargo.
@@ -47,12 +47,12 @@ pub fn code_blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
     page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
 }
 
-/// Where the libraries of the examples in Rust are, with those of the SDK and the ABI.
+/// Builds the Rust examples, the SDK and the ABI once, and returns the folder of their libraries.
 pub fn rust_builds() -> &'static Path {
     static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
         let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("examples");
         let games = ["abi", "sdk", LIARS_DICE, ROCK_PAPER_SCISSORS];
-        succeed(
+        run_ok(
             Command::new(env!("CARGO"))
                 .args(["build", "--offline", "--locked", "--target-dir"])
                 .arg(&target)

@@ -1,25 +1,25 @@
-//! Checks what a worker sends. The library shares the worker's memory, so the checks made there
-//! prove nothing here.
+//! Validates what a worker sends. A library can overwrite its worker's memory, so the engine cannot
+//! rely on the checks that were made there.
 
 use parlor_core::bot::MAX_RANKED_MOVES;
 use parlor_core::rules::{Answer, Call, GameResult, MoveList, Played, RulesError, Seats, Turn};
 
-use super::wire::{Greeting, Reply};
+use super::wire::{Handshake, Reply};
 use crate::ffi::check_description;
 
 const MAX_MESSAGE_CHARS: usize = 1200;
 
-pub fn greeting(greeting: Greeting, digest: &str) -> Greeting {
-    let game = greeting.map_err(|why| plain(&why))?;
+pub(crate) fn handshake(handshake: Handshake, digest: &str) -> Handshake {
+    let game = handshake.map_err(|why| sanitize(&why))?;
     if game.digest != digest || !game.rules_versions.is_sorted_by(|low, high| low < high) {
         return Err("it garbled its description".into());
     }
     check_description(&game).map(|()| game)
 }
 
-pub fn reply(call: &Call, mut reply: Reply) -> Reply {
+pub(crate) fn reply(call: &Call, mut reply: Reply) -> Reply {
     match &mut reply {
-        Ok(answer) if is_sound(call, answer) => {}
+        Ok(answer) if is_valid_answer(call, answer) => {}
         Ok(_) => return Err(RulesError::Fault("it gave an impossible answer".into())),
         Err(
             RulesError::Setup(why)
@@ -27,18 +27,20 @@ pub fn reply(call: &Call, mut reply: Reply) -> Reply {
             | RulesError::Illegal { why, .. }
             | RulesError::Fault(why)
             | RulesError::Unavailable(why),
-        ) => *why = plain(why),
+        ) => *why = sanitize(why),
     }
     reply
 }
 
 /// An answer of the wrong kind is left to the caller, which refuses it in any case.
-fn is_sound(call: &Call, answer: &Answer) -> bool {
+fn is_valid_answer(call: &Call, answer: &Answer) -> bool {
     match (call, answer) {
-        (Call::Play(script), Answer::Played(played)) => is_playable(played, script.origin.seats()),
+        (Call::Play(script), Answer::Played(played)) => {
+            is_valid_played(played, script.origin.seats())
+        }
         (Call::Explore(script), Answer::Explored(found)) => {
-            is_turn(&found.turn, script.origin.seats())
-                && is_list(&found.moves)
+            is_valid_turn(&found.turn, script.origin.seats())
+                && is_valid_move_list(&found.moves)
                 && is_line(&found.shown.position)
                 && found.board.split('\n').all(is_line)
         }
@@ -54,30 +56,30 @@ fn is_sound(call: &Call, answer: &Answer) -> bool {
     }
 }
 
-fn is_playable(Played { turn, views, notation, .. }: &Played, seats: usize) -> bool {
+fn is_valid_played(Played { turn, views, notation, .. }: &Played, seats: usize) -> bool {
     let shown = views.shown.seats.iter().chain([&views.shown.public]);
-    is_turn(turn, seats)
+    is_valid_turn(turn, seats)
         && views.result == turn.result()
         && views.moves.iter().map(|(seat, _)| *seat).eq(turn.movers().iter())
-        && views.moves.iter().all(|(_, moves)| is_list(moves))
+        && views.moves.iter().all(|(_, moves)| is_valid_move_list(moves))
         && (shown.map(|shown| &shown.position))
             .chain(&notation.shown.seats)
             .chain([&notation.shown.public, &notation.full])
             .all(|text| is_line(text))
 }
 
-fn is_turn(turn: &Turn, seats: usize) -> bool {
-    let are_seated = |named: &Seats| named.0 & !Seats::all(seats).0 == 0;
+fn is_valid_turn(turn: &Turn, seats: usize) -> bool {
+    let all_exist = |named: &Seats| named.0 & !Seats::all(seats).0 == 0;
     match turn {
-        Turn::Seats(movers) => are_seated(movers) && !movers.is_empty(),
+        Turn::Seats(movers) => all_exist(movers) && !movers.is_empty(),
         Turn::Chance(range) => *range > 0,
         Turn::Over(GameResult { winners, points, reason }) => {
-            are_seated(winners) && points.len() == seats && is_line(reason)
+            all_exist(winners) && points.len() == seats && is_line(reason)
         }
     }
 }
 
-fn is_list(list: &MoveList) -> bool {
+fn is_valid_move_list(list: &MoveList) -> bool {
     list.moves.iter().all(|text| is_line(text))
 }
 
@@ -85,9 +87,10 @@ fn is_line(text: &str) -> bool {
     !text.contains(char::is_control)
 }
 
-fn plain(message: &str) -> String {
-    let letters = message.chars().take(MAX_MESSAGE_CHARS);
-    letters.map(|letter| if letter.is_control() { ' ' } else { letter }).collect()
+/// Shortens a message and replaces its control characters.
+fn sanitize(message: &str) -> String {
+    let characters = message.chars().take(MAX_MESSAGE_CHARS);
+    characters.map(|character| if character.is_control() { ' ' } else { character }).collect()
 }
 
 #[cfg(test)]
@@ -157,9 +160,9 @@ mod tests {
     fn a_forged_description_is_refused() {
         let mut game = honest_description();
         let digest = game.digest.clone();
-        assert!(greeting(Ok(game.clone()), &digest).is_ok());
-        assert!(greeting(Ok(game.clone()), "another build").is_err());
+        assert!(handshake(Ok(game.clone()), &digest).is_ok());
+        assert!(handshake(Ok(game.clone()), "another build").is_err());
         game.seats = 1..=64;
-        assert!(greeting(Ok(game), &digest).is_err());
+        assert!(handshake(Ok(game), &digest).is_err());
     }
 }

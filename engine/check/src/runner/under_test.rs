@@ -1,4 +1,4 @@
-//! The game under test. Every call goes through here, so that each failure can name one.
+//! The game under test. Every call goes through here, so that a failure can name the call.
 
 use std::cell::Cell;
 use std::fmt;
@@ -8,37 +8,37 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow, bail};
 use parlor_plugins::{CallError, Library};
 
-use crate::wire::{self, Note};
+use crate::wire::{self, Report};
 
 const HEARTBEAT: Duration = Duration::from_millis(20);
 
-pub struct Subject<'a> {
+pub(crate) struct GameUnderTest<'a> {
     pub library: &'a Library,
     socket: &'a UnixStream,
     trace: bool,
-    last_heard: Cell<Instant>,
+    last_sent: Cell<Instant>,
     calls: Cell<u64>,
     /// Whether a sample has differed from the state that it was made from.
     pub found_secret: Cell<bool>,
 }
 
-impl<'a> Subject<'a> {
-    pub fn new(library: &'a Library, socket: &'a UnixStream, trace: bool) -> Self {
-        let last_heard = Cell::new(Instant::now());
-        Self { library, socket, trace, last_heard, calls: 0.into(), found_secret: false.into() }
+impl<'a> GameUnderTest<'a> {
+    pub(crate) fn new(library: &'a Library, socket: &'a UnixStream, trace: bool) -> Self {
+        let last_sent = Cell::new(Instant::now());
+        Self { library, socket, trace, last_sent, calls: 0.into(), found_secret: false.into() }
     }
 
-    /// A call that the game may refuse. A fault is still a failure.
-    pub fn attempt<T>(
+    /// Makes a call that the game may refuse. A fault still fails the check.
+    pub(crate) fn attempt<T>(
         &self,
         what: fmt::Arguments,
         call: impl FnOnce(&Library) -> Result<T, CallError>,
     ) -> Result<Result<T, CallError>> {
         self.calls.update(|calls| calls + 1);
         if self.trace {
-            self.tell(&Note::Calling(what.to_string()))?;
-        } else if self.last_heard.get().elapsed() > HEARTBEAT {
-            self.tell(&Note::Alive)?;
+            self.send(&Report::Calling(what.to_string()))?;
+        } else if self.last_sent.get().elapsed() > HEARTBEAT {
+            self.send(&Report::Alive)?;
         }
         match call(self.library) {
             Err(CallError::Fault(why)) => bail!("in {what}, {why}"),
@@ -46,8 +46,8 @@ impl<'a> Subject<'a> {
         }
     }
 
-    /// A call that must succeed.
-    pub fn call<T>(
+    /// Makes a call that must succeed.
+    pub(crate) fn call<T>(
         &self,
         what: fmt::Arguments,
         call: impl FnOnce(&Library) -> Result<T, CallError>,
@@ -55,12 +55,12 @@ impl<'a> Subject<'a> {
         self.attempt(what, call)?.map_err(|why| anyhow!("{what} is refused: {why}"))
     }
 
-    pub fn calls(&self) -> u64 {
+    pub(crate) fn calls(&self) -> u64 {
         self.calls.get()
     }
 
-    pub(super) fn tell(&self, note: &Note) -> Result<()> {
-        self.last_heard.set(Instant::now());
-        Ok(wire::send(self.socket, note)?)
+    pub(super) fn send(&self, report: &Report) -> Result<()> {
+        self.last_sent.set(Instant::now());
+        Ok(wire::send(self.socket, report)?)
     }
 }

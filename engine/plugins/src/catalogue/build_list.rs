@@ -1,4 +1,4 @@
-//! The builds that have been accepted, kept on the shelf so that a restart knows them.
+//! The list of accepted builds. It is saved in the library cache, so that it survives a restart.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -9,17 +9,18 @@ use parlor_core::registry::{Build, RulesId};
 use parlor_core::rules::{Description, Rules};
 use serde::{Deserialize, Serialize};
 
-use crate::Shelf;
+use crate::LibraryCache;
 
-/// In the order of their acceptance.
+/// The builds, in the order in which they were accepted.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Ledger {
+pub(crate) struct BuildList {
     #[serde(rename = "builds")]
-    pub builds: Vec<Entry>,
+    pub builds: Vec<BuildEntry>,
 }
 
+/// One build of a game: a library with a particular digest.
 #[derive(Serialize, Deserialize)]
-pub struct Entry {
+pub(crate) struct BuildEntry {
     #[serde(rename = "digest")]
     pub digest: String,
     #[serde(rename = "game")]
@@ -29,7 +30,7 @@ pub struct Entry {
     /// The files in the plugins folder of which this is the last good build.
     #[serde(rename = "files")]
     pub files: BTreeSet<String>,
-    /// Whether its file is gone, but the build that would take over plays its sessions otherwise.
+    /// Whether its file is gone, but the build that would take over cannot replay its sessions.
     #[serde(rename = "is_irreplaceable", default)]
     pub is_irreplaceable: bool,
     #[serde(skip)]
@@ -37,30 +38,30 @@ pub struct Entry {
     /// `None` until it is loaded.
     #[serde(skip)]
     pub rules: Option<Arc<dyn Rules>>,
-    /// Whether the last collection found no use for it.
+    /// Whether the last garbage collection found it unused.
     #[serde(skip)]
-    pub was_spare: bool,
+    pub was_unused: bool,
 }
 
-impl Entry {
-    /// Bundled or in the folder, as opposed to kept for old sessions.
-    pub fn is_present(&self) -> bool {
+impl BuildEntry {
+    /// Whether the build is bundled or in the folder, and not only kept for old sessions.
+    pub(crate) fn is_present(&self) -> bool {
         self.is_bundled || !self.files.is_empty()
     }
 
-    pub fn plays_a_version_of(&self, game: &Description) -> bool {
+    pub(crate) fn plays_a_version_of(&self, game: &Description) -> bool {
         self.game == game.id
             && self.rules_versions.iter().any(|it| game.rules_versions.contains(it))
     }
 
-    pub fn versions(&self) -> impl Iterator<Item = RulesId> {
+    pub(crate) fn versions(&self) -> impl Iterator<Item = RulesId> {
         self.rules_versions.iter().map(|&version| RulesId { game: self.game.clone(), version })
     }
 }
 
-impl Ledger {
-    pub fn read(shelf: &Shelf) -> Result<Self> {
-        let path = shelf.index();
+impl BuildList {
+    pub(crate) fn read(cache: &LibraryCache) -> Result<Self> {
+        let path = cache.index_path();
         let unreadable =
             || format!("cannot read {}; removing it forgets the replaced builds", path.display());
         match fs::read(&path) {
@@ -71,17 +72,17 @@ impl Ledger {
         }
     }
 
-    pub fn find(&mut self, digest: &str) -> Option<&mut Entry> {
+    pub(crate) fn find(&mut self, digest: &str) -> Option<&mut BuildEntry> {
         self.builds.iter_mut().find(|entry| entry.digest == digest)
     }
 
-    /// A build that was present keeps its place, and any other becomes the latest.
-    pub fn accept(&mut self, rules: Arc<dyn Rules>) -> &mut Entry {
+    /// Adds a build to the end of the list. One that is already present keeps its position.
+    pub(crate) fn accept(&mut self, rules: Arc<dyn Rules>) -> &mut BuildEntry {
         let game = rules.description();
         self.builds.retain(|entry| entry.digest != game.digest || entry.is_present());
-        let place = self.builds.iter().position(|entry| entry.digest == game.digest);
-        let place = place.unwrap_or_else(|| {
-            self.builds.push(Entry {
+        let index = self.builds.iter().position(|entry| entry.digest == game.digest);
+        let index = index.unwrap_or_else(|| {
+            self.builds.push(BuildEntry {
                 digest: game.digest.clone(),
                 game: game.id.clone(),
                 rules_versions: game.rules_versions.clone(),
@@ -89,17 +90,17 @@ impl Ledger {
                 is_irreplaceable: false,
                 is_bundled: false,
                 rules: None,
-                was_spare: false,
+                was_unused: false,
             });
             self.builds.len() - 1
         });
-        let entry = &mut self.builds[place];
+        let entry = &mut self.builds[index];
         entry.rules = Some(rules);
         entry
     }
 
-    /// Makes a build the one that a file stands for.
-    pub fn assign(&mut self, file: &str, digest: &str) {
+    /// Records that `file` now holds the build with this digest, and no other build.
+    pub(crate) fn assign(&mut self, file: &str, digest: &str) {
         for entry in &mut self.builds {
             match entry.digest == digest {
                 true => entry.files.insert(file.into()),
@@ -108,21 +109,22 @@ impl Ledger {
         }
     }
 
-    /// The places of the builds, by rising claim to a version that they share: replaced or
-    /// removed ones, then bundled ones, then those in the folder, then irreplaceable ones.
-    pub fn ranking(&self) -> Vec<usize> {
-        let mut places: Vec<usize> = (0..self.builds.len()).collect();
-        places.sort_by_key(|&place| {
-            let entry = &self.builds[place];
+    /// The indexes of the builds, from the lowest priority to the highest: replaced or removed
+    /// ones, bundled ones, those in the folder, and irreplaceable ones. When several builds have
+    /// the same rules version, the one with the highest priority plays it.
+    pub(crate) fn by_priority(&self) -> Vec<usize> {
+        let mut indexes: Vec<usize> = (0..self.builds.len()).collect();
+        indexes.sort_by_key(|&index| {
+            let entry = &self.builds[index];
             (entry.is_irreplaceable, !entry.files.is_empty(), entry.is_present())
         });
-        places
+        indexes
     }
 
-    /// By rising rank.
-    pub fn loaded(&self) -> impl Iterator<Item = Build> {
-        self.ranking().into_iter().filter_map(|place| {
-            let entry = &self.builds[place];
+    /// The builds that are loaded, from the lowest priority to the highest.
+    pub(crate) fn loaded(&self) -> impl Iterator<Item = Build> {
+        self.by_priority().into_iter().filter_map(|index| {
+            let entry = &self.builds[index];
             Some(Build { rules: entry.rules.clone()?, is_present: entry.is_present() })
         })
     }

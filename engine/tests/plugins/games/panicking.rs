@@ -2,15 +2,15 @@
 
 use parlor_sdk::{Game, Info, Json, Reader, Result, Seat, Setup, Turn, Viewer, Writer};
 
-parlor_sdk::export_game!(Nervous);
+parlor_sdk::export_game!(Panicking);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Nervous(u32);
+pub struct Panicking(u32);
 
-impl Game for Nervous {
+impl Game for Panicking {
     type Move = u8;
 
-    const INFO: Info = Info::new("nervous", "Nervous");
+    const INFO: Info = Info::new("panicking", "Panicking");
 
     fn start(_: &Setup) -> Result<Self> {
         Ok(Self(0))
