@@ -1,3 +1,5 @@
+"""Fixtures that the deployment tests share."""
+
 import os
 import shutil
 from collections.abc import Iterator
@@ -6,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from support.basics import BINARIES, ROOT
 from support.control_plane import ControlPlane
+from support.helpers import BINARIES, ROOT
 
 
 def pytest_configure() -> None:

@@ -12,7 +12,7 @@ import pytest
 
 from parlor.v1 import session_service_pb2 as pb
 from parlor.v1.session_service_pb2_grpc import SessionServiceStub
-from support.basics import PATIENCE, ROOT, run, wait_for
+from support.helpers import ROOT, TIMEOUT_SECONDS, run, wait_for
 from support.load import RETRYING
 from support.relay import Relay
 
@@ -79,6 +79,6 @@ def test_a_client_plays_through_a_crash(language: str, tmp_path: Path, stack: Ex
     client.stdin.write(b"a2\nb1\nc2\n")
     client.stdin.close()
 
-    assert client.wait(PATIENCE) == 0
+    assert client.wait(TIMEOUT_SECONDS) == 0
     assert printed(r"^refused (\w+): \w") == ["ILLEGAL_MOVE"]
     assert printed(r"^event (\d+):") == [str(n) for n in range(1, stored_version() + 1)]

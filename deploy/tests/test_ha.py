@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from support.basics import commands, run, wait_for
 from support.control_plane import ControlPlane, kubectl
+from support.helpers import manual_commands, run, wait_for
 from support.load import connect_without_retries, under_load
 from support.node import Node
 from support.pod import Pod
@@ -41,7 +41,7 @@ def start_postgres(password: str, cleanup: ExitStack) -> None:
 
 @pytest.fixture(scope="module")
 def node(api: ControlPlane, checkout: Path, cleanup: ExitStack) -> Node:
-    run("bash", "-c", commands("kubernetes.md", "Replicas"), cwd=checkout)
+    run("bash", "-c", manual_commands("kubernetes.md", "Replicas"), cwd=checkout)
     start_postgres(api.secret("parlor-database")["password"], cleanup)
     node = Node(api, checkout)
     cleanup.callback(node.close)

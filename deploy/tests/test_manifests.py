@@ -1,4 +1,4 @@
-"""What a real API server makes of every overlay and component, and of the `secrets` script."""
+"""Applies every overlay and component to a real API server, and tests the `secrets` script."""
 
 import json
 import os
@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from support.basics import ROOT, Json, commands, run
 from support.control_plane import ControlPlane, kubectl
 from support.custom_kinds import declare_custom_kinds
+from support.helpers import ROOT, Json, manual_commands, run
 
 MANIFESTS = ROOT / "deploy/kubernetes"
 COMPONENTS = sorted(folder.name for folder in (MANIFESTS / "components").iterdir())
@@ -49,17 +49,17 @@ def test_the_trial_database_applies_with_no_warning(tmp_path: Path) -> None:
 
 
 @pytest.mark.parametrize(
-    ("field", "complaint"), [("hostPID", "PodSecurity"), ("hostPIG", "unknown field")]
+    ("field", "message"), [("hostPID", "PodSecurity"), ("hostPIG", "unknown field")]
 )
 def test_a_fault_is_noticed(
-    tmp_path: Path, field: str, complaint: str, capfd: pytest.CaptureFixture[str]
+    tmp_path: Path, field: str, message: str, capfd: pytest.CaptureFixture[str]
 ) -> None:
     patch = json.dumps([{"op": "add", "path": f"/spec/template/spec/{field}", "value": True}])
     with pytest.raises(subprocess.CalledProcessError):
         try_applying(
             tmp_path, "ha", [], patches=[{"target": {"kind": "Deployment"}, "patch": patch}]
         )
-    assert complaint in capfd.readouterr().err
+    assert message in capfd.readouterr().err
 
 
 def test_what_refers_to_the_pods_matches_them(tmp_path: Path) -> None:
@@ -89,7 +89,7 @@ def test_keys_come_and_go_and_the_database_password_stays(
     old = run(MANIFESTS / "secrets", "create", "acme")
     (checkout / "acme.key").write_text(old)
     database = api.secret("parlor-database")
-    listed = run("bash", "-c", commands("kubernetes.md", "Keys"), cwd=checkout)
+    listed = run("bash", "-c", manual_commands("kubernetes.md", "Keys"), cwd=checkout)
     _, new_id, new_secret = (checkout / "next.key").read_text().strip().split("_", 2)
     stored = api.secret("parlor-keys")["keys.txt"]
     assert new_id in listed and new_id in stored and new_secret not in stored
@@ -102,7 +102,7 @@ def test_a_managed_database_takes_the_place_of_the_trial_one(
 ) -> None:
     (checkout / "provider-roots.pem").write_text("roots")
     password = 'p@ss: "it\'s" $5%'
-    script = commands("kubernetes.md", "A managed database")
+    script = manual_commands("kubernetes.md", "A managed database")
     run("env", f"PGPASSWORD={password}", "bash", "-c", script, cwd=checkout)
     assert api.secret("parlor-database") == {
         "url": "postgres://parlor@db.example.com/parlor?sslmode=verify-full"

@@ -5,7 +5,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from support.basics import BINARIES, ROOT, commands, run
+from support.helpers import BINARIES, ROOT, manual_commands, run
 
 NOBODY = 65534
 
@@ -18,7 +18,7 @@ def test_an_archive_gives_a_game_to_a_user_who_has_nothing_else(tmp_path: Path) 
         shutil.chown(folder, NOBODY)
         for file in (made, f"{made}.sha256"):
             shutil.copy(file, folder)
-        script = commands("install.md", "From an archive") + (
+        script = manual_commands("install.md", "From an archive") + (
             "parlor games\n"
             "printf '%s\\n' b2 a1 a2 b1 c2 | parlor play noughts --json\n"
             "source ~/.local/share/bash-completion/completions/parlor\n"

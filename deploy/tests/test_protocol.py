@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from parlor.v1 import game_service_pb2, session_service_pb2
-from support.basics import PATIENCE, ROOT, run
+from support.helpers import ROOT, TIMEOUT_SECONDS, run
 
 
 def test_every_single_call_is_retried_and_no_stream_has_a_deadline() -> None:
@@ -47,7 +47,7 @@ def release(repository: Path, name: str) -> None:
 def refusal(repository: Path) -> str:
     """What check-breaking says as it fails."""
     command = repository / "proto/tools/check-breaking"
-    ended = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
+    ended = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT_SECONDS)
     assert ended.returncode != 0, ended.stdout
     return ended.stdout + ended.stderr
 
@@ -79,7 +79,7 @@ def test_a_later_release_does_not_excuse_breaking_an_earlier_one(released: Path)
 
 
 @pytest.mark.parametrize(
-    ("listed", "complaint"),
+    ("listed", "message"),
     [
         ("", "lists no release"),
         ("# A comment.\n\n", "lists no release"),
@@ -87,9 +87,9 @@ def test_a_later_release_does_not_excuse_breaking_an_earlier_one(released: Path)
         (f"first {'1' * 40}", "cannot find commit"),
     ],
 )
-def test_a_list_with_nothing_to_compare_fails(released: Path, listed: str, complaint: str) -> None:
+def test_a_list_with_nothing_to_compare_fails(released: Path, listed: str, message: str) -> None:
     (released / "RELEASES").write_text(listed)
-    assert complaint in refusal(released)
+    assert message in refusal(released)
 
 
 def test_a_changed_comment_outdates_the_reference(released: Path) -> None:

@@ -7,9 +7,9 @@ from pathlib import Path
 import grpc
 import pytest
 
-from support.basics import ROOT, commands, run
 from support.control_plane import ControlPlane, kubectl, make_certificate
 from support.custom_kinds import declare_custom_kinds
+from support.helpers import ROOT, manual_commands, run
 from support.load import OWN_CONNECTION, RETRYING, Player, connect_without_retries, under_load
 from support.node import SERVICE, Node
 
@@ -18,7 +18,7 @@ PLUGINS_IMAGE = "registry.example.com/parlor-plugins:1"
 
 @pytest.fixture(scope="module")
 def node(api: ControlPlane, checkout: Path, cleanup: ExitStack) -> Node:
-    run("bash", "-c", commands("kubernetes.md", "One engine"), cwd=checkout)
+    run("bash", "-c", manual_commands("kubernetes.md", "One engine"), cwd=checkout)
     node = Node(api, checkout)
     cleanup.callback(node.close)
     return node
@@ -51,11 +51,11 @@ def test_the_components_work_together(node: Node, key: str, checkout: Path) -> N
     run("cc", "-shared", "-fPIC", f"-I{ROOT}/games/abi/include", "-o", plugins / "four.so", source)
     make_certificate(checkout / "tls.crt", checkout / "tls.key", "IP:127.0.0.1")
     declare_custom_kinds()
-    run("bash", "-c", commands("kubernetes.md", "Your own overlay"), cwd=checkout)
+    run("bash", "-c", manual_commands("kubernetes.md", "Your own overlay"), cwd=checkout)
     [pod] = node.wait_until_serving(1, replacing=old)
 
-    trust = grpc.ssl_channel_credentials((checkout / "tls.crt").read_bytes())
-    with grpc.secure_channel(SERVICE, trust) as channel:
+    credentials = grpc.ssl_channel_credentials((checkout / "tls.crt").read_bytes())
+    with grpc.secure_channel(SERVICE, credentials) as channel:
         player = Player(channel, key)
         player.play("connect-four", list("1212121"))
         assert player.stored_moves(player.games[0]) == list("1212121")

@@ -15,7 +15,7 @@ spec:
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false
-      # Covers the preStop sleep and then drain_timeout.
+      # This is long enough for the preStop sleep and then drain_timeout.
       terminationGracePeriodSeconds: 30
       securityContext:
         runAsNonRoot: true

@@ -6,7 +6,7 @@ resources:
   - engine.yaml
   - service.yaml
 configMapGenerator:
-  # Its name ends in a hash, so a changed setting rolls the pods.
+  # The ConfigMap's name ends in a hash of its content, so changing a setting restarts the pods.
   - name: parlor-settings
     literals:
       - PARLOR_LISTEN=0.0.0.0:50051
@@ -16,7 +16,7 @@ configMapGenerator:
       - PARLOR_DRAIN_TIMEOUT=10s
       # A Service balances connections, so a new pod gets load only as clients connect again.
       - PARLOR_MAX_CONNECTION_AGE=5m
-      # The defaults suit a whole machine. These fit the pod's resources.
+      # The default limits suit a whole machine. These are lowered to fit the pod's resources.
       - PARLOR_THREADS=1
       - PARLOR_BOT_THREADS=1
       - PARLOR_IDLE_SESSIONS=20000

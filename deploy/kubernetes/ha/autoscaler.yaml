@@ -5,7 +5,8 @@ metadata:
 spec:
   scaleTargetRef: { apiVersion: apps/v1, kind: Deployment, name: parlor }
   minReplicas: 2
-  # Each opens up to 12 connections, and PostgreSQL allows 100 by default. A rollout adds three.
+  # Each pod opens up to 12 connections, and PostgreSQL allows 100 by default. A rollout adds three
+  # pods.
   maxReplicas: 5
   metrics:
     - type: Resource
@@ -13,7 +14,8 @@ spec:
         name: cpu
         target: { type: Utilization, averageUtilization: 70 }
   behavior:
-    # A new pod takes up to max_connection_age to get its share, so wait before adding more.
+    # A new pod takes up to max_connection_age to get its share of connections, so wait before
+    # adding more.
     scaleUp:
       policies:
         - { type: Pods, value: 2, periodSeconds: 300 }

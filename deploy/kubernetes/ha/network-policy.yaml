@@ -21,7 +21,7 @@ spec:
         - namespaceSelector:
             matchLabels:
               parlor-monitoring: "true"
-  # DNS and PostgreSQL, at any address, since a managed database's may change.
+  # Allows DNS and PostgreSQL at any address, since a managed database's address may change.
   egress:
     - ports:
         - { port: 53, protocol: UDP }

@@ -3,7 +3,7 @@ kind: Deployment
 metadata:
   name: parlor
 spec:
-  # There is no `replicas`, which each apply would take back from the autoscaler.
+  # `replicas` is left out, because each apply would reset the number that the autoscaler chose.
   strategy:
     rollingUpdate: { maxSurge: 1, maxUnavailable: 0 }
   template:

@@ -3,7 +3,7 @@ kind: StatefulSet
 metadata:
   name: parlor
 spec:
-  # A second replica would have sessions of its own. Use `ha` for more.
+  # Keep this at 1: a second replica would have a separate store. Use the `ha` overlay for more.
   replicas: 1
   serviceName: parlor
   template:

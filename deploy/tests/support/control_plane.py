@@ -10,14 +10,14 @@ from base64 import b64decode
 from contextlib import ExitStack
 from pathlib import Path
 
-from support.basics import Json, run, wait_for
+from support.helpers import Json, run, wait_for
 
 SERVER = "https://127.0.0.1:6443"
 CONTROLLERS = "deployment,disruption,horizontalpodautoscaling,replicaset,serviceaccount,statefulset"
 
 
 def make_certificate(certificate: Path, key: Path, name: str) -> None:
-    """Signs one for a name such as `DNS:parlor`."""
+    """Makes a self-signed certificate for a name such as `DNS:parlor`."""
     command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test"
     more = ["-addext", f"subjectAltName={name}", "-out", str(certificate), "-keyout", str(key)]
     subprocess.run([*command.split(), *more], check=True, capture_output=True)
@@ -29,12 +29,12 @@ def kubectl(*arguments: str | Path, stdin: str = "") -> str:
 
 class ControlPlane:
     def __init__(self, folder: Path, cleanup: ExitStack) -> None:
-        """Starts it, and points kubectl at it."""
+        """Starts the control plane, and points kubectl at it."""
         self.folder, self.cleanup = folder, cleanup
         self.token = secrets.token_hex()
         (folder / "tokens.csv").write_text(f"{self.token},admin,1,system:masters\n")
         make_certificate(folder / "server.crt", folder / "server.key", "IP:127.0.0.1")
-        self.trust = ssl.create_default_context(cafile=folder / "server.crt")
+        self.tls_context = ssl.create_default_context(cafile=folder / "server.crt")
         cluster = {"server": SERVER, "certificate-authority": "server.crt"}
         config = {
             "clusters": [{"name": "test", "cluster": cluster}],
@@ -77,7 +77,7 @@ class ControlPlane:
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": media}
         data = json.dumps(body).encode() if body else None
         request = urllib.request.Request(SERVER + path, data, headers, method=method)
-        with urllib.request.urlopen(request, context=self.trust) as reply:
+        with urllib.request.urlopen(request, context=self.tls_context) as reply:
             return bytes(reply.read())
 
     def call(self, method: str, path: str, body: Json | None = None) -> Json:

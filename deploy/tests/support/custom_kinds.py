@@ -1,6 +1,6 @@
 """Stand-ins for the Gateway API's and the Prometheus Operator's definitions.
 
-Those come with a cluster. These accept any fields, so they check only a resource's metadata.
+A real cluster has the full definitions. These accept any fields, so only metadata is checked.
 """
 
 import json

@@ -1,4 +1,4 @@
-"""Players who keep moving, each over a connection of its own, and check what was kept."""
+"""Generates load: players who keep moving, each on its own connection, and check stored moves."""
 
 import time
 import uuid
@@ -11,7 +11,7 @@ import grpc
 
 from parlor.v1 import session_service_pb2 as pb
 from parlor.v1.session_service_pb2_grpc import SessionServiceStub
-from support.basics import PATIENCE, ROOT, wait_for
+from support.helpers import ROOT, TIMEOUT_SECONDS, wait_for
 from support.node import SERVICE
 
 DRAWN_GAME = ["b2", "a1", "a2", "c2", "b1", "b3", "a3", "c1", "c3"]
@@ -28,7 +28,7 @@ class Player:
 
     def create(self, game: str) -> pb.CreateSessionResponse:
         request = pb.CreateSessionRequest(game_id=game, request_id=str(uuid.uuid4()))
-        return self.stub.CreateSession(request, metadata=self.metadata, timeout=PATIENCE)
+        return self.stub.CreateSession(request, metadata=self.metadata, timeout=TIMEOUT_SECONDS)
 
     def play(self, game: str, moves: list[str]) -> None:
         created = self.create(game)
@@ -39,8 +39,8 @@ class Player:
                 move=move,
                 request_id=f"move-{turn}",
             )
-            self.stub.SubmitMove(request, timeout=PATIENCE)
-            # Leaves the processor to the pods that are starting.
+            self.stub.SubmitMove(request, timeout=TIMEOUT_SECONDS)
+            # Leaves some CPU time for the pods that are starting.
             time.sleep(0.02)
         self.games.append(created)
 
@@ -52,7 +52,7 @@ class Player:
         request = pb.WatchSessionRequest(
             session_id=created.session.id, seat_token=created.owner_token, after_version=0
         )
-        events = (step.event for step in self.stub.WatchSession(request, timeout=PATIENCE))
+        events = (step.event for step in self.stub.WatchSession(request, timeout=TIMEOUT_SECONDS))
         return [event.moved.move for event in events if event.HasField("moved")]
 
 

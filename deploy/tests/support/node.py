@@ -5,8 +5,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from threading import Event, Timer
 
-from support.basics import Json, wait_for
 from support.control_plane import ControlPlane
+from support.helpers import Json, wait_for
 from support.pod import Pod
 from support.relay import Address, Relay
 
@@ -21,11 +21,11 @@ class Node:
         self.service: Json = api.get("services/parlor")["spec"]
         self.pods: list[Pod] = []
         self.endpoints: list[Pod] = []
-        self.lives: dict[str, Future[None]] = {}
+        self.tasks: dict[str, Future[None]] = {}
         self.closing = Event()
         self.threads = ThreadPoolExecutor(max_workers=32)
-        self.relay = Relay(("127.0.0.1", self.service["ports"][0]["port"]), self.choose)
-        self.lives["node"] = self.threads.submit(self.adopt_pods)
+        self.relay = Relay(("127.0.0.1", self.service["ports"][0]["port"]), self.choose_endpoint)
+        self.tasks["node"] = self.threads.submit(self.watch_for_pods)
 
     def close(self) -> None:
         self.closing.set()
@@ -37,9 +37,9 @@ class Node:
 
     def check(self) -> None:
         """Raises whatever has gone wrong in a pod."""
-        for life in list(self.lives.values()):
-            if life.done():
-                life.result()
+        for task in list(self.tasks.values()):
+            if task.done():
+                task.result()
 
     def wait_until_serving(self, replicas: int, replacing: list[Pod] | None = None) -> list[Pod]:
         def settled() -> bool:
@@ -50,18 +50,18 @@ class Node:
         wait_for(f"{replicas} ready pods", settled)
         return list(self.endpoints)
 
-    def choose(self) -> Address | None:
+    def choose_endpoint(self) -> Address | None:
         pod = random.choice(list(self.endpoints) or [None])
         return (pod.ip, pod.port(self.service["ports"][0]["targetPort"])) if pod else None
 
-    def adopt_pods(self) -> None:
+    def watch_for_pods(self) -> None:
         selector = ",".join(f"{key}={value}" for key, value in self.service["selector"].items())
         while not self.closing.wait(0.2):
             for manifest in self.api.get(f"pods?labelSelector={selector}")["items"]:
-                if (uid := manifest["metadata"]["uid"]) not in self.lives:
-                    self.lives[uid] = self.threads.submit(self.live, manifest)
+                if (uid := manifest["metadata"]["uid"]) not in self.tasks:
+                    self.tasks[uid] = self.threads.submit(self.run_pod, manifest)
 
-    def live(self, manifest: Json) -> None:
+    def run_pod(self, manifest: Json) -> None:
         name = manifest["metadata"]["name"]
         path = f"pods/{name}"
         binding = {"metadata": {"name": name}, "target": {"name": "node"}}

@@ -1,6 +1,6 @@
 """Runs a pod as its spec says: command, environment, volumes, user, read-only root and probes.
 
-The image is stood in for by this machine's /usr and the engine under test.
+The host's /usr and the engine under test take the place of the image.
 """
 
 import json
@@ -11,8 +11,8 @@ import time
 from itertools import count
 from pathlib import Path
 
-from support.basics import BINARIES, Json, fetch, run
 from support.control_plane import ControlPlane
+from support.helpers import BINARIES, Json, fetch, run
 
 SUBNETS = count(1)
 
@@ -27,8 +27,10 @@ class Pod:
         self.folder = node / self.network
         self.folder.mkdir()
         self.log = self.folder / "log"
-        self.volumes = {volume["name"]: self.prepare(volume) for volume in self.spec["volumes"]}
-        self.connect(gateway=f"10.244.{subnet}.1")
+        self.volumes = {
+            volume["name"]: self.create_volume(volume) for volume in self.spec["volumes"]
+        }
+        self.create_network(gateway=f"10.244.{subnet}.1")
         for container in self.spec.get("initContainers", []):
             process, _ = self.launch(container)
             assert process.wait() == 0, self.log.read_text()
@@ -61,7 +63,7 @@ class Pod:
             os.kill(self.pid, signal.SIGKILL)
             self.process.wait()
 
-    def prepare(self, volume: Json) -> Path:
+    def create_volume(self, volume: Json) -> Path:
         claim = volume.get("persistentVolumeClaim")
         folder: Path = self.node / claim["claimName"] if claim else self.folder / volume["name"]
         folder.mkdir(exist_ok=True)
@@ -74,7 +76,7 @@ class Pod:
                 (folder / name).chmod(secret["defaultMode"])
         return folder
 
-    def connect(self, gateway: str) -> None:
+    def create_network(self, gateway: str) -> None:
         name = self.network
         outside = f"""netns add {name}
             link add {name} type veth peer name eth0 netns {name}
@@ -92,7 +94,7 @@ class Pod:
 
     def environment(self, container: Json) -> dict[str, str]:
         variables = {"PATH": "/usr/local/bin:/usr/bin"}
-        # Whatever enableServiceLinks says, since a user's own manifests may leave it on.
+        # These are set even if enableServiceLinks is off, since a user's manifests may leave it on.
         for service in self.api.get("services")["items"]:
             variables |= service_links(service)
         for source in container.get("envFrom", []):
@@ -105,7 +107,7 @@ class Pod:
         return variables
 
     def launch(self, container: Json) -> tuple[subprocess.Popen[bytes], int]:
-        """Also returns the id of the container's first process."""
+        """Starts a container. Returns its sandbox, and the id of its first process."""
         mounts = f"""--ro-bind /usr /usr --symlink usr/lib /lib --symlink usr/lib64 /lib64
             --proc /proc --dev /dev --ro-bind {self.folder}/hosts /etc/hosts --tmpfs /usr/local/bin
             --ro-bind {BINARIES}/parlor-engine /usr/local/bin/parlor-engine""".split()

@@ -1,4 +1,4 @@
-"""A TCP relay, which stands for a Service or for a network that loses replies."""
+"""A TCP relay, which simulates a Service, or a network that loses replies."""
 
 import socket
 from collections.abc import Callable
@@ -23,9 +23,9 @@ class Relay:
         with suppress(OSError):
             while True:
                 client, _ = self.listener.accept()
-                Thread(target=self.join, args=(client, choose()), daemon=True).start()
+                Thread(target=self.forward, args=(client, choose()), daemon=True).start()
 
-    def join(self, client: socket.socket, address: Address | None) -> None:
+    def forward(self, client: socket.socket, address: Address | None) -> None:
         with client, suppress(OSError):
             if address:
                 with socket.create_connection(address) as server:

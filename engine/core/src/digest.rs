@@ -1,12 +1,14 @@
-//! SHA-256 over several fields, with no two lists of fields running together alike.
+//! Hashing helpers: SHA-256 over a list of fields, and HMAC.
 
 use sha2::{Digest, Sha256};
 
+/// Hashes a list of fields. Each is prefixed with its length, so that `["ab", "c"]` and `["a",
+/// "bc"]` have different hashes.
 #[derive(Clone)]
 pub struct FieldHasher(Sha256);
 
 impl FieldHasher {
-    /// The purpose keeps hashes made for different uses apart.
+    /// `purpose` is hashed first, so that hashes made for different uses never collide.
     pub fn new(purpose: &str) -> Self {
         Self(Sha256::new()).with(purpose)
     }
@@ -23,6 +25,7 @@ impl FieldHasher {
         self
     }
 
+    /// Adds a number, or an empty field for `None`.
     pub fn with_optional(self, number: Option<u64>) -> Self {
         match number {
             Some(number) => self.with(number.to_be_bytes()),
@@ -45,6 +48,7 @@ impl FieldHasher {
     }
 }
 
+/// HMAC-SHA-256 of the parts of `message`, joined together.
 pub fn hmac(key: &[u8], message: &[&[u8]]) -> [u8; 32] {
     use hmac::{Hmac, KeyInit, Mac};
     let mut mac = Hmac::<Sha256>::new_from_slice(key).expect("HMAC takes a key of any length");
@@ -52,6 +56,7 @@ pub fn hmac(key: &[u8], message: &[&[u8]]) -> [u8; 32] {
     mac.finalize().into_bytes().into()
 }
 
+/// The first `N` bytes of a hash.
 pub fn prefix<const N: usize>(hash: [u8; 32]) -> [u8; N] {
     const { assert!(N <= 32) };
     std::array::from_fn(|index| hash[index])

@@ -1,16 +1,19 @@
-//! Why a call is refused. `docs/backend/errors.md` lists every reason, and `api` gives each its code.
+//! The reasons for refusing a call.
+//!
+//! `docs/backend/errors.md` lists every reason. The engine's `api` module maps each to a gRPC code.
 
 use std::fmt;
 
 pub type Result<T, E = Refusal> = std::result::Result<T, E>;
 
+/// The error that a caller gets: a reason for programs, and a message for people.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct Refusal {
     pub reason: Reason,
     pub message: String,
-    /// For the log alone, since it may name hosts, users and files.
+    /// The underlying error. It is logged but never sent, since it may name hosts, users and files.
     pub cause: Option<Box<str>>,
-    /// The setting whose limit the call went past.
+    /// The limit that the call exceeded, if any.
     pub limit: Option<Limit>,
 }
 
@@ -21,6 +24,7 @@ impl fmt::Display for Refusal {
     }
 }
 
+/// Clients see these names, in upper case with underscores.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum Reason {
@@ -94,13 +98,14 @@ pub enum Limit {
 }
 
 impl Reason {
+    /// Makes a refusal with this reason and message.
     pub fn because(self, message: impl Into<String>) -> Refusal {
         Refusal { reason: self, message: message.into(), cause: None, limit: None }
     }
 }
 
 impl Refusal {
-    /// Names the setting that the call went past: as data, and at the end of the message.
+    /// Records which limit the call exceeded, and adds its setting's name to the message.
     pub fn with_limit(self, limit: Limit) -> Self {
         Self { message: format!("{} ({limit})", self.message), limit: Some(limit), ..self }
     }
@@ -118,7 +123,8 @@ impl fmt::Display for Quoted<'_> {
     }
 }
 
-/// Ends a message about an unknown name with the likeliest known one, or else with all.
+/// Returns the end of a message about an unknown name. It suggests the closest known name, or lists
+/// them all if none is close.
 pub fn suggest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
     let unknown: String = unknown.chars().take(60).collect();

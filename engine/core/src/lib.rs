@@ -1,5 +1,12 @@
-//! The engine's pure parts: the interface to a game, the referee and the bots' search, with the
-//! small types that every other crate shares. Nothing here depends on tokio, tonic or SQL.
+//! The engine's pure parts, and the small types that every other crate shares. Nothing here depends
+//! on tokio, tonic or SQL.
+//!
+//! - [`rules`]: the interface to a game, and the values that cross it.
+//! - [`registry`]: which build of a game plays each version of its rules.
+//! - [`referee`]: turns commands into events, and events into the state of a session.
+//! - [`bot`]: the search with which bots choose their moves.
+//! - [`error`]: the reasons for refusing a call.
+//! - [`digest`], [`limits`], [`metrics`], [`text_file`] and [`time`]: shared helpers.
 
 pub mod bot;
 pub mod digest;

@@ -1,4 +1,6 @@
-//! Which build plays each version of each game, and which version new sessions get.
+//! Maps each version of each game to the build that plays it.
+//!
+//! A build is one compiled library of a game. It may play several versions of the rules.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -25,8 +27,10 @@ pub trait StoredSessions: Sync {
     async fn rules_in_use(&self) -> Result<Vec<RulesId>>;
 }
 
+/// The builds that are loaded now.
 #[derive(Default)]
 pub struct Registry {
+    /// The version that new sessions get, for each game whose version the operator has fixed.
     pins: BTreeMap<String, u32>,
     games: RwLock<BTreeMap<String, Game>>,
 }
@@ -34,13 +38,15 @@ pub struct Registry {
 #[derive(Default)]
 struct Game {
     versions: BTreeMap<u32, Arc<dyn Rules>>,
-    /// `None` if the game is only here for the sessions that began with it.
-    offer: Option<Result<Arc<dyn Rules>>>,
+    /// The build that new sessions get. `None` if the game has been removed, and is loaded only for
+    /// its existing sessions.
+    for_new_sessions: Option<Result<Arc<dyn Rules>>>,
 }
 
+/// A build to publish in the registry.
 pub struct Build {
     pub rules: Arc<dyn Rules>,
-    /// Whether it is bundled or in the folder, and so may begin sessions.
+    /// Whether the build is bundled or in the plugins folder. Only then may new sessions use it.
     pub is_present: bool,
 }
 
@@ -50,7 +56,7 @@ impl Registry {
         Self { pins, games: RwLock::default() }
     }
 
-    /// Replaces all builds. Of those that share a version, the last plays it.
+    /// Replaces all builds. If several builds support a version, the last one plays it.
     pub fn publish(&self, builds: impl Iterator<Item = Build>) {
         let (mut games, mut highest) = (BTreeMap::<String, Game>::new(), BTreeMap::new());
         for Build { rules, is_present } in builds {
@@ -63,10 +69,11 @@ impl Registry {
             }
         }
         for (id, game) in &mut games {
-            game.offer = highest.get(id).map(|highest| {
+            game.for_new_sessions = highest.get(id).map(|highest| {
                 let version = *self.pins.get(id).unwrap_or(highest);
-                let rules = game.versions.get(&version).ok_or_else(|| missing(id, version))?;
-                Ok(UpTo::version(rules, version))
+                let rules =
+                    game.versions.get(&version).ok_or_else(|| missing_version(id, version))?;
+                Ok(PinnedRules::wrap(rules, version))
             });
         }
         *self.games.write() = games;
@@ -74,7 +81,7 @@ impl Registry {
 
     /// The build that new sessions of each game get, by id.
     pub fn offered(&self) -> Vec<Arc<dyn Rules>> {
-        self.games.read().values().filter_map(|game| game.offer.clone()?.ok()).collect()
+        self.games.read().values().filter_map(|game| game.for_new_sessions.clone()?.ok()).collect()
     }
 
     /// The build that new sessions of a game get. They get the newest version that it describes.
@@ -85,12 +92,14 @@ impl Registry {
         }
         let games = self.games.read();
         let why = match games.get(&id) {
-            Some(Game { offer: Some(offer), .. }) => return offer.clone(),
+            Some(Game { for_new_sessions: Some(for_new_sessions), .. }) => {
+                return for_new_sessions.clone();
+            }
             Some(_) => format!("{id} has been removed, and only its sessions in play go on"),
             None => {
-                let offered = games.iter().filter(|(_, game)| game.offer.is_some());
-                let advice = suggest(&id, offered.map(|(id, _)| id.as_str()));
-                format!("there is no game {}; {advice}", Quoted(typed))
+                let offered = games.iter().filter(|(_, game)| game.for_new_sessions.is_some());
+                let suggestion = suggest(&id, offered.map(|(id, _)| id.as_str()));
+                format!("there is no game {}; {suggestion}", Quoted(typed))
             }
         };
         Err(Reason::GameNotFound.because(why))
@@ -99,10 +108,10 @@ impl Registry {
     /// The build that plays a session's rules.
     pub fn version(&self, id: &str, version: u32) -> Result<Arc<dyn Rules>> {
         let found = self.games.read().get(id).and_then(|game| game.versions.get(&version).cloned());
-        found.ok_or_else(|| missing(id, version))
+        found.ok_or_else(|| missing_version(id, version))
     }
 
-    /// Whether no other build has taken this version over.
+    /// Returns false if another build has replaced `rules` as the one that plays this version.
     pub fn is_current(&self, rules: &Arc<dyn Rules>, version: u32) -> bool {
         let build = rules.description();
         let games = self.games.read();
@@ -110,7 +119,7 @@ impl Registry {
         current.is_none_or(|current| current.description().digest == build.digest)
     }
 
-    /// All that this engine can play.
+    /// Every version of every game that this engine can play.
     pub fn versions(&self) -> Vec<RulesId> {
         let games = self.games.read();
         let versions = games.iter().flat_map(|(id, game)| {
@@ -119,24 +128,25 @@ impl Registry {
         versions.collect()
     }
 
+    /// The versions that the operator has pinned.
     pub fn pins(&self) -> impl Iterator<Item = RulesId> {
         self.pins.clone().into_iter().map(|(game, version)| RulesId { game, version })
     }
 }
 
-fn missing(id: &str, version: u32) -> Refusal {
+fn missing_version(id: &str, version: u32) -> Refusal {
     Reason::RulesUnavailable
         .because(format!("this engine lacks version {version} of the rules of {id}"))
 }
 
-/// A build that keeps quiet about its versions above a pin.
-struct UpTo {
+/// Wraps a build so that its description omits the versions above the pinned one.
+struct PinnedRules {
     rules: Arc<dyn Rules>,
     description: Description,
 }
 
-impl UpTo {
-    fn version(rules: &Arc<dyn Rules>, newest: u32) -> Arc<dyn Rules> {
+impl PinnedRules {
+    fn wrap(rules: &Arc<dyn Rules>, newest: u32) -> Arc<dyn Rules> {
         if rules.description().newest_version() == newest {
             return rules.clone();
         }
@@ -147,7 +157,7 @@ impl UpTo {
 }
 
 #[async_trait]
-impl Rules for UpTo {
+impl Rules for PinnedRules {
     fn description(&self) -> &Description {
         &self.description
     }
@@ -157,7 +167,7 @@ impl Rules for UpTo {
     }
 }
 
-/// A game's id from the way someone typed it.
+/// Normalises a game's name, as a user typed it, to the form of an id.
 pub fn game_id(typed: &str) -> String {
     typed.trim().to_lowercase().replace(['_', ' '], "-")
 }

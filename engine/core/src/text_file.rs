@@ -8,6 +8,7 @@ use anyhow::{Result, bail};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{UTF_16BE, UTF_16LE};
 
+/// Reads and decodes a whole file, and refuses one that is larger than `max_bytes`.
 pub fn read(path: &Path, max_bytes: u64) -> Result<String> {
     let mut bytes = Vec::new();
     File::open(path)?.take(max_bytes + 1).read_to_end(&mut bytes)?;
@@ -24,7 +25,7 @@ pub fn decode(bytes: &[u8]) -> String {
 
 fn decode_with_end(bytes: &[u8], is_whole: bool) -> String {
     let encoding = match bytes {
-        // The detector knows no UTF-16, and release 1 read it even without a byte-order mark.
+        // The detector does not recognise UTF-16, which may come without a byte-order mark.
         [0, 1..=255, ..] => UTF_16BE,
         [1..=255, 0, ..] => UTF_16LE,
         _ => {

@@ -1,3 +1,5 @@
+//! Timestamps, and a clock that tests can control.
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -9,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub struct Timestamp(pub i64);
 
 impl Timestamp {
-    /// This machine's time. Sessions go by `Store::now` instead.
+    /// The system's time. Sessions use `Store::now` instead, so that replicas agree.
     pub fn now() -> Self {
         Self(0).after(SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default())
     }
@@ -22,7 +24,7 @@ impl Timestamp {
         Self(self.0.saturating_sub(milliseconds(wait)))
     }
 
-    /// Zero if `earlier` is later.
+    /// The time since `earlier`, or zero if `earlier` is in fact later.
     pub fn since(self, earlier: Self) -> Duration {
         Duration::from_millis(self.0.saturating_sub(earlier.0).try_into().unwrap_or(0))
     }
@@ -44,27 +46,27 @@ impl Clock {
         Self { latest: Arc::default(), manual: false }
     }
 
-    /// Stands still until it is advanced.
+    /// A clock for tests, which stands still until it is advanced.
     pub fn manual(start: Timestamp) -> Self {
         Self { latest: Arc::new(start.0.into()), manual: true }
     }
 
     pub fn now(&self) -> Timestamp {
-        self.now_by(Timestamp::now)
+        self.now_from(Timestamp::now)
     }
 
     pub fn advance(&self, wait: Duration) {
         self.latest.fetch_max(self.now().after(wait).0, Ordering::SeqCst);
     }
 
-    /// The time of a manual clock.
-    pub fn set_time(&self) -> Option<Timestamp> {
+    /// The time of a manual clock, or `None` for a system clock.
+    pub fn manual_time(&self) -> Option<Timestamp> {
         self.manual.then(|| Timestamp(self.latest.load(Ordering::SeqCst)))
     }
 
-    /// Reads `source` in place of the system's time.
-    pub fn now_by(&self, source: impl FnOnce() -> Timestamp) -> Timestamp {
-        self.set_time().unwrap_or_else(|| {
+    /// Like `now`, but reads `source` in place of the system's time.
+    pub fn now_from(&self, source: impl FnOnce() -> Timestamp) -> Timestamp {
+        self.manual_time().unwrap_or_else(|| {
             let now = source();
             now.max(Timestamp(self.latest.fetch_max(now.0, Ordering::SeqCst)))
         })

@@ -6,7 +6,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use parlor_core::error::{Reason, Result};
 use parlor_core::referee::Session;
-use parlor_store::{Deletion, Store, Stored, Written};
+use parlor_store::{Deletion, ReadOutcome, Store, WriteOutcome};
 
 use crate::live::LiveSessions;
 use crate::session_id::not_found;
@@ -86,14 +86,16 @@ impl Deleter {
             purge_at: self.store.now().after(TOMBSTONE_LIFETIME),
         };
         match self.store.delete(deletion).await? {
-            Written::Stored => Ok(tombstone),
+            WriteOutcome::Stored => Ok(tombstone),
             // An ended session gets no more events, so someone else must have deleted it.
-            Written::Conflict => Err(not_found(id)),
+            WriteOutcome::Conflict => Err(not_found(id)),
         }
     }
 
     async fn deleted_before(&self, id: &str, who: &Credentials) -> Result<Option<Tombstone>> {
-        let Stored::Deleted { tombstone } = self.store.read(id).await? else { return Ok(None) };
+        let ReadOutcome::Deleted { tombstone } = self.store.read(id).await? else {
+            return Ok(None);
+        };
         let tombstone: Tombstone = stored::decode(&tombstone)?;
         Ok(who.is_owner(&tombstone.tenant, &tombstone.owner).then_some(tombstone))
     }

@@ -9,7 +9,7 @@ use parlor_core::error::{Reason, Result};
 use parlor_core::referee::Status;
 use parlor_core::rules::Seats;
 use parlor_core::time::Timestamp;
-use parlor_store::{Head, Listed, Query, SessionKey, Store, TagFilter};
+use parlor_store::{Head, Query, SessionKey, SessionRow, Store, TagFilter};
 
 use crate::Caller;
 use crate::stored::{self, Summary, label_tag, player_tag};
@@ -31,7 +31,7 @@ pub struct ListedSession {
 }
 
 impl ListedSession {
-    pub(crate) fn decode(row: &Listed) -> Result<Self> {
+    pub(crate) fn decode(row: &SessionRow) -> Result<Self> {
         let Head { version, to_move, time } = row.head;
         Ok(Self { summary: stored::decode(&row.summary)?, version, to_move, updated: time })
     }

@@ -7,7 +7,7 @@ use parlor_core::error::Result;
 use parlor_core::referee::{Event, History};
 use parlor_core::registry::{Registry, RulesId, StoredSessions};
 use parlor_core::rules::Rules;
-use parlor_store::{Store, Stored};
+use parlor_store::{ReadOutcome, Store};
 
 use crate::stored::decode_log;
 
@@ -34,7 +34,9 @@ impl StoredSessions for ReplayCheck {
             let current = current.filter(|current| current.description().digest != game.digest);
             for id in self.store.recent_sessions(&game.id, version, SAMPLE).await? {
                 // A deleted or damaged session is no evidence against the build.
-                let Stored::Log { commits, .. } = self.store.read(&id).await? else { continue };
+                let ReadOutcome::Log { commits, .. } = self.store.read(&id).await? else {
+                    continue;
+                };
                 let Ok((history, _)) = decode_log(&commits) else { continue };
                 if history.without_rules().is_err() {
                     continue;

@@ -2,50 +2,53 @@
 
 use parlor_core::digest::FieldHasher;
 
-use super::Listed;
+use super::SessionRow;
 
-/// A page may be short, or even empty, and still not be the last.
+/// One page of the feed. It may be short, or even empty, and still not be the last.
 #[derive(Clone, Debug)]
-pub struct Changes {
+pub struct FeedPage {
     pub sessions: Vec<Changed>,
     pub cursor: Cursor,
     pub more: bool,
 }
 
+/// A session in the feed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Changed {
-    Listed(Listed),
+    Listed(SessionRow),
     Deleted { id: String, tombstone: Vec<u8> },
 }
 
-/// A place in the feed, valid on any replica. An empty one is the beginning.
+/// A position in the feed, valid on any replica. An empty cursor means the beginning.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Cursor(pub Vec<u8>);
 
 /// A random number that tells one store's cursors from another's.
 #[derive(Clone, Copy)]
-pub(super) struct Identity(pub i64);
+pub(super) struct StoreIdentity(pub i64);
 
-impl Identity {
-    /// The numbers and a checksum. A cursor grants nothing, so it is not signed.
-    pub fn cursor(self, place: &[i64]) -> Cursor {
-        let mut bytes: Vec<u8> = place.iter().flat_map(|number| number.to_be_bytes()).collect();
+impl StoreIdentity {
+    /// Encodes a position as its numbers and a checksum. A cursor grants no access, so it is not
+    /// signed.
+    pub(crate) fn cursor(self, position: &[i64]) -> Cursor {
+        let mut bytes: Vec<u8> = position.iter().flat_map(|number| number.to_be_bytes()).collect();
         let fields = FieldHasher::new("cursor/1").with_fixed(self.0.to_be_bytes()).with(&bytes);
         bytes.extend(fields.finish::<8>());
         Cursor(bytes)
     }
 
-    /// The numbers in one of this store's cursors; none for the beginning.
-    pub fn place(self, cursor: &Cursor) -> Option<Vec<i64>> {
-        let mut place: Vec<i64> =
+    /// Decodes a cursor. The position is empty at the beginning of the feed. `None` if the cursor
+    /// is damaged or from another store.
+    pub(crate) fn position(self, cursor: &Cursor) -> Option<Vec<i64>> {
+        let mut position: Vec<i64> =
             cursor.0.as_chunks().0.iter().map(|&bytes| i64::from_be_bytes(bytes)).collect();
-        place.pop();
-        (cursor.0.is_empty() || self.cursor(&place) == *cursor).then_some(place)
+        position.pop();
+        (cursor.0.is_empty() || self.cursor(&position) == *cursor).then_some(position)
     }
 
-    /// The place in a store that numbers its commits in order, and has reached `last`.
-    pub fn number(self, cursor: &Cursor, last: i64) -> Option<i64> {
-        match self.place(cursor)?[..] {
+    /// Decodes a cursor of a store whose positions are single commit numbers, up to `last`.
+    pub(crate) fn commit_number(self, cursor: &Cursor, last: i64) -> Option<i64> {
+        match self.position(cursor)?[..] {
             [] => Some(0),
             [number] if (0..=last).contains(&number) => Some(number),
             _ => None,

@@ -1,37 +1,53 @@
-//! Where sessions are kept. A store holds each session's log as opaque commits, with just
-//! enough beside it to find and list them.
+//! Stores sessions in SQLite, PostgreSQL or memory, behind the [`Store`] trait.
 //!
-//! One rule decides every race: a commit is stored whole or not at all, and only if its
-//! session still exists with the head that the commit was judged against.
+//! A store holds each session's log as a list of commits. A commit is the encoded events of one
+//! command, which the store does not interpret. Beside the log is a head, with the session's latest
+//! version, and just enough other data to find and list sessions.
+//!
+//! One rule decides every race: a commit is stored whole or not at all, and only if its session
+//! still exists at the version that the commit expects.
+//!
+//! - `types`: the values that go into a store and come out of it.
+//! - `location`: parses the `store` setting, and opens the store that it names.
+//! - `sqlite`, `postgres` and `memory`: the three implementations.
+//! - `feed`: pages of changed sessions, and their cursors.
+//! - `list_query`: the algorithm with which both SQL stores list sessions.
+//! - [`transfer`]: copies and backs up whole stores.
+//! - `metrics`: the duration and size of transactions.
 
 mod feed;
+mod list_query;
 mod location;
 mod memory;
 mod metrics;
 mod postgres;
-mod records;
-mod search;
 mod sqlite;
 pub mod transfer;
+mod types;
 
 use std::time::Duration;
 
 use async_trait::async_trait;
-pub use feed::{Changed, Changes, Cursor};
+pub use feed::{Changed, Cursor, FeedPage};
 pub use location::Location;
-pub use memory::MemoryStore;
+use memory::MemoryStore;
 pub use metrics::register_metrics;
 use parlor_core::error::{Reason, Refusal};
 use parlor_core::registry::RulesId;
 use parlor_core::time::Timestamp;
-pub use postgres::{Address, PostgresStore};
-pub use records::*;
-pub use sqlite::SqliteStore;
+pub use postgres::Address;
+use postgres::PostgresStore;
+use sqlite::SqliteStore;
 use tokio::sync::broadcast;
+pub use types::{
+    Append, Deletion, Hash, Head, Listing, NewSession, Notification, Outage, Query, ReadOutcome,
+    SessionKey, SessionRow, Tag, TagFilter, WriteOutcome,
+};
 
-const OUTAGES_KEPT: Duration = Duration::from_secs(2 * 366 * 24 * 60 * 60);
+/// How long the record of an outage is kept.
+const OUTAGE_RETENTION: Duration = Duration::from_secs(2 * 366 * 24 * 60 * 60);
 
-/// A write that fails may still have been stored.
+/// A failure of the store. A write that returns this may still have been stored.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct StoreError(pub String);
@@ -50,40 +66,45 @@ impl From<StoreError> for Refusal {
 
 pub type Result<T> = std::result::Result<T, StoreError>;
 
-/// A write returns only once it is durable, and a read shows nothing that is not.
+/// Storage for sessions. A write returns only once it is durable, and a read shows only durable
+/// writes.
 #[async_trait]
 pub trait Store: Send + Sync {
-    /// The time that sessions go by. It is cheap to ask, and never decreases.
+    /// The current time, as all sessions must use it. It is cheap to call, and never decreases.
     fn now(&self) -> Timestamp;
 
     /// Whether other engines write too.
     fn is_shared(&self) -> bool;
 
-    /// Tells of other engines' commits. It stays open and silent if the store is not shared.
+    /// Subscribes to notifications of other engines' commits. If the store is not shared, the
+    /// channel stays open and receives nothing.
     fn notifications(&self) -> broadcast::Receiver<Notification>;
 
     /// Stores a session with its first commit. Returns `None`, and stores nothing, if its id or
     /// request is taken.
     async fn create(&self, session: NewSession) -> Result<Option<SessionKey>>;
 
-    async fn append(&self, append: Append) -> Result<Written>;
+    /// Adds a commit to a session's log, if the session is at the expected version.
+    async fn append(&self, append: Append) -> Result<WriteOutcome>;
 
-    /// Sets a session's due time exactly.
+    /// Sets when the session's timer is next due. Unlike `append`, this can make it later.
     async fn postpone(
         &self,
         key: SessionKey,
         expected_version: u64,
         due: Option<Timestamp>,
-    ) -> Result<Written>;
+    ) -> Result<WriteOutcome>;
 
-    /// Erases a session's log, and leaves a tombstone under its id and request.
-    async fn delete(&self, deletion: Deletion) -> Result<Written>;
+    /// Erases a session's log, and leaves a tombstone: a small record under its id and request,
+    /// from which retries are answered.
+    async fn delete(&self, deletion: Deletion) -> Result<WriteOutcome>;
 
-    /// Removes the tombstones that are due by `now`, and outages two years older.
+    /// Removes the tombstones whose `purge_at` has come, and outages that ended over two years ago.
     async fn purge(&self, now: Timestamp) -> Result<()>;
 
-    /// Notes that these rules are being served. Where their last beat is more than `min_gap`
-    /// ago, the gap is recorded once. Returns all outages numbered above `known`, in order.
+    /// Records that an engine is serving these rules now. If their last heartbeat was more than
+    /// `min_gap` ago, the gap is recorded once as an outage. Returns all outages whose number is
+    /// above `known`, in order.
     async fn heartbeat(
         &self,
         rules: &[RulesId],
@@ -91,7 +112,8 @@ pub trait Store: Send + Sync {
         known: i64,
     ) -> Result<Vec<Outage>>;
 
-    async fn read(&self, id: &str) -> Result<Stored>;
+    /// Reads a session's whole log, or its tombstone.
+    async fn read(&self, id: &str) -> Result<ReadOutcome>;
 
     /// The commits after the one that ends at `version`, or `None` if the session is deleted.
     async fn read_after(&self, key: SessionKey, version: u64) -> Result<Option<Vec<Vec<u8>>>>;
@@ -103,7 +125,7 @@ pub trait Store: Send + Sync {
     async fn created_by(&self, request: Hash) -> Result<Option<String>>;
 
     /// The sessions that match, newest first.
-    async fn list(&self, query: Query) -> Result<Vec<Listed>>;
+    async fn list(&self, query: Query) -> Result<Vec<SessionRow>>;
 
     /// The ids of the sessions of these rules that are due by `until`, earliest first.
     async fn due(&self, until: Timestamp, rules: &[RulesId], limit: usize) -> Result<Vec<String>>;
@@ -111,9 +133,11 @@ pub trait Store: Send + Sync {
     /// The ids of the sessions that ended before `time`, earliest first.
     async fn ended_before(&self, time: Timestamp, limit: usize) -> Result<Vec<String>>;
 
-    /// Each of a tenant's sessions that was created, appended to or deleted after the cursor, at
-    /// least once and as it is now. `None` if the cursor is damaged or from another store.
-    async fn changes(&self, tenant: &str, after: &Cursor, limit: usize) -> Result<Option<Changes>>;
+    /// Returns a page of the tenant's sessions that were created, appended to or deleted after the
+    /// cursor. Each appears at least once, in its current state. `None` if the cursor is damaged or
+    /// from another store.
+    async fn changes(&self, tenant: &str, after: &Cursor, limit: usize)
+    -> Result<Option<FeedPage>>;
 
     /// The cursor that follows every change stored so far.
     async fn present_cursor(&self) -> Result<Cursor>;
@@ -131,7 +155,7 @@ pub trait Store: Send + Sync {
     async fn close(&self);
 }
 
-/// A version or a limit, as SQL takes it.
-fn signed(number: impl TryInto<i64>) -> i64 {
+/// Converts a version or a limit to SQL's integer type, saturating if it is too large.
+fn to_i64(number: impl TryInto<i64>) -> i64 {
     number.try_into().unwrap_or(i64::MAX)
 }

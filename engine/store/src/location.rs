@@ -1,3 +1,5 @@
+//! Parses the `store` setting, and opens the store that it names.
+
 use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -24,7 +26,7 @@ impl Location {
         })
     }
 
-    /// The lasting folder for the games' libraries, if the store has one.
+    /// The folder in which the games' libraries are kept between runs, if the store has one.
     pub fn libraries_folder(&self) -> Option<PathBuf> {
         match self {
             Self::Sqlite(path) => Some(sqlite::libraries_folder(path)),

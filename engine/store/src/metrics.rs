@@ -17,7 +17,7 @@ pub fn register_metrics(registry: &mut Registry) {
 }
 
 /// Counts one transaction, which held this many writes.
-pub fn commit(duration: Duration, batch_size: usize) {
+pub(crate) fn commit(duration: Duration, batch_size: usize) {
     COMMIT_SECONDS.observe(duration.as_secs_f64());
     BATCH_SIZE.observe(batch_size as f64);
 }

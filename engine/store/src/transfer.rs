@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{Location, postgres, sqlite};
 
-/// Is told how much is done, and of how much.
+/// A callback that receives the amount of work done and the total.
 pub type Progress<'a> = &'a (dyn Fn(u64, u64) + Sync);
 
 /// Copies a store that no engine is using into an empty one, all or nothing.
@@ -18,7 +18,7 @@ pub async fn copy(from: &Location, to: &Location, progress: Progress<'_>) -> Res
         Location::Memory => bail!("a memory store would keep nothing"),
         Location::Sqlite(target) => sqlite::backup::write(path, target, progress),
         Location::Postgres(target) => {
-            postgres::load::from_sqlite(&source.connection, target, progress).await
+            postgres::copy::from_sqlite(&source.connection, target, progress).await
         }
     }
     .with_context(|| format!("cannot copy to {to}"))

@@ -22,14 +22,14 @@ async fn a_page_of_a_listed_origin_plays_a_game_and_reads_refusals() {
     let unlisted = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let origins = origin(&listed);
     let (engine, [key]) = with_keys(launch().env("PARLOR_CORS_ORIGINS", origins), ["acme"]);
-    let backend = holding(&engine, &key);
+    let backend = client_with_key(&engine, &key);
     let table = backend.start(NOUGHTS).await;
     let engine_url = format!("http://{}", engine.address);
-    let given =
+    let input =
         json!({ "engine": engine_url, "id": table.id, "tokens": table.tokens, "moves": QUICK_WIN });
 
-    assert_eq!(visit(unlisted, &given).await, json!({ "failed": "TypeError" }));
-    let outcome = visit(listed, &given).await;
+    assert_eq!(visit(unlisted, &input).await, json!({ "failed": "TypeError" }));
+    let outcome = visit(listed, &input).await;
     let session = backend.get(&table, &table.owner).await;
     let versions: Vec<_> = (table.created.version..=session.version).collect();
     let refusals = ["9 NOT_YOUR_TURN", "16 BAD_API_KEY"];
@@ -42,12 +42,12 @@ fn origin(site: &TcpListener) -> String {
 }
 
 /// Serves the page, opens it, and returns what it reports.
-async fn visit(site: TcpListener, given: &Value) -> Value {
+async fn visit(site: TcpListener, input: &Value) -> Value {
     let (sender, mut outcomes) = mpsc::unbounded_channel();
     let report = move |outcome: String| async move { sender.send(outcome).unwrap() };
     let routes = Router::new()
         .route("/", get(Html(include_str!("page.html"))))
-        .route("/given", get(given.to_string()))
+        .route("/given", get(input.to_string()))
         .route("/outcome", post(report));
     let _browser = Browser::open(&origin(&site));
     tokio::spawn(axum::serve(site, routes).into_future());
@@ -70,7 +70,7 @@ impl Browser {
                 "--disable-sync",
             ])
             .args(["--remote-debugging-port=0", "--no-proxy-server"])
-            // As root it will not start with its sandbox.
+            // Chromium refuses to start with its sandbox when it runs as root.
             .args(geteuid().is_root().then_some("--no-sandbox"))
             .arg(format!("--user-data-dir={}", profile.path().display()))
             .arg(url)

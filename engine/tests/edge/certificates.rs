@@ -1,4 +1,4 @@
-//! A certificate authority of a test's own.
+//! A certificate authority for tests.
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity};
@@ -7,7 +7,7 @@ use crate::support::*;
 
 pub struct Authority(CertifiedIssuer<'static, KeyPair>);
 
-/// Both in PEM.
+/// A certificate and its private key, both in PEM.
 pub struct Issued {
     pub cert: String,
     pub key: String,

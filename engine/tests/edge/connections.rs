@@ -1,4 +1,4 @@
-//! How many connections there may be, and for how long.
+//! The limits on the number and the age of connections.
 
 use tonic::Code::{ResourceExhausted, Unavailable};
 
@@ -9,14 +9,14 @@ use crate::support::*;
 async fn a_connection_past_the_limit_is_told_so_and_gets_in_once_another_leaves() {
     let engine = launch().args(["--max-connections", "2"]).start();
     let [first, second, third] = [(); 3].map(|()| engine.client());
-    knock(&first).await.unwrap();
-    knock(&second).await.unwrap();
-    let why = assert_refused(knock(&third).await, ResourceExhausted, "OVERLOADED");
+    cheap_call(&first).await.unwrap();
+    cheap_call(&second).await.unwrap();
+    let why = assert_refused(cheap_call(&third).await, ResourceExhausted, "OVERLOADED");
     assert_eq!(why, "2 connections are open (max_connections)");
-    knock(&second).await.unwrap();
+    cheap_call(&second).await.unwrap();
 
     drop(first);
-    eventually("the third gets in", async || knock(&third).await.is_ok()).await;
+    eventually("the third gets in", async || cheap_call(&third).await.is_ok()).await;
 }
 
 #[tokio::test]

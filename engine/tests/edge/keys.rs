@@ -40,7 +40,7 @@ fn keys_are_made_listed_and_revoked_and_only_their_hashes_are_kept() {
 }
 
 #[test]
-fn editors_at_once_lose_no_key_and_keep_the_files_link_and_mode() {
+fn concurrent_edits_lose_no_key_and_keep_the_files_link_and_mode() {
     let launch = Launch::bare().file("real", "");
     fs::set_permissions(launch.path("real"), fs::Permissions::from_mode(0o640)).unwrap();
     symlink("real", launch.path(KEYS)).unwrap();
@@ -63,24 +63,34 @@ async fn only_the_whole_key_gets_in() {
     let line = fs::read_to_string(engine.launch.path(KEYS)).unwrap();
     let hash = line.split_whitespace().find(|word| word.starts_with("sha256:")).unwrap();
     for wrong in [&key[..key.len() - 1], &crossed, id_of(&key), hash, ""] {
-        assert_refused(knock(&holding(&engine, wrong)).await, Unauthenticated, "BAD_API_KEY");
+        assert_refused(
+            cheap_call(&client_with_key(&engine, wrong)).await,
+            Unauthenticated,
+            "BAD_API_KEY",
+        );
     }
     let bare = engine.client().with_header("authorization", &key);
-    assert!(assert_refused(knock(&bare).await, Unauthenticated, "BAD_API_KEY").contains("Bearer"));
+    assert!(
+        assert_refused(cheap_call(&bare).await, Unauthenticated, "BAD_API_KEY").contains("Bearer")
+    );
 }
 
 #[tokio::test]
 async fn an_engine_with_no_keys_does_not_take_a_key_holder_for_anonymous() {
     let engine = launch().start();
     let key = create_key(&engine.launch, "acme");
-    let why = assert_refused(knock(&holding(&engine, &key)).await, Unauthenticated, "BAD_API_KEY");
+    let why = assert_refused(
+        cheap_call(&client_with_key(&engine, &key)).await,
+        Unauthenticated,
+        "BAD_API_KEY",
+    );
     assert!(why.contains("no API keys"), "{why}");
 }
 
 #[tokio::test]
 async fn health_and_reflection_need_no_key() {
     let (engine, _) = with_keys(launch(), ["acme"]);
-    let client = holding(&engine, "wrong");
+    let client = client_with_key(&engine, "wrong");
     let mut health = HealthClient::new(client.channel.clone());
     health.check(client.request(HealthCheckRequest::default())).await.unwrap();
 
@@ -96,16 +106,17 @@ async fn health_and_reflection_need_no_key() {
 #[tokio::test]
 async fn keys_rotate_without_a_restart_and_a_revoked_key_loses_its_streams() {
     let (engine, [old, kept]) = with_keys(launch(), ["acme", "acme"]);
-    let (old_client, kept_client) = (holding(&engine, &old), holding(&engine, &kept));
+    let (old_client, kept_client) =
+        (client_with_key(&engine, &old), client_with_key(&engine, &kept));
     let table = old_client.start(NOUGHTS).await;
     let head = table.created.version;
     let mut old_watch = old_client.watch(&table, &table.owner, Some(head)).await;
     let mut kept_watch = kept_client.watch(&table, &table.owner, Some(head)).await;
 
-    let new_client = holding(&engine, &create_key(&engine.launch, "acme"));
+    let new_client = client_with_key(&engine, &create_key(&engine.launch, "acme"));
     run_keys(&engine.launch.path(KEYS), &["revoke", id_of(&old)]).unwrap();
     assert_refused(old_watch.try_next().await, Unauthenticated, "BAD_API_KEY");
-    assert_refused(knock(&old_client).await, Unauthenticated, "BAD_API_KEY");
+    assert_refused(cheap_call(&old_client).await, Unauthenticated, "BAD_API_KEY");
     let moved = new_client.play(&table, &["a1"]).await;
     assert_eq!(kept_watch.next().await.session.unwrap().version, moved.version);
 }
@@ -122,26 +133,26 @@ async fn a_damaged_file_leaves_the_old_keys_in_force_until_it_is_mended() {
         "{complaint}"
     );
     assert_eq!(metric(&engine, failing), 1.0);
-    knock(&holding(&engine, &key)).await.unwrap();
+    cheap_call(&client_with_key(&engine, &key)).await.unwrap();
 
     // As Notepad saves it.
     let text = format!("\u{feff}{}", good.replace('\n', " \r\n\r\n").replace(" sha", "\tSHA"));
     fs::write(&file, text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap();
     engine.log.wait_for("reloaded api_keys");
     assert_eq!(metric(&engine, failing), 0.0);
-    knock(&holding(&engine, &key)).await.unwrap();
+    cheap_call(&client_with_key(&engine, &key)).await.unwrap();
 }
 
 #[tokio::test]
-async fn off_loopback_the_engine_needs_keys_or_leave_to_be_anonymous() {
+async fn off_loopback_the_engine_needs_keys_or_allow_anonymous() {
     let open = || launch().env("PARLOR_LISTEN", "0.0.0.0:0");
     let no_keys = open().file(KEYS, "# none yet\n").args(["--api-keys", KEYS]);
     for launch in [open(), no_keys, open().args(["--allow-anonymous=false"])] {
-        let said = launch.refusal();
-        assert!(said.contains("keys create") && said.contains("--allow-anonymous"), "{said}");
+        let stderr = launch.refusal();
+        assert!(stderr.contains("keys create") && stderr.contains("--allow-anonymous"), "{stderr}");
     }
-    let said = open().args(["--api-keys", "missing.txt", "--allow-anonymous"]).refusal();
-    assert!(said.contains("missing.txt"), "{said}");
+    let stderr = open().args(["--api-keys", "missing.txt", "--allow-anonymous"]).refusal();
+    assert!(stderr.contains("missing.txt"), "{stderr}");
 
     let local = |engine: &Process| Client::new(([127, 0, 0, 1], engine.address.port()).into());
     let anonymous = open().args(["--allow-anonymous"]).start();
@@ -162,7 +173,7 @@ fn a_secret_given_in_place_of_a_path_is_not_repeated() {
     let key = create_key(&Launch::bare(), "acme");
     let pem = "-----BEGIN PRIVATE KEY-----\nMIGHAgEAMBMGByqGSM49";
     for (variable, secret) in [("PARLOR_API_KEYS", key.as_str()), ("PARLOR_TLS_KEY", pem)] {
-        let said = launch().env(variable, secret).refusal();
-        assert!(said.contains("a file's path") && !said.contains(&secret[20..]), "{said}");
+        let stderr = launch().env(variable, secret).refusal();
+        assert!(stderr.contains("a file's path") && !stderr.contains(&secret[20..]), "{stderr}");
     }
 }

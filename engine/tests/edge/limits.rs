@@ -1,4 +1,4 @@
-//! Each limit on what a caller may ask for holds at the value that it is set to, and says its name.
+//! Each limit on requests is enforced at its configured value, and its refusal names the setting.
 
 use std::fmt::Debug;
 
@@ -9,9 +9,13 @@ use tonic_types::StatusExt;
 use crate::operator::*;
 use crate::support::*;
 
-/// Returns the refusal's message.
+/// Asserts that a call was refused for exceeding this setting, and returns the refusal's message.
 #[track_caller]
-pub fn assert_past<T: Debug>(outcome: Result<T, Status>, reason: &str, setting: &str) -> String {
+pub fn assert_over_limit<T: Debug>(
+    outcome: Result<T, Status>,
+    reason: &str,
+    setting: &str,
+) -> String {
     let info = outcome.as_ref().expect_err(setting).get_details_error_info();
     let why = assert_refused(outcome, Code::ResourceExhausted, reason);
     assert!(why.ends_with(&format!("({setting})")), "{why}");
@@ -25,26 +29,27 @@ fn limited(setting: &str, value: usize) -> Launch {
     launch().env(&format!("PARLOR_{}", setting.to_uppercase()), value.to_string())
 }
 
-/// `request` makes one of the given size.
-async fn holds_at<C: Call>(setting: &str, limit: usize, request: impl Fn(usize) -> C) {
+/// Checks that a request of size `limit` is accepted, and that a larger one is refused. `request`
+/// builds a request of the given size.
+async fn assert_limit_is<C: Call>(setting: &str, limit: usize, request: impl Fn(usize) -> C) {
     let engine = limited(setting, limit).start();
     engine.client().call(request(limit)).await.unwrap();
-    assert_past(engine.client().call(request(limit + 1)).await, EXCEEDED, setting);
+    assert_over_limit(engine.client().call(request(limit + 1)).await, EXCEEDED, setting);
 }
 
 #[tokio::test]
 async fn names_labels_and_explored_moves_can_be_raised_or_lowered() {
-    holds_at("max_name_chars", 300, |length| {
+    assert_limit_is("max_name_chars", 300, |length| {
         let seat = pb::SeatSpec { name: "é".repeat(length), ..Default::default() };
         pb::CreateSessionRequest { seats: vec![seat; 2], ..new_session(NOUGHTS) }
     })
     .await;
-    holds_at("max_label_chars", 5, |length| pb::CreateSessionRequest {
+    assert_limit_is("max_label_chars", 5, |length| pb::CreateSessionRequest {
         labels: strings(&[("note", &"é".repeat(length))]),
         ..new_session(NOUGHTS)
     })
     .await;
-    holds_at("max_explored_moves", 3, |count| pb::ExplorePositionRequest {
+    assert_limit_is("max_explored_moves", 3, |count| pb::ExplorePositionRequest {
         game_id: NOUGHTS.into(),
         moves: QUICK_WIN[..count].iter().map(|&text| text.into()).collect(),
         ..Default::default()
@@ -60,7 +65,7 @@ async fn a_file_is_imported_up_to_its_limit() {
     let (session_id, seat_token) = (table.id, table.owner);
     let export = pb::ExportSessionRequest { session_id, seat_token, ..Default::default() };
     let file = client.call(export).await.unwrap().data;
-    holds_at("max_file_bytes", 20_000, |size| {
+    assert_limit_is("max_file_bytes", 20_000, |size| {
         let mut data = file.clone();
         data.resize(size, b' ');
         pb::ImportSessionRequest { data, ..Default::default() }
@@ -75,18 +80,18 @@ async fn a_full_session_takes_no_move_but_can_be_ended() {
     let table = client.start(NOUGHTS).await;
     let full = client.play(&table, &QUICK_WIN[..4 - table.created.version as usize]).await;
     let refused = client.submit(table.submit(to_move(&full), "c3")).await;
-    assert_past(refused, EXCEEDED, "max_session_events");
+    assert_over_limit(refused, EXCEEDED, "max_session_events");
     client.call(table.resign(0)).await.unwrap();
 }
 
 #[tokio::test]
-async fn a_tenant_at_its_sessions_may_retry_and_has_room_once_one_ends() {
+async fn a_tenant_at_its_session_limit_may_retry_and_may_create_once_one_ends() {
     let (engine, keys) = with_keys(limited("max_tenant_sessions", 2), ["acme", "globex"]);
-    let [acme, globex] = keys.map(|key| holding(&engine, &key));
+    let [acme, globex] = keys.map(|key| client_with_key(&engine, &key));
     acme.start(NOUGHTS).await;
     let create = pb::CreateSessionRequest { request_id: unique_id(), ..new_session(NOUGHTS) };
     let table = acme.create(create.clone()).await;
-    assert_past(acme.call(new_session(NOUGHTS)).await, EXCEEDED, "max_tenant_sessions");
+    assert_over_limit(acme.call(new_session(NOUGHTS)).await, EXCEEDED, "max_tenant_sessions");
     assert_eq!(acme.create(create).await, table);
     globex.start(NOUGHTS).await;
     acme.call(table.abort()).await.unwrap();
@@ -100,7 +105,7 @@ async fn a_watcher_past_the_limit_gets_in_once_another_leaves() {
     let table = client.start(NOUGHTS).await;
     let first = client.watch(&table, &table.owner, None).await;
     let second = async || client.call(table.watch(&table.owner, None)).await;
-    assert_past(second().await, EXCEEDED, "max_watchers");
+    assert_over_limit(second().await, EXCEEDED, "max_watchers");
     drop(first);
     eventually("there is room", async || second().await.is_ok()).await;
 }
@@ -129,5 +134,5 @@ async fn each_request_on_a_play_stream_is_held_to_the_rate_and_each_message_to_t
     assert_eq!(reasons, ["OK", "RATE_LIMITED"]);
 
     sender.send(creates(1000)).unwrap();
-    assert_past(in_time("the end", replies.message()).await, EXCEEDED, "max_message_bytes");
+    assert_over_limit(in_time("the end", replies.message()).await, EXCEEDED, "max_message_bytes");
 }

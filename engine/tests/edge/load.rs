@@ -7,7 +7,7 @@ use futures_util::stream::FuturesUnordered;
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_client::HealthClient;
 
-use crate::limits::{EXCEEDED, assert_past};
+use crate::limits::{EXCEEDED, assert_over_limit};
 use crate::operator::*;
 use crate::support::*;
 use crate::wire::{framed, open_call};
@@ -15,7 +15,8 @@ use crate::wire::{framed, open_call};
 const GET_GAME: &str = "/parlor.v1.GameService/GetGame";
 const MEBIBYTE: usize = 1024 * 1024;
 
-/// A good request that encodes to this many bytes, from 200 to 16,000, or one more above that.
+/// A valid request that encodes to this many bytes. That is exact from 200 to 16,000 bytes, and
+/// larger requests are one byte longer.
 fn padded(bytes: usize) -> pb::GetGameRequest {
     pb::GetGameRequest { game_id: NOUGHTS.to_owned() + &" ".repeat(bytes - 3 - NOUGHTS.len()) }
 }
@@ -25,12 +26,12 @@ async fn a_message_past_the_limit_is_refused_by_name_before_it_has_arrived() {
     let engine = launch().args(["--max-message-bytes", "2 KiB"]).start();
     let client = engine.client();
     client.call(padded(2048)).await.unwrap();
-    let why = assert_past(client.call(padded(2049)).await, EXCEEDED, "max_message_bytes");
+    let why = assert_over_limit(client.call(padded(2049)).await, EXCEEDED, "max_message_bytes");
     assert_eq!(why, "the request is 2049 bytes, and the limit is 2048 (max_message_bytes)");
 
     let (_unfinished, answer) = open_call(&client, GET_GAME, vec![0, 255, 255, 255, 255].into());
-    assert_past(in_time("the refusal", answer).await, EXCEEDED, "max_message_bytes");
-    knock(&client).await.unwrap();
+    assert_over_limit(in_time("the refusal", answer).await, EXCEEDED, "max_message_bytes");
+    cheap_call(&client).await.unwrap();
 }
 
 #[tokio::test]
@@ -44,10 +45,10 @@ async fn a_tenants_keys_share_a_rate_that_nobody_else_can_spend() {
     let launch = launch().args(["--max-call-rate", "2"]);
     let (engine, [globex, acme, also_acme @ ..]) =
         with_keys(launch, ["globex", "acme", "acme", "acme", "acme"]);
-    let [acme, globex] = [acme, globex].map(|key| holding(&engine, &key));
-    let is_limited = async |client: &Client| match knock(client).await {
+    let [acme, globex] = [acme, globex].map(|key| client_with_key(&engine, &key));
+    let is_limited = async |client: &Client| match cheap_call(client).await {
         Ok(()) => false,
-        refused => assert_past(refused, "RATE_LIMITED", "max_call_rate").contains("2 calls"),
+        refused => assert_over_limit(refused, "RATE_LIMITED", "max_call_rate").contains("2 calls"),
     };
     let stranger = engine.client();
     eventually("a stranger is limited", async || is_limited(&stranger).await).await;
@@ -59,7 +60,7 @@ async fn a_tenants_keys_share_a_rate_that_nobody_else_can_spend() {
     let mut shared = false;
     for unused in also_acme {
         eventually("acme is limited", async || is_limited(&acme).await).await;
-        shared |= is_limited(&holding(&engine, &unused)).await;
+        shared |= is_limited(&client_with_key(&engine, &unused)).await;
     }
     assert!(shared);
     eventually("acme is served again", async || !is_limited(&acme).await).await;
@@ -70,13 +71,13 @@ async fn ten_times_the_calls_in_flight_are_shed_and_the_engine_recovers() {
     const LIMIT: usize = 50;
     let launch = launch().args(["--max-calls-in-flight", &LIMIT.to_string()]);
     let (engine, [key]) = with_keys(launch, ["acme"]);
-    let (stranger, tenant) = (engine.client(), holding(&engine, &key));
+    let (stranger, tenant) = (engine.client(), client_with_key(&engine, &key));
     let request = Bytes::from(framed(&padded(200)));
     let (unfinished, mut answers): (Vec<_>, FuturesUnordered<_>) =
         (0..10 * LIMIT).map(|_| open_call(&stranger, GET_GAME, request.clone())).unzip();
     for _ in 0..9 * LIMIT {
         let answer = in_time("a refusal", answers.next()).await.unwrap();
-        assert_past(answer, "OVERLOADED", "max_calls_in_flight");
+        assert_over_limit(answer, "OVERLOADED", "max_calls_in_flight");
     }
 
     let table = tenant.start(NOUGHTS).await;
@@ -86,7 +87,7 @@ async fn ten_times_the_calls_in_flight_are_shed_and_the_engine_recovers() {
     drop(unfinished);
     let served: Vec<_> = in_time("the rest", answers.map(Result::unwrap).collect()).await;
     assert_eq!(served.len(), LIMIT);
-    eventually("it has recovered", async || knock(&stranger).await.is_ok()).await;
+    eventually("it has recovered", async || cheap_call(&stranger).await.is_ok()).await;
 }
 
 #[tokio::test]
@@ -94,7 +95,7 @@ async fn a_flood_of_large_requests_leaves_memory_bounded_and_small_ones_served()
     const ADMITTED: usize = 8;
     let engine = launch().args(["--max-bytes-in-flight", "17MiB"]).start();
     let client = engine.client();
-    knock(&client).await.unwrap();
+    cheap_call(&client).await.unwrap();
     let memory = || metric(&engine, "process_resident_memory_bytes") as usize;
     let before = memory();
 
@@ -103,9 +104,9 @@ async fn a_flood_of_large_requests_leaves_memory_bounded_and_small_ones_served()
         (0..20 * ADMITTED).map(|_| open_call(&client, GET_GAME, request.clone())).unzip();
     for _ in 0..19 * ADMITTED {
         let answer = in_time("a refusal", answers.next()).await.unwrap();
-        assert_past(answer, "OVERLOADED", "max_bytes_in_flight");
+        assert_over_limit(answer, "OVERLOADED", "max_bytes_in_flight");
     }
-    knock(&client).await.unwrap();
+    cheap_call(&client).await.unwrap();
     drop(unfinished);
     in_time("the rest", answers.map(Result::unwrap).count()).await;
     let grown = memory().saturating_sub(before) / MEBIBYTE;
@@ -127,7 +128,7 @@ async fn open_watches_are_not_calls_in_flight() {
 }
 
 #[tokio::test]
-async fn a_write_keeps_its_place_after_its_client_has_hung_up() {
+async fn a_write_counts_as_in_flight_after_its_client_has_hung_up() {
     let store = TestStore::sqlite();
     let engine = launch_on(store.clone()).args(["--max-calls-in-flight", "1"]).start();
     let client = engine.client();
@@ -136,13 +137,13 @@ async fn a_write_keeps_its_place_after_its_client_has_hung_up() {
     tokio::select! {
         () = create => panic!("the store is locked"),
         () = eventually("the write is waiting", async || {
-            knock(&client).await.is_err() && knock(&client).await.is_err()
+            cheap_call(&client).await.is_err() && cheap_call(&client).await.is_err()
         }) => {}
     }
-    eventually("it is cancelled", async || calls(&engine, "CreateSession", "CANCELLED") > 0.0)
+    eventually("it is cancelled", async || call_count(&engine, "CreateSession", "CANCELLED") > 0.0)
         .await;
-    assert_past(knock(&client).await, "OVERLOADED", "max_calls_in_flight");
+    assert_over_limit(cheap_call(&client).await, "OVERLOADED", "max_calls_in_flight");
 
     drop(lock);
-    eventually("its place is free", async || knock(&client).await.is_ok()).await;
+    eventually("it is no longer in flight", async || cheap_call(&client).await.is_ok()).await;
 }

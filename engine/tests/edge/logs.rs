@@ -1,4 +1,4 @@
-//! What the log carries, and what it never does.
+//! The fields and the escaping of the engine's log.
 
 use serde_json::Value;
 
@@ -16,7 +16,7 @@ async fn json_lines_within_a_call_carry_its_method_session_and_trace() {
     };
     traced(TRACE).submit(table.submit(1, "a1")).await.unwrap_err();
     for malformed in ["0".repeat(32), "\"".repeat(32), "ab".into()] {
-        knock(&traced(&malformed)).await.unwrap();
+        cheap_call(&traced(&malformed)).await.unwrap();
     }
     engine.kill();
 

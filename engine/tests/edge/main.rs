@@ -1,4 +1,4 @@
-//! Who gets in, the limits, and the view inside, all shown on the real binary.
+//! Tests of authentication, limits, TLS, logs and metrics, run against the real binary.
 
 #[path = "../support/mod.rs"]
 mod support;

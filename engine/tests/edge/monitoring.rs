@@ -11,7 +11,7 @@ use crate::support::*;
 use crate::wire::{framed, open_call};
 
 fn probes(engine: &Process) -> [u16; 2] {
-    ["/livez", "/readyz"].map(|path| ops(engine, path).status)
+    ["/livez", "/readyz"].map(|path| get_ops_page(engine, path).status)
 }
 
 #[tokio::test]
@@ -21,22 +21,22 @@ async fn calls_are_counted_by_method_and_by_how_they_end() {
     let table = client.start(NOUGHTS).await;
     let watch = client.watch(&table, &table.owner, None).await;
     drop(client.watch(&table, &table.owner, None).await);
-    let cancelled = async || calls(&engine, "WatchSession", "CANCELLED") == 1.0;
+    let cancelled = async || call_count(&engine, "WatchSession", "CANCELLED") == 1.0;
     eventually("the dropped watch is counted", cancelled).await;
     client.submit(table.submit(1, "a1")).await.unwrap_err();
     client.play(&table, &QUICK_WIN).await;
     watch.rest().await;
 
-    assert_eq!(calls(&engine, "SubmitMove", "OK"), 5.0);
-    assert_eq!(calls(&engine, "SubmitMove", "FAILED_PRECONDITION"), 1.0);
-    assert_eq!(calls(&engine, "WatchSession", "OK"), 1.0);
+    assert_eq!(call_count(&engine, "SubmitMove", "OK"), 5.0);
+    assert_eq!(call_count(&engine, "SubmitMove", "FAILED_PRECONDITION"), 1.0);
+    assert_eq!(call_count(&engine, "WatchSession", "OK"), 1.0);
     assert_eq!(metric(&engine, r#"parlor_call_seconds_count{method="SubmitMove"}"#), 6.0);
     assert!(metric(&engine, r#"parlor_call_seconds_sum{method="SubmitMove"}"#) > 0.0);
     assert_eq!(metric(&engine, "parlor_connections"), 1.0);
 }
 
 #[tokio::test]
-async fn the_store_the_hub_and_the_process_are_measured() {
+async fn the_store_the_sessions_and_the_process_are_measured() {
     let engine = launch_on(TestStore::sqlite()).start();
     let client = engine.client();
     let table = client.start(NOUGHTS).await;
@@ -55,7 +55,7 @@ async fn the_store_the_hub_and_the_process_are_measured() {
 
 #[test]
 fn the_manual_lists_every_metric_with_its_type() {
-    let page = ops(&launch().start(), "/metrics").text();
+    let page = get_ops_page(&launch().start(), "/metrics").text();
     let manual = include_str!("../../../docs/operators/monitoring.md").replace("_total`", "`");
     let types = page.lines().filter_map(|line| line.strip_prefix("# TYPE ")?.split_once(' '));
     let rows: Vec<_> = types.map(|(name, kind)| format!("\n| `{name}` | {kind} |")).collect();
@@ -87,8 +87,8 @@ async fn callers_cannot_make_up_labels() {
         assert_eq!(answer.await.unwrap_err().code(), Code::Unimplemented);
     }
     client.call(new_session("Invented")).await.unwrap_err();
-    assert_eq!(calls(&engine, "unknown", "UNIMPLEMENTED"), 3.0);
-    assert!(!ops(&engine, "/metrics").text().to_lowercase().contains("invented"));
+    assert_eq!(call_count(&engine, "unknown", "UNIMPLEMENTED"), 3.0);
+    assert!(!get_ops_page(&engine, "/metrics").text().to_lowercase().contains("invented"));
 }
 
 #[tokio::test]
@@ -105,8 +105,9 @@ async fn a_draining_engine_is_live_but_not_ready_and_finishes_its_calls() {
         open_call(&client, "/parlor.v1.SessionService/CreateSession", request);
     let answer = tokio::spawn(answer);
     tokio::task::yield_now().await;
-    // Streams are taken in order, so the engine has the one above once this is answered.
-    knock(&client).await.unwrap();
+    // The engine accepts streams in order, so it has received the call above once this one is
+    // answered.
+    cheap_call(&client).await.unwrap();
     engine.signal(Signal::TERM);
     assert_eq!(statuses.message().await.unwrap().unwrap().status(), ServingStatus::NotServing);
     assert_eq!(probes(&engine), [200, 503]);

@@ -16,8 +16,8 @@ async fn logs_metrics_and_errors_hold_no_secret(store: TestStore) {
         issued.serve(launch_on(store)).args(["--log", "trace,h2=trace,tokio_postgres=trace"]);
     let (mut engine, [key]) = with_keys(launch, ["acme"]);
     let player = authority.client(&engine, None);
-    let showing = |header: String| player.with_header("authorization", &header);
-    let backend = showing(format!("Bearer {key}"));
+    let with_authorization = |header: String| player.with_header("authorization", &header);
+    let backend = with_authorization(format!("Bearer {key}"));
 
     let ids = [(); 4].map(|()| unique_id());
     let waiting = open_seats(BACKGAMMON, &[false, true]);
@@ -30,8 +30,8 @@ async fn logs_metrics_and_errors_hold_no_secret(store: TestStore) {
     let new_token = backend.call(reset).await.unwrap().seat_token;
     let illegal = pb::SubmitMoveRequest { request_id: ids[3].clone(), ..table.submit(1, "24/1") };
     let errors: [Status; 7] = [
-        knock(&showing(format!("Bearer {key}0"))).await.unwrap_err(),
-        knock(&showing(format!("Basic {key}"))).await.unwrap_err(),
+        cheap_call(&with_authorization(format!("Bearer {key}0"))).await.unwrap_err(),
+        cheap_call(&with_authorization(format!("Basic {key}"))).await.unwrap_err(),
         backend.call(pb::CreateSessionRequest { public: true, ..create }).await.unwrap_err(),
         player.call(table.join("Eve")).await.unwrap_err(),
         player.call(table.get(&table.tokens[0])).await.unwrap_err(),
@@ -40,14 +40,14 @@ async fn logs_metrics_and_errors_hold_no_secret(store: TestStore) {
     ];
     let seed = player.call(table.abort()).await.unwrap().session.unwrap().dice_seed;
 
-    let mut told = ops(&engine, "/metrics").text();
+    let mut output = get_ops_page(&engine, "/metrics").text();
     for error in errors {
-        told += error.message();
-        told += &String::from_utf8_lossy(error.details());
+        output += error.message();
+        output += &String::from_utf8_lossy(error.details());
     }
     engine.kill();
-    told += &engine.log.whole();
-    assert!(told.contains("a call ended") && told.contains(&table.id));
+    output += &engine.log.whole();
+    assert!(output.contains("a call ended") && output.contains(&table.id));
 
     let (api_secret, tls_secret) = (key.rsplit('_').next(), issued.key.lines().nth(2));
     let mut secrets = vec![new_token, table.owner, table.invite_code];
@@ -57,14 +57,14 @@ async fn logs_metrics_and_errors_hold_no_secret(store: TestStore) {
         let (plain, listed) = (String::from_utf8_lossy(secret), format!("{secret:?}"));
         let listed = listed.trim_matches(['[', ']']);
         for spelling in [&*plain, listed, &HEXLOWER.encode(secret), &BASE64_NOPAD.encode(secret)] {
-            assert!(!told.contains(spelling), "{spelling} is in:\n{told}");
+            assert!(!output.contains(spelling), "{spelling} is in:\n{output}");
         }
     }
 }
 
 #[test]
 fn a_store_that_cannot_be_used_is_named_without_its_password() {
-    // It takes each connection and hangs up.
+    // This server accepts each connection, and closes it at once.
     let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let address = server.local_addr().unwrap();
     std::thread::spawn(move || server.incoming().for_each(drop));
@@ -74,7 +74,7 @@ fn a_store_that_cannot_be_used_is_named_without_its_password() {
         format!("postgres://parlor:hunter2@{address}/parlor?sslmode=perhaps"),
         format!("postgress://parlor:hunter2@{address}/parlor"),
     ] {
-        let said = launch().env("PARLOR_STORE", store).args(["--log", "trace"]).refusal();
-        assert!(said.contains("error") && !said.contains("hunter2"), "{said}");
+        let stderr = launch().env("PARLOR_STORE", store).args(["--log", "trace"]).refusal();
+        assert!(stderr.contains("error") && !stderr.contains("hunter2"), "{stderr}");
     }
 }

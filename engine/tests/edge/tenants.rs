@@ -1,4 +1,4 @@
-//! What a key opens, what a token opens, and that tenants stay apart.
+//! What API keys and tokens give access to, and the isolation of tenants from each other.
 
 use tonic::Code::{NotFound, PermissionDenied, Unauthenticated};
 
@@ -16,7 +16,7 @@ on_every_store!(
 /// The engine, and the backends of two tenants.
 fn two_tenants(store: TestStore) -> (Process, Client, Client) {
     let (engine, keys) = with_keys(store.launch(), ["acme", "globex"]);
-    let [acme, globex] = keys.map(|key| holding(&engine, &key));
+    let [acme, globex] = keys.map(|key| client_with_key(&engine, &key));
     (engine, acme, globex)
 }
 
@@ -167,7 +167,7 @@ async fn a_reset_token_replaces_the_old_one_and_ends_its_watches(store: TestStor
 #[tokio::test]
 async fn anonymous_callers_beside_tenants_see_nothing_of_theirs() {
     let (engine, [key]) = with_keys(launch().args(["--allow-anonymous"]), ["acme"]);
-    let (anyone, acme) = (engine.client(), holding(&engine, &key));
+    let (anyone, acme) = (engine.client(), client_with_key(&engine, &key));
     let public = pb::CreateSessionRequest { public: true, ..new_session(NOUGHTS) };
     let own = anyone.create(public.clone()).await;
     acme.create(public).await;

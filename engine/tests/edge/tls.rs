@@ -16,7 +16,7 @@ async fn a_game_is_played_over_tls_and_not_without_it() {
     let client = authority.client(&engine, None);
     let table = client.start(NOUGHTS).await;
     assert_eq!(client.play(&table, &QUICK_WIN).await.winners, [0]);
-    knock(&engine.client()).await.unwrap_err();
+    cheap_call(&engine.client()).await.unwrap_err();
 
     drop(client);
     tokio::task::spawn_blocking(move || assert!(engine.terminate().success())).await.unwrap();
@@ -28,7 +28,7 @@ async fn mutual_tls_lets_in_only_the_clients_of_the_authority_now_on_file() {
     let launch = servers.issue().serve(launch()).file("clients", clients.pem());
     let engine = launch.args(["--tls-client-ca", "clients"]).start();
     let (member, stranger) = (clients.issue(), others.issue());
-    let gets_in = async |identity| knock(&servers.client(&engine, identity)).await.is_ok();
+    let gets_in = async |identity| cheap_call(&servers.client(&engine, identity)).await.is_ok();
     assert!(gets_in(Some(&member)).await);
     assert!(!gets_in(Some(&stranger)).await && !gets_in(None).await);
 
@@ -52,7 +52,7 @@ async fn a_certificate_swapped_in_by_a_link_is_served_and_open_streams_go_on() {
     symlink("v2", launch.path("next")).unwrap();
     fs::rename(launch.path("next"), launch.path("tls")).unwrap();
     engine.log.wait_for("reloaded tls");
-    knock(&old.client(&engine, None)).await.unwrap_err();
+    cheap_call(&old.client(&engine, None)).await.unwrap_err();
     let moved = new.client(&engine, None).play(&table, &["a1"]).await;
     assert_eq!(watch.next().await.session.unwrap().version, moved.version);
 }
@@ -64,12 +64,12 @@ async fn half_of_a_new_pair_is_logged_and_the_old_pair_is_served_until_the_rest_
     let next = new.issue();
     fs::write(engine.launch.path("tls/cert"), next.cert).unwrap();
     assert!(engine.log.wait_for("cannot load tls").contains("tls_key cannot be used with"));
-    knock(&old.client(&engine, None)).await.unwrap();
+    cheap_call(&old.client(&engine, None)).await.unwrap();
 
     let as_pasted = format!("\u{feff}  {}", next.key.replace('\n', "\r\n  "));
     fs::write(engine.launch.path("tls/key"), as_pasted).unwrap();
     engine.log.wait_for("reloaded tls");
-    knock(&new.client(&engine, None)).await.unwrap();
+    cheap_call(&new.client(&engine, None)).await.unwrap();
 }
 
 #[test]
@@ -83,10 +83,10 @@ fn bad_files_stop_the_start_and_are_named_but_not_quoted() {
         (good().file("tls/key", issued.key.replace('\n', "")), "tls_key must hold"),
         (good().args(["--tls-client-ca", "tls/key"]), "tls_client_ca must hold"),
     ] {
-        let said = launch.refusal();
+        let stderr = launch.refusal();
         assert!(
-            said.contains(cause) && !said.contains(issued.key.lines().nth(1).unwrap()),
-            "{said}"
+            stderr.contains(cause) && !stderr.contains(issued.key.lines().nth(1).unwrap()),
+            "{stderr}"
         );
     }
 }

@@ -53,7 +53,7 @@ async fn another_origin_is_refused_before_its_call_has_any_effect() {
 }
 
 #[test]
-fn a_star_lets_in_any_origin_and_the_text_encoding_is_spoken() {
+fn a_star_allows_any_origin_and_the_text_encoding_is_accepted() {
     let engine = launch().args(["--cors-origins", "*"]).start();
     let headers =
         [("content-type", "application/grpc-web-text"), ("origin", "https://any.example")];
@@ -65,7 +65,7 @@ fn a_star_lets_in_any_origin_and_the_text_encoding_is_spoken() {
 #[test]
 fn an_origin_that_no_browser_would_send_stops_the_start() {
     for origin in ["play.example", "https://play.example/game", "https://*.example"] {
-        let said = launch().args(["--cors-origins", origin]).refusal();
-        assert!(said.contains("bad setting cors_origins"), "{said}");
+        let stderr = launch().args(["--cors-origins", origin]).refusal();
+        assert!(stderr.contains("bad setting cors_origins"), "{stderr}");
     }
 }

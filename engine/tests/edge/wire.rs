@@ -32,7 +32,7 @@ impl HttpReply {
     }
 }
 
-/// HTTP/1.0, whose replies are not chunked. `action` is a method and a path.
+/// Sends a request in HTTP/1.0, so that the reply is not chunked. `action` is a method and a path.
 pub fn http(address: SocketAddr, action: &str, headers: &[(&str, &str)], body: &[u8]) -> HttpReply {
     let headers = headers.iter().map(|(name, value)| format!("{name}: {value}\r\n"));
     let (headers, length) = (headers.collect::<String>(), body.len());
@@ -48,6 +48,7 @@ pub fn http(address: SocketAddr, action: &str, headers: &[(&str, &str)], body: &
     HttpReply { status, head, body: reply.split_off(end + 4) }
 }
 
+/// Encodes a message with gRPC's five-byte prefix.
 pub fn framed(message: &impl Message) -> Vec<u8> {
     [&[0][..], &(message.encoded_len() as u32).to_be_bytes(), &message.encode_to_vec()].concat()
 }

@@ -1,3 +1,5 @@
+//! Exporting backgammon sessions as match files.
+
 use tonic::Code;
 
 use crate::support::*;

@@ -1,4 +1,6 @@
-//! GNU Backgammon corrects wrong points without a word, so its results are compared with ours.
+//! Checks that GNU Backgammon reads our exports and gets the same results.
+//!
+//! It silently corrects wrong points, so importing without an error is not enough.
 
 use std::fs;
 use std::process::Command;
@@ -15,7 +17,7 @@ fn through_gnubg<'a>(files: impl Iterator<Item = &'a String>) -> Vec<String> {
     let (mut script, mut saved) = ("set display off\nset confirm new off\n".to_owned(), Vec::new());
     for (index, file) in files.enumerate() {
         fs::write(path(format!("{index}.mat")), file).unwrap();
-        // It goes by its own setting, whatever the file's tag says.
+        // GNU Backgammon uses its own Jacoby setting, whatever the file's tag says.
         let jacoby = if file.contains("[Jacoby \"On\"]") { "on" } else { "off" };
         script += &format!("set jacoby {jacoby}\nimport mat {index}.mat\nsave match {index}.sgf\n");
         saved.push(path(format!("{index}.sgf")));
@@ -26,14 +28,14 @@ fn through_gnubg<'a>(files: impl Iterator<Item = &'a String>) -> Vec<String> {
         .envs([("HOME", folder.path().as_os_str()), ("LC_ALL", "C".as_ref())])
         .output()
         .expect("gnubg is on PATH");
-    let said = [output.stdout, output.stderr].concat();
-    let said = String::from_utf8_lossy(&said).to_lowercase();
-    let complains = ["invalid", "illegal", "unrecog"].iter().any(|it| said.contains(it));
-    assert!(output.status.success() && !complains, "{said}");
+    let printed = [output.stdout, output.stderr].concat();
+    let printed = String::from_utf8_lossy(&printed).to_lowercase();
+    let complains = ["invalid", "illegal", "unrecog"].iter().any(|it| printed.contains(it));
+    assert!(output.status.success() && !complains, "{printed}");
     saved.iter().map(|sgf| fs::read_to_string(sgf).unwrap()).collect()
 }
 
-/// Reads each `RE[W+2R]`. White is the left column.
+/// Reads each game's result, which SGF writes as `RE[W+2R]`. White is the match file's left column.
 fn results(sgf: &str) -> Vec<Win> {
     let win = |text: &str| {
         let (winner, points) = text.split_once(']').unwrap().0.split_once('+').unwrap();

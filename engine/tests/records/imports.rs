@@ -1,3 +1,5 @@
+//! Importing backgammon match files, including damaged ones and those in other encodings.
+
 use std::fs;
 
 use serde_json::{Value, json};
@@ -67,9 +69,9 @@ async fn japanese_and_russian_names_are_read_in_their_windows_encodings() {
 async fn a_file_cut_inside_a_character_imports_with_a_warning() {
     let engine = TestStore::memory().serve().await;
     let text = sample("m3-7pt.mat").replace("Alpha", "Søren");
-    let (in_third_heading, _) = text.match_indices('ø').nth(2).unwrap();
-    let utf16 = text[..in_third_heading].encode_utf16().flat_map(u16::to_le_bytes);
-    for file in [text.as_bytes()[..=in_third_heading].to_vec(), utf16.chain([0xf8]).collect()] {
+    let (in_third_game_header, _) = text.match_indices('ø').nth(2).unwrap();
+    let utf16 = text[..in_third_game_header].encode_utf16().flat_map(u16::to_le_bytes);
+    for file in [text.as_bytes()[..=in_third_game_header].to_vec(), utf16.chain([0xf8]).collect()] {
         let reply = import(&engine, file).await.unwrap();
         let session = reply.session.unwrap();
         assert_eq!((wins(&session), &*session.seats[0].name), (vec![(1, 2), (0, 2)], "Søren"));

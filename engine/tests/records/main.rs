@@ -1,4 +1,4 @@
-//! Backgammon match files, in and out of the real engine.
+//! Tests of importing and exporting backgammon match files.
 
 #[path = "../support/mod.rs"]
 mod support;

@@ -9,9 +9,9 @@ use rand::{RngExt, SeedableRng};
 use crate::export;
 use crate::support::*;
 
-type Kind = (Format, &'static [(&'static str, &'static str)]);
+type Variant = (Format, &'static [(&'static str, &'static str)]);
 
-const KINDS: [Kind; 6] = [
+const VARIANTS: [Variant; 6] = [
     (Format::Points(7), &[]),
     (Format::Points(11), &[]),
     (Format::Points(5), &[("crawford", "false")]),
@@ -26,7 +26,7 @@ const NAMES: [&str; 5] =
 pub async fn sessions(client: &Client, seed: u64) -> Vec<(pb::Session, String)> {
     let mut random = StdRng::seed_from_u64(seed);
     let mut sessions = Vec::new();
-    for (format, options) in KINDS {
+    for (format, options) in VARIANTS {
         let seat = |name: &&str| pb::SeatSpec { name: (*name).into(), ..Default::default() };
         let request = pb::CreateSessionRequest {
             r#match: Some(pb::MatchFormat { format: Some(format) }),

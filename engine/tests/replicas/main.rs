@@ -1,14 +1,17 @@
-//! Several engines on one PostgreSQL keep the promises, whatever fails.
+//! Tests of several engines that share one PostgreSQL, while engines and the database fail.
+//!
+//! `harness` runs the cluster and injects faults. `clients` play on it and record every call.
+//! `checker` looks for violations in what they recorded. The other modules are the tests.
 
 #[path = "../support/mod.rs"]
 mod support;
 
 mod checker;
 mod clients;
-mod rig;
+mod harness;
 
-mod doctored;
+mod broken_guarantees;
+mod checker_rules;
 mod outages;
 mod rounds;
-mod sabotage;
 mod sharing;

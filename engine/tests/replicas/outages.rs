@@ -1,4 +1,4 @@
-//! What callers and probes see while the database is away, and when it is back.
+//! What callers and probes see while the database is unreachable, and when it is back.
 
 use std::io::{Read, Write};
 use std::net::TcpStream;
@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use tonic::Code;
 
-use crate::clients::clocked;
-use crate::rig::Cluster;
+use crate::clients::with_clock;
+use crate::harness::Cluster;
 use crate::support::pb::event::Kind;
 use crate::support::*;
 
@@ -35,12 +35,14 @@ async fn calls_are_refused_while_the_database_is_down_and_play_resumes_by_itself
     let (a, b) = (cluster.client(0), cluster.client(1));
     let table = a.start(NOUGHTS).await;
     let mut watch = b.watch(&table, &table.owner, Some(0)).await;
-    // A watch that is still reading the log when the database goes is ended, for its client to resume.
+    // Let the watch catch up first. If it were still reading the log when the database stops, it
+    // would be ended.
     let mut seen = watch.until(table.created.version).await;
 
     cluster.postgres.crash();
     until_readiness_is(&cluster, false).await;
-    // Nothing ends the outage but this test, so no call can have waited for it.
+    // The database stays down until this test restarts it, so these calls must fail without waiting
+    // for it.
     let (code, why) = (Code::Unavailable, "STORE_UNAVAILABLE");
     assert_refused(a.call(table.get(&table.owner)).await, code, why);
     let refusal = a.call(table.get(&table.owner)).await.unwrap_err();
@@ -63,7 +65,7 @@ async fn calls_are_refused_while_the_database_is_down_and_play_resumes_by_itself
 async fn a_clock_gets_an_outage_back_once_however_many_replicas_saw_it() {
     let mut cluster = Cluster::start();
     let client = cluster.client(0);
-    let table = client.create(clocked(new_session(NOUGHTS), Duration::from_secs(3600))).await;
+    let table = client.create(with_clock(new_session(NOUGHTS), Duration::from_secs(3600))).await;
     cluster.postgres.freeze().await;
     // It takes the engines longer than `outage_after` to give up on a database that hangs.
     until_readiness_is(&cluster, false).await;
@@ -89,14 +91,15 @@ async fn a_watcher_gets_every_event_when_no_notification_arrives() {
     assert_eq!(watch.rest().await, a.history(&table, &table.owner).await);
 }
 
-/// A crash forgets the transactions that wrote nothing, such as notifications, and gives their
-/// numbers out again. No engine runs before it, since any write would make them last.
+/// After a crash, PostgreSQL reuses the ids of transactions that wrote nothing, such as
+/// notifications. No engine runs before the crash here, because any write would make those ids
+/// durable.
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 #[ignore = "needs PostgreSQL"]
 async fn a_cursor_from_just_before_a_crash_skips_nothing_after_it() {
     let mut postgres = Postgres::start_with(&["wal_writer_delay=10s"], &[]);
-    let place = postgres.store();
-    let (store, sql) = (place.open().await, place.connect().await);
+    let test_store = postgres.store();
+    let (store, sql) = (test_store.open().await, test_store.connect().await);
     let notifications = "BEGIN; NOTIFY anyone; COMMIT;".repeat(100);
     sql.batch_execute(&notifications).await.unwrap();
     let present = store.present_cursor().await.unwrap();
@@ -105,8 +108,8 @@ async fn a_cursor_from_just_before_a_crash_skips_nothing_after_it() {
     postgres.crash();
     postgres.restart();
 
-    place.serve().await.start(NOUGHTS).await;
-    let store = place.open().await;
+    test_store.serve().await.start(NOUGHTS).await;
+    let store = test_store.open().await;
     for cursor in [present, later] {
         let changes = store.changes("", &cursor, 10).await.unwrap();
         assert_eq!(changes.expect("the cursor is still good").sessions.len(), 1);

@@ -1,4 +1,6 @@
-//! The fault test. `docs/operators/operations.md` lists the variables that make it a long run.
+//! The fault test: clients play while faults are injected, and then their histories are checked.
+//!
+//! `docs/contributing/testing.md` lists the variables that make it a long run.
 
 use std::collections::BTreeMap;
 use std::time::Instant;
@@ -7,55 +9,57 @@ use rand::SeedableRng;
 use rand::rngs::StdRng;
 use rand::seq::SliceRandom;
 
-use crate::rig::{Cluster, Fault, Round, size};
+use crate::harness::{Cluster, Fault, Round, size_from_env};
 
-/// Nothing but counts outlasts a round, which bounds the memory of a run of any length.
+/// A long run is split into rounds. Only counters are kept between them, which bounds its memory.
 const MOVES_PER_ROUND: u64 = 100_000;
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 #[ignore = "needs PostgreSQL"]
 async fn the_promises_hold_through_every_kind_of_fault() {
-    let (moves, faults) = (size("TEST_MOVES", 1500), size("TEST_FAULTS", Fault::ALL.len() as u64));
-    let (players, seed) = (size("TEST_PLAYERS", Round::RESTLESS_PLAYERS), size("TEST_SEED", 1));
-    let mut dice = StdRng::seed_from_u64(seed);
+    let (moves, faults) =
+        (size_from_env("TEST_MOVES", 1500), size_from_env("TEST_FAULTS", Fault::ALL.len() as u64));
+    let (players, seed) =
+        (size_from_env("TEST_PLAYERS", Round::ERRATIC_PLAYERS), size_from_env("TEST_SEED", 1));
+    let mut rng = StdRng::seed_from_u64(seed);
     let mut schedule: Vec<Fault> = Fault::ALL.into_iter().cycle().take(faults as usize).collect();
-    schedule.shuffle(&mut dice);
+    schedule.shuffle(&mut rng);
     let rounds = moves.div_ceil(MOVES_PER_ROUND).max(1);
 
     let (mut cluster, began) = (Cluster::start(), Instant::now());
-    let mut figures: BTreeMap<String, u64> = BTreeMap::new();
+    let mut counters: BTreeMap<String, u64> = BTreeMap::new();
     for rounds_left in (1..=rounds).rev() {
-        let mut round = Round::begin(&cluster, players, &mut dice).await;
-        let stage = round.stage.clone();
+        let mut round = Round::begin(&cluster, players, &mut rng).await;
+        let shared = round.shared.clone();
         let faults = schedule.split_off(schedule.len() - schedule.len() / rounds_left as usize);
-        let until_share = |share: usize| {
+        let wait_for_share = |share: usize| {
             let due = (moves.div_ceil(rounds) * share as u64).div_ceil(faults.len() as u64 + 1);
-            // Some at least, to show that play goes on after every fault.
-            stage.more_moves(due.saturating_sub(stage.figure("moves")).max(50))
+            // Always wait for some moves, to show that play goes on after every fault.
+            shared.wait_for_moves(due.saturating_sub(shared.counter("moves")).max(50))
         };
         for (index, fault) in faults.iter().enumerate() {
-            until_share(index + 1).await;
+            wait_for_share(index + 1).await;
             println!("{:6.1?} {fault:?}", began.elapsed());
-            fault.strike(&mut cluster, &stage, &mut dice).await;
-            *figures.entry(format!("faults: {fault:?}")).or_default() += 1;
+            fault.inject(&mut cluster, &shared, &mut rng).await;
+            *counters.entry(format!("faults: {fault:?}")).or_default() += 1;
         }
-        until_share(faults.len() + 1).await;
+        wait_for_share(faults.len() + 1).await;
         round.end_play().await;
 
-        let violations = round.verdict().await;
+        let violations = round.violations().await;
         violations.iter().take(10).for_each(|it| println!("{:?}: {}", it.rule, it.evidence));
         assert!(violations.is_empty(), "{} violations with seed {seed}", violations.len());
-        for (what, count) in stage.figures.lock().iter() {
-            *figures.entry(what.to_string()).or_default() += count;
+        for (what, count) in shared.counters.lock().iter() {
+            *counters.entry(what.to_string()).or_default() += count;
         }
-        println!("{:6.1?} {} moves are checked", began.elapsed(), figures["moves"]);
+        println!("{:6.1?} {} moves are checked", began.elapsed(), counters["moves"]);
     }
 
-    figures.iter().for_each(|(what, count)| println!("{count:>9} {what}"));
+    counters.iter().for_each(|(what, count)| println!("{count:>9} {what}"));
     print_sizes(&cluster).await;
     if faults >= Fault::ALL.len() as u64 {
         let shown = ["calls left in doubt", "calls refused", "events watched", "sessions deleted"];
-        assert!(shown.iter().all(|&what| figures[what] > 0), "the round was too quiet");
+        assert!(shown.iter().all(|&what| counters[what] > 0), "the round was too quiet");
     }
 }
 

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use futures_util::future::join_all;
 use tonic::Code;
 
-use crate::clients::clocked;
-use crate::rig::{size, start_together};
+use crate::clients::with_clock;
+use crate::harness::{size_from_env, start_together};
 use crate::support::pb::event::Kind;
 use crate::support::*;
 
@@ -59,7 +59,7 @@ async fn each_call_of_a_session_can_go_to_a_replica_that_is_behind() {
 async fn a_watcher_sees_each_move_that_is_made_on_another_replica() {
     let (_engines, [mover, follower]) = replicas();
     let mut delays = Vec::new();
-    for _ in 0..size("TEST_MOVES", 10).div_ceil(QUICK_WIN.len() as u64) {
+    for _ in 0..size_from_env("TEST_MOVES", 10).div_ceil(QUICK_WIN.len() as u64) {
         let table = mover.start(NOUGHTS).await;
         let mut watch = follower.watch(&table, &table.owner, Some(table.created.version)).await;
         for (turn, text) in QUICK_WIN.into_iter().enumerate() {
@@ -136,9 +136,9 @@ async fn replicas_that_start_together_migrate_once() {
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
-async fn a_flag_falls_once_even_if_the_replica_that_set_the_clock_is_gone() {
+async fn a_seat_times_out_once_even_if_the_replica_that_set_the_clock_is_gone() {
     let ([mut creator, _second, _third], [a, b, c]) = replicas();
-    let request = clocked(new_session(NOUGHTS), Duration::from_millis(500));
+    let request = with_clock(new_session(NOUGHTS), Duration::from_millis(500));
     let tables = join_all((0..20).map(|_| a.create(request.clone()))).await;
     creator.kill();
     for table in &tables {

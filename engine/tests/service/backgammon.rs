@@ -1,4 +1,4 @@
-//! Faults of other backgammon servers, as a client would meet them.
+//! Backgammon rules that other servers have got wrong, tested through the API.
 
 use tonic::Code::FailedPrecondition;
 

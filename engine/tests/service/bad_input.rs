@@ -17,7 +17,7 @@ on_every_store!(
 );
 
 type Refusal = (Code, &'static str);
-/// How to spoil a good request, the refusal that follows, and a word of its message.
+/// A change that makes a valid request invalid, the expected refusal, and a word of its message.
 type Case<T> = (fn(&mut T), Refusal, &'static str);
 
 const FIELD: Refusal = (InvalidArgument, "INVALID_FIELD");
@@ -27,11 +27,15 @@ const UNREADABLE: Refusal = (InvalidArgument, "UNREADABLE_MOVE");
 const LIMIT: Refusal = (ResourceExhausted, "LIMIT_EXCEEDED");
 const NO_SESSION: Refusal = (NotFound, "SESSION_NOT_FOUND");
 
-/// Sends each spoilt request, and then the good one.
-async fn refuses<C: Call + Clone>(client: &Client, good: C, cases: &[Case<C>]) -> C::Reply {
-    for &(spoil, (code, reason), cause) in cases {
+/// Checks that each invalid request is refused. Then sends the valid one, and returns its reply.
+async fn assert_each_refused<C: Call + Clone>(
+    client: &Client,
+    good: C,
+    cases: &[Case<C>],
+) -> C::Reply {
+    for &(make_invalid, (code, reason), cause) in cases {
         let mut request = good.clone();
-        spoil(&mut request);
+        make_invalid(&mut request);
         let message = assert_refused(client.call(request).await, code, reason);
         assert_says(&message, &[cause]);
         assert!(message.len() < 500 && !message.contains(char::is_control), "{message:?}");
@@ -75,7 +79,7 @@ async fn a_bad_create_makes_no_session(store: TestStore) {
         (|it| it.request_id = long(15), FIELD, "16 characters"),
         (|it| it.request_id = long(201), LIMIT, "request_id"),
     ];
-    refuses(&engine, good, cases).await;
+    assert_each_refused(&engine, good, cases).await;
     assert_eq!((count_listed(&engine).await, engine.engine.sessions_in_memory()), (1, 1));
 }
 
@@ -92,7 +96,7 @@ async fn a_bad_join_takes_no_seat(store: TestStore) {
         (|it| it.entropy = vec![0; 65], LIMIT, "entropy"),
         (|it| it.request_id = "join-1".into(), FIELD, "16 characters"),
     ];
-    let joined = refuses(&engine, table.join("Ann"), cases).await;
+    let joined = assert_each_refused(&engine, table.join("Ann"), cases).await;
     assert_eq!((joined.seat, joined.session.unwrap().version), (0, table.created.version + 1));
 }
 
@@ -110,7 +114,10 @@ async fn a_bad_move_changes_nothing(store: TestStore) {
         (|it| it.entropy = vec![1], (FailedPrecondition, "ENTROPY_TOO_LATE"), "first move"),
         (|it| it.request_id = long(201), LIMIT, "request_id"),
     ];
-    let after = refuses(&engine, table.submit(0, "\u{feff} C3\r\n"), cases).await.session.unwrap();
+    let after = assert_each_refused(&engine, table.submit(0, "\u{feff} C3\r\n"), cases)
+        .await
+        .session
+        .unwrap();
     assert_eq!(
         (after.version, view(&after).position.as_str()),
         (before.version + 1, "..x/.x./o.. o")
@@ -126,12 +133,12 @@ async fn a_bad_list_or_abort_is_refused(store: TestStore) {
         (|it| it.game_id = "a\0b".into(), FIELD, "game_id"),
         (|it| it.labels = entries(33), LIMIT, "labels"),
     ];
-    refuses(&engine, Default::default(), lists).await;
+    assert_each_refused(&engine, Default::default(), lists).await;
     let aborts: &[Case<pb::AbortSessionRequest>] = &[
         (|it| it.reason = "a\u{7}b".into(), FIELD, "reason"),
         (|it| it.reason = long(1001), LIMIT, "reason"),
     ];
-    refuses(&engine, engine.start(NOUGHTS).await.abort(), aborts).await;
+    assert_each_refused(&engine, engine.start(NOUGHTS).await.abort(), aborts).await;
 }
 
 async fn text_at_the_limits_is_kept_as_it_came(store: TestStore) {

@@ -1,4 +1,4 @@
-//! The SQLite file when it is slow, full, taken, foreign or damaged.
+//! What happens when the SQLite file is slow, full, in use, another program's, or damaged.
 
 use std::fs;
 use std::time::Duration;
@@ -8,7 +8,7 @@ use tokio::time::timeout;
 use tonic::Code;
 
 use crate::support::*;
-use crate::{assert_says, identified, moves_in};
+use crate::{assert_says, moves_in, with_request_id};
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_call_cancelled_mid_commit_is_finished_or_dropped_whole() {
@@ -20,13 +20,14 @@ async fn a_call_cancelled_mid_commit_is_finished_or_dropped_whole() {
     let mut watch = client.watch(&table, &table.owner, None).await;
     watch.next().await;
 
-    let held = store.hold_commits();
-    let request = identified(table.submit(0, "b2"));
+    let commit_lock = store.hold_commits();
+    let request = with_request_id(table.submit(0, "b2"));
     assert!(timeout(A_WHILE, client.submit(request.clone())).await.is_err(), "answered unstored");
     assert!(timeout(A_WHILE, watch.next()).await.is_err(), "streamed unstored");
-    drop(held);
+    drop(commit_lock);
 
-    // Commits are in order, so after this one the cancelled one is settled.
+    // Commits happen in order, so after this one the cancelled one has been either stored or
+    // dropped.
     client.start(NOUGHTS).await;
     let in_memory = client.get(&table, &table.owner).await;
     if in_memory.version > table.created.version {
@@ -52,12 +53,12 @@ async fn on_a_full_disk_writes_fail_and_reads_go_on_until_there_is_room() {
     let watch = client.watch(&table, &table.owner, Some(0)).await;
     let before = client.play(&table, &QUICK_WIN[..2]).await;
 
-    let roomy = getrlimit(Resource::Fsize);
+    let original_limit = getrlimit(Resource::Fsize);
     let log_size = fs::metadata(store.sqlite_file().with_extension("db-wal")).unwrap().len();
     // Room for part of a page, so that the failed commit leaves a torn write behind.
-    let full = Rlimit { current: Some(log_size + 100), ..roomy };
+    let full = Rlimit { current: Some(log_size + 100), ..original_limit };
     prlimit(Some(engine.pid()), Resource::Fsize, full).unwrap();
-    let request = identified(table.submit(0, QUICK_WIN[2]));
+    let request = with_request_id(table.submit(0, QUICK_WIN[2]));
     for _ in 0..3 {
         let moved = client.submit(request.clone()).await;
         assert_refused(moved, Code::Unavailable, "STORE_UNAVAILABLE");
@@ -67,7 +68,7 @@ async fn on_a_full_disk_writes_fail_and_reads_go_on_until_there_is_room() {
         assert_eq!(crate::retries::count_listed(&client).await, 1);
     }
 
-    prlimit(Some(engine.pid()), Resource::Fsize, roomy).unwrap();
+    prlimit(Some(engine.pid()), Resource::Fsize, original_limit).unwrap();
     client.submit(request).await.unwrap();
     client.play(&table, &QUICK_WIN[3..]).await;
     let streamed = watch.rest().await;
@@ -84,7 +85,7 @@ async fn on_a_full_disk_reads_go_on_with_megabytes_unfiled() {
     let store = TestStore::sqlite();
     let engine = store.launch().start();
     let client = engine.client();
-    store.spoil_filing();
+    store.break_filing();
     let labels = (0..32).map(|key| (key.to_string(), "x".repeat(1000))).collect();
     let create = pb::CreateSessionRequest { public: true, labels, ..new_session(NOUGHTS) };
     futures_util::future::join_all((0..45).map(|_| client.create(create.clone()))).await;
@@ -128,14 +129,14 @@ fn a_file_that_the_engine_does_not_understand_is_refused_untouched() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_damaged_log_spoils_only_its_own_session() {
+async fn a_damaged_log_affects_only_its_own_session() {
     let store = TestStore::sqlite();
     let mut engine = store.launch().start();
     let client = engine.client();
     let cut_short = client.start(NOUGHTS).await;
     let begun_twice = client.start(NOUGHTS).await;
     client.play(&begun_twice, &["b2"]).await;
-    let sound = client.start(NOUGHTS).await;
+    let undamaged = client.start(NOUGHTS).await;
     engine.terminate();
     let damage = "UPDATE commits SET data = substr(data, 1, 9) WHERE number = 1;
         UPDATE commits SET data = (SELECT data FROM commits WHERE number = 2) WHERE number = 3";
@@ -147,5 +148,5 @@ async fn a_damaged_log_spoils_only_its_own_session() {
     // A record that cannot be read may be a newer engine's, so another replica might serve it.
     assert_refused(get(&cut_short).await, Code::Unavailable, "STORE_UNAVAILABLE");
     assert_refused(get(&begun_twice).await, Code::Internal, "ENGINE_FAULT");
-    assert_eq!(client.play(&sound, &QUICK_WIN).await.winners, [0]);
+    assert_eq!(client.play(&undamaged, &QUICK_WIN).await.winners, [0]);
 }

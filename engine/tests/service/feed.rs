@@ -16,10 +16,10 @@ fn with_two_tenants(store: TestStore) -> (Process, [Client; 2]) {
         String::from_utf8(make.command().output().unwrap().stdout).unwrap()
     });
     let engine = launch.args(["--api-keys", "keys.txt"]).start();
-    let bearing = |key: String| {
+    let with_key = |key: String| {
         engine.client().with_header("authorization", &format!("Bearer {}", key.trim()))
     };
-    let clients = keys.map(bearing);
+    let clients = keys.map(with_key);
     (engine, clients)
 }
 
@@ -34,7 +34,8 @@ async fn next(feed: &mut Feed) -> pb::WatchSessionsResponse {
     in_time("a change", feed.message()).await.unwrap().unwrap()
 }
 
-/// Skips repeats of earlier changes, but nothing else.
+/// Waits for the feed to report this version of the session. It fails if another session is
+/// reported first.
 async fn change(feed: &mut Feed, table: &Table, version: u64) -> pb::WatchSessionsResponse {
     loop {
         let message = next(feed).await;

@@ -1,4 +1,4 @@
-//! `GameService` and health: the calls that keep nothing.
+//! `GameService` and health checks: the calls that store nothing.
 
 use tonic::Code;
 use tonic_health::pb::HealthCheckRequest;

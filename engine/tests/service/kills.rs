@@ -1,4 +1,4 @@
-//! `kill -9` under load, again and again. Afterwards every log must agree with every answer.
+//! Kills the engine repeatedly under load, and checks that the stored logs agree with every reply.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -7,9 +7,9 @@ use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use tonic::Status;
 
-use crate::retries::repeatable;
+use crate::retries::repeatable_create;
 use crate::support::*;
-use crate::{cubeless, identified, moves_in};
+use crate::{cubeless, moves_in, with_request_id};
 
 const KILLS: usize = 20;
 const PLAYERS: usize = 8;
@@ -17,21 +17,21 @@ const MOVES_BETWEEN_KILLS: usize = 24;
 
 on_every_store!(durable: no_answered_move_is_lost);
 
-/// The engine of the moment, as a client that outlives it knows it.
+/// A client that switches to the new engine after each restart.
 #[derive(Clone)]
-struct Line {
-    /// The client, and whether to wind up.
+struct ReconnectingClient {
+    /// A client of the current engine, and whether the players should stop.
     engine: watch::Receiver<(Client, bool)>,
     moves: Arc<AtomicUsize>,
     interrupted: Arc<AtomicUsize>,
 }
 
-impl Line {
+impl ReconnectingClient {
     fn client(&mut self) -> Client {
         self.engine.borrow_and_update().0.clone()
     }
 
-    fn winding_up(&self) -> bool {
+    fn is_stopping(&self) -> bool {
         self.engine.borrow().1
     }
 
@@ -40,7 +40,8 @@ impl Line {
         in_time("the next engine", self.engine.changed()).await.unwrap();
     }
 
-    async fn insist<C: Call + Clone>(&mut self, request: C) -> C::Reply {
+    /// Repeats a call on each new engine until it is answered.
+    async fn call_with_retries<C: Call + Clone>(&mut self, request: C) -> C::Reply {
         loop {
             match self.client().call(request.clone()).await {
                 Ok(reply) => return reply,
@@ -56,7 +57,8 @@ impl Line {
     async fn follow(mut self, table: Table) -> Vec<pb::WatchSessionResponse> {
         let mut seen = Vec::new();
         loop {
-            let mut watch = self.insist(table.watch(&table.owner, Some(seen.len() as u64))).await;
+            let mut watch =
+                self.call_with_retries(table.watch(&table.owner, Some(seen.len() as u64))).await;
             let failure = loop {
                 match watch.try_next().await {
                     Ok(Some(message)) => seen.push(message),
@@ -68,37 +70,42 @@ impl Line {
         }
     }
 
-    async fn play(&mut self, create: pb::CreateSessionRequest) -> Told {
-        let table = Table::from(self.insist(repeatable(create)).await);
+    async fn play(&mut self, create: pb::CreateSessionRequest) -> SessionReplies {
+        let table = Table::from(self.call_with_retries(repeatable_create(create)).await);
         let watcher = tokio::spawn(self.clone().follow(table.clone()));
         let (mut answers, mut moves) = (vec![table.created.clone()], Vec::new());
         while let Some(last) = answers.last().filter(|it| it.status() == pb::SessionStatus::Active)
         {
             let seat = to_move(last);
-            if self.winding_up() {
-                answers.extend(self.insist(table.resign(seat)).await.session);
+            if self.is_stopping() {
+                answers.extend(self.call_with_retries(table.resign(seat)).await.session);
                 break;
             }
-            let mine = self.insist(table.get(&table.tokens[seat])).await.session.unwrap();
+            let mine =
+                self.call_with_retries(table.get(&table.tokens[seat])).await.session.unwrap();
             let text = view(&mine).legal_moves[0].clone();
-            let after = self.insist(identified(table.submit(seat, &text))).await.session.unwrap();
+            let after = self
+                .call_with_retries(with_request_id(table.submit(seat, &text)))
+                .await
+                .session
+                .unwrap();
             answers.extend([mine, after]);
             moves.push(text);
             self.moves.fetch_add(1, Ordering::Relaxed);
         }
-        Told { table, moves, answers, streamed: watcher.await.unwrap() }
+        SessionReplies { table, moves, answers, streamed: watcher.await.unwrap() }
     }
 }
 
-/// All that the engines told the players of one session.
-struct Told {
+/// Everything that the players and the watcher of one session received.
+struct SessionReplies {
     table: Table,
     moves: Vec<String>,
     answers: Vec<pb::Session>,
     streamed: Vec<pb::WatchSessionResponse>,
 }
 
-impl Told {
+impl SessionReplies {
     async fn compare_with_log(&self, client: &Client) {
         let Self { table, moves, answers, streamed } = self;
         let mut logs = Vec::new();
@@ -118,16 +125,21 @@ impl Told {
 async fn no_answered_move_is_lost(store: TestStore) {
     let mut engine = store.launch().start();
     let (announce, announced) = watch::channel((engine.client(), false));
-    let line = Line { engine: announced, moves: Arc::default(), interrupted: Arc::default() };
+    let reconnecting = ReconnectingClient {
+        engine: announced,
+        moves: Arc::default(),
+        interrupted: Arc::default(),
+    };
     let players: Vec<_> = (0..PLAYERS)
         .map(|player| {
-            let mut line = line.clone();
-            // Short games keep creates and endings in flight, and long ones dice.
+            let mut reconnecting = reconnecting.clone();
+            // Short games keep creates and endings in flight, and backgammon keeps dice rolls in
+            // flight.
             let create = if player % 2 == 0 { new_session(NOUGHTS) } else { cubeless() };
             tokio::spawn(async move {
                 let mut sessions = Vec::new();
-                while !line.winding_up() {
-                    sessions.push(line.play(create.clone()).await);
+                while !reconnecting.is_stopping() {
+                    sessions.push(reconnecting.play(create.clone()).await);
                 }
                 sessions
             })
@@ -135,10 +147,10 @@ async fn no_answered_move_is_lost(store: TestStore) {
         .collect();
 
     for kill in 1..=KILLS {
-        let enough = line.moves.load(Ordering::Relaxed) + MOVES_BETWEEN_KILLS;
+        let enough = reconnecting.moves.load(Ordering::Relaxed) + MOVES_BETWEEN_KILLS;
         eventually("play goes on", async || {
             assert!(!players.iter().any(JoinHandle::is_finished), "a player failed");
-            line.moves.load(Ordering::Relaxed) >= enough
+            reconnecting.moves.load(Ordering::Relaxed) >= enough
         })
         .await;
         engine.restart();
@@ -148,12 +160,12 @@ async fn no_answered_move_is_lost(store: TestStore) {
     for player in players {
         sessions.extend(player.await.unwrap());
     }
-    assert!(line.interrupted.load(Ordering::Relaxed) >= KILLS, "the kills met no load");
+    assert!(reconnecting.interrupted.load(Ordering::Relaxed) >= KILLS, "the kills met no load");
 
     engine.restart();
     let client = engine.client();
-    for told in &sessions {
-        told.compare_with_log(&client).await;
+    for replies in &sessions {
+        replies.compare_with_log(&client).await;
     }
     let (mut stored, mut request) = (0, pb::ListSessionsRequest::default());
     loop {

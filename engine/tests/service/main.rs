@@ -1,4 +1,4 @@
-//! The engine as its clients and operators meet it: through real sockets, libraries and files.
+//! End-to-end tests of the gRPC services, with real sockets, game libraries and files.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -50,7 +50,8 @@ fn cubeless() -> pb::CreateSessionRequest {
     pb::CreateSessionRequest { options: strings(&[("cube", "false")]), ..new_session(BACKGAMMON) }
 }
 
-fn identified(request: pb::SubmitMoveRequest) -> pb::SubmitMoveRequest {
+/// Gives a move a unique request id, so that it can be retried.
+fn with_request_id(request: pb::SubmitMoveRequest) -> pb::SubmitMoveRequest {
     pb::SubmitMoveRequest { request_id: unique_id(), ..request }
 }
 
@@ -66,7 +67,7 @@ async fn play_out(client: &Client, table: &Table) -> Vec<pb::Session> {
     answers
 }
 
-fn series(format: pb::match_format::Format) -> Option<pb::MatchFormat> {
+fn match_format(format: pb::match_format::Format) -> Option<pb::MatchFormat> {
     Some(pb::MatchFormat { format: Some(format) })
 }
 
@@ -81,7 +82,11 @@ fn answer(table: &Table, seat: usize, offer_version: u64, accept: bool) -> pb::A
 }
 
 /// Makes an offer, and has the other seat accept it.
-async fn settle(client: &Client, table: &Table, offer: pb::MakeOfferRequest) -> pb::Session {
+async fn offer_and_accept(
+    client: &Client,
+    table: &Table,
+    offer: pb::MakeOfferRequest,
+) -> pb::Session {
     let offer = client.call(offer).await.unwrap().session.unwrap().offer.unwrap();
     let accept = answer(table, offer.waiting_for[0] as usize, offer.version, true);
     client.call(accept).await.unwrap().session.unwrap()

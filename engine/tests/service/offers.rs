@@ -5,7 +5,7 @@ use parlor_proto::v1::event::Kind;
 use tonic::Code;
 
 use crate::support::*;
-use crate::{answer, assert_says, kind, moves_in, offer, settle};
+use crate::{answer, assert_says, kind, moves_in, offer, offer_and_accept};
 
 on_every_store!(
     an_agreed_draw_ends_the_game,
@@ -46,12 +46,12 @@ async fn a_takeback_is_a_new_event(store: TestStore) {
     let after_two = engine.play(&table, &["a1", "b1"]).await;
     let seen = engine.play(&table, &["a2", "b2"]).await.version;
 
-    let back = settle(&engine, &table, offer(&table, 0, Takeback)).await;
+    let back = offer_and_accept(&engine, &table, offer(&table, 0, Takeback)).await;
     assert_eq!((&view(&back).position, to_move(&back)), (&view(&after_two).position, 0));
     let meant_earlier =
         pb::SubmitMoveRequest { expected_version: Some(seen), ..table.submit(0, "a3") };
     assert_refused(engine.submit(meant_earlier).await, Code::Aborted, "STALE_VERSION");
-    settle(&engine, &table, offer(&table, 1, Takeback)).await;
+    offer_and_accept(&engine, &table, offer(&table, 1, Takeback)).await;
     let last = engine.play(&table, &["c3"]).await;
 
     let events = live.until(last.version).await;
@@ -106,7 +106,7 @@ async fn a_takeback_cannot_cross_a_roll() {
     let opening = engine.get(&table, &table.tokens[seat]).await;
     let play = &view(&opening).legal_moves[0];
     engine.play(&table, &[play]).await;
-    let back = settle(&engine, &table, offer(&table, seat, Takeback)).await;
+    let back = offer_and_accept(&engine, &table, offer(&table, seat, Takeback)).await;
     assert_eq!(view(&back).position, view(&opening).position, "the same dice");
     engine.play(&table, &[play, "roll"]).await;
     assert_not_allowed(&engine, offer(&table, seat, Takeback), "cannot cross a roll").await;
@@ -139,7 +139,7 @@ async fn a_concession_is_worth_its_value_times_the_cube() {
     let single = make(&engine, at("")).await;
     assert_eq!((&single.value[..], single.points), ("single", 2));
     engine.call(answer(&table, 0, single.version, false)).await.unwrap();
-    let ended = settle(&engine, &table, at("backgammon")).await;
+    let ended = offer_and_accept(&engine, &table, at("backgammon")).await;
     let result = pb::Result { winners: vec![0], points: vec![6, 0], reason: "concession".into() };
     assert_eq!(ended.results, [result]);
 

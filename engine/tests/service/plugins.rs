@@ -8,7 +8,7 @@ use tonic::Code;
 
 use crate::assert_says;
 use crate::support::*;
-use crate::versions::having_seen;
+use crate::versions::with_expected_version;
 
 const GAME: &str = "roll-call";
 
@@ -45,7 +45,9 @@ async fn seats_that_move_together_go_on_past_a_fault_and_a_resignation(store: Te
     assert_refused(client.submit(table.submit(0, "boom")).await, Code::Internal, "PLUGIN_FAULT");
     assert_eq!(client.get(&table, &table.owner).await, table.created);
 
-    let here = |seat| client.submit(having_seen(table.created.version, table.submit(seat, "here")));
+    let here = |seat| {
+        client.submit(with_expected_version(table.created.version, table.submit(seat, "here")))
+    };
     assert_eq!(view(&here(2).await.unwrap()).to_move, [0, 1]);
     client.call(table.resign(1)).await.unwrap();
     let again = client.call(table.resign(1)).await;

@@ -6,9 +6,9 @@ use futures_util::future::join_all;
 use tonic::Code::FailedPrecondition;
 use tonic::Status;
 
-use crate::retries::{count_listed, repeatable};
+use crate::retries::{count_listed, repeatable_create};
 use crate::support::*;
-use crate::{identified, moves_in};
+use crate::{moves_in, with_request_id};
 
 const RACERS: usize = 8;
 const ROUNDS: usize = 5;
@@ -30,7 +30,8 @@ impl Racers {
         join_all(self.0.iter().enumerate().map(|(racer, client)| client.call(request(racer)))).await
     }
 
-    /// The one answer that all of them get.
+    /// Sends the same request from every client, checks that all get the same reply, and returns
+    /// it.
     async fn repeat<C: Call<Reply: PartialEq> + Clone>(&self, request: C) -> C::Reply {
         let answers = self.send(|_| request.clone()).await;
         let mut answers: Vec<_> = answers.into_iter().map(Result::unwrap).collect();
@@ -40,7 +41,8 @@ impl Racers {
     }
 }
 
-/// The answers, with their racers. Every other racer must have been refused for this reason.
+/// Returns each successful reply with its client's index. Every other call must have been refused
+/// with the reason `why`.
 fn winners<T: std::fmt::Debug>(outcomes: Vec<Result<T, Status>>, why: &str) -> Vec<(usize, T)> {
     let (won, lost): (Vec<_>, Vec<_>) =
         outcomes.into_iter().enumerate().partition(|(_, outcome)| outcome.is_ok());
@@ -73,7 +75,7 @@ async fn of_racing_moves_one_is_played(store: TestStore) {
     let squares = ["a1", "a2", "a3", "b1", "b2", "b3", "c1", "c2"];
     for _ in 0..ROUNDS {
         let table = engine.start(NOUGHTS).await;
-        let outcomes = racers.send(|racer| identified(table.submit(0, squares[racer]))).await;
+        let outcomes = racers.send(|racer| with_request_id(table.submit(0, squares[racer]))).await;
         let played: Vec<_> =
             winners(outcomes, "NOT_YOUR_TURN").iter().map(|&(racer, _)| squares[racer]).collect();
         assert_eq!(played.len(), 1);
@@ -85,13 +87,13 @@ async fn retries_that_race_their_original_all_get_its_answer(store: TestStore) {
     let engine = store.serve().await;
     let racers = Racers::new(&engine);
     for _ in 0..ROUNDS {
-        let create = repeatable(open_seats(NOUGHTS, &[false, true]));
+        let create = repeatable_create(open_seats(NOUGHTS, &[false, true]));
         let mut table = Table::from(racers.repeat(create).await);
         assert_eq!(count_listed(&engine).await, 1);
         let join = pb::JoinSessionRequest { request_id: unique_id(), ..table.join("Bob") };
         table.tokens[1] = racers.repeat(join).await.seat_token;
         for (number, text) in QUICK_WIN.into_iter().enumerate() {
-            racers.repeat(identified(table.submit(number % 2, text))).await;
+            racers.repeat(with_request_id(table.submit(number % 2, text))).await;
         }
         assert_eq!(moves_in(&engine.history(&table, &table.owner).await), QUICK_WIN);
         racers.repeat(table.delete()).await;

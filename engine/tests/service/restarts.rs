@@ -1,8 +1,8 @@
-//! Games in play outlive the engine.
+//! Games in progress survive a restart of the engine.
 
-use crate::identified;
-use crate::retries::repeatable;
+use crate::retries::repeatable_create;
 use crate::support::*;
+use crate::with_request_id;
 
 on_every_store!(durable: a_deploy_keeps_games_in_play, a_retry_gets_its_first_answer_after_a_crash);
 
@@ -12,7 +12,7 @@ async fn a_deploy_keeps_games_in_play(store: TestStore) {
     let before = engine.client().play(&table, &QUICK_WIN[..2]).await;
     assert!(engine.terminate().success());
 
-    // Another folder and home: only the store is the same.
+    // The second engine has another working folder and home, so only the store is shared.
     let successor = store.launch().start();
     let client = successor.client();
     assert_eq!(client.get(&table, &table.tokens[1]).await, before);
@@ -22,11 +22,11 @@ async fn a_deploy_keeps_games_in_play(store: TestStore) {
 async fn a_retry_gets_its_first_answer_after_a_crash(store: TestStore) {
     let mut engine = store.launch().start();
     let client = engine.client();
-    let create = repeatable(open_seats(NOUGHTS, &[false, true]));
+    let create = repeatable_create(open_seats(NOUGHTS, &[false, true]));
     let table = client.create(create.clone()).await;
     let join = pb::JoinSessionRequest { request_id: unique_id(), ..table.join("Bob") };
     let joined = client.call(join.clone()).await.unwrap();
-    let submit = identified(table.submit(0, "b2"));
+    let submit = with_request_id(table.submit(0, "b2"));
     let moved = client.submit(submit.clone()).await.unwrap();
     let gone = client.start(NOUGHTS).await;
     client.call(gone.abort()).await.unwrap();

@@ -6,10 +6,10 @@ use tokio::time::timeout;
 use tonic::Code::{FailedPrecondition, InvalidArgument, NotFound};
 
 use crate::support::*;
-use crate::{cubeless, identified, moves_in};
+use crate::{cubeless, moves_in, with_request_id};
 
 on_every_store!(
-    a_retried_create_makes_no_twin,
+    a_retried_create_makes_no_duplicate,
     a_retried_join_gets_the_same_seat_and_token,
     a_retried_move_gets_its_first_answer_however_far_play_has_gone,
     a_retried_resignation_or_abort_is_not_told_that_the_session_is_over,
@@ -19,7 +19,8 @@ on_every_store!(
     a_move_that_timed_out_is_accepted_when_sent_again,
 );
 
-pub fn repeatable(request: pb::CreateSessionRequest) -> pb::CreateSessionRequest {
+/// Gives a create a request id so that it can be retried, and makes it public so that it is listed.
+pub fn repeatable_create(request: pb::CreateSessionRequest) -> pb::CreateSessionRequest {
     pb::CreateSessionRequest { request_id: unique_id(), public: true, ..request }
 }
 
@@ -27,9 +28,9 @@ pub async fn count_listed(client: &Client) -> usize {
     client.call(pb::ListSessionsRequest::default()).await.unwrap().sessions.len()
 }
 
-async fn a_retried_create_makes_no_twin(store: TestStore) {
+async fn a_retried_create_makes_no_duplicate(store: TestStore) {
     let engine = store.serve().await;
-    let request = repeatable(new_session(BACKGAMMON));
+    let request = repeatable_create(new_session(BACKGAMMON));
     let table = engine.create(request.clone()).await;
     assert_eq!(engine.create(request.clone()).await, table);
     engine.call(table.resign(0)).await.unwrap();
@@ -59,7 +60,7 @@ async fn a_retried_move_gets_its_first_answer_however_far_play_has_gone(store: T
         let request = pb::SubmitMoveRequest {
             expected_version: Some(seen),
             include_text: true,
-            ..identified(table.submit(number % 2, text))
+            ..with_request_id(table.submit(number % 2, text))
         };
         let answer = engine.submit(request.clone()).await.unwrap();
         seen = answer.version;
@@ -82,11 +83,11 @@ async fn a_retried_resignation_or_abort_is_not_told_that_the_session_is_over(sto
 
 async fn an_id_is_refused_with_other_content(store: TestStore) {
     let engine = store.serve().await;
-    let create = repeatable(open_seats(NOUGHTS, &[false, true]));
+    let create = repeatable_create(open_seats(NOUGHTS, &[false, true]));
     let table = engine.create(create.clone()).await;
     let join = pb::JoinSessionRequest { request_id: unique_id(), ..table.join("Bob") };
     engine.call(join.clone()).await.unwrap();
-    let submit = identified(table.submit(0, "b2"));
+    let submit = with_request_id(table.submit(0, "b2"));
     let after = engine.submit(submit.clone()).await.unwrap();
 
     let resign = pb::ResignRequest { request_id: submit.request_id.clone(), ..table.resign(0) };
@@ -115,7 +116,7 @@ async fn an_id_belongs_to_one_seat_and_a_refusal_does_not_use_it_up(store: TestS
 
 async fn no_retry_brings_a_deleted_session_back(store: TestStore) {
     let engine = store.serve().await;
-    let create = repeatable(new_session(NOUGHTS));
+    let create = repeatable_create(new_session(NOUGHTS));
     let table = engine.create(create.clone()).await;
     engine.call(table.abort()).await.unwrap();
     let deleted = engine.call(table.delete()).await.unwrap();
@@ -126,17 +127,18 @@ async fn no_retry_brings_a_deleted_session_back(store: TestStore) {
     assert_eq!(count_listed(&engine).await, 0);
 }
 
-/// The deadlines grow from nothing, so that calls are dropped before, in and after their commits.
+/// The deadlines grow from zero, so that calls are cancelled before, during and after their
+/// commits.
 async fn a_move_that_timed_out_is_accepted_when_sent_again(store: TestStore) {
     let engine = store.serve().await;
     let table = engine.create(cubeless()).await;
     let mut watch = engine.watch(&table, &table.owner, Some(0)).await;
     let (mut session, mut played) = (table.created.clone(), Vec::new());
-    for patience in (0..16).map(|step| Duration::from_micros(400 * step)) {
+    for deadline in (0..16).map(|step| Duration::from_micros(400 * step)) {
         let seat = to_move(&session);
         let text = view(&engine.get(&table, &table.tokens[seat]).await).legal_moves[0].clone();
-        let request = identified(table.submit(seat, &text));
-        _ = timeout(patience, engine.submit(request.clone())).await;
+        let request = with_request_id(table.submit(seat, &text));
+        _ = timeout(deadline, engine.submit(request.clone())).await;
         session = engine.submit(request).await.unwrap();
         played.push(text);
     }

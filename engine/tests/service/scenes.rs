@@ -62,8 +62,8 @@ async fn picks_show_where_they_lead_and_play_nothing(store: TestStore) {
     assert_eq!(scene(&engine, &table, token, "6 5 8 5").await.unwrap().r#move, "8/5 6/5");
     assert_eq!(engine.get(&table, token).await.version, table.created.version);
 
-    let astray = scene(&engine, &table, token, "6 4").await;
-    assert_says(&assert_refused(astray, FailedPrecondition, "ILLEGAL_MOVE"), &["picks[1]"]);
+    let wrong_pick = scene(&engine, &table, token, "6 4").await;
+    assert_says(&assert_refused(wrong_pick, FailedPrecondition, "ILLEGAL_MOVE"), &["picks[1]"]);
     let endless = scene(&engine, &table, token, &"6 ".repeat(33)).await;
     assert_says(&assert_refused(endless, InvalidArgument, "INVALID_FIELD"), &["at most 32"]);
 }

@@ -1,4 +1,4 @@
-//! The dice seed and the tokens stay where they belong.
+//! The dice seed and the tokens never leak to clients, the log or the store.
 
 use std::fs;
 
@@ -7,13 +7,13 @@ use parlor_proto::v1::event::Kind;
 use prost::Message;
 use sha2::{Digest, Sha256};
 
-use crate::retries::repeatable;
+use crate::retries::repeatable_create;
 use crate::support::*;
 use crate::{kind, play_out};
 
 on_every_store!(the_seed_reaches_no_client_before_the_last_event);
 
-fn holds(bytes: &[u8], secret: &[u8]) -> bool {
+fn contains_bytes(bytes: &[u8], secret: &[u8]) -> bool {
     bytes.windows(secret.len()).any(|window| window == secret)
 }
 
@@ -30,7 +30,7 @@ fn commitment(id: &str, seed: &[u8]) -> Vec<u8> {
 async fn the_seed_reaches_no_client_before_the_last_event(store: TestStore) {
     let mut engine = store.launch().args(["--log", "parlor_engine=trace"]).start();
     let client = engine.client();
-    let create = repeatable(open_seats(BACKGAMMON, &[false, true]));
+    let create = repeatable_create(open_seats(BACKGAMMON, &[false, true]));
     let created = client.call(create.clone()).await.unwrap();
     let mut table = Table::from(created.clone());
     let mut early = vec![created.encode_to_vec()];
@@ -62,7 +62,7 @@ async fn the_seed_reaches_no_client_before_the_last_event(store: TestStore) {
     engine.terminate();
     early.push(engine.log.whole().into());
     for spelling in spellings(&seed) {
-        assert!(!early.iter().any(|bytes| holds(bytes, &spelling)));
+        assert!(!early.iter().any(|bytes| contains_bytes(bytes, &spelling)));
     }
 }
 
@@ -71,7 +71,7 @@ async fn neither_the_store_nor_the_log_holds_a_credential() {
     let store = TestStore::sqlite();
     let mut engine = store.launch().args(["--log", "trace"]).start();
     let client = engine.client();
-    let create = repeatable(open_seats(NOUGHTS, &[false, true]));
+    let create = repeatable_create(open_seats(NOUGHTS, &[false, true]));
     let mut table = client.create(create.clone()).await;
     let join = pb::JoinSessionRequest { request_id: unique_id(), ..table.join("Bob") };
     table.tokens[1] = client.call(join.clone()).await.unwrap().seat_token;
@@ -80,9 +80,9 @@ async fn neither_the_store_nor_the_log_holds_a_credential() {
     assert!(engine.terminate().success());
 
     let written = [fs::read(store.sqlite_file()).unwrap(), engine.log.whole().into()].concat();
-    assert!(holds(&written, table.id.as_bytes()));
+    assert!(contains_bytes(&written, table.id.as_bytes()));
     let others = [table.owner, table.invite_code, create.request_id, join.request_id];
     for credential in table.tokens.iter().chain(&others) {
-        assert!(!holds(&written, credential.as_bytes()));
+        assert!(!contains_bytes(&written, credential.as_bytes()));
     }
 }

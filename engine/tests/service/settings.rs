@@ -1,4 +1,4 @@
-//! Where settings come from, and what a bad one gets.
+//! Where settings come from, and how bad ones are reported.
 
 use std::os::unix::fs::PermissionsExt;
 
@@ -13,7 +13,7 @@ fn with_file(contents: impl AsRef<[u8]>) -> Launch {
     on_a_free_port().file("parlor.toml", contents).env("PARLOR_CONFIG", "parlor.toml")
 }
 
-/// The `store` setting that won.
+/// Starts the engine, and returns the value of `store` that it used.
 fn store_of(launch: &Launch) -> String {
     launch.start().log.wait_for("listening on").split_once("store=").unwrap().1.into()
 }

@@ -1,10 +1,10 @@
-//! SIGTERM: calls finish, watches end, and nothing holds the engine past its bound.
+//! On SIGTERM, calls finish, watches end, and the engine exits within `drain_timeout`.
 
 use rustix::process::Signal;
 use tonic::Code;
 
 use crate::support::*;
-use crate::watching::clogged_watch;
+use crate::watching::stalled_watch;
 use crate::{assert_says, play_out};
 
 #[tokio::test(flavor = "multi_thread")]
@@ -15,13 +15,14 @@ async fn a_call_under_way_is_answered_and_watchers_are_told_to_come_back() {
     let (table, watched) = (client.start(NOUGHTS).await, client.start(NOUGHTS).await);
     let mut watch = client.watch(&watched, &watched.owner, Some(watched.created.version)).await;
 
-    let held = store.hold_commits();
+    let commit_lock = store.hold_commits();
     let stop = async {
-        // On the same connection, so the move has arrived by the time that this is answered.
+        // This call uses the same connection, so the move has arrived by the time that it is
+        // answered.
         client.call(pb::ListGamesRequest::default()).await.unwrap();
         engine.signal(Signal::TERM);
         engine.log.wait_for("stopping");
-        drop(held);
+        drop(commit_lock);
     };
     let (answer, ()) = tokio::join!(client.submit(table.submit(0, "b2")), stop);
     assert_refused(watch.try_next().await, Code::Unavailable, "SHUTTING_DOWN");
@@ -34,7 +35,7 @@ async fn a_call_under_way_is_answered_and_watchers_are_told_to_come_back() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_watcher_that_never_reads_holds_the_engine_only_for_the_drain_timeout() {
     let mut engine = TestStore::memory().launch().args(["--drain-timeout", "200ms"]).start();
-    let (table, _clogged) = clogged_watch(engine.address).await;
+    let (table, _stalled) = stalled_watch(engine.address).await;
     play_out(&engine.client(), &table).await;
     assert!(engine.terminate().success());
     assert_says(&engine.log.whole(), &["drain_timeout"]);

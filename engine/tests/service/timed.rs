@@ -8,17 +8,17 @@ use parlor_store::Location;
 
 use crate::support::*;
 
-/// With this setting, no jump of the clock is taken for an outage.
-pub const NEVER_DOWN: (&str, &str) = ("outage_after", "366d");
+/// With this setting, no jump of the clock is treated as an outage.
+pub const NO_OUTAGES: (&str, &str) = ("outage_after", "366d");
 
-pub struct Timed {
+pub struct ManualClockEngine {
     engine: InProcess,
     clock: Clock,
     store: TestStore,
     settings: Vec<(&'static str, &'static str)>,
 }
 
-impl Timed {
+impl ManualClockEngine {
     pub async fn on(store: TestStore, settings: &[(&'static str, &'static str)]) -> Self {
         Self::start(store, Clock::manual(Timestamp(1_800_000_000_000)), settings.into()).await
     }
@@ -32,7 +32,7 @@ impl Timed {
         Self { engine: InProcess::start(opened, &settings).await, clock, store, settings }
     }
 
-    pub fn pass(&self, seconds: f64) {
+    pub fn advance_seconds(&self, seconds: f64) {
         self.clock.advance(Duration::from_secs_f64(seconds));
     }
 
@@ -42,7 +42,8 @@ impl Timed {
         Self::start(self.store, self.clock, self.settings).await
     }
 
-    /// Waits without touching the session, which must be public.
+    /// Waits until a public session is listed with this status. Listing does not load the session,
+    /// so only its timer can have changed it.
     pub async fn until_listed_as(&self, status: pb::SessionStatus) {
         let list = pb::ListSessionsRequest { status: status.into(), ..Default::default() };
         let is_listed = async || !self.call(list.clone()).await.unwrap().sessions.is_empty();
@@ -50,7 +51,7 @@ impl Timed {
     }
 }
 
-impl Deref for Timed {
+impl Deref for ManualClockEngine {
     type Target = Client;
 
     fn deref(&self) -> &Client {

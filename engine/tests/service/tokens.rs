@@ -13,7 +13,7 @@ on_every_store!(
 );
 
 /// The same table, as someone who has only this token would use it.
-fn holding(table: &Table, token: &str) -> Table {
+fn with_only_token(table: &Table, token: &str) -> Table {
     let (tokens, owner) = (vec![token.into(); 2], token.into());
     Table { tokens, owner, invite_code: token.into(), ..table.clone() }
 }
@@ -24,7 +24,7 @@ async fn a_private_session_opens_only_to_its_own_tokens(store: TestStore) {
     let other = engine.create(open_seats(NOUGHTS, &[false, true])).await;
     let cut_short = &table.owner[1..];
     for token in ["", "junk", cut_short, &other.tokens[0], &other.owner, &other.invite_code] {
-        let stranger = holding(&table, token);
+        let stranger = with_only_token(&table, token);
         for outcome in [
             engine.call(stranger.get(token)).await.map(drop),
             engine.call(stranger.watch(token, None)).await.map(drop),
@@ -44,7 +44,8 @@ async fn a_private_session_opens_only_to_its_own_tokens(store: TestStore) {
 async fn each_role_keeps_to_its_own_calls(store: TestStore) {
     let engine = store.serve().await;
     let table = engine.start(NOUGHTS).await;
-    let (owner, seat) = (holding(&table, &table.owner), holding(&table, &table.tokens[0]));
+    let (owner, seat) =
+        (with_only_token(&table, &table.owner), with_only_token(&table, &table.tokens[0]));
     for outcome in [
         engine.call(owner.submit(0, "b2")).await.map(drop),
         engine.call(owner.resign(0)).await.map(drop),
@@ -93,7 +94,7 @@ async fn anyone_watches_and_joins_a_public_session(store: TestStore) {
     let engine = store.serve().await;
     let request = pb::CreateSessionRequest { public: true, ..open_seats(NOUGHTS, &[false, true]) };
     let table = engine.create(request).await;
-    let stranger = holding(&table, "");
+    let stranger = with_only_token(&table, "");
     let mut watch = engine.watch(&table, "", None).await;
     let joined = engine.call(stranger.join("Bob")).await.unwrap().session.unwrap();
     let seen = watch.until(joined.version).await.pop().unwrap().session.unwrap();

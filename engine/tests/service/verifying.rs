@@ -9,8 +9,8 @@ use tonic::Code;
 
 use crate::clocks::clocked;
 use crate::support::*;
-use crate::timed::{NEVER_DOWN, Timed};
-use crate::{assert_says, offer, series, settle};
+use crate::timed::{ManualClockEngine, NO_OUTAGES};
+use crate::{assert_says, match_format, offer, offer_and_accept};
 
 pub async fn export(engine: &Client, table: &Table) -> Value {
     let (session_id, seat_token) = (table.id.clone(), table.owner.clone());
@@ -20,28 +20,28 @@ pub async fn export(engine: &Client, table: &Table) -> Value {
 
 fn verify(record: &Value, flags: &[&str]) -> (i32, String) {
     let launch = Launch::bare().args(["verify", "-"]).args(flags);
-    feed(&mut launch.command(), record)
+    run_with_stdin(&mut launch.command(), record)
 }
 
 fn check_dice(record: &Value) -> (i32, String) {
-    feed(Command::new("python3").args(["../docs/check_dice.py", "/dev/stdin"]), record)
+    run_with_stdin(Command::new("python3").args(["../docs/check_dice.py", "/dev/stdin"]), record)
 }
 
-/// The exit code, and all that was printed.
-fn feed(command: &mut Command, record: &Value) -> (i32, String) {
+/// Runs the command with the record as its input. Returns its exit code and all that it printed.
+fn run_with_stdin(command: &mut Command, record: &Value) -> (i32, String) {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().unwrap();
     child.stdin.take().unwrap().write_all(record.to_string().as_bytes()).unwrap();
     let output = child.wait_with_output().unwrap();
-    let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    (output.status.code().unwrap(), said)
+    let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    (output.status.code().unwrap(), printed)
 }
 
 /// A backgammon match with every kind of event that a test can bring about.
-pub async fn eventful_match() -> (Timed, Table) {
-    let engine = Timed::on(TestStore::memory(), &[NEVER_DOWN]).await;
+pub async fn match_with_every_event() -> (ManualClockEngine, Table) {
+    let engine = ManualClockEngine::on(TestStore::memory(), &[NO_OUTAGES]).await;
     let (seats, r#match) =
-        (open_seats(BACKGAMMON, &[false, true]).seats, series(Format::Points(7)));
+        (open_seats(BACKGAMMON, &[false, true]).seats, match_format(Format::Points(7)));
     let request =
         pb::CreateSessionRequest { seats, r#match, ..clocked(BACKGAMMON, [600, 0, 12, 0]) };
     let mut table = engine.create(request).await;
@@ -52,29 +52,29 @@ pub async fn eventful_match() -> (Timed, Table) {
         let mine = engine.get(&table, &table.tokens[seat]).await;
         let text = view(&mine).legal_moves.iter().find(|text| *text != "double").unwrap();
         let entropy = if seat == 0 { b"ann".into() } else { Vec::new() };
-        engine.pass(15.0);
+        engine.advance_seconds(15.0);
         engine.submit(pb::SubmitMoveRequest { entropy, ..table.submit(seat, text) }).await.unwrap();
         if turn == 0 {
-            settle(&engine, &table, offer(&table, seat, pb::OfferKind::Takeback)).await;
+            offer_and_accept(&engine, &table, offer(&table, seat, pb::OfferKind::Takeback)).await;
         }
     }
-    settle(&engine, &table, offer(&table, 1, pb::OfferKind::Concession)).await;
+    offer_and_accept(&engine, &table, offer(&table, 1, pb::OfferKind::Concession)).await;
     engine.call(table.resign(0)).await.unwrap();
     let (session_id, seat_token) = (table.id.clone(), table.owner.clone());
     let reset = pb::ResetSeatTokenRequest { session_id, seat_token, ..Default::default() };
     engine.call(reset).await.unwrap();
-    engine.pass(1000.0);
+    engine.advance_seconds(1000.0);
     assert_eq!(engine.get(&table, "").await.status(), pb::SessionStatus::Finished);
     (engine, table)
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_true_record_passes_and_any_change_fails_naming_its_event() {
-    let (engine, table) = eventful_match().await;
+    let (engine, table) = match_with_every_event().await;
     let record = export(&engine, &table).await;
     let commitment = data_encoding::HEXUPPER.encode(&table.created.dice_commitment);
-    let (code, said) = verify(&record, &["--commitment", &commitment]);
-    assert_eq!(code, 0, "{said}");
+    let (code, output) = verify(&record, &["--commitment", &commitment]);
+    assert_eq!(code, 0, "{output}");
     assert_says(&verify(&record, &["--commitment", "00"]).1, &["commitment is another"]);
 
     let events = record["events"].as_array().unwrap();
@@ -101,25 +101,25 @@ async fn a_true_record_passes_and_any_change_fails_naming_its_event() {
     ] {
         let mut changed = record.clone();
         changed["events"][at][member] = value;
-        let (code, said) = verify(&changed, &[]);
-        assert_eq!(code, 1, "{member} of event {}: {said}", at + 1);
-        assert_says(&said, &[&format!("event {}:", at + 1)]);
+        let (code, output) = verify(&changed, &[]);
+        assert_eq!(code, 1, "{member} of event {}: {output}", at + 1);
+        assert_says(&output, &[&format!("event {}:", at + 1)]);
     }
 }
 
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs python3"]
 async fn the_manuals_script_agrees_with_a_true_record_and_with_no_changed_one() {
-    let (engine, table) = eventful_match().await;
+    let (engine, table) = match_with_every_event().await;
     let record = export(&engine, &table).await;
     let events = record["events"].as_array().unwrap();
-    let places = |kind: &str| -> Vec<usize> {
+    let indexes_of = |kind: &str| -> Vec<usize> {
         (0..events.len()).filter(|&at| events[at]["kind"] == kind).collect()
     };
-    let rolls = places("chance");
+    let rolls = indexes_of("chance");
     assert_eq!(check_dice(&record), (0, format!("ok: {} draws\n", rolls.len())));
 
-    let (last, roll, join) = (events.len() - 1, rolls[3], places("joined")[0]);
+    let (last, roll, join) = (events.len() - 1, rolls[3], indexes_of("joined")[0]);
     let other_value = (events[roll]["draw"]["value"].as_u64().unwrap() + 1) % 36;
     let other_roll = if events[roll]["outcome"] == "6-5" { "2-1" } else { "6-5" };
     let named = |at: usize, what: &str| format!("event {}: {what}", at + 1);
@@ -133,15 +133,15 @@ async fn the_manuals_script_agrees_with_a_true_record_and_with_no_changed_one() 
     ] {
         let mut changed = record.clone();
         *changed.pointer_mut(&format!("/events/{at}/{member}")).unwrap() = value;
-        let (code, said) = check_dice(&changed);
-        assert_eq!(code, 1, "{member}: {said}");
-        assert_says(&said, &[words.as_str()]);
+        let (code, output) = check_dice(&changed);
+        assert_eq!(code, 1, "{member}: {output}");
+        assert_says(&output, &[words.as_str()]);
     }
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn an_imported_or_unfinished_session_never_claims_checked_dice() {
-    let (engine, table) = eventful_match().await;
+    let (engine, table) = match_with_every_event().await;
     let (record, original) = (export(&engine, &table).await, engine.get(&table, "").await);
     let data = record.to_string().into_bytes();
     let import = pb::ImportSessionRequest { data, request_id: unique_id(), ..Default::default() };
@@ -159,16 +159,16 @@ async fn an_imported_or_unfinished_session_never_claims_checked_dice() {
     for (table, words) in [(&copy, "imported"), (&in_play, "has not ended")] {
         let record = export(&engine, table).await;
         assert!(!record.to_string().contains("dice_seed\":\""));
-        let (code, said) = verify(&record, &[]);
-        assert_eq!(code, 3, "{said}");
-        assert_says(&said, &["dice not checked", words]);
+        let (code, output) = verify(&record, &[]);
+        assert_eq!(code, 3, "{output}");
+        assert_says(&output, &["dice not checked", words]);
         assert_eq!(verify(&record, &["--commitment", &"00".repeat(32)]).0, 1);
     }
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_move_after_the_flag_or_before_the_last_event_fails() {
-    let (engine, table) = eventful_match().await;
+async fn a_move_after_its_deadline_or_before_the_last_event_fails() {
+    let (engine, table) = match_with_every_event().await;
     let record = export(&engine, &table).await;
     let events = record["events"].as_array().unwrap();
     let at = events.iter().rposition(|event| event["kind"] == "moved").unwrap();

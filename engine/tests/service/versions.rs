@@ -10,7 +10,10 @@ on_every_store!(
     a_resignation_may_name_its_game,
 );
 
-pub fn having_seen(version: u64, request: pb::SubmitMoveRequest) -> pb::SubmitMoveRequest {
+pub fn with_expected_version(
+    version: u64,
+    request: pb::SubmitMoveRequest,
+) -> pb::SubmitMoveRequest {
     pb::SubmitMoveRequest { expected_version: Some(version), ..request }
 }
 
@@ -18,16 +21,17 @@ async fn a_move_meant_for_one_turn_is_not_played_in_a_later_one(store: TestStore
     let engine = store.serve().await;
     let table = engine.start(NOUGHTS).await;
     let start = table.created.version;
-    let early = engine.submit(having_seen(start, table.submit(1, "b1"))).await;
+    let early = engine.submit(with_expected_version(start, table.submit(1, "b1"))).await;
     assert_refused(early, FailedPrecondition, "NOT_YOUR_TURN");
 
-    let own_move = engine.submit(having_seen(start, table.submit(0, "a1"))).await.unwrap().version;
+    let own_move =
+        engine.submit(with_expected_version(start, table.submit(0, "a1"))).await.unwrap().version;
     let reply = engine.play(&table, &["b1"]).await.version;
     for stale in [0, start, own_move] {
-        let late = engine.submit(having_seen(stale, table.submit(0, "a2"))).await;
+        let late = engine.submit(with_expected_version(stale, table.submit(0, "a2"))).await;
         assert_refused(late, Aborted, "STALE_VERSION");
     }
-    let played = engine.submit(having_seen(reply, table.submit(0, "a2"))).await.unwrap();
+    let played = engine.submit(with_expected_version(reply, table.submit(0, "a2"))).await.unwrap();
     assert_eq!(played.version, reply + 1);
 }
 
@@ -35,7 +39,7 @@ async fn a_version_beyond_the_log_is_out_of_range(store: TestStore) {
     let engine = store.serve().await;
     let table = engine.start(NOUGHTS).await;
     for ahead in [table.created.version + 1, u64::MAX] {
-        let moved = engine.submit(having_seen(ahead, table.submit(0, "b2"))).await;
+        let moved = engine.submit(with_expected_version(ahead, table.submit(0, "b2"))).await;
         assert_refused(moved, OutOfRange, "VERSION_AHEAD");
         let watched = engine.call(table.watch(&table.owner, Some(ahead))).await;
         assert_refused(watched, OutOfRange, "VERSION_AHEAD");

@@ -1,4 +1,5 @@
-//! `WatchSession`: one history for everyone, from any point, to a clean end.
+//! `WatchSession`: all watchers see the same events, can resume from any version, and get a clean
+//! end.
 
 use parlor_proto::v1::event::Kind;
 use tonic::transport::Endpoint;
@@ -79,8 +80,9 @@ async fn a_watch_resumes_from_any_version(store: TestStore) {
     }
 }
 
-/// A session whose every message is large, and a watch of it that takes in almost nothing unread.
-pub async fn clogged_watch(address: std::net::SocketAddr) -> (Table, Watch) {
+/// Creates a session whose messages are large, and a watch with a tiny flow-control window. The
+/// engine's writes to that watch stall until it is read.
+pub async fn stalled_watch(address: std::net::SocketAddr) -> (Table, Watch) {
     let endpoint = Endpoint::from_shared(format!("http://{address}")).unwrap();
     let client = Client::over(endpoint.initial_stream_window_size(1024).connect_lazy());
     let labels = (0..20).map(|number| (number.to_string(), "x".repeat(1000))).collect();
@@ -91,10 +93,10 @@ pub async fn clogged_watch(address: std::net::SocketAddr) -> (Table, Watch) {
 
 async fn a_watcher_that_never_reads_delays_nobody_and_misses_nothing(store: TestStore) {
     let engine = store.serve().await;
-    let (table, clogged) = clogged_watch(engine.address).await;
+    let (table, stalled) = stalled_watch(engine.address).await;
     let reading = tokio::spawn(engine.client().watch(&table, &table.owner, Some(0)).await.rest());
     play_out(&engine, &table).await;
     let log = reading.await.unwrap();
     eventually("the session leaves memory", async || engine.engine.sessions_in_memory() == 0).await;
-    assert!(clogged.rest().await == log);
+    assert!(stalled.rest().await == log);
 }

@@ -1,4 +1,4 @@
-//! The `store` setting as people write it.
+//! Parsing and displaying the `store` setting.
 
 use crate::fixtures::*;
 

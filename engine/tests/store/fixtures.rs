@@ -1,4 +1,4 @@
-//! Sessions as a store sees them. A commit is its version, and a summary is the session's id.
+//! Test data for the stores. A commit's bytes are its version, and a summary is its session's id.
 
 use std::sync::Arc;
 
@@ -28,7 +28,7 @@ pub fn rules(game: &str, version: u32) -> RulesId {
     RulesId { game: game.into(), version }
 }
 
-/// In play, at version 1.
+/// An active session at version 1.
 pub fn session(id: &str) -> NewSession {
     NewSession {
         id: id.into(),
@@ -45,7 +45,8 @@ pub fn session(id: &str) -> NewSession {
     }
 }
 
-pub fn step(key: SessionKey, from: u64, to: u64) -> Append {
+/// A commit that takes a session from version `from` to version `to`.
+pub fn next_commit(key: SessionKey, from: u64, to: u64) -> Append {
     let (head, commit) = (head(to), commit(to));
     Append { key, expected_version: from, head, listing: None, due: None, commit }
 }
@@ -55,33 +56,33 @@ pub fn deletion(key: SessionKey, expected_version: u64) -> Deletion {
     Deletion { key, expected_version, tags: Vec::new(), tombstone, purge_at: Timestamp(100) }
 }
 
-pub fn id_of(listed: &Listed) -> String {
+pub fn id_of(listed: &SessionRow) -> String {
     String::from_utf8(listed.summary.clone()).unwrap()
 }
 
-/// Writes that are expected to be stored.
-pub trait Steps {
-    async fn add(&self, session: NewSession) -> SessionKey;
-    async fn push(&self, append: Append);
-    async fn erase(&self, deletion: Deletion);
+/// Writes that panic unless they are stored.
+pub trait StoreExt {
+    async fn must_create(&self, session: NewSession) -> SessionKey;
+    async fn must_append(&self, append: Append);
+    async fn must_delete(&self, deletion: Deletion);
 }
 
-impl Steps for Arc<dyn Store> {
-    async fn add(&self, session: NewSession) -> SessionKey {
+impl StoreExt for Arc<dyn Store> {
+    async fn must_create(&self, session: NewSession) -> SessionKey {
         self.create(session).await.unwrap().unwrap()
     }
 
-    async fn push(&self, append: Append) {
-        assert_eq!(self.append(append).await.unwrap(), Written::Stored);
+    async fn must_append(&self, append: Append) {
+        assert_eq!(self.append(append).await.unwrap(), WriteOutcome::Stored);
     }
 
-    async fn erase(&self, deletion: Deletion) {
-        assert_eq!(self.delete(deletion).await.unwrap(), Written::Stored);
+    async fn must_delete(&self, deletion: Deletion) {
+        assert_eq!(self.delete(deletion).await.unwrap(), WriteOutcome::Stored);
     }
 }
 
 /// Reads the feed to its end in small pages. Each change is `id@version` or `id gone`.
-pub async fn follow(store: &Arc<dyn Store>, cursor: &mut Cursor) -> Vec<String> {
+pub async fn read_feed(store: &Arc<dyn Store>, cursor: &mut Cursor) -> Vec<String> {
     let mut seen = Vec::new();
     loop {
         let page = store.changes(TENANT, cursor, 3).await.unwrap().expect("a good cursor");
@@ -97,8 +98,8 @@ pub async fn follow(store: &Arc<dyn Store>, cursor: &mut Cursor) -> Vec<String> 
     }
 }
 
-/// Why a store cannot be opened.
-pub async fn refusal(setting: &str) -> String {
+/// Tries to open a store that is expected to fail, and returns the error.
+pub async fn open_error(setting: &str) -> String {
     let opened = setting.parse::<Location>().unwrap().open(Clock::system()).await;
     format!("{:#}", opened.err().expect("a refusal"))
 }

@@ -59,27 +59,27 @@ fn matches(session: &NewSession, query: &Query) -> bool {
         && (session.tenant == TENANT && session.public >= query.public_only)
 }
 
-async fn pages_hold_exactly_the_sessions_that_match(place: TestStore) {
-    let (store, mut random) = (place.open().await, StdRng::seed_from_u64(1));
+async fn pages_hold_exactly_the_sessions_that_match(test_store: TestStore) {
+    let (store, mut random) = (test_store.open().await, StdRng::seed_from_u64(1));
     let sessions: Vec<_> =
         (0..300).map(|id| random_session(&mut random, &id.to_string())).collect();
-    let keys = join_all(sessions.iter().map(|session| store.add(session.clone()))).await;
-    let mut kept: Vec<_> = keys.into_iter().zip(sessions).collect();
-    for (key, session) in kept.drain(..10) {
-        store.erase(Deletion { tags: session.tags, ..deletion(key, 1) }).await;
+    let keys = join_all(sessions.iter().map(|session| store.must_create(session.clone()))).await;
+    let mut expected: Vec<_> = keys.into_iter().zip(sessions).collect();
+    for (key, session) in expected.drain(..10) {
+        store.must_delete(Deletion { tags: session.tags, ..deletion(key, 1) }).await;
     }
-    for (key, session) in &mut kept[..20] {
+    for (key, session) in &mut expected[..20] {
         NewSession { listing: session.listing, head: session.head, .. } =
             random_session(&mut random, &session.id);
         let (head, listing) = (session.head, Some(session.listing.clone()));
         let head = Head { version: 2, ..head };
-        store.push(Append { head, listing, ..step(*key, 1, 2) }).await;
+        store.must_append(Append { head, listing, ..next_commit(*key, 1, 2) }).await;
     }
-    kept.sort_by_key(|(key, _)| std::cmp::Reverse(*key));
+    expected.sort_by_key(|(key, _)| std::cmp::Reverse(*key));
 
     for _ in 0..60 {
         let mut query = random_query(&mut random);
-        let wanted: Vec<_> = kept.iter().filter(|(_, it)| matches(it, &query)).collect();
+        let wanted: Vec<_> = expected.iter().filter(|(_, it)| matches(it, &query)).collect();
         for page in wanted.chunks(query.limit).chain([&[][..]]) {
             let found = store.list(query.clone()).await.unwrap();
             let ids: Vec<_> = page.iter().map(|(_, session)| &*session.id).collect();
@@ -91,19 +91,19 @@ async fn pages_hold_exactly_the_sessions_that_match(place: TestStore) {
     assert_eq!(store.list(odd).await.unwrap(), []);
 }
 
-async fn rules_are_in_use_until_deleted(place: TestStore) {
-    let store = place.open().await;
+async fn rules_are_in_use_until_deleted(test_store: TestStore) {
+    let store = test_store.open().await;
     assert_eq!(store.rules_in_use().await.unwrap(), []);
     for (id, game, rules_version) in [("a", "go", 2), ("b", "go", 10), ("c", "go", 2)] {
-        store.add(NewSession { game: game.into(), rules_version, ..session(id) }).await;
+        store.must_create(NewSession { game: game.into(), rules_version, ..session(id) }).await;
     }
-    let chess = store.add(session("d")).await;
+    let chess = store.must_create(session("d")).await;
     let all = [rules("chess", 1), rules("go", 2), rules("go", 10)];
     assert_eq!(store.rules_in_use().await.unwrap(), all);
     assert_eq!(store.recent_sessions("go", 2, 9).await.unwrap(), ["c", "a"]);
     assert_eq!(store.recent_sessions("go", 2, 1).await.unwrap(), ["c"]);
 
-    store.erase(deletion(chess, 1)).await;
+    store.must_delete(deletion(chess, 1)).await;
     assert_eq!(store.rules_in_use().await.unwrap(), all[1..]);
     assert!(store.recent_sessions("chess", 1, 9).await.unwrap().is_empty());
 }

@@ -1,4 +1,5 @@
-//! One suite for every store, then what is particular to SQLite and to PostgreSQL.
+//! Tests of the stores: a suite that runs on all of them, and tests specific to SQLite or
+//! PostgreSQL.
 
 #[path = "../support/mod.rs"]
 mod support;

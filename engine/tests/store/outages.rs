@@ -1,4 +1,4 @@
-//! While PostgreSQL is away calls fail, and afterwards they work.
+//! Calls fail while PostgreSQL is unreachable, and work again when it is back.
 
 use futures_util::FutureExt;
 
@@ -7,12 +7,13 @@ use crate::fixtures::*;
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 #[ignore = "needs PostgreSQL"]
 async fn the_store_fails_fast_and_recovers_from_a_stop_a_crash_and_a_freeze() {
-    // The engine must override the first. With the second, the crash would show if it did not.
+    // The engine must override `synchronous_commit`. If it did not, the long `wal_writer_delay`
+    // would make the crash lose a commit.
     let mut server = Postgres::start_with(&["synchronous_commit=off", "wal_writer_delay=10s"], &[]);
     let store = server.store().open().await;
-    let (key, mut notifications) = (store.add(session("a")).await, store.notifications());
+    let (key, mut notifications) = (store.must_create(session("a")).await, store.notifications());
     for (fault, version) in ["crash", "stop", "freeze"].into_iter().zip(1..) {
-        store.push(step(key, version, version + 1)).await;
+        store.must_append(next_commit(key, version, version + 1)).await;
         match fault {
             "crash" => server.crash(),
             "stop" => server.stop(),
@@ -37,5 +38,5 @@ async fn the_store_fails_fast_and_recovers_from_a_stop_a_crash_and_a_freeze() {
     }
 
     server.stop();
-    assert_says(&refusal(&server.url()).await, "Connection refused");
+    assert_says(&open_error(&server.url()).await, "Connection refused");
 }

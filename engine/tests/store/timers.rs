@@ -15,9 +15,9 @@ on_every_store!(
 
 const GAP: Duration = Duration::from_secs(2);
 
-async fn a_commit_only_brings_a_due_time_forward_or_clears_it(place: TestStore) {
-    let store = place.open().await;
-    let key = store.add(NewSession { due: Some(Timestamp(50)), ..session("a") }).await;
+async fn a_commit_only_brings_a_due_time_forward_or_clears_it(test_store: TestStore) {
+    let store = test_store.open().await;
+    let key = store.must_create(NewSession { due: Some(Timestamp(50)), ..session("a") }).await;
     let due = async || {
         for time in (10..100).step_by(10) {
             if store.due(Timestamp(time), &[rules("chess", 1)], 9).await.unwrap() == ["a"] {
@@ -27,21 +27,28 @@ async fn a_commit_only_brings_a_due_time_forward_or_clears_it(place: TestStore) 
         None
     };
     let steps = [(Some(70), Some(50)), (Some(30), Some(30)), (None, None), (Some(60), Some(60))];
-    for ((asked, kept), version) in steps.into_iter().zip(1..) {
-        store.push(Append { due: asked.map(Timestamp), ..step(key, version, version + 1) }).await;
-        assert_eq!(due().await, kept);
+    for ((asked, expected), version) in steps.into_iter().zip(1..) {
+        store
+            .must_append(Append {
+                due: asked.map(Timestamp),
+                ..next_commit(key, version, version + 1)
+            })
+            .await;
+        assert_eq!(due().await, expected);
     }
-    assert_eq!(store.postpone(key, 4, None).await.unwrap(), Written::Conflict);
-    assert_eq!(store.postpone(key, 5, Some(Timestamp(80))).await.unwrap(), Written::Stored);
+    assert_eq!(store.postpone(key, 4, None).await.unwrap(), WriteOutcome::Conflict);
+    assert_eq!(store.postpone(key, 5, Some(Timestamp(80))).await.unwrap(), WriteOutcome::Stored);
     assert_eq!(due().await, Some(80));
-    store.erase(deletion(key, 5)).await;
+    store.must_delete(deletion(key, 5)).await;
     assert_eq!(due().await, None);
 }
 
-async fn due_sessions_of_the_given_rules_come_earliest_first(place: TestStore) {
-    let store = place.open().await;
+async fn due_sessions_of_the_given_rules_come_earliest_first(test_store: TestStore) {
+    let store = test_store.open().await;
     for (id, due, rules_version) in [("c", 3, 1), ("x", 0, 2), ("a", 1, 1), ("b", 2, 3)] {
-        store.add(NewSession { due: Some(Timestamp(due)), rules_version, ..session(id) }).await;
+        store
+            .must_create(NewSession { due: Some(Timestamp(due)), rules_version, ..session(id) })
+            .await;
     }
     let served = [rules("chess", 1), rules("chess", 3), rules("go", 2)];
     assert_eq!(store.due(Timestamp(3), &served, 9).await.unwrap(), ["a", "b", "c"]);
@@ -49,27 +56,27 @@ async fn due_sessions_of_the_given_rules_come_earliest_first(place: TestStore) {
     assert!(store.due(Timestamp(3), &[], 9).await.unwrap().is_empty());
 }
 
-async fn ended_sessions_are_found_by_when_they_first_ended(place: TestStore) {
-    let store = place.open().await;
+async fn ended_sessions_are_found_by_when_they_first_ended(test_store: TestStore) {
+    let store = test_store.open().await;
     let ended = listing("", Status::Finished);
-    store.add(session("open")).await;
-    let played = store.add(session("played")).await;
-    store.add(NewSession { listing: ended.clone(), ..session("imported") }).await;
+    store.must_create(session("open")).await;
+    let played = store.must_create(session("played")).await;
+    store.must_create(NewSession { listing: ended.clone(), ..session("imported") }).await;
     assert_eq!(store.open_sessions(TENANT).await.unwrap(), 2);
-    store.push(Append { listing: Some(ended.clone()), ..step(played, 1, 5) }).await;
-    store.push(Append { listing: Some(ended), ..step(played, 5, 9) }).await;
+    store.must_append(Append { listing: Some(ended.clone()), ..next_commit(played, 1, 5) }).await;
+    store.must_append(Append { listing: Some(ended), ..next_commit(played, 5, 9) }).await;
 
     assert_eq!(store.open_sessions(TENANT).await.unwrap(), 1);
     assert_eq!(store.open_sessions("other").await.unwrap(), 0);
     assert_eq!(store.ended_before(Timestamp(5), 9).await.unwrap(), ["imported"]);
     assert_eq!(store.ended_before(Timestamp(6), 9).await.unwrap(), ["imported", "played"]);
-    store.erase(deletion(played, 9)).await;
+    store.must_delete(deletion(played, 9)).await;
     assert_eq!(store.ended_before(Timestamp(99), 9).await.unwrap(), ["imported"]);
 }
 
-async fn a_gap_between_heartbeats_is_recorded_once(place: TestStore) {
+async fn a_gap_between_heartbeats_is_recorded_once(test_store: TestStore) {
     let clock = Clock::manual(Timestamp(1000));
-    let store = place.setting.parse::<Location>().unwrap().open(clock.clone()).await.unwrap();
+    let store = test_store.setting.parse::<Location>().unwrap().open(clock.clone()).await.unwrap();
     let both = [rules("chess", 1), rules("go", 1)];
     assert_eq!(store.heartbeat(&both, GAP, 0).await.unwrap(), []);
     clock.advance(GAP);

@@ -1,4 +1,4 @@
-//! Who PostgreSQL must prove to be, and how the engine proves itself.
+//! TLS and passwords on connections to PostgreSQL.
 
 use std::fs;
 
@@ -44,7 +44,7 @@ async fn each_sslmode_checks_what_it_promises() {
         let query = query.replace("DIR", folder.path().to_str().unwrap());
         let url = format!("{}?{query}", server.url().replace("127.0.0.1", host));
         match refused {
-            Some(why) => assert_says(&refusal(&url).await, why),
+            Some(why) => assert_says(&open_error(&url).await, why),
             None => {
                 url.parse::<Location>().unwrap().open(Clock::system()).await.unwrap().close().await
             }
@@ -82,5 +82,5 @@ async fn the_password_comes_from_the_url_a_file_or_the_environment_and_is_never_
     assert_says(&from_file(&bare, "one\ntwo").refusal(), "several lines");
     assert_says(&from_file(&in_url, password).refusal(), "give only one");
     let encrypted = format!("{}?sslmode=require", server.url());
-    assert_says(&refusal(&encrypted).await, "does not support TLS");
+    assert_says(&open_error(&encrypted).await, "does not support TLS");
 }

@@ -8,14 +8,14 @@ use crate::fixtures::*;
 on_every_store!(durable: a_copy_keeps_tokens_requests_and_games_in_play);
 
 /// Runs `parlor-engine store`, and returns why it failed.
-fn tool(arguments: [&str; 3]) -> std::result::Result<(), String> {
+fn run_store_command(arguments: [&str; 3]) -> std::result::Result<(), String> {
     let output = Launch::bare().args(["store"]).args(arguments).command().output().unwrap();
     output.status.success().then_some(()).ok_or(String::from_utf8(output.stderr).unwrap())
 }
 
 async fn a_copy_keeps_tokens_requests_and_games_in_play(target: TestStore) {
     let source = TestStore::sqlite();
-    let copy = || tool(["copy", &source.setting, &target.setting]);
+    let copy = || run_store_command(["copy", &source.setting, &target.setting]);
     let mut engine = source.launch().start();
     let client = engine.client();
     let (request_id, labels) = (unique_id(), strings(&[("round", "1")]));
@@ -50,11 +50,11 @@ async fn a_copy_keeps_tokens_requests_and_games_in_play(target: TestStore) {
 #[ignore = "needs PostgreSQL"]
 async fn a_copy_that_fails_leaves_nothing_and_can_be_run_again() {
     let (source, target) = (TestStore::sqlite(), TestStore::postgres());
-    let copy = || tool(["copy", &source.setting, &target.setting]);
+    let copy = || run_store_command(["copy", &source.setting, &target.setting]);
     let store = source.open().await;
-    store.add(session("a")).await;
-    let last = store.add(session("b")).await;
-    store.erase(deletion(last, 1)).await;
+    store.must_create(session("a")).await;
+    let last = store.must_create(session("b")).await;
+    store.must_delete(deletion(last, 1)).await;
     store.purge(Timestamp(100)).await.unwrap();
     store.close().await;
 
@@ -70,8 +70,8 @@ async fn a_copy_that_fails_leaves_nothing_and_can_be_run_again() {
     running.close().await;
     eventually("the copy is accepted", async || copy().is_ok()).await;
     let store = target.open().await;
-    assert!(store.add(session("c")).await > last);
-    assert_eq!(follow(&store, &mut Cursor::default()).await, ["a@1", "c@1"]);
+    assert!(store.must_create(session("c")).await > last);
+    assert_eq!(read_feed(&store, &mut Cursor::default()).await, ["a@1", "c@1"]);
 }
 
 #[tokio::test]
@@ -81,7 +81,7 @@ async fn a_backup_of_a_running_engine_is_private_and_whole() {
     let table = engine.client().start(NOUGHTS).await;
     let before = engine.client().play(&table, &QUICK_WIN[..2]).await;
     let file = backup.sqlite_file();
-    let back_up = || tool(["backup", &live.setting, file.to_str().unwrap()]);
+    let back_up = || run_store_command(["backup", &live.setting, file.to_str().unwrap()]);
     back_up().unwrap();
     engine.client().play(&table, &QUICK_WIN[2..]).await;
     assert_says(&back_up().unwrap_err(), "already exists");
@@ -98,13 +98,14 @@ async fn a_backup_of_a_running_engine_is_private_and_whole() {
 fn a_source_that_is_no_store_is_refused_and_nothing_is_created() {
     let (source, target) = (TestStore::sqlite(), TestStore::sqlite());
     for verb in ["copy", "backup"] {
-        let refusal = |source: &str| tool([verb, source, &target.setting]).unwrap_err();
+        let open_error =
+            |source: &str| run_store_command([verb, source, &target.setting]).unwrap_err();
         _ = fs::remove_file(source.sqlite_file());
-        assert_says(&refusal(&source.setting), "No such file");
-        assert_says(&refusal("postgres://ann:secret@127.0.0.1/games"), "pg_dump");
-        assert!(!refusal("postgres://ann:secret/games").contains("secret"));
+        assert_says(&open_error(&source.setting), "No such file");
+        assert_says(&open_error("postgres://ann:secret@127.0.0.1/games"), "pg_dump");
+        assert!(!open_error("postgres://ann:secret/games").contains("secret"));
         fs::write(source.sqlite_file(), "Dear diary, ".repeat(100)).unwrap();
-        assert_says(&refusal(&source.setting), "not a database");
+        assert_says(&open_error(&source.setting), "not a database");
         assert!(!target.sqlite_file().exists());
     }
 }

@@ -12,7 +12,7 @@ use tonic_types::StatusExt;
 
 use super::{Watch, in_time, pb};
 
-/// Clones share a connection, which is made on first use.
+/// A gRPC client. Clones share a connection, which is made on first use.
 #[derive(Clone)]
 pub struct Client {
     pub channel: Channel,
@@ -53,7 +53,7 @@ impl Client {
     }
 }
 
-/// A request that knows which call takes it.
+/// A request message, linked to the gRPC method that takes it.
 pub trait Call {
     type Reply: Debug;
 
@@ -100,7 +100,7 @@ pub fn reason(status: &Status) -> String {
         .map_or_else(String::new, |info| info.reason)
 }
 
-/// Returns the refusal's message.
+/// Asserts that a call was refused with this code and reason, and returns the refusal's message.
 #[track_caller]
 pub fn assert_refused<T: Debug>(outcome: Result<T, Status>, code: Code, why: &str) -> String {
     let status = outcome.expect_err(why);

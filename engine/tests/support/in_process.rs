@@ -13,7 +13,7 @@ use tokio::task::JoinHandle;
 
 use super::{Client, TestStore, in_time};
 
-/// Derefs to a client of the engine, and stops it when dropped.
+/// A running engine, which stops when this is dropped. It derefs to a client of that engine.
 pub struct InProcess {
     pub engine: Arc<Engine>,
     pub address: SocketAddr,
@@ -24,7 +24,7 @@ pub struct InProcess {
 }
 
 impl InProcess {
-    /// Settings go by their names, such as `("idle_timeout", "10ms")`.
+    /// Starts an engine. Each setting is a name and a value, such as `("idle_timeout", "10ms")`.
     pub async fn start(store: Arc<dyn Store>, settings: &[(&str, &str)]) -> Self {
         // With this setting the engine keeps its libraries in a temporary folder.
         let flags = [("store", "memory")].iter().chain(settings);
@@ -41,7 +41,8 @@ impl InProcess {
         Self { engine, address, client: Client::new(address), stop, serving, store: None }
     }
 
-    pub(super) fn keeping(self, store: TestStore) -> Self {
+    /// Keeps the store's files or schema for as long as this engine exists.
+    pub(super) fn keep_alive(self, store: TestStore) -> Self {
         Self { store: Some(store), ..self }
     }
 
@@ -50,7 +51,7 @@ impl InProcess {
         Client::new(self.address)
     }
 
-    /// Drains, and closes the store.
+    /// Lets the calls in flight finish, and closes the store.
     pub async fn stop(self) {
         drop(self.stop);
         in_time("the engine to stop", self.serving).await.unwrap();

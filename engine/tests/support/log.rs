@@ -1,4 +1,4 @@
-//! What a child process writes, gathered as it comes.
+//! Collects a child process's output, so that tests can wait for a line.
 
 use std::io::{BufRead, BufReader, Read};
 use std::sync::Arc;
@@ -10,10 +10,10 @@ use parking_lot::{Condvar, Mutex};
 use super::PATIENCE;
 
 #[derive(Clone, Default)]
-pub struct Log(Arc<(Mutex<Written>, Condvar)>);
+pub struct Log(Arc<(Mutex<Output>, Condvar)>);
 
 #[derive(Default)]
-struct Written {
+struct Output {
     lines: Vec<String>,
     ended: bool,
 }
@@ -24,9 +24,9 @@ impl Log {
         let writer = log.clone();
         thread::spawn(move || {
             for line in BufReader::new(source).split(b'\n').map_while(Result::ok) {
-                writer.change(|written| written.lines.push(String::from_utf8_lossy(&line).into()));
+                writer.change(|output| output.lines.push(String::from_utf8_lossy(&line).into()));
             }
-            writer.change(|written| written.ended = true);
+            writer.change(|output| output.ended = true);
         });
         log
     }
@@ -35,41 +35,41 @@ impl Log {
         self.0.0.lock().lines.join("\n")
     }
 
-    /// The first line that holds `words`.
+    /// Waits for a line that contains `words`, and returns the first such line.
     pub fn wait_for(&self, words: &str) -> String {
         self.wait_for_nth(0, words)
     }
 
-    /// Counts from 0 among the lines that hold `words`.
+    /// Like `wait_for`, but returns the `nth` such line, counting from 0.
     pub fn wait_for_nth(&self, nth: usize, words: &str) -> String {
-        let found = self.wait(|written| {
-            written.lines.iter().filter(|line| line.contains(words)).nth(nth).cloned()
+        let found = self.wait(|output| {
+            output.lines.iter().filter(|line| line.contains(words)).nth(nth).cloned()
         });
         found.unwrap_or_else(|| panic!("the log never said {words:?}:\n{}", self.text()))
     }
 
-    /// All that was written, once the writer has gone.
+    /// Waits until the process closes its output, and returns all of it.
     pub fn whole(&self) -> String {
-        let ended = self.wait(|written| written.ended.then_some(()));
+        let ended = self.wait(|output| output.ended.then_some(()));
         assert!(ended.is_some(), "the log never ended:\n{}", self.text());
         self.text()
     }
 
-    fn change(&self, edit: impl FnOnce(&mut Written)) {
-        let (written, changed) = &*self.0;
-        edit(&mut written.lock());
+    fn change(&self, edit: impl FnOnce(&mut Output)) {
+        let (output, changed) = &*self.0;
+        edit(&mut output.lock());
         changed.notify_all();
     }
 
-    fn wait<T>(&self, find: impl Fn(&Written) -> Option<T>) -> Option<T> {
+    fn wait<T>(&self, find: impl Fn(&Output) -> Option<T>) -> Option<T> {
         let deadline = Instant::now() + PATIENCE;
-        let (written, changed) = &*self.0;
-        let mut written = written.lock();
+        let (output, changed) = &*self.0;
+        let mut output = output.lock();
         loop {
-            let found = find(&written);
+            let found = find(&output);
             if found.is_some()
-                || written.ended
-                || changed.wait_until(&mut written, deadline).timed_out()
+                || output.ended
+                || changed.wait_until(&mut output, deadline).timed_out()
             {
                 return found;
             }

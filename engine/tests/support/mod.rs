@@ -1,7 +1,7 @@
 //! What the engine's test binaries share. Each includes it from its `main.rs`:
 //! `#[path = "../support/mod.rs"] mod support;`.
 
-// No one binary uses all of it.
+// Each test binary uses only part of this module.
 #![allow(dead_code, unused_imports, unused_macros)]
 
 mod client;
@@ -26,7 +26,7 @@ pub(crate) use stores::on_every_store;
 pub use table::{Table, new_session, open_seats, strings, to_move, unique_id, view};
 pub use watch::Watch;
 
-/// How long anything is waited for. Only a failing test waits it out.
+/// The timeout for every wait in the tests. Only a failing test reaches it.
 pub const PATIENCE: Duration = Duration::from_secs(90);
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
@@ -42,6 +42,7 @@ pub async fn in_time<T>(what: &str, work: impl Future<Output = T>) -> T {
     outcome.unwrap_or_else(|_| panic!("gave up waiting for {what}"))
 }
 
+/// Polls until the condition holds, and fails the test if it never does.
 pub async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
     let deadline = Instant::now() + PATIENCE;
     while !holds().await {

@@ -12,10 +12,10 @@ use tempfile::TempDir;
 
 use super::{Log, TestStore};
 
-/// PostgreSQL refuses to run as root.
+/// The user that runs the server when the tests run as root, which PostgreSQL refuses.
 const NOBODY: u32 = 65534;
 
-/// Stopped and removed when dropped.
+/// A running server. It is stopped, and its data removed, when this is dropped.
 pub struct Postgres {
     pub port: u16,
     settings: Vec<String>,
@@ -25,7 +25,7 @@ pub struct Postgres {
 }
 
 impl Postgres {
-    /// Of the user `parlor`.
+    /// The password of the user `parlor`.
     pub const PASSWORD: &str = "open-sesame";
 
     pub fn start() -> Self {
@@ -34,7 +34,7 @@ impl Postgres {
 
     /// Settings are `name=value`. The files go in the data folder.
     pub fn start_with(settings: &[&str], files: &[(&str, &str)]) -> Self {
-        // Below the ports that the system hands out, so that it is still free after a restart.
+        // The port is below the ephemeral range, so that it is still free after a restart.
         let ports = std::iter::repeat_with(|| rand::random_range(10_000..30_000));
         let mut free = ports.filter(|&port| TcpListener::bind(("127.0.0.1", port)).is_ok());
         let mut postgres = Self {
@@ -69,7 +69,8 @@ impl Postgres {
         self.end(Signal::INT);
     }
 
-    /// Every process exits on the spot, so the next start recovers from the write-ahead log.
+    /// Stops the server without a clean shutdown, so the next start recovers from the write-ahead
+    /// log.
     pub fn crash(&mut self) {
         self.end(Signal::QUIT);
     }
@@ -85,7 +86,7 @@ impl Postgres {
         log.wait_for("ready to accept connections");
     }
 
-    /// Connections stay open, and nothing answers.
+    /// Suspends the server's processes. Connections stay open, but nothing answers until `thaw`.
     pub async fn freeze(&mut self) {
         let client = self.store().connect().await;
         let server = Pid::from_child(self.server.as_ref().expect("the server runs"));

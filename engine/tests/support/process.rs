@@ -25,13 +25,14 @@ pub struct Launch {
 }
 
 impl Launch {
-    /// With no setting at all.
+    /// A launch with no settings at all.
     pub fn bare() -> Self {
         let folder = Arc::new(TempDir::new().unwrap());
         Self { folder, arguments: Vec::new(), environment: Vec::new(), _store: None }
     }
 
-    /// On a free port. Both settings are variables, so that flags can override them.
+    /// A launch on this store and a free port. Both are set by environment variables, so that flags
+    /// can override them.
     pub fn on(store: TestStore) -> Self {
         let launch = Self { _store: Some(store.clone()), ..Self::bare() };
         launch.env("PARLOR_LISTEN", "127.0.0.1:0").env("PARLOR_STORE", store.setting)
@@ -59,7 +60,8 @@ impl Launch {
         self.folder.path().join(relative)
     }
 
-    /// For the subcommands that run to an end. `TEST_ENGINE` names another build to test.
+    /// The command, for running subcommands that exit by themselves. `TEST_ENGINE` can name another
+    /// binary to test.
     pub fn command(&self) -> Command {
         let program = env::var_os("TEST_ENGINE").map(|path| std::path::absolute(path).unwrap());
         let mut command =
@@ -76,7 +78,7 @@ impl Launch {
         command
     }
 
-    /// Returns once the engine listens.
+    /// Starts the engine, and waits until it is listening.
     pub fn start(&self) -> Process {
         let (child, log) = self.spawn();
         let line = log.wait_for(READY);
@@ -85,13 +87,13 @@ impl Launch {
         Process { address, log, launch: self.clone(), child }
     }
 
-    /// What an engine that must not start says before it exits with a failure.
+    /// Starts an engine that is expected to exit with an error, and returns its standard error.
     pub fn refusal(&self) -> String {
         let (mut child, log) = self.spawn();
-        let said = log.whole();
+        let stderr = log.whole();
         let status = child.0.wait().unwrap();
-        assert!(matches!(status.code(), Some(1 | 2)), "{status}:\n{said}");
-        said
+        assert!(matches!(status.code(), Some(1 | 2)), "{status}:\n{stderr}");
+        stderr
     }
 
     fn spawn(&self) -> (KilledOnDrop, Log) {
@@ -103,7 +105,7 @@ impl Launch {
 
 /// A running engine, killed when dropped.
 pub struct Process {
-    // First, so that it is gone before its folder is removed.
+    // This field is first, so that the process is killed before its folder is removed.
     child: KilledOnDrop,
     pub address: SocketAddr,
     pub log: Log,
@@ -124,7 +126,7 @@ impl Process {
         kill_process(self.pid(), signal).unwrap();
     }
 
-    /// `kill -9`.
+    /// Sends SIGKILL, and waits for the exit.
     pub fn kill(&mut self) {
         self.child.0.kill().unwrap();
         self.child.0.wait().unwrap();

@@ -52,18 +52,20 @@ impl TestStore {
         self.setting.strip_prefix("sqlite:").expect("a SQLite store").into()
     }
 
-    /// Until it is dropped, no commit to the SQLite file can finish.
+    /// Takes SQLite's write lock, so that no commit can finish until the connection is dropped.
     pub fn hold_commits(&self) -> rusqlite::Connection {
         let connection = rusqlite::Connection::open(self.sqlite_file()).unwrap();
         connection.execute_batch("BEGIN IMMEDIATE").unwrap();
         connection
     }
 
-    /// Until the trigger `spoiler` is dropped, SQLite's intake cannot be filed. As on a full disk,
-    /// the statements run and their commit fails.
-    pub fn spoil_filing(&self) {
+    /// Makes it impossible to file SQLite's intake (to move its table of recent writes into the
+    /// main tables), until the trigger `break_filing` is dropped. As on a full disk, the statements
+    /// succeed and their commit fails.
+    pub fn break_filing(&self) {
         let trap = "CREATE TABLE trap (n REFERENCES heads DEFERRABLE INITIALLY DEFERRED);
-            CREATE TRIGGER spoiler AFTER DELETE ON intake BEGIN INSERT INTO trap VALUES (-1); END";
+            CREATE TRIGGER break_filing AFTER DELETE ON intake
+            BEGIN INSERT INTO trap VALUES (-1); END";
         rusqlite::Connection::open(self.sqlite_file()).unwrap().execute_batch(trap).unwrap();
     }
 
@@ -82,7 +84,7 @@ impl TestStore {
     }
 
     pub async fn serve_with(&self, settings: &[(&str, &str)]) -> InProcess {
-        InProcess::start(self.open().await, settings).await.keeping(self.clone())
+        InProcess::start(self.open().await, settings).await.keep_alive(self.clone())
     }
 
     /// The real binary on this store, ready to start.
@@ -98,7 +100,7 @@ impl Drop for DropSchema {
         let (_, schema) = self.0.setting.rsplit_once('=').unwrap();
         let sql = format!("DROP SCHEMA IF EXISTS {schema} CASCADE");
         let work = async { _ = self.0.connect().await.batch_execute(&sql).await };
-        // A runtime cannot be blocked on from within another.
+        // This needs its own thread, since one runtime cannot block inside another.
         let runtime =
             || tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         std::thread::scope(|scope| _ = scope.spawn(|| runtime().block_on(work)).join());

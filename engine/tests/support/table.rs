@@ -6,10 +6,11 @@ use tonic::Status;
 
 use super::{Client, Watch, pb};
 
+/// A session that a test created, with all its tokens.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
     pub id: String,
-    /// By seat. An open seat's is empty.
+    /// Each seat's token. An open seat's token is empty.
     pub tokens: Vec<String>,
     pub owner: String,
     pub invite_code: String,
@@ -74,7 +75,7 @@ impl Table {
     }
 }
 
-/// Steps that are expected to succeed, unless they return a `Result`.
+/// Shortcuts for common calls. They panic on a refusal, unless they return a `Result`.
 impl Client {
     pub async fn create(&self, request: pb::CreateSessionRequest) -> Table {
         self.call(request).await.unwrap().into()
@@ -117,7 +118,8 @@ pub fn new_session(game: &str) -> pb::CreateSessionRequest {
     pb::CreateSessionRequest { game_id: game.into(), ..Default::default() }
 }
 
-/// A session whose seats are each open or not.
+/// A request for a session with one seat for each entry of `open`, which says whether it is left
+/// open.
 pub fn open_seats(game: &str, open: &[bool]) -> pb::CreateSessionRequest {
     let seats = open.iter().map(|&open| pb::SeatSpec { open, ..Default::default() }).collect();
     pb::CreateSessionRequest { seats, ..new_session(game) }
@@ -127,7 +129,7 @@ pub fn unique_id() -> String {
     uuid::Uuid::new_v4().to_string()
 }
 
-/// For options and labels.
+/// Builds a map of options or labels.
 pub fn strings(pairs: &[(&str, &str)]) -> BTreeMap<String, String> {
     pairs.iter().map(|&(key, value)| (key.into(), value.into())).collect()
 }

@@ -14,7 +14,8 @@ spec:
           annotations:
             summary: No engine is running.
 
-        # Without the store no pod is ready, so soon no call arrives to fail.
+        # This needs its own alert. Without the store no pod is ready, so calls stop arriving and
+        # the error rate shows nothing.
         - alert: ParlorStoreDown
           expr: max(parlor_store_up) == 0
           for: 1m
@@ -32,7 +33,7 @@ spec:
           annotations:
             summary: The store is failing, or an engine lacks a game's rules.
 
-        # A series appears with its first fault, which increase() alone would miss.
+        # A series first appears with the value 1, which increase() alone would not count.
         - alert: ParlorFaults
           expr: |
             sum(

@@ -3,29 +3,30 @@
 use std::sync::Arc;
 
 use super::offer::Offers;
-use super::session::{Player, damaged};
+use super::session::{Player, damaged_log};
 use super::{Event, Offer, Session, Status};
 use crate::error::Result;
 use crate::rules::{GameResult, Seat, Seats};
 use crate::time::Timestamp;
 
-/// A move written so only throws the dice: the mover's turn, and so its clock, goes on.
+/// The move that only throws the dice. The mover's turn continues after it, and so its clock keeps
+/// running.
 const ROLL: &str = "roll";
 
 impl Session {
-    /// Moves on to the next event. It fails only on a damaged log.
+    /// Updates the session with its next event. This fails only if the log is damaged.
     pub(super) fn apply(&mut self, event: &Event, time: Timestamp) -> Result<()> {
         self.version += 1;
         self.check_seats(event)?;
         self.run_clocks(event, time);
         self.updated = time;
         let everyone = Seats::all(self.players.len());
-        // Whose turn begins anew, besides the seats that were not to move before.
-        let mut renewed = Seats::NONE;
+        // The seats that start a new turn even if they were already to move.
+        let mut new_turns = Seats::NONE;
         match *event {
-            Event::Created(_) => return Err(damaged(self.version)),
+            Event::Created(_) => return Err(damaged_log(self.version)),
             Event::Joined { seat, ref name, token, ref entropy } => {
-                let player = self.player(seat);
+                let player = self.player_mut(seat);
                 player.name.clone_from(name);
                 player.entropy.clone_from(entropy);
                 player.token = Some(token);
@@ -34,59 +35,62 @@ impl Session {
                 self.status = Status::Active;
                 self.game_number += 1;
                 self.resigned = Seats::NONE;
-                renewed = everyone;
+                new_turns = everyone;
             }
             Event::Chance { .. } => {
                 self.draws += 1;
-                renewed = everyone;
+                new_turns = everyone;
             }
             Event::Moved { seat, ref entropy, .. } => {
-                renewed = renewed.with(seat);
+                new_turns = new_turns.with(seat);
                 self.have_moved = self.have_moved.with(seat);
                 if !entropy.is_empty() {
-                    self.player(seat).entropy.clone_from(entropy);
+                    self.player_mut(seat).entropy.clone_from(entropy);
                 }
             }
-            Event::Resigned { seat, whole_match, .. } => self.leave(seat, whole_match),
-            Event::TimedOut { seat, .. } => self.leave(seat, true),
+            Event::Resigned { seat, whole_match, .. } => self.mark_resigned(seat, whole_match),
+            Event::TimedOut { seat, .. } => self.mark_resigned(seat, true),
             Event::Offered { seat, ref proposal } => {
-                let (version, waiting_for) = (self.version, self.rivals(seat));
-                self.offers().make(Offer {
+                let (version, waiting_for) = (self.version, self.opponents(seat));
+                self.offers_mut().make(Offer {
                     version,
                     seat,
                     proposal: proposal.clone(),
                     waiting_for,
                 });
             }
-            Event::Answered { seat, accepted, .. } => self.offers().answer(seat, accepted),
-            Event::TookBack { .. } => renewed = everyone,
+            Event::Answered { seat, accepted, .. } => self.offers_mut().answer(seat, accepted),
+            Event::TookBack { .. } => new_turns = everyone,
             Event::TimeGivenBack { .. } => {}
-            Event::TokenReset { seat, token } => self.player(seat).token = Some(token),
-            Event::GameEnded { ref result, ref carry } => self.score(result, carry),
+            Event::TokenReset { seat, token } => self.player_mut(seat).token = Some(token),
+            Event::GameEnded { ref result, ref carry } => self.record_result(result, carry),
             Event::Finished { winners, .. } => self.end(Status::Finished, winners),
             Event::Aborted { .. } => self.end(Status::Aborted, Seats::NONE),
         }
         if let Some(after) = event.position_check() {
             self.game_changed = self.version;
-            Offers::lapse(&mut self.offers);
-            self.pass_turn(after.to_move, renewed);
+            Offers::expire(&mut self.offers);
+            self.pass_turn(after.to_move, new_turns);
         }
         Ok(())
     }
 
+    /// Refuses an event that names a seat which the session does not have.
     fn check_seats(&self, event: &Event) -> Result<()> {
         let seats = self.players.len();
         let movers = event.position_check().map_or(Seats::NONE, |after| after.to_move);
         if event.seat().is_some_and(|seat| seat >= seats) || movers.0 >> seats != 0 {
-            return Err(damaged(self.version));
+            return Err(damaged_log(self.version));
         }
         Ok(())
     }
 
+    /// Charges the time since the last event to the running clocks, and ends the turns that this
+    /// event ends.
     fn run_clocks(&mut self, event: &Event, time: Timestamp) {
         let Some(clocks) = &mut self.clocks else { return };
         clocks.charge(self.to_move, time.0.saturating_sub(self.updated.0));
-        // The seats that lose their turn by another's act.
+        // The seats that were to move, and no longer are because of what another seat did.
         let stopped = |still: Seats| Seats(self.to_move.0 & !still.0);
         match *event {
             Event::TimeGivenBack { time } => clocks.charge(self.to_move, time.saturating_neg()),
@@ -116,26 +120,27 @@ impl Session {
         }
     }
 
-    fn pass_turn(&mut self, to_move: Seats, renewed: Seats) {
+    /// Sets who is to move, and records the version at which each new turn began.
+    fn pass_turn(&mut self, to_move: Seats, new_turns: Seats) {
         for (seat, began) in self.turns_began.iter_mut().enumerate() {
-            if renewed.contains(seat) || to_move.contains(seat) && !self.to_move.contains(seat) {
+            if new_turns.contains(seat) || to_move.contains(seat) && !self.to_move.contains(seat) {
                 *began = self.version;
             }
         }
         self.to_move = to_move;
     }
 
-    fn leave(&mut self, seat: Seat, whole_match: bool) {
+    fn mark_resigned(&mut self, seat: Seat, whole_match: bool) {
         self.resigned = self.resigned.with(seat);
         if whole_match {
             self.withdrawn = self.withdrawn.with(seat);
         }
     }
 
-    fn score(&mut self, result: &GameResult, carry: &str) {
+    fn record_result(&mut self, result: &GameResult, carry: &str) {
         for seat in 0..self.players.len() {
-            let score = self.players[seat].score.saturating_add(self.gain(result, seat));
-            self.player(seat).score = score;
+            let score = self.players[seat].score.saturating_add(self.points_gained(result, seat));
+            self.player_mut(seat).score = score;
         }
         Arc::make_mut(&mut self.results).push(result.clone());
         self.carry = (!carry.is_empty()).then(|| carry.into());
@@ -147,11 +152,11 @@ impl Session {
         (self.to_move, self.offers) = (Seats::NONE, None);
     }
 
-    fn offers(&mut self) -> &mut Offers {
+    fn offers_mut(&mut self) -> &mut Offers {
         Arc::make_mut(self.offers.get_or_insert_default())
     }
 
-    fn player(&mut self, seat: Seat) -> &mut Player {
+    fn player_mut(&mut self, seat: Seat) -> &mut Player {
         &mut Arc::make_mut(&mut self.players)[seat]
     }
 }

@@ -1,4 +1,4 @@
-//! What a session asks of its bots.
+//! Works out what a session's bots have to do next.
 
 use super::{Offer, Session};
 use crate::rules::{Level, MatchFormat, Seat, Seats};
@@ -12,7 +12,8 @@ pub struct BotTask<'a> {
 }
 
 impl Session {
-    /// An offer comes first, since a move would let it lapse. Of several bots, the lowest acts.
+    /// The next thing that a bot must do, if any. Answering an offer comes first, since a move
+    /// would cancel the offer. If several bots could act, the one in the lowest seat does.
     pub fn bot_task(&self) -> Option<BotTask<'_>> {
         if self.config.is_imported() {
             return None;
@@ -30,7 +31,8 @@ impl Session {
         self.players.iter().all(|player| player.bot.is_some())
     }
 
-    /// Whether no win of this game could do more for the seat's match than one of these points.
+    /// Whether winning this game with `points` helps the seat's match as much as any larger win
+    /// would.
     pub fn is_best_possible(&self, seat: Seat, points: i32) -> bool {
         match self.config.format {
             Some(MatchFormat::BestOf(_)) => true,

@@ -1,11 +1,11 @@
-//! The conditions that commands must meet, each with its refusal.
+//! The preconditions of commands. Each function returns a refusal if its condition is not met.
 
 use super::{Entropy, ImportedStep, Session, Status};
 use crate::error::{Limit, Reason, Result};
 use crate::rules::Seat;
 use crate::time::Timestamp;
 
-pub fn not_over(session: &Session) -> Result<()> {
+pub(super) fn not_over(session: &Session) -> Result<()> {
     match session.status {
         Status::Waiting | Status::Active => Ok(()),
         Status::Finished => Err(Reason::SessionOver.because("the session has finished")),
@@ -20,7 +20,8 @@ fn exists(session: &Session, seat: Seat) -> Result<()> {
     Ok(())
 }
 
-pub fn held(session: &Session, seat: Seat) -> Result<()> {
+/// Checks that a player holds the seat, which is neither open nor a bot's.
+pub(super) fn seat_is_held(session: &Session, seat: Seat) -> Result<()> {
     exists(session, seat)?;
     if session.players[seat].bot.is_some() {
         return Err(
@@ -33,7 +34,8 @@ pub fn held(session: &Session, seat: Seat) -> Result<()> {
     Ok(())
 }
 
-pub fn in_game(session: &Session, seat: Seat) -> Result<()> {
+/// Checks that a game is being played, and that the seat has not left it.
+pub(super) fn in_game(session: &Session, seat: Seat) -> Result<()> {
     exists(session, seat)?;
     if session.status == Status::Waiting {
         return Err(Reason::SessionNotStarted.because("play begins once every seat is taken"));
@@ -47,20 +49,21 @@ pub fn in_game(session: &Session, seat: Seat) -> Result<()> {
     Ok(())
 }
 
-pub fn game_number(session: &Session, named: Option<u32>) -> Result<()> {
-    match (named, session.game_number) {
-        (Some(named), present) if named != present => {
-            Err(Reason::StaleVersion
-                .because(format!("game {present} is being played, not {named}")))
-        }
+/// Checks that the game which the caller named, if any, is the one being played.
+pub(super) fn game_number(session: &Session, requested: Option<u32>) -> Result<()> {
+    match (requested, session.game_number) {
+        (Some(requested), current) if requested != current => Err(Reason::StaleVersion
+            .because(format!("game {current} is being played, not {requested}"))),
         _ => Ok(()),
     }
 }
 
-pub fn game_unchanged(session: &Session, expected_version: Option<u64>) -> Result<()> {
+/// Checks that the game has not changed since the version that the caller saw.
+pub(super) fn game_unchanged(session: &Session, expected_version: Option<u64>) -> Result<()> {
     has_seen(session, expected_version, session.game_changed)
 }
 
+/// Checks that the caller has seen the event `needed`, if it named a version at all.
 fn has_seen(session: &Session, expected_version: Option<u64>, needed: u64) -> Result<()> {
     let Some(seen) = expected_version else { return Ok(()) };
     session.check_reached("expected_version", seen)?;
@@ -72,17 +75,17 @@ fn has_seen(session: &Session, expected_version: Option<u64>, needed: u64) -> Re
     Ok(())
 }
 
-pub fn may_move(session: &Session, seat: Seat, expected_version: Option<u64>) -> Result<()> {
+pub(super) fn may_move(session: &Session, seat: Seat, expected_version: Option<u64>) -> Result<()> {
     in_game(session, seat)?;
     has_seen(session, expected_version, session.turn_began(seat))?;
     if !session.to_move.contains(seat) {
-        let why = format!("it is not your turn: {}", who_acts(session));
+        let why = format!("it is not your turn: {}", describe_turn(session));
         return Err(Reason::NotYourTurn.because(why));
     }
     Ok(())
 }
 
-fn who_acts(session: &Session) -> String {
+fn describe_turn(session: &Session) -> String {
     let movers: Vec<String> = session.to_move.iter().map(|seat| seat.to_string()).collect();
     if movers.is_empty() {
         "a roll comes next".into()
@@ -91,7 +94,7 @@ fn who_acts(session: &Session) -> String {
     }
 }
 
-pub fn room(session: &Session, max_events: u64) -> Result<()> {
+pub(super) fn below_event_limit(session: &Session, max_events: u64) -> Result<()> {
     if session.version >= max_events {
         let why = format!("the session has reached the limit of {max_events} events");
         return Err(Reason::LimitExceeded.because(why).with_limit(Limit::SessionEvents));
@@ -99,8 +102,9 @@ pub fn room(session: &Session, max_events: u64) -> Result<()> {
     Ok(())
 }
 
-/// Sending the same entropy again is harmless, and adds none.
-pub fn new_entropy(session: &Session, seat: Seat, sent: Entropy) -> Result<Entropy> {
+/// Returns the entropy to record for the seat. Sending the same entropy again is allowed, and adds
+/// nothing.
+pub(super) fn new_entropy(session: &Session, seat: Seat, sent: Entropy) -> Result<Entropy> {
     if sent.is_empty() || session.accepts_entropy(seat) {
         Ok(sent)
     } else if session.players[seat].entropy == sent {
@@ -111,8 +115,9 @@ pub fn new_entropy(session: &Session, seat: Seat, sent: Entropy) -> Result<Entro
     }
 }
 
-/// An imported session has no clocks, and takes its file's word.
-pub fn out_of_time(session: &Session, seat: Seat, now: Timestamp) -> Result<()> {
+/// Checks that the seat has run out of time. An imported session has no clocks, so a timeout in its
+/// file is taken on trust.
+pub(super) fn out_of_time(session: &Session, seat: Seat, now: Timestamp) -> Result<()> {
     may_move(session, seat, None)?;
     if session.deadline(seat).map_or(!session.config.is_imported(), |due| now < due) {
         return Err(Reason::IllegalMove.because(format!("seat {seat} has time left")));
@@ -120,14 +125,15 @@ pub fn out_of_time(session: &Session, seat: Seat, now: Timestamp) -> Result<()> 
     Ok(())
 }
 
-pub fn may_import(session: &Session, step: &ImportedStep) -> Result<()> {
+/// Checks that a step from an imported file can happen at this point in the session.
+pub(super) fn may_import(session: &Session, step: &ImportedStep) -> Result<()> {
     let why = match step {
         _ if session.status == Status::Waiting => "a seat is still open".into(),
-        _ if !session.config.is_imported() => who_acts(session),
+        _ if !session.config.is_imported() => describe_turn(session),
         ImportedStep::NextGame if session.is_in_game() => "the game before is not over".into(),
         ImportedStep::NextGame => return Ok(()),
         _ if !session.is_in_game() => "the game is over".into(),
-        ImportedStep::Chance(_) if !session.to_move.is_empty() => who_acts(session),
+        ImportedStep::Chance(_) if !session.to_move.is_empty() => describe_turn(session),
         ImportedStep::Ending(result)
             if result.points.len() != session.players.len()
                 || result.winners.iter().any(|seat| seat >= session.players.len()) =>

@@ -1,4 +1,4 @@
-//! Each seat's time. It follows from the times of the events alone, so a replay agrees with it.
+//! The players' clocks. They depend only on the times of the events, so a replay reproduces them.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,15 +6,19 @@ use crate::rules::{Seat, Seats};
 
 pub type Millis = i64;
 
-/// Has `initial`, `per_move` or both.
+/// A session's clock settings. At least one of `initial` and `per_move` is set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TimeControl {
+    /// The time that each seat starts with.
     #[serde(rename = "initial")]
     pub initial: Option<Millis>,
+    /// The time that is added after each move.
     #[serde(rename = "increment")]
     pub increment: Millis,
+    /// The time at the start of each turn that is not charged.
     #[serde(rename = "delay")]
     pub delay: Millis,
+    /// The longest that one turn may last.
     #[serde(rename = "per_move")]
     pub per_move: Option<Millis>,
 }
@@ -27,9 +31,9 @@ pub struct Clocks {
 
 #[derive(Clone, Copy)]
 struct SeatClock {
-    /// As the present turn began.
+    /// The time that the seat had left when its current turn began.
     bank: Millis,
-    /// In the present turn.
+    /// The time that the seat has used in its current turn.
     used: Millis,
 }
 
@@ -43,12 +47,12 @@ impl Clocks {
     pub fn remaining(&self, seat: Seat) -> Millis {
         match self.control.initial {
             Some(_) => self.seats[seat].bank_after_turn(self.control.delay),
-            None => self.allowance(seat),
+            None => self.time_left_in_turn(seat),
         }
     }
 
     /// How much longer the seat's turn may last.
-    pub(super) fn allowance(&self, seat: Seat) -> Millis {
+    pub(super) fn time_left_in_turn(&self, seat: Seat) -> Millis {
         let SeatClock { bank, used } = self.seats[seat];
         let banked = self.control.initial.map(|_| bank.saturating_add(self.control.delay));
         let whole = banked.into_iter().chain(self.control.per_move).min().unwrap_or(Millis::MAX);
@@ -60,23 +64,25 @@ impl Clocks {
         const TURNS_AHEAD: Millis = 20;
         let TimeControl { initial, increment, delay, .. } = self.control;
         let banked = initial.map(|_| self.seats[seat].bank / TURNS_AHEAD + (increment + delay) / 2);
-        banked.unwrap_or(Millis::MAX).min(self.allowance(seat) / 2)
+        banked.unwrap_or(Millis::MAX).min(self.time_left_in_turn(seat) / 2)
     }
 
-    /// A negative time gives some back.
+    /// Adds `time` to what the `running` seats have used. A negative time gives some back.
     pub(super) fn charge(&mut self, running: Seats, time: Millis) {
-        for clock in chosen(&mut self.seats, running) {
+        for clock in clocks_of(&mut self.seats, running) {
             clock.used = clock.used.saturating_add(time).max(0);
         }
     }
 
+    /// Deducts the time used from each of these seats' banks, without adding the increment.
     pub(super) fn end_turns(&mut self, seats: Seats) {
-        for clock in chosen(&mut self.seats, seats) {
+        for clock in clocks_of(&mut self.seats, seats) {
             *clock = SeatClock { bank: clock.bank_after_turn(self.control.delay), used: 0 };
         }
     }
 
-    /// Otherwise moving and taking back would earn time.
+    /// Removes the increment that a move earned. Otherwise a seat could gain time by moving and
+    /// taking the move back.
     pub(super) fn take_back_move(&mut self, seat: Seat) {
         if let Some(clock) = self.seats.get_mut(seat) {
             clock.bank = clock.bank.saturating_sub(self.control.increment).max(0);
@@ -96,6 +102,6 @@ impl SeatClock {
     }
 }
 
-fn chosen(clocks: &mut [SeatClock], seats: Seats) -> impl Iterator<Item = &mut SeatClock> {
+fn clocks_of(clocks: &mut [SeatClock], seats: Seats) -> impl Iterator<Item = &mut SeatClock> {
     clocks.iter_mut().enumerate().filter(move |(seat, _)| seats.contains(*seat)).map(|(_, it)| it)
 }

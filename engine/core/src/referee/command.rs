@@ -12,6 +12,7 @@ use crate::error::{Reason, Result};
 use crate::rules::{GameResult, PerViewer, Rules, Seat, Step};
 use crate::time::Timestamp;
 
+/// A request to change a session. It comes from a caller, a bot, a timer or an imported file.
 pub enum Command {
     Join { name: String, token: TokenHash, entropy: Entropy },
     Move { seat: Seat, text: String, expected_version: Option<u64>, entropy: Entropy },
@@ -25,24 +26,24 @@ pub enum Command {
     Imported(ImportedStep),
 }
 
-/// What the engine decides in a live session, but a file must say in an imported one.
+/// A step that the engine decides in a live session, but that the file supplies in an imported one.
 pub enum ImportedStep {
     NextGame,
     Chance(String),
     Ending(GameResult),
 }
 
-/// All that a judgement rests on besides the table.
+/// Everything besides the table that is needed to judge a command.
 pub struct Context<'a> {
-    /// Without them a session can only be aborted.
+    /// The game's rules, or why they are unavailable. Without them a session can only be aborted.
     pub rules: &'a Result<Arc<dyn Rules>>,
     pub log: &'a dyn Log,
     pub now: Timestamp,
-    /// Past this a session takes no more moves, so that its log stays quick to load.
+    /// A session with this many events takes no more moves, so that its log stays quick to load.
     pub max_events: u64,
 }
 
-/// The first events of a session.
+/// Returns the first events of a new session. Its game starts at once if no seat is open.
 pub async fn open(config: SessionConfig, context: &Context<'_>) -> Result<Vec<AppliedEvent>> {
     let config = Arc::new(config);
     let table = Arc::new(Table::without_game(Session::new(config.clone(), context.now)?));
@@ -50,17 +51,18 @@ pub async fn open(config: SessionConfig, context: &Context<'_>) -> Result<Vec<Ap
     if table.session.open_seat().is_none() {
         draft.start_game().await?;
     } else {
-        // A bad position is the creator's to hear of, not the last player's to join.
+        // Try the setup now, so that a bad position is reported to the creator and not to the last
+        // player who joins.
         let rules = draft.rules()?;
-        let trial = rules.play(draft.next_game()).await;
-        trial.map_err(|error| rules_refusal(rules.description(), error))?;
+        let trial_start = rules.play(draft.next_game()).await;
+        trial_start.map_err(|error| rules_refusal(rules.description(), error))?;
     }
     let created =
         AppliedEvent { event: Event::Created(config), notation: PerViewer::default(), table };
     Ok([created].into_iter().chain(draft.into_events()).collect())
 }
 
-/// The events that a command leads to.
+/// Returns the events that a command leads to, or refuses it. The table is not changed.
 pub async fn judge(
     table: &Arc<Table>,
     command: Command,
@@ -72,16 +74,16 @@ pub async fn judge(
     if !matches!(command, Command::Abort { .. }) {
         draft.rules()?;
     }
-    carry_out(&table.session, command, &mut draft).await?;
+    execute(&table.session, command, &mut draft).await?;
     Ok(draft.into_events())
 }
 
-async fn carry_out(session: &Session, command: Command, draft: &mut Draft<'_>) -> Result<()> {
+async fn execute(session: &Session, command: Command, draft: &mut Draft<'_>) -> Result<()> {
     let max_events = draft.context.max_events;
     match command {
         Command::Move { seat, text, expected_version, entropy } => {
             checks::may_move(session, seat, expected_version)?;
-            checks::room(session, max_events)?;
+            checks::below_event_limit(session, max_events)?;
             let entropy = checks::new_entropy(session, seat, entropy)?;
             let moved = |text, after| Event::Moved { seat, text, entropy, after };
             draft.step(Step::Move { seat, text }, moved).await
@@ -105,7 +107,7 @@ async fn carry_out(session: &Session, command: Command, draft: &mut Draft<'_>) -
         Command::Offer { seat, request, expected_version } => {
             checks::in_game(session, seat)?;
             checks::game_unchanged(session, expected_version)?;
-            checks::room(session, max_events)?;
+            checks::below_event_limit(session, max_events)?;
             Box::pin(draft.offer(seat, request)).await
         }
         Command::Answer { seat, offer, accept } => {
@@ -113,8 +115,8 @@ async fn carry_out(session: &Session, command: Command, draft: &mut Draft<'_>) -
             Box::pin(draft.answer(seat, offer, accept)).await
         }
         Command::ResetToken { seat, token } => {
-            checks::held(session, seat)?;
-            checks::room(session, max_events)?;
+            checks::seat_is_held(session, seat)?;
+            checks::below_event_limit(session, max_events)?;
             draft.record(Event::TokenReset { seat, token })
         }
         Command::Abort { reason } => {
@@ -127,7 +129,7 @@ async fn carry_out(session: &Session, command: Command, draft: &mut Draft<'_>) -
         Command::GiveBack { time } => draft.record(Event::TimeGivenBack { time }),
         Command::Imported(step) => {
             checks::may_import(session, &step)?;
-            checks::room(session, max_events)?;
+            checks::below_event_limit(session, max_events)?;
             match step {
                 ImportedStep::NextGame => draft.start_game().await,
                 ImportedStep::Chance(outcome) => {

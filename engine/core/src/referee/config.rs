@@ -1,4 +1,4 @@
-//! What is fixed when a session is created.
+//! The settings of a session, which never change after it is created.
 
 use std::collections::BTreeMap;
 
@@ -9,9 +9,10 @@ use super::{Seed, TimeControl};
 use crate::registry::RulesId;
 use crate::rules::{Level, MatchFormat, Setup};
 
+/// Tokens are stored only as hashes.
 pub type TokenHash = ByteArray<32>;
 
-/// All that is fixed when a session is created.
+/// The content of a session's first event. This is a stored format.
 #[derive(Serialize, Deserialize)]
 pub struct SessionConfig {
     #[serde(rename = "id")]
@@ -20,7 +21,7 @@ pub struct SessionConfig {
     pub tenant: String,
     #[serde(rename = "game")]
     pub game: String,
-    /// Of the first game, but without its place in the match.
+    /// The setup of the first game. Its `series` is left empty, and is filled in for each game.
     #[serde(rename = "setup")]
     pub setup: Setup,
     /// `None` for a single game.
@@ -56,13 +57,14 @@ impl SessionConfig {
     }
 }
 
+/// A seat as it was when the session was created.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct SeatSpec {
     #[serde(rename = "name")]
     pub name: String,
     #[serde(rename = "player_id")]
     pub player_id: String,
-    /// `None` leaves the seat open, or to its bot.
+    /// `None` if the seat is open or a bot plays it.
     #[serde(rename = "token")]
     pub token: Option<TokenHash>,
     #[serde(rename = "bot", default, skip_serializing_if = "Option::is_none")]

@@ -1,16 +1,20 @@
-//! Draws that anyone can check once the seed is revealed. `docs/backend/dice.md` gives the bytes.
+//! Random draws that anyone can verify once the seed is revealed.
+//!
+//! `docs/backend/dice.md` specifies the algorithm.
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::{ByteArray, ByteBuf};
 
 use crate::digest::{FieldHasher, hmac, prefix};
 
-/// What a seat adds to the dice. Empty if it has added nothing.
+/// Random bytes that a seat mixes into the draws, so that the engine alone cannot choose them.
+/// Empty if the seat has added none.
 pub type Entropy = ByteBuf;
 
 pub const MAX_ENTROPY_BYTES: usize = 64;
 
-/// Secret until the session ends, and so without `Debug`.
+/// The seed of a session's draws. It is secret until the session ends, so it does not implement
+/// `Debug`.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Seed(ByteArray<32>);
 
@@ -23,12 +27,14 @@ impl Seed {
         self.0.as_slice()
     }
 
+    /// A hash of the seed. It is published at the start, to prove later that the seed did not
+    /// change.
     pub fn commitment(&self, session_id: &str) -> [u8; 32] {
         FieldHasher::new("dice-commit/1").with(session_id).with_fixed(self.reveal()).finish()
     }
 
-    /// The session's draw of this number, which is below `range`.
-    pub fn draw<'a>(
+    /// Returns the session's draw with the index `number`, as a uniform value below `range`.
+    pub(super) fn draw<'a>(
         &self,
         session_id: &str,
         entropy_by_seat: impl Iterator<Item = &'a [u8]>,

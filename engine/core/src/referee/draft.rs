@@ -11,35 +11,38 @@ use crate::time::Timestamp;
 /// A game that goes on longer than this without needing a player is taken to be stuck.
 const MAX_STEPS_WITHOUT_A_MOVE: usize = 1000;
 
-pub struct Draft<'a> {
-    /// Shared with the last frame, and copied when it next changes.
+/// Collects a command's events, and applies each to a copy of the table.
+pub(super) struct Draft<'a> {
+    /// The table after the latest event. It is shared with that event, and copied when it next
+    /// changes.
     pub table: Arc<Table>,
     pub context: &'a Context<'a>,
-    /// The last event before this draft.
+    /// The session's version before this draft's events.
     pub stored_version: u64,
     pub now: Timestamp,
     events: Vec<AppliedEvent>,
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(table: Arc<Table>, context: &'a Context<'a>) -> Self {
+    pub(super) fn new(table: Arc<Table>, context: &'a Context<'a>) -> Self {
         let (stored_version, now) = (table.session.version, context.now.max(table.session.updated));
         Self { table, context, stored_version, now, events: Vec::with_capacity(1) }
     }
 
-    pub fn into_events(self) -> Vec<AppliedEvent> {
+    pub(super) fn into_events(self) -> Vec<AppliedEvent> {
         self.events
     }
 
-    pub fn rules(&self) -> Result<&'a Arc<dyn Rules>> {
+    pub(super) fn rules(&self) -> Result<&'a Arc<dyn Rules>> {
         self.context.rules.as_ref().map_err(Clone::clone)
     }
 
-    pub fn state(&self) -> Result<State> {
+    pub(super) fn state(&self) -> Result<State> {
         Ok(self.table.board.as_ref().ok_or_else(no_game)?.state.clone())
     }
 
-    pub fn record(&mut self, event: Event) -> Result<()> {
+    /// Adds an event that needs no call to the game.
+    pub(super) fn record(&mut self, event: Event) -> Result<()> {
         self.record_with(event, PerViewer::default())
     }
 
@@ -51,12 +54,13 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    pub async fn start_game(&mut self) -> Result<()> {
+    pub(super) async fn start_game(&mut self) -> Result<()> {
         self.play(self.next_game(), |_, after| Event::GameStarted { after }).await
     }
 
-    /// Has the game take a step, which `event` describes from its full text.
-    pub async fn step(
+    /// Plays one step from the current position. `event` builds its event from the step's
+    /// unredacted text.
+    pub(super) async fn step(
         &mut self,
         step: Step,
         event: impl FnOnce(String, PositionCheck) -> Event,
@@ -64,7 +68,8 @@ impl<'a> Draft<'a> {
         self.play(self.script_from_here(step)?, event).await
     }
 
-    pub async fn play(
+    /// Plays a script and records its event, then any rolls and endings that follow by themselves.
+    pub(super) async fn play(
         &mut self,
         script: Script,
         event: impl FnOnce(String, PositionCheck) -> Event,
@@ -74,15 +79,15 @@ impl<'a> Draft<'a> {
         let played = played.map_err(|error| rules_refusal(rules.description(), error))?;
         match self.record_played(played, event)? {
             Turn::Seats(_) => Ok(()),
-            // Boxed, so that an ordinary move does not carry this one's size.
+            // This future is boxed so that it does not enlarge the future of every ordinary move.
             turn @ (Turn::Chance(_) | Turn::Over(_)) => {
                 Box::pin(self.continue_to_next_move(turn)).await
             }
         }
     }
 
-    /// Ends the game otherwise than by its rules.
-    pub async fn end_game(&mut self, result: GameResult) -> Result<()> {
+    /// Ends the game with a result that did not come from its rules, such as an agreed draw.
+    pub(super) async fn end_game(&mut self, result: GameResult) -> Result<()> {
         self.continue_to_next_move(Turn::Over(result)).await
     }
 
@@ -90,7 +95,8 @@ impl<'a> Draft<'a> {
     /// seed, and waits for its file to say what came next.
     async fn continue_to_next_move(&mut self, mut turn: Turn) -> Result<()> {
         let rules = self.rules()?;
-        // Any refusal is the game's fault here, and must not read as the mover's.
+        // No player chose these steps, so a refusal is a bug in the game and must not be reported
+        // as an illegal move.
         let fault = |why: String| rules_refusal(rules.description(), RulesError::Fault(why));
         let failed = |error: RulesError| {
             if let RulesError::Unavailable(_) = error {
@@ -143,7 +149,7 @@ impl<'a> Draft<'a> {
         Ok(turn)
     }
 
-    pub fn next_game(&self) -> Script {
+    pub(super) fn next_game(&self) -> Script {
         Script { origin: self.table.session.next_game(), steps: Vec::new() }
     }
 

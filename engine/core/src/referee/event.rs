@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Entropy, Millis, Proposal, SessionConfig, TokenHash};
 use crate::rules::{GameResult, Played, Seat, Seats, Step, Views};
 
+/// One entry of a session's log. A session's version is the number of its events.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Event {
     #[serde(rename = "Created")]
@@ -30,7 +31,7 @@ pub enum Event {
         #[serde(rename = "after")]
         after: PositionCheck,
     },
-    // An imported session's chance has no draw.
+    // `draw` is `None` in an imported session, whose dice were thrown elsewhere.
     #[serde(rename = "Chance")]
     Chance {
         #[serde(rename = "draw")]
@@ -128,6 +129,7 @@ pub enum Event {
     },
 }
 
+/// A random number below `range` that the engine drew, for example for a roll.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Draw {
     #[serde(rename = "range")]
@@ -136,7 +138,8 @@ pub struct Draw {
     pub value: u64,
 }
 
-/// What the log notes of the game after an event that changed it.
+/// A summary of the position after an event. A replay compares it, to detect rules that now play
+/// differently.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PositionCheck {
     #[serde(rename = "to_move")]
@@ -193,7 +196,7 @@ impl Event {
         }
     }
 
-    /// What a replay asks of the game for this event.
+    /// The step that a replay must play for this event, if any.
     pub(super) fn step(&self) -> Option<Step> {
         match self {
             Self::Chance { draw: Some(draw), .. } => Some(Step::Draw(draw.value)),

@@ -5,14 +5,15 @@ use std::sync::Arc;
 use async_trait::async_trait;
 
 use super::event::PositionCheck;
-use super::session::damaged;
+use super::session::damaged_log;
 use super::{AppliedEvent, Event, Session, SessionConfig, Table, rules_refusal};
 use crate::error::{Reason, Refusal, Result};
 use crate::rules::{Origin, PerViewer, Played, Rules, RulesError, Script, Step};
 use crate::time::Timestamp;
 
-const STEPS_IN_A_CALL: usize = 64;
+const MAX_STEPS_PER_CALL: usize = 64;
 
+/// An event with its time.
 pub type Entry = (Timestamp, Event);
 
 /// The steps of a game that have not been taken back, each with its version.
@@ -21,10 +22,11 @@ pub type GameSteps = Vec<(u64, Step)>;
 /// The log, for the few commands that must look further back than the table.
 #[async_trait]
 pub trait Log: Sync {
-    /// Of the game being played at this version.
+    /// Returns the steps of the game that was being played at this version.
     async fn game_steps(&self, version: u64) -> Result<GameSteps>;
 }
 
+/// A session's whole log, in memory.
 pub struct History {
     config: Arc<SessionConfig>,
     /// Event `n` is at index `n - 1`.
@@ -35,7 +37,7 @@ impl History {
     pub fn new(entries: Vec<Entry>) -> Result<Self> {
         match entries.first() {
             Some((_, Event::Created(config))) => Ok(Self { config: config.clone(), entries }),
-            _ => Err(damaged(1)),
+            _ => Err(damaged_log(1)),
         }
     }
 
@@ -70,8 +72,8 @@ impl History {
         Ok(table)
     }
 
-    /// The event of this version and the table as of it. An `earlier` table saves replaying
-    /// what led to that one.
+    /// Returns the event with this version, and the table after it. If an `earlier` table is given,
+    /// the replay starts from there.
     pub async fn replay(
         &self,
         rules: &Arc<dyn Rules>,
@@ -80,12 +82,13 @@ impl History {
     ) -> Result<AppliedEvent> {
         let table = earlier.map(Arc::unwrap_or_clone).map_or_else(|| self.first_table(), Ok)?;
         let entries = self.entries.get(..version as usize).unwrap_or_default();
-        let (_, event) = entries.last().ok_or_else(|| damaged(version))?;
+        let (_, event) = entries.last().ok_or_else(|| damaged_log(version))?;
         let later = entries.get(table.session.version as usize..).unwrap_or_default();
         let (table, notation) = advance(table, rules, later, Some(self)).await?;
         Ok(AppliedEvent { event: event.clone(), notation, table })
     }
 
+    /// The steps of the game that was being played at this version, except those taken back.
     pub fn steps_at(&self, version: u64) -> GameSteps {
         let entries = &self.entries[..self.entries.len().min(version as usize)];
         let starts = |(_, event): &Entry| matches!(event, Event::GameStarted { .. });
@@ -112,7 +115,7 @@ impl Log for History {
     }
 }
 
-/// For the first events of a session, which have nothing before them.
+/// An empty log, for a session that is being created.
 pub struct NoLog;
 
 #[async_trait]
@@ -123,14 +126,16 @@ impl Log for NoLog {
 }
 
 impl Table {
-    /// Takes on the next event without the log at hand. That fails for a takeback.
+    /// Applies the next event without reading the log. This fails for a takeback, which needs the
+    /// log.
     pub async fn follow(self, rules: &Arc<dyn Rules>, entry: Entry) -> Result<AppliedEvent> {
         let (table, notation) = advance(self, rules, std::slice::from_ref(&entry), None).await?;
         Ok(AppliedEvent { event: entry.1, notation, table })
     }
 }
 
-/// Only the present game is played.
+/// Applies the entries to the table, and returns it with the notation of the last step. Only the
+/// last game's moves are replayed, since earlier games matter only for their results.
 async fn advance(
     mut table: Table,
     rules: &Arc<dyn Rules>,
@@ -145,7 +150,7 @@ async fn advance(
                 (origin, steps, was_taken_back) = (Some(table.session.next_game()), vec![], false);
             }
             Event::TookBack { .. } => {
-                (origin, was_taken_back) = (Some(table.session.present_game()), true);
+                (origin, was_taken_back) = (Some(table.session.current_game()), true);
             }
             Event::Created(_)
             | Event::Joined { .. }
@@ -166,18 +171,19 @@ async fn advance(
     }
     if was_taken_back {
         let version = table.session.version;
-        let kept = history.ok_or_else(|| damaged(version))?.steps_at(version);
-        steps = kept.into_iter().map(|(_, step)| step).collect();
+        let remaining = history.ok_or_else(|| damaged_log(version))?.steps_at(version);
+        steps = remaining.into_iter().map(|(_, step)| step).collect();
     }
     let mut notation = PerViewer::default();
     if let (Some(origin), Some(position_check)) = (origin, position_check) {
         let config = &table.session.config;
-        let played = match play_through(rules, origin, &steps).await {
+        let played = match play_in_batches(rules, origin, &steps).await {
             Ok(played) if PositionCheck::from(&played) == position_check => played,
             Err(error @ RulesError::Unavailable(_)) => {
                 return Err(rules_refusal(rules.description(), error));
             }
-            // Not the caller's fault, and a mended build lets the session go on.
+            // This is reported as unavailable, because the session can go on once the game is
+            // fixed.
             Err(error @ RulesError::Fault(_)) => {
                 let why = rules_refusal(rules.description(), error);
                 return Err(Reason::RulesUnavailable.because(format!("in a replay, {why}")));
@@ -190,21 +196,21 @@ async fn advance(
     Ok((Arc::new(table), notation))
 }
 
-/// A call has a deadline that is meant for one move, so a long game takes several calls, and a
-/// slow one a call for each step.
-async fn play_through(
+/// Plays the steps in several calls, because each call has a deadline that is meant for one move.
+/// If a call fails, perhaps by being too slow, the rest are played one step at a time.
+async fn play_in_batches(
     rules: &Arc<dyn Rules>,
     mut origin: Origin,
     mut steps: &[Step],
 ) -> Result<Played, RulesError> {
-    let (seats, mut stride) = (origin.seats(), STEPS_IN_A_CALL);
+    let (seats, mut steps_per_call) = (origin.seats(), MAX_STEPS_PER_CALL);
     loop {
-        let (now, later) = steps.split_at(stride.min(steps.len()));
+        let (now, later) = steps.split_at(steps_per_call.min(steps.len()));
         match rules.play(Script { origin: origin.clone(), steps: now.into() }).await {
             Ok(played) if !later.is_empty() => {
                 (origin, steps) = (Origin::Resume { state: played.state, seats }, later);
             }
-            Err(RulesError::Fault(_)) if now.len() > 1 => stride = 1,
+            Err(RulesError::Fault(_)) if now.len() > 1 => steps_per_call = 1,
             outcome => return outcome,
         }
     }

@@ -1,5 +1,7 @@
-//! The rules of a session, as opposed to those of its game. Nothing here does I/O or reads a
-//! clock: a command and the time give events, and events give the next session.
+//! The rules of a session, such as turns, clocks, offers and matches, which apply to every game.
+//!
+//! Nothing here does I/O or reads a clock. [`judge`] turns a [`Command`] and the time into events,
+//! and applying an [`Event`] gives the next [`Session`]. [`History`] replays a stored log.
 
 #![warn(clippy::wildcard_enum_match_arm)]
 

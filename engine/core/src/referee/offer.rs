@@ -9,9 +9,9 @@ use super::{Event, rules_refusal};
 use crate::error::{Quoted, Reason, Refusal, Result, suggest};
 use crate::rules::{GameResult, MAX_SEATS, Script, Seat, Seats, Step};
 
-/// In one game, for each seat.
+/// The most offers that one seat may make in a game without their being accepted.
 const MAX_UNACCEPTED_OFFERS: u8 = 10;
-/// In one game. Each reads and replays the game from its start.
+/// The most takebacks that may be offered in a game. Each one replays the game from its start.
 const MAX_TAKEBACKS: u16 = 500;
 
 /// What a seat asks to offer.
@@ -19,13 +19,13 @@ const MAX_TAKEBACKS: u16 = 500;
 pub enum OfferRequest {
     Draw,
     Takeback,
-    /// An empty value means the least.
+    /// An empty `value` means the smallest concession that is possible.
     Concession {
         value: String,
     },
 }
 
-/// Stored, as part of an event.
+/// What was offered, after the request was checked. This is stored as part of an event.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Proposal {
     #[serde(rename = "Draw")]
@@ -41,17 +41,20 @@ pub enum Proposal {
     },
 }
 
+/// An offer that is open.
 #[derive(Clone, Debug)]
 pub struct Offer {
+    /// The version of the event that made the offer, which also identifies it.
     pub version: u64,
     pub seat: Seat,
     pub proposal: Proposal,
+    /// The seats that have not accepted yet.
     pub waiting_for: Seats,
 }
 
-/// The present game's offers.
+/// The current game's open offer, and the counts that limit further offers.
 #[derive(Clone, Default)]
-pub struct Offers {
+pub(super) struct Offers {
     pub open: Option<Offer>,
     since_last_move: Vec<(Seat, Proposal)>,
     unaccepted: [u8; MAX_SEATS],
@@ -74,8 +77,9 @@ impl Offers {
         }
     }
 
-    /// The game has changed, by the open offer if all had accepted it.
-    pub(super) fn lapse(offers: &mut Option<Arc<Self>>) {
+    /// Closes the open offer because the position has changed. If every seat had accepted it, it no
+    /// longer counts as unaccepted.
+    pub(super) fn expire(offers: &mut Option<Arc<Self>>) {
         let Some(offers) = offers.as_mut().filter(|it| !it.since_last_move.is_empty()) else {
             return;
         };
@@ -114,11 +118,11 @@ impl Draft<'_> {
             |proposal: &Proposal| offers.iter().try_for_each(|it| it.check_allowed(seat, proposal));
         let proposal = match request {
             OfferRequest::Takeback => {
-                // First, since a refusal must not cost reading the log.
+                // This is checked first, so that a refused offer does not cost a read of the log.
                 check(&Proposal::Takeback)?;
                 self.rewind(seat).await.map(|_| Proposal::Takeback)?
             }
-            _ if self.table.session.rivals(seat).is_empty() => {
+            _ if self.table.session.opponents(seat).is_empty() => {
                 return Err(not_allowed("there is nobody to offer that to"));
             }
             OfferRequest::Draw => Proposal::Draw,
@@ -162,7 +166,7 @@ impl Draft<'_> {
             }
             Proposal::Takeback => {
                 let Rewind { to, steps, movers } = self.rewind(seat).await?;
-                let script = Script { origin: self.table.session.present_game(), steps };
+                let script = Script { origin: self.table.session.current_game(), steps };
                 self.play(script, |_, after| Event::TookBack { to, movers, after }).await
             }
         }
@@ -173,19 +177,21 @@ impl Draft<'_> {
         let mut values = (rules.concessions(self.state()?, seat).await)
             .map_err(|error| rules_refusal(rules.description(), error))?;
         values.sort_by_key(|value| value.points);
-        let named = typed.trim().to_lowercase();
-        match values.iter().find(|value| named.is_empty() || value.name == named) {
+        let requested = typed.trim().to_lowercase();
+        match values.iter().find(|value| requested.is_empty() || value.name == requested) {
             Some(it) => Ok(Proposal::Concession { value: it.name.clone(), points: it.points }),
             None if values.is_empty() => {
                 Err(not_allowed("this game has no values to concede at; resign instead"))
             }
             None => {
-                let advice = suggest(&named, values.iter().map(|value| value.name.as_str()));
-                Err(not_allowed(format!("{} cannot be conceded now; {advice}", Quoted(typed))))
+                let suggestion =
+                    suggest(&requested, values.iter().map(|value| value.name.as_str()));
+                Err(not_allowed(format!("{} cannot be conceded now; {suggestion}", Quoted(typed))))
             }
         }
     }
 
+    /// Works out how to undo the seat's last move and the moves after it, or refuses to.
     async fn rewind(&self, seat: Seat) -> Result<Rewind> {
         if self.rules()?.description().hidden {
             return Err(not_allowed("a game with secrets has no takebacks"));
@@ -208,8 +214,9 @@ impl Draft<'_> {
 
 /// The game as it was before a seat's last move.
 struct Rewind {
+    /// The version just before the first move that is undone.
     to: u64,
     steps: Vec<Step>,
-    /// Of each move that is undone.
+    /// The seat that made each move that is undone.
     movers: Vec<Seat>,
 }

@@ -1,4 +1,4 @@
-//! A session as a series of games: how each is set up, what it scores, and when all is decided.
+//! Matches: how each game is set up, what it scores, and when the match is decided.
 
 use super::Session;
 use crate::error::{Reason, Result};
@@ -7,7 +7,8 @@ use crate::rules::{GameResult, MatchFormat, Origin, Seat, Seats, Series, Setup};
 /// The most games or points that a match may be played to.
 const MAX_TARGET: u32 = 1000;
 
-/// Whether the format suits the game is for the game to say.
+/// Checks that the match's length is in range. The game itself checks whether it supports the
+/// format.
 pub fn check_match_format(format: MatchFormat) -> Result<()> {
     let (field, target) = match format {
         MatchFormat::BestOf(games) => ("best_of", games),
@@ -22,13 +23,13 @@ pub fn check_match_format(format: MatchFormat) -> Result<()> {
 }
 
 impl Session {
-    /// Where a script begins that starts the next game.
+    /// The origin of a script that starts the next game.
     pub(super) fn next_game(&self) -> Origin {
         self.start_of(self.game_number + 1)
     }
 
-    /// Where a script begins that plays the present game again.
-    pub(super) fn present_game(&self) -> Origin {
+    /// The origin of a script that replays the current game from its start.
+    pub(super) fn current_game(&self) -> Origin {
         self.start_of(self.game_number)
     }
 
@@ -44,14 +45,15 @@ impl Session {
         Origin::Start(Setup { position, series, ..first.clone() })
     }
 
-    pub(super) fn gain(&self, result: &GameResult, seat: Seat) -> i32 {
+    /// What a game's result adds to the seat's score in the match.
+    pub(super) fn points_gained(&self, result: &GameResult, seat: Seat) -> i32 {
         match self.config.format {
             Some(MatchFormat::BestOf(_)) => result.winners.contains(seat).into(),
             _ => result.points.get(seat).copied().unwrap_or(0),
         }
     }
 
-    /// After a game: who has won the session, or `None` if another game follows.
+    /// Called after a game ends. Returns the session's winners, or `None` if another game follows.
     pub(super) fn session_winners(&self) -> Option<Seats> {
         let Some(format) = self.config.format else {
             return self.results.last().map(|result| result.winners);
@@ -68,11 +70,12 @@ impl Session {
             MatchFormat::BestOf(games) => {
                 let mut scores: Vec<i64> = contenders.iter().map(score).collect();
                 scores.sort_unstable_by(|a, b| b.cmp(a));
-                // A lone player plays against the games that they lost.
-                let rival = scores.get(1).copied().unwrap_or(i64::from(self.game_number) - best);
-                games_left(games) <= 0 || best - rival > games_left(games)
+                // In a one-player game, the games that were lost count as the opponent's score.
+                let runner_up =
+                    scores.get(1).copied().unwrap_or(i64::from(self.game_number) - best);
+                games_left(games) <= 0 || best - runner_up > games_left(games)
             }
-            // Draws could otherwise go on for ever.
+            // The number of games is capped, since drawn games could otherwise go on for ever.
             MatchFormat::Points(points) => best >= points.into() || games_left(MAX_TARGET) <= 0,
             MatchFormat::Games(games) => games_left(games) <= 0,
         };

@@ -1,4 +1,4 @@
-//! What follows from a session's log without the game's rules.
+//! The state of a session that can be derived from its log without calling the game.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use crate::error::{Reason, Refusal, Result};
 use crate::rules::{GameResult, Level, MAX_SEATS, Seat, Seats};
 use crate::time::Timestamp;
 
-/// The numbers and the names are stored.
+/// Both the numbers and the names are stored, so neither may change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Status {
     #[serde(rename = "Waiting")]
@@ -49,31 +49,35 @@ impl Player {
     }
 }
 
-/// Cheap to clone: each event makes a new one, and watchers keep the old.
+/// A session as of one event. It is cheap to clone, because each event makes a new copy while
+/// watchers keep the old one.
 #[derive(Clone)]
 pub struct Session {
     pub config: Arc<SessionConfig>,
+    /// The hash of the dice seed. `None` in an imported session.
     pub commitment: Option<[u8; 32]>,
     pub created: Timestamp,
     pub updated: Timestamp,
+    /// The number of events so far.
     pub version: u64,
     pub status: Status,
     pub players: Arc<Vec<Player>>,
     pub results: Arc<Vec<GameResult>>,
     pub winners: Seats,
-    /// The present game's number, from 1.
+    /// The current game's number, from 1. It is 0 before play begins.
     pub game_number: u32,
     pub to_move: Seats,
     /// How many numbers have been drawn.
     pub draws: u64,
     pub clocks: Option<Clocks>,
     pub(super) offers: Option<Arc<Offers>>,
-    /// The previous game's note for the next.
+    /// Text that the previous game passes to the next game of the match.
     pub(super) carry: Option<Arc<str>>,
-    /// The seats that have left the present game.
+    /// The seats that have left the current game.
     pub(super) resigned: Seats,
-    /// The seats that have left the whole match, which ends with the present game.
+    /// The seats that have left the whole match, which ends with the current game.
     pub(super) withdrawn: Seats,
+    /// The seats that have moved in this session, and so can no longer add entropy.
     pub(super) have_moved: Seats,
     /// The version at which the game last changed.
     pub(super) game_changed: u64,
@@ -86,7 +90,7 @@ impl Session {
     pub(super) fn new(config: Arc<SessionConfig>, time: Timestamp) -> Result<Self> {
         let seats = config.seats.len();
         if seats != config.setup.seats || seats > MAX_SEATS {
-            return Err(damaged(1));
+            return Err(damaged_log(1));
         }
         let players = config.seats.iter().map(|spec| Player {
             name: spec.name.clone(),
@@ -123,6 +127,7 @@ impl Session {
         self.players.iter().position(Player::is_open)
     }
 
+    /// Whether a game has started and has no result yet.
     pub fn is_in_game(&self) -> bool {
         self.game_number as usize > self.results.len()
     }
@@ -132,7 +137,7 @@ impl Session {
     }
 
     /// The other seats that are still in the game.
-    pub(super) fn rivals(&self, seat: Seat) -> Seats {
+    pub(super) fn opponents(&self, seat: Seat) -> Seats {
         self.all_seats_but(self.resigned.with(seat))
     }
 
@@ -151,9 +156,9 @@ impl Session {
         checks::not_over(self).and_then(|()| checks::may_move(self, seat, None))
     }
 
-    /// How the game ends if the seat concedes so many points.
+    /// The game's result if the seat concedes this many points.
     pub fn conceded(&self, seat: Seat, points: i32) -> GameResult {
-        let mut result = GameResult::plain(self.rivals(seat), self.players.len(), "concession");
+        let mut result = GameResult::plain(self.opponents(seat), self.players.len(), "concession");
         result.points.iter_mut().for_each(|share| *share *= points);
         result
     }
@@ -177,6 +182,6 @@ impl Session {
     }
 }
 
-pub(super) fn damaged(version: u64) -> Refusal {
+pub(super) fn damaged_log(version: u64) -> Refusal {
     Reason::EngineFault.because(format!("the session's stored log is damaged at event {version}"))
 }

@@ -1,4 +1,4 @@
-//! A session together with its game.
+//! A table: a session together with the current position of its game.
 
 use std::sync::Arc;
 
@@ -8,6 +8,7 @@ use crate::rules::{
     Description, Origin, PerViewer, Played, RecentStates, Rules, RulesError, State, Views,
 };
 
+/// Everything that is needed to judge a session's next command and to show it to viewers.
 #[derive(Clone)]
 pub struct Table {
     pub session: Session,
@@ -17,7 +18,7 @@ pub struct Table {
     pub board: Option<Board>,
 }
 
-/// A state, with the one build that can read it.
+/// A game's state, with the build that wrote it. No other build can read the state.
 #[derive(Clone)]
 pub struct Board {
     pub rules: Arc<dyn Rules>,
@@ -40,7 +41,7 @@ pub struct AppliedEvent {
 }
 
 impl AppliedEvent {
-    /// Whether viewers may know different things of the game.
+    /// Whether the game has hidden information. This is assumed if the rules are not loaded.
     pub fn has_secrets(&self) -> bool {
         self.table.board.as_ref().is_none_or(|board| board.rules.description().hidden)
     }
@@ -51,12 +52,13 @@ impl Table {
         Self { session, views: None, board: None }
     }
 
-    /// Where a script begins that plays on from here.
+    /// The origin of a script that continues from this position.
     pub(super) fn origin(&self) -> Option<Origin> {
         self.board.as_ref().map(|board| board.origin(&self.session))
     }
 
-    /// Takes on what the game played, and returns how its last step reads.
+    /// Replaces the position with the one that the game returned. Returns the last step's notation
+    /// for each viewer.
     pub(super) fn set_position(
         &mut self,
         rules: &Arc<dyn Rules>,
@@ -70,7 +72,7 @@ impl Table {
         played.notation.shown
     }
 
-    /// Puts a result into the views that the game knows nothing of, such as an agreed one.
+    /// Adds the result to the views if the game did not produce it itself, as with an agreed draw.
     pub(super) fn add_result_to_views(&mut self) {
         if !self.session.is_in_game()
             && let (Some(views), Some(result)) = (&mut self.views, self.session.results.last())
@@ -83,7 +85,7 @@ impl Table {
     }
 }
 
-/// What a caller is told when the game refuses or fails.
+/// Converts an error from the game into the refusal that the caller gets.
 pub fn rules_refusal(game: &Description, error: RulesError) -> Refusal {
     match error {
         RulesError::Setup(why) => Reason::InvalidSetup.because(why),

@@ -1,4 +1,4 @@
-//! What the passing of time does to a session.
+//! Deadlines: when a seat runs out of time, and when an idle session expires.
 
 use std::time::Duration;
 
@@ -20,18 +20,18 @@ impl Session {
         self.clocks.is_some() && !self.to_move.is_empty()
     }
 
-    /// When the seat's flag falls, if its clock runs.
+    /// When the seat runs out of time, if its clock is running.
     pub fn deadline(&self, seat: Seat) -> Option<Timestamp> {
         let clocks = self.clocks.as_ref().filter(|_| self.to_move.contains(seat))?;
-        Some(Timestamp(self.updated.0.saturating_add(clocks.allowance(seat))))
+        Some(Timestamp(self.updated.0.saturating_add(clocks.time_left_in_turn(seat))))
     }
 
-    /// When the first running clock's flag falls.
+    /// The earliest deadline among the running clocks.
     pub fn first_deadline(&self) -> Option<Timestamp> {
         self.to_move.iter().filter_map(|seat| self.deadline(seat)).min()
     }
 
-    /// When time next acts on the session, if no engine is down until then.
+    /// When the session next times out or expires, assuming that there is no outage before then.
     pub fn due(&self, timeouts: Timeouts) -> Option<Timestamp> {
         match self.status {
             Status::Finished | Status::Aborted => None,
@@ -40,8 +40,8 @@ impl Session {
         }
     }
 
-    /// What must happen before anything else at `now`. `downtime` is how long, since the last
-    /// event, no engine could have taken a move.
+    /// The command that a timer must run at `now` before any other, if there is one. `downtime` is
+    /// how long no engine was able to take a move since the last event.
     pub fn overdue(&self, now: Timestamp, downtime: Millis, timeouts: Timeouts) -> Option<Command> {
         let due = self.due(timeouts)?;
         if downtime > 0 && self.has_running_clock() {
@@ -59,8 +59,8 @@ impl Session {
             Some(_) if self.version >= timeouts.max_events => {
                 abort("the session has too many events")
             }
-            // No seat deserves to win by its number.
-            Some(seat) if late.without(seat) == self.rivals(seat) && self.players.len() > 1 => {
+            // If all seats run out at once, timing them out in order would let the last one win.
+            Some(seat) if late.without(seat) == self.opponents(seat) && self.players.len() > 1 => {
                 abort("every seat ran out of time")
             }
             Some(seat) => Command::TimeOut { seat },

@@ -1,4 +1,4 @@
-//! What a bot is asked, and what it finds.
+//! The parameters and results of a bot's search.
 
 use std::str::FromStr;
 use std::time::Duration;
@@ -9,7 +9,7 @@ use strum::{IntoStaticStr, VariantArray};
 use super::{GameResult, Seat, State};
 use crate::error::{Quoted, suggest};
 
-/// The names are stored, and are the protocol's.
+/// How well a bot plays. The names are stored and appear in the protocol, so they cannot change.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr, VariantArray,
 )]
@@ -36,19 +36,19 @@ impl FromStr for Level {
 
     fn from_str(typed: &str) -> Result<Self, String> {
         let (name, mut levels) = (typed.trim().to_lowercase(), Self::VARIANTS.iter().copied());
-        let advice = suggest(&name, levels.clone().map(Self::name));
+        let suggestion = suggest(&name, levels.clone().map(Self::name));
         let level = levels.find(|level| level.name() == name);
-        level.ok_or_else(|| format!("there is no bot {}; {advice}", Quoted(typed)))
+        level.ok_or_else(|| format!("there is no bot {}; {suggestion}", Quoted(typed)))
     }
 }
 
-/// With time enough, the same mind always comes to the same choice.
+/// The parameters of a search. The same parameters give the same move, unless time runs out.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct SearchParams {
     pub level: Level,
     /// A search stops after this long, even with some of its level's work left.
     pub time: Duration,
-    /// All its randomness. It has nothing to do with a session's dice.
+    /// The seed for the search's random choices. It is unrelated to a session's dice.
     pub noise: u64,
 }
 
@@ -60,10 +60,12 @@ pub enum Effort {
     Strong,
 }
 
+/// The result of a search: a seat's moves, ranked.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Advice<Move = String> {
     pub seat: Seat,
-    /// The best first, and never empty. A value is 1 for a plain win and -1 for a plain loss.
+    /// Each move with its value, best first. This is never empty. A value is 1 for an ordinary win
+    /// and -1 for an ordinary loss.
     pub moves: Vec<(Move, f64)>,
     pub verdict: Verdict,
 }

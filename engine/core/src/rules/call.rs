@@ -1,4 +1,4 @@
-//! All that the engine asks of a game, as values that can cross to another process.
+//! The calls that the engine makes to a game, as values that can be sent to another process.
 
 use std::time::Duration;
 
@@ -35,12 +35,12 @@ pub enum Answer {
 }
 
 impl Call {
-    /// A search takes long, so it must not queue with moves.
+    /// Whether this is a search. Searches are slow, so they must not share a queue with moves.
     pub fn is_search(&self) -> bool {
         !self.budget().is_zero()
     }
 
-    /// How long the call is meant to think.
+    /// How long the call may search for. This is zero for a call that is not a search.
     pub fn budget(&self) -> Duration {
         match self {
             Self::Suggest { params, .. } | Self::JudgeEnding { params, .. } => {
@@ -52,7 +52,7 @@ impl Call {
 }
 
 /// Makes a call, and unwraps the kind of answer that belongs to it.
-macro_rules! ask {
+macro_rules! call_expecting {
     ($rules:expr, $call:expr, $kind:ident) => {
         match $rules.call($call).await? {
             Answer::$kind(answer) => Ok(answer),
@@ -66,68 +66,70 @@ type Result<T> = std::result::Result<T, RulesError>;
 impl dyn Rules {
     /// Plays the script, and shows each viewer where it leads.
     pub async fn play(&self, script: Script) -> Result<Played> {
-        ask!(self, Call::Play(script), Played)
+        call_expecting!(self, Call::Play(script), Played)
     }
 
     /// Plays the script, and shows where it leads with nothing hidden.
     pub async fn explore(&self, script: Script) -> Result<Exploration> {
-        ask!(self, Call::Explore(script), Explored)
+        call_expecting!(self, Call::Explore(script), Explored)
     }
 
     /// Draws the board in plain text.
     pub async fn render_text(&self, state: State, viewer: Viewer) -> Result<String> {
-        ask!(self, Call::RenderText { state, viewer }, Text)
+        call_expecting!(self, Call::RenderText { state, viewer }, Text)
     }
 
-    /// The board for a client to draw, after the picks. `None` from a game that has none.
+    /// Returns the board for a client to draw, after the viewer has picked the cells `picks`.
+    /// `None` if the game does not draw scenes.
     pub async fn scene(
         &self,
         state: State,
         viewer: Viewer,
         picks: Vec<String>,
     ) -> Result<Option<Scene>> {
-        let lines = ask!(self, Call::Scene { state, viewer, picks }, Text)?;
+        let lines = call_expecting!(self, Call::Scene { state, viewer, picks }, Text)?;
         read_scene(&lines).map_err(RulesError::Fault)
     }
 
-    /// The note that a game leaves for the next of its match.
+    /// Returns the text that a finished game passes to the next game of its match.
     pub async fn carry(&self, state: State, winners: Seats) -> Result<String> {
-        ask!(self, Call::Carry { state, winners }, Text)
+        call_expecting!(self, Call::Carry { state, winners }, Text)
     }
 
     /// The values at which the seat may offer to give up now, cheapest first.
     pub async fn concessions(&self, state: State, seat: Seat) -> Result<Vec<Concession>> {
-        ask!(self, Call::Concessions { state, seat }, Concessions)
+        call_expecting!(self, Call::Concessions { state, seat }, Concessions)
     }
 
-    /// Plays the script, and ranks the moves of the seat, or else of the lowest that may move.
+    /// Plays the script, and ranks the moves of `seat`. The default is the lowest seat that may
+    /// move.
     pub async fn suggest(
         &self,
         script: Script,
         seat: Option<Seat>,
         params: SearchParams,
     ) -> Result<Advice> {
-        ask!(self, Call::Suggest { script, seat, params }, Advice)
+        call_expecting!(self, Call::Suggest { script, seat, params }, Advice)
     }
 
-    /// Whether a bot takes the bargain.
+    /// Whether a bot accepts an offer to end the game.
     pub async fn accepts_ending(
         &self,
         proposed: ProposedEnding,
         params: SearchParams,
     ) -> Result<bool> {
-        ask!(self, Call::JudgeEnding { proposed, params }, Accepts)
+        call_expecting!(self, Call::JudgeEnding { proposed, params }, Accepts)
     }
 
     /// Reads a file in one of the game's own formats. Its lines end in `\n`.
     pub async fn read_record(&self, format: &str, file: String) -> Result<Transcript> {
-        let text = ask!(self, Call::ReadRecord { format: format.into(), file }, Text)?;
+        let text = call_expecting!(self, Call::ReadRecord { format: format.into(), file }, Text)?;
         text.parse().map_err(|why| RulesError::Fault(format!("in what read() wrote, {why}")))
     }
 
     /// Writes a file in one of the game's own formats.
     pub async fn write_record(&self, format: &str, transcript: &Transcript) -> Result<String> {
         let (format, transcript) = (format.into(), transcript.to_string());
-        ask!(self, Call::WriteRecord { format, transcript }, Text)
+        call_expecting!(self, Call::WriteRecord { format, transcript }, Text)
     }
 }

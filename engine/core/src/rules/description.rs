@@ -1,3 +1,5 @@
+//! A game's description of itself: its name, seats, versions and options.
+
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
@@ -7,13 +9,15 @@ use serde::{Deserialize, Serialize};
 pub struct Description {
     pub id: String,
     pub title: String,
+    /// The rules of the game, as text for players.
     pub rules: String,
     pub notation: String,
     pub seats: RangeInclusive<usize>,
     pub seat_names: Vec<String>,
-    /// In rising order, and never empty.
+    /// The versions that this build can play, in ascending order. This is never empty.
     pub rules_versions: Vec<u32>,
     pub options: Vec<OptionSpec>,
+    /// Whether the game has information that some viewers may not see.
     pub hidden: bool,
     /// The game's own file formats.
     pub record_formats: Vec<String>,
@@ -26,8 +30,8 @@ impl Description {
         self.rules_versions.last().copied().unwrap_or(1)
     }
 
-    /// The number of seats to play with, where 0 asks for the fewest.
-    pub fn seat_count(&self, asked: usize) -> Result<usize, String> {
+    /// Checks a requested number of seats. A request for 0 gets the game's minimum.
+    pub(crate) fn seat_count(&self, asked: usize) -> Result<usize, String> {
         let (id, fewest, most) = (&self.id, *self.seats.start(), *self.seats.end());
         match asked {
             0 => Ok(fewest),

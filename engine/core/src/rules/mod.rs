@@ -1,4 +1,5 @@
-//! What the engine knows of any game: one coarse interface, and the values that cross it.
+//! The interface between the engine and any game: the [`Rules`] trait, and the values that cross
+//! it.
 
 mod advice;
 mod call;
@@ -22,8 +23,8 @@ use serde::{Deserialize, Serialize};
 pub use transcript::{Transcript, TranscriptGame, TranscriptStep};
 pub use views::{Concession, Exploration, GameResult, MoveList, PerViewer, PositionView, Views};
 
-/// One build of one game. A call does all that a request needs, since it may cross to
-/// another process.
+/// One build of one game. Each call does all the work for a request, because it may have to cross
+/// to another process.
 #[async_trait]
 pub trait Rules: Send + Sync {
     fn description(&self) -> &Description;

@@ -8,14 +8,17 @@ use crate::error::{Quoted, suggest};
 pub type Options = BTreeMap<String, String>;
 
 impl Description {
-    /// Spells each given value in the game's way, and fills in the defaults. A session stores
-    /// the outcome, so that a later change of default cannot alter it.
+    /// Normalises the given values, and fills in the defaults. A session stores the result, so that
+    /// a later change to a default cannot affect it.
     pub fn resolve_options(&self, given: &Options) -> Result<Options, String> {
         let mut resolved = Options::new();
         for (name, value) in given {
             let spec = self.option(name)?;
             let value = spec.read(value)?;
-            if resolved.insert(spec.name.clone(), value.clone()).is_some_and(|twin| twin != value) {
+            if resolved
+                .insert(spec.name.clone(), value.clone())
+                .is_some_and(|earlier| earlier != value)
+            {
                 return Err(format!("option {} is given twice, with two values", spec.name));
             }
         }
@@ -32,14 +35,14 @@ impl Description {
     fn option(&self, typed: &str) -> Result<&OptionSpec, String> {
         let name = typed.trim().to_lowercase().replace(['-', ' '], "_");
         self.options.iter().find(|spec| spec.name == name).ok_or_else(|| {
-            let advice = suggest(&name, self.options.iter().map(|spec| spec.name.as_str()));
-            format!("{} has no option {}; {advice}", self.id, Quoted(typed))
+            let suggestion = suggest(&name, self.options.iter().map(|spec| spec.name.as_str()));
+            format!("{} has no option {}; {suggestion}", self.id, Quoted(typed))
         })
     }
 }
 
 impl OptionSpec {
-    /// The value in the game's spelling. An empty one stays empty, and means the default.
+    /// Checks and normalises a value. An empty value stays empty, and means the default.
     pub fn read(&self, typed: &str) -> Result<String, String> {
         let value = typed.trim();
         let refuse = |wanted: String| {

@@ -1,15 +1,15 @@
-//! A scene, with the one that shows what has just changed in it.
+//! Scenes: boards as data for a client to draw, with an earlier scene to show what changed.
 
 pub use parlor_abi::scene::Scene;
 use serde::{Deserialize, Serialize};
 
 use super::{Rules, RulesError, Script, State, Viewer};
 
-/// The most cells that one move may take.
+/// The most cells that a player may pick to make one move.
 pub const MAX_PICKS: usize = 32;
 
-/// The states before a game's last two moves, the later first. A move such as a roll leaves
-/// every piece where it was, and then the one before it is still worth marking.
+/// The states before a game's last two moves, the most recent first. Two are needed because a move
+/// such as a roll leaves the pieces in place, and then the move before it is highlighted.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct RecentStates([Option<State>; 2]);
 
@@ -18,8 +18,8 @@ impl RecentStates {
         self.0 = [Some(before), self.0[0].take()];
     }
 
-    /// Goes on with the moves that came after these.
-    pub fn followed_by(mut self, later: Self) -> Self {
+    /// Appends the states from `later` moves, and keeps the last two.
+    pub(crate) fn followed_by(mut self, later: Self) -> Self {
         later.0.into_iter().rev().flatten().for_each(|before| self.push(before));
         self
     }
@@ -35,18 +35,18 @@ pub struct SceneRequest<'a> {
 
 pub struct DrawnScene {
     pub scene: Scene,
-    /// The latest scene in which the pieces lay otherwise.
+    /// The most recent scene in which the pieces were placed differently.
     pub before: Option<Scene>,
 }
 
-/// `None` if the game wrote nothing.
+/// Parses the scene that a game wrote. `None` if it wrote nothing.
 pub fn read_scene(lines: &str) -> Result<Option<Scene>, String> {
     let scene = (!lines.is_empty()).then(|| lines.parse()).transpose();
     scene.map_err(|why| format!("in what draw() wrote, {why}"))
 }
 
 impl dyn Rules {
-    /// Where a script leads, as the lowest seat to move sees it.
+    /// Plays a script, and draws the result as the lowest seat to move sees it.
     pub async fn scene_after_script(
         &self,
         script: Script,
@@ -59,7 +59,8 @@ impl dyn Rules {
         self.draw_scene(&played.state, &played.recent, request).await
     }
 
-    /// `None` from a game that has no scene.
+    /// Draws a state, and finds the earlier scene to compare it with. `None` if the game does not
+    /// draw scenes.
     pub async fn draw_scene(
         &self,
         state: &State,
@@ -78,7 +79,7 @@ impl dyn Rules {
         for earlier in [unpicked, recent.0[0].clone(), recent.0[1].clone()] {
             let Some(earlier) = earlier else { continue };
             let before = self.scene(earlier, viewer, Vec::new()).await?;
-            if before.as_ref().is_some_and(|before| !have_like_pieces(before, &scene)) {
+            if before.as_ref().is_some_and(|before| !have_same_pieces(before, &scene)) {
                 return Ok(Some(DrawnScene { scene, before }));
             }
         }
@@ -86,7 +87,7 @@ impl dyn Rules {
     }
 }
 
-fn have_like_pieces(one: &Scene, other: &Scene) -> bool {
+fn have_same_pieces(one: &Scene, other: &Scene) -> bool {
     let [one, other] = [one, other].map(|scene| {
         let filled = scene.cells.iter().filter(|cell| !cell.pieces.is_empty());
         filled.map(|cell| (&cell.id, &cell.pieces))

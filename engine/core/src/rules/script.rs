@@ -1,4 +1,4 @@
-//! What a game is asked to play, and what comes of it.
+//! Scripts, which ask a game to play some steps from a starting point, and their results.
 
 use std::sync::Arc;
 
@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::{Description, GameResult, Options, PerViewer, RecentStates, Seat, Seats, Views};
 use crate::error::{Reason, Result};
 
-/// A game's own bytes. Only the build that wrote them can read them, so they are never stored.
+/// A position in the game's private encoding. Only the build that wrote it can read it, so it is
+/// never stored.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct State(pub Arc<serde_bytes::ByteBuf>);
 
@@ -21,6 +22,7 @@ impl State {
     }
 }
 
+/// How a game starts. This is stored as part of a session's first event.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Setup {
     #[serde(rename = "rules_version")]
@@ -48,7 +50,7 @@ pub struct Series {
     /// By seat.
     #[serde(rename = "scores")]
     pub scores: Vec<i32>,
-    /// The previous game's note for this one.
+    /// Text that the previous game passed to this one.
     #[serde(rename = "carry")]
     pub carry: String,
 }
@@ -64,7 +66,8 @@ pub enum MatchFormat {
 }
 
 impl Setup {
-    /// A caller's setup for the game's newest rules. 0 seats asks for the fewest.
+    /// Checks a caller's setup against the game's newest rules. A `seats` of 0 means the game's
+    /// minimum.
     pub fn checked(
         game: &Description,
         seats: usize,
@@ -83,12 +86,14 @@ impl Setup {
     }
 }
 
+/// A starting point, and the steps to play from it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Script {
     pub origin: Origin,
     pub steps: Vec<Step>,
 }
 
+/// Where a script starts: at a new game, or at a state that an earlier call returned.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Origin {
     Start(Setup),
@@ -120,6 +125,7 @@ pub enum Step {
     },
 }
 
+/// What the game needs next.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Turn {
     Seats(Seats),
@@ -144,24 +150,26 @@ impl Turn {
     }
 }
 
+/// The position that a script led to.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Played {
     pub state: State,
     pub turn: Turn,
-    /// Of the full position, to catch a build that replays differently. Never sent out.
+    /// A checksum of the whole position, to detect a build that replays differently. It is never
+    /// sent to clients.
     pub checksum: u64,
-    /// The last step, if that was a move or a draw.
+    /// The text of the last step, if that was a move or a random draw.
     pub notation: Notation,
     pub views: Views,
-    /// Of the script's own moves.
+    /// The states before the last moves of this script.
     pub recent: RecentStates,
-    /// Whether the script began the game, so that no move came before those.
+    /// Whether the script started a new game, so that there are no earlier moves.
     pub is_from_start: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Notation {
-    /// With nothing hidden, for the log. Never sent out.
+    /// The text with nothing hidden, for the session's log. It is never sent to clients.
     pub full: String,
     pub shown: PerViewer<String>,
 }

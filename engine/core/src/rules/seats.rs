@@ -1,10 +1,12 @@
+//! Seats, sets of seats, and viewers.
+
 pub use parlor_abi::MAX_SEATS;
 use serde::{Deserialize, Serialize};
 
-/// A place at the table, from 0 and below [`MAX_SEATS`].
+/// A seat's number, from 0 and below [`MAX_SEATS`].
 pub type Seat = usize;
 
-/// A set of seats, a bit to each.
+/// A set of seats, stored as a bit mask.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Seats(pub u32);
 

@@ -1,4 +1,4 @@
-//! A game's own match file, as the steps that the engine plays.
+//! A transcript: the content of a file in a game's own format, as steps that the engine can play.
 
 use std::fmt;
 use std::str::FromStr;
@@ -8,12 +8,13 @@ pub use wire::TranscriptStep;
 
 use super::{GameResult, MatchFormat, Options};
 
-/// One that was parsed names only its own seats, and only its last game can lack a result.
+/// A match as a list of games. Parsing guarantees that it refers only to seats in `names`, and that
+/// only its last game can lack a result.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Transcript {
-    /// `None` stands for the newest.
+    /// `None` means the newest version.
     pub rules_version: Option<u32>,
-    /// One for each seat, as the file has it: of any length, and perhaps empty.
+    /// Each seat's name as it is in the file. It may be empty or of any length.
     pub names: Vec<String>,
     pub format: Option<MatchFormat>,
     pub options: Options,

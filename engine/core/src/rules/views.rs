@@ -41,7 +41,7 @@ pub struct MoveList {
 pub struct Views {
     #[serde(rename = "shown")]
     pub shown: PerViewer<PositionView>,
-    /// For each seat that may move.
+    /// The legal moves of each seat that may move.
     #[serde(rename = "moves")]
     pub moves: Vec<(Seat, MoveList)>,
     #[serde(rename = "result")]
@@ -60,7 +60,7 @@ pub struct Exploration {
     pub shown: PositionView,
     pub board: String,
     pub turn: Turn,
-    /// The lowest mover's moves, or the outcomes of chance.
+    /// The legal moves of the lowest seat to move, or the possible outcomes if chance is next.
     pub moves: MoveList,
 }
 
@@ -76,7 +76,7 @@ pub struct GameResult {
 }
 
 impl GameResult {
-    /// Each winner scores one point.
+    /// A result in which each winner scores one point.
     pub fn plain(winners: Seats, seats: usize, reason: &str) -> Self {
         let points = (0..seats).map(|seat| i32::from(winners.contains(seat))).collect();
         Self { winners, points, reason: reason.into() }

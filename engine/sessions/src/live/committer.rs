@@ -8,7 +8,7 @@ use parlor_core::referee::{
     self, Command, Context, Event, GameSteps, Log, Session, Table, Timeouts,
 };
 use parlor_core::time::Timestamp;
-use parlor_store::{Append, NewSession, SessionKey, Store, Written};
+use parlor_store::{Append, NewSession, SessionKey, Store, WriteOutcome};
 
 use super::Slot;
 use crate::Config;
@@ -60,7 +60,7 @@ impl Committer {
         let mut guard = CommitGuard { slot, is_outcome_known: false };
         let written = self.store.append(append).await?;
         guard.is_outcome_known = true;
-        if written == Written::Conflict {
+        if written == WriteOutcome::Conflict {
             return Ok(None);
         }
         EVENTS_STORED.inc_by(events.len() as u64);

@@ -8,10 +8,10 @@ use parlor_core::rules::{Rules, RulesError, Seat, Transcript, TranscriptGame, Tr
 
 use super::format::{Entry, Header, Kind, Record};
 use super::translate::write_time;
-use super::{JSON, format_name, own_format};
+use super::{JSON, format_name, game_format};
 
-/// `session` is as of the history's last event. Until it has ended, the file holds only what
-/// the viewer may know.
+/// Writes the session in the given format. `session` is its state after the history's last event.
+/// Until the session has ended, the file holds only what the viewer may see.
 pub async fn export(
     history: &History,
     session: &Session,
@@ -23,16 +23,16 @@ pub async fn export(
     let has_secrets = game.hidden && !session.status.has_ended();
     let format = format_name(format);
     if format.is_empty() || format == JSON {
-        let mut record = whole_record(history, session)?;
+        let mut record = unredacted_record(history, session)?;
         if has_secrets {
             redact(&mut record, history, rules, viewer).await?;
         }
-        // After the redaction, since a checksum of a secret would give it away.
+        // The checks are computed after redacting, since a hash of a secret could reveal it.
         let checks = record.checks();
         record.events.iter_mut().zip(checks).for_each(|(entry, check)| entry.check = check);
         return Ok(record.write());
     }
-    let format = own_format(game, &format)?;
+    let format = game_format(game, &format)?;
     if has_secrets {
         let why = format!("{format} would show secrets, so the session must end first");
         return Err(Reason::CannotExport.because(why));
@@ -46,7 +46,7 @@ pub async fn export(
     })
 }
 
-fn whole_record(history: &History, session: &Session) -> Result<Record> {
+fn unredacted_record(history: &History, session: &Session) -> Result<Record> {
     let mut events = Vec::new();
     history.for_each(|event, session| {
         let (time, kind) = (write_time(session.updated), Kind::of(event, session));
@@ -55,7 +55,7 @@ fn whole_record(history: &History, session: &Session) -> Result<Record> {
     Ok(Record { header: Header::of(session), events })
 }
 
-/// Has the game write each move and outcome as the viewer knew it then.
+/// Replaces each move and chance outcome with the text that the viewer saw at the time.
 async fn redact(
     record: &mut Record,
     history: &History,

@@ -1,4 +1,6 @@
-//! The JSON record, which `docs/backend/records.md` describes. Its members never change their meaning.
+//! The types of the JSON record, which `docs/backend/records.md` describes.
+//!
+//! This is a published format, so no field may change its name or meaning.
 
 use std::collections::BTreeMap;
 
@@ -43,13 +45,14 @@ pub struct Header {
 pub struct SeatEntry {
     #[serde(rename = "name")]
     pub name: String,
-    /// As the session was created.
+    /// Whether the seat was open when the session was created.
     #[serde(rename = "open")]
     pub open: bool,
     #[serde(rename = "bot", default, skip_serializing_if = "Option::is_none")]
     pub bot: Option<Level>,
 }
 
+/// The format of a match.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum Format {
     #[serde(rename = "best_of")]
@@ -72,6 +75,7 @@ pub struct Clock {
     pub per_move_ms: Option<Millis>,
 }
 
+/// One event of the record.
 #[derive(Serialize, Deserialize)]
 pub struct Entry {
     #[serde(rename = "version")]
@@ -80,11 +84,12 @@ pub struct Entry {
     pub time: String,
     #[serde(flatten)]
     pub kind: Kind,
-    /// Chains the entry to all before it, which shows where a file was edited.
+    /// A hash of this entry and of all before it, which shows where a file was edited.
     #[serde(rename = "check", default)]
     pub check: String,
 }
 
+/// What happened in an event, with its details.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind")]
 pub enum Kind {

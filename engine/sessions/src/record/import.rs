@@ -1,4 +1,4 @@
-//! Makes an ended session of a file.
+//! Imports a file as a session that has ended.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -19,13 +19,13 @@ use serde_bytes::ByteArray;
 
 use super::format::{Record, SeatEntry};
 use super::replayer::{NO_TOKEN, Replayer, as_file_error};
-use super::{JSON, format_name, invalid, own_format};
+use super::{JSON, format_name, game_format, invalid};
 
-/// The most that the ABI lets a game be given to read.
-const MAX_OWN_FORMAT_BYTES: usize = 1024 * 1024;
+/// The largest file that the plugin ABI allows a game to be given.
+const MAX_GAME_FORMAT_BYTES: usize = 1024 * 1024;
 
 pub struct File<'a> {
-    /// Empty if the file must tell.
+    /// The game's id, or empty to work it out from the file.
     pub game: &'a str,
     pub format: &'a str,
     pub data: &'a [u8],
@@ -39,7 +39,7 @@ pub struct ImportLimits {
 
 /// The parts of an imported session that come from the caller and the engine, not from the file.
 #[derive(Default)]
-pub struct Ownership {
+pub struct ImportParams {
     pub id: String,
     pub tenant: String,
     pub public: bool,
@@ -49,7 +49,7 @@ pub struct Ownership {
     pub now: Timestamp,
 }
 
-/// What every kind of file says before its first move.
+/// The setup that a file of any format gives before its first move.
 pub(super) struct FileHeader {
     pub rules_version: u32,
     pub seats: Vec<SeatEntry>,
@@ -64,6 +64,7 @@ pub struct Imported {
     pub warnings: Vec<String>,
 }
 
+/// An import in progress.
 struct Import<'a> {
     replayer: Replayer,
     now: Timestamp,
@@ -72,7 +73,7 @@ struct Import<'a> {
 
 pub async fn import(
     file: File<'_>,
-    ownership: Ownership,
+    params: ImportParams,
     games: &Registry,
     limits: ImportLimits,
 ) -> Result<Imported> {
@@ -89,35 +90,39 @@ pub async fn import(
             let (asked, found) = (Quoted(file.game), Quoted(record.game_id()));
             return Err(invalid(format!("the file is a record of {found}, not of {asked}")));
         }
-        let file_header = record.file_header();
-        let mut import = Import::open(file_header, ownership, rules, limits, &mut warnings).await?;
+        let header = record.file_header();
+        let mut import = Import::open(header, params, rules, limits, &mut warnings).await?;
         for (version, entry) in (1..).zip(&record.events) {
-            import.replayer.expect(&record.header, version, &entry.kind, import.now).await?;
+            import
+                .replayer
+                .play_and_compare(&record.header, version, &entry.kind, import.now)
+                .await?;
         }
         if !import.replayer.table.session.status.has_ended() {
             import.warnings.push("the record stops before the session's end".into());
         }
         import
     } else {
-        let (rules, transcript) = read_own_format(file.game, &format, text, games).await?;
+        let (rules, transcript) = read_game_format(file.game, &format, text, games).await?;
         let rules_version = rules.description().newest_version();
         let Transcript { names, format, options, position, games, warnings: own, .. } = transcript;
         warnings = own;
         let seats =
             names.into_iter().map(|name| SeatEntry { name, open: false, bot: None }).collect();
-        let file_header = FileHeader { rules_version, seats, options, position, format };
-        let mut import = Import::open(file_header, ownership, rules, limits, &mut warnings).await?;
+        let header = FileHeader { rules_version, seats, options, position, format };
+        let mut import = Import::open(header, params, rules, limits, &mut warnings).await?;
         for (number, game) in (1..).zip(games) {
             import.play(number, game).await?;
         }
         import
     };
-    import.close().await?;
+    import.abort_if_unfinished().await?;
     let Replayer { history, table, .. } = import.replayer;
     Ok(Imported { history, table, warnings })
 }
 
-async fn read_own_format(
+/// Finds the game that reads this format, and has it parse the file.
+async fn read_game_format(
     game: &str,
     format: &str,
     text: String,
@@ -140,10 +145,10 @@ async fn read_own_format(
     let format = match &game.record_formats[..] {
         [] if format.is_empty() => return Err(invalid(format!("{} reads only json", game.id))),
         [first, ..] if format.is_empty() => first,
-        _ => own_format(game, format)?,
+        _ => game_format(game, format)?,
     };
-    if text.len() > MAX_OWN_FORMAT_BYTES {
-        let why = format!("a {format} file may have at most {MAX_OWN_FORMAT_BYTES} bytes");
+    if text.len() > MAX_GAME_FORMAT_BYTES {
+        let why = format!("a {format} file may have at most {MAX_GAME_FORMAT_BYTES} bytes");
         return Err(Reason::LimitExceeded.because(why));
     }
     let transcript = rules.read_record(format, text).await.map_err(|error| {
@@ -155,7 +160,7 @@ async fn read_own_format(
 impl FileHeader {
     pub(super) fn into_config(
         self,
-        from: Ownership,
+        params: ImportParams,
         rules: &Arc<dyn Rules>,
     ) -> Result<SessionConfig> {
         let game = rules.description();
@@ -171,18 +176,18 @@ impl FileHeader {
             bot,
         };
         Ok(SessionConfig {
-            id: from.id,
-            tenant: from.tenant,
+            id: params.id,
+            tenant: params.tenant,
             game: game.id.clone(),
             setup: Setup { rules_version: self.rules_version, ..setup },
             format: self.format,
             clock: None,
             seats: self.seats.into_iter().map(seat).collect(),
-            public: from.public,
-            labels: from.labels,
+            public: params.public,
+            labels: params.labels,
             seed: None,
-            salt: from.salt,
-            owner: from.owner,
+            salt: params.salt,
+            owner: params.owner,
             invite: None,
         })
     }
@@ -190,13 +195,13 @@ impl FileHeader {
 
 impl<'a> Import<'a> {
     async fn open(
-        mut file_header: FileHeader,
-        ownership: Ownership,
+        mut header: FileHeader,
+        params: ImportParams,
         rules: Arc<dyn Rules>,
         limits: ImportLimits,
         warnings: &'a mut Vec<String>,
     ) -> Result<Self> {
-        for (seat, SeatEntry { name, .. }) in file_header.seats.iter_mut().enumerate() {
+        for (seat, SeatEntry { name, .. }) in header.seats.iter_mut().enumerate() {
             let letters = name.trim().chars().filter(|letter| !letter.is_control());
             let cleaned: String = letters.take(limits.name_chars).collect();
             if cleaned != name.trim() {
@@ -204,12 +209,13 @@ impl<'a> Import<'a> {
             }
             *name = cleaned;
         }
-        let (now, in_header) = (ownership.now, |refusal| as_file_error("the heading", refusal));
-        let config = file_header.into_config(ownership, &rules).map_err(in_header)?;
+        let (now, in_header) = (params.now, |refusal| as_file_error("the heading", refusal));
+        let config = header.into_config(params, &rules).map_err(in_header)?;
         let replayer = Replayer::open(config, rules, now, limits.events).await;
         Ok(Self { replayer: replayer.map_err(in_header)?, now, warnings })
     }
 
+    /// Replays one game of a transcript, and compares its result with the one in the file.
     async fn play(&mut self, number: usize, game: TranscriptGame) -> Result<()> {
         let location = match game.steps.first() {
             Some(first) => format!("line {}, game {number}", first.line),
@@ -247,8 +253,8 @@ impl<'a> Import<'a> {
         }
     }
 
-    /// Nobody holds its seats, so a session that the file leaves unfinished is called off.
-    async fn close(&mut self) -> Result<()> {
+    /// Aborts the session if the file stops before its end, since nobody holds a seat to play on.
+    async fn abort_if_unfinished(&mut self) -> Result<()> {
         if self.replayer.table.session.status.has_ended() {
             return Ok(());
         }

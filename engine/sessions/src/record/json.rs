@@ -1,4 +1,4 @@
-//! A record as text: reading it, writing it, and the checks that chain its events.
+//! Reads and writes a record as JSON, and computes the hashes that chain its events.
 
 use std::fmt;
 
@@ -12,7 +12,7 @@ use super::format::{Entry, FORMAT, Header, Record};
 use super::invalid;
 
 impl Record {
-    /// The file may be in any common encoding.
+    /// Parses a record, which may be in any common text encoding.
     pub fn read(file: &[u8]) -> Result<Self> {
         Self::parse(&parlor_core::text_file::decode(file))
     }
@@ -20,7 +20,7 @@ impl Record {
     pub(super) fn parse(text: &str) -> Result<Self> {
         #[derive(Deserialize)]
         struct Events {
-            #[serde(rename = "events", deserialize_with = "numbered")]
+            #[serde(rename = "events", deserialize_with = "read_events")]
             events: Vec<Entry>,
         }
         let header: Header = serde_json::from_str(text).map_err(unreadable)?;
@@ -36,12 +36,12 @@ impl Record {
         &self.header.game_id
     }
 
-    /// In hexadecimal. An imported session has none.
+    /// The dice commitment, in hexadecimal. An imported session has none.
     pub fn commitment(&self) -> Option<&str> {
         self.header.dice_commitment.as_deref()
     }
 
-    /// One event to a line, which suits both people and `diff`.
+    /// Writes the record with one event on each line, which suits both people and `diff`.
     pub(super) fn write(&self) -> String {
         let header = serde_json::to_string_pretty(&self.header).unwrap_or_default();
         let header = header.trim_end_matches('}').trim_end();
@@ -61,10 +61,10 @@ impl Record {
     }
 }
 
-/// Reads one event at a time, so that an error can name it and stops the reading.
-fn numbered<'de, D: Deserializer<'de>>(events: D) -> Result<Vec<Entry>, D::Error> {
-    struct Numbered;
-    impl<'de> Visitor<'de> for Numbered {
+/// Reads the events one at a time, so that an error can say which event is wrong.
+fn read_events<'de, D: Deserializer<'de>>(events: D) -> Result<Vec<Entry>, D::Error> {
+    struct EventsVisitor;
+    impl<'de> Visitor<'de> for EventsVisitor {
         type Value = Vec<Entry>;
 
         fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -83,10 +83,10 @@ fn numbered<'de, D: Deserializer<'de>>(events: D) -> Result<Vec<Entry>, D::Error
             }
         }
     }
-    events.deserialize_seq(Numbered)
+    events.deserialize_seq(EventsVisitor)
 }
 
-/// The parser's message may quote the file.
+/// Shortens and cleans the parser's message, since it may quote the file.
 fn unreadable(error: serde_json::Error) -> Refusal {
     let why: String = error.to_string().chars().take(400).collect();
     invalid(format!("it is not a Parlor record: {}", why.replace(char::is_control, "?")))

@@ -1,6 +1,6 @@
-//! Sessions as files: the engine's own JSON record, and the formats that a game brings.
+//! Exports, imports and verifies sessions as files: JSON records, and each game's own formats.
 //!
-//! A file is read by playing it again through the referee.
+//! A file is checked by replaying it through the referee.
 
 #![warn(clippy::wildcard_enum_match_arm)]
 
@@ -23,19 +23,20 @@ pub use verify::{Dice, Verified};
 /// The format that every game has.
 const JSON: &str = "json";
 
-/// One of the game's own formats, from the way someone typed it.
-fn own_format<'a>(game: &'a Description, typed: &str) -> Result<&'a str> {
+/// Finds a format among the game's own, or refuses it with a suggestion.
+fn game_format<'a>(game: &'a Description, typed: &str) -> Result<&'a str> {
     let formats = || game.record_formats.iter().map(String::as_str);
     formats().find(|format| *format == typed).ok_or_else(|| {
-        let advice = suggest(typed, formats().chain([JSON]));
+        let suggestion = suggest(typed, formats().chain([JSON]));
         Reason::InvalidField.because(format!(
-            "{} has no format {}; {advice}",
+            "{} has no format {}; {suggestion}",
             game.id,
             Quoted(typed)
         ))
     })
 }
 
+/// Normalises a format's name, so that `.MAT` means `mat`.
 fn format_name(typed: &str) -> String {
     typed.trim().trim_start_matches('.').to_lowercase()
 }

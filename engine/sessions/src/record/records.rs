@@ -9,7 +9,7 @@ use parlor_core::registry::Registry;
 use parlor_store::Store;
 
 use super::export::export;
-use super::import::{File, ImportLimits, Ownership, import};
+use super::import::{File, ImportLimits, ImportParams, import};
 use crate::access::tokens::{OWNER, TokenIssuer, hash_token};
 use crate::create::Creator;
 use crate::live::LiveSessions;
@@ -89,12 +89,12 @@ impl Records {
         let (now, salt) = (self.store.now(), rand::random::<[u8; 16]>());
         let (id, owner) =
             (SessionId::new(now).to_string(), hash_token(&issuer.token(&salt, OWNER)));
-        let ownership = Ownership { id, tenant, public, labels, salt: salt.into(), owner, now };
+        let params = ImportParams { id, tenant, public, labels, salt: salt.into(), owner, now };
 
         let (games, live, limits) = (self.games.clone(), self.live.clone(), self.limits);
         let attempt = run_blocking(async move {
             let file = File { game: &game, format: &format, data: &data };
-            let imported = import(file, ownership, &games, limits).await?;
+            let imported = import(file, params, &games, limits).await?;
             let events = imported.history.entries().iter().map(|(_, event)| event);
             let stored = live.committer.commit_new(&imported.table.session, events, receipt).await;
             Ok((stored.map(|_| imported.table), imported.warnings))

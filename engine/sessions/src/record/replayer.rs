@@ -1,4 +1,4 @@
-//! Gives the referee the commands that a file implies, and keeps the events that come of them.
+//! Replays a file through the referee, by sending it the commands that the file implies.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -16,7 +16,7 @@ use super::format::{Header, Kind, OfferKind};
 use super::json::compact_json;
 use super::{at_event, invalid};
 
-/// The seats of a replayed session have no players. No token has this hash.
+/// A hash that no token has. It fills the seats of a replayed session, which have no players.
 pub const NO_TOKEN: TokenHash = TokenHash::new([0; 32]);
 
 pub struct Replayer {
@@ -24,7 +24,7 @@ pub struct Replayer {
     pub history: History,
     rules: Result<Arc<dyn Rules>>,
     max_events: u64,
-    /// Events of the referee's that the file has yet to show.
+    /// Events that the referee has produced, and that have not yet been matched with the file's.
     unmatched: VecDeque<Kind>,
 }
 
@@ -42,12 +42,12 @@ impl Replayer {
             events.next().ok_or_else(|| invalid("it is empty"))?;
         let (history, unmatched) = (History::new(vec![(now, event)])?, [Kind::Created].into());
         let mut replayer = Self { table, history, rules, max_events, unmatched };
-        replayer.keep(events);
+        replayer.append_events(events);
         Ok(replayer)
     }
 
     pub async fn run(&mut self, command: Command, now: Timestamp) -> Result<()> {
-        // A replay never has to wait, so it must give way by itself.
+        // A replay may never wait for I/O, so it must yield to other tasks explicitly.
         tokio::task::coop::consume_budget().await;
         if self.table.session.version >= self.max_events.saturating_add(MAX_SEATS as u64) {
             let why = format!("it has over {} events", self.max_events);
@@ -57,12 +57,12 @@ impl Replayer {
         let context = Context { rules: &self.rules, log: &self.history, now, max_events };
         let events = referee::judge(&self.table, command, &context).await?;
         self.unmatched.clear();
-        self.keep(events);
+        self.append_events(events);
         Ok(())
     }
 
     /// Plays an event of a record, and checks that the referee comes to the same one.
-    pub async fn expect(
+    pub async fn play_and_compare(
         &mut self,
         header: &Header,
         version: u64,
@@ -90,11 +90,11 @@ impl Replayer {
     }
 
     /// Whether the last command led to events that the record does not show.
-    pub fn is_ahead(&self) -> bool {
+    pub fn has_unmatched_events(&self) -> bool {
         !self.unmatched.is_empty()
     }
 
-    fn keep(&mut self, events: impl IntoIterator<Item = AppliedEvent>) {
+    fn append_events(&mut self, events: impl IntoIterator<Item = AppliedEvent>) {
         for applied in events {
             self.history.push(&applied);
             self.unmatched.push_back(Kind::of(&applied.event, &applied.table.session));
@@ -103,27 +103,31 @@ impl Replayer {
     }
 }
 
-/// What the referee refuses is the file's fault, unless the engine or the game has failed.
+/// Reports a refusal as an error at `location` in the file. It keeps its reason if a limit was
+/// exceeded, or if the engine or the game failed.
 pub fn as_file_error(location: &str, refusal: Refusal) -> Refusal {
     use Reason::{EngineFault, LimitExceeded, PluginFault, RulesUnavailable};
-    let is_kept =
+    let keeps_reason =
         matches!(refusal.reason, EngineFault | LimitExceeded | PluginFault | RulesUnavailable);
-    let reason = if is_kept { refusal.reason } else { Reason::InvalidRecord };
+    let reason = if keeps_reason { refusal.reason } else { Reason::InvalidRecord };
     Refusal { reason, message: format!("{location}: {}", refusal.message), ..refusal }
 }
 
-/// The command that gives an event which follows from no earlier command.
+/// Returns the command that produces this event. It is used for events that the previous command
+/// did not already produce.
 fn command_for(kind: &Kind, was_imported: bool) -> Result<Command, &'static str> {
     let expected_version = None;
     Ok(match kind.clone() {
-        Kind::Joined { name, entropy, .. } => {
-            Command::Join { name: checked_text(name)?, token: NO_TOKEN, entropy: bytes(&entropy)? }
-        }
+        Kind::Joined { name, entropy, .. } => Command::Join {
+            name: checked_text(name)?,
+            token: NO_TOKEN,
+            entropy: parse_entropy(&entropy)?,
+        },
         Kind::Moved { seat, r#move, entropy } => Command::Move {
             seat,
             text: checked_text(r#move)?,
             expected_version,
-            entropy: bytes(&entropy)?,
+            entropy: parse_entropy(&entropy)?,
         },
         Kind::Resigned { seat, whole_match } => {
             Command::Resign { seat, game_number: None, whole_match }
@@ -149,7 +153,8 @@ fn command_for(kind: &Kind, was_imported: bool) -> Result<Command, &'static str>
         Kind::Chance { outcome, .. } => {
             Command::Imported(ImportedStep::Chance(checked_text(outcome)?))
         }
-        // Only a game's own format can end a game with no offer or resignation to show for it.
+        // A game can end without a move, an offer or a resignation only if it was imported from a
+        // game's own format.
         Kind::GameEnded { winners, points, reason, .. } if was_imported => {
             if (0..)
                 .zip(&points)
@@ -174,7 +179,7 @@ fn command_for(kind: &Kind, was_imported: bool) -> Result<Command, &'static str>
     })
 }
 
-/// A file may hold no text that a call could not have sent.
+/// Refuses text that a call to the API could not have sent.
 fn checked_text(text: String) -> Result<String, &'static str> {
     if text.chars().count() > parlor_core::limits::NOTE_CHARS || text.contains(char::is_control) {
         return Err("a text is too long, or holds a control character");
@@ -182,7 +187,7 @@ fn checked_text(text: String) -> Result<String, &'static str> {
     Ok(text)
 }
 
-fn bytes(hex: &str) -> Result<Entropy, &'static str> {
+fn parse_entropy(hex: &str) -> Result<Entropy, &'static str> {
     let bytes = HEXLOWER_PERMISSIVE.decode(hex.as_bytes()).ok();
     let bytes = bytes.filter(|bytes| bytes.len() <= MAX_ENTROPY_BYTES);
     bytes.map(Entropy::from).ok_or("entropy must be at most 64 bytes in hexadecimal")

@@ -1,4 +1,4 @@
-//! Between the referee's types and the record's.
+//! Converts between the referee's types and those of the JSON record.
 
 use std::time::{Duration, UNIX_EPOCH};
 
@@ -62,7 +62,7 @@ impl Header {
 }
 
 impl Kind {
-    /// With nothing hidden. `session` is as of the event.
+    /// Converts an event, with nothing hidden. `session` is the state after the event.
     pub(super) fn of(event: &Event, session: &Session) -> Self {
         let game_number = session.game_number;
         let dice_seed = || session.config.seed.as_ref().map(|seed| HEXLOWER.encode(seed.reveal()));
@@ -111,7 +111,7 @@ impl Kind {
         }
     }
 
-    /// As it would be in a session whose dice were thrown elsewhere.
+    /// Removes the draw and the seed, which an imported session does not have.
     pub(super) fn without_dice(mut self) -> Self {
         match &mut self {
             Self::Chance { draw, .. } => *draw = None,
@@ -134,7 +134,7 @@ impl Kind {
 }
 
 pub(super) fn write_time(time: Timestamp) -> String {
-    /// The last that RFC 3339 can write.
+    /// The first time that RFC 3339 cannot represent.
     const YEAR_10000: i64 = 253_402_300_800_000;
     let since_1970 = Duration::from_millis(time.0.clamp(0, YEAR_10000 - 1) as u64);
     humantime::format_rfc3339_millis(UNIX_EPOCH + since_1970).to_string()

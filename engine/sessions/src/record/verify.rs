@@ -10,7 +10,7 @@ use parlor_core::rules::Rules;
 use parlor_core::time::Timestamp;
 
 use super::format::{Kind, Record};
-use super::import::{FileHeader, Ownership};
+use super::import::{FileHeader, ImportParams};
 use super::replayer::{Replayer, as_file_error};
 use super::translate::read_time;
 use super::{at_event, invalid};
@@ -20,23 +20,26 @@ pub struct Verified {
     pub dice: Dice,
 }
 
+/// How far a record's dice could be verified.
 pub enum Dice {
     Checked {
         commitment: String,
         draws: usize,
-        /// The engine could have chosen these, by its choice of seed.
+        /// The number of draws before any player added entropy. The engine could have chosen these
+        /// by its choice of seed.
         before_entropy: usize,
     },
     /// The session was imported.
     ThrownElsewhere,
     /// The record stops before the event that reveals the seed.
     SeedNotRevealed,
-    /// So does this one, and until then it hides too much to be replayed.
+    /// The seed is not revealed, and the game has hidden information, so the record cannot be
+    /// replayed.
     Secret,
 }
 
 impl Record {
-    /// A refusal names the first event that is wrong.
+    /// Replays the record and checks every event. A refusal names the first event that is wrong.
     pub async fn verify(&self, games: &Registry) -> Result<Verified> {
         let rules = self.rules(games)?;
         let seed = self.seed()?;
@@ -44,8 +47,8 @@ impl Record {
             return Ok(Verified { events: self.events.len(), dice: Dice::Secret });
         }
         let in_header = |refusal| as_file_error("event 1", refusal);
-        let ownership = Ownership { id: self.header.session_id.clone(), ..Ownership::default() };
-        let mut config = self.file_header().into_config(ownership, &rules).map_err(in_header)?;
+        let params = ImportParams { id: self.header.session_id.clone(), ..ImportParams::default() };
+        let mut config = self.file_header().into_config(params, &rules).map_err(in_header)?;
         config.clock = self.header.time_control();
         config.seed.clone_from(&seed);
 
@@ -61,13 +64,13 @@ impl Record {
             }
             let time = time_of(version, &entry.time)?;
             check_time(&replayer, &entry.kind, time).map_err(|why| at_event(version, why))?;
-            replayer.expect(&self.header, version, &entry.kind, time).await?;
+            replayer.play_and_compare(&self.header, version, &entry.kind, time).await?;
             if entry.check != check {
                 let part = if version == 1 { "it or the heading" } else { "it" };
                 return Err(at_event(version, format!("{part} was changed: its check is wrong")));
             }
         }
-        if replayer.is_ahead() {
+        if replayer.has_unmatched_events() {
             return Err(at_event(self.events.len() as u64 + 1, "it is missing"));
         }
         let dice = match (seed, self.header.dice_commitment.clone()) {
@@ -78,7 +81,7 @@ impl Record {
         Ok(Verified { events: self.events.len(), dice })
     }
 
-    /// The seed that the last event reveals, once it has met the commitment.
+    /// Returns the seed that the last event reveals, after checking it against the commitment.
     fn seed(&self) -> Result<Option<Seed>> {
         let version = self.events.len() as u64;
         let last = self.events.last().filter(|_| !self.header.imported).map(|last| &last.kind);
@@ -126,7 +129,7 @@ impl Record {
 
     pub(super) fn rules(&self, games: &Registry) -> Result<Arc<dyn Rules>> {
         let id = games.newest(&self.header.game_id)?.description().id.clone();
-        // Trying again will not bring the rules, as it may for a stored session.
+        // Missing rules are a temporary error for a stored session, but they make a file invalid.
         games.version(&id, self.header.rules_version).map_err(|refusal| {
             if refusal.reason == Reason::RulesUnavailable {
                 invalid(refusal.message)
@@ -148,12 +151,12 @@ impl Record {
     }
 }
 
-/// The referee does not check an event's time. In live play that is needless, since timeouts are
-/// applied before each command.
+/// Checks an event's time against the previous event and the clocks. The referee does not do this,
+/// because in live play any timeout is applied before each command.
 fn check_time(replayer: &Replayer, kind: &Kind, time: Timestamp) -> Result<(), &'static str> {
     let session = &replayer.table.session;
     match kind {
-        _ if replayer.is_ahead() && time != session.updated => {
+        _ if replayer.has_unmatched_events() && time != session.updated => {
             Err("its time is not that of the event which caused it")
         }
         _ if time < session.updated => Err("its time is before the previous event's"),
@@ -171,7 +174,11 @@ fn check_time(replayer: &Replayer, kind: &Kind, time: Timestamp) -> Result<(), &
         | Kind::GameEnded { .. }
         | Kind::Finished { .. } => {
             let is_late = session.first_deadline().is_some_and(|deadline| deadline <= time);
-            if is_late && !replayer.is_ahead() { Err("a flag had fallen by then") } else { Ok(()) }
+            if is_late && !replayer.has_unmatched_events() {
+                Err("a flag had fallen by then")
+            } else {
+                Ok(())
+            }
         }
     }
 }

@@ -6,7 +6,7 @@ use parlor_core::error::Result;
 use parlor_core::referee::{History, SessionConfig, Table};
 use parlor_core::registry::Registry;
 use parlor_core::rules::Rules;
-use parlor_store::{SessionKey, Store, Stored};
+use parlor_store::{ReadOutcome, SessionKey, Store};
 
 use super::decode_log;
 use crate::access::Receipts;
@@ -30,7 +30,7 @@ impl LogReader {
     }
 
     pub async fn read(&self, id: &str) -> Result<WholeLog> {
-        let Stored::Log { key, commits } = self.store.read(id).await? else {
+        let ReadOutcome::Log { key, commits } = self.store.read(id).await? else {
             return Err(not_found(id));
         };
         let (history, receipts) = decode_log(&commits)?;

@@ -6,13 +6,13 @@ use parlor_core::time::Timestamp;
 
 use super::outages::Outages;
 use crate::{
-    Append, Changed, Deletion, Hash, Listed, NewSession, Query, RulesId, SessionKey, Stored,
-    TagFilter,
+    Append, Changed, Deletion, Hash, NewSession, Query, ReadOutcome, RulesId, SessionKey,
+    SessionRow, TagFilter,
 };
 
 #[derive(Default)]
-pub struct Contents {
-    pub sessions: BTreeMap<SessionKey, Kept>,
+pub(crate) struct Contents {
+    pub sessions: BTreeMap<SessionKey, StoredSession>,
     tombstones: HashMap<SessionKey, Tombstone>,
     by_id: HashMap<String, SessionKey>,
     pub by_request: HashMap<Hash, String>,
@@ -26,11 +26,11 @@ pub struct Contents {
     pub closed: bool,
 }
 
-pub struct Kept {
-    /// Its head, listing and due time are kept up to date.
+pub(crate) struct StoredSession {
+    /// The session as it was created, with its head, listing and due time kept up to date.
     pub row: NewSession,
     pub ended: Option<Timestamp>,
-    /// Each with the version that it ends at.
+    /// Each commit, with the session's version after it.
     commits: Vec<(u64, Vec<u8>)>,
     change: i64,
 }
@@ -45,7 +45,7 @@ struct Tombstone {
 }
 
 impl Contents {
-    pub fn create(&mut self, mut row: NewSession) -> Option<SessionKey> {
+    pub(crate) fn create(&mut self, mut row: NewSession) -> Option<SessionKey> {
         let repeated = row.request.is_some_and(|hash| self.by_request.contains_key(&hash));
         if repeated || self.by_id.contains_key(&row.id) {
             return None;
@@ -59,47 +59,48 @@ impl Contents {
         *self.open_sessions.entry(row.tenant.clone()).or_default() += u64::from(ended.is_none());
         let commits = vec![(row.head.version, std::mem::take(&mut row.commit))];
         let change = self.note_change(key, 0);
-        self.sessions.insert(key, Kept { row, ended, commits, change });
+        self.sessions.insert(key, StoredSession { row, ended, commits, change });
         Some(key)
     }
 
-    pub fn append(&mut self, append: Append) -> Option<()> {
+    pub(crate) fn append(&mut self, append: Append) -> Option<()> {
         let key = append.key;
         self.set_due(key, append.expected_version, |before| append.due_after(before))?;
         let change = self.note_change(key, self.sessions.get(&key)?.change);
-        let kept = self.sessions.get_mut(&key)?;
-        kept.commits.push((append.head.version, append.commit));
-        (kept.row.head, kept.change) = (append.head, change);
+        let stored = self.sessions.get_mut(&key)?;
+        stored.commits.push((append.head.version, append.commit));
+        (stored.row.head, stored.change) = (append.head, change);
         if let Some(listing) = append.listing {
-            if let (None, Some(ended)) = (kept.ended, listing.ended(append.head)) {
-                kept.ended = Some(ended);
-                *self.open_sessions.get_mut(&kept.row.tenant)? -= 1;
+            if let (None, Some(ended)) = (stored.ended, listing.ended(append.head)) {
+                stored.ended = Some(ended);
+                *self.open_sessions.get_mut(&stored.row.tenant)? -= 1;
             }
-            kept.row.listing = listing;
+            stored.row.listing = listing;
         }
         Some(())
     }
 
-    pub fn set_due(
+    pub(crate) fn set_due(
         &mut self,
         key: SessionKey,
         version: u64,
         due: impl FnOnce(Option<Timestamp>) -> Option<Timestamp>,
     ) -> Option<()> {
-        let kept = self.sessions.get_mut(&key).filter(|kept| kept.row.head.version == version)?;
-        let before = kept.row.due;
-        kept.row.due = due(before);
-        if kept.row.due != before {
+        let stored =
+            self.sessions.get_mut(&key).filter(|stored| stored.row.head.version == version)?;
+        let before = stored.row.due;
+        stored.row.due = due(before);
+        if stored.row.due != before {
             before.map(|before| self.by_due.remove(&(before, key)));
-            self.by_due.extend(kept.row.due.map(|due| (due, key)));
+            self.by_due.extend(stored.row.due.map(|due| (due, key)));
         }
         Some(())
     }
 
-    pub fn delete(&mut self, deletion: Deletion) -> Option<()> {
+    pub(crate) fn delete(&mut self, deletion: Deletion) -> Option<()> {
         let Deletion { key, expected_version, tombstone: bytes, purge_at, .. } = deletion;
         self.set_due(key, expected_version, |_| None)?;
-        let Kept { row, ended, change, .. } = self.sessions.remove(&key)?;
+        let StoredSession { row, ended, change, .. } = self.sessions.remove(&key)?;
         let NewSession { id, tenant, request, .. } = row;
         *self.open_sessions.get_mut(&tenant)? -= u64::from(ended.is_none());
         let change = self.note_change(key, change);
@@ -107,7 +108,7 @@ impl Contents {
         Some(())
     }
 
-    pub fn purge(&mut self, now: Timestamp) {
+    pub(crate) fn purge(&mut self, now: Timestamp) {
         for (_, due) in self.tombstones.extract_if(|_, tombstone| tombstone.purge_at <= now) {
             self.by_id.remove(&due.id);
             self.by_change.remove(&due.change);
@@ -116,6 +117,7 @@ impl Contents {
         self.outages.purge(now);
     }
 
+    /// Moves a session to the end of the feed, and returns the number of its new entry.
     fn note_change(&mut self, key: SessionKey, replaced: i64) -> i64 {
         self.last_change += 1;
         self.by_change.remove(&replaced);
@@ -123,22 +125,25 @@ impl Contents {
         self.last_change
     }
 
-    pub fn read(&self, id: &str) -> Stored {
-        let Some(&key) = self.by_id.get(id) else { return Stored::Missing };
+    pub(crate) fn read(&self, id: &str) -> ReadOutcome {
+        let Some(&key) = self.by_id.get(id) else { return ReadOutcome::Missing };
         match (self.sessions.get(&key), self.tombstones.get(&key)) {
-            (Some(kept), _) => Stored::Log { key, commits: kept.commits_after(0) },
-            (_, Some(tombstone)) => Stored::Deleted { tombstone: tombstone.bytes.clone() },
-            _ => Stored::Missing,
+            (Some(stored), _) => ReadOutcome::Log { key, commits: stored.commits_after(0) },
+            (_, Some(tombstone)) => ReadOutcome::Deleted { tombstone: tombstone.bytes.clone() },
+            _ => ReadOutcome::Missing,
         }
     }
 
-    pub fn changes(&self, tenant: &str, after: i64) -> impl Iterator<Item = (i64, Changed)> {
+    pub(crate) fn changes(&self, tenant: &str, after: i64) -> impl Iterator<Item = (i64, Changed)> {
         self.by_change.range(after + 1..).filter_map(move |(&number, key)| {
             let changed = match (self.sessions.get(key), self.tombstones.get(key)) {
-                (Some(kept), _) if kept.row.tenant == tenant => Changed::Listed(kept.listed(*key)),
-                (_, Some(gone)) if gone.tenant == tenant => {
-                    Changed::Deleted { id: gone.id.clone(), tombstone: gone.bytes.clone() }
+                (Some(stored), _) if stored.row.tenant == tenant => {
+                    Changed::Listed(stored.listed(*key))
                 }
+                (_, Some(tombstone)) if tombstone.tenant == tenant => Changed::Deleted {
+                    id: tombstone.id.clone(),
+                    tombstone: tombstone.bytes.clone(),
+                },
                 _ => return None,
             };
             Some((number, changed))
@@ -146,21 +151,21 @@ impl Contents {
     }
 }
 
-impl Kept {
-    pub fn commits_after(&self, version: u64) -> Vec<Vec<u8>> {
+impl StoredSession {
+    pub(crate) fn commits_after(&self, version: u64) -> Vec<Vec<u8>> {
         let seen = self.commits.partition_point(|(end, _)| *end <= version);
         self.commits[seen..].iter().map(|(_, commit)| commit.clone()).collect()
     }
 
-    pub fn listed(&self, key: SessionKey) -> Listed {
-        Listed { key, head: self.row.head, summary: self.row.listing.summary.clone() }
+    pub(crate) fn listed(&self, key: SessionKey) -> SessionRow {
+        SessionRow { key, head: self.row.head, summary: self.row.listing.summary.clone() }
     }
 
-    pub fn rules(&self) -> RulesId {
+    pub(crate) fn rules(&self) -> RulesId {
         RulesId { game: self.row.game.clone(), version: self.row.rules_version }
     }
 
-    pub fn matches(&self, query: &Query) -> bool {
+    pub(crate) fn matches(&self, query: &Query) -> bool {
         let row = &self.row;
         let has = |wanted: &TagFilter| {
             let tag = row.tags.iter().find(|tag| tag.hash == wanted.hash);

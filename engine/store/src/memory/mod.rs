@@ -7,31 +7,32 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use contents::{Contents, Kept};
+use contents::{Contents, StoredSession};
 use parking_lot::{Mutex, MutexGuard};
 use parlor_core::time::{Clock, Timestamp};
 use tokio::sync::broadcast;
 
-use super::feed::Identity;
+use super::feed::StoreIdentity;
 use super::{
-    Append, Changes, Cursor, Deletion, Hash, Listed, NewSession, Notification, Outage, Query,
-    Result, RulesId, SessionKey, Store, StoreError, Stored, Written,
+    Append, Cursor, Deletion, FeedPage, Hash, NewSession, Notification, Outage, Query, ReadOutcome,
+    Result, RulesId, SessionKey, SessionRow, Store, StoreError, WriteOutcome,
 };
 
-pub struct MemoryStore {
+pub(crate) struct MemoryStore {
     contents: Mutex<Contents>,
-    identity: Identity,
+    identity: StoreIdentity,
     clock: Clock,
     no_notifications: broadcast::Sender<Notification>,
 }
 
 impl MemoryStore {
-    pub fn new(clock: Clock) -> Self {
-        let (identity, no_notifications) = (Identity(rand::random()), broadcast::Sender::new(1));
+    pub(crate) fn new(clock: Clock) -> Self {
+        let (identity, no_notifications) =
+            (StoreIdentity(rand::random()), broadcast::Sender::new(1));
         Self { contents: Mutex::default(), identity, clock, no_notifications }
     }
 
-    fn open(&self) -> Result<MutexGuard<'_, Contents>> {
+    fn lock_if_open(&self) -> Result<MutexGuard<'_, Contents>> {
         let contents = self.contents.lock();
         if contents.closed { Err(StoreError::closed()) } else { Ok(contents) }
     }
@@ -52,11 +53,11 @@ impl Store for MemoryStore {
     }
 
     async fn create(&self, session: NewSession) -> Result<Option<SessionKey>> {
-        Ok(self.open()?.create(session))
+        Ok(self.lock_if_open()?.create(session))
     }
 
-    async fn append(&self, append: Append) -> Result<Written> {
-        Ok(Written::when(self.open()?.append(append).is_some()))
+    async fn append(&self, append: Append) -> Result<WriteOutcome> {
+        Ok(WriteOutcome::when(self.lock_if_open()?.append(append).is_some()))
     }
 
     async fn postpone(
@@ -64,16 +65,18 @@ impl Store for MemoryStore {
         key: SessionKey,
         expected_version: u64,
         due: Option<Timestamp>,
-    ) -> Result<Written> {
-        Ok(Written::when(self.open()?.set_due(key, expected_version, |_| due).is_some()))
+    ) -> Result<WriteOutcome> {
+        Ok(WriteOutcome::when(
+            self.lock_if_open()?.set_due(key, expected_version, |_| due).is_some(),
+        ))
     }
 
-    async fn delete(&self, deletion: Deletion) -> Result<Written> {
-        Ok(Written::when(self.open()?.delete(deletion).is_some()))
+    async fn delete(&self, deletion: Deletion) -> Result<WriteOutcome> {
+        Ok(WriteOutcome::when(self.lock_if_open()?.delete(deletion).is_some()))
     }
 
     async fn purge(&self, now: Timestamp) -> Result<()> {
-        self.open()?.purge(now);
+        self.lock_if_open()?.purge(now);
         Ok(())
     }
 
@@ -83,21 +86,21 @@ impl Store for MemoryStore {
         min_gap: Duration,
         known: i64,
     ) -> Result<Vec<Outage>> {
-        let outages = &mut self.open()?.outages;
+        let outages = &mut self.lock_if_open()?.outages;
         outages.beat(rules, self.now(), min_gap);
         Ok(outages.after(known))
     }
 
-    async fn read(&self, id: &str) -> Result<Stored> {
-        Ok(self.open()?.read(id))
+    async fn read(&self, id: &str) -> Result<ReadOutcome> {
+        Ok(self.lock_if_open()?.read(id))
     }
 
     async fn read_after(&self, key: SessionKey, version: u64) -> Result<Option<Vec<Vec<u8>>>> {
-        Ok(self.open()?.sessions.get(&key).map(|kept| kept.commits_after(version)))
+        Ok(self.lock_if_open()?.sessions.get(&key).map(|stored| stored.commits_after(version)))
     }
 
     async fn heads(&self, keys: &[SessionKey]) -> Result<Vec<(SessionKey, u64)>> {
-        let sessions = &self.open()?.sessions;
+        let sessions = &self.lock_if_open()?.sessions;
         Ok(keys
             .iter()
             .filter_map(|key| Some((*key, sessions.get(key)?.row.head.version)))
@@ -105,58 +108,66 @@ impl Store for MemoryStore {
     }
 
     async fn created_by(&self, request: Hash) -> Result<Option<String>> {
-        Ok(self.open()?.by_request.get(&request).cloned())
+        Ok(self.lock_if_open()?.by_request.get(&request).cloned())
     }
 
-    async fn list(&self, query: Query) -> Result<Vec<Listed>> {
-        let contents = self.open()?;
+    async fn list(&self, query: Query) -> Result<Vec<SessionRow>> {
+        let contents = self.lock_if_open()?;
         let older = contents.sessions.range(..query.before.unwrap_or(SessionKey(i64::MAX)));
-        let found = older.rev().filter(|(_, kept)| kept.matches(&query)).take(query.limit);
-        Ok(found.map(|(&key, kept)| kept.listed(key)).collect())
+        let found = older.rev().filter(|(_, stored)| stored.matches(&query)).take(query.limit);
+        Ok(found.map(|(&key, stored)| stored.listed(key)).collect())
     }
 
     async fn due(&self, until: Timestamp, rules: &[RulesId], limit: usize) -> Result<Vec<String>> {
-        let contents = self.open()?;
+        let contents = self.lock_if_open()?;
         let due = contents.by_due.iter().take_while(|(time, _)| *time <= until);
         let due = due.filter_map(|(_, key)| contents.sessions.get(key));
-        Ok(ids(due.filter(|kept| rules.contains(&kept.rules())), limit))
+        Ok(ids(due.filter(|stored| rules.contains(&stored.rules())), limit))
     }
 
     async fn ended_before(&self, time: Timestamp, limit: usize) -> Result<Vec<String>> {
-        let contents = self.open()?;
-        let ended = |kept: &&Kept| kept.ended.is_some_and(|ended| ended < time);
+        let contents = self.lock_if_open()?;
+        let ended = |stored: &&StoredSession| stored.ended.is_some_and(|ended| ended < time);
         let mut ended: Vec<_> = contents.sessions.values().filter(ended).collect();
-        ended.sort_by_key(|kept| kept.ended);
+        ended.sort_by_key(|stored| stored.ended);
         Ok(ids(ended.into_iter(), limit))
     }
 
-    async fn changes(&self, tenant: &str, after: &Cursor, limit: usize) -> Result<Option<Changes>> {
-        let contents = self.open()?;
-        let Some(after) = self.identity.number(after, contents.last_change) else {
+    async fn changes(
+        &self,
+        tenant: &str,
+        after: &Cursor,
+        limit: usize,
+    ) -> Result<Option<FeedPage>> {
+        let contents = self.lock_if_open()?;
+        let Some(after) = self.identity.commit_number(after, contents.last_change) else {
             return Ok(None);
         };
         let mut changes = contents.changes(tenant, after);
         let (numbers, sessions): (Vec<_>, _) = changes.by_ref().take(limit).unzip();
         let more = changes.next().is_some();
-        let place = if more { *numbers.last().unwrap_or(&after) } else { contents.last_change };
-        Ok(Some(Changes { sessions, cursor: self.identity.cursor(&[place]), more }))
+        let position = if more { *numbers.last().unwrap_or(&after) } else { contents.last_change };
+        Ok(Some(FeedPage { sessions, cursor: self.identity.cursor(&[position]), more }))
     }
 
     async fn present_cursor(&self) -> Result<Cursor> {
-        Ok(self.identity.cursor(&[self.open()?.last_change]))
+        Ok(self.identity.cursor(&[self.lock_if_open()?.last_change]))
     }
 
     async fn open_sessions(&self, tenant: &str) -> Result<u64> {
-        Ok(self.open()?.open_sessions.get(tenant).copied().unwrap_or(0))
+        Ok(self.lock_if_open()?.open_sessions.get(tenant).copied().unwrap_or(0))
     }
 
     async fn recent_sessions(&self, game: &str, version: u32, limit: usize) -> Result<Vec<String>> {
-        let wanted = |kept: &&Kept| kept.row.game == game && kept.row.rules_version == version;
-        Ok(ids(self.open()?.sessions.values().rev().filter(wanted), limit))
+        let wanted = |stored: &&StoredSession| {
+            stored.row.game == game && stored.row.rules_version == version
+        };
+        Ok(ids(self.lock_if_open()?.sessions.values().rev().filter(wanted), limit))
     }
 
     async fn rules_in_use(&self) -> Result<Vec<RulesId>> {
-        let rules: BTreeSet<_> = self.open()?.sessions.values().map(Kept::rules).collect();
+        let rules: BTreeSet<_> =
+            self.lock_if_open()?.sessions.values().map(StoredSession::rules).collect();
         Ok(rules.into_iter().collect())
     }
 
@@ -165,6 +176,6 @@ impl Store for MemoryStore {
     }
 }
 
-fn ids<'a>(sessions: impl Iterator<Item = &'a Kept>, limit: usize) -> Vec<String> {
-    sessions.take(limit).map(|kept| kept.row.id.clone()).collect()
+fn ids<'a>(sessions: impl Iterator<Item = &'a StoredSession>, limit: usize) -> Vec<String> {
+    sessions.take(limit).map(|stored| stored.row.id.clone()).collect()
 }

@@ -1,4 +1,4 @@
-//! A `postgres://` URL. No error quotes it, and it is shown without its password.
+//! Parses a `postgres://` URL. Errors never quote it, and it is displayed without its password.
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
@@ -9,20 +9,20 @@ use percent_encoding::percent_decode_str;
 use tokio_postgres::Config;
 use tokio_postgres::config::{Host, SslMode};
 
-use super::tls::Trust;
+use super::tls::CertificateCheck;
 
 const MAX_PASSWORD_BYTES: u64 = 16 * 1024;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Address {
     pub(super) config: Config,
-    pub(super) trust: Trust,
+    pub(super) certificate_check: CertificateCheck,
     pub(super) schema: String,
     password_file: Option<PathBuf>,
 }
 
 impl Address {
-    pub fn take_password_from(&mut self, file: PathBuf) -> Result<(), &'static str> {
+    pub(crate) fn take_password_from(&mut self, file: PathBuf) -> Result<(), &'static str> {
         if self.config.get_password().is_some() {
             return Err("the store's URL has a password too; give only one");
         }
@@ -30,8 +30,9 @@ impl Address {
         Ok(())
     }
 
-    /// The password to use in place of the URL's. The file is read each time, so it can change.
-    pub(super) fn outside_password(&self) -> anyhow::Result<Option<String>> {
+    /// The password from the password file or `PGPASSWORD`, if one of them applies. The file is
+    /// read for each connection, so that the password can be rotated.
+    pub(super) fn external_password(&self) -> anyhow::Result<Option<String>> {
         let Some(file) = &self.password_file else {
             return Ok(env::var("PGPASSWORD")
                 .ok()
@@ -44,8 +45,7 @@ impl Address {
 
 fn read_password(file: &Path) -> anyhow::Result<String> {
     let text = parlor_core::text_file::read(file, MAX_PASSWORD_BYTES)?;
-    match text.lines().map(str::trim).filter(|listener| !listener.is_empty()).collect::<Vec<_>>()[..]
-    {
+    match text.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>()[..] {
         [password] => Ok(password.to_owned()),
         [] => bail!("it is empty"),
         _ => bail!("it has several lines, and must hold the password alone"),
@@ -88,30 +88,38 @@ impl FromStr for Address {
         if config.get_hosts().is_empty() {
             return Err("it names no host; write postgres://USER@HOST/DATABASE");
         }
-        let (mode, trust) = security(mode.as_deref(), roots.as_deref())?;
+        let (mode, certificate_check) = tls_settings(mode.as_deref(), roots.as_deref())?;
         config.ssl_mode(mode);
         let schema = checked_schema(schema.unwrap_or_else(|| "parlor".into()))?;
-        Ok(Self { config, trust, schema, password_file: None })
+        Ok(Self { config, certificate_check, schema, password_file: None })
     }
 }
 
-/// As in libpq, naming a root certificate has it checked in every mode that uses TLS.
-fn security(mode: Option<&str>, roots: Option<&str>) -> Result<(SslMode, Trust), &'static str> {
+/// Interprets `sslmode` and `sslrootcert`. As in libpq, if a root certificate is given, the
+/// server's certificate is checked against it in every mode that uses TLS.
+fn tls_settings(
+    mode: Option<&str>,
+    roots: Option<&str>,
+) -> Result<(SslMode, CertificateCheck), &'static str> {
     let file = roots.filter(|&roots| roots != "system").map(parlor_core::text_file::expand_home);
     let default = if roots == Some("system") { "verify-full" } else { "prefer" };
     Ok(match (mode.unwrap_or(default), file) {
-        ("disable", _) => (SslMode::Disable, Trust::Anyone),
-        ("verify-full", file) => (SslMode::Require, Trust::Named(file)),
+        ("disable", _) => (SslMode::Disable, CertificateCheck::Unchecked),
+        ("verify-full", file) => (SslMode::Require, CertificateCheck::SignedAndNamesHost(file)),
         (_, None) if roots.is_some() => return Err("sslrootcert=system needs sslmode=verify-full"),
-        ("prefer", file) => (SslMode::Prefer, file.map_or(Trust::Anyone, Trust::SignedBy)),
-        ("require", file) => (SslMode::Require, file.map_or(Trust::Anyone, Trust::SignedBy)),
-        ("verify-ca", Some(file)) => (SslMode::Require, Trust::SignedBy(file)),
+        ("prefer", file) => {
+            (SslMode::Prefer, file.map_or(CertificateCheck::Unchecked, CertificateCheck::SignedBy))
+        }
+        ("require", file) => {
+            (SslMode::Require, file.map_or(CertificateCheck::Unchecked, CertificateCheck::SignedBy))
+        }
+        ("verify-ca", Some(file)) => (SslMode::Require, CertificateCheck::SignedBy(file)),
         ("verify-ca", None) => return Err("sslmode=verify-ca needs sslrootcert=FILE"),
         _ => return Err("sslmode must be disable, prefer, require, verify-ca or verify-full"),
     })
 }
 
-/// The name goes into SQL as it is.
+/// Allows only plain names, because the schema's name is put into SQL without escaping.
 fn checked_schema(name: String) -> Result<String, &'static str> {
     let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
     let fits = (1..=63).contains(&name.len());

@@ -1,5 +1,7 @@
-//! Gathers writes, or reads, into batches. Whatever arrives while every lane is busy shares the next
-//! statement, so a slower database makes larger batches instead of a longer queue.
+//! Combines concurrent reads or writes into batches, each of which is one statement.
+//!
+//! Whatever arrives while all the workers are busy goes into the next batch, so a slower database
+//! leads to larger batches instead of a longer queue.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -10,42 +12,47 @@ use tokio::task::JoinSet;
 use crate::{Result, StoreError};
 
 /// How many batches of one kind are in flight at once.
-pub const LANES: usize = 2;
+pub(crate) const CONCURRENT_BATCHES: usize = 2;
 const MAX_BATCH: usize = 512;
 
-/// A kind of statement.
-pub trait Batched: Clone + Send + Sync + 'static {
+/// A statement that handles many inputs at once.
+pub(crate) trait BatchStatement: Clone + Send + Sync + 'static {
+    /// Whether the statement writes, and so counts in the commit metrics.
     const IS_COMMIT: bool = true;
 
     type Input: Send + Sync;
     type Output: Send;
 
-    /// The order in which the statement takes locks.
+    /// The order to sort a batch in. All batches take their locks in this order, to avoid
+    /// deadlocks.
     fn order(first: &Self::Input, second: &Self::Input) -> std::cmp::Ordering;
 
-    /// Whether two neighbours in that order cannot share a statement.
-    fn clash(first: &Self::Input, second: &Self::Input) -> bool;
+    /// Whether two inputs that are adjacent in that order must go into separate batches.
+    fn conflicts(first: &Self::Input, second: &Self::Input) -> bool;
 
     /// Returns one output for each input.
     fn run(&self, batch: &[Self::Input]) -> impl Future<Output = Result<Vec<Self::Output>>> + Send;
 }
 
-type Job<B> = (<B as Batched>::Input, oneshot::Sender<Result<<B as Batched>::Output>>);
+type Job<B> =
+    (<B as BatchStatement>::Input, oneshot::Sender<Result<<B as BatchStatement>::Output>>);
 
-pub struct Batches<B: Batched> {
+pub(crate) struct Batcher<B: BatchStatement> {
     queue: parking_lot::RwLock<Option<mpsc::UnboundedSender<Job<B>>>>,
-    lanes: Mutex<JoinSet<()>>,
+    workers: Mutex<JoinSet<()>>,
 }
 
-impl<B: Batched> Batches<B> {
-    pub fn start(kind: B) -> Self {
+impl<B: BatchStatement> Batcher<B> {
+    pub(crate) fn start(statement: B) -> Self {
         let (queue, jobs) = mpsc::unbounded_channel();
         let jobs = Arc::new(Mutex::new(jobs));
-        let lanes = (0..LANES).map(|_| serve(kind.clone(), jobs.clone())).collect();
-        Self { queue: Some(queue).into(), lanes: Mutex::new(lanes) }
+        let workers =
+            (0..CONCURRENT_BATCHES).map(|_| run_worker(statement.clone(), jobs.clone())).collect();
+        Self { queue: Some(queue).into(), workers: Mutex::new(workers) }
     }
 
-    pub async fn ask(&self, input: B::Input) -> Result<B::Output> {
+    /// Adds an input to the next batch, and waits for its output.
+    pub(crate) async fn submit(&self, input: B::Input) -> Result<B::Output> {
         let (caller, answer) = oneshot::channel();
         if let Some(queue) = &*self.queue.read() {
             _ = queue.send((input, caller));
@@ -55,20 +62,23 @@ impl<B: Batched> Batches<B> {
         answer.await.map_err(|_| StoreError::closed())?
     }
 
-    pub async fn close(&self) {
+    pub(crate) async fn close(&self) {
         self.queue.write().take();
-        let mut lanes = self.lanes.lock().await;
-        while lanes.join_next().await.is_some() {}
+        let mut workers = self.workers.lock().await;
+        while workers.join_next().await.is_some() {}
     }
 }
 
-async fn serve<B: Batched>(kind: B, queue: Arc<Mutex<mpsc::UnboundedReceiver<Job<B>>>>) {
+async fn run_worker<B: BatchStatement>(
+    statement: B,
+    queue: Arc<Mutex<mpsc::UnboundedReceiver<Job<B>>>>,
+) {
     let mut jobs: Vec<Job<B>> = Vec::new();
     while !jobs.is_empty() || queue.lock().await.recv_many(&mut jobs, MAX_BATCH).await > 0 {
         jobs.sort_by(|first, second| B::order(&first.0, &second.0));
         let (mut batch, mut callers) = (Vec::with_capacity(jobs.len()), Vec::new());
         for (input, caller) in std::mem::take(&mut jobs) {
-            if batch.last().is_some_and(|last| B::clash(last, &input)) {
+            if batch.last().is_some_and(|last| B::conflicts(last, &input)) {
                 jobs.push((input, caller));
             } else {
                 batch.push(input);
@@ -76,7 +86,7 @@ async fn serve<B: Batched>(kind: B, queue: Arc<Mutex<mpsc::UnboundedReceiver<Job
             }
         }
         let began = Instant::now();
-        match kind.run(&batch).await {
+        match statement.run(&batch).await {
             Ok(outputs) => {
                 if B::IS_COMMIT {
                     crate::metrics::commit(began.elapsed(), batch.len());

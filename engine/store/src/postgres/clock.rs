@@ -1,11 +1,11 @@
-//! The database's time, carried between readings by this machine's monotonic clock.
+//! Estimates the database's time from occasional readings and the local monotonic clock.
 
 use std::time::Instant;
 
 use parking_lot::Mutex;
 use parlor_core::time::{Clock, Timestamp, milliseconds};
 
-pub struct DatabaseClock {
+pub(crate) struct DatabaseClock {
     pub clock: Clock,
     started: Instant,
     /// The database's time at `started`.
@@ -13,17 +13,17 @@ pub struct DatabaseClock {
 }
 
 impl DatabaseClock {
-    pub fn new(clock: Clock) -> Self {
+    pub(crate) fn new(clock: Clock) -> Self {
         Self { clock, started: Instant::now(), origin: Mutex::default() }
     }
 
-    pub fn now(&self) -> Timestamp {
-        self.clock.now_by(|| self.origin.lock().after(self.started.elapsed()))
+    pub(crate) fn now(&self) -> Timestamp {
+        self.clock.now_from(|| self.origin.lock().after(self.started.elapsed()))
     }
 
-    /// The database read its time at some moment since `asked`. A slow answer says little, so the
-    /// estimate moves only as far as it must.
-    pub fn correct(&self, reading: Timestamp, asked: Instant) {
+    /// Adjusts the estimate with a reading that the database took between `asked` and now. A slow
+    /// reply is imprecise, so the estimate moves only as far as is needed to agree with it.
+    pub(crate) fn correct(&self, reading: Timestamp, asked: Instant) {
         let origin_if_read = |at: Instant| Timestamp(reading.0 - milliseconds(at - self.started));
         let mut origin = self.origin.lock();
         *origin = (*origin).clamp(origin_if_read(Instant::now()), origin_if_read(asked));

@@ -1,4 +1,4 @@
-//! Opens connections, each set up alike.
+//! Opens connections to PostgreSQL, all with the same settings.
 
 use std::future::poll_fn;
 use std::time::Duration;
@@ -9,10 +9,11 @@ use tokio_postgres::config::TargetSessionAttrs;
 use tokio_postgres::{AsyncMessage, Client, Config, Error};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::database::within;
+use super::database::with_timeout;
 use super::{Address, tls};
 
-/// Plans are made once, perhaps while the tables are tiny, so they must always use an index.
+/// The settings of every connection. Scans other than by index are turned off, because a statement
+/// is planned only once, perhaps while the tables are still tiny.
 const SETTINGS: &str = "
     SELECT set_config('synchronous_commit', 'on', false)
         WHERE current_setting('synchronous_commit') <> 'remote_apply';
@@ -29,27 +30,27 @@ const SETTINGS: &str = "
     SET jit = off";
 
 #[derive(Clone)]
-pub struct Connector {
+pub(crate) struct Connector {
     pub address: Address,
     config: Config,
     tls: MakeRustlsConnect,
 }
 
-/// Closes at once when dropped, even if the database does not answer.
-pub struct Connection {
+/// A connection that closes at once when dropped, even if the database does not answer.
+pub(crate) struct Connection {
     pub client: Client,
-    task: Task,
+    task: AbortOnDrop,
 }
 
-/// Aborted when dropped.
-pub struct Task(Option<JoinHandle<()>>);
+/// A task that is aborted when this handle is dropped.
+pub(crate) struct AbortOnDrop(Option<JoinHandle<()>>);
 
-impl Task {
-    pub fn spawn(work: impl Future<Output = ()> + Send + 'static) -> Self {
+impl AbortOnDrop {
+    pub(crate) fn spawn(work: impl Future<Output = ()> + Send + 'static) -> Self {
         Self(Some(tokio::spawn(work)))
     }
 
-    pub async fn stop(self) {
+    pub(crate) async fn stop(self) {
         let task = self.release();
         task.abort();
         _ = task.await;
@@ -60,16 +61,16 @@ impl Task {
     }
 }
 
-impl Drop for Task {
+impl Drop for AbortOnDrop {
     fn drop(&mut self) {
         self.0.iter().for_each(JoinHandle::abort);
     }
 }
 
 impl Connector {
-    pub fn new(address: &Address) -> anyhow::Result<Self> {
+    pub(crate) fn new(address: &Address) -> anyhow::Result<Self> {
         let mut config = address.config.clone();
-        if let Some(password) = address.outside_password()? {
+        if let Some(password) = address.external_password()? {
             config.password(password);
         }
         config.application_name(address.config.get_application_name().unwrap_or("parlor"));
@@ -79,26 +80,33 @@ impl Connector {
         if config.get_connect_timeout().is_none() {
             config.connect_timeout(Duration::from_secs(2));
         }
-        Ok(Self { address: address.clone(), config, tls: tls::connector(&address.trust)? })
+        Ok(Self {
+            address: address.clone(),
+            config,
+            tls: tls::connector(&address.certificate_check)?,
+        })
     }
 
-    /// For the work done at the start, which can wait longer than a call.
-    pub async fn open_first(&self) -> crate::Result<Connection> {
-        within(Duration::from_secs(15), async { Ok(self.open(|_| ()).await?) }).await
+    /// Opens a connection for start-up work, with a longer timeout than calls have.
+    pub(crate) async fn open_first(&self) -> crate::Result<Connection> {
+        with_timeout(Duration::from_secs(15), async { Ok(self.open(|_| ()).await?) }).await
     }
 
-    /// `hear` gets the payload of each notification.
-    pub async fn open(&self, hear: impl Fn(&str) + Send + 'static) -> Result<Connection, Error> {
+    /// Opens a connection. `on_notification` is called with the payload of each `NOTIFY`.
+    pub(crate) async fn open(
+        &self,
+        on_notification: impl Fn(&str) + Send + 'static,
+    ) -> Result<Connection, Error> {
         let mut config = self.config.clone();
         // The file may be missing for a moment while it is replaced.
-        if let Ok(Some(password)) = self.address.outside_password() {
+        if let Ok(Some(password)) = self.address.external_password() {
             config.password(password);
         }
         let (client, mut socket) = config.connect(self.tls.clone()).await?;
-        let task = Task::spawn(async move {
+        let task = AbortOnDrop::spawn(async move {
             while let Some(Ok(message)) = poll_fn(|context| socket.poll_message(context)).await {
                 if let AsyncMessage::Notification(notification) = message {
-                    hear(notification.payload());
+                    on_notification(notification.payload());
                 }
             }
         });

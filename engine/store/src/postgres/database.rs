@@ -1,4 +1,4 @@
-//! Runs single statements, each its own transaction, and never waits long for one.
+//! A connection pool that runs single statements, each as its own transaction and with a timeout.
 
 use std::error::Error;
 use std::time::Duration;
@@ -11,30 +11,31 @@ use tokio_postgres::{Config, Row};
 use super::connector::Connector;
 use crate::{Result, StoreError};
 
-/// Past the database's own limit on a statement, so it is met only if nothing answers.
+/// This is longer than the database's `statement_timeout`, so it is reached only if the database
+/// does not answer at all.
 const DEADLINE: Duration = Duration::from_secs(5);
 
-pub type Params<'a> = &'a [&'a (dyn ToSql + Sync)];
+pub(crate) type Params<'a> = &'a [&'a (dyn ToSql + Sync)];
 
-/// Why calls fail at once, while they do.
-pub type Failure = watch::Receiver<Option<StoreError>>;
+/// Holds an error while the database is unreachable. Calls then fail with it at once.
+pub(crate) type Failure = watch::Receiver<Option<StoreError>>;
 
 #[derive(Clone)]
-pub struct Database {
+pub(crate) struct Database {
     pool: Pool,
     failure: Failure,
 }
 
 impl Database {
-    pub fn new(connector: Connector, size: usize, failure: Failure) -> anyhow::Result<Self> {
+    pub(crate) fn new(connector: Connector, size: usize, failure: Failure) -> anyhow::Result<Self> {
         let manager = Manager::from_connect(Config::new(), connector, ManagerConfig::default());
         Ok(Self { pool: Pool::builder(manager).max_size(size).build()?, failure })
     }
 
-    pub async fn rows(&self, sql: &str, params: Params<'_>) -> Result<Vec<Row>> {
-        let (mut held, mut failure) = (None, self.failure.clone());
+    pub(crate) async fn rows(&self, sql: &str, params: Params<'_>) -> Result<Vec<Row>> {
+        let (mut checked_out, mut failure) = (None, self.failure.clone());
         let work = async {
-            let client = held.insert(self.pool.get().await?);
+            let client = checked_out.insert(self.pool.get().await?);
             Ok(client.query(&client.prepare_cached(sql).await?, params).await?)
         };
         let failed = async {
@@ -44,33 +45,37 @@ impl Database {
         let outcome = tokio::select! {
             biased;
             error = failed => Err(error),
-            outcome = within(DEADLINE, work) => outcome,
+            outcome = with_timeout(DEADLINE, work) => outcome,
         };
         if outcome.is_err() {
-            drop(held.map(Object::take));
+            drop(checked_out.map(Object::take));
         }
         outcome
     }
 
-    pub async fn row(&self, sql: &str, params: Params<'_>) -> Result<Row> {
+    pub(crate) async fn row(&self, sql: &str, params: Params<'_>) -> Result<Row> {
         self.rows(sql, params).await?.pop().ok_or_else(|| StoreError("a row is missing".into()))
     }
 
     /// The first value of every row.
-    pub async fn column<T>(&self, sql: &str, params: Params<'_>) -> Result<Vec<T>>
+    pub(crate) async fn column<T>(&self, sql: &str, params: Params<'_>) -> Result<Vec<T>>
     where
         T: tokio_postgres::types::FromSqlOwned,
     {
         self.rows(sql, params).await?.iter().map(|row| Ok(row.try_get(0)?)).collect()
     }
 
-    /// After a failure they may lead nowhere, and each would cost a call its deadline.
-    pub fn drop_idle_connections(&self) {
+    /// Closes the idle connections. After a failure they may be dead, and each would make one call
+    /// wait for its whole timeout.
+    pub(crate) fn drop_idle_connections(&self) {
         _ = self.pool.retain(|_, _| false);
     }
 }
 
-pub async fn within<T>(deadline: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
+pub(crate) async fn with_timeout<T>(
+    deadline: Duration,
+    work: impl Future<Output = Result<T>>,
+) -> Result<T> {
     let late = |_| StoreError(format!("PostgreSQL did not answer within {deadline:?}"));
     tokio::time::timeout(deadline, work).await.map_err(late)?
 }

@@ -1,50 +1,55 @@
-//! The feed. Transactions commit out of the order of their stamps, so a place in it also lists
-//! the earlier stamps that are still to come. A long transaction thus holds up nothing but itself.
+//! The feed of changed sessions, on PostgreSQL.
 //!
-//! After a crash, PostgreSQL gives out again the ids of its last transactions that wrote nothing.
-//! So a place never lies beyond the stamp of a write that is on disk.
+//! The feed is ordered by stamp, which is a transaction's id plus a constant. Transactions do not
+//! commit in that order, so a position in the feed also lists the earlier stamps that were still
+//! uncommitted. A long transaction therefore does not delay the others.
+//!
+//! After a crash, PostgreSQL reuses the ids of its last transactions that wrote nothing. A position
+//! must therefore never lie beyond the stamp of a write that is on disk.
 
 use tokio_postgres::Row;
 
 use super::database::Database;
 use super::reads::listed;
-use crate::feed::Identity;
-use crate::{Changed, Changes, Cursor, Result, signed};
+use crate::feed::StoreIdentity;
+use crate::{Changed, Cursor, FeedPage, Result, to_i64};
 
 #[derive(Default)]
-struct Place {
+struct FeedPosition {
     /// No stamp from this one on has been read.
     horizon: i64,
-    /// Earlier stamps, each with the last session read under it, or 0.
+    /// The stamps below the horizon that are not completely read. Each is paired with the key of
+    /// the last session that was read under it, or 0.
     pending: Vec<[i64; 2]>,
 }
 
-impl Place {
-    fn read(identity: Identity, cursor: &Cursor) -> Option<Self> {
-        let numbers = identity.place(cursor)?;
+impl FeedPosition {
+    fn read(identity: StoreIdentity, cursor: &Cursor) -> Option<Self> {
+        let numbers = identity.position(cursor)?;
         Some(numbers.split_first().map_or_else(Self::default, |(&horizon, pending)| Self {
             horizon,
             pending: pending.as_chunks().0.to_vec(),
         }))
     }
 
-    fn cursor(&self, identity: Identity) -> Cursor {
+    fn cursor(&self, identity: StoreIdentity) -> Cursor {
         identity.cursor(&[&[self.horizon], self.pending.as_flattened()].concat())
     }
 
-    /// Just past everything that a statement could see.
+    /// The position just after everything that was visible to the statement which returned `row`.
     fn present(row: &Row) -> Result<Self> {
         let running: Vec<i64> = row.try_get("running")?;
         let pending = running.into_iter().map(|stamp| [stamp, 0]).collect();
         Ok(Self { horizon: row.try_get("horizon")?, pending })
     }
 
-    fn back_to(mut self, horizon: i64) -> Self {
+    fn rewind_to(mut self, horizon: i64) -> Self {
         self.pending.retain(|pending| pending[0] < horizon);
         Self { horizon, ..self }
     }
 
-    /// Where a page that began here and stopped short of the present leaves off.
+    /// The position after a full page that started at `self`, and whose last row had this stamp and
+    /// session.
     fn after(self, [stamp, session]: [i64; 2], present: Self) -> Self {
         let passed_over = present.pending.into_iter().filter(|running| running[0] < stamp);
         let not_reached = self.pending.into_iter().filter(|pending| pending[0] > stamp);
@@ -53,45 +58,46 @@ impl Place {
     }
 }
 
-pub async fn present_cursor(db: &Database, identity: Identity) -> Result<Cursor> {
-    // Taking the lock is such a write.
+pub(crate) async fn present_cursor(db: &Database, identity: StoreIdentity) -> Result<Cursor> {
+    // `FOR UPDATE` makes this transaction write to disk, so a crash cannot cause the ids before it
+    // to be reused.
     let sql = "SELECT stamp(pg_snapshot_xmax(snapshot)) AS horizon,
                       ARRAY(SELECT stamp(pg_snapshot_xip(snapshot))) AS running
                FROM pg_current_snapshot() AS snapshot, store FOR UPDATE OF store";
-    Ok(Place::present(&db.row(sql, &[]).await?)?.cursor(identity))
+    Ok(FeedPosition::present(&db.row(sql, &[]).await?)?.cursor(identity))
 }
 
-pub async fn changes(
+pub(crate) async fn changes(
     db: &Database,
-    identity: Identity,
+    identity: StoreIdentity,
     tenant: &str,
     after: &Cursor,
     limit: usize,
-) -> Result<Option<Changes>> {
-    let Some(from) = Place::read(identity, after) else { return Ok(None) };
+) -> Result<Option<FeedPage>> {
+    let Some(from) = FeedPosition::read(identity, after) else { return Ok(None) };
     let rows = page(db, tenant, &from, limit.max(1)).await?;
     let last = &rows[rows.len() - 1];
-    let present = Place::present(last)?;
+    let present = FeedPosition::present(last)?;
     if from.horizon > present.horizon {
         return Ok(None);
     }
-    let (place, more) = match last.try_get::<_, Option<i64>>("stamp")? {
+    let (position, more) = match last.try_get::<_, Option<i64>>("stamp")? {
         Some(stamp) if rows.len() >= limit => {
             (from.after([stamp, last.try_get("key")?], present), true)
         }
-        Some(stamp) => (present.back_to(from.horizon.max(stamp + 1)), false),
-        None => (present.back_to(from.horizon), false),
+        Some(stamp) => (present.rewind_to(from.horizon.max(stamp + 1)), false),
+        None => (present.rewind_to(from.horizon), false),
     };
     let sessions = rows.iter().filter_map(|row| changed(row).transpose()).collect::<Result<_>>()?;
-    Ok(Some(Changes { sessions, cursor: place.cursor(identity), more }))
+    Ok(Some(FeedPage { sessions, cursor: position.cursor(identity), more }))
 }
 
-/// At least one row.
-async fn page(db: &Database, tenant: &str, from: &Place, limit: usize) -> Result<Vec<Row>> {
+/// Reads a page. There is always at least one row, which carries the statement's snapshot.
+async fn page(db: &Database, tenant: &str, from: &FeedPosition, limit: usize) -> Result<Vec<Row>> {
     let (stamps, sessions): (Vec<i64>, Vec<i64>) =
         from.pending.iter().map(|&[stamp, session]| (stamp, session)).unzip();
     let sql = include_str!("statements/changes.sql");
-    db.rows(sql, &[&tenant, &from.horizon, &stamps, &sessions, &signed(limit)]).await
+    db.rows(sql, &[&tenant, &from.horizon, &stamps, &sessions, &to_i64(limit)]).await
 }
 
 fn changed(row: &Row) -> Result<Option<Changed>> {

@@ -1,16 +1,21 @@
-//! What `search` needs to list sessions.
+//! The PostgreSQL queries that `list_query` uses to list sessions.
 
 use async_trait::async_trait;
 
 use super::PostgresStore;
 use super::database::Params;
 use super::reads::listed;
-use crate::search::{Block, Indexes, Kind};
-use crate::{Hash, Listed, Query, Result, signed};
+use crate::list_query::{IndexPrefix, Indexes, KeyRange};
+use crate::{Hash, Query, Result, SessionRow, to_i64};
 
 #[async_trait]
 impl Indexes for PostgresStore {
-    async fn keys_of(&self, tenant: &str, kinds: &[Kind], block: Block) -> Result<Vec<i64>> {
+    async fn keys_with_prefixes(
+        &self,
+        tenant: &str,
+        prefixes: &[IndexPrefix],
+        range: KeyRange,
+    ) -> Result<Vec<i64>> {
         let sql = "SELECT key
             FROM unnest($2::int8[], $3::bool[], $4::text[]) AS kind(status, public, game), LATERAL (
                 SELECT key FROM sessions
@@ -18,21 +23,23 @@ impl Indexes for PostgresStore {
                   AND game = kind.game AND -key > -$5::int8 AND purge_at IS NULL
                 ORDER BY -key LIMIT $6) AS run
             ORDER BY key DESC LIMIT $6";
-        let (statuses, publics, games): (Vec<_>, Vec<_>, Vec<_>) =
-            kinds.iter().map(|kind| (kind.status as i64, kind.public, &kind.game)).collect();
-        let (before, count) = (block.before.max(0), signed(block.count));
+        let (statuses, publics, games): (Vec<_>, Vec<_>, Vec<_>) = prefixes
+            .iter()
+            .map(|prefix| (prefix.status as i64, prefix.public, &prefix.game))
+            .collect();
+        let (before, count) = (range.before.max(0), to_i64(range.count));
         self.db.column(sql, &[&tenant, &statuses, &publics, &games, &before, &count]).await
     }
 
-    async fn keys_tagged(&self, tag: Hash, block: Block) -> Result<Vec<i64>> {
+    async fn keys_tagged(&self, tag: Hash, range: KeyRange) -> Result<Vec<i64>> {
         let sql = "SELECT session FROM tags WHERE hash = $1 AND session < $2
                    ORDER BY session DESC LIMIT $3";
-        self.db.column(sql, &[&&tag[..], &block.before, &signed(block.count)]).await
+        self.db.column(sql, &[&&tag[..], &range.before, &to_i64(range.count)]).await
     }
 
-    async fn matching(&self, query: &Query, keys: Vec<i64>) -> Result<Vec<Listed>> {
+    async fn matching(&self, query: &Query, keys: Vec<i64>) -> Result<Vec<SessionRow>> {
         let Query { tenant, public_only, game, .. } = query;
-        let (status, limit) = (query.status.map(|status| status as i64), signed(query.limit));
+        let (status, limit) = (query.status.map(|status| status as i64), to_i64(query.limit));
         let (tags, turns): (Vec<_>, Vec<_>) =
             query.tags.iter().map(|tag| (&tag.hash[..], tag.to_move)).unzip();
         let params: Params = &[&keys, tenant, public_only, game, &status, &tags, &turns, &limit];

@@ -1,5 +1,7 @@
-//! The one connection that is always open. It passes hints between engines, keeps the database's
-//! time, and finds out whether the database answers at all.
+//! The one connection that is always open.
+//!
+//! It sends and receives notifications between engines. It also pings the database, to read its
+//! time and to detect when it is unreachable.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -10,9 +12,9 @@ use tokio::sync::{broadcast, mpsc, watch};
 
 use super::clock::DatabaseClock;
 use super::connector::{Connection, Connector};
-use super::database::{Database, within};
+use super::database::{Database, with_timeout};
 use super::schema::Lock;
-use crate::feed::Identity;
+use crate::feed::StoreIdentity;
 use crate::{Notification, Result, SessionKey, StoreError};
 
 const PING_INTERVAL: Duration = Duration::from_millis(500);
@@ -25,26 +27,27 @@ const HEADS_PER_NOTIFICATION: usize = 350;
 
 type Heads = Vec<(SessionKey, u64)>;
 
+/// Queues notifications of this engine's commits, for the listener to send.
 #[derive(Clone)]
-pub struct Announcer(mpsc::Sender<Heads>);
+pub(crate) struct Notifier(mpsc::Sender<Heads>);
 
-impl Announcer {
-    pub fn new() -> (Self, mpsc::Receiver<Heads>) {
+impl Notifier {
+    pub(crate) fn new() -> (Self, mpsc::Receiver<Heads>) {
         let (sender, receiver) = mpsc::channel(QUEUED_BATCHES);
         (Self(sender), receiver)
     }
 
-    /// A hint is dropped rather than let a commit wait.
-    pub fn announce(&self, heads: Heads) {
+    /// If the queue is full the notification is dropped, so that a commit never waits.
+    pub(crate) fn notify(&self, heads: Heads) {
         _ = self.0.try_send(heads);
     }
 }
 
-pub struct Listener {
+pub(crate) struct Listener {
     pub connector: Connector,
-    pub identity: Identity,
-    /// Random, so that an engine can pass over its own notifications.
-    pub engine: u64,
+    pub identity: StoreIdentity,
+    /// A random number, by which an engine recognises and ignores its own notifications.
+    pub engine_id: u64,
     pub notifications: broadcast::Sender<Notification>,
     pub clock: Arc<DatabaseClock>,
     pub failure: watch::Sender<Option<StoreError>>,
@@ -52,15 +55,15 @@ pub struct Listener {
 }
 
 impl Listener {
-    pub async fn connect(&self) -> Result<Connection> {
-        let (notifications, engine) = (self.notifications.clone(), self.engine);
-        let hear = move |payload: &str| {
-            _ = decode(engine, payload).map(|notification| notifications.send(notification))
+    pub(crate) async fn connect(&self) -> Result<Connection> {
+        let (notifications, engine_id) = (self.notifications.clone(), self.engine_id);
+        let on_notification = move |payload: &str| {
+            _ = decode(engine_id, payload).map(|notification| notifications.send(notification))
         };
         let in_use = Lock::InUse.key(&self.connector.address.schema);
         let listen = format!("SELECT pg_advisory_lock_shared({in_use}); LISTEN {}", self.channel());
-        within(DEADLINE, async {
-            let connection = self.connector.open(hear).await?;
+        with_timeout(DEADLINE, async {
+            let connection = self.connector.open(on_notification).await?;
             connection.client.batch_execute(&listen).await?;
             self.ping(&connection).await?;
             Ok(connection)
@@ -68,10 +71,11 @@ impl Listener {
         .await
     }
 
-    /// Serves until no announcer is left.
-    pub async fn keep(self, mut connection: Connection, mut outbox: mpsc::Receiver<Heads>) {
+    /// Runs until every `Notifier` is dropped, and reconnects whenever the connection fails.
+    pub(crate) async fn run(self, mut connection: Connection, mut outbox: mpsc::Receiver<Heads>) {
         while let Err(error) = self.serve(&connection, &mut outbox).await {
-            // A connection that was closed says nothing about the others, but silence does.
+            // If only this connection was closed, the others may still work. A timeout means that
+            // the database is unreachable.
             if !connection.client.is_closed() {
                 self.fail(error);
             }
@@ -98,36 +102,41 @@ impl Listener {
         }
     }
 
-    async fn serve(&self, listener: &Connection, outbox: &mut mpsc::Receiver<Heads>) -> Result<()> {
-        let prepare = listener.client.prepare("SELECT pg_notify($1, unnest($2::text[]))");
-        let notify = within(DEADLINE, async { Ok(prepare.await?) }).await?;
+    async fn serve(
+        &self,
+        connection: &Connection,
+        outbox: &mut mpsc::Receiver<Heads>,
+    ) -> Result<()> {
+        let prepare = connection.client.prepare("SELECT pg_notify($1, unnest($2::text[]))");
+        let notify = with_timeout(DEADLINE, async { Ok(prepare.await?) }).await?;
         let (channel, mut batches) = (self.channel(), Vec::new());
         let mut pings = tokio::time::interval(PING_INTERVAL);
         pings.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         loop {
             tokio::select! {
-                _ = pings.tick() => within(DEADLINE, self.ping(listener)).await?,
+                _ = pings.tick() => with_timeout(DEADLINE, self.ping(connection)).await?,
                 count = outbox.recv_many(&mut batches, QUEUED_BATCHES) => {
                     if count == 0 {
                         return Ok(());
                     }
-                    let payloads = encode(self.engine, &std::mem::take(&mut batches).concat());
+                    let payloads = encode(self.engine_id, &std::mem::take(&mut batches).concat());
                     let send = async {
-                        match listener.client.execute(&notify, &[&channel, &payloads]).await {
-                            // A listener that never reads can fill the database's queue.
+                        match connection.client.execute(&notify, &[&channel, &payloads]).await {
+                            // An error from the database itself is ignored. Another client that
+                            // never reads can fill its notification queue.
                             Err(error) if error.as_db_error().is_none() => Err(error.into()),
                             _ => Ok(()),
                         }
                     };
-                    within(DEADLINE, send).await?;
+                    with_timeout(DEADLINE, send).await?;
                 }
             }
         }
     }
 
-    async fn ping(&self, listener: &Connection) -> Result<()> {
+    async fn ping(&self, connection: &Connection) -> Result<()> {
         let asked = Instant::now();
-        let row = listener.client.query_typed_one("SELECT milliseconds_now()", &[]).await?;
+        let row = connection.client.query_typed_one("SELECT milliseconds_now()", &[]).await?;
         self.clock.correct(Timestamp(row.try_get(0)?), asked);
         Ok(())
     }
@@ -137,20 +146,21 @@ impl Listener {
     }
 }
 
-/// Each payload is eight-byte numbers in Base64: the engine's, then pairs of key and version.
-fn encode(engine: u64, heads: &[(SessionKey, u64)]) -> Vec<String> {
+/// Each payload is a list of eight-byte numbers in Base64: the engine's id, then pairs of session
+/// key and version.
+fn encode(engine_id: u64, heads: &[(SessionKey, u64)]) -> Vec<String> {
     let payload = |heads: &[(SessionKey, u64)]| {
         let pairs = heads.iter().flat_map(|&(key, version)| [key.0 as u64, version]);
-        let numbers = [engine].into_iter().chain(pairs);
+        let numbers = [engine_id].into_iter().chain(pairs);
         BASE64.encode(&numbers.flat_map(u64::to_be_bytes).collect::<Vec<_>>())
     };
     heads.chunks(HEADS_PER_NOTIFICATION).map(payload).collect()
 }
 
-fn decode(engine: u64, payload: &str) -> Option<Notification> {
+fn decode(engine_id: u64, payload: &str) -> Option<Notification> {
     let bytes = BASE64.decode(payload.as_bytes()).ok()?;
     let (sender, numbers) = bytes.as_chunks().0.split_first()?;
     let heads = (numbers.as_chunks().0.iter())
         .map(|&[key, version]| (SessionKey(i64::from_be_bytes(key)), u64::from_be_bytes(version)));
-    (*sender != engine.to_be_bytes()).then(|| Notification::Changed(heads.collect()))
+    (*sender != engine_id.to_be_bytes()).then(|| Notification::Changed(heads.collect()))
 }

@@ -1,14 +1,14 @@
-//! The store that many engines share: one schema of a PostgreSQL database.
+//! The PostgreSQL store, which many engines can share. It uses one schema of a database.
 
 mod address;
 mod batches;
 mod clock;
 mod connector;
+pub(super) mod copy;
 mod database;
 mod feed;
 mod indexes;
 mod listener;
-pub(super) mod load;
 mod reads;
 mod schema;
 mod tls;
@@ -20,46 +20,46 @@ use std::time::Duration;
 pub use address::Address;
 use anyhow::Context;
 use async_trait::async_trait;
-use batches::{Batches, LANES};
+use batches::{Batcher, CONCURRENT_BATCHES};
 use clock::DatabaseClock;
-use connector::{Connector, Task};
+use connector::{AbortOnDrop, Connector};
 use database::Database;
-use listener::{Announcer, Listener};
+use listener::{Listener, Notifier};
 use parking_lot::Mutex;
 use parlor_core::time::{Clock, Timestamp, milliseconds};
 use reads::Versions;
 use tokio::sync::{broadcast, watch};
 use writes::{Appends, Creations};
 
-use super::feed::Identity;
+use super::feed::StoreIdentity;
 use super::{
-    Append, Changes, Cursor, Deletion, Hash, Listed, NewSession, Notification, Outage, Query,
-    Result, RulesId, SessionKey, Store, StoreError, Stored, Written, search, signed,
+    Append, Cursor, Deletion, FeedPage, Hash, NewSession, Notification, Outage, Query, ReadOutcome,
+    Result, RulesId, SessionKey, SessionRow, Store, StoreError, WriteOutcome, list_query, to_i64,
 };
 
 const GENERAL_CONNECTIONS: usize = 6;
-/// One for each lane of creations and of appends, and one for the heartbeat.
-const RESERVED_CONNECTIONS: usize = 2 * LANES + 1;
+/// One connection for each concurrent batch of creations and of appends, and one for the heartbeat.
+const RESERVED_CONNECTIONS: usize = 2 * CONCURRENT_BATCHES + 1;
 const QUEUED_NOTIFICATIONS: usize = 1024;
 
-pub struct PostgresStore {
+pub(crate) struct PostgresStore {
     db: Database,
-    /// Slow reads cannot take these connections.
+    /// A separate pool for commits and the heartbeat, so that slow reads cannot delay them.
     reserved: Database,
-    creations: Batches<Creations>,
-    appends: Batches<Appends>,
-    versions: Batches<Versions>,
-    announcer: Announcer,
+    creations: Batcher<Creations>,
+    appends: Batcher<Appends>,
+    versions: Batcher<Versions>,
+    notifier: Notifier,
     notifications: broadcast::Sender<Notification>,
     clock: Arc<DatabaseClock>,
-    identity: Identity,
-    listener: Mutex<Option<Task>>,
+    identity: StoreIdentity,
+    listener: Mutex<Option<AbortOnDrop>>,
     failure: watch::Sender<Option<StoreError>>,
 }
 
 impl PostgresStore {
-    /// Creates the schema or migrates it. Refuses one that is foreign or too new.
-    pub async fn open(address: &Address, clock: Clock) -> anyhow::Result<Self> {
+    /// Creates or migrates the schema. Refuses one that another program made, or that is too new.
+    pub(crate) async fn open(address: &Address, clock: Clock) -> anyhow::Result<Self> {
         Self::start(address, clock)
             .await
             .with_context(|| format!("cannot open the store {address}"))
@@ -74,13 +74,13 @@ impl PostgresStore {
         let failure = watch::Sender::new(None);
         let pool = |size| Database::new(connector.clone(), size, failure.subscribe());
         let (db, reserved) = (pool(GENERAL_CONNECTIONS)?, pool(RESERVED_CONNECTIONS)?);
-        let (announcer, outbox) = Announcer::new();
+        let (notifier, outbox) = Notifier::new();
         let notifications = broadcast::Sender::new(QUEUED_NOTIFICATIONS);
         let clock = Arc::new(DatabaseClock::new(clock));
         let listener = Listener {
             connector,
             identity,
-            engine: rand::random(),
+            engine_id: rand::random(),
             notifications: notifications.clone(),
             clock: clock.clone(),
             failure: failure.clone(),
@@ -88,13 +88,13 @@ impl PostgresStore {
         };
         let connection = listener.connect().await?;
         Ok(Self {
-            creations: Batches::start(Creations(reserved.clone())),
-            appends: Batches::start(Appends(reserved.clone(), announcer.clone())),
-            versions: Batches::start(Versions(db.clone())),
-            listener: Mutex::new(Some(Task::spawn(listener.keep(connection, outbox)))),
+            creations: Batcher::start(Creations(reserved.clone())),
+            appends: Batcher::start(Appends(reserved.clone(), notifier.clone())),
+            versions: Batcher::start(Versions(db.clone())),
+            listener: Mutex::new(Some(AbortOnDrop::spawn(listener.run(connection, outbox)))),
             db,
             reserved,
-            announcer,
+            notifier,
             notifications,
             clock,
             identity,
@@ -118,11 +118,11 @@ impl Store for PostgresStore {
     }
 
     async fn create(&self, session: NewSession) -> Result<Option<SessionKey>> {
-        self.creations.ask(session).await
+        self.creations.submit(session).await
     }
 
-    async fn append(&self, append: Append) -> Result<Written> {
-        self.appends.ask(append).await
+    async fn append(&self, append: Append) -> Result<WriteOutcome> {
+        self.appends.submit(append).await
     }
 
     async fn postpone(
@@ -130,14 +130,14 @@ impl Store for PostgresStore {
         key: SessionKey,
         expected_version: u64,
         due: Option<Timestamp>,
-    ) -> Result<Written> {
+    ) -> Result<WriteOutcome> {
         writes::postpone(&self.db, key, expected_version, due).await
     }
 
-    async fn delete(&self, deletion: Deletion) -> Result<Written> {
+    async fn delete(&self, deletion: Deletion) -> Result<WriteOutcome> {
         let written = writes::delete(&self.db, &deletion).await?;
-        if written == Written::Stored {
-            self.announcer.announce(vec![(deletion.key, u64::MAX)]);
+        if written == WriteOutcome::Stored {
+            self.notifier.notify(vec![(deletion.key, u64::MAX)]);
         }
         Ok(written)
     }
@@ -154,19 +154,20 @@ impl Store for PostgresStore {
     ) -> Result<Vec<Outage>> {
         let (games, versions): (Vec<_>, Vec<_>) =
             rules.iter().map(|rules| (&rules.game, i64::from(rules.version))).unzip();
-        let (gap, set_time) = (milliseconds(min_gap), self.clock.clock.set_time().map(|now| now.0));
+        let (gap, manual_time) =
+            (milliseconds(min_gap), self.clock.clock.manual_time().map(|now| now.0));
         let sql = "SELECT beat($1, $2, $3, $4)";
-        self.reserved.rows(sql, &[&games, &versions, &gap, &set_time]).await?;
+        self.reserved.rows(sql, &[&games, &versions, &gap, &manual_time]).await?;
         reads::outages(&self.reserved, known).await
     }
 
-    async fn read(&self, id: &str) -> Result<Stored> {
+    async fn read(&self, id: &str) -> Result<ReadOutcome> {
         reads::session(&self.db, id).await
     }
 
     async fn read_after(&self, key: SessionKey, version: u64) -> Result<Option<Vec<Vec<u8>>>> {
-        // Nearly always there is nothing new, and one statement can tell that to many.
-        match self.versions.ask(key).await? {
+        // There is usually nothing new, so check the version first. Those checks are batched.
+        match self.versions.submit(key).await? {
             None => Ok(None),
             Some(head) if head <= version => Ok(Some(Vec::new())),
             Some(_) => reads::log(&self.db, key, version).await,
@@ -182,11 +183,11 @@ impl Store for PostgresStore {
         Ok(self.db.column(sql, &[&&request[..]]).await?.pop())
     }
 
-    async fn list(&self, query: Query) -> Result<Vec<Listed>> {
-        if !query.game.as_deref().is_none_or(reads::can_be_stored) {
+    async fn list(&self, query: Query) -> Result<Vec<SessionRow>> {
+        if !query.game.as_deref().is_none_or(reads::is_storable_text) {
             return Ok(Vec::new());
         }
-        search::list(self, query).await
+        list_query::list(self, query).await
     }
 
     async fn due(&self, until: Timestamp, rules: &[RulesId], limit: usize) -> Result<Vec<String>> {
@@ -195,10 +196,15 @@ impl Store for PostgresStore {
 
     async fn ended_before(&self, time: Timestamp, limit: usize) -> Result<Vec<String>> {
         let sql = "SELECT id FROM sessions WHERE ended_at < $1 ORDER BY ended_at LIMIT $2";
-        self.db.column(sql, &[&time.0, &signed(limit)]).await
+        self.db.column(sql, &[&time.0, &to_i64(limit)]).await
     }
 
-    async fn changes(&self, tenant: &str, after: &Cursor, limit: usize) -> Result<Option<Changes>> {
+    async fn changes(
+        &self,
+        tenant: &str,
+        after: &Cursor,
+        limit: usize,
+    ) -> Result<Option<FeedPage>> {
         feed::changes(&self.db, self.identity, tenant, after, limit).await
     }
 
@@ -215,7 +221,7 @@ impl Store for PostgresStore {
     async fn recent_sessions(&self, game: &str, version: u32, limit: usize) -> Result<Vec<String>> {
         let sql = "SELECT id FROM sessions WHERE game = $1 AND rules_version = $2
                    AND purge_at IS NULL ORDER BY -key LIMIT $3";
-        self.db.column(sql, &[&game, &i64::from(version), &signed(limit)]).await
+        self.db.column(sql, &[&game, &i64::from(version), &to_i64(limit)]).await
     }
 
     async fn rules_in_use(&self) -> Result<Vec<RulesId>> {

@@ -1,28 +1,29 @@
-//! Brings the schema to the present format, once however many engines start together.
+//! Creates and migrates the schema. A lock ensures that only one engine does so at a time.
 
 use anyhow::{Result, bail};
 use parlor_core::digest::FieldHasher;
 use tokio_postgres::Client;
 
 use crate::StoreError;
-use crate::feed::Identity;
+use crate::feed::StoreIdentity;
 
-/// The format's version is the number of these that have run. They only ever add.
+/// The format's version is the number of these that have run. A migration may only add things.
 const MIGRATIONS: &[&str] = &[include_str!("migrations/1_sessions.sql")];
 
-/// More transactions than a cluster will ever run.
+/// How far stamps jump when the store is restored into another cluster, whose transaction ids start
+/// again. It is more transactions than a cluster will ever run.
 const STAMPS_PER_CLUSTER: i64 = 1 << 48;
 
 /// The advisory locks of one schema.
 #[derive(Clone, Copy)]
-pub enum Lock {
+pub(crate) enum Lock {
     Migrating = 1,
-    /// Shared by the running engines, and held alone by a copy.
+    /// Running engines hold this lock shared. `store copy` takes it exclusively.
     InUse = 2,
 }
 
 impl Lock {
-    pub fn key(self, schema: &str) -> i64 {
+    pub(crate) fn key(self, schema: &str) -> i64 {
         i64::from_be_bytes(
             FieldHasher::new("lock/1").with(schema).with_fixed([self as u8]).finish(),
         )
@@ -30,9 +31,10 @@ impl Lock {
 }
 
 /// Begins a transaction in which the schema is up to date, for the caller to commit.
-pub async fn begin(client: &Client, schema: &str) -> Result<Identity> {
+pub(crate) async fn begin(client: &Client, schema: &str) -> Result<StoreIdentity> {
     let run = async |sql: &str| client.batch_execute(sql).await.map_err(StoreError::from);
-    // A frozen engine loses the lock by the idle timeout, but a long migration may keep it.
+    // The timeouts are lifted so that a migration may take long. An engine that freezes still loses
+    // the lock, through the idle timeout.
     run(&format!(
         "BEGIN; SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0;
          SELECT pg_advisory_xact_lock({}); SET LOCAL lock_timeout = '3s'",
@@ -54,17 +56,18 @@ pub async fn begin(client: &Client, schema: &str) -> Result<Identity> {
     ))
     .await?;
     let identity = client.query_one_scalar("SELECT identity FROM store", &[]).await;
-    Ok(Identity(identity.map_err(StoreError::from)?))
+    Ok(StoreIdentity(identity.map_err(StoreError::from)?))
 }
 
-/// `None` if the schema does not exist.
+/// The names of the schema's tables, or `None` if the schema does not exist.
 async fn tables(client: &Client, schema: &str) -> Result<Option<Vec<String>>, StoreError> {
     let sql = "SELECT ARRAY(SELECT tablename::text FROM pg_tables WHERE schemaname = nspname)
                FROM pg_namespace WHERE nspname = $1";
     Ok(client.query_opt_scalar(sql, &[&schema]).await?)
 }
 
-/// A newer format is accepted unless it says otherwise, so that a rollout can go on or back.
+/// Reads the store's format. A newer one is accepted unless its `oldest_format` excludes this
+/// engine, so that old and new engines can run together during a rollout.
 async fn format(client: &Client, schema: &str) -> Result<usize> {
     let row = client.query_one("SELECT format, oldest_format FROM store", &[]).await;
     let row = row.map_err(|error| {

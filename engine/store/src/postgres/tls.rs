@@ -1,4 +1,4 @@
-//! How far the database's certificate is checked.
+//! TLS for connections to PostgreSQL, with the certificate checks that `sslmode` asks for.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -16,27 +16,33 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 const MAX_ROOTS_BYTES: u64 = 4 * 1024 * 1024;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Trust {
-    Anyone,
-    /// By a root in this file.
+pub(crate) enum CertificateCheck {
+    Unchecked,
+    /// The certificate must be signed by a root in this file.
     SignedBy(PathBuf),
-    /// Signed by a root in this file, or else of the system, and naming the host.
-    Named(Option<PathBuf>),
+    /// The certificate must name the host, and be signed by a root in this file. Without a file,
+    /// the system's roots are used.
+    SignedAndNamesHost(Option<PathBuf>),
 }
 
-pub fn connector(trust: &Trust) -> Result<MakeRustlsConnect> {
-    let given = match trust {
-        Trust::Anyone => Vec::new(),
-        Trust::Named(None) => rustls_native_certs::load_native_certs().certs,
-        Trust::SignedBy(file) | Trust::Named(Some(file)) => read_roots(file)
-            .with_context(|| format!("cannot read sslrootcert {}", file.display()))?,
+pub(crate) fn connector(certificate_check: &CertificateCheck) -> Result<MakeRustlsConnect> {
+    let trusted = match certificate_check {
+        CertificateCheck::Unchecked => Vec::new(),
+        CertificateCheck::SignedAndNamesHost(None) => {
+            rustls_native_certs::load_native_certs().certs
+        }
+        CertificateCheck::SignedBy(file) | CertificateCheck::SignedAndNamesHost(Some(file)) => {
+            read_roots(file)
+                .with_context(|| format!("cannot read sslrootcert {}", file.display()))?
+        }
     };
     let mut roots = RootCertStore::empty();
-    roots.add_parsable_certificates(given.iter().cloned());
+    roots.add_parsable_certificates(trusted.iter().cloned());
     #[expect(deprecated, reason = "it has no post-quantum exchange, but builds without CMake")]
     let provider = rustls::crypto::ring::default_provider();
     let algorithms = provider.signature_verification_algorithms;
-    let verifier = Verifier { trust: trust.clone(), given, roots, algorithms };
+    let verifier =
+        Verifier { certificate_check: certificate_check.clone(), trusted, roots, algorithms };
     let mut config = ClientConfig::builder_with_provider(provider.into())
         .with_safe_default_protocol_versions()?
         .dangerous()
@@ -56,8 +62,8 @@ fn read_roots(file: &Path) -> Result<Vec<CertificateDer<'static>>> {
 
 #[derive(Debug)]
 struct Verifier {
-    trust: Trust,
-    given: Vec<CertificateDer<'static>>,
+    certificate_check: CertificateCheck,
+    trusted: Vec<CertificateDer<'static>>,
     roots: RootCertStore,
     algorithms: WebPkiSupportedAlgorithms,
 }
@@ -73,7 +79,9 @@ impl ServerCertVerifier for Verifier {
     ) -> Result<ServerCertVerified, rustls::Error> {
         let parsed = ParsedCertificate::try_from(certificate)?;
         // A self-signed certificate may be its own root, which a check of the chain refuses.
-        if self.trust != Trust::Anyone && !self.given.contains(certificate) {
+        if self.certificate_check != CertificateCheck::Unchecked
+            && !self.trusted.contains(certificate)
+        {
             let algorithms = self.algorithms.all;
             verify_server_cert_signed_by_trust_anchor(
                 &parsed,
@@ -83,7 +91,7 @@ impl ServerCertVerifier for Verifier {
                 algorithms,
             )?;
         }
-        if let Trust::Named(_) = self.trust {
+        if let CertificateCheck::SignedAndNamesHost(_) = self.certificate_check {
             verify_server_name(&parsed, host)?;
         }
         Ok(ServerCertVerified::assertion())

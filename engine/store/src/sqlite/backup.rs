@@ -1,4 +1,6 @@
-//! Copies a store, which may be in use, with its libraries. The copy gets its name last.
+//! Backs up a SQLite store, which may be in use, with its games' libraries.
+//!
+//! The copy is written under a temporary name, and renamed only when it is complete.
 
 use std::fs::{self, DirBuilder, File};
 use std::os::unix::fs::DirBuilderExt;
@@ -14,7 +16,7 @@ use crate::transfer::Progress;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
-pub fn write(source: &Path, target: &Path, progress: Progress<'_>) -> Result<()> {
+pub(crate) fn write(source: &Path, target: &Path, progress: Progress<'_>) -> Result<()> {
     ensure!(!target.is_dir(), "the target is a folder; name a file in it");
     // SQLite would apply another store's write-ahead log to the copy.
     for taken in [target.to_owned(), format!("{}-wal", target.display()).into()] {
@@ -30,7 +32,8 @@ pub fn write(source: &Path, target: &Path, progress: Progress<'_>) -> Result<()>
     let partial =
         tempfile::Builder::new().prefix("parlor-").suffix(".partial").tempfile_in(folder)?;
     snapshot(&store, partial.path(), progress)?;
-    // Once restored, the copy has another future, so it must refuse the original's cursors.
+    // A restored copy diverges from the original, so it needs a new identity to refuse the
+    // original's cursors.
     Connection::open(partial.path())?.execute("UPDATE store SET identity = random()", [])?;
     partial.as_file().sync_all()?;
     copy_libraries(&libraries_folder(source), &libraries_folder(&target))

@@ -1,5 +1,7 @@
-//! Copies the write-ahead log into the file on a thread of its own. SQLite would do so within a
-//! commit, and keep every move waiting for ten milliseconds or more.
+//! Runs checkpoints, which copy the write-ahead log into the main file, on a separate thread.
+//!
+//! By default SQLite runs them within a commit, which delays every move by ten milliseconds or
+//! more.
 
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -7,17 +9,18 @@ use std::thread::{self, JoinHandle};
 
 use rusqlite::{Connection, Result};
 
-/// The log's length is looked at once in this many batches.
-const BATCHES_BETWEEN_LOOKS: u32 = 16;
+/// The log's length is checked once in this many batches.
+const BATCHES_BETWEEN_CHECKS: u32 = 16;
 const LONG_LOG_PAGES: i64 = 1000;
 
-/// Past this the thread has not kept up, and SQLite has each commit do the copying.
-pub const MAX_LOG_PAGES: i64 = 16_000;
+/// If the log grows past this, the thread has not kept up, and SQLite runs checkpoints within
+/// commits.
+pub(crate) const MAX_LOG_PAGES: i64 = 16_000;
 
-/// The log cannot begin again while a backup reads. It is cut back to this afterwards.
-pub const LOG_BYTES_KEPT: i64 = 32 << 20;
+/// The log keeps growing while a backup is reading. Afterwards it is truncated to this many bytes.
+pub(crate) const LOG_SIZE_LIMIT: i64 = 32 << 20;
 
-pub struct Checkpoints {
+pub(crate) struct Checkpoints {
     begin: Sender<()>,
     done: Receiver<()>,
     thread: JoinHandle<()>,
@@ -26,7 +29,7 @@ pub struct Checkpoints {
 }
 
 impl Checkpoints {
-    pub fn start(path: &Path) -> anyhow::Result<Self> {
+    pub(crate) fn start(path: &Path) -> anyhow::Result<Self> {
         let db = Connection::open(path)?;
         super::file::make_durable(&db)?;
         let ((begin, begun), (report, done)) = (mpsc::channel(), mpsc::channel());
@@ -42,11 +45,12 @@ impl Checkpoints {
         Ok(Self { begin, done, thread, is_under_way: false, batches: 0 })
     }
 
-    /// For the writer, between batches. The log begins again only once all of it is copied, so the
-    /// last few pages must be copied while nothing is written.
-    /// What fails here also fails on the thread, which says so.
-    pub fn keep_up(&mut self, writer: &Connection) {
-        self.batches = (self.batches + 1) % BATCHES_BETWEEN_LOOKS;
+    /// Called by the writer between batches. It starts a checkpoint if the log is long, and
+    /// finishes one that the thread has done. SQLite restarts the log only once all of it is
+    /// copied, so the writer must copy the last few pages itself. Errors are ignored here, because
+    /// the thread meets the same ones and logs them.
+    pub(crate) fn after_batch(&mut self, writer: &Connection) {
+        self.batches = (self.batches + 1) % BATCHES_BETWEEN_CHECKS;
         if self.done.try_recv().is_ok() {
             (self.is_under_way, self.batches) = (false, 0);
             _ = checkpoint(writer, "PASSIVE");
@@ -56,14 +60,15 @@ impl Checkpoints {
         }
     }
 
-    /// Lets the writer be the last to close, which folds the log into the file.
-    pub fn stop(self) {
+    /// Stops the thread. The writer's connection must close last, so that it merges the log into
+    /// the file.
+    pub(crate) fn stop(self) {
         drop(self.begin);
         _ = self.thread.join();
     }
 }
 
-/// Returns the number of pages in the log.
+/// Runs a checkpoint, and returns the number of pages in the log.
 fn checkpoint(db: &Connection, mode: &str) -> Result<i64> {
     db.query_row(&format!("PRAGMA wal_checkpoint({mode})"), [], |row| row.get(1))
 }

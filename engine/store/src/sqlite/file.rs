@@ -1,4 +1,4 @@
-//! Opens the file for writing: alone, durable, and in the present format.
+//! Opens the SQLite file for writing: locks it, makes commits durable, and migrates it.
 
 use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
@@ -8,32 +8,33 @@ use anyhow::{Result, bail};
 use rusqlite::Connection;
 
 use super::CACHED_STATEMENTS;
-use super::checkpoints::{LOG_BYTES_KEPT, MAX_LOG_PAGES};
+use super::checkpoints::{LOG_SIZE_LIMIT, MAX_LOG_PAGES};
 use super::intake::Intake;
 
-/// The format's version is the number of these that have run. They only ever add.
+/// The format's version is the number of these that have run. A migration may only add things.
 const MIGRATIONS: &[&str] = &[include_str!("migrations/1_sessions.sql")];
 
 /// "PRLR", in the file's header.
 const APPLICATION_ID: i32 = 0x5052_4C52;
 
-pub struct StoreFile {
+pub(crate) struct StoreFile {
     pub path: PathBuf,
     pub connection: Connection,
-    /// Dropped after the connection. The kernel frees it if the engine is killed.
+    /// The lock that keeps other engines out. It is dropped after the connection, and the kernel
+    /// releases it if the engine is killed.
     _lock: File,
 }
 
 impl StoreFile {
-    /// Afterwards the other tables hold all that is stored.
-    pub fn file_intake(&mut self) -> rusqlite::Result<()> {
+    /// Moves everything in the intake into the main tables.
+    pub(crate) fn file_intake(&mut self) -> rusqlite::Result<()> {
         let db = self.connection.transaction()?;
         Intake::read(&db)?.file(&db)?;
         db.commit()
     }
 }
 
-pub fn open(path: &Path) -> Result<StoreFile> {
+pub(crate) fn open(path: &Path) -> Result<StoreFile> {
     if let Some(folder) = path.parent() {
         DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
     }
@@ -53,7 +54,8 @@ pub fn open(path: &Path) -> Result<StoreFile> {
 
     let mut connection = Connection::open(&path)?;
     let version = format_version(&connection)?;
-    // For a new file. Each page costs two system calls to write, so fewer and larger are cheaper.
+    // This affects only a new file. Writing a page takes two system calls, so larger pages are
+    // cheaper.
     connection.pragma_update(None, "page_size", 8192)?;
     let journal: String =
         connection.query_row("PRAGMA journal_mode = WAL", [], |row| row.get(0))?;
@@ -62,12 +64,14 @@ pub fn open(path: &Path) -> Result<StoreFile> {
     }
     make_durable(&connection)?;
     connection.pragma_update(None, "wal_autocheckpoint", MAX_LOG_PAGES)?;
-    connection.pragma_update(None, "journal_size_limit", LOG_BYTES_KEPT)?;
-    // A transaction then touches the disk only to commit, which a rehearsal never does.
+    connection.pragma_update(None, "journal_size_limit", LOG_SIZE_LIMIT)?;
+    // A transaction then writes to disk only when it commits, so `Writer::run_and_roll_back` works
+    // even on a full disk.
     connection.pragma_update(None, "cache_spill", false)?;
     connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
     migrate(&mut connection, version)?;
-    // A killed engine may have left a commit written but not synced, and reads will show it.
+    // A killed engine may have written a commit without syncing it. Reads will show that commit, so
+    // sync it now.
     File::open(format!("{}-wal", path.display())).and_then(|log| log.sync_all()).ok();
     Ok(StoreFile { path, connection, _lock: lock })
 }
@@ -81,7 +85,7 @@ fn create_private(path: &Path) -> std::io::Result<File> {
     OpenOptions::new().append(true).create(true).mode(0o600).open(path)
 }
 
-pub fn format_version(connection: &Connection) -> Result<usize> {
+pub(crate) fn format_version(connection: &Connection) -> Result<usize> {
     let number = |sql| connection.query_row(sql, [], |row| row.get::<_, i32>(0));
     let is_empty = number("SELECT count(*) FROM sqlite_schema")? == 0;
     if !is_empty && number("PRAGMA application_id")? != APPLICATION_ID {

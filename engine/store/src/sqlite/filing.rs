@@ -1,5 +1,6 @@
-//! Puts what the intake has gathered into the tables, with one change for each session however
-//! many commits it had.
+//! Files the intake: moves its writes into the main tables.
+//!
+//! Each session's rows are updated once, however many commits it has in the intake.
 
 use std::collections::BTreeMap;
 
@@ -7,9 +8,9 @@ use parlor_core::time::Timestamp;
 use rusqlite::{Connection, Result, params};
 
 use super::{millis, writes};
-use crate::{Head, Listing, NewSession, SessionKey, signed};
+use crate::{Head, Listing, NewSession, SessionKey, to_i64};
 
-pub struct Commit {
+pub(crate) struct UnfiledCommit {
     pub number: i64,
     pub key: SessionKey,
     pub version: u64,
@@ -17,42 +18,51 @@ pub struct Commit {
     pub data: Vec<u8>,
 }
 
-/// A session as its latest commit leaves it.
-pub struct Session {
+/// A session that has writes in the intake, as it is after the latest of them.
+pub(crate) struct UnfiledSession {
     pub origin: Origin,
     pub head: Head,
     pub due: Option<Timestamp>,
     pub last_commit: i64,
-    /// If it changed.
+    /// The new listing, or `None` if it has not changed.
     pub listing: Option<Listing>,
     pub ended: Option<Timestamp>,
 }
 
-pub enum Origin {
+/// Whether a session must be inserted into the main tables, or only updated there.
+pub(crate) enum Origin {
     New(Box<NewSession>),
-    /// It is in the tables, with this due time.
+    /// The session is already in the main tables, with this due time.
     Filed {
         due: Option<Timestamp>,
     },
 }
 
-pub fn commits(db: &Connection, commits: impl Iterator<Item = Commit>) -> Result<()> {
+pub(crate) fn commits(db: &Connection, commits: impl Iterator<Item = UnfiledCommit>) -> Result<()> {
     let mut insert = db.prepare_cached("INSERT INTO commits VALUES (?, ?, ?, ?, ?)")?;
-    for Commit { number, key, version, previous, data } in commits {
-        insert.execute((number, key, signed(version), previous, data))?;
+    for UnfiledCommit { number, key, version, previous, data } in commits {
+        insert.execute((number, key, to_i64(version), previous, data))?;
     }
     Ok(())
 }
 
-pub fn sessions(db: &Connection, sessions: BTreeMap<SessionKey, Session>) -> Result<()> {
+pub(crate) fn sessions(
+    db: &Connection,
+    sessions: BTreeMap<SessionKey, UnfiledSession>,
+) -> Result<()> {
     sessions.into_iter().try_for_each(|(key, session)| match &session.origin {
         Origin::New(new) => insert(db, key, new, &session),
         Origin::Filed { due } => update(db, key, *due, &session),
     })
 }
 
-fn insert(db: &Connection, key: SessionKey, new: &NewSession, session: &Session) -> Result<()> {
-    let Session { head, due, last_commit, ended, .. } = *session;
+fn insert(
+    db: &Connection,
+    key: SessionKey,
+    new: &NewSession,
+    session: &UnfiledSession,
+) -> Result<()> {
+    let UnfiledSession { head, due, last_commit, ended, .. } = *session;
     let listing = session.listing.as_ref().unwrap_or(&new.listing);
     db.prepare_cached("INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)")?
         .execute(params![
@@ -72,7 +82,7 @@ fn insert(db: &Connection, key: SessionKey, new: &NewSession, session: &Session)
         db.prepare_cached("INSERT OR IGNORE INTO tags VALUES (?, ?, ?)")?.execute(row)?;
     }
     let head =
-        (key, signed(head.version), head.to_move.0, head.time.0, due.map(millis), last_commit);
+        (key, to_i64(head.version), head.to_move.0, head.time.0, due.map(millis), last_commit);
     db.prepare_cached("INSERT INTO heads VALUES (?, ?, ?, ?, ?, ?)")?.execute(head).map(drop)
 }
 
@@ -80,13 +90,13 @@ fn update(
     db: &Connection,
     key: SessionKey,
     was_due: Option<Timestamp>,
-    session: &Session,
+    session: &UnfiledSession,
 ) -> Result<()> {
-    let Session { head, due, last_commit, ended, .. } = *session;
+    let UnfiledSession { head, due, last_commit, ended, .. } = *session;
     db.prepare_cached(
         "UPDATE heads SET version = ?, to_move = ?, time = ?, last_commit = ? WHERE session = ?",
     )?
-    .execute((signed(head.version), head.to_move.0, head.time.0, last_commit, key))?;
+    .execute((to_i64(head.version), head.to_move.0, head.time.0, last_commit, key))?;
     if let Some(listing) = &session.listing {
         db.prepare_cached(
             "UPDATE sessions SET status = ?, summary = ?, ended_at = coalesce(ended_at, ?)

@@ -1,4 +1,4 @@
-//! What `search` needs to list sessions.
+//! The SQLite queries that `list_query` uses to list sessions.
 
 use std::cmp::Reverse;
 
@@ -7,36 +7,41 @@ use rusqlite::{Connection, OptionalExtension};
 
 use super::SqliteStore;
 use super::reads::{column, listed};
-use crate::search::{Block, Indexes, Kind};
-use crate::{Hash, Listed, Query, Result, signed};
+use crate::list_query::{IndexPrefix, Indexes, KeyRange};
+use crate::{Hash, Query, Result, SessionRow, to_i64};
 
 #[async_trait]
 impl Indexes for SqliteStore {
-    async fn keys_of(&self, tenant: &str, kinds: &[Kind], block: Block) -> Result<Vec<i64>> {
+    async fn keys_with_prefixes(
+        &self,
+        tenant: &str,
+        prefixes: &[IndexPrefix],
+        range: KeyRange,
+    ) -> Result<Vec<i64>> {
         let sql = "SELECT key FROM sessions INDEXED BY sessions_by_kind
                    WHERE tenant = ? AND status = ? AND public = ? AND game = ? AND key < ?
                      AND purge_at IS NULL ORDER BY key DESC LIMIT ?";
-        let (tenant, kinds) = (tenant.to_owned(), kinds.to_vec());
+        let (tenant, prefixes) = (tenant.to_owned(), prefixes.to_vec());
         let read = move |db: &Connection| {
-            let (mut keys, count) = (Vec::new(), signed(block.count));
-            for Kind { status, public, game } in kinds {
-                let kind = (&tenant, status as u8, public, game, block.before, count);
-                keys.extend(column::<i64>(db, sql, kind)?);
+            let (mut keys, count) = (Vec::new(), to_i64(range.count));
+            for IndexPrefix { status, public, game } in prefixes {
+                let prefix = (&tenant, status as u8, public, game, range.before, count);
+                keys.extend(column::<i64>(db, sql, prefix)?);
             }
             keys.sort_by_key(|&key| Reverse(key));
-            keys.truncate(block.count);
+            keys.truncate(range.count);
             Ok(keys)
         };
         self.query(read).await
     }
 
-    async fn keys_tagged(&self, tag: Hash, block: Block) -> Result<Vec<i64>> {
+    async fn keys_tagged(&self, tag: Hash, range: KeyRange) -> Result<Vec<i64>> {
         let sql =
             "SELECT session FROM tags WHERE hash = ? AND session < ? ORDER BY session DESC LIMIT ?";
-        self.query(move |db| column(db, sql, (tag, block.before, signed(block.count)))).await
+        self.query(move |db| column(db, sql, (tag, range.before, to_i64(range.count)))).await
     }
 
-    async fn matching(&self, query: &Query, keys: Vec<i64>) -> Result<Vec<Listed>> {
+    async fn matching(&self, query: &Query, keys: Vec<i64>) -> Result<Vec<SessionRow>> {
         let query = query.clone();
         let read = move |db: &Connection| {
             let found = keys.iter().filter_map(|&key| check(db, &query, key).transpose());
@@ -46,7 +51,7 @@ impl Indexes for SqliteStore {
     }
 }
 
-fn check(db: &Connection, query: &Query, key: i64) -> rusqlite::Result<Option<Listed>> {
+fn check(db: &Connection, query: &Query, key: i64) -> rusqlite::Result<Option<SessionRow>> {
     for tag in &query.tags {
         let mut has_tag = db.prepare_cached(
             "SELECT 1 FROM tags WHERE hash = ?1 AND session = ?2

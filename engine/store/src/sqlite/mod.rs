@@ -1,4 +1,8 @@
 //! The default store: one SQLite file in WAL mode, synced at every commit.
+//!
+//! One thread does all the writing (`writer`), and a few connections read (`readers`). New sessions
+//! and commits first go into the `intake` table, which is cheap to write. They are later "filed":
+//! moved in bulk into the main tables (`filing`).
 
 pub(super) mod backup;
 mod checkpoints;
@@ -26,10 +30,10 @@ use rusqlite::types::{Assign, ToSql};
 use tokio::sync::broadcast;
 use writer::Writer;
 
-use super::feed::Identity;
+use super::feed::StoreIdentity;
 use super::{
-    Append, Changes, Cursor, Deletion, Hash, Listed, NewSession, Notification, Outage, Query,
-    Result, RulesId, SessionKey, Store, StoreError, Stored, Written, search,
+    Append, Cursor, Deletion, FeedPage, Hash, NewSession, Notification, Outage, Query, ReadOutcome,
+    Result, RulesId, SessionKey, SessionRow, Store, StoreError, WriteOutcome, list_query,
 };
 
 /// Selects the commits of session `?1` after version `?2`, as `log`.
@@ -40,49 +44,54 @@ const WITH_LOG: &str = "WITH RECURSIVE log AS (
     SELECT commits.* FROM log JOIN commits ON commits.number = log.previous
     WHERE commits.number < log.number AND commits.version > ?2)";
 
-/// More than a connection uses.
+/// The size of a connection's statement cache, which is enough for every statement that it runs.
 const CACHED_STATEMENTS: usize = 32;
 
 /// Where the games' libraries are kept, beside a store's file.
-pub fn libraries_folder(store: &Path) -> PathBuf {
+pub(crate) fn libraries_folder(store: &Path) -> PathBuf {
     store.with_added_extension("libraries")
 }
 
+/// A closure that runs SQL on a connection.
 trait Statements<T>: FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static {}
 impl<T, F: FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static> Statements<T> for F {}
 
-pub struct SqliteStore {
+pub(crate) struct SqliteStore {
     readers: Arc<Readers>,
     writer: Writer,
-    identity: Identity,
+    identity: StoreIdentity,
     clock: Clock,
     no_notifications: broadcast::Sender<Notification>,
 }
 
 impl SqliteStore {
-    /// Creates the file or migrates it. Refuses one that is in use, foreign or too new.
-    pub fn open(path: &Path, clock: Clock) -> anyhow::Result<Self> {
+    /// Creates or migrates the file. Refuses one that is in use, that another program made, or that
+    /// is too new.
+    pub(crate) fn open(path: &Path, clock: Clock) -> anyhow::Result<Self> {
         let open = || -> anyhow::Result<Self> {
             let file = file::open(path)?;
             let identity =
                 file.connection.query_row("SELECT identity FROM store", [], |row| row.get(0));
-            let (identity, no_notifications) = (Identity(identity?), broadcast::Sender::new(1));
+            let (identity, no_notifications) =
+                (StoreIdentity(identity?), broadcast::Sender::new(1));
             let readers = Arc::new(Readers::open(&file.path)?);
             Ok(Self { readers, writer: Writer::start(file)?, identity, clock, no_notifications })
         };
         open().with_context(|| format!("cannot open the store {}", path.display()))
     }
 
+    /// Runs a write on the main tables, after filing the intake.
     async fn change<T: Send + 'static>(&self, change: impl Statements<T>) -> Result<T> {
         self.writer.write(move |db, intake| intake.with_filed(db, change)).await
     }
 
     async fn query<T: Send + 'static>(&self, query: impl Statements<T>) -> Result<T> {
-        self.query_within(Scope::Everything, query).await
+        self.query_in_scope(Scope::Everything, query).await
     }
 
-    /// Sees every write that was answered before it began.
-    async fn query_within<T: Send + 'static>(
+    /// Runs a query that sees every write acknowledged so far. If the intake holds writes within
+    /// `scope`, it is filed first.
+    async fn query_in_scope<T: Send + 'static>(
         &self,
         scope: Scope,
         query: impl Statements<T>,
@@ -98,11 +107,12 @@ impl SqliteStore {
             ControlFlow::Break(output) => return Ok(output),
             ControlFlow::Continue(query) => query,
         };
-        if self.writer.file().await {
+        if self.writer.file_intake().await {
             return self.readers.read(query).await;
         }
-        // Reads go on while the disk is full.
-        self.writer.rehearse(|db, intake| intake.with_filed(db, query)).await
+        // Filing failed, perhaps because the disk is full. Reads must still work, so file and read
+        // in a transaction that is then rolled back.
+        self.writer.run_and_roll_back(|db, intake| intake.with_filed(db, query)).await
     }
 }
 
@@ -124,7 +134,7 @@ impl Store for SqliteStore {
         self.writer.write(|db, intake| intake.create(db, session)).await
     }
 
-    async fn append(&self, append: Append) -> Result<Written> {
+    async fn append(&self, append: Append) -> Result<WriteOutcome> {
         self.writer.write(|db, intake| intake.append(db, append)).await
     }
 
@@ -133,11 +143,11 @@ impl Store for SqliteStore {
         key: SessionKey,
         expected_version: u64,
         due: Option<Timestamp>,
-    ) -> Result<Written> {
+    ) -> Result<WriteOutcome> {
         self.change(move |db| writes::postpone(db, key, expected_version, due)).await
     }
 
-    async fn delete(&self, deletion: Deletion) -> Result<Written> {
+    async fn delete(&self, deletion: Deletion) -> Result<WriteOutcome> {
         self.change(move |db| writes::delete(db, &deletion)).await
     }
 
@@ -160,9 +170,9 @@ impl Store for SqliteStore {
         self.writer.write(beat).await
     }
 
-    async fn read(&self, id: &str) -> Result<Stored> {
+    async fn read(&self, id: &str) -> Result<ReadOutcome> {
         let id = id.to_owned();
-        self.query_within(Scope::Session(id.clone()), move |db| reads::session(db, &id)).await
+        self.query_in_scope(Scope::Session(id.clone()), move |db| reads::session(db, &id)).await
     }
 
     async fn read_after(&self, key: SessionKey, version: u64) -> Result<Option<Vec<Vec<u8>>>> {
@@ -185,8 +195,8 @@ impl Store for SqliteStore {
         self.query(move |db| reads::created_by(db, request)).await
     }
 
-    async fn list(&self, query: Query) -> Result<Vec<Listed>> {
-        search::list(self, query).await
+    async fn list(&self, query: Query) -> Result<Vec<SessionRow>> {
+        list_query::list(self, query).await
     }
 
     async fn due(&self, until: Timestamp, rules: &[RulesId], limit: usize) -> Result<Vec<String>> {
@@ -198,7 +208,12 @@ impl Store for SqliteStore {
         self.query(move |db| reads::ended_before(db, time, limit)).await
     }
 
-    async fn changes(&self, tenant: &str, after: &Cursor, limit: usize) -> Result<Option<Changes>> {
+    async fn changes(
+        &self,
+        tenant: &str,
+        after: &Cursor,
+        limit: usize,
+    ) -> Result<Option<FeedPage>> {
         let (identity, tenant, after) = (self.identity, tenant.to_owned(), after.clone());
         self.query(move |db| reads::changes(db, identity, &tenant, &after, limit)).await
     }
@@ -227,7 +242,7 @@ impl Store for SqliteStore {
     }
 }
 
-/// For work that no caller waits for, and that is tried again and again.
+/// Logs a failure of background work that is retried, but only the first in a run of failures.
 fn warn_once<T>(work: &str, outcome: &rusqlite::Result<T>, is_failing: &mut bool) {
     if let (false, Err(error)) = (std::mem::replace(is_failing, outcome.is_err()), outcome) {
         tracing::warn!("the store cannot {work}: {error}");

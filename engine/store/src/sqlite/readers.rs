@@ -1,4 +1,4 @@
-//! A few connections that read beside the writer.
+//! A small pool of read-only connections, which run alongside the writer.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -12,13 +12,13 @@ use crate::{Result, StoreError};
 
 const CONNECTIONS: u32 = 4;
 
-pub struct Readers {
+pub(crate) struct Readers {
     idle: Mutex<Vec<Connection>>,
     permits: Arc<Semaphore>,
 }
 
 impl Readers {
-    pub fn open(path: &Path) -> rusqlite::Result<Self> {
+    pub(crate) fn open(path: &Path) -> rusqlite::Result<Self> {
         let open = |_| {
             let connection = Connection::open(path)?;
             connection.pragma_update(None, "query_only", true)?;
@@ -30,7 +30,7 @@ impl Readers {
     }
 
     /// Runs `read` on one snapshot of the store.
-    pub async fn read<T: Send + 'static>(
+    pub(crate) async fn read<T: Send + 'static>(
         self: &Arc<Self>,
         read: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
     ) -> Result<T> {
@@ -47,8 +47,9 @@ impl Readers {
         work.await.map_err(|error| StoreError(error.to_string()))?
     }
 
-    /// Lets the writer be the last to close, which folds the write-ahead log into the file.
-    pub async fn close(&self) {
+    /// Closes the connections. The writer's must close last, so that it merges the write-ahead log
+    /// into the file.
+    pub(crate) async fn close(&self) {
         let _all_returned = self.permits.acquire_many(CONNECTIONS).await;
         self.permits.close();
         self.idle.lock().clear();

@@ -1,5 +1,7 @@
-//! The one thread that writes. Whatever arrives during a sync shares the next transaction,
-//! so a slower disk makes larger batches instead of a longer queue.
+//! The one thread that writes to SQLite, with group commit.
+//!
+//! Whatever arrives during a sync goes into the next transaction, so a slower disk leads to larger
+//! batches instead of a longer queue.
 
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
@@ -22,19 +24,22 @@ const MAX_BATCH: usize = 1024;
 const WORTHWHILE_BATCH: usize = 24;
 const LINGER_STEP: Duration = Duration::from_micros(400);
 
-/// How much delay is traded for CPU.
+/// How much latency the writer accepts in order to save CPU. It depends on the load.
 #[derive(Clone, Copy)]
-struct Pace {
+struct BatchPolicy {
+    /// How many times to wait `LINGER_STEP` for more writes before committing.
     linger_steps: usize,
-    /// Filing more at once is cheaper, but no move is stored meanwhile.
+    /// How many commits the intake may hold before it is filed. Filing more at once is cheaper, but
+    /// moves wait meanwhile.
     filed_at_once: usize,
 }
 
-impl Pace {
-    /// By the writes that were just stored, or came meanwhile.
-    fn of(writes: usize) -> Self {
+impl BatchPolicy {
+    /// `writes` counts the writes of the last batch, and those that arrived while it was stored.
+    fn for_load(writes: usize) -> Self {
         match writes {
-            // A lone client sends nothing more until it is answered, and so is never kept waiting.
+            // A single client sends nothing more until it is answered, so waiting would gain
+            // nothing.
             0..=1 => Self { linger_steps: 0, filed_at_once: 40 },
             2..8 => Self { linger_steps: 1, filed_at_once: 40 },
             8.. => Self { linger_steps: 3, filed_at_once: 256 },
@@ -42,20 +47,21 @@ impl Pace {
     }
 }
 
-pub struct Writer {
-    queue: mpsc::UnboundedSender<Order>,
+pub(crate) struct Writer {
+    queue: mpsc::UnboundedSender<Request>,
     thread: Mutex<Option<JoinHandle<()>>>,
 }
 
-enum Order {
+enum Request {
     Write(Box<dyn Job>, Handle),
-    File(oneshot::Sender<bool>),
-    Rehearse(Box<dyn Job>),
+    FileIntake(oneshot::Sender<bool>),
+    RunAndRollBack(Box<dyn Job>),
     Close,
 }
 
-/// An error fails the whole batch, so a conflict must be a value.
-pub trait Work<T>:
+/// A closure for the writer to run. An error fails its whole batch, so a conflict must be returned
+/// as an ordinary value.
+pub(crate) trait Work<T>:
     FnOnce(&Connection, &mut Intake) -> rusqlite::Result<T> + Send + 'static
 {
 }
@@ -64,18 +70,19 @@ impl<T, F> Work<T> for F where
 {
 }
 
+/// A `PendingJob` with its types erased, so that different ones can share a batch.
 trait Job: Send {
     fn run(&mut self, db: &Connection, intake: &mut Intake) -> rusqlite::Result<()>;
     fn answer(self: Box<Self>, commit: Result<()>);
 }
 
-struct Task<F, T> {
+struct PendingJob<F, T> {
     work: Option<F>,
     output: Option<T>,
     caller: oneshot::Sender<Result<T>>,
 }
 
-impl<F: Work<T>, T: Send> Job for Task<F, T> {
+impl<F: Work<T>, T: Send> Job for PendingJob<F, T> {
     fn run(&mut self, db: &Connection, intake: &mut Intake) -> rusqlite::Result<()> {
         self.output = self.work.take().map(|work| work(db, intake)).transpose()?;
         Ok(())
@@ -87,43 +94,54 @@ impl<F: Work<T>, T: Send> Job for Task<F, T> {
 }
 
 impl Writer {
-    pub fn start(file: StoreFile) -> anyhow::Result<Self> {
-        let (queue, orders) = mpsc::unbounded_channel();
+    pub(crate) fn start(file: StoreFile) -> anyhow::Result<Self> {
+        let (queue, requests) = mpsc::unbounded_channel();
         let checkpoints = Checkpoints::start(&file.path)?;
-        let serve = || serve(file, checkpoints, orders);
+        let serve = || serve(file, checkpoints, requests);
         let thread = thread::Builder::new().name("store".into()).spawn(serve)?;
         Ok(Self { queue, thread: Mutex::new(Some(thread)) })
     }
 
     /// Returns once the transaction that holds the work is synced.
-    pub fn write<T: Send + 'static>(&self, work: impl Work<T>) -> impl Future<Output = Result<T>> {
-        self.order(work, |job| Order::Write(job, Handle::current()))
+    pub(crate) fn write<T: Send + 'static>(
+        &self,
+        work: impl Work<T>,
+    ) -> impl Future<Output = Result<T>> {
+        self.enqueue(work, |job| Request::Write(job, Handle::current()))
     }
 
-    /// Files the intake apart from any write, which a failure then does not touch. Says if it did.
-    pub async fn file(&self) -> bool {
+    /// Files the intake in a transaction of its own, so that a failure affects no write. Returns
+    /// whether it succeeded.
+    pub(crate) async fn file_intake(&self) -> bool {
         let (reader, answer) = oneshot::channel();
-        _ = self.queue.send(Order::File(reader));
+        _ = self.queue.send(Request::FileIntake(reader));
         answer.await.unwrap_or(false)
     }
 
-    /// Does the work in a transaction of its own, which is undone. That needs no room on the disk.
-    pub async fn rehearse<T: Send + 'static>(&self, work: impl Work<T>) -> Result<T> {
-        self.order(work, Order::Rehearse).await
+    /// Runs the work in a transaction of its own, and rolls it back. This needs no free disk space.
+    pub(crate) async fn run_and_roll_back<T: Send + 'static>(
+        &self,
+        work: impl Work<T>,
+    ) -> Result<T> {
+        self.enqueue(work, Request::RunAndRollBack).await
     }
 
-    fn order<T: Send + 'static, W: Work<T>, O: FnOnce(Box<dyn Job>) -> Order>(
+    fn enqueue<T: Send + 'static, W: Work<T>, O: FnOnce(Box<dyn Job>) -> Request>(
         &self,
         work: W,
-        order: O,
+        request: O,
     ) -> impl Future<Output = Result<T>> + use<T, W, O> {
         let (caller, answer) = oneshot::channel();
-        _ = self.queue.send(order(Box::new(Task { work: Some(work), output: None, caller })));
+        _ = self.queue.send(request(Box::new(PendingJob {
+            work: Some(work),
+            output: None,
+            caller,
+        })));
         answer.map(|answer| answer.map_err(|_| StoreError::closed())?)
     }
 
-    pub async fn close(&self) {
-        _ = self.queue.send(Order::Close);
+    pub(crate) async fn close(&self) {
+        _ = self.queue.send(Request::Close);
         let thread = self.thread.lock().take();
         _ = tokio::task::spawn_blocking(|| thread.map(JoinHandle::join)).await;
     }
@@ -132,48 +150,50 @@ impl Writer {
 fn serve(
     mut file: StoreFile,
     mut checkpoints: Checkpoints,
-    mut queue: mpsc::UnboundedReceiver<Order>,
+    mut queue: mpsc::UnboundedReceiver<Request>,
 ) {
-    let (mut orders, mut intake) = (Vec::new(), None);
-    let (mut pace, mut is_failing) = (Pace::of(0), false);
-    while queue.blocking_recv_many(&mut orders, MAX_BATCH) > 0 {
-        linger(&mut queue, &mut orders, pace);
-        let (mut batch, mut runtime) = (Vec::with_capacity(orders.len()), None);
+    let (mut requests, mut intake) = (Vec::new(), None);
+    let (mut policy, mut is_failing) = (BatchPolicy::for_load(0), false);
+    while queue.blocking_recv_many(&mut requests, MAX_BATCH) > 0 {
+        linger(&mut queue, &mut requests, policy);
+        let (mut batch, mut runtime) = (Vec::with_capacity(requests.len()), None);
         let mut readers = Vec::new();
-        for order in orders.drain(..) {
-            match order {
-                Order::Write(job, handle) => {
+        for request in requests.drain(..) {
+            match request {
+                Request::Write(job, handle) => {
                     batch.push(job);
                     runtime = Some(handle);
                 }
-                Order::File(reader) => readers.push(reader),
-                Order::Rehearse(mut job) => {
-                    let outcome = rehearse(&mut file.connection, &mut *job);
+                Request::FileIntake(reader) => readers.push(reader),
+                Request::RunAndRollBack(mut job) => {
+                    let outcome = run_and_roll_back(&mut file.connection, &mut *job);
                     job.answer(outcome.map_err(StoreError::from));
                 }
-                Order::Close => queue.close(),
+                Request::Close => queue.close(),
             }
         }
         let writes = batch.len();
         if let Some(runtime) = runtime {
-            store(&mut file.connection, &mut intake, batch, &runtime);
+            write_batch(&mut file.connection, &mut intake, batch, &runtime);
         }
-        pace = Pace::of(writes + queue.len());
+        policy = BatchPolicy::for_load(writes + queue.len());
 
-        // The callers have their answers to work on meanwhile. What fails is tried again next time.
-        if !readers.is_empty() || intake.as_ref().is_some_and(|it| it.is_full(pace.filed_at_once)) {
+        // Filing comes after the replies, so that callers do not wait for it. If it fails, it is
+        // tried again next time.
+        if !readers.is_empty() || intake.as_ref().is_some_and(|it| it.is_full(policy.filed_at_once))
+        {
             let filed = commit(&mut file.connection, &mut intake, |db, intake| intake.file(db));
             warn_once("file the intake", &filed, &mut is_failing);
             readers.into_iter().for_each(|reader| _ = reader.send(filed.is_ok()));
         }
-        checkpoints.keep_up(&file.connection);
+        checkpoints.after_batch(&file.connection);
     }
     checkpoints.stop();
     // What cannot be filed now stays in the intake for the next engine.
     warn_once("file the intake", &file.file_intake(), &mut is_failing);
 }
 
-fn store(
+fn write_batch(
     connection: &mut Connection,
     intake: &mut Option<Intake>,
     mut batch: Vec<Box<dyn Job>>,
@@ -185,14 +205,19 @@ fn store(
     });
     crate::metrics::commit(began.elapsed(), batch.len());
     let outcome = outcome.map_err(StoreError::from);
-    // From this thread, each answer would take a system call to wake the runtime.
+    // The replies are sent from a task. From this thread, each would need a system call to wake the
+    // runtime.
     runtime.spawn(async move { batch.into_iter().for_each(|job| job.answer(outcome.clone())) });
 }
 
-/// Gathers more orders for as long as they keep coming.
-fn linger(queue: &mut mpsc::UnboundedReceiver<Order>, orders: &mut Vec<Order>, pace: Pace) {
-    for _ in 0..pace.linger_steps {
-        if orders.len() + queue.len() >= WORTHWHILE_BATCH {
+/// Waits briefly for more requests while they keep arriving, to make the batch larger.
+fn linger(
+    queue: &mut mpsc::UnboundedReceiver<Request>,
+    requests: &mut Vec<Request>,
+    policy: BatchPolicy,
+) {
+    for _ in 0..policy.linger_steps {
+        if requests.len() + queue.len() >= WORTHWHILE_BATCH {
             break;
         }
         let before = queue.len();
@@ -202,26 +227,27 @@ fn linger(queue: &mut mpsc::UnboundedReceiver<Order>, orders: &mut Vec<Order>, p
         }
     }
     if !queue.is_empty() {
-        queue.blocking_recv_many(orders, MAX_BATCH);
+        queue.blocking_recv_many(requests, MAX_BATCH);
     }
 }
 
-/// `known` is lost if this fails, since only the file can then tell what is in the intake.
+/// Runs `work` in a transaction. If that fails, `cached_intake` is cleared, so that the intake is
+/// read from the file next time.
 fn commit(
     connection: &mut Connection,
-    known: &mut Option<Intake>,
+    cached_intake: &mut Option<Intake>,
     work: impl FnOnce(&Connection, &mut Intake) -> rusqlite::Result<()>,
 ) -> rusqlite::Result<()> {
     let db = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    let mut intake = known.take().map_or_else(|| Intake::read(&db), Ok)?;
+    let mut intake = cached_intake.take().map_or_else(|| Intake::read(&db), Ok)?;
     work(&db, &mut intake)?;
-    intake.store(&db)?;
+    intake.write_batch_row(&db)?;
     db.commit()?;
-    *known = Some(intake);
+    *cached_intake = Some(intake);
     Ok(())
 }
 
-fn rehearse(connection: &mut Connection, job: &mut dyn Job) -> rusqlite::Result<()> {
+fn run_and_roll_back(connection: &mut Connection, job: &mut dyn Job) -> rusqlite::Result<()> {
     let db = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     job.run(&db, &mut Intake::read(&db)?)
 }

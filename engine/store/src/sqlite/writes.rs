@@ -7,23 +7,23 @@ use parlor_core::time::{Timestamp, milliseconds};
 use rusqlite::{Connection, OptionalExtension, Result};
 
 use super::{WITH_LOG, millis};
-use crate::{Deletion, OUTAGES_KEPT, RulesId, SessionKey, Written, signed};
+use crate::{Deletion, OUTAGE_RETENTION, RulesId, SessionKey, WriteOutcome, to_i64};
 
-pub fn postpone(
+pub(crate) fn postpone(
     db: &Connection,
     key: SessionKey,
     version: u64,
     due: Option<Timestamp>,
-) -> Result<Written> {
+) -> Result<WriteOutcome> {
     db.prepare_cached("UPDATE heads SET due = ? WHERE session = ? AND version = ?")?
-        .execute((due.map(millis), key, signed(version)))
-        .map(|rows| Written::when(rows > 0))
+        .execute((due.map(millis), key, to_i64(version)))
+        .map(|rows| WriteOutcome::when(rows > 0))
 }
 
-pub fn delete(db: &Connection, deletion: &Deletion) -> Result<Written> {
+pub(crate) fn delete(db: &Connection, deletion: &Deletion) -> Result<WriteOutcome> {
     let key = deletion.key;
     if at_head(db, key, deletion.expected_version)?.is_none() {
-        return Ok(Written::Conflict);
+        return Ok(WriteOutcome::Conflict);
     }
     let marker = db
         .prepare_cached("INSERT INTO commits (session, version, data) VALUES (?, 0, x'')")?
@@ -43,20 +43,20 @@ pub fn delete(db: &Connection, deletion: &Deletion) -> Result<Written> {
         "UPDATE sessions SET ended_at = NULL, summary = ?, purge_at = ? WHERE key = ?",
     )?
     .execute((&deletion.tombstone, deletion.purge_at.0, key))?;
-    Ok(Written::Stored)
+    Ok(WriteOutcome::Stored)
 }
 
 /// Removes a few tombstones, so that moves do not wait long. Returns whether more may be due.
-pub fn purge(db: &Connection, now: Timestamp) -> Result<bool> {
-    const AT_ONCE: usize = 500;
+pub(crate) fn purge(db: &Connection, now: Timestamp) -> Result<bool> {
+    const MAX_PER_STATEMENT: usize = 500;
     db.prepare_cached("DELETE FROM outages WHERE ended_at < ?")?
-        .execute([now.before(OUTAGES_KEPT).0])?;
+        .execute([now.before(OUTAGE_RETENTION).0])?;
     let due: Vec<(i64, i64)> = db
         .prepare_cached(
             "SELECT key, last_commit FROM sessions CROSS JOIN heads ON session = key
              WHERE purge_at <= ? LIMIT ?",
         )?
-        .query_map((now.0, signed(AT_ONCE)), |row| row.try_into())?
+        .query_map((now.0, to_i64(MAX_PER_STATEMENT)), |row| row.try_into())?
         .collect::<Result<_>>()?;
     for &(key, marker) in &due {
         db.prepare_cached("DELETE FROM sessions WHERE key = ?")?.execute([key])?;
@@ -66,10 +66,15 @@ pub fn purge(db: &Connection, now: Timestamp) -> Result<bool> {
         )?
         .execute([marker])?;
     }
-    Ok(due.len() == AT_ONCE)
+    Ok(due.len() == MAX_PER_STATEMENT)
 }
 
-pub fn beat(db: &Connection, rules: &[RulesId], now: Timestamp, min_gap: Duration) -> Result<()> {
+pub(crate) fn beat(
+    db: &Connection,
+    rules: &[RulesId],
+    now: Timestamp,
+    min_gap: Duration,
+) -> Result<()> {
     for RulesId { game, version } in rules {
         db.prepare_cached(
             "INSERT INTO outages (game, rules_version, began_at, ended_at)
@@ -87,13 +92,13 @@ pub fn beat(db: &Connection, rules: &[RulesId], now: Timestamp, min_gap: Duratio
 }
 
 /// The last commit and the due time, if the session exists at this version.
-pub fn at_head(
+pub(crate) fn at_head(
     db: &Connection,
     key: SessionKey,
     version: u64,
 ) -> Result<Option<(i64, Option<Timestamp>)>> {
     db.prepare_cached("SELECT last_commit, due FROM heads WHERE session = ? AND version = ?")?
-        .query_row((key, signed(version)), |row| {
+        .query_row((key, to_i64(version)), |row| {
             Ok((row.get(0)?, row.get::<_, Option<i64>>(1)?.map(Timestamp)))
         })
         .optional()

@@ -1,30 +1,30 @@
-//! Every call about one session, with every answer.
+//! The record of every call about one session, with every reply.
 
 use std::time::Instant;
 
 use crate::support::pb;
 
-pub type Step = pb::WatchSessionResponse;
+pub type WatchMessage = pb::WatchSessionResponse;
 
 #[derive(Clone, Default)]
 pub struct History {
     pub requests: Vec<Request>,
     pub watchers: Vec<Watcher>,
-    /// Read from the store once the session had ended.
-    pub log: Vec<Step>,
+    /// The session's log, as read from the store after the session ended.
+    pub log: Vec<WatchMessage>,
     /// Whether the players waited for a clock to end it.
-    pub left_to_flag: bool,
+    pub waited_for_timeout: bool,
 }
 
-/// Each attempt sent the very same message.
+/// One request, with every attempt to send it. All attempts send the same message.
 #[derive(Clone)]
 pub struct Request {
-    pub ask: Ask,
+    pub operation: Operation,
     pub attempts: Vec<Attempt>,
 }
 
 #[derive(Clone, Debug)]
-pub enum Ask {
+pub enum Operation {
     Create(Box<pb::CreateSessionRequest>),
     Join(pb::JoinSessionRequest),
     Move { seat: u32, request: pb::SubmitMoveRequest },
@@ -42,17 +42,18 @@ pub struct Attempt {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outcome {
-    Given(std::sync::Arc<Reply>),
-    /// With its reason.
+    Answered(std::sync::Arc<Reply>),
+    /// The call was refused with this reason.
     Refused(String),
-    /// It may or may not have taken effect.
+    /// The call failed in such a way that it may or may not have taken effect.
     Unknown,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reply {
     pub session: pb::Session,
-    /// After a create: the seats', the owner's, and the invite code.
+    /// The tokens in the reply. For a create these are the seats', the owner's, and the invite
+    /// code.
     pub tokens: Vec<String>,
 }
 
@@ -60,14 +61,14 @@ pub struct Reply {
 #[derive(Clone, Default)]
 pub struct Watcher {
     pub after: u64,
-    pub steps: Vec<(Instant, Step)>,
+    pub steps: Vec<(Instant, WatchMessage)>,
     pub refusal: Option<String>,
 }
 
 impl Outcome {
     pub fn session(&self) -> Option<&pb::Session> {
         match self {
-            Self::Given(reply) => Some(&reply.session),
+            Self::Answered(reply) => Some(&reply.session),
             _ => None,
         }
     }
@@ -84,11 +85,14 @@ impl Request {
 }
 
 impl History {
-    pub fn attempts(&self) -> impl Iterator<Item = (&Ask, &Attempt)> {
-        self.requests.iter().flat_map(|it| it.attempts.iter().map(|attempt| (&it.ask, attempt)))
+    pub fn attempts(&self) -> impl Iterator<Item = (&Operation, &Attempt)> {
+        self.requests
+            .iter()
+            .flat_map(|it| it.attempts.iter().map(|attempt| (&it.operation, attempt)))
     }
 
     pub fn deletes(&self) -> impl Iterator<Item = &Attempt> {
-        self.attempts().filter_map(|(ask, it)| matches!(ask, Ask::Delete(_)).then_some(it))
+        self.attempts()
+            .filter_map(|(operation, it)| matches!(operation, Operation::Delete(_)).then_some(it))
     }
 }

@@ -1,23 +1,32 @@
-//! Judges what the clients recorded. It knows nothing of the engine but the API.
+//! Checks what the clients recorded against the engine's guarantees. It uses only the public API.
 
-mod aftermath;
+mod final_state;
 mod history;
 mod session;
 
-pub use aftermath::{Aftermath, Ending};
-pub use history::{Ask, Attempt, History, Outcome, Reply, Request, Step, Watcher};
+pub use final_state::{Ending, FinalState};
+pub use history::{Attempt, History, Operation, Outcome, Reply, Request, WatchMessage, Watcher};
 
+/// A guarantee that the engine makes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rule {
+    /// Whatever a reply showed is in the stored log.
     AnsweredIsStored,
+    /// No request takes effect twice.
     StoredOnce,
+    /// A refused request has no effect.
     RefusedIsNotStored,
+    /// Every refusal is explained by something that happened to the session.
     RefusedForCause,
     RetryGetsFirstAnswer,
+    /// A read never shows an older version than one that was shown before it began.
     NoReadGoesBack,
+    /// The log has no gaps, and every watcher receives exactly its events.
     OneHistory,
     DeletedStaysDeleted,
+    /// A seat times out exactly once, and never before its deadline.
     FlagFallsOnce,
+    /// `WatchSessions` reports the end of every session.
     FeedSkipsNoEnd,
 }
 
@@ -28,7 +37,7 @@ pub struct Violation {
 }
 
 impl Rule {
-    fn broken(self, evidence: impl Into<String>) -> Violation {
+    fn violation(self, evidence: impl Into<String>) -> Violation {
         Violation { rule: self, evidence: evidence.into() }
     }
 }

@@ -1,4 +1,4 @@
-//! A backend that follows `WatchSessions`, and keeps taking its cursor to the next replica.
+//! A backend that follows `WatchSessions`, and often resumes from its cursor on the next replica.
 
 use std::sync::Arc;
 
@@ -6,31 +6,31 @@ use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 use tonic::Status;
 
-use super::fleet::failure;
-use super::{Route, Stage};
+use super::balancer::failure;
+use super::{Route, SharedState};
 use crate::checker::{Ending, Outcome};
 use crate::support::{Client, pb};
 
-const CURSORS_PER_STINT: usize = 10;
+const CURSORS_PER_STREAM: usize = 10;
 
 /// Returns once the feed has begun. The task ends only if the feed is refused.
-pub async fn follow_feed(stage: Arc<Stage>) -> JoinHandle<()> {
+pub async fn follow_feed(shared: Arc<SharedState>) -> JoinHandle<()> {
     let (begin, begun) = oneshot::channel();
-    let mut backend = Backend { stage: stage.clone(), cursor: String::new(), begin: Some(begin) };
+    let mut backend = Backend { shared: shared.clone(), cursor: String::new(), begin: Some(begin) };
     let task = tokio::spawn(async move {
         let (mut route, mut failures) = (Route::unary(0), 0);
         loop {
-            let replica = stage.fleet.pick(route);
-            let stint = replica.unless_shunned(backend.read(&replica.client)).await;
-            match stint.map(|stint| stint.map_err(failure)) {
+            let replica = shared.balancer.pick(route);
+            let outcome = replica.while_healthy(backend.read(&replica.client)).await;
+            match outcome.map(|outcome| outcome.map_err(failure)) {
                 Some(Ok(())) => (route, failures) = (route.next(), 0),
                 Some(Err(Outcome::Refused(why))) => {
-                    stage.aftermath.lock().feed_refusal = Some(why);
+                    shared.final_state.lock().feed_refusal = Some(why);
                     return;
                 }
                 _ => route.fail_over(&mut failures).await,
             }
-            stage.count("feeds resumed", 1);
+            shared.count("feeds resumed", 1);
         }
     });
     begun.await.expect("the feed begins");
@@ -38,7 +38,7 @@ pub async fn follow_feed(stage: Arc<Stage>) -> JoinHandle<()> {
 }
 
 struct Backend {
-    stage: Arc<Stage>,
+    shared: Arc<SharedState>,
     cursor: String,
     begin: Option<oneshot::Sender<()>>,
 }
@@ -49,12 +49,12 @@ impl Backend {
         let request = client.request(pb::WatchSessionsRequest { cursor, from_now });
         let mut changes = client.sessions().watch_sessions(request).await?.into_inner();
         let mut cursors = 0;
-        while cursors < CURSORS_PER_STINT
+        while cursors < CURSORS_PER_STREAM
             && let Some(change) = changes.message().await?
         {
             if let Some(pb::SessionSummary { id, version, status, .. }) = change.session {
                 let ending = Ending { version, status, deleted: change.deleted };
-                self.stage.aftermath.lock().told.insert(id, ending);
+                self.shared.final_state.lock().from_feed.insert(id, ending);
             }
             cursors += usize::from(change.cursor != self.cursor);
             self.cursor = change.cursor;

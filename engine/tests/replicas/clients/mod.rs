@@ -1,15 +1,15 @@
 //! Clients that behave as the manual tells them to, and record all that they send and get.
 
+mod balancer;
+mod driver;
 mod feed;
-mod fleet;
-mod party;
 mod play_stream;
 mod player;
-mod stage;
+mod shared;
 mod watcher;
 
+pub use balancer::{LoadBalancer, Route};
+pub use driver::{SessionDriver, with_clock};
 pub use feed::follow_feed;
-pub use fleet::{Fleet, Route};
-pub use party::{Party, clocked};
-pub use player::{Temper, keep_playing};
-pub use stage::Stage;
+pub use player::{Behaviour, keep_playing};
+pub use shared::SharedState;

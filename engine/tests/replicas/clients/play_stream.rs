@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tonic::Status;
 
-use super::fleet::refusal;
+use super::balancer::refusal;
 use crate::checker::Outcome;
 use crate::support::pb::play_call::Call;
 use crate::support::pb::play_item::Item;
@@ -16,57 +16,57 @@ use crate::support::{Client, pb};
 
 pub struct PlayStream {
     client: Client,
-    link: Arc<Mutex<Link>>,
+    state: Arc<Mutex<StreamState>>,
 }
 
 #[derive(Default)]
-struct Link {
+struct StreamState {
     /// `None` while no stream is open.
     calls: Option<UnboundedSender<pb::PlayCall>>,
     listeners: HashMap<u64, UnboundedSender<Box<Item>>>,
     last_tag: u64,
 }
 
-/// The items about one call.
+/// The stream's replies to one call.
 pub struct Items {
     tag: u64,
     items: UnboundedReceiver<Box<Item>>,
-    link: Arc<Mutex<Link>>,
+    state: Arc<Mutex<StreamState>>,
 }
 
 impl PlayStream {
     pub fn new(client: Client) -> Self {
-        Self { client, link: Arc::default() }
+        Self { client, state: Arc::default() }
     }
 
     pub fn send(&self, call: Call) -> Items {
         let (listener, items) = unbounded_channel();
-        let mut link = self.link.lock();
-        link.last_tag += 1;
-        let tag = link.last_tag;
-        link.listeners.insert(tag, listener);
-        let calls = link.calls.get_or_insert_with(|| self.open());
+        let mut state = self.state.lock();
+        state.last_tag += 1;
+        let tag = state.last_tag;
+        state.listeners.insert(tag, listener);
+        let calls = state.calls.get_or_insert_with(|| self.open());
         _ = calls.send(pb::PlayCall { tag, call: Some(call) });
-        Items { tag, items, link: self.link.clone() }
+        Items { tag, items, state: self.state.clone() }
     }
 
     fn open(&self) -> UnboundedSender<pb::PlayCall> {
         let (sender, calls) = unbounded_channel();
-        let (client, link) = (self.client.clone(), self.link.clone());
+        let (client, state) = (self.client.clone(), self.state.clone());
         tokio::spawn(async move {
-            _ = carry(client, calls, &link).await;
-            let mut link = link.lock();
-            link.calls = None;
-            link.listeners.clear();
+            _ = run_stream(client, calls, &state).await;
+            let mut state = state.lock();
+            state.calls = None;
+            state.listeners.clear();
         });
         sender
     }
 }
 
-async fn carry(
+async fn run_stream(
     client: Client,
     calls: UnboundedReceiver<pb::PlayCall>,
-    link: &Mutex<Link>,
+    state: &Mutex<StreamState>,
 ) -> Result<(), Status> {
     let requests = stream::unfold(calls, |mut queue| async {
         let mut calls = Vec::new();
@@ -75,12 +75,12 @@ async fn carry(
     });
     let mut responses = client.sessions().play(client.request(requests)).await?.into_inner();
     while let Some(response) = responses.message().await? {
-        let mut link = link.lock();
+        let mut state = state.lock();
         for pb::PlayItem { tag, item } in response.items {
             let item = Box::new(item.expect("the item is of a known kind"));
             let listener = match *item {
-                Item::Watched(_) => link.listeners.get(&tag).cloned(),
-                _ => link.listeners.remove(&tag),
+                Item::Watched(_) => state.listeners.get(&tag).cloned(),
+                _ => state.listeners.remove(&tag),
             };
             _ = listener.map(|listener| listener.send(item));
         }
@@ -99,8 +99,8 @@ impl Items {
 
 impl Drop for Items {
     fn drop(&mut self) {
-        let mut link = self.link.lock();
-        if let (Some(_), Some(calls)) = (link.listeners.remove(&self.tag), &link.calls) {
+        let mut state = self.state.lock();
+        if let (Some(_), Some(calls)) = (state.listeners.remove(&self.tag), &state.calls) {
             let call = Some(Call::Unwatch(pb::Unwatch {}));
             _ = calls.send(pb::PlayCall { tag: self.tag, call });
         }

@@ -1,4 +1,4 @@
-//! Plays one session after another, at random.
+//! A simulated player, who plays one session after another with random choices.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,142 +8,154 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use tokio::task::JoinSet;
 
-use super::{Party, Route, Stage, clocked};
+use super::{Route, SessionDriver, SharedState, with_clock};
 use crate::checker::Outcome;
 use crate::support::*;
 
 #[derive(Clone, Copy)]
-pub struct Temper {
-    /// The chance of each unusual thing at a move. They are five times as likely for a session.
-    whim: f64,
-    most_games: u32,
+pub struct Behaviour {
+    /// The probability of each unusual action at a move. Those that are decided once for a session
+    /// are five times as likely.
+    unusual_chance: f64,
+    max_games: u32,
 }
 
-impl Temper {
-    /// Keeps changing replicas, racing itself and reading.
-    pub const RESTLESS: Self = Self { whim: 0.1, most_games: 3 };
+impl Behaviour {
+    /// Often changes replicas, sends competing moves and reads the session.
+    pub const ERRATIC: Self = Self { unusual_chance: 0.1, max_games: 3 };
     /// Mostly plays long matches by `Play`, which is cheap enough to do in bulk.
-    pub const STEADY: Self = Self { whim: 0.01, most_games: 12 };
+    pub const STEADY: Self = Self { unusual_chance: 0.01, max_games: 12 };
 }
 
-pub async fn keep_playing(stage: Arc<Stage>, temper: Temper, seed: u64) {
-    let mut player = Player { stage, temper, dice: StdRng::seed_from_u64(seed) };
-    // A history is whole only when a frozen replica has answered, and play goes on meanwhile.
-    let mut handing_in = JoinSet::new();
-    while !player.stage.is_closing() {
-        handing_in.spawn(player.play_a_session().await.hand_in());
-        std::iter::from_fn(|| handing_in.try_join_next()).for_each(Result::unwrap);
+pub async fn keep_playing(shared: Arc<SharedState>, behaviour: Behaviour, seed: u64) {
+    let mut player = Player { shared, behaviour, rng: StdRng::seed_from_u64(seed) };
+    // A history is complete only once any frozen replica has answered, so histories are checked in
+    // the background while play goes on.
+    let mut checks = JoinSet::new();
+    while !player.shared.is_closing() {
+        checks.spawn(player.play_a_session().await.check_history());
+        std::iter::from_fn(|| checks.try_join_next()).for_each(Result::unwrap);
     }
-    handing_in.join_all().await;
+    checks.join_all().await;
 }
 
 struct Player {
-    stage: Arc<Stage>,
-    temper: Temper,
-    dice: StdRng,
+    shared: Arc<SharedState>,
+    behaviour: Behaviour,
+    rng: StdRng,
 }
 
 impl Player {
-    fn now_and_then(&mut self) -> bool {
-        self.dice.random_bool(self.temper.whim)
+    fn sometimes_at_a_move(&mut self) -> bool {
+        self.rng.random_bool(self.behaviour.unusual_chance)
     }
 
-    fn for_some_sessions(&mut self) -> bool {
-        self.dice.random_bool(5.0 * self.temper.whim)
+    fn sometimes_in_a_session(&mut self) -> bool {
+        self.rng.random_bool(5.0 * self.behaviour.unusual_chance)
     }
 
     fn any_route(&mut self) -> Route {
-        let replica = self.dice.random_range(0..self.stage.fleet.size());
-        Route { replica, by_stream: !self.for_some_sessions() }
+        let replica = self.rng.random_range(0..self.shared.balancer.size());
+        Route { replica, by_stream: !self.sometimes_in_a_session() }
     }
 
-    async fn play_a_session(&mut self) -> Party {
-        let (has_dice, has_clock) = (self.now_and_then(), self.now_and_then());
-        let has_open_seat = self.for_some_sessions();
+    async fn play_a_session(&mut self) -> SessionDriver {
+        let (has_dice, has_clock) = (self.sometimes_at_a_move(), self.sometimes_at_a_move());
+        let has_open_seat = self.sometimes_in_a_session();
         let game = if has_dice { BACKGAMMON } else { NOUGHTS };
         let mut request = open_seats(game, &[false, has_open_seat]);
         if !has_dice {
-            let games = self.dice.random_range(1..=self.temper.most_games);
+            let games = self.rng.random_range(1..=self.behaviour.max_games);
             let format = Some(pb::match_format::Format::Games(games));
             request.r#match = Some(pb::MatchFormat { format });
         }
         if has_clock {
-            request = clocked(request, Duration::from_millis(self.dice.random_range(200..800)));
+            request = with_clock(request, Duration::from_millis(self.rng.random_range(200..800)));
         }
         let route = self.any_route();
-        let mut party = Party::open(&self.stage, request, route).await;
-        let mut session = Some(party.table.created.clone());
-        while self.for_some_sessions() {
-            let after = self.dice.random_range(0..=party.table.created.version);
-            party.add_watcher(after, self.any_route(), self.dice.random_range(1..40));
+        let mut driver = SessionDriver::open(&self.shared, request, route).await;
+        let mut session = Some(driver.table.created.clone());
+        while self.sometimes_in_a_session() {
+            let after = self.rng.random_range(0..=driver.table.created.version);
+            driver.add_watcher(after, self.any_route(), self.rng.random_range(1..40));
         }
         if has_open_seat {
-            party.route = self.any_route();
-            session = party.join().await.session().cloned();
+            driver.route = self.any_route();
+            session = driver.join().await.session().cloned();
         }
 
-        let is_cut_short = has_dice || has_clock || self.now_and_then();
-        let turns = if is_cut_short { self.dice.random_range(0..8) } else { usize::MAX };
+        let is_cut_short = has_dice || has_clock || self.sometimes_at_a_move();
+        let turns = if is_cut_short { self.rng.random_range(0..8) } else { usize::MAX };
         let is_in_play = |session: &pb::Session| session.status() == pb::SessionStatus::Active;
         for _ in 0..turns {
-            let Some(seen) = session.take_if(|it| is_in_play(it) && !self.stage.is_closing())
+            let Some(seen) = session.take_if(|it| is_in_play(it) && !self.shared.is_closing())
             else {
                 break;
             };
-            session = self.take_a_turn(&mut party, seen).await;
+            session = self.take_a_turn(&mut driver, seen).await;
         }
         match (session.is_none_or(|session| is_in_play(&session)), has_clock) {
-            (true, true) => party.wait_for_the_flag().await,
-            (true, false) => party.abort().await,
+            (true, true) => driver.wait_for_timeout().await,
+            (true, false) => driver.abort().await,
             (false, _) => {}
         }
 
-        party.read_log().await;
-        if self.for_some_sessions() {
-            party.route = self.any_route();
-            party.delete().await;
+        driver.read_log().await;
+        if self.sometimes_in_a_session() {
+            driver.route = self.any_route();
+            driver.delete().await;
         }
-        if self.for_some_sessions() {
-            party.repeat_old_requests().await;
+        if self.sometimes_in_a_session() {
+            driver.repeat_old_requests().await;
         }
-        party
+        driver
     }
 
     /// Returns the session as it is afterwards, unless even a read was refused.
-    async fn take_a_turn(&mut self, party: &mut Party, seen: pb::Session) -> Option<pb::Session> {
-        if self.now_and_then() {
-            party.route = self.any_route();
+    async fn take_a_turn(
+        &mut self,
+        driver: &mut SessionDriver,
+        seen: pb::Session,
+    ) -> Option<pb::Session> {
+        if self.sometimes_at_a_move() {
+            driver.route = self.any_route();
         }
         let (seat, mut moves) = (to_move(&seen), legal_moves(&seen));
         if moves.is_empty() {
-            return party.read(seat).await.session().cloned();
+            return driver.read(seat).await.session().cloned();
         }
-        let (moves, _) = moves.partial_shuffle(&mut self.dice, 2);
-        let ticket = party.note_move(&seen, &moves[0]);
-        // The same request, or another move for the same turn, races it on the next replica.
-        let rival = match moves.get(1) {
-            Some(other) if self.now_and_then() => Some(party.note_move(&seen, other)),
-            _ => self.now_and_then().then_some(ticket),
+        let (moves, _) = moves.partial_shuffle(&mut self.rng, 2);
+        let request_index = driver.add_move(&seen, &moves[0]);
+        // Sometimes race the move on the next replica, with the same request or with another move
+        // for the same turn.
+        let competing = match moves.get(1) {
+            Some(other) if self.sometimes_at_a_move() => Some(driver.add_move(&seen, other)),
+            _ => self.sometimes_at_a_move().then_some(request_index),
         };
-        let settle = |ticket, route| party.recorder.settle(ticket, route);
-        let outcome = match rival {
-            None => settle(ticket, party.route).await,
-            Some(rival) => {
-                match tokio::join!(settle(ticket, party.route), settle(rival, party.route.next())) {
-                    (given @ Outcome::Given(_), _) | (_, given) => given,
+        let send_until_known =
+            |request_index, route| driver.recorder.send_until_known(request_index, route);
+        let outcome = match competing {
+            None => send_until_known(request_index, driver.route).await,
+            Some(competing) => {
+                match tokio::join!(
+                    send_until_known(request_index, driver.route),
+                    send_until_known(competing, driver.route.next())
+                ) {
+                    (answered @ Outcome::Answered(_), _) | (_, answered) => answered,
                 }
             }
         };
-        self.stage.count("moves", usize::from(outcome.session().is_some()));
-        if outcome.session().is_some() && !self.now_and_then() {
+        self.shared.count("moves", usize::from(outcome.session().is_some()));
+        if outcome.session().is_some() && !self.sometimes_at_a_move() {
             return outcome.session().cloned();
         }
-        party.route = self.any_route();
-        party.read(seat).await.session().cloned()
+        driver.route = self.any_route();
+        driver.read(seat).await.session().cloned()
     }
 }
 
-/// A reply lists only its own seat's moves. Reading them off the board saves a call a move.
+/// The legal moves. A reply lists only its own seat's, so for noughts and crosses they are read
+/// from the board, which saves a call for each move.
 fn legal_moves(session: &pb::Session) -> Vec<String> {
     const SQUARES: [&str; 11] = ["a3", "b3", "c3", "/", "a2", "b2", "c2", "/", "a1", "b1", "c1"];
     if session.game_id != NOUGHTS {

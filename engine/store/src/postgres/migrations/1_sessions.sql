@@ -1,12 +1,12 @@
--- One row.
+-- Facts about the store itself. This table has one row.
 CREATE TABLE store (
     format        int4 NOT NULL,
     -- Engines from this format on can use the store. A migration that only adds leaves it alone.
     oldest_format int4 NOT NULL,
-    -- Random. It tells this store's cursors and notifications from another's.
+    -- A random number that distinguishes this store's cursors and notifications from another's.
     identity      int8 NOT NULL,
-    -- A commit's stamp is this plus its transaction's id. Ids begin again in another cluster, so
-    -- it rises when the store is found in one.
+    -- A commit's stamp is this plus its transaction's id. Ids start again in another cluster, so
+    -- this is raised when the store is restored into one.
     stamp_base    int8 NOT NULL,
     cluster       int8 NOT NULL
 );
@@ -35,12 +35,14 @@ CREATE TABLE sessions (
 CREATE UNIQUE INDEX sessions_by_request ON sessions (request) WHERE request IS NOT NULL;
 CREATE INDEX sessions_to_purge ON sessions (purge_at) WHERE purge_at IS NOT NULL;
 CREATE INDEX sessions_by_end ON sessions (ended_at) WHERE ended_at IS NOT NULL;
--- Only these are ordered by -key, so the planner cannot prefer a walk through all keys.
+-- No other index is ordered by -key, so a query with that order must use one of these two.
+-- Otherwise the planner might scan the primary key.
 CREATE INDEX sessions_by_kind ON sessions (tenant, status, public, game, (-key)) INCLUDE (key)
     WHERE purge_at IS NULL;
 CREATE INDEX sessions_by_rules ON sessions (game, rules_version, (-key)) WHERE purge_at IS NULL;
 
--- What every move changes. Half of each page stays free, so that a move touches no index.
+-- The columns that every move changes. Half of each page is left free, so that an update stays in
+-- its page and changes no index.
 CREATE TABLE heads (
     session     int8 PRIMARY KEY,
     -- NULL once the session is deleted.
@@ -54,8 +56,9 @@ CREATE TABLE heads (
 
 CREATE INDEX heads_by_due ON heads (due) WHERE due IS NOT NULL;
 
--- Each log is chained backwards from its head, by stamps. So one index, which grows at its end,
--- serves both the logs and the feed. A deletion leaves an empty commit, for the feed.
+-- Each commit holds the stamp of the previous one, so a log is read backwards from its head. One
+-- index, which grows only at its end, then serves both the logs and the feed. Deleting a session
+-- leaves an empty commit, so that the feed reports it.
 CREATE TABLE commits (
     stamp    int8 NOT NULL,
     session  int8 NOT NULL,
@@ -92,7 +95,8 @@ CREATE FUNCTION milliseconds_now() RETURNS int8 LANGUAGE sql AS $$
     SELECT floor(extract(epoch FROM clock_timestamp()) * 1000)::int8
 $$;
 
--- Beats go one at a time, so a gap is recorded once and outages commit in order of number.
+-- Records a heartbeat. A lock makes heartbeats run one at a time, so that a gap is recorded once
+-- and outages commit in the order of their numbers.
 CREATE FUNCTION beat(games text[], versions int8[], min_gap int8, set_time int8)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE

@@ -7,18 +7,19 @@ WITH locked AS MATERIALIZED (
          AS batch(session, expected, version, to_move, time, due, data, status, summary, ended_at),
          LATERAL (SELECT tenant, last_commit AS previous FROM heads
                   WHERE session = batch.session AND version = batch.expected FOR UPDATE) AS head
-), moved AS (
-    -- Every row conflicts. Unlike UPDATE ... FROM, this leaves the planner no join to misjudge.
+), heads_updated AS (
+    -- This is an update, since every row conflicts. Unlike UPDATE ... FROM, it has no join for
+    -- which the planner could choose a bad plan.
     INSERT INTO heads SELECT session, version, to_move, time, due, stamp, tenant FROM locked
     ON CONFLICT (session) DO UPDATE
     SET version = excluded.version, to_move = excluded.to_move, time = excluded.time,
         last_commit = excluded.last_commit,
         due = CASE WHEN excluded.due IS NOT NULL THEN least(heads.due, excluded.due) END
-), logged AS (
+), commits_added AS (
     INSERT INTO commits SELECT stamp, session, version, previous, tenant, data FROM locked
 ), listings AS MATERIALIZED (
     SELECT session, status, summary, ended_at FROM locked WHERE summary IS NOT NULL
-), relisted AS (
+), listings_updated AS (
     UPDATE sessions SET (status, summary, ended_at) = (
         SELECT listings.status, listings.summary, coalesce(sessions.ended_at, listings.ended_at)
         FROM listings WHERE session = key)

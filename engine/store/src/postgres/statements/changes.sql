@@ -1,6 +1,7 @@
--- The next $5 commits of tenant $1: the rest of the pending stamps $3 (after the sessions $4),
--- then all from stamp $2 on. One that is not its session's last has no id, since that one is in
--- the feed too. Every row tells what this statement could not see, and there is always a row.
+-- Returns the next $5 commits of tenant $1: first the rest of the pending stamps $3 (after the
+-- sessions $4), then all commits from stamp $2 on. A commit that is not its session's latest has a
+-- NULL id, since the latest is in the feed too. Every row also describes this statement's snapshot,
+-- and there is always at least one row.
 WITH page AS (
     SELECT rest.* FROM unnest($3::int8[], $4::int8[]) AS pending(stamp, after), LATERAL (
         SELECT stamp, session FROM commits

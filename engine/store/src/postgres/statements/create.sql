@@ -1,4 +1,4 @@
--- Stores each session whose id and request are free. Returns their places in the arrays, from 1,
+-- Stores each session whose id and request are free. Returns their positions in the arrays, from 1,
 -- and their keys. The arrays come in order of request, so batches cannot deadlock.
 WITH batch AS MATERIALIZED (
     SELECT *, nextval('sessions_key_seq') AS key, (SELECT stamp(pg_current_xact_id())) AS stamp
@@ -6,20 +6,21 @@ WITH batch AS MATERIALIZED (
                 $7::int8[], $8::int8[], $9::bytea[], $10::int8[], $11::int8[], $12::int8[],
                 $13::int8[], $14::bytea[])
          WITH ORDINALITY AS batch(id, tenant, request, game, rules_version, public, status,
-                                  ended_at, summary, version, to_move, time, due, data, place)
+                                  ended_at, summary, version, to_move, time, due, data, ordinal)
 ), inserted AS (
     INSERT INTO sessions
     SELECT key, id, tenant, request, game, rules_version, public, status, ended_at, summary
     FROM batch ON CONFLICT DO NOTHING RETURNING key
 ), created AS MATERIALIZED (
     SELECT * FROM batch WHERE key = ANY (ARRAY(SELECT key FROM inserted))
-), headed AS (
+), heads_added AS (
     INSERT INTO heads SELECT key, version, to_move, time, due, stamp, tenant FROM created
-), logged AS (
+), commits_added AS (
     INSERT INTO commits SELECT stamp, key, version, NULL, tenant, data FROM created
-), tagged AS (
+), tags_added AS (
     INSERT INTO tags SELECT hash, key, seats
-    FROM unnest($15::int8[], $16::bytea[], $17::int8[]) AS tag(place, hash, seats)
-    JOIN created USING (place) ON CONFLICT DO NOTHING
+    FROM unnest($15::int8[], $16::bytea[], $17::int8[]) AS tag(ordinal, hash, seats)
+    JOIN created USING (ordinal) ON CONFLICT DO NOTHING
 )
-SELECT ARRAY(SELECT place FROM created ORDER BY place), ARRAY(SELECT key FROM created ORDER BY place)
+SELECT ARRAY(SELECT ordinal FROM created ORDER BY ordinal),
+       ARRAY(SELECT key FROM created ORDER BY ordinal)

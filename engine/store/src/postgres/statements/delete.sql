@@ -2,22 +2,22 @@
 WITH RECURSIVE head AS MATERIALIZED (
     SELECT tenant, last_commit, stamp(pg_current_xact_id()) AS stamp FROM heads
     WHERE session = $1 AND version = $2 FOR UPDATE
-), log(place, tenant, previous) AS (
+), log(row_id, tenant, previous) AS (
     SELECT NULL::tid, tenant, last_commit FROM head
     UNION ALL
     SELECT earlier.* FROM log, LATERAL (
         SELECT ctid, tenant, previous FROM commits
         WHERE tenant = log.tenant AND stamp = log.previous AND session = $1 LIMIT 1) AS earlier
-), erased AS (
-    DELETE FROM commits WHERE ctid = ANY (ARRAY(SELECT place FROM log WHERE place IS NOT NULL))
-), marked AS (
+), commits_deleted AS (
+    DELETE FROM commits WHERE ctid = ANY (ARRAY(SELECT row_id FROM log WHERE row_id IS NOT NULL))
+), marker_added AS (
     INSERT INTO commits SELECT stamp, $1, 0, NULL, tenant, '' FROM head
-), beheaded AS (
+), head_cleared AS (
     UPDATE heads SET version = NULL, due = NULL, last_commit = head.stamp FROM head
     WHERE session = $1
-), untagged AS (
+), tags_deleted AS (
     DELETE FROM tags WHERE hash = ANY ($3) AND session = $1 AND EXISTS (SELECT FROM head)
-), buried AS (
+), tombstone_written AS (
     UPDATE sessions SET ended_at = NULL, summary = $4, purge_at = $5
     WHERE key = $1 AND EXISTS (SELECT FROM head)
 )

@@ -1,4 +1,5 @@
--- Steps from each value in the index straight to the next.
+-- Lists the distinct games and versions. It jumps from each value in the index to the next, instead
+-- of reading every session.
 WITH RECURSIVE games(game) AS (
     SELECT min(game) FROM sessions WHERE purge_at IS NULL
     UNION ALL

@@ -23,7 +23,7 @@ CREATE INDEX sessions_by_end ON sessions (ended_at) WHERE ended_at IS NOT NULL;
 CREATE INDEX sessions_by_kind ON sessions (tenant, status, public, game) WHERE purge_at IS NULL;
 CREATE INDEX sessions_by_rules ON sessions (game, rules_version) WHERE purge_at IS NULL;
 
--- What every move changes. It is narrow so that many sessions share a page.
+-- The columns that every move changes. The table is narrow so that many sessions share a page.
 CREATE TABLE heads (
     session     INTEGER PRIMARY KEY,
     -- NULL once the session is deleted.
@@ -36,10 +36,10 @@ CREATE TABLE heads (
 
 CREATE INDEX heads_by_due ON heads (due) WHERE due IS NOT NULL;
 
--- All logs in arrival order, each chained backwards from its head. A batch then
--- fills one page, where a key on (session, version) would touch one per session.
--- The same order is the feed, so a deletion leaves an empty commit, and the last
--- row is never removed: its number would be used again.
+-- The commits of all sessions, in order of arrival. Each holds the number of its session's previous
+-- commit. A batch then fills one page, whereas a key on (session, version) would touch a page for
+-- each session. The feed uses the same order, so deleting a session leaves an empty commit. The
+-- last row is never removed, because its number would be used again.
 CREATE TABLE commits (
     number   INTEGER PRIMARY KEY,
     session  INTEGER NOT NULL,
@@ -70,10 +70,11 @@ CREATE TABLE outages (
     ended_at      INTEGER NOT NULL
 ) STRICT;
 
--- Creates and commits that are stored, but not yet in the tables above. A row is one batch.
+-- The intake: new sessions and commits that are durable, but have not yet been moved into the
+-- tables above. Each row is one batch.
 CREATE TABLE intake (
     number   INTEGER PRIMARY KEY,
-    -- Their keys, each between commas.
+    -- The keys of the batch's sessions, each between commas.
     sessions TEXT NOT NULL,
     writes   BLOB NOT NULL
 ) STRICT;

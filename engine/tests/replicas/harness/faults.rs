@@ -1,4 +1,4 @@
-//! Each fault, from when it strikes until it is over.
+//! The faults that the test injects. Each function returns once its fault is over.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
@@ -11,14 +11,14 @@ use tokio::time::sleep;
 
 use super::proxy::Cut;
 use super::{Cluster, REPLICAS};
-use crate::clients::{Party, Route, Stage};
+use crate::clients::{Route, SessionDriver, SharedState};
 use crate::support::*;
 
 /// How long calls pile up at a frozen replica before their clients give up.
 const DEADLINE: Duration = Duration::from_millis(100);
 
 /// Longer than any of the engine's own deadlines, and than `outage_after`.
-const LONG_LAPSE: Duration = Duration::from_secs(6);
+const LONG_DOWNTIME: Duration = Duration::from_secs(6);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fault {
@@ -44,28 +44,28 @@ impl Fault {
         Self::RollingRestart,
     ];
 
-    pub async fn strike(self, cluster: &mut Cluster, stage: &Arc<Stage>, dice: &mut StdRng) {
-        let victim = dice.random_range(0..REPLICAS);
-        let short_lapse = Duration::from_millis(dice.random_range(50..500));
-        let lapse = if dice.random_bool(0.1) { LONG_LAPSE } else { short_lapse };
+    pub async fn inject(self, cluster: &mut Cluster, shared: &Arc<SharedState>, rng: &mut StdRng) {
+        let target = rng.random_range(0..REPLICAS);
+        let short_downtime = Duration::from_millis(rng.random_range(50..500));
+        let downtime = if rng.random_bool(0.1) { LONG_DOWNTIME } else { short_downtime };
         let controls = cluster.proxy.controls.clone();
         match self {
             Self::Kill => {
-                cluster.engines[victim].kill();
-                cluster.fleet.shun(victim, true);
-                sleep(short_lapse).await;
-                cluster.restart(victim);
+                cluster.engines[target].kill();
+                cluster.balancer.set_unhealthy(target, true);
+                sleep(short_downtime).await;
+                cluster.restart(target);
             }
             Self::Freeze => {
-                cluster.engines[victim].signal(Signal::STOP);
-                give_up_on(cluster, victim).await;
-                tokio::join!(sleep(lapse), stage.more_moves(20));
-                wake(cluster, victim);
+                cluster.engines[target].signal(Signal::STOP);
+                give_up_on(cluster, target).await;
+                tokio::join!(sleep(downtime), shared.wait_for_moves(20));
+                resume(cluster, target);
             }
             Self::RestartDatabase => cluster.postgres.restart(),
             Self::CrashDatabase => {
                 cluster.postgres.crash();
-                sleep(lapse).await;
+                sleep(downtime).await;
                 cluster.postgres.restart();
             }
             Self::CutCommits => {
@@ -77,11 +77,11 @@ impl Fault {
                 let enough = lost() + 20;
                 controls.loses_notifications.store(true, SeqCst);
                 eventually("notifications are lost", async || lost() >= enough).await;
-                sleep(lapse).await;
+                sleep(downtime).await;
                 controls.loses_notifications.store(false, SeqCst);
             }
             Self::DeleteBehindStaleReplica => {
-                in_time("a delete", delete_behind(cluster, stage, victim)).await;
+                in_time("a delete", delete_behind(cluster, shared, target)).await;
             }
             Self::RollingRestart => {
                 for index in 0..REPLICAS {
@@ -94,27 +94,28 @@ impl Fault {
     }
 }
 
-/// The victim wakes with a session in memory and a move for it, after the session was deleted.
-async fn delete_behind(cluster: &Cluster, stage: &Arc<Stage>, victim: usize) {
-    let mut party = Party::open(stage, new_session(NOUGHTS), Route::unary(victim)).await;
-    party.read(0).await;
-    let ticket = party.note_move(&party.table.created, "b2");
-    cluster.engines[victim].signal(Signal::STOP);
-    tokio::join!(party.recorder.attempt(ticket, party.route), give_up_on(cluster, victim));
-    party.abort().await;
-    party.read_log().await;
-    party.delete().await;
-    wake(cluster, victim);
-    party.repeat_old_requests().await;
-    party.hand_in().await;
+/// Freezes the target replica with a session in memory and a move waiting for it. The session is
+/// deleted through other replicas before the target resumes.
+async fn delete_behind(cluster: &Cluster, shared: &Arc<SharedState>, target: usize) {
+    let mut driver = SessionDriver::open(shared, new_session(NOUGHTS), Route::unary(target)).await;
+    driver.read(0).await;
+    let request_index = driver.add_move(&driver.table.created, "b2");
+    cluster.engines[target].signal(Signal::STOP);
+    tokio::join!(driver.recorder.attempt(request_index, driver.route), give_up_on(cluster, target));
+    driver.abort().await;
+    driver.read_log().await;
+    driver.delete().await;
+    resume(cluster, target);
+    driver.repeat_old_requests().await;
+    driver.check_history().await;
 }
 
-async fn give_up_on(cluster: &Cluster, victim: usize) {
+async fn give_up_on(cluster: &Cluster, target: usize) {
     sleep(DEADLINE).await;
-    cluster.fleet.shun(victim, true);
+    cluster.balancer.set_unhealthy(target, true);
 }
 
-fn wake(cluster: &Cluster, victim: usize) {
-    cluster.engines[victim].signal(Signal::CONT);
-    cluster.fleet.shun(victim, false);
+fn resume(cluster: &Cluster, target: usize) {
+    cluster.engines[target].signal(Signal::CONT);
+    cluster.balancer.set_unhealthy(target, false);
 }

@@ -4,17 +4,17 @@ use std::sync::Arc;
 use std::thread;
 
 use super::proxy::Proxy;
-use crate::clients::Fleet;
+use crate::clients::LoadBalancer;
 use crate::support::*;
 
 pub const REPLICAS: usize = 3;
 
 pub struct Cluster {
-    // In the order in which they must go.
+    // The fields are dropped in this order, so the engines stop before their database.
     pub engines: [Process; REPLICAS],
-    pub fleet: Arc<Fleet>,
+    pub balancer: Arc<LoadBalancer>,
     pub proxy: Proxy,
-    /// Not through the proxy.
+    /// The store, reached directly and not through the proxy.
     pub store: TestStore,
     pub postgres: Postgres,
     authorization: String,
@@ -22,7 +22,7 @@ pub struct Cluster {
 
 impl Cluster {
     pub fn start() -> Self {
-        // An unoptimised engine would spend most of its time hashing the password.
+        // Passwords are turned off, since a debug build would spend most of its time hashing them.
         let postgres =
             Postgres::start_with(&[], &[("pg_hba.conf", "host all all 127.0.0.1/32 trust")]);
         let (store, proxy) = (postgres.store(), Proxy::to(postgres.port));
@@ -31,8 +31,8 @@ impl Cluster {
         let (launch, authorization) = with_key(store.launch().env("PARLOR_STORE", url));
         let engines = start_together(&launch.env("PARLOR_OPS_LISTEN", "127.0.0.1:0"));
         let client = |it: &Process| it.client().with_header("authorization", &authorization);
-        let fleet = Arc::new(Fleet::new(engines.iter().map(client)));
-        Self { engines, fleet, proxy, store, postgres, authorization }
+        let balancer = Arc::new(LoadBalancer::new(engines.iter().map(client)));
+        Self { engines, balancer, proxy, store, postgres, authorization }
     }
 
     pub fn client(&self, index: usize) -> Client {
@@ -41,7 +41,7 @@ impl Cluster {
 
     pub fn restart(&mut self, index: usize) {
         self.engines[index].restart();
-        self.fleet.replace(index, self.client(index));
+        self.balancer.replace(index, self.client(index));
     }
 }
 
@@ -50,7 +50,8 @@ pub fn start_together<const N: usize>(launch: &Launch) -> [Process; N] {
         .map(Result::unwrap)
 }
 
-/// Also returns the `authorization` header of the one tenant.
+/// Creates an API key for one tenant. Returns the launch that uses it, and its `authorization`
+/// header.
 fn with_key(launch: Launch) -> (Launch, String) {
     let launch = launch.env("PARLOR_API_KEYS", "keys.txt");
     let made = launch.command().args(["keys", "create", "acme"]).output().unwrap();

@@ -33,7 +33,7 @@ const TABLES: [(&str, &str); 6] = [
 const SEQUENCES: [(&str, &str); 2] =
     [("sessions", "sessions_key_seq"), ("outages", "outages_number_seq")];
 
-pub async fn from_sqlite(
+pub(crate) async fn from_sqlite(
     source: &Connection,
     target: &Address,
     progress: Progress<'_>,

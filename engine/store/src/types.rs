@@ -1,6 +1,7 @@
 //! What goes into a store, and what comes out.
 //!
-//! SQLite's intake stores the types that are `Serialize`, so a new field goes last, with a default.
+//! The types that implement `Serialize` are stored, by field position, in SQLite's `intake` table
+//! of recent writes. A new field must therefore go last, and have a default.
 
 use std::sync::Arc;
 
@@ -10,28 +11,29 @@ use parlor_core::rules::Seats;
 use parlor_core::time::Timestamp;
 use serde::{Deserialize, Serialize};
 
-/// Rises with each new session, and is never used twice.
+/// A session's number within the store. It increases with each new session, and is never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct SessionKey(pub i64);
 
-/// Stands for a request id, a label or a player, so that none is stored in an index as text.
+/// The hash of a request id, a label or a player id. Indexes hold this in place of the text.
 pub type Hash = [u8; 16];
 
+/// The result of a write that expects the session to be at some version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
-pub enum Written {
+pub enum WriteOutcome {
     Stored,
-    /// The session is gone, or its head is not the expected one.
+    /// Nothing was stored, because the session is deleted or is not at the expected version.
     Conflict,
 }
 
-impl Written {
+impl WriteOutcome {
     pub(super) fn when(stored: bool) -> Self {
         if stored { Self::Stored } else { Self::Conflict }
     }
 }
 
-/// What changes with every commit.
+/// The part of a session's stored state that changes with every commit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Head {
     pub version: u64,
@@ -39,7 +41,7 @@ pub struct Head {
     pub time: Timestamp,
 }
 
-/// What a list shows, and changes seldom.
+/// The part of a session that lists show, and that seldom changes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Listing {
     pub status: Status,
@@ -48,13 +50,13 @@ pub struct Listing {
 }
 
 impl Listing {
-    /// When the session ended, if a commit with this head leaves it so.
+    /// When the session ended, if it has, given the head of the commit that set this listing.
     pub(super) fn ended(&self, head: Head) -> Option<Timestamp> {
         self.status.has_ended().then_some(head.time)
     }
 }
 
-/// A label, or a player with the seats that they hold.
+/// Something that sessions can be listed by: a label, or a player with the seats that they hold.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Tag {
     #[serde(with = "serde_bytes")]
@@ -62,10 +64,12 @@ pub struct Tag {
     pub seats: Seats,
 }
 
+/// A session to create, with its first commit.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct NewSession {
     pub id: String,
     pub tenant: String,
+    /// The hash of the request that creates the session, by which a retry finds it.
     #[serde(with = "serde_bytes")]
     pub request: Option<Hash>,
     pub game: String,
@@ -79,15 +83,16 @@ pub struct NewSession {
     pub commit: Vec<u8>,
 }
 
+/// A commit to add to a session's log.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Append {
     pub key: SessionKey,
     pub expected_version: u64,
     pub head: Head,
-    /// If it changed.
+    /// The new listing, or `None` if it has not changed.
     pub listing: Option<Listing>,
-    /// The session is due no later than this: an earlier time stays, so that an ordinary move
-    /// leaves the index alone. `None` clears it.
+    /// The latest time at which the session's timer may be due. An earlier stored time is kept, so
+    /// that an ordinary move does not have to update the index. `None` clears the timer.
     pub due: Option<Timestamp>,
     #[serde(with = "serde_bytes")]
     pub commit: Vec<u8>,
@@ -104,19 +109,21 @@ impl Append {
 pub struct Deletion {
     pub key: SessionKey,
     pub expected_version: u64,
-    /// Those that the session was created with.
+    /// The tags that the session was created with.
     pub tags: Vec<Tag>,
     pub tombstone: Vec<u8>,
     pub purge_at: Timestamp,
 }
 
+/// What the store holds under a session's id.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Stored {
+pub enum ReadOutcome {
     Missing,
     Deleted { tombstone: Vec<u8> },
     Log { key: SessionKey, commits: Vec<Vec<u8>> },
 }
 
+/// The filters and the page of a list of sessions.
 #[derive(Clone, Debug, Default)]
 pub struct Query {
     pub tenant: String,
@@ -124,6 +131,7 @@ pub struct Query {
     pub game: Option<String>,
     pub status: Option<Status>,
     pub tags: Vec<TagFilter>,
+    /// Only sessions with a lower key are listed. This is how the next page is asked for.
     pub before: Option<SessionKey>,
     pub limit: usize,
 }
@@ -135,8 +143,9 @@ pub struct TagFilter {
     pub to_move: bool,
 }
 
+/// A session as a list or the feed returns it, without its log.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Listed {
+pub struct SessionRow {
     pub key: SessionKey,
     pub head: Head,
     pub summary: Vec<u8>,
@@ -152,11 +161,12 @@ pub struct Outage {
     pub to: Timestamp,
 }
 
-/// A reason to read the log. Hints may be lost, late or repeated.
+/// Tells an engine that sessions may have changed, so that it reads their logs. Notifications may
+/// be lost, late or repeated.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Notification {
     /// Another engine took these sessions to these versions. A deletion counts as `u64::MAX`.
     Changed(Arc<[(SessionKey, u64)]>),
-    /// Any session may have changed.
+    /// Notifications may have been lost, so any session may have changed.
     Missed,
 }

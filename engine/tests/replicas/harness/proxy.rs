@@ -12,20 +12,20 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-/// The name of a field of every stored commit.
+/// Bytes that identify a commit in the traffic: the name of a field that every stored commit has.
 const COMMIT: &[u8] = b"events";
 const NOTIFICATION: u8 = b'A';
 const READY_FOR_QUERY: u8 = b'Z';
-const LATENESS: Duration = Duration::from_millis(200);
+const LATE_DELAY: Duration = Duration::from_millis(200);
 
-/// When a connection that carries a commit breaks.
+/// The moment at which to break a connection that carries a commit.
 #[derive(Clone, Copy)]
 pub enum Cut {
-    /// It never arrives.
+    /// The commit never reaches the database.
     Before,
-    /// It is stored, and the answer is lost.
+    /// The commit is stored, but the reply is lost.
     After,
-    /// The engine has given up by the time it arrives.
+    /// The commit reaches the database after the engine has given up on it.
     Late,
 }
 
@@ -36,7 +36,7 @@ pub struct Proxy {
 
 #[derive(Default)]
 pub struct Controls {
-    /// Each commit takes one of these, while there are any.
+    /// The cuts still to make. Each commit that passes uses up one.
     pub cuts: Mutex<Vec<Cut>>,
     pub loses_notifications: AtomicBool,
     pub notifications_lost: AtomicUsize,
@@ -51,8 +51,13 @@ impl Proxy {
             for engine in listener.incoming().flatten() {
                 let Some(controls) = weak.upgrade() else { return };
                 if let Ok(database) = TcpStream::connect(("127.0.0.1", database_port)) {
-                    let link = Link { engine, database, controls, loses_answer: false.into() };
-                    thread::spawn(move || link.run());
+                    let connection = ProxiedConnection {
+                        engine,
+                        database,
+                        controls,
+                        loses_answer: false.into(),
+                    };
+                    thread::spawn(move || connection.run());
                 }
             }
         });
@@ -60,14 +65,14 @@ impl Proxy {
     }
 }
 
-struct Link {
+struct ProxiedConnection {
     engine: TcpStream,
     database: TcpStream,
     controls: Arc<Controls>,
     loses_answer: AtomicBool,
 }
 
-impl Link {
+impl ProxiedConnection {
     fn run(&self) {
         _ = (self.engine.set_nodelay(true), self.database.set_nodelay(true));
         thread::scope(|scope| {
@@ -90,14 +95,15 @@ impl Link {
                 Some(Cut::After) => self.loses_answer.store(true, SeqCst),
                 Some(Cut::Late) => {
                     self.engine.shutdown(Shutdown::Both)?;
-                    thread::sleep(LATENESS);
+                    thread::sleep(LATE_DELAY);
                 }
             }
             (&self.database).write_all(bytes)?;
         }
     }
 
-    /// Each message is a letter, a length that counts itself, and a body.
+    /// Forwards the database's messages. Each has a type byte, a length that includes itself, and a
+    /// body.
     fn pass_answers(&self) -> io::Result<()> {
         let (mut from, mut to) = (BufReader::new(&self.database), BufWriter::new(&self.engine));
         let (mut head, mut body) = ([0; 5], Vec::new());

@@ -1,4 +1,4 @@
-"""Where things are, and how to run and wait for them."""
+"""Paths, and helpers that run commands and wait for conditions."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 ROOT = Path(__file__).resolve().parents[3]
 BINARIES = Path(os.environ.get("TEST_BINARIES", ROOT / "target/debug"))
-PATIENCE = 90
+TIMEOUT_SECONDS = 90
 
 Json = dict[str, Any]
 T = TypeVar("T")
@@ -19,11 +19,13 @@ T = TypeVar("T")
 
 def run(*command: str | Path, stdin: str = "", cwd: Path | None = None) -> str:
     """Returns the output. A failure raises CalledProcessError, and its errors are shown."""
-    return subprocess.check_output(command, input=stdin, cwd=cwd, text=True, timeout=PATIENCE)
+    return subprocess.check_output(
+        command, input=stdin, cwd=cwd, text=True, timeout=TIMEOUT_SECONDS
+    )
 
 
 def wait_for(what: str, find: Callable[[], T | None]) -> T:
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT_SECONDS
     while not (found := find()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.05)
@@ -31,7 +33,7 @@ def wait_for(what: str, find: Callable[[], T | None]) -> T:
 
 
 def fetch(url: str) -> str | None:
-    """None unless the answer is a success."""
+    """Returns the page, or None if the request fails."""
     try:
         with urllib.request.urlopen(url, timeout=5) as reply:
             return str(reply.read().decode())
@@ -39,7 +41,7 @@ def fetch(url: str) -> str | None:
         return None
 
 
-def commands(page: str, heading: str) -> str:
+def manual_commands(page: str, heading: str) -> str:
     """The `sh` blocks under a heading of the manual, as one script."""
     sections = re.split(r"^##+ ", (ROOT / "docs/operators" / page).read_text(), flags=re.MULTILINE)
     [section] = [text for text in sections if text.startswith(f"{heading}\n")]

@@ -1,4 +1,4 @@
-//! What all the clients of one round share: the replicas, and the books.
+//! The state that all clients of one round share: the load balancer, the results and the counters.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -7,50 +7,51 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use futures_util::{StreamExt, stream};
 use parking_lot::Mutex;
 
-use super::{Fleet, Route};
-use crate::checker::{Aftermath, Ask, Ending, History, Outcome, Violation};
+use super::{LoadBalancer, Route};
+use crate::checker::{Ending, FinalState, History, Operation, Outcome, Violation};
 use crate::support::{eventually, pb};
 
-pub struct Stage {
-    pub fleet: Arc<Fleet>,
-    pub aftermath: Mutex<Aftermath>,
+pub struct SharedState {
+    pub balancer: Arc<LoadBalancer>,
+    pub final_state: Mutex<FinalState>,
     pub violations: Mutex<Vec<Violation>>,
-    pub figures: Mutex<BTreeMap<&'static str, u64>>,
-    /// Makes the clients careless, to show that the checker notices.
+    pub counters: Mutex<BTreeMap<&'static str, u64>>,
+    /// Makes the clients omit request ids from moves, to show that the checker notices.
     pub moves_lack_ids: AtomicBool,
     is_closing: AtomicBool,
 }
 
-impl Stage {
-    pub fn new(fleet: Arc<Fleet>) -> Arc<Self> {
+impl SharedState {
+    pub fn new(balancer: Arc<LoadBalancer>) -> Arc<Self> {
         Arc::new(Self {
-            fleet,
-            aftermath: Mutex::default(),
+            balancer,
+            final_state: Mutex::default(),
             violations: Mutex::default(),
-            figures: Mutex::default(),
+            counters: Mutex::default(),
             moves_lack_ids: false.into(),
             is_closing: false.into(),
         })
     }
 
     pub fn count(&self, what: &'static str, more: usize) {
-        *self.figures.lock().entry(what).or_default() += more as u64;
+        *self.counters.lock().entry(what).or_default() += more as u64;
     }
 
-    pub fn figure(&self, what: &str) -> u64 {
-        self.figures.lock().get(what).copied().unwrap_or(0)
+    pub fn counter(&self, what: &str) -> u64 {
+        self.counters.lock().get(what).copied().unwrap_or(0)
     }
 
-    /// Fails only if play stands still, however long it takes.
-    pub async fn more_moves(&self, count: u64) {
-        let enough = self.figure("moves") + count;
-        while self.figure("moves") < enough {
-            let before = self.figure("moves").min(enough - 1);
-            eventually("a move is answered", async || self.figure("moves") > before).await;
+    /// Waits until this many more moves have been answered. It times out only if play stops
+    /// altogether.
+    pub async fn wait_for_moves(&self, count: u64) {
+        let enough = self.counter("moves") + count;
+        while self.counter("moves") < enough {
+            let before = self.counter("moves").min(enough - 1);
+            eventually("a move is answered", async || self.counter("moves") > before).await;
         }
     }
 
-    /// Players end their sessions, and begin no more.
+    /// Tells the players to end their sessions and to start no more.
     pub fn close(&self) {
         self.is_closing.store(true, Ordering::Relaxed);
     }
@@ -60,16 +61,16 @@ impl Stage {
     }
 
     /// Checks a history, and keeps only how it ended.
-    pub fn judge(&self, history: &History) {
+    pub fn check(&self, history: &History) {
         let violations = history.violations();
         self.violations.lock().extend(violations);
-        self.aftermath.lock().endings.extend(history.ending());
+        self.final_state.lock().endings.extend(history.ending());
 
         let outcomes = || history.attempts().map(|(_, attempt)| &attempt.outcome);
         let is_refused = |outcome: &&Outcome| matches!(outcome, Outcome::Refused(_));
         self.count("sessions", 1);
         self.count("sessions deleted", history.deletes().take(1).count());
-        self.count("flags", history.flags().count());
+        self.count("flags", history.timeouts().count());
         self.count("calls", outcomes().count());
         self.count("calls refused", outcomes().filter(is_refused).count());
         self.count("calls left in doubt", outcomes().filter(|it| **it == Outcome::Unknown).count());
@@ -78,18 +79,19 @@ impl Stage {
 
     /// Reads every session once more, as its tenant.
     pub async fn reread(&self) {
-        let ids: Vec<String> = self.aftermath.lock().endings.keys().cloned().collect();
+        let ids: Vec<String> = self.final_state.lock().endings.keys().cloned().collect();
         let read = |(index, session_id): (usize, String)| async move {
-            let ask = Ask::Get(pb::GetSessionRequest { session_id, ..Default::default() });
+            let operation =
+                Operation::Get(pb::GetSessionRequest { session_id, ..Default::default() });
             let (mut route, mut failures) = (Route::unary(index), 0);
             let outcome = loop {
-                match self.fleet.pick(route).send(ask.clone(), false).await {
+                match self.balancer.pick(route).send(operation.clone(), false).await {
                     Outcome::Unknown => route.fail_over(&mut failures).await,
                     outcome => break outcome,
                 }
             };
             let found = outcome.session().map(|session| (session.id.clone(), Ending::of(session)));
-            self.aftermath.lock().found.extend(found);
+            self.final_state.lock().found.extend(found);
         };
         stream::iter(ids.into_iter().enumerate().map(read)).buffer_unordered(32).count().await;
     }

@@ -1,5 +1,5 @@
-//! The rules that can be judged only after the last fault: sessions stayed as they ended, and the
-//! feed told of them all.
+//! The checks that run after the last fault: each session is still as it ended, and the feed
+//! reported every ending.
 
 use std::collections::HashMap;
 
@@ -14,14 +14,15 @@ pub struct Ending {
     pub deleted: bool,
 }
 
-/// Each map is by session id.
+/// How the sessions ended, according to three sources. Each map's key is the session id.
 #[derive(Clone, Default)]
-pub struct Aftermath {
+pub struct FinalState {
+    /// How each session ended, according to its history.
     pub endings: HashMap<String, Ending>,
     /// What a last read found. It has no entry for a session that was not found.
     pub found: HashMap<String, Ending>,
-    /// The feed's last word.
-    pub told: HashMap<String, Ending>,
+    /// The last state that the feed reported for each session.
+    pub from_feed: HashMap<String, Ending>,
     pub feed_refusal: Option<String>,
 }
 
@@ -39,24 +40,26 @@ impl History {
     }
 }
 
-impl Aftermath {
+impl FinalState {
     pub fn violations(&self) -> Vec<Violation> {
         let mut violations = Vec::new();
         for (id, ending) in &self.endings {
-            let (found, told) = (self.found.get(id), self.told.get(id));
+            let (found, from_feed) = (self.found.get(id), self.from_feed.get(id));
             if found != (!ending.deleted).then_some(ending) {
                 let rule =
                     if ending.deleted { Rule::DeletedStaysDeleted } else { Rule::AnsweredIsStored };
-                violations.push(rule.broken(format!("{id} had {ending:?}, and now {found:?}")));
+                violations.push(rule.violation(format!("{id} had {ending:?}, and now {found:?}")));
             }
-            if told != Some(ending) {
-                let evidence = format!("{id} had {ending:?}, and the feed said {told:?}");
-                violations.push(Rule::FeedSkipsNoEnd.broken(evidence));
+            if from_feed != Some(ending) {
+                let evidence = format!("{id} had {ending:?}, and the feed said {from_feed:?}");
+                violations.push(Rule::FeedSkipsNoEnd.violation(evidence));
             }
         }
-        let strangers = self.told.keys().filter(|id| !self.endings.contains_key(*id));
-        violations.extend(strangers.map(|id| Rule::StoredOnce.broken(format!("nobody got {id}"))));
-        let refused = |why| Rule::FeedSkipsNoEnd.broken(format!("the feed broke off with {why}"));
+        let unknown_ids = self.from_feed.keys().filter(|id| !self.endings.contains_key(*id));
+        violations
+            .extend(unknown_ids.map(|id| Rule::StoredOnce.violation(format!("nobody got {id}"))));
+        let refused =
+            |why| Rule::FeedSkipsNoEnd.violation(format!("the feed broke off with {why}"));
         violations.extend(self.feed_refusal.as_ref().map(refused));
         violations
     }

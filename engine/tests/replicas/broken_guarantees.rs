@@ -1,4 +1,5 @@
-//! With a guarantee taken away from real engines, the fault test fails by the right rule.
+//! Breaks a guarantee on purpose with real engines, and checks that the checker reports the right
+//! rule.
 
 use std::process::Command;
 use std::sync::atomic::Ordering;
@@ -7,23 +8,23 @@ use rand::SeedableRng;
 use rand::rngs::StdRng;
 
 use crate::checker::Rule;
-use crate::clients::{Party, Route, Stage};
-use crate::rig::{Cluster, Fault, REPLICAS, Round};
+use crate::clients::{Route, SessionDriver, SharedState};
+use crate::harness::{Cluster, Fault, REPLICAS, Round};
 use crate::support::*;
 
-fn has_broken(stage: &Stage, rule: Rule) -> bool {
-    stage.violations.lock().iter().any(|violation| violation.rule == rule)
+fn has_violation(shared: &SharedState, rule: Rule) -> bool {
+    shared.violations.lock().iter().any(|violation| violation.rule == rule)
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 #[ignore = "needs PostgreSQL"]
 async fn moves_that_are_repeated_without_a_request_id_are_refused_yet_stored() {
-    let (mut cluster, mut dice) = (Cluster::start(), StdRng::seed_from_u64(1));
-    let round = Round::begin(&cluster, 8, &mut dice).await;
-    round.stage.moves_lack_ids.store(true, Ordering::Relaxed);
+    let (mut cluster, mut rng) = (Cluster::start(), StdRng::seed_from_u64(1));
+    let round = Round::begin(&cluster, 8, &mut rng).await;
+    round.shared.moves_lack_ids.store(true, Ordering::Relaxed);
     eventually("the checker notices", async || {
-        Fault::CutCommits.strike(&mut cluster, &round.stage, &mut dice).await;
-        has_broken(&round.stage, Rule::RefusedIsNotStored)
+        Fault::CutCommits.inject(&mut cluster, &round.shared, &mut rng).await;
+        has_violation(&round.shared, Rule::RefusedIsNotStored)
     })
     .await;
 }
@@ -37,7 +38,7 @@ async fn a_database_that_confirms_commits_and_drops_some_is_caught() {
                WHEN (NEW.to_move <> 0 AND random() < 0.05) EXECUTE FUNCTION lose()";
     cluster.store.connect().await.batch_execute(sql).await.unwrap();
     let round = Round::begin(&cluster, 8, &mut StdRng::seed_from_u64(1)).await;
-    let is_caught = async || has_broken(&round.stage, Rule::AnsweredIsStored);
+    let is_caught = async || has_violation(&round.shared, Rule::AnsweredIsStored);
     eventually("the checker notices", is_caught).await;
 }
 
@@ -47,22 +48,24 @@ async fn a_database_that_confirms_commits_and_drops_some_is_caught() {
 async fn a_restored_backup_plays_on_but_has_lost_moves_and_undone_deletes() {
     let mut cluster = Cluster::start();
     let mut round = Round::begin(&cluster, 4, &mut StdRng::seed_from_u64(1)).await;
-    let mut doomed = Party::open(&round.stage, new_session(NOUGHTS), Route::unary(0)).await;
-    let table = doomed.table.clone();
-    round.stage.more_moves(20).await;
+    let mut to_delete =
+        SessionDriver::open(&round.shared, new_session(NOUGHTS), Route::unary(0)).await;
+    let table = to_delete.table.clone();
+    round.shared.wait_for_moves(20).await;
     run_from_the_manual("pg_dump", &cluster);
-    doomed.abort().await;
-    doomed.read_log().await;
-    doomed.delete().await;
-    doomed.hand_in().await;
-    round.stage.more_moves(100).await;
+    to_delete.abort().await;
+    to_delete.read_log().await;
+    to_delete.delete().await;
+    to_delete.check_history().await;
+    round.shared.wait_for_moves(100).await;
     round.end_play().await;
-    assert!(round.stage.violations.lock().is_empty());
+    assert!(round.shared.violations.lock().is_empty());
 
     cluster.engines.iter_mut().for_each(Process::kill);
     run_from_the_manual("pg_restore", &cluster);
     (0..REPLICAS).for_each(|index| cluster.restart(index));
-    let rules: Vec<Rule> = round.verdict().await.iter().map(|violation| violation.rule).collect();
+    let rules: Vec<Rule> =
+        round.violations().await.iter().map(|violation| violation.rule).collect();
     assert!(rules.contains(&Rule::AnsweredIsStored), "{rules:?}");
     assert!(rules.contains(&Rule::DeletedStaysDeleted), "{rules:?}");
     assert_eq!(cluster.client(1).play(&table, &QUICK_WIN).await.winners, [0]);
