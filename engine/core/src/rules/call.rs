@@ -81,7 +81,7 @@ impl dyn Rules {
 
     /// Returns the board for a client to draw, after the viewer has picked the cells `picks`.
     /// `None` if the game does not draw scenes.
-    pub async fn scene(
+    pub(crate) async fn scene(
         &self,
         state: State,
         viewer: Viewer,
@@ -92,12 +92,12 @@ impl dyn Rules {
     }
 
     /// Returns the text that a finished game passes to the next game of its match.
-    pub async fn carry(&self, state: State, winners: Seats) -> Result<String> {
+    pub(crate) async fn carry(&self, state: State, winners: Seats) -> Result<String> {
         call_expecting!(self, Call::Carry { state, winners }, Text)
     }
 
     /// The values at which the seat may offer to give up now, cheapest first.
-    pub async fn concessions(&self, state: State, seat: Seat) -> Result<Vec<Concession>> {
+    pub(crate) async fn concessions(&self, state: State, seat: Seat) -> Result<Vec<Concession>> {
         call_expecting!(self, Call::Concessions { state, seat }, Concessions)
     }
 
