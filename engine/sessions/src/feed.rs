@@ -47,7 +47,7 @@ impl Feed {
             FeedStart::After(text) => {
                 Cursor(BASE64URL_NOPAD.decode(text.as_bytes()).map_err(|_| bad_cursor())?)
             }
-            FeedStart::Now => self.store.present_cursor().await?,
+            FeedStart::Now => self.store.current_cursor().await?,
         };
         let mut reader = FeedReader {
             store: self.store.clone(),

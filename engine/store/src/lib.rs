@@ -140,7 +140,7 @@ pub trait Store: Send + Sync {
     -> Result<Option<FeedPage>>;
 
     /// The cursor that follows every change stored so far.
-    async fn present_cursor(&self) -> Result<Cursor>;
+    async fn current_cursor(&self) -> Result<Cursor>;
 
     /// How many of a tenant's sessions have not ended.
     async fn open_sessions(&self, tenant: &str) -> Result<u64>;

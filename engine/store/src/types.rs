@@ -1,7 +1,4 @@
 //! What goes into a store, and what comes out.
-//!
-//! The types that implement `Serialize` are stored, by field position, in SQLite's `intake` table
-//! of recent writes. A new field must therefore go last, and have a default.
 
 use std::sync::Arc;
 
@@ -9,10 +6,9 @@ use parlor_core::referee::Status;
 use parlor_core::registry::RulesId;
 use parlor_core::rules::Seats;
 use parlor_core::time::Timestamp;
-use serde::{Deserialize, Serialize};
 
 /// A session's number within the store. It increases with each new session, and is never reused.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SessionKey(pub i64);
 
 /// The hash of a request id, a label or a player id. Indexes hold this in place of the text.
@@ -34,7 +30,7 @@ impl WriteOutcome {
 }
 
 /// The part of a session's stored state that changes with every commit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Head {
     pub version: u64,
     pub to_move: Seats,
@@ -42,10 +38,9 @@ pub struct Head {
 }
 
 /// The part of a session that lists show, and that seldom changes.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Listing {
     pub status: Status,
-    #[serde(with = "serde_bytes")]
     pub summary: Vec<u8>,
 }
 
@@ -57,20 +52,18 @@ impl Listing {
 }
 
 /// Something that sessions can be listed by: a label, or a player with the seats that they hold.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Tag {
-    #[serde(with = "serde_bytes")]
     pub hash: Hash,
     pub seats: Seats,
 }
 
 /// A session to create, with its first commit.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct NewSession {
     pub id: String,
     pub tenant: String,
     /// The hash of the request that creates the session, by which a retry finds it.
-    #[serde(with = "serde_bytes")]
     pub request: Option<Hash>,
     pub game: String,
     pub rules_version: u32,
@@ -79,12 +72,11 @@ pub struct NewSession {
     pub listing: Listing,
     pub head: Head,
     pub due: Option<Timestamp>,
-    #[serde(with = "serde_bytes")]
     pub commit: Vec<u8>,
 }
 
 /// A commit to add to a session's log.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Append {
     pub key: SessionKey,
     pub expected_version: u64,
@@ -94,7 +86,6 @@ pub struct Append {
     /// The latest time at which the session's timer may be due. An earlier stored time is kept, so
     /// that an ordinary move does not have to update the index. `None` clears the timer.
     pub due: Option<Timestamp>,
-    #[serde(with = "serde_bytes")]
     pub commit: Vec<u8>,
 }
 

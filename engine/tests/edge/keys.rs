@@ -148,10 +148,10 @@ async fn off_loopback_the_engine_needs_keys_or_allow_anonymous() {
     let open = || launch().env("PARLOR_LISTEN", "0.0.0.0:0");
     let no_keys = open().file(KEYS, "# none yet\n").args(["--api-keys", KEYS]);
     for launch in [open(), no_keys, open().args(["--allow-anonymous=false"])] {
-        let stderr = launch.refusal();
+        let stderr = launch.startup_error();
         assert!(stderr.contains("keys create") && stderr.contains("--allow-anonymous"), "{stderr}");
     }
-    let stderr = open().args(["--api-keys", "missing.txt", "--allow-anonymous"]).refusal();
+    let stderr = open().args(["--api-keys", "missing.txt", "--allow-anonymous"]).startup_error();
     assert!(stderr.contains("missing.txt"), "{stderr}");
 
     let local = |engine: &Process| Client::new(([127, 0, 0, 1], engine.address.port()).into());
@@ -173,7 +173,7 @@ fn a_secret_given_in_place_of_a_path_is_not_repeated() {
     let key = create_key(&Launch::bare(), "acme");
     let pem = "-----BEGIN PRIVATE KEY-----\nMIGHAgEAMBMGByqGSM49";
     for (variable, secret) in [("PARLOR_API_KEYS", key.as_str()), ("PARLOR_TLS_KEY", pem)] {
-        let stderr = launch().env(variable, secret).refusal();
+        let stderr = launch().env(variable, secret).startup_error();
         assert!(stderr.contains("a file's path") && !stderr.contains(&secret[20..]), "{stderr}");
     }
 }

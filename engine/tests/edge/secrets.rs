@@ -74,7 +74,7 @@ fn a_store_that_cannot_be_used_is_named_without_its_password() {
         format!("postgres://parlor:hunter2@{address}/parlor?sslmode=perhaps"),
         format!("postgress://parlor:hunter2@{address}/parlor"),
     ] {
-        let stderr = launch().env("PARLOR_STORE", store).args(["--log", "trace"]).refusal();
+        let stderr = launch().env("PARLOR_STORE", store).args(["--log", "trace"]).startup_error();
         assert!(stderr.contains("error") && !stderr.contains("hunter2"), "{stderr}");
     }
 }

@@ -83,7 +83,7 @@ fn bad_files_stop_the_start_and_are_named_but_not_quoted() {
         (good().file("tls/key", issued.key.replace('\n', "")), "tls_key must hold"),
         (good().args(["--tls-client-ca", "tls/key"]), "tls_client_ca must hold"),
     ] {
-        let stderr = launch.refusal();
+        let stderr = launch.startup_error();
         assert!(
             stderr.contains(cause) && !stderr.contains(issued.key.lines().nth(1).unwrap()),
             "{stderr}"

@@ -65,7 +65,7 @@ fn a_star_allows_any_origin_and_the_text_encoding_is_accepted() {
 #[test]
 fn an_origin_that_no_browser_would_send_stops_the_start() {
     for origin in ["play.example", "https://play.example/game", "https://*.example"] {
-        let stderr = launch().args(["--cors-origins", origin]).refusal();
+        let stderr = launch().args(["--cors-origins", origin]).startup_error();
         assert!(stderr.contains("bad setting cors_origins"), "{stderr}");
     }
 }

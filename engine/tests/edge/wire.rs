@@ -38,7 +38,7 @@ pub fn http(address: SocketAddr, action: &str, headers: &[(&str, &str)], body: &
     let (headers, length) = (headers.collect::<String>(), body.len());
     let head = format!("{action} HTTP/1.0\r\ncontent-length: {length}\r\n{headers}\r\n");
     let mut socket = TcpStream::connect(address).unwrap();
-    socket.set_read_timeout(Some(PATIENCE)).unwrap();
+    socket.set_read_timeout(Some(WAIT_LIMIT)).unwrap();
     socket.write_all(&[head.as_bytes(), body].concat()).unwrap();
     let mut reply = Vec::new();
     socket.read_to_end(&mut reply).unwrap();

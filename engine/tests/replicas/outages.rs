@@ -102,7 +102,7 @@ async fn a_cursor_from_just_before_a_crash_skips_nothing_after_it() {
     let (store, sql) = (test_store.open().await, test_store.connect().await);
     let notifications = "BEGIN; NOTIFY anyone; COMMIT;".repeat(100);
     sql.batch_execute(&notifications).await.unwrap();
-    let present = store.present_cursor().await.unwrap();
+    let present = store.current_cursor().await.unwrap();
     sql.batch_execute(&notifications).await.unwrap();
     let later = store.changes("", &present, 10).await.unwrap().unwrap().cursor;
     postgres.crash();

@@ -77,26 +77,6 @@ async fn on_a_full_disk_writes_fail_and_reads_go_on_until_there_is_room() {
     assert_eq!(engine.client().history(&table, &table.owner).await, streamed);
 }
 
-#[cfg(target_os = "linux")]
-#[tokio::test(flavor = "multi_thread")]
-async fn on_a_full_disk_reads_go_on_with_megabytes_unfiled() {
-    use rustix::process::{Resource, Rlimit, getrlimit, prlimit};
-
-    let store = TestStore::sqlite();
-    let engine = store.launch().start();
-    let client = engine.client();
-    store.break_filing();
-    let labels = (0..32).map(|key| (key.to_string(), "x".repeat(1000))).collect();
-    let create = pb::CreateSessionRequest { public: true, labels, ..new_session(NOUGHTS) };
-    futures_util::future::join_all((0..45).map(|_| client.create(create.clone()))).await;
-    engine.log.wait_for("the store cannot file the intake");
-
-    let full = Rlimit { current: Some(1), ..getrlimit(Resource::Fsize) };
-    prlimit(Some(engine.pid()), Resource::Fsize, full).unwrap();
-    assert_refused(client.call(create).await, Code::Unavailable, "STORE_UNAVAILABLE");
-    assert_eq!(crate::retries::count_listed(&client).await, 45);
-}
-
 #[tokio::test(flavor = "multi_thread")]
 async fn a_second_engine_is_kept_off_the_file_under_any_name() {
     let store = TestStore::sqlite();
@@ -104,7 +84,7 @@ async fn a_second_engine_is_kept_off_the_file_under_any_name() {
     let aliased = store.launch().args(["--store", "sqlite:alias.db"]);
     std::os::unix::fs::symlink(store.sqlite_file(), aliased.path("alias.db")).unwrap();
     for second in [store.launch(), aliased] {
-        assert_says(&second.refusal(), &["another engine"]);
+        assert_says(&second.startup_error(), &["another engine"]);
     }
     first.client().start(NOUGHTS).await;
 }
@@ -123,7 +103,7 @@ fn a_file_that_the_engine_does_not_understand_is_refused_untouched() {
         [(newer, "use a newer engine"), (foreign, "another program"), (text, "not a database")]
     {
         let before = fs::read(store.sqlite_file()).unwrap();
-        assert_says(&store.launch().refusal(), &["parlor.db", cause]);
+        assert_says(&store.launch().startup_error(), &["parlor.db", cause]);
         assert!(fs::read(store.sqlite_file()).unwrap() == before, "{cause}");
     }
 }

@@ -72,7 +72,7 @@ fn a_bad_setting_stops_start_up_with_its_name_and_source() {
         (flag("--plugins", "nowhere"), &["--plugins", "folder"]),
         (flag("--config", "nowhere.toml"), &["nowhere.toml"]),
     ] {
-        assert_says(&launch.refusal(), words);
+        assert_says(&launch.startup_error(), words);
     }
 }
 
@@ -90,5 +90,5 @@ fn an_address_in_use_is_named() {
     let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let address = taken.local_addr().unwrap().to_string();
     let launch = TestStore::memory().launch().args(["--listen", &address]);
-    assert_says(&launch.refusal(), &[&address, "in use"]);
+    assert_says(&launch.startup_error(), &[&address, "in use"]);
 }

@@ -26,7 +26,7 @@ async fn the_feed_shows_a_tenant_each_change_as_it_now_stands(test_store: TestSt
     assert!(read_feed(&store, &mut cursor).await.is_empty());
 
     store.must_delete(deletion(a, 9)).await;
-    let mut present = store.present_cursor().await.unwrap();
+    let mut present = store.current_cursor().await.unwrap();
     store.must_delete(deletion(foreign, 1)).await;
     store.must_append(next_commit(b, 1, 2)).await;
     assert_eq!(read_feed(&store, &mut present).await, ["b@2"]);
@@ -37,7 +37,7 @@ async fn the_feed_shows_a_tenant_each_change_as_it_now_stands(test_store: TestSt
 async fn a_purge_hides_no_later_change(test_store: TestStore) {
     let store = test_store.open().await;
     store.must_delete(deletion(store.must_create(session("a")).await, 1)).await;
-    let mut cursor = store.present_cursor().await.unwrap();
+    let mut cursor = store.current_cursor().await.unwrap();
     store.purge(Timestamp(100)).await.unwrap();
     store.must_create(session("b")).await;
     assert_eq!(read_feed(&store, &mut cursor).await, ["b@1"]);
@@ -69,8 +69,8 @@ async fn a_reader_racing_many_writers_misses_no_last_commit(test_store: TestStor
 
 async fn a_damaged_or_foreign_cursor_is_refused(test_store: TestStore) {
     let store = test_store.open().await;
-    let Cursor(good) = store.present_cursor().await.unwrap();
-    let Cursor(foreign) = TestStore::memory().open().await.present_cursor().await.unwrap();
+    let Cursor(good) = store.current_cursor().await.unwrap();
+    let Cursor(foreign) = TestStore::memory().open().await.current_cursor().await.unwrap();
     let cut = (1..good.len()).map(|length| good[..length].to_vec());
     let changed = (0..good.len()).map(|at| [&good[..at], &[!good[at]], &good[at + 1..]].concat());
     for bad in cut.chain(changed).chain([foreign, [&good[..], &[0]].concat()]) {

@@ -19,7 +19,7 @@ async fn engines_that_start_together_share_one_store_and_cannot_deadlock() {
         let outcomes = join_all(appends).await.into_iter().map(|outcome| outcome.unwrap());
         assert_eq!(outcomes.filter(|&it| it == WriteOutcome::Stored).count(), keys.len());
     }
-    let mut cursor = stores[1].present_cursor().await.unwrap();
+    let mut cursor = stores[1].current_cursor().await.unwrap();
     stores[0].must_create(session("last")).await;
     assert_eq!(read_feed(&stores[2], &mut cursor).await, ["last@1"]);
 }

@@ -74,13 +74,13 @@ async fn the_password_comes_from_the_url_a_file_or_the_environment_and_is_never_
     }
 
     let wrong =
-        bare.clone().env("PARLOR_STORE", server.url().replace(password, "hunter2")).refusal();
+        bare.clone().env("PARLOR_STORE", server.url().replace(password, "hunter2")).startup_error();
     assert_says(&wrong, "password authentication failed");
     assert!(!wrong.contains("hunter2"));
-    assert_says(&bare.refusal(), "password missing");
-    assert_says(&from_file(&bare, "\n").refusal(), "it is empty");
-    assert_says(&from_file(&bare, "one\ntwo").refusal(), "several lines");
-    assert_says(&from_file(&in_url, password).refusal(), "give only one");
+    assert_says(&bare.startup_error(), "password missing");
+    assert_says(&from_file(&bare, "\n").startup_error(), "it is empty");
+    assert_says(&from_file(&bare, "one\ntwo").startup_error(), "several lines");
+    assert_says(&from_file(&in_url, password).startup_error(), "give only one");
     let encrypted = format!("{}?sslmode=require", server.url());
     assert_says(&open_error(&encrypted).await, "does not support TLS");
 }

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use parking_lot::{Condvar, Mutex};
 
-use super::PATIENCE;
+use super::WAIT_LIMIT;
 
 #[derive(Clone, Default)]
 pub struct Log(Arc<(Mutex<Output>, Condvar)>);
@@ -62,7 +62,7 @@ impl Log {
     }
 
     fn wait<T>(&self, find: impl Fn(&Output) -> Option<T>) -> Option<T> {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + WAIT_LIMIT;
         let (output, changed) = &*self.0;
         let mut output = output.lock();
         loop {

@@ -27,7 +27,7 @@ pub use table::{Table, new_session, open_seats, strings, to_move, unique_id, vie
 pub use watch::Watch;
 
 /// The timeout for every wait in the tests. Only a failing test reaches it.
-pub const PATIENCE: Duration = Duration::from_secs(90);
+pub const WAIT_LIMIT: Duration = Duration::from_secs(90);
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 pub const BACKGAMMON: &str = "backgammon";
@@ -38,13 +38,13 @@ pub const QUICK_WIN: [&str; 5] = ["a1", "b1", "a2", "b2", "a3"];
 
 /// Fails the test if `work` hangs.
 pub async fn in_time<T>(what: &str, work: impl Future<Output = T>) -> T {
-    let outcome = tokio::time::timeout(PATIENCE, work).await;
+    let outcome = tokio::time::timeout(WAIT_LIMIT, work).await;
     outcome.unwrap_or_else(|_| panic!("gave up waiting for {what}"))
 }
 
 /// Polls until the condition holds, and fails the test if it never does.
 pub async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + WAIT_LIMIT;
     while !holds().await {
         assert!(Instant::now() < deadline, "gave up waiting until {what}");
         tokio::time::sleep(POLL_INTERVAL).await;

@@ -88,7 +88,7 @@ impl Launch {
     }
 
     /// Starts an engine that is expected to exit with an error, and returns its standard error.
-    pub fn refusal(&self) -> String {
+    pub fn startup_error(&self) -> String {
         let (mut child, log) = self.spawn();
         let stderr = log.whole();
         let status = child.0.wait().unwrap();

@@ -59,16 +59,6 @@ impl TestStore {
         connection
     }
 
-    /// Makes it impossible to file SQLite's intake (to move its table of recent writes into the
-    /// main tables), until the trigger `break_filing` is dropped. As on a full disk, the statements
-    /// succeed and their commit fails.
-    pub fn break_filing(&self) {
-        let trap = "CREATE TABLE trap (n REFERENCES heads DEFERRABLE INITIALLY DEFERRED);
-            CREATE TRIGGER break_filing AFTER DELETE ON intake
-            BEGIN INSERT INTO trap VALUES (-1); END";
-        rusqlite::Connection::open(self.sqlite_file()).unwrap().execute_batch(trap).unwrap();
-    }
-
     pub async fn open(&self) -> Arc<dyn Store> {
         self.setting
             .parse::<Location>()

@@ -150,7 +150,7 @@ impl Store for MemoryStore {
         Ok(Some(FeedPage { sessions, cursor: self.identity.cursor(&[position]), more }))
     }
 
-    async fn present_cursor(&self) -> Result<Cursor> {
+    async fn current_cursor(&self) -> Result<Cursor> {
         Ok(self.identity.cursor(&[self.lock_if_open()?.last_change]))
     }
 

@@ -58,7 +58,7 @@ impl FeedPosition {
     }
 }
 
-pub(crate) async fn present_cursor(db: &Database, identity: StoreIdentity) -> Result<Cursor> {
+pub(crate) async fn current_cursor(db: &Database, identity: StoreIdentity) -> Result<Cursor> {
     // `FOR UPDATE` makes this transaction write to disk, so a crash cannot cause the ids before it
     // to be reused.
     let sql = "SELECT stamp(pg_snapshot_xmax(snapshot)) AS horizon,

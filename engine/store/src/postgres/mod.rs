@@ -208,8 +208,8 @@ impl Store for PostgresStore {
         feed::changes(&self.db, self.identity, tenant, after, limit).await
     }
 
-    async fn present_cursor(&self) -> Result<Cursor> {
-        feed::present_cursor(&self.db, self.identity).await
+    async fn current_cursor(&self) -> Result<Cursor> {
+        feed::current_cursor(&self.db, self.identity).await
     }
 
     async fn open_sessions(&self, tenant: &str) -> Result<u64> {

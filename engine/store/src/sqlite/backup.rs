@@ -11,7 +11,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use rusqlite::{Connection, OpenFlags};
 
-use super::{file, libraries_folder};
+use super::{libraries_folder, migrations};
 use crate::transfer::Progress;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
@@ -23,7 +23,7 @@ pub(crate) fn write(source: &Path, target: &Path, progress: Progress<'_>) -> Res
         ensure!(!taken.exists(), "{} already exists", taken.display());
     }
     let store = Connection::open_with_flags(source, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-    file::format_version(&store)?;
+    migrations::format_version(&store)?;
     let target = std::path::absolute(target)?;
     let folder = target.parent().context("the target is not a file")?;
     DirBuilder::new().recursive(true).mode(0o700).create(folder)?;

@@ -38,7 +38,11 @@ impl Checkpoints {
             for () in begun {
                 // The second pass copies most of what was written during the first.
                 let copied = checkpoint(&db, "PASSIVE").and_then(|_| checkpoint(&db, "PASSIVE"));
-                super::warn_once("copy its write-ahead log", &copied, &mut is_failing);
+                // Only the first in a run of failures is logged.
+                if let (false, Err(error)) = (is_failing, &copied) {
+                    tracing::warn!("the store cannot copy its write-ahead log: {error}");
+                }
+                is_failing = copied.is_err();
                 _ = report.send(());
             }
         })?;

@@ -9,13 +9,7 @@ use rusqlite::Connection;
 
 use super::CACHED_STATEMENTS;
 use super::checkpoints::{LOG_SIZE_LIMIT, MAX_LOG_PAGES};
-use super::intake::Intake;
-
-/// The format's version is the number of these that have run. A migration may only add things.
-const MIGRATIONS: &[&str] = &[include_str!("migrations/1_sessions.sql")];
-
-/// "PRLR", in the file's header.
-const APPLICATION_ID: i32 = 0x5052_4C52;
+use super::migrations::{format_version, migrate};
 
 pub(crate) struct StoreFile {
     pub path: PathBuf,
@@ -23,15 +17,6 @@ pub(crate) struct StoreFile {
     /// The lock that keeps other engines out. It is dropped after the connection, and the kernel
     /// releases it if the engine is killed.
     _lock: File,
-}
-
-impl StoreFile {
-    /// Moves everything in the intake into the main tables.
-    pub(crate) fn file_intake(&mut self) -> rusqlite::Result<()> {
-        let db = self.connection.transaction()?;
-        Intake::read(&db)?.file(&db)?;
-        db.commit()
-    }
 }
 
 pub(crate) fn open(path: &Path) -> Result<StoreFile> {
@@ -65,9 +50,7 @@ pub(crate) fn open(path: &Path) -> Result<StoreFile> {
     make_durable(&connection)?;
     connection.pragma_update(None, "wal_autocheckpoint", MAX_LOG_PAGES)?;
     connection.pragma_update(None, "journal_size_limit", LOG_SIZE_LIMIT)?;
-    // A transaction then writes to disk only when it commits, so `Writer::run_and_roll_back` works
-    // even on a full disk.
-    connection.pragma_update(None, "cache_spill", false)?;
+
     connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
     migrate(&mut connection, version)?;
     // A killed engine may have written a commit without syncing it. Reads will show that commit, so
@@ -83,28 +66,4 @@ pub(super) fn make_durable(connection: &Connection) -> rusqlite::Result<()> {
 /// The store holds the seeds of dice yet to be thrown, so only its owner may read it.
 fn create_private(path: &Path) -> std::io::Result<File> {
     OpenOptions::new().append(true).create(true).mode(0o600).open(path)
-}
-
-pub(crate) fn format_version(connection: &Connection) -> Result<usize> {
-    let number = |sql| connection.query_row(sql, [], |row| row.get::<_, i32>(0));
-    let is_empty = number("SELECT count(*) FROM sqlite_schema")? == 0;
-    if !is_empty && number("PRAGMA application_id")? != APPLICATION_ID {
-        bail!("it is another program's database");
-    }
-    let (version, newest) = (number("PRAGMA user_version")? as usize, MIGRATIONS.len());
-    if version > newest {
-        bail!("it has format {version}, and this engine knows up to {newest}; use a newer engine");
-    }
-    Ok(version)
-}
-
-fn migrate(connection: &mut Connection, from: usize) -> Result<()> {
-    for (done, migration) in MIGRATIONS.iter().enumerate().skip(from) {
-        let transaction = connection.transaction()?;
-        transaction.execute_batch(migration)?;
-        transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
-        transaction.pragma_update(None, "user_version", done as i32 + 1)?;
-        transaction.commit()?;
-    }
-    Ok(())
 }

@@ -32,13 +32,13 @@ impl Indexes for SqliteStore {
             keys.truncate(range.count);
             Ok(keys)
         };
-        self.query(read).await
+        self.readers.read(read).await
     }
 
     async fn keys_tagged(&self, tag: Hash, range: KeyRange) -> Result<Vec<i64>> {
         let sql =
             "SELECT session FROM tags WHERE hash = ? AND session < ? ORDER BY session DESC LIMIT ?";
-        self.query(move |db| column(db, sql, (tag, range.before, to_i64(range.count)))).await
+        self.readers.read(move |db| column(db, sql, (tag, range.before, to_i64(range.count)))).await
     }
 
     async fn matching(&self, query: &Query, keys: Vec<i64>) -> Result<Vec<SessionRow>> {
@@ -47,7 +47,7 @@ impl Indexes for SqliteStore {
             let found = keys.iter().filter_map(|&key| check(db, &query, key).transpose());
             found.take(query.limit).collect()
         };
-        self.query(read).await
+        self.readers.read(read).await
     }
 }
 

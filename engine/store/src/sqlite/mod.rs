@@ -1,28 +1,24 @@
 //! The default store: one SQLite file in WAL mode, synced at every commit.
 //!
-//! One thread does all the writing (`writer`), and a few connections read (`readers`). New sessions
-//! and commits first go into the `intake` table, which is cheap to write. They are later "filed":
-//! moved in bulk into the main tables (`filing`).
+//! One thread does all the writing (`writer`), and a few connections read (`readers`).
 
 pub(super) mod backup;
 mod checkpoints;
 pub(super) mod file;
-mod filing;
+
 mod indexes;
-mod intake;
+mod migrations;
 mod readers;
 mod reads;
 mod writer;
 mod writes;
 
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
 use async_trait::async_trait;
-use intake::{Intake, Scope};
 use parlor_core::time::{Clock, Timestamp};
 use readers::Readers;
 use rusqlite::Connection;
@@ -79,41 +75,6 @@ impl SqliteStore {
         };
         open().with_context(|| format!("cannot open the store {}", path.display()))
     }
-
-    /// Runs a write on the main tables, after filing the intake.
-    async fn change<T: Send + 'static>(&self, change: impl Statements<T>) -> Result<T> {
-        self.writer.write(move |db, intake| intake.with_filed(db, change)).await
-    }
-
-    async fn query<T: Send + 'static>(&self, query: impl Statements<T>) -> Result<T> {
-        self.query_in_scope(Scope::Everything, query).await
-    }
-
-    /// Runs a query that sees every write acknowledged so far. If the intake holds writes within
-    /// `scope`, it is filed first.
-    async fn query_in_scope<T: Send + 'static>(
-        &self,
-        scope: Scope,
-        query: impl Statements<T>,
-    ) -> Result<T> {
-        let if_filed = move |db: &Connection| {
-            Ok(if scope.is_filed(db)? {
-                ControlFlow::Break(query(db)?)
-            } else {
-                ControlFlow::Continue(query)
-            })
-        };
-        let query = match self.readers.read(if_filed).await? {
-            ControlFlow::Break(output) => return Ok(output),
-            ControlFlow::Continue(query) => query,
-        };
-        if self.writer.file_intake().await {
-            return self.readers.read(query).await;
-        }
-        // Filing failed, perhaps because the disk is full. Reads must still work, so file and read
-        // in a transaction that is then rolled back.
-        self.writer.run_and_roll_back(|db, intake| intake.with_filed(db, query)).await
-    }
 }
 
 #[async_trait]
@@ -131,11 +92,11 @@ impl Store for SqliteStore {
     }
 
     async fn create(&self, session: NewSession) -> Result<Option<SessionKey>> {
-        self.writer.write(|db, intake| intake.create(db, session)).await
+        self.writer.write(move |db| writes::create(db, &session)).await
     }
 
     async fn append(&self, append: Append) -> Result<WriteOutcome> {
-        self.writer.write(|db, intake| intake.append(db, append)).await
+        self.writer.write(move |db| writes::append(db, &append)).await
     }
 
     async fn postpone(
@@ -144,15 +105,15 @@ impl Store for SqliteStore {
         expected_version: u64,
         due: Option<Timestamp>,
     ) -> Result<WriteOutcome> {
-        self.change(move |db| writes::postpone(db, key, expected_version, due)).await
+        self.writer.write(move |db| writes::postpone(db, key, expected_version, due)).await
     }
 
     async fn delete(&self, deletion: Deletion) -> Result<WriteOutcome> {
-        self.change(move |db| writes::delete(db, &deletion)).await
+        self.writer.write(move |db| writes::delete(db, &deletion)).await
     }
 
     async fn purge(&self, now: Timestamp) -> Result<()> {
-        while self.change(move |db| writes::purge(db, now)).await? {}
+        while self.writer.write(move |db| writes::purge(db, now)).await? {}
         Ok(())
     }
 
@@ -163,7 +124,7 @@ impl Store for SqliteStore {
         known: i64,
     ) -> Result<Vec<Outage>> {
         let (rules, clock) = (rules.to_vec(), self.clock.clone());
-        let beat = move |db: &Connection, _: &mut Intake| {
+        let beat = move |db: &Connection| {
             writes::beat(db, &rules, clock.now(), min_gap)?;
             reads::outages(db, known)
         };
@@ -172,14 +133,14 @@ impl Store for SqliteStore {
 
     async fn read(&self, id: &str) -> Result<ReadOutcome> {
         let id = id.to_owned();
-        self.query_in_scope(Scope::Session(id.clone()), move |db| reads::session(db, &id)).await
+        self.readers.read(move |db| reads::session(db, &id)).await
     }
 
     async fn read_after(&self, key: SessionKey, version: u64) -> Result<Option<Vec<Vec<u8>>>> {
         let read = move |db: &Connection| {
             reads::version(db, key)?.map(|_| reads::log(db, key, version)).transpose()
         };
-        self.query(read).await
+        self.readers.read(read).await
     }
 
     async fn heads(&self, keys: &[SessionKey]) -> Result<Vec<(SessionKey, u64)>> {
@@ -188,11 +149,11 @@ impl Store for SqliteStore {
             let head = |key| Ok(reads::version(db, key)?.map(|version| (key, version)));
             keys.into_iter().filter_map(|key| head(key).transpose()).collect()
         };
-        self.query(read).await
+        self.readers.read(read).await
     }
 
     async fn created_by(&self, request: Hash) -> Result<Option<String>> {
-        self.query(move |db| reads::created_by(db, request)).await
+        self.readers.read(move |db| reads::created_by(db, request)).await
     }
 
     async fn list(&self, query: Query) -> Result<Vec<SessionRow>> {
@@ -201,11 +162,11 @@ impl Store for SqliteStore {
 
     async fn due(&self, until: Timestamp, rules: &[RulesId], limit: usize) -> Result<Vec<String>> {
         let rules = rules.to_vec();
-        self.query(move |db| reads::due(db, until, &rules, limit)).await
+        self.readers.read(move |db| reads::due(db, until, &rules, limit)).await
     }
 
     async fn ended_before(&self, time: Timestamp, limit: usize) -> Result<Vec<String>> {
-        self.query(move |db| reads::ended_before(db, time, limit)).await
+        self.readers.read(move |db| reads::ended_before(db, time, limit)).await
     }
 
     async fn changes(
@@ -215,37 +176,30 @@ impl Store for SqliteStore {
         limit: usize,
     ) -> Result<Option<FeedPage>> {
         let (identity, tenant, after) = (self.identity, tenant.to_owned(), after.clone());
-        self.query(move |db| reads::changes(db, identity, &tenant, &after, limit)).await
+        self.readers.read(move |db| reads::changes(db, identity, &tenant, &after, limit)).await
     }
 
-    async fn present_cursor(&self) -> Result<Cursor> {
-        Ok(self.identity.cursor(&[self.query(reads::last_commit).await?]))
+    async fn current_cursor(&self) -> Result<Cursor> {
+        Ok(self.identity.cursor(&[self.readers.read(reads::last_commit).await?]))
     }
 
     async fn open_sessions(&self, tenant: &str) -> Result<u64> {
         let tenant = tenant.to_owned();
-        self.query(move |db| reads::open_sessions(db, &tenant)).await
+        self.readers.read(move |db| reads::open_sessions(db, &tenant)).await
     }
 
     async fn recent_sessions(&self, game: &str, version: u32, limit: usize) -> Result<Vec<String>> {
         let rules = RulesId { game: game.to_owned(), version };
-        self.query(move |db| reads::recent(db, &rules, limit)).await
+        self.readers.read(move |db| reads::recent(db, &rules, limit)).await
     }
 
     async fn rules_in_use(&self) -> Result<Vec<RulesId>> {
-        self.query(reads::rules_in_use).await
+        self.readers.read(reads::rules_in_use).await
     }
 
     async fn close(&self) {
         self.readers.close().await;
         self.writer.close().await;
-    }
-}
-
-/// Logs a failure of background work that is retried, but only the first in a run of failures.
-fn warn_once<T>(work: &str, outcome: &rusqlite::Result<T>, is_failing: &mut bool) {
-    if let (false, Err(error)) = (std::mem::replace(is_failing, outcome.is_err()), outcome) {
-        tracing::warn!("the store cannot {work}: {error}");
     }
 }
 

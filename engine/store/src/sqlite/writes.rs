@@ -1,13 +1,96 @@
-//! The changes that do not go through the intake. Each checks before it writes, so a conflict
-//! leaves nothing to undo and the rest of its batch goes on.
+//! The statements that change the store. Each checks before it writes, so a conflict leaves nothing
+//! to undo and the rest of its batch goes on.
 
 use std::time::Duration;
 
 use parlor_core::time::{Timestamp, milliseconds};
-use rusqlite::{Connection, OptionalExtension, Result};
+use rusqlite::{Connection, OptionalExtension, Result, params};
 
 use super::{WITH_LOG, millis};
-use crate::{Deletion, OUTAGE_RETENTION, RulesId, SessionKey, WriteOutcome, to_i64};
+use crate::{
+    Append, Deletion, NewSession, OUTAGE_RETENTION, RulesId, SessionKey, WriteOutcome, to_i64,
+};
+
+/// Returns `None` if the session's id or request is taken.
+pub(crate) fn create(db: &Connection, new: &NewSession) -> Result<Option<SessionKey>> {
+    let NewSession { listing, head, .. } = new;
+    let is_taken = db
+        .prepare_cached("SELECT 1 FROM sessions WHERE id = ? OR request = ?")?
+        .exists((&new.id, new.request))?;
+    if is_taken {
+        return Ok(None);
+    }
+    let key = db
+        .prepare_cached("INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)")?
+        .insert(params![
+            new.id,
+            new.tenant,
+            new.request,
+            new.game,
+            new.rules_version,
+            new.public,
+            listing.status as u8,
+            listing.ended(*head).map(millis),
+            listing.summary,
+        ])
+        .map(SessionKey)?;
+    for tag in &new.tags {
+        db.prepare_cached("INSERT OR IGNORE INTO tags VALUES (?, ?, ?)")?.execute((
+            tag.hash,
+            key,
+            tag.seats.0,
+        ))?;
+    }
+    let commit = insert_commit(db, key, head.version, None, &new.commit)?;
+    let row = (key, to_i64(head.version), head.to_move.0, head.time.0, new.due.map(millis), commit);
+    db.prepare_cached("INSERT INTO heads VALUES (?, ?, ?, ?, ?, ?)")?.execute(row)?;
+    Ok(Some(key))
+}
+
+pub(crate) fn append(db: &Connection, append: &Append) -> Result<WriteOutcome> {
+    let Append { key, head, .. } = *append;
+    let Some((previous, was_due)) = at_head(db, key, append.expected_version)? else {
+        return Ok(WriteOutcome::Conflict);
+    };
+    let commit = insert_commit(db, key, head.version, Some(previous), &append.commit)?;
+    db.prepare_cached(
+        "UPDATE heads SET version = ?, to_move = ?, time = ?, last_commit = ? WHERE session = ?",
+    )?
+    .execute((to_i64(head.version), head.to_move.0, head.time.0, commit, key))?;
+    if let Some(listing) = &append.listing {
+        db.prepare_cached(
+            "UPDATE sessions SET status = ?, summary = ?, ended_at = coalesce(ended_at, ?)
+             WHERE key = ?",
+        )?
+        .execute((
+            listing.status as u8,
+            &listing.summary,
+            listing.ended(head).map(millis),
+            key,
+        ))?;
+    }
+    // The due time has a statement of its own, since setting it rewrites its index.
+    match append.due_after(was_due) {
+        due if due == was_due => Ok(WriteOutcome::Stored),
+        due => postpone(db, key, head.version, due),
+    }
+}
+
+/// Returns the commit's number.
+fn insert_commit(
+    db: &Connection,
+    key: SessionKey,
+    version: u64,
+    previous: Option<i64>,
+    data: &[u8],
+) -> Result<i64> {
+    db.prepare_cached("INSERT INTO commits VALUES (NULL, ?, ?, ?, ?)")?.insert((
+        key,
+        to_i64(version),
+        previous,
+        data,
+    ))
+}
 
 pub(crate) fn postpone(
     db: &Connection,
@@ -25,9 +108,7 @@ pub(crate) fn delete(db: &Connection, deletion: &Deletion) -> Result<WriteOutcom
     if at_head(db, key, deletion.expected_version)?.is_none() {
         return Ok(WriteOutcome::Conflict);
     }
-    let marker = db
-        .prepare_cached("INSERT INTO commits (session, version, data) VALUES (?, 0, x'')")?
-        .insert([key])?;
+    let marker = insert_commit(db, key, 0, None, &[])?;
     let erase_log =
         format!("{WITH_LOG} DELETE FROM commits WHERE number IN (SELECT number FROM log)");
     db.prepare_cached(&erase_log)?.execute((key, 0))?;
@@ -92,7 +173,7 @@ pub(crate) fn beat(
 }
 
 /// The last commit and the due time, if the session exists at this version.
-pub(crate) fn at_head(
+fn at_head(
     db: &Connection,
     key: SessionKey,
     version: u64,

@@ -1,0 +1,39 @@
+//! Brings a SQLite file to the present format.
+
+mod retire_intake;
+
+use anyhow::{Context, Result, bail};
+use rusqlite::Connection;
+
+/// The format's version is the number of these that have run. A released one must never change.
+const MIGRATIONS: &[fn(&Connection) -> Result<()>] =
+    &[|db| Ok(db.execute_batch(include_str!("1_sessions.sql"))?), retire_intake::run];
+
+/// "PRLR", in the file's header.
+const APPLICATION_ID: i32 = 0x5052_4C52;
+
+/// Refuses a file that another program made, or that is too new.
+pub(crate) fn format_version(connection: &Connection) -> Result<usize> {
+    let number = |sql| connection.query_row(sql, [], |row| row.get::<_, i32>(0));
+    let is_empty = number("SELECT count(*) FROM sqlite_schema")? == 0;
+    if !is_empty && number("PRAGMA application_id")? != APPLICATION_ID {
+        bail!("it is another program's database");
+    }
+    let (version, newest) = (number("PRAGMA user_version")? as usize, MIGRATIONS.len());
+    if version > newest {
+        bail!("it has format {version}, and this engine knows up to {newest}; use a newer engine");
+    }
+    Ok(version)
+}
+
+/// Each migration is one transaction, so a failure leaves the file in the format before it.
+pub(crate) fn migrate(connection: &mut Connection, from: usize) -> Result<()> {
+    for (format, migration) in (1..).zip(MIGRATIONS).skip(from) {
+        let transaction = connection.transaction()?;
+        migration(&transaction).with_context(|| format!("cannot migrate it to format {format}"))?;
+        transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
+        transaction.pragma_update(None, "user_version", format)?;
+        transaction.commit()?;
+    }
+    Ok(())
+}

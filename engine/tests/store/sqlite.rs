@@ -1,0 +1,140 @@
+//! What is particular to SQLite: its write-ahead log, and its migrations.
+
+use std::fs;
+use std::sync::Arc;
+
+use parlor_core::rules::Seats;
+use rusqlite::Connection;
+
+use crate::fixtures::*;
+
+on_every_store!(durable: the_writes_of_a_running_engine_are_in_a_backup_and_in_a_copy);
+
+const TAG: Hash = [7; 16];
+
+/// Writes two sessions: "old", which gets two more commits, and "new", which finishes.
+async fn write_sample_sessions(store: &Arc<dyn Store>) -> [SessionKey; 2] {
+    let old = store.must_create(NewSession { due: Some(Timestamp(50)), ..session("old") }).await;
+    let tags = vec![Tag { hash: TAG, seats: Seats(2) }];
+    let new =
+        store.must_create(NewSession { request: Some([1; 16]), tags, ..session("new") }).await;
+    store.must_append(Append { due: Some(Timestamp(40)), ..next_commit(old, 1, 2) }).await;
+    store
+        .must_append(Append {
+            listing: Some(listing("new", Status::Finished)),
+            ..next_commit(new, 1, 3)
+        })
+        .await;
+    store.must_append(Append { due: Some(Timestamp(60)), ..next_commit(old, 2, 4) }).await;
+    [old, new]
+}
+
+async fn assert_has_sample_sessions(store: &Arc<dyn Store>, [old, new]: [SessionKey; 2]) {
+    let log = |key, versions: &[u64]| ReadOutcome::Log {
+        key,
+        commits: versions.iter().map(|&version| commit(version)).collect(),
+    };
+    assert_eq!(store.read("old").await.unwrap(), log(old, &[1, 2, 4]));
+    assert_eq!(store.read("new").await.unwrap(), log(new, &[1, 3]));
+    assert_eq!(store.created_by([1; 16]).await.unwrap().unwrap(), "new");
+    assert_eq!(store.due(Timestamp(40), &[rules("chess", 1)], 9).await.unwrap(), ["old"]);
+    assert_eq!(store.ended_before(Timestamp(4), 9).await.unwrap(), ["new"]);
+    let (tags, status) = (vec![TagFilter { hash: TAG, to_move: false }], Some(Status::Finished));
+    let query = Query { tenant: TENANT.into(), tags, status, limit: 9, ..Query::default() };
+    assert_eq!(store.list(query).await.unwrap().iter().map(id_of).collect::<Vec<_>>(), ["new"]);
+    assert_eq!(read_feed(store, &mut Cursor::default()).await, ["new@3", "old@4"]);
+}
+
+async fn the_writes_of_a_running_engine_are_in_a_backup_and_in_a_copy(target: TestStore) {
+    let (live, backup) = (TestStore::sqlite(), TestStore::sqlite());
+    let store = live.open().await;
+    let keys = write_sample_sessions(&store).await;
+    let [from, through, to] = [&live, &backup, &target].map(|it| it.setting.parse().unwrap());
+    transfer::back_up(&from, &backup.sqlite_file(), &|_, _| {}).unwrap();
+
+    transfer::copy(&through, &to, &|_, _| {}).await.unwrap();
+    assert_has_sample_sessions(&target.open().await, keys).await;
+    assert_has_sample_sessions(&store, keys).await;
+}
+
+/// A row of format 1's intake: all that `write_sample_sessions` does after it creates "old".
+const INTAKE_ROW: &str = "\
+    81A643726561746592029BA36E6577A461636D65C41001010101010101010101010101010101A5636865737301\
+    C29192C410070707070707070707070707070707070292A6416374697665C4036E657793010101C0C408000000\
+    000000000181A6417070656E6496010193020102C028C408000000000000000281A6417070656E649602019303\
+    010392A846696E6973686564C4036E6577C0C408000000000000000381A6417070656E6496010293040104C03C\
+    C4080000000000000004";
+
+/// A store of format 1 that holds the session "old", and these rows in its intake.
+async fn first_format_with(intake: &[&str]) -> (TestStore, Connection) {
+    let test_store = TestStore::sqlite();
+    let store = test_store.open().await;
+    store.must_create(NewSession { due: Some(Timestamp(50)), ..session("old") }).await;
+    store.close().await;
+    let file = Connection::open(test_store.sqlite_file()).unwrap();
+    let downgrade = "CREATE TABLE intake (number INTEGER PRIMARY KEY, writes BLOB NOT NULL);
+                     PRAGMA user_version = 1";
+    file.execute_batch(downgrade).unwrap();
+    for row in intake {
+        file.execute("INSERT INTO intake (writes) VALUES (unhex(?))", [row]).unwrap();
+    }
+    (test_store, file)
+}
+
+fn number(file: &Connection, sql: &str) -> usize {
+    file.query_row(sql, [], |row| row.get::<_, i64>(0)).unwrap() as usize
+}
+
+#[tokio::test]
+async fn the_writes_in_a_first_format_intake_are_migrated() {
+    let (test_store, file) = first_format_with(&[INTAKE_ROW]).await;
+    let store = test_store.open().await;
+    assert_has_sample_sessions(&store, [SessionKey(1), SessionKey(2)]).await;
+    assert_eq!(store.must_create(session("third")).await, SessionKey(3));
+    assert_eq!(number(&file, "SELECT count(*) FROM sqlite_schema WHERE name = 'intake'"), 0);
+}
+
+#[tokio::test]
+async fn a_damaged_intake_is_refused_and_left_in_the_first_format() {
+    let cut_short = &INTAKE_ROW[..INTAKE_ROW.len() - 2];
+    for intake in [&[cut_short][..], &[INTAKE_ROW, INTAKE_ROW]] {
+        let (test_store, file) = first_format_with(intake).await;
+        let said = test_store.launch().startup_error();
+        assert!(said.contains("format 2: a row of the table intake is damaged"), "{said}");
+        assert_eq!(number(&file, "PRAGMA user_version"), 1);
+        assert_eq!(number(&file, "SELECT count(*) FROM intake"), intake.len());
+        assert_eq!(number(&file, "SELECT count(*) FROM commits"), 1);
+    }
+}
+
+#[tokio::test]
+async fn a_read_does_not_wait_for_the_writer() {
+    let test_store = TestStore::sqlite();
+    let store = test_store.open().await;
+    let key = store.must_create(session("quiet")).await;
+    write_sample_sessions(&store).await;
+    let _commit_lock = test_store.hold_commits();
+    assert_eq!(
+        store.read("quiet").await.unwrap(),
+        ReadOutcome::Log { key, commits: vec![commit(1)] }
+    );
+}
+
+#[tokio::test]
+async fn the_write_ahead_log_is_copied_into_the_file_as_it_grows() {
+    let test_store = TestStore::sqlite();
+    let store = test_store.open().await;
+    let key = store.must_create(session("long")).await;
+    let size = |path| fs::metadata(path).unwrap().len();
+    let mut version = 1;
+    while size(test_store.sqlite_file()) < 1 << 20 {
+        store
+            .must_append(Append {
+                commit: vec![0; 16 << 10],
+                ..next_commit(key, version, version + 1)
+            })
+            .await;
+        version += 1;
+        assert!(size(test_store.sqlite_file().with_extension("db-wal")) < 120 << 20);
+    }
+}
