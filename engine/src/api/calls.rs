@@ -1,5 +1,8 @@
 //! The calls of `SessionService`, as functions from a request message to a response message. They
 //! know no transport, so `Play` uses them too.
+//!
+//! The calls that `Play` carries return a closure that builds the response. It is far smaller than
+//! the response, so it can wait cheaply for a slow client.
 
 use std::mem::take;
 use std::sync::Arc;
@@ -10,7 +13,7 @@ use parlor_sessions::{
     Action, Caller, Created, Credentials, JoinRequest, Role, SessionView, Sessions,
 };
 
-use super::render_cache::{Include, RenderCache, include_of};
+use super::render_cache::{Include, RenderCache, Rendered, include_of};
 use super::{input, output, scene};
 use crate::limits::Limits;
 
@@ -50,15 +53,20 @@ impl SessionsApi {
         &self,
         caller: Caller,
         mut request: pb::CreateSessionRequest,
-    ) -> Result<pb::CreateSessionResponse> {
+    ) -> Result<impl FnOnce() -> pb::CreateSessionResponse + use<>> {
         let request_id = input::secret_request_id(take(&mut request.request_id))?;
         let include = include_of!(request);
         let request = self.limits.create_request(request)?;
         let Created { table, seat_tokens, owner_token, invite_code } =
             self.sessions.creator.create(&caller, request_id, request).await?;
         input::log_session(&table.session.config.id);
-        let session = self.show(SessionView { table, role: Role::Owner }, include).await;
-        Ok(pb::CreateSessionResponse { session, seat_tokens, owner_token, invite_code })
+        let view = self.render(SessionView { table, role: Role::Owner }, include).await;
+        Ok(move || pb::CreateSessionResponse {
+            session: view.session(),
+            seat_tokens,
+            owner_token,
+            invite_code,
+        })
     }
 
     pub(super) async fn join(
@@ -76,7 +84,7 @@ impl SessionsApi {
         let (view, seat_token) =
             self.sessions.commands.join(&id, &invite, request_id, join).await?;
         let seat = view.role.seat().unwrap_or_default() as u32;
-        let session = self.show(view, include_of!(request)).await;
+        let session = self.render(view, include_of!(request)).await.session();
         Ok(pb::JoinSessionResponse { session, seat, seat_token })
     }
 
@@ -90,7 +98,9 @@ impl SessionsApi {
         let (picks, include) = (scene::picks(&request.picks)?, include_of!(request));
         let view = self.sessions.get(&id, &credentials).await?;
         if picks.is_empty() {
-            return Ok(pb::GetSessionResponse { session: self.show(view, include).await });
+            return Ok(pb::GetSessionResponse {
+                session: self.render(view, include).await.session(),
+            });
         }
         let rendered =
             Box::pin(self.render_cache.render_with_picks(&view, include, &picks)).await?;
@@ -117,14 +127,14 @@ impl SessionsApi {
         &self,
         caller: Caller,
         request: pb::SubmitMoveRequest,
-    ) -> Result<pb::SubmitMoveResponse> {
+    ) -> Result<impl FnOnce() -> pb::SubmitMoveResponse + use<>> {
         let action = Action::Move {
             text: input::move_text(&request.r#move)?,
             expected_version: request.expected_version,
             entropy: input::entropy(request.entropy)?,
         };
-        let session = self.act(action_fields!(caller, request), action).await?;
-        Ok(pb::SubmitMoveResponse { session })
+        let view = self.act(action_fields!(caller, request), action).await?;
+        Ok(move || pb::SubmitMoveResponse { session: view.session() })
     }
 
     pub(super) async fn resign_seat(
@@ -134,7 +144,7 @@ impl SessionsApi {
     ) -> Result<pb::ResignResponse> {
         let game_number = Some(request.game_number).filter(|&number| number > 0);
         let action = Action::Resign { game_number, whole_match: request.whole_match };
-        let session = self.act(action_fields!(caller, request), action).await?;
+        let session = self.act(action_fields!(caller, request), action).await?.session();
         Ok(pb::ResignResponse { session })
     }
 
@@ -147,7 +157,7 @@ impl SessionsApi {
             request: input::offer_request(request.kind, &request.value)?,
             expected_version: request.expected_version,
         };
-        let session = self.act(action_fields!(caller, request), action).await?;
+        let session = self.act(action_fields!(caller, request), action).await?.session();
         Ok(pb::MakeOfferResponse { session })
     }
 
@@ -157,7 +167,7 @@ impl SessionsApi {
         request: pb::AnswerOfferRequest,
     ) -> Result<pb::AnswerOfferResponse> {
         let action = Action::Answer { offer: request.offer_version, accept: request.accept };
-        let session = self.act(action_fields!(caller, request), action).await?;
+        let session = self.act(action_fields!(caller, request), action).await?.session();
         Ok(pb::AnswerOfferResponse { session })
     }
 
@@ -172,7 +182,7 @@ impl SessionsApi {
             (input::secret_request_id(request.request_id)?, request.seat as usize);
         let (view, seat_token) =
             self.sessions.commands.reset_token(&id, &credentials, request_id, seat).await?;
-        let session = self.show(view, Include::default()).await;
+        let session = self.render(view, Include::default()).await.session();
         Ok(pb::ResetSeatTokenResponse { seat_token, session })
     }
 
@@ -182,7 +192,7 @@ impl SessionsApi {
         request: pb::AbortSessionRequest,
     ) -> Result<pb::AbortSessionResponse> {
         let action = Action::Abort { reason: input::reason(&request.reason)? };
-        let session = self.act(action_fields!(caller, request), action).await?;
+        let session = self.act(action_fields!(caller, request), action).await?.session();
         Ok(pb::AbortSessionResponse { session })
     }
 
@@ -218,20 +228,32 @@ impl SessionsApi {
         let request = self.limits.import_request(request)?;
         let (Created { table, owner_token, .. }, warnings) =
             self.sessions.records.import(&caller, request_id, request).await?;
-        let session = self.show(SessionView { table, role: Role::Owner }, include).await;
+        let session =
+            self.render(SessionView { table, role: Role::Owner }, include).await.session();
         Ok(pb::ImportSessionResponse { session, owner_token, warnings })
     }
 
-    async fn act(&self, fields: ActionFields, action: Action) -> Result<Option<pb::Session>> {
+    async fn act(&self, fields: ActionFields, action: Action) -> Result<RenderedView> {
         let id = input::session_id(&fields.session_id)?;
         let request_id = input::request_id(fields.request_id)?;
         let view = self.sessions.commands.act(&id, &fields.credentials, request_id, action).await?;
-        Ok(self.show(view, fields.include).await)
+        Ok(self.render(view, fields.include).await)
     }
 
-    /// The `session` field of a response. It is never `None`.
-    async fn show(&self, view: SessionView, include: Include) -> Option<pb::Session> {
+    async fn render(&self, view: SessionView, include: Include) -> RenderedView {
         let rendered = self.render_cache.render(&view.table, view.role, include).await;
-        Some(output::session(&view.table, view.role, rendered.as_deref()))
+        RenderedView { view, rendered }
+    }
+}
+
+struct RenderedView {
+    view: SessionView,
+    rendered: Option<Arc<Rendered>>,
+}
+
+impl RenderedView {
+    /// The `session` field of a response. It is never `None`.
+    fn session(&self) -> Option<pb::Session> {
+        Some(output::session(&self.view.table, self.view.role, self.rendered.as_deref()))
     }
 }

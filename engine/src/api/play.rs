@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use futures_util::future::{AbortHandle, BoxFuture, abortable};
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, Stream, StreamExt};
-use parlor_core::error::{Reason, Result};
+use parlor_core::error::{Reason, Refusal, Result};
 use parlor_proto::v1::play_call::Call;
 use parlor_proto::v1::play_item::Item;
 use parlor_proto::v1::{self as pb};
@@ -126,7 +126,7 @@ impl PlayStream {
             Ok(_permit) => self.api.create(self.caller.clone(), request).await,
             Err(refusal) => Err(refusal),
         };
-        self.send(tag, created.map(Item::Created)).await;
+        self.send(tag, created.map(|build| || Item::Created(build()))).await;
     }
 
     async fn submit(&self, tag: u64, request: pb::SubmitMoveRequest) {
@@ -134,10 +134,11 @@ impl PlayStream {
             Ok(_permit) => self.api.submit(self.caller.clone(), request).await,
             Err(refusal) => Err(refusal),
         };
-        self.send(tag, moved.map(Item::Moved)).await;
+        self.send(tag, moved.map(|build| || Item::Moved(build()))).await;
     }
 
-    /// Opening a watch counts as a call. It is apart from `follow` because its future is much larger.
+    /// Opening a watch counts as a call. It is apart from `follow`, so that an idle watch does not
+    /// keep this much larger future.
     async fn open_watch(
         &self,
         request: pb::WatchSessionRequest,
@@ -159,15 +160,22 @@ impl PlayStream {
     }
 
     async fn end_watch(&self, tag: u64, end: Result<()>) {
-        self.send(tag, end.map(|()| Item::WatchEnded(pb::WatchEnded {}))).await;
+        self.send(tag, end.map(|()| || Item::WatchEnded(pb::WatchEnded {}))).await;
     }
 
-    async fn send(&self, tag: u64, outcome: Result<Item>) {
-        let item = outcome.unwrap_or_else(|refusal| Item::Refused(status::play_refusal(refusal)));
-        self.outbox.send(tag, || item).await;
+    async fn send(&self, tag: u64, outcome: Result<impl FnOnce() -> Item>) {
+        match outcome {
+            Ok(build) => self.outbox.send(tag, build).await,
+            Err(refusal) => self.refuse(tag, refusal).await,
+        }
+    }
+
+    async fn refuse(&self, tag: u64, refusal: Refusal) {
+        let refusal = status::play_refusal(refusal);
+        self.outbox.send(tag, || Item::Refused(refusal)).await;
     }
 
     fn invalid(&self, tag: u64, why: &str) -> BoxFuture<'_, ()> {
-        self.send(tag, Err(Reason::InvalidField.because(why))).boxed()
+        self.refuse(tag, Reason::InvalidField.because(why)).boxed()
     }
 }

@@ -18,7 +18,7 @@ impl SessionService for SessionsApi {
         request: Request<pb::CreateSessionRequest>,
     ) -> Reply<pb::CreateSessionResponse> {
         let (caller, request) = input::split(request);
-        reply(self.create(caller, request).await)
+        reply(self.create(caller, request).await.map(|build| build()))
     }
 
     async fn join_session(
@@ -50,7 +50,7 @@ impl SessionService for SessionsApi {
         request: Request<pb::SubmitMoveRequest>,
     ) -> Reply<pb::SubmitMoveResponse> {
         let (caller, request) = input::split(request);
-        reply(self.submit(caller, request).await)
+        reply(self.submit(caller, request).await.map(|build| build()))
     }
 
     async fn resign(&self, request: Request<pb::ResignRequest>) -> Reply<pb::ResignResponse> {
