@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-/// The setting of each is its name after `max_`.
+/// Each field comes from the setting that has its name with `max_` in front.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Limits {
     pub message_bytes: usize,

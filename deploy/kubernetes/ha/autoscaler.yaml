@@ -5,8 +5,8 @@ metadata:
 spec:
   scaleTargetRef: { apiVersion: apps/v1, kind: Deployment, name: parlor }
   minReplicas: 2
-  # Each pod opens up to 12 connections, and PostgreSQL allows 100 by default. A rollout adds three
-  # pods.
+  # Each pod opens up to 12 connections, and PostgreSQL allows 100 by default. That leaves room for
+  # three more pods, which may be starting or draining during a rollout.
   maxReplicas: 5
   metrics:
     - type: Resource

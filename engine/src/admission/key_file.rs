@@ -148,7 +148,7 @@ fn parse_id(typed: &str) -> Result<String> {
     Ok(HEXLOWER.encode(&id))
 }
 
-/// Case is dropped, so that a key for "Acme" does not lose sight of acme's sessions.
+/// Names are made lower case, so that a key for "Acme" does not lose sight of acme's sessions.
 fn parse_tenant(typed: &str) -> Result<Arc<str>> {
     let name = typed.trim().to_ascii_lowercase();
     let allowed = |letter: char| letter.is_ascii_alphanumeric() || "-_.".contains(letter);

@@ -25,7 +25,7 @@ pub struct Admission {
     /// By id. `None` if the engine has no file of keys.
     keys: RwLock<Option<HashMap<String, (KeyRecord, LimitedCaller)>>>,
     anonymous: Option<LimitedCaller>,
-    /// These are counted apart, so that callers without a key cannot crowd out those who have one.
+    /// These are counted separately, so that callers without a key cannot crowd out those who have one.
     with_key: Arc<InFlight>,
     without_key: Arc<InFlight>,
 }

@@ -7,6 +7,7 @@ use parlor_core::limits::{NOTE_CHARS, POSITION_CHARS};
 use parlor_core::referee::{
     Entropy, MAX_ENTROPY_BYTES, Millis, OfferRequest, Status, TimeControl, check_match_format,
 };
+use parlor_core::registry::game_id;
 use parlor_core::rules::{Level, MatchFormat, Options};
 use parlor_proto::v1::match_format::Format;
 use parlor_proto::v1::{self as pb};
@@ -53,14 +54,14 @@ fn invalid<T>(why: impl Into<String>) -> Result<T> {
     Err(Reason::InvalidField.because(why))
 }
 
-/// Without the spaces, line ends and byte-order marks that pasting leaves around it.
+/// Removes the spaces, line ends and byte-order marks that pasting leaves around a text.
 fn trimmed(field: &str, text: &str, limit: FieldLimit) -> Result<String> {
     let text = text.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}');
     at_most(field, text.chars().count(), limit, "characters")?;
     Ok(text.into())
 }
 
-/// Text that other people will be shown.
+/// Checks one line of text that other people will be shown.
 fn line(field: &str, text: &str, limit: FieldLimit) -> Result<String> {
     let text = trimmed(field, text, limit)?;
     match text.chars().find(|letter| letter.is_control()) {
@@ -281,11 +282,7 @@ impl Limits {
             _ if request.players_turn => return invalid("players_turn needs a player_id"),
             _ => None,
         };
-        let game = parlor_core::registry::game_id(&line(
-            "game_id",
-            &request.game_id,
-            fixed(MAX_ID_CHARS),
-        )?);
+        let game = game_id(&line("game_id", &request.game_id, fixed(MAX_ID_CHARS))?);
         let game = Some(game).filter(|game| !game.is_empty());
         Ok(Filter { game, status, labels: self.labels(&request.labels)?, player })
     }

@@ -137,7 +137,7 @@ impl PlayStream {
         self.send(tag, moved.map(|build| || Item::Moved(build()))).await;
     }
 
-    /// Opening a watch counts as a call. It is apart from `follow`, so that an idle watch does not
+    /// Opening a watch counts as a call. It is separate from `follow`, so that an idle watch does not
     /// keep this much larger future.
     async fn open_watch(
         &self,

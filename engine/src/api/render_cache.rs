@@ -81,7 +81,8 @@ impl RenderCache {
         })
     }
 
-    /// Unlike [`Self::render`] this may refuse, since no stored change could be taken for refused.
+    /// Unlike [`Self::render`], this may refuse. It serves only reads, so the caller cannot mistake
+    /// a stored change for a refused one.
     pub async fn render_with_picks(
         &self,
         SessionView { table, role }: &SessionView,

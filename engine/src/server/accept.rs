@@ -22,7 +22,7 @@ use crate::limits::Limits;
 use crate::metrics;
 use crate::settings::Settings;
 
-/// This many connections past the limit are told why. Any more are just closed.
+/// This many connections past the limit get a refusal that says why. Any more are just closed.
 const MAX_OVER_LIMIT_CONNECTIONS: usize = 256;
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 const PAUSE_AFTER_FAILED_ACCEPT: Duration = Duration::from_millis(100);
@@ -40,7 +40,7 @@ pub struct Server {
     acceptor: Mutex<Option<TlsAcceptor>>,
 }
 
-/// The tasks of open connections. Dropping it cuts them.
+/// The tasks of open connections. Dropping it closes them at once.
 #[derive(Default)]
 pub struct Connections {
     within_limit: JoinSet<()>,

@@ -1,7 +1,7 @@
 //! Buffers a connection's writes until its task has no more work, as `TCP_CORK` would.
 //!
 //! h2 flushes after every frame of data past 256 bytes. A move's answer, its trailers and its event
-//! would then be three system calls and three packets, and are one with this.
+//! would then be three system calls and three packets. Buffered, they are one.
 
 use std::io::{Error, IoSlice, Result};
 use std::pin::Pin;
@@ -18,7 +18,7 @@ const BUFFER_BYTES: usize = 4096;
 pub struct Corked<T>(Arc<Mutex<BufWriter<T>>>);
 
 impl<T: AsyncWrite + Unpin> Corked<T> {
-    /// One end for the connection, and one to drive it with.
+    /// Returns two handles to the socket: one for the connection, and one for [`Self::drive`].
     pub fn pair(socket: T) -> (Self, Self) {
         let shared = Arc::new(Mutex::new(BufWriter::with_capacity(BUFFER_BYTES, socket)));
         (Self(shared.clone()), Self(shared))

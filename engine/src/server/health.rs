@@ -1,4 +1,4 @@
-//! Whether the engine should be sent calls, told over gRPC and plain HTTP.
+//! Reports whether the engine is ready for calls, over gRPC and plain HTTP.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -54,7 +54,7 @@ impl Health {
     pub async fn keep_reporting(&self, mut reported: bool) -> Infallible {
         loop {
             tokio::time::sleep(REPORT_INTERVAL).await;
-            // Every report wakes the health watches, changed or not.
+            // Report only a change, since every report wakes the health watches.
             if self.readiness().is_ok() != reported {
                 reported = self.report().await;
             }

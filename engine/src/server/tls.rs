@@ -31,7 +31,7 @@ fn acceptor(chain: &str, key: &str, client_ca: Option<&String>) -> Result<TlsAcc
         }
     };
     let chain = certificates("tls_cert", chain)?;
-    // The parser's own errors may quote the file.
+    // The parser's own errors are dropped, because they may quote the private key.
     let key = PrivateKeyDer::from_pem_slice(&unindent(key))
         .map_err(|_| anyhow!("tls_key must hold a private key in PEM, with no passphrase"))?;
     let mut config = ServerConfig::builder_with_provider(provider)

@@ -54,7 +54,7 @@ impl Origins {
 #[derive(Clone)]
 struct Grpc;
 
-/// For the middleware and routes that come after [`translate`].
+/// This is known only to the middleware and routes that come after [`translate`].
 pub fn is_grpc(request: &Request) -> bool {
     request.extensions().get::<Grpc>().is_some()
 }

@@ -16,12 +16,12 @@ const MAX_FILE_BYTES: u64 = 1024 * 1024;
 const OTHER_VARIABLES: [&str; 8] =
     ["CONFIG", "HOME", "SERVER", "TIMEOUT", "KEY", "CA", "CERT", "CERT_KEY"];
 
-/// Later ones override earlier ones.
+/// Where settings come from. Later fields override earlier ones.
 #[derive(Default)]
 pub struct Sources {
     pub file: Option<PathBuf>,
     pub environment: Vec<(String, String)>,
-    /// By the setting's name.
+    /// Each is a setting's name and its value.
     pub flags: Vec<(String, String)>,
 }
 
@@ -84,7 +84,7 @@ impl Layers {
         }
     }
 
-    /// Items are set apart by commas, semicolons or spaces, or are an array in the file.
+    /// Items are separated by commas, semicolons or spaces, or are an array in the file.
     pub fn list<T, E: Display>(
         &self,
         name: &str,

@@ -150,7 +150,6 @@ impl Settings {
             drain_timeout: layers.get("drain_timeout", values::duration)?,
             // A core is left for the store and the bots.
             threads: layers.optional("threads", values::threads)?.unwrap_or(cores - 1).max(1),
-
             network: network::read(&layers)?,
             limits: limits::read(&layers)?,
         })

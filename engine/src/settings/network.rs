@@ -52,7 +52,7 @@ pub struct Network {
     pub api_keys: Option<PathBuf>,
     pub allow_anonymous: Option<bool>,
     pub tls: Option<TlsFiles>,
-    /// As browsers write them, or `*`.
+    /// Each is written as in a browser's `Origin` header, or is `*`.
     pub cors_origins: Vec<String>,
     pub max_connection_age: Option<Duration>,
     pub ops_listen: Option<SocketAddr>,
@@ -81,7 +81,7 @@ pub fn read(layers: &Layers) -> Result<Network> {
     })
 }
 
-/// That one setting, for a command that needs no other.
+/// Reads only the `api_keys` setting, for a command that needs no other.
 pub fn api_keys(sources: &Sources) -> Result<Option<PathBuf>> {
     Layers::merge(sources)?.optional("api_keys", values::path)
 }

@@ -23,7 +23,7 @@ pub fn address(text: &str) -> Result<SocketAddr, String> {
 
 pub fn duration(text: &str) -> Result<Duration, &'static str> {
     const LONGEST: Duration = Duration::from_secs(20 * 366 * 24 * 60 * 60);
-    // In capitals, M would be months.
+    // The parser would read a capital M as months.
     match humantime::parse_duration(&text.to_lowercase()) {
         Ok(duration) if duration <= LONGEST => Ok(duration),
         Ok(_) => Err("it must be 20 years at most"),
@@ -36,7 +36,7 @@ pub fn period(text: &str) -> Result<Duration, &'static str> {
     Some(duration(text)?).filter(|period| !period.is_zero()).ok_or("it must be more than zero")
 }
 
-/// A whole number from 1, whose thousands may be set apart.
+/// A whole number from 1, which may have separators between its thousands.
 pub fn count<T: FromStr>(text: &str) -> Result<T, &'static str> {
     let expected = "expected a whole number from 1 to 4,000,000,000";
     let groups: Vec<&str> = text.split([',', '_', ' ']).collect();

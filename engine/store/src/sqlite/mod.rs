@@ -5,7 +5,6 @@
 pub(super) mod backup;
 mod checkpoints;
 pub(super) mod file;
-
 mod indexes;
 mod migrations;
 mod readers;

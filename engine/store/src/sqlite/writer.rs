@@ -29,7 +29,6 @@ pub(crate) struct Writer {
 
 enum Request {
     Write(Box<dyn Job>, Handle),
-
     Close,
 }
 
