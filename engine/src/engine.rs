@@ -42,7 +42,7 @@ impl Engine {
 
     /// Loads the plugins that are there now, and the earlier builds that stored sessions need.
     pub async fn load_plugins(&self) -> Result<()> {
-        self.catalogue.lock().await.load(self.sessions.stored()).await
+        self.catalogue.lock().await.load(self.sessions.replay_check()).await
     }
 
     pub fn sessions_in_memory(&self) -> usize {
@@ -88,6 +88,6 @@ impl Engine {
     }
 
     async fn reload_plugins(&self) -> Infallible {
-        self.catalogue.lock().await.watch(self.sessions.stored()).await
+        self.catalogue.lock().await.watch(self.sessions.replay_check()).await
     }
 }

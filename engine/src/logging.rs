@@ -14,13 +14,16 @@ use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
 use tracing_subscriber::prelude::*;
 use tracing_subscriber::registry::LookupSpan;
 
-/// Operators' filters name the engine as one crate, so each such target also stands for a crate's.
-const TARGET_ALIASES: [(&str, &str); 4] = [
-    ("parlor_engine", "parlor"),
+/// Operators' filters name the engine as one crate, so a target that begins with the first of a pair
+/// also stands for one that begins with the second.
+const TARGET_ALIASES: [(&str, &str); 3] = [
     ("parlor_engine::hub", "parlor_sessions"),
     ("parlor_engine::plugin", "parlor_plugins"),
     ("parlor_engine::store", "parlor_store"),
 ];
+
+/// The target of each call's span. No filter turns it off, or other lines would lose its fields.
+pub const CALL_SPAN_TARGET: &str = "parlor_call_span";
 
 #[derive(Clone, Debug)]
 pub struct LogFilter(Targets);
@@ -36,11 +39,20 @@ impl FromStr for LogFilter {
             return Err(expected);
         }
         let targets: Targets = text.parse().map_err(|_| expected)?;
-        let aliased = targets.iter().filter_map(|(target, level)| {
-            TARGET_ALIASES.iter().find(|(alias, _)| *alias == target).map(|(_, it)| (*it, level))
-        });
-        Ok(Self(targets.clone().with_targets(aliased)))
+        let aliased = targets
+            .iter()
+            .filter_map(|(target, level)| alias_of(target).map(|alias| (alias, level)));
+        let targets = targets.clone().with_targets(aliased);
+        Ok(Self(targets.with_target(CALL_SPAN_TARGET, LevelFilter::ERROR)))
     }
+}
+
+fn alias_of(target: &str) -> Option<String> {
+    if target == "parlor_engine" {
+        return Some("parlor".into());
+    }
+    let replace = |(old, new): &(&str, &str)| Some(format!("{new}{}", target.strip_prefix(old)?));
+    TARGET_ALIASES.iter().find_map(replace)
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -143,5 +155,12 @@ mod tests {
         }
         assert!(!targets.would_enable("parlor_store::sqlite", &Level::ERROR));
         assert!(!targets.would_enable("h2", &Level::INFO));
+    }
+
+    #[test]
+    fn a_filter_for_one_module_finds_it_in_its_crate() {
+        let LogFilter(targets) = "parlor_engine::store::postgres=debug".parse().unwrap();
+        assert!(targets.would_enable("parlor_store::postgres::listener", &Level::DEBUG));
+        assert!(!targets.would_enable("parlor_store::sqlite", &Level::ERROR));
     }
 }

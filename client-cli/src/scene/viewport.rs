@@ -34,8 +34,8 @@ impl Viewport {
     fn scaled(scene: &Scene, window: Rect, scale: [f32; 2]) -> Self {
         let size = [(scene.width * scale[0]).round(), (scene.height * scale[1]).round()];
         let mut viewport = Self { window, scale, origin: [0.0; 2], size };
-        viewport.origin =
-            [0, 1].map(|axis| viewport.start(axis) + (viewport.slack(axis).max(0.0) / 2.0).floor());
+        viewport.origin = [0, 1]
+            .map(|axis| viewport.start(axis) + (viewport.spare_room(axis).max(0.0) / 2.0).floor());
         viewport
     }
 
@@ -45,7 +45,7 @@ impl Viewport {
 
     /// The window's spare room along an axis. It is negative if the scene is larger than the
     /// window.
-    fn slack(&self, axis: usize) -> f32 {
+    fn spare_room(&self, axis: usize) -> f32 {
         f32::from([self.window.width, self.window.height][axis]) - self.size[axis]
     }
 
@@ -58,7 +58,7 @@ impl Viewport {
                 let end = f32::from([self.window.right(), self.window.bottom()][axis]);
                 scroll[axis] = scroll[axis].max(high - end).min(low - self.start(axis));
             }
-            scroll[axis] = scroll[axis].min(-self.slack(axis)).max(0.0);
+            scroll[axis] = scroll[axis].min(-self.spare_room(axis)).max(0.0);
             self.origin[axis] -= scroll[axis];
         }
         self

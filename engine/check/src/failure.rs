@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use parlor_core::rules::{MatchFormat, Series, Setup};
+use parlor_core::rules::{MatchFormat, MatchState, Setup};
 
 use super::checks;
 use super::wire::{Action, Step};
@@ -54,8 +54,8 @@ impl fmt::Display for Failure {
     }
 }
 
-fn write_series(out: &mut fmt::Formatter<'_>, series: &Series) -> fmt::Result {
-    let Series { format, game_number, scores, carry } = series;
+fn write_series(out: &mut fmt::Formatter<'_>, series: &MatchState) -> fmt::Result {
+    let MatchState { format, game_number, scores, carry } = series;
     let format = match format {
         MatchFormat::BestOf(games) => format!("best of {games}"),
         MatchFormat::Points(points) => format!("to {points} points"),

@@ -9,6 +9,8 @@
 //! - `runner` is the child's side: it plays the game and runs the `checks`.
 //! - `shrink` reduces a failure to a short example, and `failure` prints it.
 
+#![warn(unreachable_pub)]
+
 mod checks;
 mod failure;
 mod runner;
@@ -28,7 +30,7 @@ use rand::{RngExt, SeedableRng};
 pub use runner::serve;
 use runner_process::{JobOutcome, RunnerProcess};
 use setups::Setups;
-use wire::{Focus, Job, Passed, Traversal};
+use wire::{CheckFilter, Job, Passed, Traversal};
 
 /// A random game is checked for this many steps. The `ending` check plays the rest, which is
 /// faster.
@@ -85,7 +87,7 @@ pub fn check(plan: &Plan, command: &dyn Fn() -> Command) -> Result<Verdict> {
                 max_depth: MAX_CHECKED_STEPS,
                 forfeit: summary.games % 4 == 3,
             },
-            focus: Focus::All,
+            filter: CheckFilter::All,
             max_steps: plan.max_steps,
             trace: false,
         };

@@ -1,6 +1,6 @@
 //! Chooses the setups to play: the simplest first, then random ones.
 
-use parlor_core::rules::{Description, MatchFormat, OptionKind, Options, Series, Setup};
+use parlor_core::rules::{Description, MatchFormat, MatchState, OptionKind, Options, Setup};
 use rand::RngExt;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
@@ -86,8 +86,8 @@ fn value(kind: &OptionKind, rng: &mut SmallRng) -> Option<String> {
     }
 }
 
-fn first_game(seats: usize, rng: &mut SmallRng) -> Series {
+fn first_game(seats: usize, rng: &mut SmallRng) -> MatchState {
     let formats = [MatchFormat::BestOf, MatchFormat::Points, MatchFormat::Games];
     let format = formats[rng.random_range(0..3)]([1, 3, 3, 5][rng.random_range(0..4)]);
-    Series { format, game_number: 1, scores: vec![0; seats], carry: String::new() }
+    MatchState { format, game_number: 1, scores: vec![0; seats], carry: String::new() }
 }

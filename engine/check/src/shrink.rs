@@ -7,7 +7,7 @@ use parlor_core::rules::Setup;
 
 use super::Failure;
 use super::runner_process::{JobOutcome, RunnerProcess};
-use super::wire::{Action, Focus, Job, Traversal};
+use super::wire::{Action, CheckFilter, Job, Traversal};
 
 /// After this long, the smallest failure found so far is reported.
 const TIME_LIMIT: Duration = Duration::from_secs(30);
@@ -28,7 +28,7 @@ pub(crate) fn shrink(
     basic: &Setup,
 ) -> Result<Failure> {
     runner.restart();
-    let job = Job { focus: Focus::Only(best.check.clone()), ..job };
+    let job = Job { filter: CheckFilter::Only(best.check.clone()), ..job };
     let mut shrinker = Shrinker { runner, job, best, deadline: Instant::now() + TIME_LIMIT };
     shrinker.simplify_setup(basic)?;
     if !shrinker.search()? {

@@ -12,7 +12,7 @@ pub(crate) struct Job {
     pub setup: Setup,
     pub seed: u64,
     pub traversal: Traversal,
-    pub focus: Focus,
+    pub filter: CheckFilter,
     pub max_steps: u32,
     /// Whether to announce every call, which is slow.
     pub trace: bool,
@@ -33,7 +33,7 @@ pub(crate) enum Traversal {
 
 /// Which checks a job runs.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Focus {
+pub(crate) enum CheckFilter {
     All,
     /// One check, at every position and on every move.
     Only(String),

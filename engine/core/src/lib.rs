@@ -8,6 +8,8 @@
 //! - [`error`]: the reasons for refusing a call.
 //! - [`digest`], [`limits`], [`metrics`], [`text_file`] and [`time`]: shared helpers.
 
+#![warn(unreachable_pub)]
+
 pub mod bot;
 pub mod digest;
 pub mod error;

@@ -8,6 +8,8 @@
 //! - `priority` lowers the scheduling priority of bots' searches.
 //! - `config` and `metrics` hold this crate's settings and counters.
 
+#![warn(unreachable_pub)]
+
 mod bot_game;
 mod catalogue;
 mod config;

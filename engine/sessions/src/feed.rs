@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use data_encoding::BASE64URL_NOPAD;
 use parlor_core::error::{Reason, Refusal, Result};
-use parlor_store::{Changed, Cursor, Store};
+use parlor_store::{Cursor, FeedEntry, Store};
 
 use crate::shutdown::Shutdown;
 use crate::tasks::spawn_detached;
@@ -73,7 +73,7 @@ pub struct FeedReader {
     returned: Cursor,
     /// Every change up to here has been returned, or is in `pending`.
     fetched: Cursor,
-    pending: VecDeque<Changed>,
+    pending: VecDeque<FeedEntry>,
     has_more: bool,
     _permit: WatcherPermit,
 }
@@ -99,8 +99,8 @@ impl FeedReader {
             self.returned = self.fetched.clone();
         }
         Ok(match changed {
-            Changed::Listed(row) => Change::Changed(ListedSession::decode(&row)?),
-            Changed::Deleted { id, tombstone } => {
+            FeedEntry::Listed(row) => Change::Changed(ListedSession::decode(&row)?),
+            FeedEntry::Deleted { id, tombstone } => {
                 Change::Deleted { id, tombstone: stored::decode(&tombstone)? }
             }
         })

@@ -21,7 +21,7 @@ const BEATS_PER_OUTAGE: u32 = 4;
 const MIN_INTERVAL: Duration = Duration::from_millis(10);
 const MAX_INTERVAL: Duration = Duration::from_secs(1);
 
-pub struct Heartbeat {
+pub(crate) struct Heartbeat {
     store: Arc<dyn Store>,
     games: Arc<Registry>,
     outage_after: Duration,
@@ -58,17 +58,17 @@ impl KnownOutages {
 }
 
 impl Heartbeat {
-    pub fn new(store: Arc<dyn Store>, games: Arc<Registry>, outage_after: Duration) -> Self {
+    pub(crate) fn new(store: Arc<dyn Store>, games: Arc<Registry>, outage_after: Duration) -> Self {
         let (known, beating, is_failing) = Default::default();
         Self { store, games, outage_after, known, beating, is_failing }
     }
 
     /// Whether the last periodic beat reached the store.
-    pub fn is_healthy(&self) -> bool {
+    pub(crate) fn is_healthy(&self) -> bool {
         !self.is_failing.load(Ordering::Relaxed)
     }
 
-    pub async fn run(&self) -> Infallible {
+    pub(crate) async fn run(&self) -> Infallible {
         let interval = (self.outage_after / BEATS_PER_OUTAGE).clamp(MIN_INTERVAL, MAX_INTERVAL);
         loop {
             let beating = self.beating.lock().await;
@@ -85,7 +85,7 @@ impl Heartbeat {
     }
 
     /// The time now, and for how long since the session's last event no engine could serve it.
-    pub async fn now_and_downtime(&self, session: &Session) -> Result<(Timestamp, Millis)> {
+    pub(crate) async fn now_and_downtime(&self, session: &Session) -> Result<(Timestamp, Millis)> {
         let if_known = || {
             let (now, known) = (self.store.now(), self.known.read());
             let is_complete = known.is_complete(&session.config, now, self.outage_after);

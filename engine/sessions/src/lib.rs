@@ -14,6 +14,8 @@
 //! | `record` | Export, import and verification. |
 //! | `heartbeat`, `timers`, `quotas` | Outages, due times and each tenant's number of sessions. |
 
+#![warn(unreachable_pub)]
+
 mod access;
 mod bots;
 mod commands;
@@ -38,13 +40,16 @@ mod timers;
 mod watch;
 
 pub use access::{Caller, Credentials, RequestId, Role, SessionView};
-pub use commands::{Action, JoinRequest};
+pub use bots::Hints;
+pub use commands::{Action, Commands, JoinRequest};
 pub use config::Config;
-pub use create::{CreateRequest, Created, SeatHolder, SeatRequest};
-pub use feed::{Change, FeedStart};
-pub use list::{Filter, ListedSession};
+pub use create::{CreateRequest, Created, Creator, SeatHolder, SeatRequest};
+pub use delete::Deleter;
+pub use feed::{Change, Feed, FeedReader, FeedStart};
+pub use list::{Filter, ListedSession, Lister, Page};
 pub use metrics::register_metrics;
+pub use render::Renderer;
 pub use session_id::SessionId;
 pub use sessions::Sessions;
-pub use stored::Tombstone;
-pub use watch::Watch;
+pub use stored::{Summary, Tombstone};
+pub use watch::{Watch, Watches};

@@ -6,10 +6,10 @@ use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::registry::Registry;
 
-pub static EVENTS_STORED: LazyLock<Counter> = LazyLock::new(Counter::default);
-pub static WATCHERS: LazyLock<Gauge> = LazyLock::new(Gauge::default);
-pub static SESSIONS_IN_MEMORY: LazyLock<Gauge> = LazyLock::new(Gauge::default);
-pub static STORE_UP: LazyLock<Gauge> = LazyLock::new(Gauge::default);
+pub(crate) static EVENTS_STORED: LazyLock<Counter> = LazyLock::new(Counter::default);
+pub(crate) static WATCHERS: LazyLock<Gauge> = LazyLock::new(Gauge::default);
+pub(crate) static SESSIONS_IN_MEMORY: LazyLock<Gauge> = LazyLock::new(Gauge::default);
+pub(crate) static STORE_UP: LazyLock<Gauge> = LazyLock::new(Gauge::default);
 
 pub fn register_metrics(registry: &mut Registry) {
     registry.register("events_stored", "Events that this engine has stored", EVENTS_STORED.clone());

@@ -18,7 +18,7 @@ const BACKOFF_FACTOR: u32 = 10;
 /// Counting up to this many sessions is so quick that it needs no pause.
 const QUICK_COUNT: u64 = 1000;
 
-pub struct Quotas {
+pub(crate) struct Quotas {
     store: Arc<dyn Store>,
     heartbeat: Arc<Heartbeat>,
     limit: u64,
@@ -60,12 +60,12 @@ impl Count {
 }
 
 impl Quotas {
-    pub fn new(store: Arc<dyn Store>, heartbeat: Arc<Heartbeat>, limit: u64) -> Self {
+    pub(crate) fn new(store: Arc<dyn Store>, heartbeat: Arc<Heartbeat>, limit: u64) -> Self {
         Self { store, heartbeat, limit, by_tenant: Mutex::default() }
     }
 
     /// Counts one more session for the tenant, or refuses it.
-    pub async fn reserve(&self, tenant: &str) -> Result<()> {
+    pub(crate) async fn reserve(&self, tenant: &str) -> Result<()> {
         let limit = self.limit;
         let quota = self.by_tenant.lock().entry(tenant.into()).or_default().clone();
         // While another create is counting, an old count that has room is good enough.

@@ -14,13 +14,13 @@ use crate::stored::decode_log;
 /// How many of each version's latest sessions a new build must replay.
 const SAMPLE: usize = 100;
 
-pub struct ReplayCheck {
+pub(crate) struct ReplayCheck {
     store: Arc<dyn Store>,
     games: Arc<Registry>,
 }
 
 impl ReplayCheck {
-    pub fn new(store: Arc<dyn Store>, games: Arc<Registry>) -> Self {
+    pub(crate) fn new(store: Arc<dyn Store>, games: Arc<Registry>) -> Self {
         Self { store, games }
     }
 }

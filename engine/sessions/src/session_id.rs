@@ -39,6 +39,6 @@ impl Deref for SessionId {
     }
 }
 
-pub fn not_found(id: &str) -> Refusal {
+pub(crate) fn not_found(id: &str) -> Refusal {
     Reason::SessionNotFound.because(format!("there is no session {}", Quoted(id)))
 }

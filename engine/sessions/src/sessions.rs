@@ -107,7 +107,7 @@ impl Sessions {
     }
 
     /// What the plugin loader asks before it replaces or drops a build of a game.
-    pub fn stored(&self) -> &dyn StoredSessions {
+    pub fn replay_check(&self) -> &dyn StoredSessions {
         &self.replay_check
     }
 

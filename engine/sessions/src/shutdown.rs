@@ -5,23 +5,23 @@ use tokio::sync::watch;
 
 /// Clones share one signal.
 #[derive(Clone, Default)]
-pub struct Shutdown(watch::Sender<bool>);
+pub(crate) struct Shutdown(watch::Sender<bool>);
 
 impl Shutdown {
-    pub fn begin(&self) {
+    pub(crate) fn begin(&self) {
         self.0.send_replace(true);
     }
 
-    pub fn has_begun(&self) -> bool {
+    pub(crate) fn has_begun(&self) -> bool {
         *self.0.borrow()
     }
 
-    pub async fn wait(&self) -> Refusal {
+    pub(crate) async fn wait(&self) -> Refusal {
         _ = self.0.subscribe().wait_for(|&has_begun| has_begun).await;
         shutting_down()
     }
 }
 
-pub fn shutting_down() -> Refusal {
+pub(crate) fn shutting_down() -> Refusal {
     Reason::ShuttingDown.because("the engine is stopping")
 }

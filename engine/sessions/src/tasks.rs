@@ -8,14 +8,14 @@ use crate::shutdown::shutting_down;
 
 /// Runs `work` in a task of its own. A stream is not polled while its client does not read, and
 /// must not be left holding a session's lock or a database connection meanwhile.
-pub async fn spawn_detached<T: Send + 'static>(
+pub(crate) async fn spawn_detached<T: Send + 'static>(
     work: impl Future<Output = Result<T>> + Send + 'static,
 ) -> Result<T> {
     tokio::spawn(work).await.map_err(|_| shutting_down())?
 }
 
 /// Runs `work` on another thread, so that a large file does not delay other calls.
-pub async fn run_blocking<T: Send + 'static>(
+pub(crate) async fn run_blocking<T: Send + 'static>(
     work: impl Future<Output = Result<T>> + Send + 'static,
 ) -> Result<T> {
     static THREADS: Semaphore = Semaphore::const_new(4);

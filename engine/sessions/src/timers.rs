@@ -24,7 +24,7 @@ const MAX_RUNNING: usize = 4 * BATCH;
 /// How long a session whose timer failed is skipped, so that it does not block the others.
 const RETRY_DELAY: Duration = Duration::from_secs(5);
 
-pub struct Timers {
+pub(crate) struct Timers {
     store: Arc<dyn Store>,
     games: Arc<Registry>,
     live: Arc<LiveSessions>,
@@ -39,7 +39,7 @@ enum Skipped {
 }
 
 impl Timers {
-    pub fn new(
+    pub(crate) fn new(
         store: Arc<dyn Store>,
         games: Arc<Registry>,
         live: Arc<LiveSessions>,
@@ -49,7 +49,7 @@ impl Timers {
         Self { store, games, live, heartbeat: heartbeat.clone(), bots }
     }
 
-    pub async fn run(self: &Arc<Self>) -> Infallible {
+    pub(crate) async fn run(self: &Arc<Self>) -> Infallible {
         let mut skipped: HashMap<String, Skipped> = HashMap::new();
         let mut running: JoinSet<(String, Result<()>)> = JoinSet::new();
         loop {

@@ -1,5 +1,7 @@
 //! Turns sessions and events into messages for one viewer. This is the one place that decides what
-//! a viewer may see. A move's text comes from the viewer's notation, and never from the log.
+//! a message shows. Exported files are redacted in `parlor_sessions::record`.
+//!
+//! A move's text comes from the viewer's notation, and never from the log.
 
 #![warn(clippy::wildcard_enum_match_arm)]
 

@@ -63,31 +63,31 @@ pub struct Watcher {
 impl Watcher {
     /// `None` after the session's last event.
     pub async fn next(&mut self) -> Result<Option<Update>> {
-        let subject = match self.snapshot.take() {
-            Some(table) => Some(Subject::Snapshot(table)),
-            None => self.watch.next().await?.map(Subject::Event),
+        let kind = match self.snapshot.take() {
+            Some(table) => Some(UpdateKind::Snapshot(table)),
+            None => self.watch.next().await?.map(UpdateKind::Event),
         };
-        let Some(subject) = subject else { return Ok(None) };
+        let Some(kind) = kind else { return Ok(None) };
         let role = self.watch.role();
-        let rendered = self.render_cache.render(subject.table(), role, self.include).await;
-        Ok(Some(Update { subject, role, rendered }))
+        let rendered = self.render_cache.render(kind.table(), role, self.include).await;
+        Ok(Some(Update { kind, role, rendered }))
     }
 }
 
 /// A message that has yet to be built. It is only a few pointers, so it can wait cheaply for a
 /// slow client.
 pub struct Update {
-    subject: Subject,
+    kind: UpdateKind,
     role: Role,
     rendered: Option<Arc<Rendered>>,
 }
 
-enum Subject {
+enum UpdateKind {
     Snapshot(Arc<Table>),
     Event(Arc<AppliedEvent>),
 }
 
-impl Subject {
+impl UpdateKind {
     fn table(&self) -> &Table {
         match self {
             Self::Snapshot(table) => table,
@@ -98,11 +98,11 @@ impl Subject {
 
 impl Update {
     pub fn into_message(self) -> pb::WatchSessionResponse {
-        let event = match &self.subject {
-            Subject::Snapshot(_) => None,
-            Subject::Event(applied) => Some(output::event(applied, self.role)),
+        let event = match &self.kind {
+            UpdateKind::Snapshot(_) => None,
+            UpdateKind::Event(applied) => Some(output::event(applied, self.role)),
         };
-        let session = output::session(self.subject.table(), self.role, self.rendered.as_deref());
+        let session = output::session(self.kind.table(), self.role, self.rendered.as_deref());
         pb::WatchSessionResponse { event, session: Some(session) }
     }
 }

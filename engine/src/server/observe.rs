@@ -16,6 +16,7 @@ use tracing::field::Empty;
 use tracing::{Instrument, Span};
 
 use super::methods::Method;
+use crate::logging::CALL_SPAN_TARGET;
 use crate::metrics::{MethodMetrics, code_name};
 
 pub async fn observe(request: Request, next: Next) -> Response {
@@ -23,6 +24,7 @@ pub async fn observe(request: Request, next: Next) -> Response {
     // The span has the highest level, so that its fields are on every line that is logged.
     // The handler fills in the session.
     let span = tracing::error_span!(
+        target: CALL_SPAN_TARGET,
         "call",
         method = %method.name,
         session = Empty,

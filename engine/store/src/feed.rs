@@ -7,14 +7,14 @@ use super::SessionRow;
 /// One page of the feed. It may be short, or even empty, and still not be the last.
 #[derive(Clone, Debug)]
 pub struct FeedPage {
-    pub sessions: Vec<Changed>,
+    pub sessions: Vec<FeedEntry>,
     pub cursor: Cursor,
     pub more: bool,
 }
 
 /// A session in the feed.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Changed {
+pub enum FeedEntry {
     Listed(SessionRow),
     Deleted { id: String, tombstone: Vec<u8> },
 }

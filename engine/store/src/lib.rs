@@ -15,6 +15,8 @@
 //! - [`transfer`]: copies and backs up whole stores.
 //! - `metrics`: the duration and size of transactions.
 
+#![warn(unreachable_pub)]
+
 mod feed;
 mod list_query;
 mod location;
@@ -28,7 +30,7 @@ mod types;
 use std::time::Duration;
 
 use async_trait::async_trait;
-pub use feed::{Changed, Cursor, FeedPage};
+pub use feed::{Cursor, FeedEntry, FeedPage};
 pub use location::Location;
 use memory::MemoryStore;
 pub use metrics::register_metrics;

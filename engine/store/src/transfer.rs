@@ -12,7 +12,8 @@ pub type Progress<'a> = &'a (dyn Fn(u64, u64) + Sync);
 /// Copies a store that no engine is using into an empty one, all or nothing.
 pub async fn copy(from: &Location, to: &Location, progress: Progress<'_>) -> Result<()> {
     let path = sqlite_file(from)?;
-    let source = sqlite::file::open(path).with_context(|| format!("cannot open {from}"))?;
+    let source =
+        sqlite::file::open_unchanged(path).with_context(|| format!("cannot open {from}"))?;
 
     match to {
         Location::Memory => bail!("a memory store would keep nothing"),

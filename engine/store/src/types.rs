@@ -24,7 +24,7 @@ pub enum WriteOutcome {
 }
 
 impl WriteOutcome {
-    pub(super) fn when(stored: bool) -> Self {
+    pub(super) fn stored_if(stored: bool) -> Self {
         if stored { Self::Stored } else { Self::Conflict }
     }
 }

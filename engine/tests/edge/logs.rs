@@ -34,6 +34,16 @@ async fn json_lines_within_a_call_carry_its_method_session_and_trace() {
     assert_eq!(traced[1]["code"], "FAILED_PRECONDITION");
 }
 
+#[tokio::test]
+async fn a_filter_for_one_module_keeps_the_fields_of_the_call() {
+    let filter = "parlor_engine::commands=info,parlor_engine::api=debug";
+    let engine = launch().args(["--log", filter]).start();
+    let table = engine.client().start(NOUGHTS).await;
+    engine.client().submit(table.submit(1, "a1")).await.unwrap_err();
+    let line = engine.log.wait_for("refused a call");
+    assert!(line.contains(&format!("method=SubmitMove session={}", table.id)), "{line}");
+}
+
 #[test]
 fn no_text_can_break_a_line_or_reach_the_terminal() {
     let hostile = "sqlite:a\nERROR \u{1b}[2J.db";

@@ -88,8 +88,8 @@ pub async fn read_feed(store: &Arc<dyn Store>, cursor: &mut Cursor) -> Vec<Strin
         let page = store.changes(TENANT, cursor, 3).await.unwrap().expect("a good cursor");
         assert!(page.sessions.len() <= 3);
         seen.extend(page.sessions.iter().map(|changed| match changed {
-            Changed::Listed(listed) => format!("{}@{}", id_of(listed), listed.head.version),
-            Changed::Deleted { id, tombstone } => format!("{id} {}", tombstone.escape_ascii()),
+            FeedEntry::Listed(listed) => format!("{}@{}", id_of(listed), listed.head.version),
+            FeedEntry::Deleted { id, tombstone } => format!("{id} {}", tombstone.escape_ascii()),
         }));
         *cursor = page.cursor;
         if !page.more {

@@ -9,6 +9,7 @@ use rusqlite::Connection;
 use crate::fixtures::*;
 
 on_every_store!(durable: the_writes_of_a_running_engine_are_in_a_backup_and_in_a_copy);
+on_every_store!(durable: a_copy_has_the_intake_of_its_source_and_leaves_that_in_the_first_format);
 
 const TAG: Hash = [7; 16];
 
@@ -92,6 +93,26 @@ async fn the_writes_in_a_first_format_intake_are_migrated() {
     assert_has_sample_sessions(&store, [SessionKey(1), SessionKey(2)]).await;
     assert_eq!(store.must_create(session("third")).await, SessionKey(3));
     assert_eq!(number(&file, "SELECT count(*) FROM sqlite_schema WHERE name = 'intake'"), 0);
+}
+
+async fn a_copy_has_the_intake_of_its_source_and_leaves_that_in_the_first_format(
+    target: TestStore,
+) {
+    let (source, file) = first_format_with(&[INTAKE_ROW]).await;
+    let [from, to] = [&source, &target].map(|it| it.setting.parse().unwrap());
+    transfer::copy(&from, &to, &|_, _| {}).await.unwrap();
+
+    assert_has_sample_sessions(&target.open().await, [SessionKey(1), SessionKey(2)]).await;
+    assert_eq!(number(&file, "PRAGMA user_version"), 1);
+    assert_eq!(number(&file, "SELECT count(*) FROM intake"), 1);
+    assert_eq!(number(&file, "SELECT count(*) FROM commits"), 1);
+}
+
+#[tokio::test]
+async fn the_log_says_that_a_store_was_migrated() {
+    let (test_store, _file) = first_format_with(&[]).await;
+    let engine = test_store.launch().start();
+    assert!(engine.log.wait_for("migrated the store").contains("from format 1 to 2"));
 }
 
 #[tokio::test]

@@ -119,7 +119,7 @@ impl Board {
     }
 
     /// The same checkers with the other side on roll.
-    pub fn turned(&self) -> Self {
+    pub fn flipped(&self) -> Self {
         Self { mover: self.opponent, opponent: self.mover }
     }
 

@@ -130,7 +130,7 @@ impl Backgammon {
     pub(crate) fn roll(&mut self, outcome: u64) {
         let faces = self.throw().faces(outcome);
         if self.phase == Phase::Opening && faces[self.on_roll] < faces[1 - self.on_roll] {
-            (self.board, self.on_roll) = (self.board.turned(), 1 - self.on_roll);
+            (self.board, self.on_roll) = (self.board.flipped(), 1 - self.on_roll);
         }
         self.phase = Phase::Moving(Dice::of(faces));
     }

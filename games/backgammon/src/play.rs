@@ -76,6 +76,6 @@ impl Board {
                 board.opponent.0[usize::from(BAR)] += 1;
             }
         }
-        board.turned()
+        board.flipped()
     }
 }

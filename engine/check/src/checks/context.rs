@@ -10,7 +10,7 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
 use crate::runner::{History, Position};
-use crate::wire::{Focus, Job};
+use crate::wire::{CheckFilter, Job};
 
 const MOVES_TRIED: usize = 16;
 const STRONG_ONE_IN: u32 = 64;
@@ -34,7 +34,7 @@ impl<'a> CheckContext<'a> {
             game: current.under_test.library.description(),
             rng: SmallRng::seed_from_u64(job.seed ^ current.fingerprint()),
             max_steps: job.max_steps,
-            is_shrinking: job.focus != Focus::All,
+            is_shrinking: job.filter != CheckFilter::All,
         }
     }
 

@@ -1,7 +1,7 @@
 //! Checks that a match can continue with its next game.
 
 use anyhow::{Result, bail};
-use parlor_core::rules::{GameResult, MatchFormat, Seats, Series, Setup};
+use parlor_core::rules::{GameResult, MatchFormat, MatchState, Seats, Setup};
 
 use super::{Check, CheckContext, Frequency};
 use crate::runner::{History, Position};
@@ -26,7 +26,7 @@ fn run(context: &mut CheckContext) -> Result<()> {
         if let (Err(why), Some(series)) =
             (Position::start(context.current.under_test, &next)?, next.series)
         {
-            let Series { game_number, scores, carry, .. } = series;
+            let MatchState { game_number, scores, carry, .. } = series;
             bail!("start() refuses game {game_number}, at {scores:?} with carry {carry:?}: {why}");
         }
     }
@@ -58,6 +58,6 @@ fn game_after(history: &History, result: &GameResult) -> Result<Option<Setup>> {
         // Capped, since a game may never score.
         MatchFormat::Points(points) => lead < points && series.game_number < 2 * points,
     };
-    let series = Series { game_number: series.game_number + 1, scores, carry, ..*series };
+    let series = MatchState { game_number: series.game_number + 1, scores, carry, ..*series };
     Ok(goes_on.then(|| Setup { series: Some(series), ..history.setup.clone() }))
 }

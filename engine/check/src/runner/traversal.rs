@@ -9,7 +9,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::{GameUnderTest, History, Position};
 use crate::checks::{self, CHECKS, CheckContext, Frequency};
-use crate::wire::{Action, Focus, Job, Passed, Report, Traversal};
+use crate::wire::{Action, CheckFilter, Job, Passed, Report, Traversal};
 
 /// This many positions at the start of a game are all checked. Later ones are checked less and less
 /// often, so that long games stay quick.
@@ -63,8 +63,8 @@ impl Walk<'_> {
         let forfeit_at = forfeit.then(|| rng.random_range(0..ALWAYS_CHECKED_STEPS as usize));
         while self.history.past.len() < max_depth && !self.history.current.is_over() {
             let depth = self.history.past.len();
-            let focused = self.job.focus != Focus::All;
-            if focused || rng.random_range(0..=depth as u32) < ALWAYS_CHECKED_STEPS {
+            let is_filtered = self.job.filter != CheckFilter::All;
+            if is_filtered || rng.random_range(0..=depth as u32) < ALWAYS_CHECKED_STEPS {
                 let rare = rng.random_ratio(1, SOMETIMES_ONE_IN);
                 self.run_checks(if rare { Frequency::Sometimes } else { Frequency::Often })?;
             }
@@ -163,14 +163,14 @@ impl Walk<'_> {
     /// Runs the checks that are due at least this often.
     fn run_checks(&mut self, frequency: Frequency) -> Result<()> {
         self.checked += 1;
-        let due = |check: &&checks::Check| match &self.job.focus {
-            Focus::All => check.frequency <= frequency,
-            Focus::Only(name) => check.name == name,
+        let due = |check: &&checks::Check| match &self.job.filter {
+            CheckFilter::All => check.frequency <= frequency,
+            CheckFilter::Only(name) => check.name == name,
         };
         CHECKS.iter().filter(due).try_for_each(|check| {
             self.history.report_progress(check.name)?;
             let mut context = CheckContext::new(&self.history, self.job);
-            let repeats = self.job.focus != Focus::All && check.frequency != Frequency::Last;
+            let repeats = self.job.filter != CheckFilter::All && check.frequency != Frequency::Last;
             (0..if repeats { FOCUSED_RUNS } else { 1 }).try_for_each(|_| (check.run)(&mut context))
         })
     }

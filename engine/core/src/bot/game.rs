@@ -2,7 +2,7 @@
 
 use crate::rules::{Advice, Effort, GameResult, RulesError, Seat, Seats, State, Turn};
 
-pub type Result<T> = std::result::Result<T, RulesError>;
+pub(super) type Result<T> = std::result::Result<T, RulesError>;
 
 /// A game with a fixed number of seats. Moves are given as the game's numeric codes.
 pub trait Game {
@@ -18,7 +18,8 @@ pub trait Game {
     /// The state after a seat's move, or after a chance outcome if `seat` is `None`.
     fn after(&self, state: &State, seat: Option<Seat>, code: u64) -> Result<State>;
 
-    /// A state that the seat cannot tell from this one, with its secrets made up from `noise`.
+    /// A state that the seat cannot tell from this one, with its secrets made up from `noise`,
+    /// which is the ABI's word for a random seed.
     fn sample(&self, state: &State, seat: Seat, noise: u64) -> Result<State>;
 
     /// Plays at random. Gives the number of steps, and the winners if the game has ended.
@@ -45,7 +46,7 @@ pub trait Game {
 
 /// The value of a result to a seat, ignoring points: 1 for a win, 0 for a draw and -1 for a loss. A
 /// game with one seat has no draws.
-pub fn win_loss_value(winners: Seats, seat: Seat, seats: usize) -> f64 {
+pub(super) fn win_loss_value(winners: Seats, seat: Seat, seats: usize) -> f64 {
     match winners {
         _ if winners.contains(seat) => 1.0,
         Seats::NONE if seats > 1 => 0.0,

@@ -5,13 +5,13 @@ use crate::rules::{Seat, Seats};
 
 /// A proved result: how the game ends with best play.
 #[derive(Clone, Copy)]
-pub struct Proof {
+pub(super) struct Proof {
     pub winners: Seats,
     pub moves_left: u16,
 }
 
 /// One move from a node.
-pub struct Edge {
+pub(super) struct Edge {
     pub code: u64,
     pub visits: u32,
     /// The move's value to the seat that makes it.
@@ -19,7 +19,7 @@ pub struct Edge {
     pub proof: Option<Proof>,
 }
 
-pub struct Node {
+pub(super) struct Node {
     pub seat: Seat,
     /// The moves. Those that have been tried come first.
     pub edges: Vec<Edge>,
@@ -30,7 +30,7 @@ pub struct Node {
 
 impl Node {
     /// The moves are tried in this order.
-    pub fn new(seat: Seat, codes: Vec<u64>) -> Self {
+    pub(super) fn new(seat: Seat, codes: Vec<u64>) -> Self {
         let edge = |code| Edge { code, visits: 0, value: 0.0, proof: None };
         Self {
             seat,
@@ -43,7 +43,7 @@ impl Node {
 
     /// Returns the index of the next move to explore. Each move is tried once. After that, UCB1
     /// chooses among the moves that are not proved to lose.
-    pub fn choose(&mut self, exploration: f32) -> usize {
+    pub(super) fn choose(&mut self, exploration: f32) -> usize {
         self.visits += 1;
         if self.has_untried_moves() {
             self.tried += 1;
@@ -65,17 +65,17 @@ impl Node {
     }
 
     /// Whether some move has not been tried.
-    pub fn has_untried_moves(&self) -> bool {
+    pub(super) fn has_untried_moves(&self) -> bool {
         self.tried < self.edges.len()
     }
 
-    pub fn best_value(&self) -> f32 {
+    pub(super) fn best_value(&self) -> f32 {
         self.edges[..self.tried].iter().map(|edge| edge.value).fold(-1.0, f32::max)
     }
 
     /// Records a move's proved result. The node itself is proved once one move is proved to win, or
     /// all of its moves are proved.
-    pub fn prove(&mut self, index: usize, proof: Proof, seats: usize) {
+    pub(super) fn prove(&mut self, index: usize, proof: Proof, seats: usize) {
         let edge = &mut self.edges[index];
         edge.proof = Some(proof);
         edge.value = win_loss_value(proof.winners, self.seat, seats) as f32;
@@ -88,7 +88,7 @@ impl Node {
 
     /// The moves that were tried, best first: proved wins from the quickest, then the others by
     /// their number of visits, then proved losses from the slowest.
-    pub fn ranked(&self) -> Vec<&Edge> {
+    pub(super) fn ranked(&self) -> Vec<&Edge> {
         let rank = |edge: &Edge| match edge.proof {
             Some(proof) if edge.value > 0.0 => (1, -i64::from(proof.moves_left)),
             Some(proof) if edge.value < 0.0 => (-1, i64::from(proof.moves_left)),

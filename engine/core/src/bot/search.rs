@@ -46,7 +46,7 @@ const MINIMAX_EXPLORATION: f32 = 0.02;
 /// A value for each seat.
 type Values = [f32; MAX_SEATS];
 
-pub struct Search<'a, G> {
+pub(super) struct Search<'a, G> {
     game: &'a G,
     root: State,
     viewer: Seat,
@@ -72,7 +72,7 @@ struct Step {
 
 impl<'a, G: Game> Search<'a, G> {
     /// The game must not be over.
-    pub fn new(game: &'a G, root: State, viewer: Seat, rng: SmallRng) -> Result<Self> {
+    pub(super) fn new(game: &'a G, root: State, viewer: Seat, rng: SmallRng) -> Result<Self> {
         let evaluation = game.evaluate(&root, Effort::Quick)?;
         let is_provable = game.seats() <= 2 && !game.has_secrets();
         let is_zero_sum =
@@ -92,7 +92,7 @@ impl<'a, G: Game> Search<'a, G> {
     }
 
     /// Ranks the viewer's moves. It must be the viewer's turn.
-    pub fn advice(mut self, params: SearchParams) -> Result<Advice<u64>> {
+    pub(super) fn advice(mut self, params: SearchParams) -> Result<Advice<u64>> {
         self.find_or_add_node(&self.root.clone(), self.viewer)?;
         self.run(params)?;
         let (root, seat) = (&self.nodes[0], self.viewer);
@@ -108,7 +108,7 @@ impl<'a, G: Game> Search<'a, G> {
     }
 
     /// The viewer's expected value, whichever seat is to move.
-    pub fn expected_value(mut self, params: SearchParams) -> Result<f64> {
+    pub(super) fn expected_value(mut self, params: SearchParams) -> Result<f64> {
         self.run(params)
     }
 

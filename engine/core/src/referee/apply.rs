@@ -52,7 +52,7 @@ impl Session {
             Event::TimedOut { seat, .. } => self.mark_resigned(seat, true),
             Event::Offered { seat, ref proposal } => {
                 let (version, waiting_for) = (self.version, self.opponents(seat));
-                self.offers_mut().make(Offer {
+                self.offers_mut().add(Offer {
                     version,
                     seat,
                     proposal: proposal.clone(),

@@ -1,4 +1,5 @@
-//! The events of a session's log. They hold secrets, so only the API's `output` module shows them.
+//! The events of a session's log. They hold secrets, so a caller sees them only through the API's
+//! `output` module or an export.
 //!
 //! These types are the stored format. Their `serde` names never change, and a new field needs a
 //! default.

@@ -128,7 +128,7 @@ impl Log for NoLog {
 impl Table {
     /// Applies the next event without reading the log. This fails for a takeback, which needs the
     /// log.
-    pub async fn follow(self, rules: &Arc<dyn Rules>, entry: Entry) -> Result<AppliedEvent> {
+    pub async fn apply_entry(self, rules: &Arc<dyn Rules>, entry: Entry) -> Result<AppliedEvent> {
         let (table, notation) = advance(self, rules, std::slice::from_ref(&entry), None).await?;
         Ok(AppliedEvent { event: entry.1, notation, table })
     }

@@ -62,7 +62,7 @@ pub(super) struct Offers {
 }
 
 impl Offers {
-    pub(super) fn make(&mut self, offer: Offer) {
+    pub(super) fn add(&mut self, offer: Offer) {
         self.since_last_move.push((offer.seat, offer.proposal.clone()));
         self.unaccepted[offer.seat] = self.unaccepted[offer.seat].saturating_add(1);
         self.takebacks =

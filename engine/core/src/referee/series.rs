@@ -2,7 +2,7 @@
 
 use super::Session;
 use crate::error::{Reason, Result};
-use crate::rules::{GameResult, MatchFormat, Origin, Seat, Seats, Series, Setup};
+use crate::rules::{GameResult, MatchFormat, MatchState, Origin, Seat, Seats, Setup};
 
 /// The most games or points that a match may be played to.
 const MAX_TARGET: u32 = 1000;
@@ -35,7 +35,7 @@ impl Session {
 
     fn start_of(&self, game_number: u32) -> Origin {
         let first = &self.config.setup;
-        let series = self.config.format.map(|format| Series {
+        let series = self.config.format.map(|format| MatchState {
             format,
             game_number,
             scores: self.players.iter().map(|player| player.score).collect(),

@@ -6,7 +6,7 @@ use super::{Command, Millis, Session, Status};
 use crate::rules::{Seat, Seats};
 use crate::time::Timestamp;
 
-/// How long a session without a running clock waits before it expires.
+/// When a session expires: after a wait without a running clock, or for having too many events.
 #[derive(Clone, Copy)]
 pub struct Timeouts {
     pub to_join: Duration,

@@ -17,7 +17,9 @@ pub use call::{Answer, Call};
 pub use description::{Description, OptionKind, OptionSpec};
 pub use options::Options;
 pub use scene::{DrawnScene, MAX_PICKS, RecentStates, Scene, SceneRequest, read_scene};
-pub use script::{MatchFormat, Notation, Origin, Played, Script, Series, Setup, State, Step, Turn};
+pub use script::{
+    MatchFormat, MatchState, Notation, Origin, Played, Script, Setup, State, Step, Turn,
+};
 pub use seats::{MAX_SEATS, Seat, Seats, Viewer};
 use serde::{Deserialize, Serialize};
 pub use transcript::{Transcript, TranscriptGame, TranscriptStep};

@@ -36,12 +36,12 @@ pub struct Setup {
     pub position: String,
     /// `None` for a single game.
     #[serde(rename = "series")]
-    pub series: Option<Series>,
+    pub series: Option<MatchState>,
 }
 
 /// Where a match stands as one of its games begins.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Series {
+pub struct MatchState {
     #[serde(rename = "format")]
     pub format: MatchFormat,
     /// From 1.

@@ -14,7 +14,7 @@ const EXTENSIONS: [&str; 3] = ["so", "dylib", "dll"];
 const MAX_LIBRARY_BYTES: u64 = 256 * 1024 * 1024;
 
 /// The libraries in the folder, by file name. A broken link has no stamp.
-pub(crate) type Listing = BTreeMap<String, (PathBuf, Option<FileStamp>)>;
+pub(crate) type FolderContents = BTreeMap<String, (PathBuf, Option<FileStamp>)>;
 
 /// The metadata that changes whenever a file's contents may have changed.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,8 +32,8 @@ impl From<Metadata> for FileStamp {
     }
 }
 
-pub(crate) fn list(folder: &Path) -> io::Result<Listing> {
-    let mut listing = Listing::new();
+pub(crate) fn list(folder: &Path) -> io::Result<FolderContents> {
+    let mut contents = FolderContents::new();
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
@@ -43,10 +43,10 @@ pub(crate) fn list(folder: &Path) -> io::Result<Listing> {
             && EXTENSIONS.iter().any(|ours| extension.eq_ignore_ascii_case(ours))
         {
             let stamp = fs::metadata(&path).ok().map(FileStamp::from);
-            listing.insert(name, (path, stamp));
+            contents.insert(name, (path, stamp));
         }
     }
-    Ok(listing)
+    Ok(contents)
 }
 
 pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
@@ -60,39 +60,43 @@ pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
     }
 }
 
-/// Compares one listing with the next.
+/// Compares one contents with the next.
 #[derive(Default)]
 pub(crate) struct ChangeTracker {
-    previous: Option<Listing>,
-    reported: Listing,
+    previous: Option<FolderContents>,
+    reported: FolderContents,
 }
 
 impl ChangeTracker {
     /// Returns the files that are new or changed, and that look the same as in the previous
-    /// listing. A file that is still being written is left for later. The first call returns every
+    /// contents. A file that is still being written is left for later. The first call returns every
     /// file.
-    pub(crate) fn stable_changes(&mut self, listing: Listing) -> Vec<(String, PathBuf)> {
-        self.reported.retain(|name, _| listing.contains_key(name));
+    pub(crate) fn stable_changes(&mut self, contents: FolderContents) -> Vec<(String, PathBuf)> {
+        self.reported.retain(|name, _| contents.contains_key(name));
         let mut stable_changes = Vec::new();
-        for (name, file) in &listing {
+        for (name, file) in &contents {
             let is_stable = self.previous.as_ref().is_none_or(|last| last.get(name) == Some(file));
             if is_stable && self.reported.insert(name.clone(), file.clone()).as_ref() != Some(file)
             {
                 stable_changes.push((name.clone(), file.0.clone()));
             }
         }
-        self.previous = Some(listing);
+        self.previous = Some(contents);
         stable_changes
     }
 
-    /// Makes the next listing report this file again, even if it has not changed.
+    /// Makes the next contents report this file again, even if it has not changed.
     pub(crate) fn forget(&mut self, name: &str) {
         self.reported.remove(name);
     }
 
-    /// The names in this listing or the previous one. A file counts as removed only when it is in
+    /// The names in this contents or the previous one. A file counts as removed only when it is in
     /// neither, so that its game stays available while the file is being renamed.
-    pub(crate) fn recent_names(&self, listing: &Listing) -> Vec<String> {
-        listing.keys().chain(self.previous.iter().flat_map(Listing::keys)).cloned().collect()
+    pub(crate) fn recent_names(&self, contents: &FolderContents) -> Vec<String> {
+        contents
+            .keys()
+            .chain(self.previous.iter().flat_map(FolderContents::keys))
+            .cloned()
+            .collect()
     }
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use parlor_core::error::Reason;
 use parlor_core::rules::Description;
 
-use super::folder::{self, Listing};
+use super::folder::{self, FolderContents};
 use super::loader::SkipReason;
 use super::{Catalogue, StoredSessions, run_blocking};
 use crate::metrics;
@@ -18,7 +18,7 @@ impl Catalogue {
     pub(super) async fn sync_folder(&mut self, sessions: &dyn StoredSessions) -> io::Result<()> {
         let listing = match self.folder.clone() {
             Some(path) => run_blocking(move || folder::list(&path)).await?,
-            None => Listing::new(),
+            None => FolderContents::new(),
         };
         let names = self.changes.recent_names(&listing);
         for (name, _) in self.retries.extract_if(|_, due| *due <= Instant::now()) {

@@ -4,7 +4,7 @@
 
 use parlor_abi as abi;
 use parlor_core::rules::{
-    Concession, GameResult, MatchFormat, Seat, Seats, Series, Setup, State, Turn, Viewer,
+    Concession, GameResult, MatchFormat, MatchState, Seat, Seats, Setup, State, Turn, Viewer,
 };
 
 use super::describe::check_name;
@@ -213,7 +213,7 @@ pub(super) fn raw_state(state: &State) -> abi::State {
     abi::State::new(state.bytes())
 }
 
-fn raw_match(series: &Series, carry: &NulTerminated) -> abi::Match {
+fn raw_match(series: &MatchState, carry: &NulTerminated) -> abi::Match {
     let (format, target) = match series.format {
         MatchFormat::BestOf(games) => (abi::MATCH_BEST_OF, games),
         MatchFormat::Points(points) => (abi::MATCH_POINTS, points),

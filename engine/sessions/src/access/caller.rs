@@ -5,7 +5,7 @@ use std::sync::Arc;
 use parlor_core::error::{Reason, Result};
 
 /// The tenant of callers without an API key. They all share it, so it makes none of them an owner.
-pub const ANONYMOUS_TENANT: &str = "";
+pub(crate) const ANONYMOUS_TENANT: &str = "";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Caller {

@@ -2,7 +2,7 @@
 
 mod caller;
 mod retry;
-pub mod tokens;
+pub(crate) mod tokens;
 
 use std::sync::Arc;
 
@@ -11,7 +11,8 @@ pub use caller::Caller;
 use parlor_core::error::{Reason, Refusal, Result};
 use parlor_core::referee::{Session, SessionConfig, Status, Table, TokenHash};
 use parlor_core::rules::Seat;
-pub use retry::{Receipt, Receipts, RequestId};
+pub use retry::RequestId;
+pub(crate) use retry::{Receipt, Receipts};
 use tokens::{hash_token, tokens_match};
 
 use crate::session_id::not_found;
@@ -107,7 +108,7 @@ impl Credentials {
     }
 }
 
-pub fn role_of_token(session: &Session, token: &TokenHash) -> Result<Role> {
+pub(crate) fn role_of_token(session: &Session, token: &TokenHash) -> Result<Role> {
     let config = &session.config;
     let spectator = |why| config.public.then_some(Role::Spectator).ok_or_else(|| bad_token(why));
     let seat = session.players.iter().position(|seat| tokens_match(token, seat.token.as_ref()));

@@ -28,7 +28,7 @@ impl RequestId {
 
 /// Stored with a request's events, so that a retry is recognised: hashes of its id and its content.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Receipt {
+pub(crate) struct Receipt {
     #[serde(rename = "id")]
     pub id: ByteArray<16>,
     #[serde(rename = "content")]
@@ -37,15 +37,15 @@ pub struct Receipt {
 
 /// The requests that a session has carried out, each with its fingerprint and last version.
 #[derive(Default)]
-pub struct Receipts(HashMap<ByteArray<16>, (ByteArray<16>, u64)>);
+pub(crate) struct Receipts(HashMap<ByteArray<16>, (ByteArray<16>, u64)>);
 
 impl Receipts {
-    pub fn insert(&mut self, receipt: Option<Receipt>, version: u64) {
+    pub(crate) fn insert(&mut self, receipt: Option<Receipt>, version: u64) {
         self.0.extend(receipt.map(|receipt| (receipt.id, (receipt.fingerprint, version))));
     }
 
     /// The version that the request was answered with, if it was.
-    pub fn answered_at(&self, receipt: Option<Receipt>) -> Result<Option<u64>> {
+    pub(crate) fn answered_at(&self, receipt: Option<Receipt>) -> Result<Option<u64>> {
         let Some(receipt) = receipt else { return Ok(None) };
         match self.0.get(&receipt.id) {
             Some(&(fingerprint, _)) if fingerprint != receipt.fingerprint => {

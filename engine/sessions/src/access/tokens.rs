@@ -11,10 +11,10 @@ use subtle::ConstantTimeEq;
 use super::RequestId;
 
 // The names of roles are hashed into tokens and receipts, so they must never change.
-pub const OWNER: &str = "owner";
-pub const INVITE: &str = "invite";
+pub(crate) const OWNER: &str = "owner";
+pub(crate) const INVITE: &str = "invite";
 
-pub fn seat_role(seat: Seat) -> &'static str {
+pub(crate) fn seat_role(seat: Seat) -> &'static str {
     static ROLES: LazyLock<[String; MAX_SEATS]> =
         LazyLock::new(|| std::array::from_fn(|seat| format!("seat/{seat}")));
     &ROLES[seat]
@@ -22,22 +22,22 @@ pub fn seat_role(seat: Seat) -> &'static str {
 
 /// Makes the tokens that one call returns. Only their hashes are stored, yet a retry must get
 /// the same tokens again. So they are derived from the request id, which only the caller has.
-pub struct TokenIssuer(Vec<u8>);
+pub(crate) struct TokenIssuer(Vec<u8>);
 
 impl TokenIssuer {
-    pub fn new(request: Option<&RequestId>) -> Self {
+    pub(crate) fn new(request: Option<&RequestId>) -> Self {
         Self(request.map_or_else(|| rand::random::<[u8; 32]>().into(), |id| id.secret().into()))
     }
 
-    pub fn token(&self, salt: &[u8; 16], role: &str) -> String {
+    pub(crate) fn token(&self, salt: &[u8; 16], role: &str) -> String {
         BASE32_DNSSEC.encode(&hmac(&self.0, &[salt, role.as_bytes()])[..20])
     }
 }
 
-pub fn hash_token(token: &str) -> TokenHash {
+pub(crate) fn hash_token(token: &str) -> TokenHash {
     FieldHasher::new("token/1").with(token.trim().to_ascii_lowercase()).finish().into()
 }
 
-pub fn tokens_match(presented: &TokenHash, stored: Option<&TokenHash>) -> bool {
+pub(crate) fn tokens_match(presented: &TokenHash, stored: Option<&TokenHash>) -> bool {
     stored.is_some_and(|stored| stored.as_slice().ct_eq(presented.as_slice()).into())
 }

@@ -17,8 +17,8 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 pub use hints::Hints;
 use parlor_store::Store;
-pub use pool::SearchPool;
-pub use queue::BotQueue;
+pub(crate) use pool::SearchPool;
+pub(crate) use queue::BotQueue;
 use tokio::sync::Mutex;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::task::JoinSet;
@@ -29,13 +29,13 @@ use crate::commands::Commands;
 use crate::live::LiveSessions;
 
 /// Runs the turns of the bots that are woken, at most one at a time in each session.
-pub struct Bots {
+pub(crate) struct Bots {
     player: BotPlayer,
     woken: Mutex<UnboundedReceiver<SessionId>>,
 }
 
 impl Bots {
-    pub fn new(
+    pub(crate) fn new(
         store: Arc<dyn Store>,
         live: Arc<LiveSessions>,
         commands: Arc<Commands>,
@@ -46,7 +46,7 @@ impl Bots {
         Self { player, woken: Mutex::new(woken) }
     }
 
-    pub async fn run(self: &Arc<Self>) -> Infallible {
+    pub(crate) async fn run(self: &Arc<Self>) -> Infallible {
         let mut woken = self.woken.lock().await;
         let mut turns = JoinSet::new();
         // The sessions with a turn under way, each with whether it was woken again meanwhile.

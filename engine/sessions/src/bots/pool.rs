@@ -12,7 +12,7 @@ const WAITING_HINTS_PER_THREAD: usize = 16;
 /// The pause between any two moves in sessions that have only bots. No caller's rate limits them.
 const BOTS_ONLY_PAUSE: Duration = Duration::from_millis(1);
 
-pub struct SearchPool {
+pub(crate) struct SearchPool {
     threads: Arc<Semaphore>,
     /// Searches in sessions that have only bots queue here first, so few of them are ever ahead of a
     /// search that a person is waiting for.
@@ -24,12 +24,12 @@ pub struct SearchPool {
 }
 
 /// Permission to run one search.
-pub struct SearchPermit {
+pub(crate) struct SearchPermit {
     _permits: [Option<OwnedSemaphorePermit>; 2],
 }
 
 impl SearchPool {
-    pub fn new(threads: usize) -> Self {
+    pub(crate) fn new(threads: usize) -> Self {
         let semaphore = |permits: usize| Semaphore::new(permits.min(Semaphore::MAX_PERMITS));
         Self {
             threads: semaphore(threads).into(),
@@ -42,17 +42,17 @@ impl SearchPool {
 
     /// After `max_wait` this returns without a thread. The bot's clock is then so low that its
     /// search will be very short.
-    pub async fn acquire(&self, max_wait: Duration) -> SearchPermit {
+    pub(crate) async fn acquire(&self, max_wait: Duration) -> SearchPermit {
         SearchPermit { _permits: [acquire_within(max_wait, &self.threads).await, None] }
     }
 
     /// Lets other searches go first, for at most `max_wait`.
-    pub async fn acquire_low_priority(&self, max_wait: Duration) -> SearchPermit {
+    pub(crate) async fn acquire_low_priority(&self, max_wait: Duration) -> SearchPermit {
         let queued = acquire_within(max_wait / 2, &self.low_priority).await;
         SearchPermit { _permits: [acquire_within(max_wait / 2, &self.threads).await, queued] }
     }
 
-    pub async fn acquire_for_hint(&self) -> Result<SearchPermit, Refusal> {
+    pub(crate) async fn acquire_for_hint(&self) -> Result<SearchPermit, Refusal> {
         let _waiting = self.waiting_hints.try_acquire().map_err(|_| {
             Reason::Overloaded.because("too many hints are waiting for the bots' threads")
         })?;
@@ -61,7 +61,7 @@ impl SearchPool {
     }
 
     /// Slows down a session that has only bots, by at most `max_wait`.
-    pub async fn throttle(&self, max_wait: Duration) {
+    pub(crate) async fn throttle(&self, max_wait: Duration) {
         let queued = async {
             let _lock = self.throttle_lock.lock().await;
             sleep(BOTS_ONLY_PAUSE).await;
@@ -79,7 +79,7 @@ async fn acquire_within(
 
 impl SearchPermit {
     /// A search cannot be stopped, so it keeps its permit even if the caller goes away.
-    pub async fn run<T: Send + 'static>(
+    pub(crate) async fn run<T: Send + 'static>(
         self,
         search: impl Future<Output = Result<T, RulesError>> + Send + 'static,
     ) -> Result<T, RulesError> {

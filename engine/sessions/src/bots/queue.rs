@@ -13,16 +13,16 @@ const TAKEOVER_DELAY: Duration = Duration::from_secs(3);
 const MAX_RETRY_DELAY: Duration = Duration::from_secs(600);
 
 #[derive(Clone)]
-pub struct BotQueue(UnboundedSender<SessionId>);
+pub(crate) struct BotQueue(UnboundedSender<SessionId>);
 
 impl BotQueue {
-    pub fn new() -> (Self, UnboundedReceiver<SessionId>) {
+    pub(crate) fn new() -> (Self, UnboundedReceiver<SessionId>) {
         let (sender, receiver) = mpsc::unbounded_channel();
         (Self(sender), receiver)
     }
 
     /// Queues the session if one of its bots has something to do.
-    pub fn wake(&self, session: &Session) {
+    pub(crate) fn wake(&self, session: &Session) {
         if session.bot_task().is_some()
             && let Ok(id) = SessionId::parse(&session.config.id)
         {
@@ -32,7 +32,7 @@ impl BotQueue {
 
     /// Wakes a bot that should have acted by now, and returns when to check again. The delay
     /// doubles each time, so that a turn which always fails costs little.
-    pub fn wake_if_late(&self, session: &Session, now: Timestamp) -> Option<Timestamp> {
+    pub(crate) fn wake_if_late(&self, session: &Session, now: Timestamp) -> Option<Timestamp> {
         let due = Self::due_time(session)?;
         if now < due {
             return Some(due);
@@ -42,7 +42,7 @@ impl BotQueue {
     }
 
     /// When the session's bot counts as late. On a clock, that is while it still has time to move.
-    pub fn due_time(session: &Session) -> Option<Timestamp> {
+    pub(crate) fn due_time(session: &Session) -> Option<Timestamp> {
         let deadline = session.deadline(session.bot_task()?.seat);
         let time_left = deadline.map(|deadline| deadline.since(session.updated));
         let delay = time_left.map_or(TAKEOVER_DELAY, |time| TAKEOVER_DELAY.min(time * 3 / 4));

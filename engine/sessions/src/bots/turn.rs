@@ -19,9 +19,9 @@ use crate::{Action, SessionId};
 
 /// A search usually ends sooner, by its level's amount of work. Only a slow game or a busy machine
 /// reaches this limit.
-pub const MAX_SEARCH_TIME: Duration = Duration::from_secs(1);
+pub(crate) const MAX_SEARCH_TIME: Duration = Duration::from_secs(1);
 
-pub struct BotPlayer {
+pub(crate) struct BotPlayer {
     pub store: Arc<dyn Store>,
     pub live: Arc<LiveSessions>,
     pub commands: Arc<Commands>,
@@ -29,7 +29,7 @@ pub struct BotPlayer {
 }
 
 impl BotPlayer {
-    pub async fn take_turn(&self, id: &SessionId) {
+    pub(crate) async fn take_turn(&self, id: &SessionId) {
         use Reason::*;
         let Err(refusal) = self.try_turn(id).await else { return };
         match refusal.reason {
@@ -136,7 +136,7 @@ impl BotPlayer {
 }
 
 /// A script that plays nothing, and so stays at the session's position.
-pub fn current_position(session: &Session, board: &Board) -> Script {
+pub(crate) fn current_position(session: &Session, board: &Board) -> Script {
     Script { origin: board.origin(session), steps: Vec::new() }
 }
 

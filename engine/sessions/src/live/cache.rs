@@ -17,7 +17,7 @@ use crate::SessionId;
 use crate::access::Receipt;
 
 /// One session's entry in the cache.
-pub struct Slot {
+pub(crate) struct Slot {
     /// `None` until the session is loaded.
     pub live: Option<LiveSession>,
     watchers: Vec<Sender>,
@@ -26,7 +26,7 @@ pub struct Slot {
 
 impl Slot {
     /// The mailbox gets every event from now on, until it closes.
-    pub fn subscribe(&mut self) -> Receiver {
+    pub(crate) fn subscribe(&mut self) -> Receiver {
         if self.watchers.len() == self.watchers.capacity() {
             self.watchers.retain(Sender::has_receiver);
         }
@@ -35,16 +35,16 @@ impl Slot {
         receiver
     }
 
-    pub fn is_watched(&self) -> bool {
+    pub(crate) fn is_watched(&self) -> bool {
         self.watchers.iter().any(Sender::has_receiver)
     }
 
-    pub fn is_behind(&self, stored_version: u64) -> bool {
+    pub(crate) fn is_behind(&self, stored_version: u64) -> bool {
         self.live.as_ref().is_some_and(|live| live.table.session.version < stored_version)
     }
 
     /// Applies a stored commit, and sends its events to the watchers.
-    pub fn publish(&mut self, events: Vec<AppliedEvent>, receipt: Option<Receipt>) {
+    pub(crate) fn publish(&mut self, events: Vec<AppliedEvent>, receipt: Option<Receipt>) {
         let (Some(live), Some(last)) = (&mut self.live, events.last()) else { return };
         live.receipts.insert(receipt, last.table.session.version);
         live.table = last.table.clone();
@@ -55,13 +55,13 @@ impl Slot {
     }
 
     /// Drops the session and its watchers, which then read the log again.
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.live = None;
         self.watchers.clear();
     }
 }
 
-pub struct SessionCache {
+pub(crate) struct SessionCache {
     slots: parking_lot::Mutex<HashMap<SessionId, Arc<Mutex<Slot>>>>,
     max_unwatched: usize,
     /// The number of slots at which that many may be unwatched, so that it is time to evict.
@@ -69,11 +69,11 @@ pub struct SessionCache {
 }
 
 impl SessionCache {
-    pub fn new(max_unwatched: usize) -> Self {
+    pub(crate) fn new(max_unwatched: usize) -> Self {
         Self { slots: Default::default(), max_unwatched, evict_at: max_unwatched.into() }
     }
 
-    pub async fn lock<'a>(&'a self, id: &'a SessionId) -> SlotGuard<'a> {
+    pub(crate) async fn lock<'a>(&'a self, id: &'a SessionId) -> SlotGuard<'a> {
         let known = self.slots.lock().get(id).cloned();
         let slot = known.unwrap_or_else(|| self.add(id));
         SlotGuard { cache: self, id, slot: slot.lock_owned().await }
@@ -88,18 +88,22 @@ impl SessionCache {
     }
 
     /// Looks at a session's slot, if it has one. Returns `None` while it is locked.
-    pub fn peek<T>(&self, id: &SessionId, inspect: impl FnOnce(Option<&Slot>) -> T) -> Option<T> {
+    pub(crate) fn peek<T>(
+        &self,
+        id: &SessionId,
+        inspect: impl FnOnce(Option<&Slot>) -> T,
+    ) -> Option<T> {
         match self.slots.lock().get(id) {
             Some(slot) => Some(inspect(Some(&*slot.try_lock().ok()?))),
             None => Some(inspect(None)),
         }
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.slots.lock().len()
     }
 
-    pub fn evict_idle(&self, idle: Duration) {
+    pub(crate) fn evict_idle(&self, idle: Duration) {
         let now = Instant::now();
         self.evict(|last_used| now.duration_since(last_used) >= idle);
     }
@@ -137,7 +141,7 @@ impl SessionCache {
         self.evict_at.store(watched + self.max_unwatched.max(watched / 8), Relaxed);
     }
 
-    pub async fn drop_watchers(&self) {
+    pub(crate) async fn drop_watchers(&self) {
         let slots: Vec<_> = self.slots.lock().values().cloned().collect();
         for slot in slots {
             slot.lock().await.watchers.clear();
@@ -146,7 +150,7 @@ impl SessionCache {
 }
 
 /// The lock on one session.
-pub struct SlotGuard<'a> {
+pub(crate) struct SlotGuard<'a> {
     cache: &'a SessionCache,
     id: &'a SessionId,
     slot: OwnedMutexGuard<Slot>,

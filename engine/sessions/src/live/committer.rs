@@ -17,7 +17,7 @@ use crate::bots::BotQueue;
 use crate::metrics::EVENTS_STORED;
 use crate::stored::{self, LogReader, encode_commit};
 
-pub struct Committer {
+pub(crate) struct Committer {
     store: Arc<dyn Store>,
     logs: LogReader,
     bots: BotQueue,
@@ -25,16 +25,21 @@ pub struct Committer {
 }
 
 impl Committer {
-    pub fn new(store: Arc<dyn Store>, logs: LogReader, bots: BotQueue, config: &Config) -> Self {
+    pub(crate) fn new(
+        store: Arc<dyn Store>,
+        logs: LogReader,
+        bots: BotQueue,
+        config: &Config,
+    ) -> Self {
         Self { store, logs, bots, timeouts: config.timeouts() }
     }
 
-    pub fn timeouts(&self) -> Timeouts {
+    pub(crate) fn timeouts(&self) -> Timeouts {
         self.timeouts
     }
 
     /// Returns the new table, or `None` if the session in memory turned out to be stale.
-    pub async fn commit(
+    pub(crate) async fn commit(
         &self,
         slot: &mut Slot,
         command: Command,
@@ -70,7 +75,7 @@ impl Committer {
     }
 
     /// Stores a new session. `session` is as of the last of the events.
-    pub async fn commit_new(
+    pub(crate) async fn commit_new(
         &self,
         session: &Session,
         events: impl Iterator<Item = &Event>,

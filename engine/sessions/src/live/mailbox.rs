@@ -19,21 +19,21 @@ struct Mailbox {
     is_closed: bool,
 }
 
-pub struct Sender(Arc<Mutex<Mailbox>>);
-pub struct Receiver(Arc<Mutex<Mailbox>>);
+pub(crate) struct Sender(Arc<Mutex<Mailbox>>);
+pub(crate) struct Receiver(Arc<Mutex<Mailbox>>);
 
-pub fn mailbox() -> (Sender, Receiver) {
+pub(crate) fn mailbox() -> (Sender, Receiver) {
     let shared = Arc::<Mutex<Mailbox>>::default();
     (Sender(shared.clone()), Receiver(shared))
 }
 
 impl Sender {
-    pub fn has_receiver(&self) -> bool {
+    pub(crate) fn has_receiver(&self) -> bool {
         Arc::strong_count(&self.0) > 1
     }
 
     /// Sends all of the events or none. Returns whether it sent them.
-    pub fn send(&self, events: &[Arc<AppliedEvent>]) -> bool {
+    pub(crate) fn send(&self, events: &[Arc<AppliedEvent>]) -> bool {
         let mut mailbox = self.0.lock();
         if !self.has_receiver() || mailbox.events.len() + events.len() > CAPACITY {
             return false;
@@ -58,7 +58,7 @@ impl Drop for Sender {
 
 impl Receiver {
     /// `None` once the sender is gone and all that it sent is taken.
-    pub async fn receive(&self) -> Option<Arc<AppliedEvent>> {
+    pub(crate) async fn receive(&self) -> Option<Arc<AppliedEvent>> {
         poll_fn(|context| {
             let mut mailbox = self.0.lock();
             if mailbox.events.is_empty() && !mailbox.is_closed {

@@ -2,18 +2,18 @@
 
 mod cache;
 mod committer;
-pub mod mailbox;
+pub(crate) mod mailbox;
 mod session;
 
 use std::sync::Arc;
 
-pub use cache::{SessionCache, Slot};
-pub use committer::Committer;
+pub(crate) use cache::{SessionCache, Slot};
+pub(crate) use committer::Committer;
 use parlor_core::error::Result;
 use parlor_core::referee::{AppliedEvent, Table};
 use parlor_core::time::Timestamp;
 use parlor_store::Store;
-pub use session::LiveSession;
+pub(crate) use session::LiveSession;
 
 use crate::access::Receipt;
 use crate::heartbeat::Heartbeat;
@@ -21,7 +21,7 @@ use crate::stored::{LogReader, WholeLog, decode_commit};
 use crate::{Config, Credentials, SessionId, SessionView};
 
 /// The methods that take a [`Slot`] need the caller to hold that session's lock.
-pub struct LiveSessions {
+pub(crate) struct LiveSessions {
     pub cache: SessionCache,
     pub logs: LogReader,
     pub committer: Committer,
@@ -30,7 +30,7 @@ pub struct LiveSessions {
 }
 
 impl LiveSessions {
-    pub fn new(
+    pub(crate) fn new(
         store: Arc<dyn Store>,
         logs: LogReader,
         committer: Committer,
@@ -42,7 +42,11 @@ impl LiveSessions {
     }
 
     /// The session as it is now, for a caller who may see it.
-    pub async fn view(&self, id: &SessionId, credentials: &Credentials) -> Result<SessionView> {
+    pub(crate) async fn view(
+        &self,
+        id: &SessionId,
+        credentials: &Credentials,
+    ) -> Result<SessionView> {
         let mut slot = self.cache.lock(id).await;
         let live = self.load_for_read(&mut slot, id).await?;
         let role = credentials.role_in(&live.table.session)?;
@@ -50,7 +54,7 @@ impl LiveSessions {
     }
 
     /// The session with all that other engines have stored, and any timeouts that are due.
-    pub async fn load_for_read<'a>(
+    pub(crate) async fn load_for_read<'a>(
         &self,
         slot: &'a mut Slot,
         id: &str,
@@ -64,7 +68,7 @@ impl LiveSessions {
     }
 
     /// The session with all that other engines have stored.
-    pub async fn load_latest<'a>(
+    pub(crate) async fn load_latest<'a>(
         &self,
         slot: &'a mut Slot,
         id: &str,
@@ -76,7 +80,11 @@ impl LiveSessions {
     }
 
     /// The session as this engine last knew it, or from the store if it is not in memory.
-    pub async fn load<'a>(&self, slot: &'a mut Slot, id: &str) -> Result<&'a mut LiveSession> {
+    pub(crate) async fn load<'a>(
+        &self,
+        slot: &'a mut Slot,
+        id: &str,
+    ) -> Result<&'a mut LiveSession> {
         // A session is replayed on a new build of its rules, so that a bug fix reaches it.
         if slot.live.as_ref().is_some_and(|live| !self.has_current_build(live)) {
             slot.clear();
@@ -90,7 +98,7 @@ impl LiveSessions {
     }
 
     /// If the request was carried out before, the table that it was answered with.
-    pub async fn earlier_answer(
+    pub(crate) async fn earlier_answer(
         &self,
         live: &LiveSession,
         receipt: Option<Receipt>,
@@ -105,7 +113,7 @@ impl LiveSessions {
 
     /// Commits every timeout, expiry and refund of downtime that is due. Returns the time at which
     /// nothing more was due, or `None` if the session in memory turned out to be stale.
-    pub async fn apply_timeouts(&self, slot: &mut Slot) -> Result<Option<Timestamp>> {
+    pub(crate) async fn apply_timeouts(&self, slot: &mut Slot) -> Result<Option<Timestamp>> {
         let timeouts = self.committer.timeouts();
         loop {
             let Some(live) = &slot.live else { return Ok(None) };
@@ -125,7 +133,7 @@ impl LiveSessions {
     }
 
     /// Applies the stored commits that the session in memory lacks. Returns whether it was stale.
-    pub async fn catch_up(&self, slot: &mut Slot) -> Result<bool> {
+    pub(crate) async fn catch_up(&self, slot: &mut Slot) -> Result<bool> {
         let Some(live) = &slot.live else { return Ok(false) };
         let Some(commits) = self.store.read_after(live.key, live.table.session.version).await?
         else {
@@ -166,7 +174,7 @@ async fn apply_stored_commit(slot: &mut Slot, commit: &[u8]) -> Option<()> {
     let mut events: Vec<AppliedEvent> = Vec::new();
     for entry in entries {
         let table = Table::clone(events.last().map_or(&live.table, |last| &last.table));
-        events.push(table.follow(live.rules.as_ref().ok()?, entry).await.ok()?);
+        events.push(table.apply_entry(live.rules.as_ref().ok()?, entry).await.ok()?);
     }
     slot.publish(events, receipt);
     Some(())

@@ -11,7 +11,7 @@ use parlor_store::SessionKey;
 use crate::access::Receipts;
 use crate::metrics::SESSIONS_IN_MEMORY;
 
-pub struct LiveSession {
+pub(crate) struct LiveSession {
     pub key: SessionKey,
     pub table: Arc<Table>,
     /// The build that plays the session, or why there is none.
@@ -21,7 +21,7 @@ pub struct LiveSession {
 }
 
 impl LiveSession {
-    pub fn new(
+    pub(crate) fn new(
         key: SessionKey,
         table: Arc<Table>,
         rules: Result<Arc<dyn Rules>>,
@@ -31,12 +31,12 @@ impl LiveSession {
     }
 
     /// A session without rules is read again on each use, so that it resumes when they return.
-    pub fn should_be_cached(&self) -> bool {
+    pub(crate) fn should_be_cached(&self) -> bool {
         self.rules.is_ok() && !self.table.session.status.has_ended()
     }
 
     /// The table, unless showing it needs rules that are missing.
-    pub fn viewable(&self) -> Result<&Arc<Table>> {
+    pub(crate) fn viewable(&self) -> Result<&Arc<Table>> {
         match &self.rules {
             Err(missing) if !self.table.session.status.has_ended() => Err(missing.clone()),
             _ => Ok(&self.table),

@@ -12,7 +12,7 @@ use super::{JSON, format_name, game_format};
 
 /// Writes the session in the given format. `session` is its state after the history's last event.
 /// Until the session has ended, the file holds only what the viewer may see.
-pub async fn export(
+pub(crate) async fn export(
     history: &History,
     session: &Session,
     rules: &Arc<dyn Rules>,

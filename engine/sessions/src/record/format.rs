@@ -8,7 +8,7 @@ use parlor_core::referee::Millis;
 use parlor_core::rules::{Level, Seat};
 use serde::{Deserialize, Serialize};
 
-pub const FORMAT: &str = "parlor-record/1";
+pub(crate) const FORMAT: &str = "parlor-record/1";
 
 pub struct Record {
     pub(super) header: Header,
@@ -16,7 +16,7 @@ pub struct Record {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Header {
+pub(crate) struct Header {
     #[serde(rename = "format")]
     pub format: String,
     #[serde(rename = "session_id")]
@@ -42,7 +42,7 @@ pub struct Header {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct SeatEntry {
+pub(crate) struct SeatEntry {
     #[serde(rename = "name")]
     pub name: String,
     /// Whether the seat was open when the session was created.
@@ -54,7 +54,7 @@ pub struct SeatEntry {
 
 /// The format of a match.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub enum Format {
+pub(crate) enum Format {
     #[serde(rename = "best_of")]
     BestOf(u32),
     #[serde(rename = "points")]
@@ -64,7 +64,7 @@ pub enum Format {
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Clock {
+pub(crate) struct Clock {
     #[serde(rename = "initial_ms")]
     pub initial_ms: Option<Millis>,
     #[serde(rename = "increment_ms")]
@@ -77,7 +77,7 @@ pub struct Clock {
 
 /// One event of the record.
 #[derive(Serialize, Deserialize)]
-pub struct Entry {
+pub(crate) struct Entry {
     #[serde(rename = "version")]
     pub version: u64,
     #[serde(rename = "time")]
@@ -92,7 +92,7 @@ pub struct Entry {
 /// What happened in an event, with its details.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind")]
-pub enum Kind {
+pub(crate) enum Kind {
     #[serde(rename = "created")]
     Created,
     #[serde(rename = "joined")]
@@ -200,7 +200,7 @@ pub enum Kind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Draw {
+pub(crate) struct Draw {
     #[serde(rename = "number")]
     pub number: u64,
     #[serde(rename = "range")]
@@ -210,7 +210,7 @@ pub struct Draw {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum OfferKind {
+pub(crate) enum OfferKind {
     #[serde(rename = "draw")]
     Draw,
     #[serde(rename = "takeback")]

@@ -24,7 +24,7 @@ use super::{JSON, format_name, game_format, invalid};
 /// The largest file that the plugin ABI allows a game to be given.
 const MAX_GAME_FORMAT_BYTES: usize = 1024 * 1024;
 
-pub struct File<'a> {
+pub(crate) struct File<'a> {
     /// The game's id, or empty to work it out from the file.
     pub game: &'a str,
     pub format: &'a str,
@@ -32,14 +32,14 @@ pub struct File<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub struct ImportLimits {
+pub(crate) struct ImportLimits {
     pub name_chars: usize,
     pub events: u64,
 }
 
 /// The parts of an imported session that come from the caller and the engine, not from the file.
 #[derive(Default)]
-pub struct ImportParams {
+pub(crate) struct ImportParams {
     pub id: String,
     pub tenant: String,
     pub public: bool,
@@ -58,7 +58,7 @@ pub(super) struct FileHeader {
     pub format: Option<MatchFormat>,
 }
 
-pub struct Imported {
+pub(crate) struct Imported {
     pub history: History,
     pub table: Arc<Table>,
     pub warnings: Vec<String>,
@@ -71,7 +71,7 @@ struct Import<'a> {
     warnings: &'a mut Vec<String>,
 }
 
-pub async fn import(
+pub(crate) async fn import(
     file: File<'_>,
     params: ImportParams,
     games: &Registry,

@@ -16,8 +16,7 @@ mod verify;
 pub use format::Record;
 use parlor_core::error::{Quoted, Reason, Refusal, Result, suggest};
 use parlor_core::rules::Description;
-pub use records::ImportRequest;
-pub(crate) use records::Records;
+pub use records::{ImportRequest, Records};
 pub use verify::{Dice, Verified};
 
 /// The format that every game has.

@@ -17,9 +17,9 @@ use super::json::compact_json;
 use super::{at_event, invalid};
 
 /// A hash that no token has. It fills the seats of a replayed session, which have no players.
-pub const NO_TOKEN: TokenHash = TokenHash::new([0; 32]);
+pub(crate) const NO_TOKEN: TokenHash = TokenHash::new([0; 32]);
 
-pub struct Replayer {
+pub(crate) struct Replayer {
     pub table: Arc<Table>,
     pub history: History,
     rules: Result<Arc<dyn Rules>>,
@@ -29,7 +29,7 @@ pub struct Replayer {
 }
 
 impl Replayer {
-    pub async fn open(
+    pub(crate) async fn open(
         config: SessionConfig,
         rules: Arc<dyn Rules>,
         now: Timestamp,
@@ -46,7 +46,7 @@ impl Replayer {
         Ok(replayer)
     }
 
-    pub async fn run(&mut self, command: Command, now: Timestamp) -> Result<()> {
+    pub(crate) async fn run(&mut self, command: Command, now: Timestamp) -> Result<()> {
         // A replay may never wait for I/O, so it must yield to other tasks explicitly.
         tokio::task::coop::consume_budget().await;
         if self.table.session.version >= self.max_events.saturating_add(MAX_SEATS as u64) {
@@ -62,7 +62,7 @@ impl Replayer {
     }
 
     /// Plays an event of a record, and checks that the referee comes to the same one.
-    pub async fn play_and_compare(
+    pub(crate) async fn play_and_compare(
         &mut self,
         header: &Header,
         version: u64,
@@ -90,7 +90,7 @@ impl Replayer {
     }
 
     /// Whether the last command led to events that the record does not show.
-    pub fn has_unmatched_events(&self) -> bool {
+    pub(crate) fn has_unmatched_events(&self) -> bool {
         !self.unmatched.is_empty()
     }
 
@@ -105,7 +105,7 @@ impl Replayer {
 
 /// Reports a refusal as an error at `location` in the file. It keeps its reason if a limit was
 /// exceeded, or if the engine or the game failed.
-pub fn as_file_error(location: &str, refusal: Refusal) -> Refusal {
+pub(crate) fn as_file_error(location: &str, refusal: Refusal) -> Refusal {
     use Reason::{EngineFault, LimitExceeded, PluginFault, RulesUnavailable};
     let keeps_reason =
         matches!(refusal.reason, EngineFault | LimitExceeded | PluginFault | RulesUnavailable);

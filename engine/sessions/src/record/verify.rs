@@ -85,12 +85,7 @@ impl Record {
     fn seed(&self) -> Result<Option<Seed>> {
         let version = self.events.len() as u64;
         let last = self.events.last().filter(|_| !self.header.imported).map(|last| &last.kind);
-        let Some(
-            Kind::Finished { dice_seed: revealed, .. } | Kind::Aborted { dice_seed: revealed, .. },
-        ) = last
-        else {
-            return Ok(None);
-        };
+        let Some(revealed) = last.and_then(seed_field) else { return Ok(None) };
         let hex =
             |text: &Option<String>| HEXLOWER_PERMISSIVE.decode(text.as_ref()?.as_bytes()).ok();
         let seed = hex(revealed).and_then(|bytes| bytes.try_into().ok()).map(Seed::new);
@@ -180,5 +175,25 @@ fn check_time(replayer: &Replayer, kind: &Kind, time: Timestamp) -> Result<(), &
                 Ok(())
             }
         }
+    }
+}
+
+/// The `dice_seed` field, if this is an event that ends a session.
+fn seed_field(kind: &Kind) -> Option<&Option<String>> {
+    match kind {
+        Kind::Finished { dice_seed, .. } | Kind::Aborted { dice_seed, .. } => Some(dice_seed),
+        Kind::Created
+        | Kind::Joined { .. }
+        | Kind::GameStarted { .. }
+        | Kind::Chance { .. }
+        | Kind::Moved { .. }
+        | Kind::Resigned { .. }
+        | Kind::Offered { .. }
+        | Kind::OfferAnswered { .. }
+        | Kind::TookBack { .. }
+        | Kind::TimedOut { .. }
+        | Kind::TimeGivenBack { .. }
+        | Kind::SeatTokenReset { .. }
+        | Kind::GameEnded { .. } => None,
     }
 }

@@ -22,7 +22,7 @@ struct Commit<'a> {
     events: Vec<Cow<'a, Event>>,
 }
 
-pub fn encode_commit<'a>(
+pub(crate) fn encode_commit<'a>(
     events: impl Iterator<Item = &'a Event>,
     time: Timestamp,
     receipt: Option<Receipt>,
@@ -30,12 +30,12 @@ pub fn encode_commit<'a>(
     encode(&Commit { time, receipt, events: events.map(Cow::Borrowed).collect() })
 }
 
-pub fn decode_commit(bytes: &[u8]) -> Result<(Vec<Entry>, Option<Receipt>)> {
+pub(crate) fn decode_commit(bytes: &[u8]) -> Result<(Vec<Entry>, Option<Receipt>)> {
     let Commit { time, receipt, events } = decode(bytes)?;
     Ok((events.into_iter().map(|event| (time, event.into_owned())).collect(), receipt))
 }
 
-pub fn decode_log(commits: &[Vec<u8>]) -> Result<(History, Receipts)> {
+pub(crate) fn decode_log(commits: &[Vec<u8>]) -> Result<(History, Receipts)> {
     let (mut entries, mut receipts) = (Vec::new(), Receipts::default());
     for bytes in commits {
         let (mut more, receipt) = decode_commit(bytes)?;
@@ -45,6 +45,6 @@ pub fn decode_log(commits: &[Vec<u8>]) -> Result<(History, Receipts)> {
     Ok((History::new(entries)?, receipts))
 }
 
-pub fn head(session: &Session) -> Head {
+pub(crate) fn head(session: &Session) -> Head {
     Head { version: session.version, to_move: session.to_move, time: session.updated }
 }

@@ -7,24 +7,25 @@ mod commit;
 mod reader;
 mod summary;
 
-pub use commit::{decode_commit, decode_log, encode_commit, head};
+pub(crate) use commit::{decode_commit, decode_log, encode_commit, head};
 use parlor_core::error::{Reason, Result};
-pub use reader::{LogReader, WholeLog};
+pub(crate) use reader::{LogReader, WholeLog};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-pub use summary::{Summary, Tombstone, changed_listing, label_tag, listing, player_tag, tags};
+pub use summary::{Summary, Tombstone};
+pub(crate) use summary::{changed_listing, label_tag, listing, player_tag, tags};
 
 /// Enough room for the commit of a move.
 const USUAL_BYTES: usize = 192;
 
-pub fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
+pub(crate) fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(USUAL_BYTES);
     rmp_serde::encode::write_named(&mut bytes, value)
         .map_err(|error| Reason::EngineFault.because(format!("cannot encode a record: {error}")))?;
     Ok(bytes)
 }
 
-pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     // The decoder's own message is dropped, because it may quote a stored secret.
     rmp_serde::from_slice(bytes).map_err(|_| {
         Reason::StoreUnavailable

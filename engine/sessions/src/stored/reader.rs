@@ -13,23 +13,23 @@ use crate::access::Receipts;
 use crate::session_id::not_found;
 
 #[derive(Clone)]
-pub struct LogReader {
+pub(crate) struct LogReader {
     store: Arc<dyn Store>,
     games: Arc<Registry>,
 }
 
-pub struct WholeLog {
+pub(crate) struct WholeLog {
     pub key: SessionKey,
     pub history: History,
     pub receipts: Receipts,
 }
 
 impl LogReader {
-    pub fn new(store: Arc<dyn Store>, games: Arc<Registry>) -> Self {
+    pub(crate) fn new(store: Arc<dyn Store>, games: Arc<Registry>) -> Self {
         Self { store, games }
     }
 
-    pub async fn read(&self, id: &str) -> Result<WholeLog> {
+    pub(crate) async fn read(&self, id: &str) -> Result<WholeLog> {
         let ReadOutcome::Log { key, commits } = self.store.read(id).await? else {
             return Err(not_found(id));
         };
@@ -38,19 +38,19 @@ impl LogReader {
     }
 
     /// The session and its game as they were at this version.
-    pub async fn replay(&self, id: &str, version: u64) -> Result<Arc<Table>> {
+    pub(crate) async fn replay(&self, id: &str, version: u64) -> Result<Arc<Table>> {
         let history = self.read(id).await?.history;
         let rules = self.rules_of(history.config())?;
         Ok(history.replay(&rules, None, version).await?.table)
     }
 
     /// The build that plays this session's version of the rules.
-    pub fn rules_of(&self, config: &SessionConfig) -> Result<Arc<dyn Rules>> {
+    pub(crate) fn rules_of(&self, config: &SessionConfig) -> Result<Arc<dyn Rules>> {
         self.games.version(&config.game, config.setup.rules_version)
     }
 
     /// Whether no other build has replaced this one for the session.
-    pub fn is_current_build(&self, rules: &Arc<dyn Rules>, config: &SessionConfig) -> bool {
+    pub(crate) fn is_current_build(&self, rules: &Arc<dyn Rules>, config: &SessionConfig) -> bool {
         self.games.is_current(rules, config.setup.rules_version)
     }
 }

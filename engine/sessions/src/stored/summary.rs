@@ -83,16 +83,16 @@ impl Tombstone {
     }
 }
 
-pub fn player_tag(player_id: &str) -> Hash {
+pub(crate) fn player_tag(player_id: &str) -> Hash {
     FieldHasher::new("player/1").with(player_id).finish()
 }
 
-pub fn label_tag(key: &str, value: &str) -> Hash {
+pub(crate) fn label_tag(key: &str, value: &str) -> Hash {
     FieldHasher::new("label/1").with(key).with(value).finish()
 }
 
 /// The index entries by which lists find a session: one for each label and each player.
-pub fn tags(config: &SessionConfig) -> Vec<Tag> {
+pub(crate) fn tags(config: &SessionConfig) -> Vec<Tag> {
     let mut tags: BTreeMap<Hash, Seats> =
         config.labels.iter().map(|(key, value)| (label_tag(key, value), Seats::NONE)).collect();
     for (seat, spec) in config.seats.iter().enumerate() {
@@ -104,7 +104,7 @@ pub fn tags(config: &SessionConfig) -> Vec<Tag> {
     tags.into_iter().map(|(hash, seats)| Tag { hash, seats }).collect()
 }
 
-pub fn listing(session: &Session) -> Result<Listing> {
+pub(crate) fn listing(session: &Session) -> Result<Listing> {
     let config = &session.config;
     let seats = session.players.iter().zip(&config.seats).map(|(player, spec)| SeatSummary {
         name: player.name.clone(),
@@ -128,7 +128,7 @@ pub fn listing(session: &Session) -> Result<Listing> {
 }
 
 /// `None` after an ordinary move, which spares the store a write.
-pub fn changed_listing(before: &Session, after: &Session) -> Result<Option<Listing>> {
+pub(crate) fn changed_listing(before: &Session, after: &Session) -> Result<Option<Listing>> {
     if before.status == after.status && Arc::ptr_eq(&before.players, &after.players) {
         return Ok(None);
     }

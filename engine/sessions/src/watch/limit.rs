@@ -10,22 +10,22 @@ use crate::metrics::WATCHERS;
 
 /// Clones share one count.
 #[derive(Clone)]
-pub struct WatcherLimit {
+pub(crate) struct WatcherLimit {
     limit: usize,
     permits: Arc<Semaphore>,
 }
 
-pub struct WatcherPermit {
+pub(crate) struct WatcherPermit {
     _permit: OwnedSemaphorePermit,
     _gauge: GaugeGuard,
 }
 
 impl WatcherLimit {
-    pub fn new(limit: usize) -> Self {
+    pub(crate) fn new(limit: usize) -> Self {
         Self { limit, permits: Arc::new(Semaphore::new(limit.min(Semaphore::MAX_PERMITS))) }
     }
 
-    pub fn acquire(&self) -> Result<WatcherPermit> {
+    pub(crate) fn acquire(&self) -> Result<WatcherPermit> {
         let _permit = self.permits.clone().try_acquire_owned().map_err(|_| {
             let why = format!("this engine has its limit of {} watchers", self.limit);
             Reason::LimitExceeded.because(why).with_limit(Limit::Watchers)

@@ -8,10 +8,10 @@ mod replicas;
 use std::sync::Arc;
 
 use backlog::{Backlog, Backlogs};
-pub use limit::{WatcherLimit, WatcherPermit};
+pub(crate) use limit::{WatcherLimit, WatcherPermit};
 use parlor_core::error::Result;
 use parlor_core::referee::{AppliedEvent, Event, Table};
-pub use replicas::ReplicaSync;
+pub(crate) use replicas::ReplicaSync;
 
 use crate::live::LiveSessions;
 use crate::live::mailbox::Receiver;

@@ -18,7 +18,7 @@ use crate::live::{LiveSessions, Slot};
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 const POLL_BATCH: usize = 2000;
 
-pub struct ReplicaSync {
+pub(crate) struct ReplicaSync {
     store: Arc<dyn Store>,
     live: Arc<LiveSessions>,
     /// The sessions that have watchers here. The others catch up when they are next used.
@@ -26,12 +26,12 @@ pub struct ReplicaSync {
 }
 
 impl ReplicaSync {
-    pub fn new(store: Arc<dyn Store>, live: Arc<LiveSessions>) -> Self {
+    pub(crate) fn new(store: Arc<dyn Store>, live: Arc<LiveSessions>) -> Self {
         Self { store, live, watched: Mutex::default() }
     }
 
     /// Keeps the session up to date for as long as it has watchers.
-    pub async fn track(&self, slot: &mut Slot, id: &SessionId) -> Result<()> {
+    pub(crate) async fn track(&self, slot: &mut Slot, id: &SessionId) -> Result<()> {
         if self.store.is_shared() {
             let key = self.live.load(slot, id).await?.key;
             self.watched.lock().entry(key).or_insert_with(|| id.clone());
@@ -39,7 +39,7 @@ impl ReplicaSync {
         Ok(())
     }
 
-    pub async fn run(self: &Arc<Self>) -> Infallible {
+    pub(crate) async fn run(self: &Arc<Self>) -> Infallible {
         if !self.store.is_shared() {
             return std::future::pending().await;
         }

@@ -6,7 +6,7 @@ use parlor_core::time::Timestamp;
 
 use super::outages::Outages;
 use crate::{
-    Append, Changed, Deletion, Hash, NewSession, Query, ReadOutcome, RulesId, SessionKey,
+    Append, Deletion, FeedEntry, Hash, NewSession, Query, ReadOutcome, RulesId, SessionKey,
     SessionRow, TagFilter,
 };
 
@@ -134,13 +134,17 @@ impl Contents {
         }
     }
 
-    pub(crate) fn changes(&self, tenant: &str, after: i64) -> impl Iterator<Item = (i64, Changed)> {
+    pub(crate) fn changes(
+        &self,
+        tenant: &str,
+        after: i64,
+    ) -> impl Iterator<Item = (i64, FeedEntry)> {
         self.by_change.range(after + 1..).filter_map(move |(&number, key)| {
             let changed = match (self.sessions.get(key), self.tombstones.get(key)) {
                 (Some(stored), _) if stored.row.tenant == tenant => {
-                    Changed::Listed(stored.listed(*key))
+                    FeedEntry::Listed(stored.listed(*key))
                 }
-                (_, Some(tombstone)) if tombstone.tenant == tenant => Changed::Deleted {
+                (_, Some(tombstone)) if tombstone.tenant == tenant => FeedEntry::Deleted {
                     id: tombstone.id.clone(),
                     tombstone: tombstone.bytes.clone(),
                 },

@@ -57,7 +57,7 @@ impl Store for MemoryStore {
     }
 
     async fn append(&self, append: Append) -> Result<WriteOutcome> {
-        Ok(WriteOutcome::when(self.lock_if_open()?.append(append).is_some()))
+        Ok(WriteOutcome::stored_if(self.lock_if_open()?.append(append).is_some()))
     }
 
     async fn postpone(
@@ -66,13 +66,13 @@ impl Store for MemoryStore {
         expected_version: u64,
         due: Option<Timestamp>,
     ) -> Result<WriteOutcome> {
-        Ok(WriteOutcome::when(
+        Ok(WriteOutcome::stored_if(
             self.lock_if_open()?.set_due(key, expected_version, |_| due).is_some(),
         ))
     }
 
     async fn delete(&self, deletion: Deletion) -> Result<WriteOutcome> {
-        Ok(WriteOutcome::when(self.lock_if_open()?.delete(deletion).is_some()))
+        Ok(WriteOutcome::stored_if(self.lock_if_open()?.delete(deletion).is_some()))
     }
 
     async fn purge(&self, now: Timestamp) -> Result<()> {

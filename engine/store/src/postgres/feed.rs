@@ -12,7 +12,7 @@ use tokio_postgres::Row;
 use super::database::Database;
 use super::reads::listed;
 use crate::feed::StoreIdentity;
-use crate::{Changed, Cursor, FeedPage, Result, to_i64};
+use crate::{Cursor, FeedEntry, FeedPage, Result, to_i64};
 
 #[derive(Default)]
 struct FeedPosition {
@@ -37,7 +37,7 @@ impl FeedPosition {
     }
 
     /// The position just after everything that was visible to the statement which returned `row`.
-    fn present(row: &Row) -> Result<Self> {
+    fn current(row: &Row) -> Result<Self> {
         let running: Vec<i64> = row.try_get("running")?;
         let pending = running.into_iter().map(|stamp| [stamp, 0]).collect();
         Ok(Self { horizon: row.try_get("horizon")?, pending })
@@ -50,8 +50,8 @@ impl FeedPosition {
 
     /// The position after a full page that started at `self`, and whose last row had this stamp and
     /// session.
-    fn after(self, [stamp, session]: [i64; 2], present: Self) -> Self {
-        let passed_over = present.pending.into_iter().filter(|running| running[0] < stamp);
+    fn after(self, [stamp, session]: [i64; 2], current: Self) -> Self {
+        let passed_over = current.pending.into_iter().filter(|running| running[0] < stamp);
         let not_reached = self.pending.into_iter().filter(|pending| pending[0] > stamp);
         let pending = passed_over.chain([[stamp, session]]).chain(not_reached).collect();
         Self { horizon: self.horizon.max(stamp + 1), pending }
@@ -64,7 +64,7 @@ pub(crate) async fn current_cursor(db: &Database, identity: StoreIdentity) -> Re
     let sql = "SELECT stamp(pg_snapshot_xmax(snapshot)) AS horizon,
                       ARRAY(SELECT stamp(pg_snapshot_xip(snapshot))) AS running
                FROM pg_current_snapshot() AS snapshot, store FOR UPDATE OF store";
-    Ok(FeedPosition::present(&db.row(sql, &[]).await?)?.cursor(identity))
+    Ok(FeedPosition::current(&db.row(sql, &[]).await?)?.cursor(identity))
 }
 
 pub(crate) async fn changes(
@@ -77,16 +77,16 @@ pub(crate) async fn changes(
     let Some(from) = FeedPosition::read(identity, after) else { return Ok(None) };
     let rows = page(db, tenant, &from, limit.max(1)).await?;
     let last = &rows[rows.len() - 1];
-    let present = FeedPosition::present(last)?;
-    if from.horizon > present.horizon {
+    let current = FeedPosition::current(last)?;
+    if from.horizon > current.horizon {
         return Ok(None);
     }
     let (position, more) = match last.try_get::<_, Option<i64>>("stamp")? {
         Some(stamp) if rows.len() >= limit => {
-            (from.after([stamp, last.try_get("key")?], present), true)
+            (from.after([stamp, last.try_get("key")?], current), true)
         }
-        Some(stamp) => (present.rewind_to(from.horizon.max(stamp + 1)), false),
-        None => (present.rewind_to(from.horizon), false),
+        Some(stamp) => (current.rewind_to(from.horizon.max(stamp + 1)), false),
+        None => (current.rewind_to(from.horizon), false),
     };
     let sessions = rows.iter().filter_map(|row| changed(row).transpose()).collect::<Result<_>>()?;
     Ok(Some(FeedPage { sessions, cursor: position.cursor(identity), more }))
@@ -100,10 +100,10 @@ async fn page(db: &Database, tenant: &str, from: &FeedPosition, limit: usize) ->
     db.rows(sql, &[&tenant, &from.horizon, &stamps, &sessions, &to_i64(limit)]).await
 }
 
-fn changed(row: &Row) -> Result<Option<Changed>> {
+fn changed(row: &Row) -> Result<Option<FeedEntry>> {
     Ok(match (row.try_get("id")?, row.try_get::<_, Option<i64>>("version")?) {
         (None, _) => None,
-        (Some(id), None) => Some(Changed::Deleted { id, tombstone: row.try_get("summary")? }),
-        (Some(_), Some(_)) => Some(Changed::Listed(listed(row)?)),
+        (Some(id), None) => Some(FeedEntry::Deleted { id, tombstone: row.try_get("summary")? }),
+        (Some(_), Some(_)) => Some(FeedEntry::Listed(listed(row)?)),
     })
 }

@@ -58,7 +58,7 @@ impl BatchStatement for Appends {
         let is_stored = |append: &Append| stored.binary_search(&append.key.0).is_ok();
         let heads = batch.iter().filter(|it| is_stored(it)).map(|it| (it.key, it.head.version));
         self.1.notify(heads.collect());
-        Ok(column_of(batch, |append| WriteOutcome::when(is_stored(append))))
+        Ok(column_of(batch, |append| WriteOutcome::stored_if(is_stored(append))))
     }
 }
 
@@ -121,7 +121,7 @@ pub(crate) async fn postpone(
 ) -> Result<WriteOutcome> {
     let sql = "UPDATE heads SET due = $3 WHERE session = $1 AND version = $2 RETURNING 1";
     let rows = db.rows(sql, &[&key.0, &to_i64(version), &millis(due)]).await?;
-    Ok(WriteOutcome::when(!rows.is_empty()))
+    Ok(WriteOutcome::stored_if(!rows.is_empty()))
 }
 
 pub(crate) async fn delete(db: &Database, deletion: &Deletion) -> Result<WriteOutcome> {
@@ -129,7 +129,7 @@ pub(crate) async fn delete(db: &Database, deletion: &Deletion) -> Result<WriteOu
     let (version, tags) = (to_i64(*expected_version), column_of(tags, |tag| &tag.hash[..]));
     let sql = include_str!("statements/delete.sql");
     let rows = db.rows(sql, &[&key.0, &version, &tags, tombstone, &purge_at.0]).await?;
-    Ok(WriteOutcome::when(!rows.is_empty()))
+    Ok(WriteOutcome::stored_if(!rows.is_empty()))
 }
 
 pub(crate) async fn purge(db: &Database, now: Timestamp) -> Result<()> {

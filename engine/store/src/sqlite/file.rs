@@ -20,6 +20,29 @@ pub(crate) struct StoreFile {
 }
 
 pub(crate) fn open(path: &Path) -> Result<StoreFile> {
+    let mut file = lock(path)?;
+    let before = format_version(&file.connection)?;
+    migrate(&mut file.connection)?;
+    let after = format_version(&file.connection)?;
+    if (1..after).contains(&before) {
+        tracing::info!("migrated the store from format {before} to {after}");
+    }
+    // A killed engine may have written a commit without syncing it. Reads will show that commit, so
+    // sync it now.
+    File::open(format!("{}-wal", file.path.display())).and_then(|log| log.sync_all()).ok();
+    Ok(file)
+}
+
+/// Opens the file to be copied. The connection sees the newest format, but its migrations are never
+/// committed, so an older engine can still use the file afterwards.
+pub(crate) fn open_unchanged(path: &Path) -> Result<StoreFile> {
+    let mut file = lock(path)?;
+    file.connection.execute_batch("BEGIN")?;
+    migrate(&mut file.connection)?;
+    Ok(file)
+}
+
+fn lock(path: &Path) -> Result<StoreFile> {
     if let Some(folder) = path.parent() {
         DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
     }
@@ -37,8 +60,9 @@ pub(crate) fn open(path: &Path) -> Result<StoreFile> {
         locked => locked?,
     }
 
-    let mut connection = Connection::open(&path)?;
-    let version = format_version(&connection)?;
+    let connection = Connection::open(&path)?;
+    // Another program's file is refused before the pragmas below can change it.
+    format_version(&connection)?;
     // This affects only a new file. Writing a page takes two system calls, so larger pages are
     // cheaper.
     connection.pragma_update(None, "page_size", 8192)?;
@@ -52,10 +76,6 @@ pub(crate) fn open(path: &Path) -> Result<StoreFile> {
     connection.pragma_update(None, "journal_size_limit", LOG_SIZE_LIMIT)?;
 
     connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
-    migrate(&mut connection, version)?;
-    // A killed engine may have written a commit without syncing it. Reads will show that commit, so
-    // sync it now.
-    File::open(format!("{}-wal", path.display())).and_then(|log| log.sync_all()).ok();
     Ok(StoreFile { path, connection, _lock: lock })
 }
 

@@ -8,7 +8,7 @@ use rusqlite::{Connection, OptionalExtension, Params, Result, Row};
 use super::WITH_LOG;
 use crate::feed::StoreIdentity;
 use crate::{
-    Changed, Cursor, FeedPage, Hash, Head, Outage, ReadOutcome, RulesId, SessionKey, SessionRow,
+    Cursor, FeedEntry, FeedPage, Hash, Head, Outage, ReadOutcome, RulesId, SessionKey, SessionRow,
     to_i64,
 };
 
@@ -150,7 +150,7 @@ pub(crate) fn changes(
     let last = last_commit(db)?;
     let Some(after) = identity.commit_number(after, last) else { return Ok(None) };
     let until = last.min(after + COMMITS_PER_PAGE);
-    let (numbers, sessions): (Vec<i64>, Vec<Changed>) = db
+    let (numbers, sessions): (Vec<i64>, Vec<FeedEntry>) = db
         .prepare_cached(
             "SELECT key, heads.version, to_move, time, summary, number, id FROM commits
              CROSS JOIN heads ON heads.session = commits.session AND last_commit = number
@@ -159,8 +159,8 @@ pub(crate) fn changes(
         )?
         .query_map((after, until, tenant, to_i64(limit)), |row| {
             let changed = match row.get::<_, Option<i64>>(1)? {
-                Some(_) => Changed::Listed(listed(row)?),
-                None => Changed::Deleted { id: row.get(6)?, tombstone: row.get(4)? },
+                Some(_) => FeedEntry::Listed(listed(row)?),
+                None => FeedEntry::Deleted { id: row.get(6)?, tombstone: row.get(4)? },
             };
             Ok((row.get::<_, i64>(5)?, changed))
         })?

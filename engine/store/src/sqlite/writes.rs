@@ -100,7 +100,7 @@ pub(crate) fn postpone(
 ) -> Result<WriteOutcome> {
     db.prepare_cached("UPDATE heads SET due = ? WHERE session = ? AND version = ?")?
         .execute((due.map(millis), key, to_i64(version)))
-        .map(|rows| WriteOutcome::when(rows > 0))
+        .map(|rows| WriteOutcome::stored_if(rows > 0))
 }
 
 pub(crate) fn delete(db: &Connection, deletion: &Deletion) -> Result<WriteOutcome> {

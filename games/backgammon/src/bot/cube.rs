@@ -51,7 +51,7 @@ impl CubeModel {
 
     pub fn new(chances: Chances, seat: Seat, cube_efficiency: f32) -> Self {
         let by_seat =
-            if seat == 0 { [chances, chances.turned()] } else { [chances.turned(), chances] };
+            if seat == 0 { [chances, chances.flipped()] } else { [chances.flipped(), chances] };
         let margins = |it: Chances| match it.win() {
             0.0 => [1.0, 0.0, 0.0],
             win => it.wins.map(|chance| chance / win),

@@ -98,7 +98,7 @@ impl MatchEquityTable {
     fn after_crawford(&self, need: usize, on_roll: Chances) -> f64 {
         let doubled =
             |chances| self.against_match_point(need, 2, chances).min(self.post_crawford[need - 1]);
-        (doubled(on_roll) + doubled(on_roll.turned())) / 2.0
+        (doubled(on_roll) + doubled(on_roll.flipped())) / 2.0
     }
 
     /// Seat 0's chance, before either seat is at match point.

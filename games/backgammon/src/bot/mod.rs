@@ -36,7 +36,7 @@ pub fn advise(game: &Backgammon, seat: Seat, effort: Effort) -> Vec<(Action, f32
 /// Each seat's equity.
 pub fn evaluate(game: &Backgammon, effort: Effort) -> [f32; 2] {
     let before_roll = |seat: Seat| {
-        let board = if seat == game.on_roll { game.board } else { game.board.turned() };
+        let board = if seat == game.on_roll { game.board } else { game.board.flipped() };
         let mut search = Search::new(game);
         let tree = search.expand(&board, seat, turns_ahead(effort));
         tree.without_doubling(&search.payoffs, seat, CubeState::of(game))

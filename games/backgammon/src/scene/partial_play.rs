@@ -20,7 +20,7 @@ impl PartialPlay {
 
     /// The board after the steps so far, with the same side still on roll.
     pub fn board(&self) -> Board {
-        self.start.after_unchecked(play_of(&self.steps)).turned()
+        self.start.after_unchecked(play_of(&self.steps)).flipped()
     }
 
     /// The dice that are still to be played, the larger first.

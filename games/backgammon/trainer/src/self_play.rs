@@ -43,7 +43,7 @@ impl SelfPlay {
             .expect("every roll has a play, if only a pass");
 
         let error =
-            gradient::of_chances(nets, &mut self.gradient, board, self.evaluations[best].turned());
+            gradient::of_chances(nets, &mut self.gradient, board, self.evaluations[best].flipped());
         self.squared_error += f64::from(error * error);
         if Stage::of(board) == Stage::Contact && self.random.below(TRAIN_PRUNING_ONE_IN) == 0 {
             self.train_pruning_net(nets, best);

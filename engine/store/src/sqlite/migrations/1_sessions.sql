@@ -72,7 +72,7 @@ CREATE TABLE outages (
 
 -- The intake: new sessions and commits that are durable, but have not yet been moved into the
 -- tables above. Each row is one batch.
--- The next migration drops this table.
+-- Only format 1 has this table: the next migration drops it.
 CREATE TABLE intake (
     number   INTEGER PRIMARY KEY,
     -- The keys of the batch's sessions, each between commas.

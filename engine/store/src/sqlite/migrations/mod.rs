@@ -1,4 +1,4 @@
-//! Brings a SQLite file to the present format.
+//! Brings a SQLite file to the newest format.
 
 mod retire_intake;
 
@@ -26,10 +26,12 @@ pub(crate) fn format_version(connection: &Connection) -> Result<usize> {
     Ok(version)
 }
 
-/// Each migration is one transaction, so a failure leaves the file in the format before it.
-pub(crate) fn migrate(connection: &mut Connection, from: usize) -> Result<()> {
+/// Each migration is atomic, so a failure leaves the file in the format before it. It is committed
+/// unless the caller has begun a transaction.
+pub(crate) fn migrate(connection: &mut Connection) -> Result<()> {
+    let from = format_version(connection)?;
     for (format, migration) in (1..).zip(MIGRATIONS).skip(from) {
-        let transaction = connection.transaction()?;
+        let transaction = connection.savepoint()?;
         migration(&transaction).with_context(|| format!("cannot migrate it to format {format}"))?;
         transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
         transaction.pragma_update(None, "user_version", format)?;

@@ -24,14 +24,14 @@ impl Chances {
             Self { wins: [0.0; 3], losses }
         };
         if board.mover.has_finished() {
-            defeat(&board.opponent).turned()
+            defeat(&board.opponent).flipped()
         } else {
             defeat(&board.mover)
         }
     }
 
     /// The other side's chances.
-    pub fn turned(self) -> Self {
+    pub fn flipped(self) -> Self {
         Self { wins: self.losses, losses: self.wins }
     }
 
