@@ -16,8 +16,8 @@ const MAX_ITEMS: usize = 512;
 const FULL_MESSAGE_BYTES: usize = 256 * 1024;
 
 enum Entry {
-    /// Boxed, since a channel allocates room for many entries even while it is idle.
-    Item(Box<pb::PlayItem>),
+    /// An item is built only when it is sent. Until then it is a few pointers to shared data.
+    Item(Box<dyn FnOnce() -> pb::PlayItem + Send>),
     End(Result<(), Status>),
 }
 
@@ -32,11 +32,10 @@ pub fn outbox() -> (Outbox, impl Stream<Item = Result<pb::PlayResponse, Status>>
 }
 
 impl Outbox {
-    /// Waits for room, and only then builds the item. It is dropped if the client has gone.
-    pub async fn send(&self, tag: u64, item: impl FnOnce() -> Item) {
-        if let Ok(room) = self.0.reserve().await {
-            room.send(Entry::Item(Box::new(pb::PlayItem { tag, item: Some(item()) })));
-        }
+    /// Waits for room. The item is dropped if the client has gone.
+    pub async fn send(&self, tag: u64, item: impl FnOnce() -> Item + Send + 'static) {
+        let build = Box::new(move || pb::PlayItem { tag, item: Some(item()) });
+        _ = self.0.send(Entry::Item(build)).await;
     }
 
     /// Waits until the client has gone.
@@ -64,9 +63,8 @@ impl Reader {
         let (mut items, mut bytes) = (Vec::with_capacity(1 + self.entries.len()), 0);
         loop {
             match self.peeked.take() {
-                Some(Entry::Item(item)) if bytes < FULL_MESSAGE_BYTES => {
-                    bytes += item.encoded_len();
-                    items.push(*item);
+                Some(Entry::Item(build)) if bytes < FULL_MESSAGE_BYTES => {
+                    bytes += items.push_mut(build()).encoded_len();
                     self.peeked = self.entries.try_recv().ok();
                 }
                 next if !items.is_empty() => {

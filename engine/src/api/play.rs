@@ -163,7 +163,7 @@ impl PlayStream {
         self.send(tag, end.map(|()| || Item::WatchEnded(pb::WatchEnded {}))).await;
     }
 
-    async fn send(&self, tag: u64, outcome: Result<impl FnOnce() -> Item>) {
+    async fn send(&self, tag: u64, outcome: Result<impl FnOnce() -> Item + Send + 'static>) {
         match outcome {
             Ok(build) => self.outbox.send(tag, build).await,
             Err(refusal) => self.refuse(tag, refusal).await,
