@@ -2,9 +2,9 @@
 
 use std::sync::LazyLock;
 
+use parlor_engine::settings::{Settings, Sources};
 use parlor_plugins::Catalogue;
 use parlor_sessions::record::Record;
-use parlor_engine::settings::{Settings, Sources};
 use tokio::runtime::{Builder, Runtime};
 
 static GAMES: LazyLock<(Runtime, Catalogue)> = LazyLock::new(|| {
