@@ -64,6 +64,7 @@ pub enum Reason {
     ShuttingDown,
     PluginFault,
     EngineFault,
+    DataLoss,
 }
 
 /// A limit that an operator can set. It is written as the name of its setting.
@@ -83,6 +84,8 @@ pub enum Limit {
     SessionEvents,
     #[strum(serialize = "max_tenant_sessions")]
     TenantSessions,
+    #[strum(serialize = "max_tenant_bytes")]
+    TenantBytes,
     #[strum(serialize = "max_watchers")]
     Watchers,
     #[strum(serialize = "max_hint_rate")]

@@ -5,12 +5,14 @@
 //! - [`registry`]: which build of a game plays each version of its rules.
 //! - [`referee`]: turns commands into events, and events into the state of a session.
 //! - [`bot`]: the search with which bots choose their moves.
+//! - [`budget`]: limits that callers share, with a fair share for each.
 //! - [`error`]: the reasons for refusing a call.
 //! - [`digest`], [`limits`], [`metrics`], [`text_file`] and [`time`]: shared helpers.
 
 #![warn(unreachable_pub)]
 
 pub mod bot;
+pub mod budget;
 pub mod digest;
 pub mod error;
 pub mod limits;

@@ -21,6 +21,9 @@ pub struct Config {
     pub max_name_chars: usize,
     pub max_session_events: u64,
     pub max_tenant_sessions: u64,
+    pub max_tenant_bytes: u64,
+    /// Whether the engine has API keys. If not, all callers are one tenant, which need not share.
+    pub has_tenants: bool,
     pub max_watchers: usize,
     pub max_hint_rate: NonZeroU32,
 }

@@ -26,6 +26,7 @@ fn code(reason: Reason) -> Code {
         LimitExceeded | RateLimited | Overloaded => Code::ResourceExhausted,
         StoreUnavailable | RulesUnavailable | ShuttingDown => Code::Unavailable,
         PluginFault | EngineFault => Code::Internal,
+        DataLoss => Code::DataLoss,
     }
 }
 
@@ -58,6 +59,7 @@ fn log(refusal @ Refusal { reason, .. }: &Refusal) {
     let name: &str = reason.into();
     match reason {
         Reason::PluginFault | Reason::EngineFault => tracing::error!(reason = %name, "{refusal}"),
+        Reason::DataLoss if may_warn() => tracing::error!(reason = %name, "{refusal}"),
         Reason::StoreUnavailable | Reason::RulesUnavailable if may_warn() => {
             tracing::warn!(reason = %name, "{refusal}");
         }

@@ -15,6 +15,7 @@ pub const SPECS: &[Spec] = &[
     number("max_explored_moves", "10000", "Moves in one ExplorePosition or SuggestMove"),
     number("max_session_events", "100000", "Events in one session"),
     number("max_tenant_sessions", "1000000", "A tenant's sessions that have not ended"),
+    size("max_tenant_bytes", "64GiB", "The size of a tenant's stored sessions, ended or not"),
     number("max_watchers", "1000000", "Open watches"),
     number("max_hint_rate", "5", "Hints a second, for each session or tenant"),
     number("max_call_rate", "", "Calls a second, for each tenant; by default any number"),

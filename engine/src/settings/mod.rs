@@ -168,6 +168,8 @@ fn sessions(layers: &Layers, cores: usize) -> Result<parlor_sessions::Config> {
         max_name_chars: layers.get("max_name_chars", values::count)?,
         max_session_events: layers.get("max_session_events", values::count)?,
         max_tenant_sessions: layers.get("max_tenant_sessions", values::count)?,
+        max_tenant_bytes: layers.get("max_tenant_bytes", values::disk_bytes)?,
+        has_tenants: layers.optional("api_keys", values::path)?.is_some(),
         max_watchers: layers.get("max_watchers", values::count)?,
         max_hint_rate: layers.get("max_hint_rate", values::count)?,
     })

@@ -52,22 +52,29 @@ pub fn threads(text: &str) -> Result<usize, &'static str> {
     count(text).ok().filter(|&threads| threads <= 1024).ok_or("expected a number from 1 to 1,024")
 }
 
-/// A number of bytes, with or without a unit.
+/// An amount of memory.
 pub fn bytes(text: &str) -> Result<usize, &'static str> {
-    let expected = "expected a size up to 1GiB, such as 65536, 512KiB or 4MiB";
+    let size = disk_bytes(text).ok().filter(|&size| size <= 1 << 30).map(|size| size as usize);
+    size.ok_or("expected a size up to 1GiB, such as 65536, 512KiB or 4MiB")
+}
+
+/// A number of bytes, with or without a unit.
+pub fn disk_bytes(text: &str) -> Result<u64, &'static str> {
+    let expected = "expected a size, such as 500MB, 64GiB or 2TiB";
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let unit: usize = match unit.to_lowercase().as_str() {
+    let unit: u64 = match unit.to_lowercase().as_str() {
         "" | "b" => 1,
         "k" | "kb" => 1_000,
         "m" | "mb" => 1_000_000,
         "g" | "gb" => 1_000_000_000,
+        "t" | "tb" => 1_000_000_000_000,
         "ki" | "kib" => 1 << 10,
         "mi" | "mib" => 1 << 20,
         "gi" | "gib" => 1 << 30,
+        "ti" | "tib" => 1 << 40,
         _ => return Err(expected),
     };
-    let size = count(number.trim()).ok().and_then(|number| unit.checked_mul(number));
-    size.filter(|&size| size <= 1 << 30).ok_or(expected)
+    count(number.trim()).ok().and_then(|number| unit.checked_mul(number)).ok_or(expected)
 }
 
 pub fn switch(text: &str) -> Result<bool, &'static str> {
