@@ -17,11 +17,15 @@
 #![warn(unreachable_pub)]
 
 mod access;
+#[cfg_attr(not(test), expect(dead_code))]
+mod background;
 mod bots;
 mod commands;
 mod config;
 mod create;
 mod delete;
+#[allow(dead_code)]
+mod fair_queue;
 mod feed;
 mod heartbeat;
 mod list;

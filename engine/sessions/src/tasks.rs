@@ -4,6 +4,7 @@ use parlor_core::error::Result;
 use tokio::runtime::Handle;
 use tokio::sync::{Semaphore, oneshot};
 
+use crate::background::task_failed;
 use crate::shutdown::shutting_down;
 
 /// Runs `work` in a task of its own. A stream is not polled while its client does not read, and
@@ -11,7 +12,7 @@ use crate::shutdown::shutting_down;
 pub(crate) async fn spawn_detached<T: Send + 'static>(
     work: impl Future<Output = Result<T>> + Send + 'static,
 ) -> Result<T> {
-    tokio::spawn(work).await.map_err(|_| shutting_down())?
+    tokio::spawn(work).await.map_err(task_failed)?
 }
 
 /// Runs `work` on another thread, so that a large file does not delay other calls.
