@@ -1,8 +1,9 @@
-//! Timestamps, and a clock that tests can control.
+//! Timestamps, and the machine's clocks, which tests can replace.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicI64, Ordering};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::sync::atomic::AtomicI64;
+use std::sync::atomic::Ordering::SeqCst;
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub struct Timestamp(pub i64);
 
 impl Timestamp {
-    /// The system's time. Sessions use `Store::now` instead, so that replicas agree.
+    /// The system's time. Sessions use `Store::now` instead, which never goes back.
     pub fn now() -> Self {
         Self(0).after(SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default())
     }
@@ -34,41 +35,61 @@ pub fn milliseconds(duration: Duration) -> i64 {
     duration.as_millis().try_into().unwrap_or(i64::MAX)
 }
 
-/// A source of time that never goes back. Clones share one time.
-#[derive(Clone, Debug)]
-pub struct Clock {
-    latest: Arc<AtomicI64>,
-    manual: bool,
+/// A machine's two clocks: the system's time, which can be set, and a monotonic one, which cannot.
+/// Clones share them.
+#[derive(Clone)]
+pub struct Clock(Arc<Sources>);
+
+struct Sources {
+    monotonic: Box<dyn Fn() -> Duration + Send + Sync>,
+    /// How far a test has moved the monotonic clock.
+    advanced: AtomicI64,
+    /// For a test's clock, the system's time less the monotonic time.
+    origin: Option<AtomicI64>,
 }
 
 impl Clock {
     pub fn system() -> Self {
-        Self { latest: Arc::default(), manual: false }
+        let began = Instant::now();
+        let monotonic = Box::new(move || began.elapsed());
+        Self(Arc::new(Sources { monotonic, advanced: 0.into(), origin: None }))
     }
 
     /// A clock for tests, which stands still until it is advanced.
     pub fn manual(start: Timestamp) -> Self {
-        Self { latest: Arc::new(start.0.into()), manual: true }
+        Self::simulated(start, || Duration::ZERO)
     }
 
-    pub fn now(&self) -> Timestamp {
-        self.now_from(Timestamp::now)
+    /// A clock for tests, which follows `elapsed`.
+    pub fn simulated(
+        start: Timestamp,
+        elapsed: impl Fn() -> Duration + Send + Sync + 'static,
+    ) -> Self {
+        let (monotonic, origin) = (Box::new(elapsed), Some(start.0.into()));
+        Self(Arc::new(Sources { monotonic, advanced: 0.into(), origin }))
     }
 
+    /// Milliseconds on the monotonic clock, from no particular start.
+    pub fn elapsed(&self) -> i64 {
+        milliseconds((self.0.monotonic)()) + self.0.advanced.load(SeqCst)
+    }
+
+    pub fn system_time(&self) -> Timestamp {
+        self.simulated_time().unwrap_or_else(Timestamp::now)
+    }
+
+    /// The system's time of a test's clock, or `None` for a real one.
+    pub fn simulated_time(&self) -> Option<Timestamp> {
+        Some(Timestamp(self.0.origin.as_ref()?.load(SeqCst) + self.elapsed()))
+    }
+
+    /// Lets time pass on a test's clock.
     pub fn advance(&self, wait: Duration) {
-        self.latest.fetch_max(self.now().after(wait).0, Ordering::SeqCst);
+        self.0.advanced.fetch_add(milliseconds(wait), SeqCst);
     }
 
-    /// The time of a manual clock, or `None` for a system clock.
-    pub fn manual_time(&self) -> Option<Timestamp> {
-        self.manual.then(|| Timestamp(self.latest.load(Ordering::SeqCst)))
-    }
-
-    /// Like `now`, but reads `source` in place of the system's time.
-    pub fn now_from(&self, source: impl FnOnce() -> Timestamp) -> Timestamp {
-        self.manual_time().unwrap_or_else(|| {
-            let now = source();
-            now.max(Timestamp(self.latest.fetch_max(now.0, Ordering::SeqCst)))
-        })
+    /// Sets the system's time of a test's clock forward, or back if `millis` is negative.
+    pub fn step(&self, millis: i64) {
+        self.0.origin.iter().for_each(|origin| _ = origin.fetch_add(millis, SeqCst));
     }
 }

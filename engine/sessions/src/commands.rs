@@ -14,6 +14,7 @@ use parlor_store::Store;
 use crate::access::tokens::{OWNER, TokenIssuer, hash_token, seat_role};
 use crate::access::{Receipt, role_of_token};
 use crate::live::{LiveSessions, Slot};
+use crate::random::Random;
 use crate::{Credentials, RequestId, Role, SessionId, SessionView};
 
 /// How often a command is judged again after other engines changed its session.
@@ -93,11 +94,12 @@ enum Attempt<T> {
 pub struct Commands {
     store: Arc<dyn Store>,
     live: Arc<LiveSessions>,
+    random: Random,
 }
 
 impl Commands {
-    pub(crate) fn new(store: Arc<dyn Store>, live: Arc<LiveSessions>) -> Self {
-        Self { store, live }
+    pub(crate) fn new(store: Arc<dyn Store>, live: Arc<LiveSessions>, random: Random) -> Self {
+        Self { store, live, random }
     }
 
     pub async fn act(
@@ -138,14 +140,14 @@ impl Commands {
         request_id: Option<RequestId>,
         JoinRequest { name, entropy }: JoinRequest,
     ) -> Result<(SessionView, String)> {
-        let issuer = TokenIssuer::new(request_id.as_ref());
+        let issuer = TokenIssuer::new(request_id.as_ref(), &self.random);
         let fingerprint = FieldHasher::new("join").with(&name).with(&entropy);
         let receipt = request_id.map(|id| id.receipt("join", fingerprint));
         let authorise = move |session: &Session| {
-            credentials.check_invite(session)?;
+            let seat = credentials.check_invite(session)?;
             let token = issuer.token(&session.config.salt, "join");
             let (name, entropy) = (name.clone(), entropy.clone());
-            let command = Command::Join { name, token: hash_token(&token), entropy };
+            let command = Command::Join { seat, name, token: hash_token(&token), entropy };
             Ok(Authorised { command, receipt, output: token })
         };
         let (table, token) = self.execute(id, authorise).await?;
@@ -161,7 +163,7 @@ impl Commands {
         request_id: Option<RequestId>,
         seat: Seat,
     ) -> Result<(SessionView, String)> {
-        let issuer = TokenIssuer::new(request_id.as_ref());
+        let issuer = TokenIssuer::new(request_id.as_ref(), &self.random);
         let fingerprint = FieldHasher::new("reset").with_optional(Some(seat as u64));
         let receipt = request_id.map(|id| id.receipt(OWNER, fingerprint));
         let authorise = move |session: &Session| {
@@ -194,6 +196,8 @@ impl Commands {
             let was_stale = must_check && Box::pin(self.live.catch_up(&mut slot)).await?;
             match outcome {
                 Some(outcome) if !was_stale => return outcome,
+                // The store has nothing new and yet refused the commit. Loading finds out why.
+                None if !was_stale => slot.clear(),
                 _ => may_be_stale = false,
             }
         }
@@ -212,11 +216,14 @@ impl Commands {
         if let Some(table) = self.live.earlier_answer(live, receipt).await? {
             return Ok(Attempt::AnsweredBefore(table, output));
         }
+        let config = live.table.session.config.clone();
         let now = match self.live.apply_timeouts(slot).await {
             Ok(Some(now)) => now,
             Ok(None) => return Ok(Attempt::Stale),
             // The owner must be able to abort a session whose game fails to apply a timeout.
-            Err(_) if matches!(command, Command::Abort { .. }) => self.store.now(),
+            Err(_) if matches!(command, Command::Abort { .. }) => {
+                config.local_time(self.store.now())
+            }
             Err(refusal) => return Err(refusal),
         };
         let table = self.live.committer.commit(slot, command, now, receipt).await?;

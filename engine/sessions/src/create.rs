@@ -6,16 +6,18 @@ use std::sync::Arc;
 use parlor_core::digest::FieldHasher;
 use parlor_core::error::{Reason, Result};
 use parlor_core::referee::{
-    self, Context, NoLog, SeatSpec, Seed, SessionConfig, Table, TimeControl,
+    self, Context, History, SeatSpec, Seed, SessionConfig, ShortClocks, Table, TimeControl,
 };
 use parlor_core::registry::Registry;
 use parlor_core::rules::{Description, Level, MatchFormat, Options, Setup};
+use parlor_core::time::Timestamp;
 use parlor_store::Store;
 
 use crate::access::tokens::{INVITE, OWNER, TokenIssuer, hash_token, seat_role};
 use crate::access::{Receipt, Receipts};
 use crate::live::{LiveSession, LiveSessions};
 use crate::quotas::Quotas;
+use crate::random::Random;
 use crate::{Caller, RequestId, SessionId};
 
 pub struct CreateRequest {
@@ -59,6 +61,7 @@ pub struct Creator {
     games: Arc<Registry>,
     live: Arc<LiveSessions>,
     quotas: Quotas,
+    random: Random,
 }
 
 impl Creator {
@@ -67,8 +70,9 @@ impl Creator {
         games: Arc<Registry>,
         live: Arc<LiveSessions>,
         quotas: Quotas,
+        random: Random,
     ) -> Self {
-        Self { store, games, live, quotas }
+        Self { store, games, live, quotas, random }
     }
 
     pub async fn create(
@@ -78,7 +82,7 @@ impl Creator {
         request: CreateRequest,
     ) -> Result<Created> {
         let tenant = caller.tenant()?.to_owned();
-        let issuer = TokenIssuer::new(request_id.as_ref());
+        let issuer = TokenIssuer::new(request_id.as_ref(), &self.random);
         let scope = format!("create/{tenant}");
         let receipt = request_id.map(|id| id.receipt(&scope, request.fingerprint()));
         // Most requests are new, so the store is not asked about this one first. If it is a retry,
@@ -111,11 +115,14 @@ impl Creator {
         receipt: Option<Receipt>,
     ) -> Result<Arc<Table>> {
         let rules = self.games.newest(&request.game)?;
-        let now = self.store.now();
-        let id = SessionId::new(now);
-        let config = request.into_config(rules.description(), &id, tenant, issuer)?;
+        let set_back = self.store.set_back();
+        let now = Timestamp(self.store.now().0.saturating_sub(set_back));
+        let id = SessionId::new(now, &self.random);
+        let config = request.into_config(rules.description(), &id, tenant, issuer, &self.random)?;
+        let config = SessionConfig { set_back, ..config };
         let (rules, max_events) = (Ok(rules), self.live.committer.timeouts().max_events);
-        let context = Context { rules: &rules, log: &NoLog, now, max_events };
+        let (log, short_clocks) = (&History::default(), ShortClocks::Protect);
+        let context = Context { rules: &rules, log, now, max_events, short_clocks };
         let events = referee::open(config, &context).await?;
         let table = events.last().map(|last| last.table.clone());
         let table = table.ok_or_else(|| Reason::EngineFault.because("a session has no events"))?;
@@ -124,8 +131,9 @@ impl Creator {
         // Locked before the commit, so that nobody can load and change the session first.
         let mut slot = self.live.cache.lock(&id).await;
         let events = events.iter().map(|applied| &applied.event);
-        let key = self.live.committer.commit_new(&table.session, events, receipt).await?;
-        let mut receipts = Receipts::default();
+        let new = self.live.committer.encode_new(&table.session, events, receipt)?;
+        let key = self.live.committer.commit_new(&table.session, new).await?;
+        let mut receipts = Receipts::after(0);
         receipts.insert(receipt, table.session.version);
         slot.live = Some(LiveSession::new(key, table.clone(), rules, receipts));
         Ok(table)
@@ -167,10 +175,11 @@ impl CreateRequest {
         id: &str,
         tenant: String,
         issuer: &TokenIssuer,
+        random: &Random,
     ) -> Result<SessionConfig> {
         let setup = Setup::checked(game, self.seats.len(), &self.options, self.position)?;
         self.seats.resize(setup.seats, SeatRequest::default());
-        let salt: [u8; 16] = rand::random();
+        let salt: [u8; 16] = random.bytes();
         let token = |role: &str| hash_token(&issuer.token(&salt, role));
         let invite =
             self.seats.iter().any(|seat| seat.holder == SeatHolder::Open).then(|| token(INVITE));
@@ -190,10 +199,11 @@ impl CreateRequest {
             seats: seats.collect(),
             public: self.public,
             labels: self.labels,
-            seed: Some(Seed::new(rand::random())),
+            seed: Some(Seed::new(random.bytes())),
             salt: salt.into(),
             owner: token(OWNER),
             invite,
+            set_back: 0,
         })
     }
 }

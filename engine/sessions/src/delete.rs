@@ -5,12 +5,16 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use parlor_core::error::{Reason, Result};
-use parlor_core::referee::Session;
-use parlor_store::{Deletion, ReadOutcome, Store, WriteOutcome};
+use parlor_core::referee::{Event, Session, Status, TokenHash};
+use parlor_core::rules::Seats;
+use parlor_core::time::Timestamp;
+use parlor_store::{Deletion, FoundSession, ReadOutcome, SessionKey, Store, Tag, WriteOutcome};
 
+use crate::heartbeat::Heartbeat;
 use crate::live::LiveSessions;
 use crate::session_id::not_found;
-use crate::{Credentials, SessionId, Tombstone, stored};
+use crate::stored::{self, LogId, decode_commit};
+use crate::{Credentials, SessionId, Summary, Tombstone};
 
 /// For this long a repeated delete succeeds, and a repeated create cannot bring the session back.
 const TOMBSTONE_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
@@ -19,6 +23,7 @@ const RETENTION_BATCH: usize = 256;
 pub struct Deleter {
     store: Arc<dyn Store>,
     live: Arc<LiveSessions>,
+    heartbeat: Arc<Heartbeat>,
     retention: Option<Duration>,
 }
 
@@ -26,9 +31,10 @@ impl Deleter {
     pub(crate) fn new(
         store: Arc<dyn Store>,
         live: Arc<LiveSessions>,
+        heartbeat: &Arc<Heartbeat>,
         retention: Option<Duration>,
     ) -> Self {
-        Self { store, live, retention }
+        Self { store, live, heartbeat: heartbeat.clone(), retention }
     }
 
     pub async fn delete(&self, id: &SessionId, credentials: &Credentials) -> Result<Tombstone> {
@@ -36,22 +42,29 @@ impl Deleter {
             Err(refusal) if refusal.reason == Reason::SessionNotFound => {
                 self.deleted_before(id, credentials).await?.ok_or(refusal)
             }
+            Err(refusal) if refusal.reason == Reason::DataLoss => {
+                self.delete_damaged(id, credentials).await?.ok_or(refusal)
+            }
             outcome => outcome,
         }
     }
 
     /// Removes old tombstones, and deletes the sessions that ended longer ago than the retention.
+    /// Downtime counts towards neither, since it cannot be told from a jump of the clock.
     pub(crate) async fn delete_expired(&self) -> Result<()> {
-        let now = self.store.now();
-        self.store.purge(now).await?;
+        let deleted_by = self.heartbeat.uptime_ago(TOMBSTONE_LIFETIME).await?;
+        self.store.purge(deleted_by.after(TOMBSTONE_LIFETIME)).await?;
         let Some(retention) = self.retention else { return Ok(()) };
-        let oldest_kept = now.before(retention);
+        let oldest_kept = self.heartbeat.uptime_ago(retention).await?;
         // Sessions that could not be deleted stay at the front of the list, and are skipped.
         let mut failed = 0;
         loop {
             let ids = self.store.ended_before(oldest_kept, failed + RETENTION_BATCH).await?;
             let deletions = ids.iter().skip(failed).map(|id| async {
-                match self.delete_if(&SessionId::parse(id)?, |_| Ok(())).await {
+                match self
+                    .delete_if(&SessionId::parse(id)?, |it| self.check_end(it, oldest_kept))
+                    .await
+                {
                     Err(refusal) if refusal.reason != Reason::SessionNotFound => Err(refusal),
                     _ => Ok(()),
                 }
@@ -62,6 +75,17 @@ impl Deleter {
             }
             failed += outcomes.iter().filter(|outcome| outcome.is_err()).count();
         }
+    }
+
+    /// The store's index has no checksum, so the log must confirm when the session ended.
+    fn check_end(&self, session: &Session, oldest_kept: Timestamp) -> Result<()> {
+        // Release 1 indexes the session's own time, which may be earlier than store time.
+        if session.updated < oldest_kept {
+            return Ok(());
+        }
+        let refusal = stored::damaged("time of ending");
+        self.live.logs.damage.report(&session.config.id, &refusal);
+        Err(refusal)
     }
 
     async fn delete_if(
@@ -78,13 +102,38 @@ impl Deleter {
             return Err(Reason::SessionNotOver.because(why));
         }
         let tombstone = Tombstone::of(session);
-        let deletion = Deletion {
-            key: live.key,
-            expected_version: session.version,
-            tags: stored::tags(&session.config),
-            tombstone: stored::encode(&tombstone)?,
-            purge_at: self.store.now().after(TOMBSTONE_LIFETIME),
+        let (key, tags) = (live.key, stored::tags(&session.config));
+        let version = Some(session.version);
+        slot.clear();
+        self.erase(id, key, version, tags, tombstone).await
+    }
+
+    /// Returns `None` unless what is left of the session shows that the caller owns it. It need not
+    /// have ended, since it cannot be aborted.
+    async fn delete_damaged(&self, id: &SessionId, who: &Credentials) -> Result<Option<Tombstone>> {
+        let mut slot = self.live.cache.lock(id).await;
+        let ReadOutcome::Found(found) = self.store.read(id).await? else {
+            return self.deleted_before(id, who).await;
         };
+        let (tombstone, tags) = remains_of(&found);
+        if !who.is_owner(&tombstone.tenant, &tombstone.owner) {
+            return Ok(None);
+        }
+        slot.clear();
+        self.erase(id, found.row.key, None, tags, tombstone).await.map(Some)
+    }
+
+    async fn erase(
+        &self,
+        id: &str,
+        key: SessionKey,
+        expected_version: Option<u64>,
+        tags: Vec<Tag>,
+        tombstone: Tombstone,
+    ) -> Result<Tombstone> {
+        let purge_at = self.store.now().after(TOMBSTONE_LIFETIME);
+        let deletion =
+            Deletion { key, expected_version, tags, tombstone: tombstone.encode(id)?, purge_at };
         match self.store.delete(deletion).await? {
             WriteOutcome::Stored => Ok(tombstone),
             // An ended session gets no more events, so someone else must have deleted it.
@@ -96,7 +145,36 @@ impl Deleter {
         let ReadOutcome::Deleted { tombstone } = self.store.read(id).await? else {
             return Ok(None);
         };
-        let tombstone: Tombstone = stored::decode(&tombstone)?;
+        let tombstone = Tombstone::decode(id, &tombstone)?;
         Ok(who.is_owner(&tombstone.tenant, &tombstone.owner).then_some(tombstone))
     }
+}
+
+/// The tombstone and the tags of a damaged session, from whatever can still be read. Unless that shows
+/// how it ended, it counts as aborted.
+fn remains_of(
+    FoundSession { row, tenant, set_back, tail }: &FoundSession,
+) -> (Tombstone, Vec<Tag>) {
+    let log = LogId { key: row.key, id: row.id.clone(), set_back: *set_back };
+    let first = tail.commits.first().and_then(|commit| decode_commit(&log, 0, commit).ok());
+    let config = match first.as_ref().and_then(|(entries, _)| entries.first()) {
+        Some((_, Event::Created(config))) => Some(config),
+        _ => None,
+    };
+    let summary = Summary::decode(&row.id, tenant, &row.summary).ok();
+    let ended = summary.as_ref().filter(|summary| summary.status.has_ended());
+    let owner = summary.as_ref().and_then(|it| it.owner).or(config.map(|it| it.owner));
+    let game = summary.as_ref().map(|it| &it.game).or(config.map(|it| &it.game));
+    let tombstone = Tombstone {
+        game: game.cloned().unwrap_or_default(),
+        version: row.head.version,
+        status: ended.map_or(Status::Aborted, |it| it.status),
+        winners: ended.map_or(Seats::NONE, |it| it.winners),
+        scores: summary.iter().flat_map(|it| &it.seats).map(|seat| seat.score).collect(),
+        tenant: tenant.clone(),
+        // No token has this hash.
+        owner: owner.unwrap_or(TokenHash::new([0; 32])),
+    };
+    let tags = summary.as_ref().map(Summary::tags).or(config.map(|it| stored::tags(it)));
+    (tombstone, tags.unwrap_or_default())
 }

@@ -1,7 +1,9 @@
 //! The heartbeat, by which the store records the times when no engine could take a move.
 //!
-//! Each version of each game has a beat of its own, so missing rules count as an outage too.
+//! Each version of each game has a beat of its own, so missing rules count as an outage too. So
+//! has the store as a whole, by which retention leaves out downtime and jumps of the clock.
 
+use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -12,14 +14,18 @@ use parlor_core::error::Result;
 use parlor_core::referee::{Millis, Session, SessionConfig};
 use parlor_core::registry::{Registry, RulesId};
 use parlor_core::time::{Timestamp, milliseconds};
-use parlor_store::{Outage, Store};
+use parlor_store::Store;
 
 use crate::metrics::STORE_UP;
+use crate::outages::Outages;
 
 /// How many beats fit into `outage_after`, so that one late beat is not taken for an outage.
 const BEATS_PER_OUTAGE: u32 = 4;
 const MIN_INTERVAL: Duration = Duration::from_millis(10);
 const MAX_INTERVAL: Duration = Duration::from_secs(1);
+
+/// No game has an empty id.
+const WHOLE_STORE: RulesId = RulesId { game: String::new(), version: 0 };
 
 pub(crate) struct Heartbeat {
     store: Arc<dyn Store>,
@@ -36,7 +42,8 @@ struct KnownOutages {
     last_beat: Option<Timestamp>,
     /// The rules that the last beat was for.
     rules: Vec<RulesId>,
-    outages: Vec<Outage>,
+    outages: BTreeMap<RulesId, Outages>,
+    last_number: i64,
 }
 
 impl KnownOutages {
@@ -46,14 +53,13 @@ impl KnownOutages {
             && self.rules.iter().any(|rules| config.is_played_by(rules))
     }
 
-    fn downtime(&self, session: &Session, now: Timestamp) -> Millis {
-        let outages = self.outages.iter().filter(|outage| outage.to > session.updated);
-        let outages = outages.filter(|outage| session.config.is_played_by(&outage.rules));
-        milliseconds(outages.map(|it| it.to.min(now).since(it.from.max(session.updated))).sum())
-    }
-
-    fn last_number(&self) -> i64 {
-        self.outages.last().map_or(0, |outage| outage.number)
+    fn now_and_downtime(&self, session: &Session, now: Timestamp) -> (Timestamp, Millis) {
+        let config = &session.config;
+        let outages = self.outages.iter().find(|(rules, _)| config.is_played_by(rules));
+        let since = config.store_time(session.updated);
+        let (downtime, now) =
+            outages.map_or((Duration::ZERO, now), |(_, it)| it.downtime(since, now));
+        (config.local_time(now), milliseconds(downtime))
     }
 }
 
@@ -84,12 +90,25 @@ impl Heartbeat {
         }
     }
 
-    /// The time now, and for how long since the session's last event no engine could serve it.
+    /// The store time since which engines have been up for this long.
+    pub(crate) async fn uptime_ago(&self, uptime: Duration) -> Result<Timestamp> {
+        // The time is read first, so that the beat records any jump that it includes.
+        let now = self.store.now();
+        let is_recent = |beat: Timestamp| now <= beat.after(self.outage_after);
+        if !self.known.read().last_beat.is_some_and(is_recent) {
+            self.beat().await?;
+        }
+        let known = self.known.read();
+        let outages = known.outages.get(&WHOLE_STORE);
+        Ok(outages.map_or(now.before(uptime), |outages| outages.uptime_before(now, uptime)))
+    }
+
+    /// The session's time now, and for how long since its last event no engine could serve it.
     pub(crate) async fn now_and_downtime(&self, session: &Session) -> Result<(Timestamp, Millis)> {
         let if_known = || {
             let (now, known) = (self.store.now(), self.known.read());
             let is_complete = known.is_complete(&session.config, now, self.outage_after);
-            is_complete.then(|| (now, known.downtime(session, now)))
+            is_complete.then(|| known.now_and_downtime(session, now))
         };
         if let Some(found) = if_known() {
             return Ok(found);
@@ -102,24 +121,26 @@ impl Heartbeat {
         drop(beating);
         Box::pin(self.beat()).await?;
         let now = self.store.now();
-        Ok((now, self.known.read().downtime(session, now)))
+        Ok(self.known.read().now_and_downtime(session, now))
     }
 
     async fn beat(&self) -> Result<()> {
-        let (rules, began) = (self.games.versions(), self.store.now());
+        let (mut rules, began) = (self.games.versions(), self.store.now());
+        rules.push(WHOLE_STORE);
         let (is_first, last_outage) = {
             let known = self.known.read();
-            (known.last_beat.is_none(), known.last_number())
+            (known.last_beat.is_none(), known.last_number)
         };
         // If no other engine uses the store, any gap before this one started was an outage.
         let was_down = is_first && !self.store.is_shared();
         let min_gap = if was_down { Duration::ZERO } else { self.outage_after };
-        let mut outages = self.store.heartbeat(&rules, min_gap, last_outage).await?;
+        let outages = self.store.heartbeat(&rules, min_gap, last_outage).await?;
 
         let mut known = self.known.write();
-        // Another beat may have added some of them meanwhile.
-        outages.retain(|outage| outage.number > known.last_number());
-        known.outages.append(&mut outages);
+        for outage in outages {
+            known.outages.entry(outage.rules).or_default().add(outage.from, outage.to);
+            known.last_number = known.last_number.max(outage.number);
+        }
         (known.last_beat, known.rules) = (known.last_beat.max(Some(began)), rules);
         Ok(())
     }

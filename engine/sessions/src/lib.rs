@@ -6,18 +6,18 @@
 //! | Module | Job |
 //! |---|---|
 //! | `access` | Callers, tokens, roles and request ids. |
-//! | `stored` | What is written to the store, and reading it back. |
+//! | `stored` | What is written to the store, and its checksums. |
+//! | `log` | Reading logs back, a segment at a time. |
 //! | `live` | The sessions in memory: locking, loading and committing. |
 //! | `create`, `commands`, `delete` | The calls that change a session. |
 //! | `list`, `feed`, `watch`, `render` | The calls that read. |
 //! | `bots` | Bots' turns, and move hints. |
 //! | `record` | Export, import and verification. |
-//! | `heartbeat`, `timers`, `quotas` | Outages, due times and each tenant's number of sessions. |
+//! | `heartbeat`, `outages`, `timers`, `quotas` | Outages, due times and each tenant's number of sessions. |
 
 #![warn(unreachable_pub)]
 
 mod access;
-#[cfg_attr(not(test), expect(dead_code))]
 mod background;
 mod bots;
 mod commands;
@@ -30,8 +30,11 @@ mod feed;
 mod heartbeat;
 mod list;
 mod live;
+mod log;
 mod metrics;
+mod outages;
 mod quotas;
+mod random;
 pub mod record;
 mod render;
 mod replay_check;

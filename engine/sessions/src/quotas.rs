@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use parlor_core::error::{Limit, Reason, Result};
 use parlor_store::Store;
+use tokio::time::Instant;
 
 use crate::heartbeat::Heartbeat;
 

@@ -1,18 +1,20 @@
 //! Has a game draw its board, as text or as a scene. These parts of a view are made only on request.
 
+use std::sync::Arc;
+
 use parlor_core::error::Result;
 use parlor_core::referee::{Board, Table, rules_refusal};
 use parlor_core::rules::{DrawnScene, RulesError, SceneRequest, Viewer};
 
 use crate::Role;
-use crate::stored::LogReader;
+use crate::log::{LogReader, SessionLog, Tail};
 
 pub struct Renderer {
-    logs: LogReader,
+    logs: Arc<LogReader>,
 }
 
 impl Renderer {
-    pub(crate) fn new(logs: LogReader) -> Self {
+    pub(crate) fn new(logs: Arc<LogReader>) -> Self {
         Self { logs }
     }
 
@@ -20,13 +22,17 @@ impl Renderer {
     pub async fn board<'a>(&self, table: &'a Table, role: Role) -> Option<ViewedBoard<'a>> {
         let board = match (&table.board, &table.views) {
             // An ended session is loaded without its game's state, so the game must be replayed.
-            (None, Some(_)) => {
-                let replay = self.logs.replay(&table.session.config.id, table.session.version);
-                Box::pin(replay).await.ok()?.board.clone()
-            }
+            (None, Some(_)) => Box::pin(self.replay(&table.session.config.id)).await.ok()?,
             (board, _) => board.clone(),
         };
         Some(ViewedBoard { table, board: board?, role })
+    }
+
+    async fn replay(&self, id: &str) -> Result<Option<Board>> {
+        let Tail { key, table: Table { session, .. }, segment, .. } = self.logs.tail(id).await?;
+        let log =
+            SessionLog::new(&self.logs, key, &session.config, self.logs.rules_of(&session.config));
+        Ok(log.with_segment(segment).replay(None, session.version).await?.table.board.clone())
     }
 }
 

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use parlor_core::error::Result;
-use parlor_core::referee::{Event, History};
+use parlor_core::error::{Reason, Result};
+use parlor_core::referee::{self, Event, History};
 use parlor_core::registry::{Registry, RulesId, StoredSessions};
 use parlor_core::rules::Rules;
 use parlor_store::{ReadOutcome, Store};
 
-use crate::stored::decode_log;
+use crate::log::LogReader;
+use crate::stored::LogId;
 
 /// How many of each version's latest sessions a new build must replay.
 const SAMPLE: usize = 100;
@@ -17,11 +18,12 @@ const SAMPLE: usize = 100;
 pub(crate) struct ReplayCheck {
     store: Arc<dyn Store>,
     games: Arc<Registry>,
+    logs: Arc<LogReader>,
 }
 
 impl ReplayCheck {
-    pub(crate) fn new(store: Arc<dyn Store>, games: Arc<Registry>) -> Self {
-        Self { store, games }
+    pub(crate) fn new(store: Arc<dyn Store>, games: Arc<Registry>, logs: Arc<LogReader>) -> Self {
+        Self { store, games, logs }
     }
 }
 
@@ -34,13 +36,17 @@ impl StoredSessions for ReplayCheck {
             let current = current.filter(|current| current.description().digest != game.digest);
             for id in self.store.recent_sessions(&game.id, version, SAMPLE).await? {
                 // A deleted or damaged session is no evidence against the build.
-                let ReadOutcome::Log { commits, .. } = self.store.read(&id).await? else {
-                    continue;
+                let ReadOutcome::Found(found) = self.store.read(&id).await? else { continue };
+                let log = LogId { key: found.row.key, id: id.clone(), set_back: found.set_back };
+                let history = match self.logs.history(&log).await {
+                    Ok(history) if history.for_each(|_, _| {}).is_ok() => history,
+                    Err(refusal)
+                        if refusal.cause.is_some() && refusal.reason != Reason::DataLoss =>
+                    {
+                        return Err(refusal);
+                    }
+                    _ => continue,
                 };
-                let Ok((history, _)) = decode_log(&commits) else { continue };
-                if history.without_rules().is_err() {
-                    continue;
-                }
                 let Err(mut refusal) = replay(&history, build).await else { continue };
                 // Nor is a session that the current build cannot replay either.
                 if let Some(current) = &current
@@ -60,13 +66,13 @@ impl StoredSessions for ReplayCheck {
     }
 }
 
-/// `History::replay` plays only the last game, so it is called for each game of a match.
+/// A replay plays only the last game, so it is called for each game of a match.
 async fn replay(history: &History, rules: &Arc<dyn Rules>) -> Result<()> {
-    let head = history.entries().len() as u64;
+    let head = history.version();
     let mut table = None;
     for (version, (_, event)) in (1..).zip(history.entries()) {
         if version == head || matches!(event, Event::GameEnded { .. }) {
-            table = Some(history.replay(rules, table, version).await?.table);
+            table = Some(referee::replay(history, rules, table, version).await?.table);
         }
     }
     Ok(())

@@ -8,6 +8,7 @@ use parlor_core::error::{Refusal, Result};
 use parlor_core::registry::{Registry, StoredSessions};
 use parlor_store::Store;
 
+use crate::background::Background;
 use crate::bots::{BotQueue, Bots, Hints, SearchPool};
 use crate::commands::Commands;
 use crate::create::Creator;
@@ -16,12 +17,13 @@ use crate::feed::Feed;
 use crate::heartbeat::Heartbeat;
 use crate::list::Lister;
 use crate::live::{Committer, LiveSessions};
+use crate::log::LogReader;
 use crate::quotas::Quotas;
+use crate::random::Random;
 use crate::record::Records;
 use crate::render::Renderer;
 use crate::replay_check::ReplayCheck;
 use crate::shutdown::Shutdown;
-use crate::stored::LogReader;
 use crate::timers::Timers;
 use crate::watch::{ReplicaSync, WatcherLimit, Watches};
 use crate::{Config, Credentials, SessionId, SessionView};
@@ -51,33 +53,68 @@ pub struct Sessions {
 
 impl Sessions {
     pub fn new(config: Config, store: Arc<dyn Store>, games: Arc<Registry>) -> Self {
+        let background = Background::new(config.bot_threads);
+        Self::build(config, store, games, background, Random::Secure)
+    }
+
+    /// For a simulation. It uses no other thread, and its ids, tokens and dice follow from the seed.
+    pub fn simulated(
+        config: Config,
+        store: Arc<dyn Store>,
+        games: Arc<Registry>,
+        seed: u64,
+    ) -> Self {
+        Self::build(config, store, games, Background::new(0), Random::seeded(seed))
+    }
+
+    fn build(
+        config: Config,
+        store: Arc<dyn Store>,
+        games: Arc<Registry>,
+        background: Background,
+        random: Random,
+    ) -> Self {
+        let background = Arc::new(background);
         let shutdown = Shutdown::default();
         let heartbeat = Arc::new(Heartbeat::new(store.clone(), games.clone(), config.outage_after));
-        let logs = LogReader::new(store.clone(), games.clone());
+        let logs = Arc::new(LogReader::new(store.clone(), games.clone(), background.clone()));
         let (bot_queue, bots_to_wake) = BotQueue::new();
         let committer = Committer::new(store.clone(), logs.clone(), bot_queue.clone(), &config);
         let live = LiveSessions::new(store.clone(), logs.clone(), committer, &heartbeat, &config);
         let live = Arc::new(live);
 
         let quotas = Quotas::new(store.clone(), heartbeat.clone(), config.max_tenant_sessions);
-        let creator = Arc::new(Creator::new(store.clone(), games.clone(), live.clone(), quotas));
-        let commands = Arc::new(Commands::new(store.clone(), live.clone()));
+        let creator = Arc::new(Creator::new(
+            store.clone(),
+            games.clone(),
+            live.clone(),
+            quotas,
+            random.clone(),
+        ));
+        let commands = Arc::new(Commands::new(store.clone(), live.clone(), random.clone()));
         let replicas = Arc::new(ReplicaSync::new(store.clone(), live.clone()));
-        let watchers = WatcherLimit::new(config.max_watchers);
+        let watchers = WatcherLimit::new(&config);
         let watches = Watches::new(live.clone(), replicas.clone(), watchers.clone(), &shutdown);
         let pool = Arc::new(SearchPool::new(config.bot_threads));
         let bots = Bots::new(store.clone(), live.clone(), commands.clone(), &pool, bots_to_wake);
         let timers = Timers::new(store.clone(), games.clone(), live.clone(), &heartbeat, bot_queue);
-        let records =
-            Records::new(store.clone(), games.clone(), live.clone(), creator.clone(), &config);
+        let records = Records::new(
+            store.clone(),
+            games.clone(),
+            live.clone(),
+            creator.clone(),
+            background,
+            random,
+            &config,
+        );
         Self {
             creator,
             commands,
-            deleter: Deleter::new(store.clone(), live.clone(), config.retention),
-            lister: Lister::new(store.clone()),
-            feed: Feed::new(store.clone(), watchers, shutdown.clone()),
+            deleter: Deleter::new(store.clone(), live.clone(), &heartbeat, config.retention),
+            lister: Lister::new(store.clone(), logs.clone()),
+            feed: Feed::new(store.clone(), logs.clone(), watchers, shutdown.clone()),
             watches: Arc::new(watches),
-            renderer: Renderer::new(logs),
+            renderer: Renderer::new(logs.clone()),
             hints: Hints::new(live.clone(), pool, config.max_hint_rate),
             records,
             live,
@@ -85,7 +122,7 @@ impl Sessions {
             timers: Arc::new(timers),
             bots: Arc::new(bots),
             replicas,
-            replay_check: ReplayCheck::new(store, games),
+            replay_check: ReplayCheck::new(store, games, logs),
             shutdown,
             config,
         }
@@ -98,10 +135,12 @@ impl Sessions {
     /// Does the background work, until this future is dropped.
     pub async fn run(&self) -> Infallible {
         tokio::select! {
+            biased;
             never = self.heartbeat.run() => never,
             never = self.timers.run() => never,
             never = self.bots.run() => never,
             never = self.replicas.run() => never,
+            never = self.feed.run() => never,
             never = self.clean_up() => never,
         }
     }
@@ -137,8 +176,8 @@ impl Sessions {
         let interval = retention.map_or(idle_timeout, |retention| retention.min(idle_timeout));
         loop {
             tokio::time::sleep(interval.clamp(MIN_CLEANUP_INTERVAL, MAX_CLEANUP_INTERVAL)).await;
-            self.live.cache.evict_idle(idle_timeout);
-            self.watches.evict_unread_logs();
+            self.live.cache.evict_idle(idle_timeout).await;
+            self.live.logs.free_memory();
             self.hints.evict_idle_rates();
             if let Err(refusal) = self.deleter.delete_expired().await {
                 tracing::warn!("cannot erase old sessions: {refusal}");

@@ -3,26 +3,28 @@
 
 use std::collections::HashMap;
 use std::convert::Infallible;
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use parlor_core::error::{Reason, Result};
-use parlor_core::registry::Registry;
+use futures_util::FutureExt;
+use parlor_core::error::{Reason, Refusal, Result};
+use parlor_core::registry::{Registry, RulesId};
 use parlor_core::time::Timestamp;
-use parlor_store::Store;
+use parlor_store::{Store, WriteOutcome};
 use tokio::task::JoinSet;
-use tokio::time::{sleep_until, timeout_at};
+use tokio::time::{Instant, sleep_until, timeout_at};
 
 use crate::SessionId;
 use crate::bots::BotQueue;
 use crate::heartbeat::Heartbeat;
-use crate::live::LiveSessions;
+use crate::live::{LiveSessions, Slot};
+use crate::metrics::TIMER_FAILURES;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
-const BATCH: usize = 256;
-const MAX_RUNNING: usize = 4 * BATCH;
-/// How long a session whose timer failed is skipped, so that it does not block the others.
-const RETRY_DELAY: Duration = Duration::from_secs(5);
+/// How many timers run at once. Beyond that, each game's rules may have as many again, so that a
+/// game that hangs holds up only its own.
+const MAX_RUNNING: usize = 256;
 
 pub(crate) struct Timers {
     store: Arc<dyn Store>,
@@ -32,10 +34,34 @@ pub(crate) struct Timers {
     bots: BotQueue,
 }
 
-/// Why a due session is not started again.
-enum Skipped {
-    Running,
-    FailedUntil(Instant),
+/// The timers that are under way, and those that have failed and wait to be tried again.
+#[derive(Default)]
+struct Started {
+    tasks: JoinSet<(String, Option<RulesId>, Result<()>)>,
+    /// A failed session has the time until which it is skipped, so that it does not block the others.
+    skipped: HashMap<String, Option<Instant>>,
+    /// How many are running from the poll of all rules, and from the poll of each.
+    running: HashMap<Option<RulesId>, usize>,
+}
+
+impl Started {
+    fn finish(&mut self, id: String, poll: Option<RulesId>, outcome: Result<()>) {
+        self.running.entry(poll).and_modify(|running| *running -= 1);
+        let Err(refusal) = outcome else {
+            self.skipped.remove(&id);
+            return;
+        };
+        let delay = match refusal.reason {
+            Reason::StoreUnavailable | Reason::Overloaded => Duration::from_secs(1),
+            Reason::DataLoss => Duration::from_secs(600),
+            _ => Duration::from_secs(5),
+        };
+        if !matches!(refusal.reason, Reason::SessionNotFound | Reason::DataLoss) {
+            TIMER_FAILURES.inc();
+            tracing::warn!(session = %id, "cannot run a timer: {refusal}");
+        }
+        self.skipped.insert(id, Some(Instant::now() + delay));
+    }
 }
 
 impl Timers {
@@ -50,42 +76,69 @@ impl Timers {
     }
 
     pub(crate) async fn run(self: &Arc<Self>) -> Infallible {
-        let mut skipped: HashMap<String, Skipped> = HashMap::new();
-        let mut running: JoinSet<(String, Result<()>)> = JoinSet::new();
+        let (mut started, mut is_failing) = (Started::default(), false);
         loop {
-            skipped.retain(|_, why| match why {
-                Skipped::Running => true,
-                Skipped::FailedUntil(until) => Instant::now() < *until,
-            });
-            let (rules, limit) = (self.games.versions(), BATCH + skipped.len());
-            // An error is not logged here, since the heartbeat reports a store that is down.
-            let due = self.store.due(self.store.now(), &rules, limit).await.unwrap_or_default();
-            let has_more = due.len() == limit;
-            for id in due {
-                if running.len() < MAX_RUNNING && !skipped.contains_key(&id) {
-                    skipped.insert(id.clone(), Skipped::Running);
-                    let timers = self.clone();
-                    running.spawn(async move { (id.clone(), timers.fire(&id).await) });
+            started.skipped.retain(|_, until| until.is_none_or(|until| Instant::now() < until));
+            let outcome = self.start_due(&mut started).await;
+            if let Err(refusal) = &outcome {
+                TIMER_FAILURES.inc();
+                if !is_failing {
+                    tracing::warn!("cannot look for timers that are due: {refusal}");
                 }
+            } else if is_failing {
+                tracing::info!("timers run again");
             }
+            is_failing = outcome.is_err();
             // The wait is bounded, so that one slow session does not delay the others' timeouts.
-            let next_poll = tokio::time::Instant::now() + POLL_INTERVAL;
-            while let Ok(Some(finished)) = timeout_at(next_poll, running.join_next()).await {
-                match finished {
-                    Ok((id, Err(refusal))) => {
-                        if refusal.reason != Reason::SessionNotFound {
-                            tracing::warn!(session = %id, "cannot run a timer: {refusal}");
-                        }
-                        skipped.insert(id, Skipped::FailedUntil(Instant::now() + RETRY_DELAY));
-                    }
-                    Ok((id, Ok(()))) => _ = skipped.remove(&id),
-                    Err(_) => {}
-                }
+            let next_poll = Instant::now() + POLL_INTERVAL;
+            while let Ok(Some(finished)) = timeout_at(next_poll, started.tasks.join_next()).await {
+                finished
+                    .into_iter()
+                    .for_each(|(id, poll, outcome)| started.finish(id, poll, outcome));
             }
-            if !has_more {
+            if outcome != Ok(true) {
                 sleep_until(next_poll).await;
             }
         }
+    }
+
+    /// Returns whether more sessions are due than could be started.
+    async fn start_due(self: &Arc<Self>, started: &mut Started) -> Result<bool> {
+        let all = self.games.versions();
+        let mut has_more = false;
+        if self.poll(started, &all, None).await? {
+            for rules in all {
+                has_more |= self.poll(started, std::slice::from_ref(&rules), Some(&rules)).await?;
+            }
+        }
+        Ok(has_more)
+    }
+
+    async fn poll(
+        self: &Arc<Self>,
+        started: &mut Started,
+        rules: &[RulesId],
+        poll: Option<&RulesId>,
+    ) -> Result<bool> {
+        let limit = MAX_RUNNING + 1 + started.skipped.len();
+        let due = self.store.due(self.store.now(), rules, limit).await?;
+        let running = started.running.entry(poll.cloned()).or_default();
+        for id in due {
+            if started.skipped.contains_key(&id) {
+                continue;
+            }
+            if *running == MAX_RUNNING {
+                return Ok(true);
+            }
+            *running += 1;
+            started.skipped.insert(id.clone(), None);
+            let (timers, poll) = (self.clone(), poll.cloned());
+            started.tasks.spawn(async move {
+                let outcome = AssertUnwindSafe(timers.fire(&id)).catch_unwind().await;
+                (id, poll, outcome.unwrap_or_else(|_| Err(panicked())))
+            });
+        }
+        Ok(false)
     }
 
     /// Does whatever is due, and stores the next due time. Nothing may be due yet, since a move
@@ -95,17 +148,33 @@ impl Timers {
         let mut slot = self.live.cache.lock(&id).await;
         self.live.load_latest(&mut slot, &id).await?.viewable()?;
         if self.live.apply_timeouts(&mut slot).await?.is_none() {
-            return self.live.catch_up(&mut slot).await.map(drop);
+            return self.refresh(&mut slot).await;
         }
         let Some(live) = &slot.live else { return Ok(()) };
         let session = &live.table.session;
-        let Some(due) = session.due(self.live.committer.timeouts()) else { return Ok(()) };
-        // A running clock has had its downtime given back by now. An expiry is extended by it here.
-        let (now, downtime) = self.heartbeat.now_and_downtime(session).await?;
-        let extension = if session.has_running_clock() { 0 } else { downtime };
-        let due = Timestamp(due.0.saturating_add(extension));
-        let due = self.bots.wake_if_late(session, now).map_or(due, |again| again.min(due));
-        _ = self.store.postpone(live.key, session.version, Some(due)).await?;
+        let mut due = session.due(self.live.committer.timeouts());
+        if let Some(due) = &mut due {
+            // Downtime that was not given back to a running clock extends the wait.
+            let (now, downtime) = self.heartbeat.now_and_downtime(session).await?;
+            let extended = Timestamp(due.0.saturating_add(downtime));
+            let next = self.bots.wake_if_late(session, now).map_or(extended, |it| it.min(extended));
+            *due = session.config.store_time(next);
+        }
+        if self.store.postpone(live.key, session.version, due).await? == WriteOutcome::Conflict {
+            self.refresh(&mut slot).await?;
+        }
         Ok(())
     }
+
+    /// Called after a conflict. If the store has nothing newer, the next load finds out why.
+    async fn refresh(&self, slot: &mut Slot) -> Result<()> {
+        if !self.live.catch_up(slot).await? {
+            slot.clear();
+        }
+        Ok(())
+    }
+}
+
+fn panicked() -> Refusal {
+    Reason::EngineFault.because("it failed because of a bug")
 }

@@ -4,6 +4,10 @@ use parlor_core::digest::FieldHasher;
 
 use super::SessionRow;
 
+/// A page ends with the session that brings its summaries to this many bytes. A follower that does not
+/// read holds one page.
+pub(crate) const PAGE_BYTES: usize = 64 * 1024;
+
 /// One page of the feed. It may be short, or even empty, and still not be the last.
 #[derive(Clone, Debug)]
 pub struct FeedPage {
@@ -17,6 +21,37 @@ pub struct FeedPage {
 pub enum FeedEntry {
     Listed(SessionRow),
     Deleted { id: String, tombstone: Vec<u8> },
+}
+
+impl FeedEntry {
+    pub(crate) fn stored_bytes(&self) -> usize {
+        match self {
+            Self::Listed(row) => row.summary.len(),
+            Self::Deleted { tombstone, .. } => tombstone.len(),
+        }
+    }
+}
+
+/// Takes numbered entries until the page is full. If it is, this also returns the last one's number.
+pub(crate) fn fill_page<E>(
+    entries: impl Iterator<Item = Result<(i64, FeedEntry), E>>,
+    limit: usize,
+) -> Result<(Vec<FeedEntry>, Option<i64>), E> {
+    let (mut page, mut bytes) = (Vec::new(), 0);
+    for entry in entries {
+        let (number, entry) = entry?;
+        bytes += page.push_mut(entry).stored_bytes();
+        if page.len() >= limit || bytes >= PAGE_BYTES {
+            return Ok((page, Some(number)));
+        }
+    }
+    Ok((page, None))
+}
+
+#[derive(Clone, Debug)]
+pub struct ChangedTenants {
+    pub tenants: Vec<String>,
+    pub cursor: Cursor,
 }
 
 /// A position in the feed, valid on any replica. An empty cursor means the beginning.

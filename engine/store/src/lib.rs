@@ -8,6 +8,8 @@
 //! still exists at the version that the commit expects.
 //!
 //! - `types`: the values that go into a store and come out of it.
+//! - `log`: commits and snapshots as they are read.
+//! - `clock`: store time, which survives jumps of the system clock.
 //! - `location`: parses the `store` setting, and opens the store that it names.
 //! - `sqlite`, `postgres` and `memory`: the three implementations.
 //! - `feed`: pages of changed sessions, and their cursors.
@@ -17,9 +19,11 @@
 
 #![warn(unreachable_pub)]
 
+mod clock;
 mod feed;
 mod list_query;
 mod location;
+mod log;
 mod memory;
 mod metrics;
 mod postgres;
@@ -30,8 +34,12 @@ mod types;
 use std::time::Duration;
 
 use async_trait::async_trait;
-pub use feed::{Cursor, FeedEntry, FeedPage};
+pub use feed::{ChangedTenants, Cursor, FeedEntry, FeedPage};
 pub use location::Location;
+pub use log::{
+    Commit, CommitLink, FoundSession, MAX_SEGMENT_COMMITS, NewSnapshots, ReadOutcome, Segment,
+    Snapshot,
+};
 use memory::MemoryStore;
 pub use metrics::register_metrics;
 use parlor_core::error::{Reason, Refusal};
@@ -42,8 +50,8 @@ use postgres::PostgresStore;
 use sqlite::SqliteStore;
 use tokio::sync::broadcast;
 pub use types::{
-    Append, Deletion, Hash, Head, Listing, NewSession, Notification, Outage, Query, ReadOutcome,
-    SessionKey, SessionRow, Tag, TagFilter, WriteOutcome,
+    Append, Deletion, Hash, Head, Listing, NewSession, Notification, Outage, Query, SessionKey,
+    SessionRow, Tag, TagFilter, WriteOutcome,
 };
 
 /// How long the record of an outage is kept.
@@ -72,8 +80,11 @@ pub type Result<T> = std::result::Result<T, StoreError>;
 /// writes.
 #[async_trait]
 pub trait Store: Send + Sync {
-    /// The current time, as all sessions must use it. It is cheap to call, and never decreases.
+    /// Store time, which all sessions must use. It is cheap to call, and never decreases.
     fn now(&self) -> Timestamp;
+
+    /// How many milliseconds store time is ahead of the system's, because that has been set back.
+    fn set_back(&self) -> i64;
 
     /// Whether other engines write too.
     fn is_shared(&self) -> bool;
@@ -106,7 +117,7 @@ pub trait Store: Send + Sync {
 
     /// Records that an engine is serving these rules now. If their last heartbeat was more than
     /// `min_gap` ago, the gap is recorded once as an outage. Returns all outages whose number is
-    /// above `known`, in order.
+    /// above `known`, in order. It also checks store time against the system clock.
     async fn heartbeat(
         &self,
         rules: &[RulesId],
@@ -114,11 +125,26 @@ pub trait Store: Send + Sync {
         known: i64,
     ) -> Result<Vec<Outage>>;
 
-    /// Reads a session's whole log, or its tombstone.
+    /// Reads a session with the end of its log, or its tombstone.
     async fn read(&self, id: &str) -> Result<ReadOutcome>;
 
-    /// The commits after the one that ends at `version`, or `None` if the session is deleted.
-    async fn read_after(&self, key: SessionKey, version: u64) -> Result<Option<Vec<Vec<u8>>>>;
+    /// The segment that holds the event with this version, or `None` if the session is deleted.
+    async fn read_segment(&self, key: SessionKey, version: u64) -> Result<Option<Segment>>;
+
+    /// The commits after the one that ends at `version`, or `None` if the session is deleted. If
+    /// there are more than `limit`, it returns the last ones.
+    async fn read_after(
+        &self,
+        key: SessionKey,
+        version: u64,
+        limit: usize,
+    ) -> Result<Option<Vec<Commit>>>;
+
+    /// Stores snapshots, in place of any with their versions, unless the session is deleted.
+    async fn add_snapshots(&self, new: NewSnapshots) -> Result<WriteOutcome>;
+
+    /// The version of the commit that carried out a request, if that is before the last snapshot.
+    async fn request_version(&self, key: SessionKey, request: Hash) -> Result<Option<u64>>;
 
     /// The version of each of these sessions that is not deleted, in any order.
     async fn heads(&self, keys: &[SessionKey]) -> Result<Vec<(SessionKey, u64)>>;
@@ -140,6 +166,14 @@ pub trait Store: Send + Sync {
     /// from another store.
     async fn changes(&self, tenant: &str, after: &Cursor, limit: usize)
     -> Result<Option<FeedPage>>;
+
+    /// Those of the tenants that may have a change after the cursor, or `None` if it is not valid. The
+    /// cursor that it returns is only for calling this again.
+    async fn changed_tenants(
+        &self,
+        tenants: &[String],
+        after: &Cursor,
+    ) -> Result<Option<ChangedTenants>>;
 
     /// The cursor that follows every change stored so far.
     async fn current_cursor(&self) -> Result<Cursor>;

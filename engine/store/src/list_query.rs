@@ -41,16 +41,17 @@ pub(crate) trait Indexes: Store {
 
     async fn keys_tagged(&self, tag: Hash, range: KeyRange) -> Result<Vec<i64>>;
 
-    /// Returns those of the sessions `keys` that pass all the query's filters, up to its limit.
+    /// Returns those of the sessions `keys` that pass all the query's filters, up to its limits.
     async fn matching(&self, query: &Query, keys: Vec<i64>) -> Result<Vec<SessionRow>>;
 }
 
-pub(crate) async fn list(store: &impl Indexes, query: Query) -> Result<Vec<SessionRow>> {
+pub(crate) async fn list(store: &impl Indexes, mut query: Query) -> Result<Vec<SessionRow>> {
     let prefixes = prefixes(store, &query).await?;
     let before = query.before.unwrap_or(SessionKey(i64::MAX)).0;
     let mut range = KeyRange { before, count: query.limit.min(MAX_RANGE_KEYS) };
     let mut found = Vec::new();
-    while found.len() < query.limit {
+    // From here on, the query's limits are what is left of them.
+    while query.limit > 0 && query.max_bytes > 0 {
         let oldest_if_full = |keys: &[i64]| keys.get(range.count - 1).copied();
         let mut rarest = store.keys_with_prefixes(&query.tenant, &prefixes, range).await?;
         for tag in &query.tags {
@@ -60,11 +61,11 @@ pub(crate) async fn list(store: &impl Indexes, query: Query) -> Result<Vec<Sessi
             }
         }
         let next = oldest_if_full(&rarest);
-        found.extend(store.matching(&query, rarest).await?);
+        let rows = store.matching(&query, rarest).await?;
+        found.extend(rows.into_iter().take_while(|row| query.make_room_for(row)));
         let Some(before) = next else { break };
         range = KeyRange { before, count: MAX_RANGE_KEYS.min(range.count * 4) };
     }
-    found.truncate(query.limit);
     Ok(found)
 }
 

@@ -34,7 +34,10 @@ impl WriteOutcome {
 pub struct Head {
     pub version: u64,
     pub to_move: Seats,
+    /// In the session's own time, which is store time less its `set_back`.
     pub time: Timestamp,
+    /// `None` if only release 1 has written the head. Release 1 leaves it as it finds it.
+    pub checksum: Option<u32>,
 }
 
 /// The part of a session that lists show, and that seldom changes.
@@ -45,7 +48,7 @@ pub struct Listing {
 }
 
 impl Listing {
-    /// When the session ended, if it has, given the head of the commit that set this listing.
+    /// When the session ended, if it has, in its own time, given the head of the commit that set this listing.
     pub(super) fn ended(&self, head: Head) -> Option<Timestamp> {
         self.status.has_ended().then_some(head.time)
     }
@@ -58,7 +61,7 @@ pub struct Tag {
     pub seats: Seats,
 }
 
-/// A session to create, with its first commit.
+/// A session to create, with its first commits.
 #[derive(Clone, Debug)]
 pub struct NewSession {
     pub id: String,
@@ -72,6 +75,11 @@ pub struct NewSession {
     pub listing: Listing,
     pub head: Head,
     pub due: Option<Timestamp>,
+    /// The store's `set_back` when the session was created.
+    pub set_back: i64,
+    /// Commits that come before `commit`, each with its version. Only a long import has any.
+    pub earlier_commits: Vec<(u64, Vec<u8>)>,
+    /// The commit that ends at the head's version.
     pub commit: Vec<u8>,
 }
 
@@ -99,19 +107,13 @@ impl Append {
 #[derive(Clone, Debug)]
 pub struct Deletion {
     pub key: SessionKey,
-    pub expected_version: u64,
+    /// `None` for a damaged session, whose head cannot be trusted. The store then searches for its
+    /// rows, which is slow.
+    pub expected_version: Option<u64>,
     /// The tags that the session was created with.
     pub tags: Vec<Tag>,
     pub tombstone: Vec<u8>,
     pub purge_at: Timestamp,
-}
-
-/// What the store holds under a session's id.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum ReadOutcome {
-    Missing,
-    Deleted { tombstone: Vec<u8> },
-    Log { key: SessionKey, commits: Vec<Vec<u8>> },
 }
 
 /// The filters and the page of a list of sessions.
@@ -125,6 +127,18 @@ pub struct Query {
     /// Only sessions with a lower key are listed. This is how the next page is asked for.
     pub before: Option<SessionKey>,
     pub limit: usize,
+    /// The list also ends with the session that brings its summaries to this many bytes.
+    pub max_bytes: usize,
+}
+
+impl Query {
+    /// Takes a row out of the limits. Returns false if the list was already full.
+    pub(super) fn make_room_for(&mut self, row: &SessionRow) -> bool {
+        let has_room = self.limit > 0 && self.max_bytes > 0;
+        self.limit = self.limit.saturating_sub(1);
+        self.max_bytes = self.max_bytes.saturating_sub(row.summary.len());
+        has_room
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -138,11 +152,12 @@ pub struct TagFilter {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SessionRow {
     pub key: SessionKey,
+    pub id: String,
     pub head: Head,
     pub summary: Vec<u8>,
 }
 
-/// A time during which no engine with these rules could reach the store.
+/// A time during which no engine with these rules could reach the store, in store time.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Outage {
     /// Rises with each outage, from 1.

@@ -9,6 +9,7 @@ use crate::fixtures::*;
 on_every_store!(
     the_feed_shows_a_tenant_each_change_as_it_now_stands,
     a_purge_hides_no_later_change,
+    one_poll_tells_which_tenants_have_changes,
     a_reader_racing_many_writers_misses_no_last_commit,
     a_damaged_or_foreign_cursor_is_refused,
 );
@@ -76,4 +77,23 @@ async fn a_damaged_or_foreign_cursor_is_refused(test_store: TestStore) {
     for bad in cut.chain(changed).chain([foreign, [&good[..], &[0]].concat()]) {
         assert!(store.changes(TENANT, &Cursor(bad), 9).await.unwrap().is_none());
     }
+}
+
+async fn one_poll_tells_which_tenants_have_changes(test_store: TestStore) {
+    let store = test_store.open().await;
+    let key = store.must_create(session("a")).await;
+    let mut cursor = store.current_cursor().await.unwrap();
+    let mut poll = async || {
+        let tenants = ["idle", TENANT].map(String::from);
+        let changed = store.changed_tenants(&tenants, &cursor).await.unwrap().unwrap();
+        cursor = changed.cursor;
+        changed.tenants
+    };
+    store.must_create(NewSession { tenant: "unfollowed".into(), ..session("x") }).await;
+    assert!(poll().await.is_empty());
+    store.must_append(next_commit(key, 1, 2)).await;
+    assert_eq!(poll().await, [TENANT]);
+    assert!(poll().await.is_empty());
+    store.must_delete(deletion(key, 2)).await;
+    assert_eq!(poll().await, [TENANT]);
 }

@@ -13,7 +13,7 @@ pub use crate::support::*;
 pub const TENANT: &str = "acme";
 
 pub fn head(version: u64) -> Head {
-    Head { version, to_move: Seats(1), time: Timestamp(version as i64) }
+    Head { version, to_move: Seats(1), time: Timestamp(version as i64), checksum: Some(u32::MAX) }
 }
 
 pub fn commit(version: u64) -> Vec<u8> {
@@ -41,6 +41,8 @@ pub fn session(id: &str) -> NewSession {
         listing: listing(id, Status::Active),
         head: head(1),
         due: None,
+        set_back: 0,
+        earlier_commits: Vec::new(),
         commit: commit(1),
     }
 }
@@ -52,22 +54,32 @@ pub fn next_commit(key: SessionKey, from: u64, to: u64) -> Append {
 }
 
 pub fn deletion(key: SessionKey, expected_version: u64) -> Deletion {
-    let tombstone = b"gone".into();
+    let (expected_version, tombstone) = (Some(expected_version), b"gone".into());
     Deletion { key, expected_version, tags: Vec::new(), tombstone, purge_at: Timestamp(100) }
+}
+
+pub fn data_of(commits: Vec<Commit>) -> Vec<Vec<u8>> {
+    commits.into_iter().map(|commit| commit.data).collect()
 }
 
 pub fn id_of(listed: &SessionRow) -> String {
     String::from_utf8(listed.summary.clone()).unwrap()
 }
 
-/// Writes that panic unless they are stored.
+/// Writes that panic unless they are stored, and reads of a whole log.
 pub trait StoreExt {
     async fn must_create(&self, session: NewSession) -> SessionKey;
     async fn must_append(&self, append: Append);
     async fn must_delete(&self, deletion: Deletion);
+    async fn log_of(&self, id: &str) -> (SessionKey, Vec<Vec<u8>>);
 }
 
 impl StoreExt for Arc<dyn Store> {
+    async fn log_of(&self, id: &str) -> (SessionKey, Vec<Vec<u8>>) {
+        let ReadOutcome::Found(found) = self.read(id).await.unwrap() else { panic!("no {id}") };
+        (found.row.key, data_of(found.tail.commits))
+    }
+
     async fn must_create(&self, session: NewSession) -> SessionKey {
         self.create(session).await.unwrap().unwrap()
     }

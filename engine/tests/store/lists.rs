@@ -8,7 +8,11 @@ use rand::{RngExt, SeedableRng};
 
 use crate::fixtures::*;
 
-on_every_store!(pages_hold_exactly_the_sessions_that_match, rules_are_in_use_until_deleted);
+on_every_store!(
+    lists_and_the_feed_are_cut_by_bytes,
+    pages_hold_exactly_the_sessions_that_match,
+    rules_are_in_use_until_deleted
+);
 
 const STATUSES: [Status; 4] = [Status::Waiting, Status::Active, Status::Finished, Status::Aborted];
 const GAMES: [&str; 3] = ["chess", "go", "hex"];
@@ -46,6 +50,7 @@ fn random_query(random: &mut StdRng) -> Query {
         status: STATUSES.get(random.random_range(0..8)).copied(),
         before: None,
         limit: random.random_range(1..20),
+        max_bytes: usize::MAX,
     }
 }
 
@@ -106,4 +111,20 @@ async fn rules_are_in_use_until_deleted(test_store: TestStore) {
     store.must_delete(deletion(chess, 1)).await;
     assert_eq!(store.rules_in_use().await.unwrap(), all[1..]);
     assert!(store.recent_sessions("chess", 1, 9).await.unwrap().is_empty());
+}
+
+async fn lists_and_the_feed_are_cut_by_bytes(test_store: TestStore) {
+    let store = test_store.open().await;
+    for id in 0..10 {
+        let listing = Listing { status: Status::Active, summary: vec![0; 30_000] };
+        store.must_create(NewSession { listing, ..session(&id.to_string()) }).await;
+    }
+    let query = Query { tenant: TENANT.into(), limit: 9, max_bytes: 100_000, ..Query::default() };
+    assert_eq!(store.list(query).await.unwrap().len(), 4);
+    let mut cursor = Cursor::default();
+    for count in [3, 3, 3, 1] {
+        let page = store.changes(TENANT, &cursor, 9).await.unwrap().unwrap();
+        assert_eq!((page.sessions.len(), page.more), (count, count == 3));
+        cursor = page.cursor;
+    }
 }

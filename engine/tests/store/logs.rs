@@ -10,6 +10,7 @@ on_every_store!(
     an_id_or_a_request_creates_one_session,
     a_deleted_session_takes_no_commit_and_its_key_never_returns,
     closing_finishes_the_writes_under_way,
+    snapshots_divide_a_long_log_into_segments,
 );
 
 async fn a_log_is_read_whole_or_from_any_commit(test_store: TestStore) {
@@ -22,9 +23,11 @@ async fn a_log_is_read_whole_or_from_any_commit(test_store: TestStore) {
     store.must_append(Append { commit: large.clone(), ..next_commit(key, 3, 4) }).await;
 
     let commits = vec![commit(1), commit(3), large];
-    assert!(store.read("a").await.unwrap() == ReadOutcome::Log { key, commits: commits.clone() });
+    assert!(store.log_of("a").await == (key, commits.clone()));
     for (version, seen) in [(0, 0), (1, 1), (3, 2), (4, 3), (u64::MAX, 3)] {
-        assert!(store.read_after(key, version).await.unwrap().unwrap() == commits[seen..]);
+        assert!(
+            data_of(store.read_after(key, version, 9).await.unwrap().unwrap()) == commits[seen..]
+        );
     }
     let mut heads = store.heads(&[other, SessionKey(999), key]).await.unwrap();
     heads.sort();
@@ -46,7 +49,10 @@ async fn one_of_many_racing_commits_wins_and_the_others_get_a_conflict(test_stor
         .collect();
     assert_eq!(winners.len(), keys.len());
     for (key, to) in winners {
-        assert_eq!(store.read_after(key, 0).await.unwrap().unwrap(), [commit(1), commit(to)]);
+        assert_eq!(
+            data_of(store.read_after(key, 0, 9).await.unwrap().unwrap()),
+            [commit(1), commit(to)]
+        );
     }
 }
 
@@ -74,7 +80,7 @@ async fn a_deleted_session_takes_no_commit_and_its_key_never_returns(test_store:
 
     assert_eq!(store.delete(deletion(key, 2)).await.unwrap(), WriteOutcome::Conflict);
     assert_eq!(store.append(next_commit(key, 2, 3)).await.unwrap(), WriteOutcome::Conflict);
-    assert_eq!(store.read_after(key, 2).await.unwrap(), None);
+    assert_eq!(store.read_after(key, 2, 9).await.unwrap(), None);
     assert_eq!(store.heads(&[key]).await.unwrap(), []);
     store.purge(Timestamp(99)).await.unwrap();
     assert_eq!(store.read("a").await.unwrap(), ReadOutcome::Deleted { tombstone: b"gone".into() });
@@ -92,4 +98,45 @@ async fn closing_finishes_the_writes_under_way(test_store: TestStore) {
     tokio::join!(biased; store.must_append(next_commit(key, 1, 2)), store.close());
     assert_says(&store.append(next_commit(key, 2, 3)).await.unwrap_err().0, "closed");
     assert_says(&store.read("a").await.unwrap_err().0, "closed");
+}
+
+async fn snapshots_divide_a_long_log_into_segments(test_store: TestStore) {
+    let store = test_store.open().await;
+    let earlier_commits = (1..5000).map(|version| (version, commit(version))).collect();
+    let new =
+        NewSession { earlier_commits, head: head(5000), commit: commit(5000), ..session("a") };
+    let key = store.must_create(new).await;
+    let all = store.read_after(key, 0, usize::MAX).await.unwrap().unwrap();
+    assert!(all.iter().map(|commit| commit.version).eq(1..=5000));
+    assert_eq!(store.read_after(key, 0, 2).await.unwrap().unwrap(), all[4998..]);
+    assert_eq!(store.log_of("a").await.1.len(), MAX_SEGMENT_COMMITS);
+    assert_eq!(read_feed(&store, &mut Cursor::default()).await, ["a@5000"]);
+
+    let snapshot = |version: u64| Snapshot { version, data: commit(version) };
+    let add = async |version: u64, commit, replace_all| {
+        let snapshots = vec![(snapshot(version), commit)];
+        let requests = vec![([version as u8; 16], version)];
+        store.add_snapshots(NewSnapshots { key, snapshots, requests, replace_all }).await.unwrap()
+    };
+    for (version, replace_all) in [(5, false), (10, true), (20, false), (20, false)] {
+        let link = Some(all[version as usize - 1].link);
+        assert_eq!(add(version, link, replace_all).await, WriteOutcome::Stored);
+    }
+    // The first is left out, since the session is past it.
+    for version in [15, 5000] {
+        assert_eq!(add(version, None, false).await, WriteOutcome::Stored);
+    }
+    store.must_append(next_commit(key, 5000, 5001)).await;
+    assert_eq!(store.log_of("a").await.1, [commit(5001)]);
+    for (version, start, end) in [(1, 0, 10), (10, 0, 10), (11, 10, 20), (20, 10, 20)] {
+        let snapshot = (start > 0).then(|| snapshot(start as u64));
+        let segment = Segment { snapshot, commits: all[start..end].into() };
+        assert_eq!(store.read_segment(key, version).await.unwrap(), Some(segment));
+    }
+    assert_eq!(store.request_version(key, [20; 16]).await.unwrap(), Some(20));
+
+    store.must_delete(deletion(key, 5001)).await;
+    assert_eq!(add(10, Some(all[9].link), false).await, WriteOutcome::Conflict);
+    assert_eq!(store.read_segment(key, 11).await.unwrap(), None);
+    assert_eq!(store.request_version(key, [20; 16]).await.unwrap(), None);
 }

@@ -31,17 +31,14 @@ async fn write_sample_sessions(store: &Arc<dyn Store>) -> [SessionKey; 2] {
 }
 
 async fn assert_has_sample_sessions(store: &Arc<dyn Store>, [old, new]: [SessionKey; 2]) {
-    let log = |key, versions: &[u64]| ReadOutcome::Log {
-        key,
-        commits: versions.iter().map(|&version| commit(version)).collect(),
-    };
-    assert_eq!(store.read("old").await.unwrap(), log(old, &[1, 2, 4]));
-    assert_eq!(store.read("new").await.unwrap(), log(new, &[1, 3]));
+    assert_eq!(store.log_of("old").await, (old, [1, 2, 4].map(commit).into()));
+    assert_eq!(store.log_of("new").await, (new, [1, 3].map(commit).into()));
     assert_eq!(store.created_by([1; 16]).await.unwrap().unwrap(), "new");
     assert_eq!(store.due(Timestamp(40), &[rules("chess", 1)], 9).await.unwrap(), ["old"]);
     assert_eq!(store.ended_before(Timestamp(4), 9).await.unwrap(), ["new"]);
     let (tags, status) = (vec![TagFilter { hash: TAG, to_move: false }], Some(Status::Finished));
-    let query = Query { tenant: TENANT.into(), tags, status, limit: 9, ..Query::default() };
+    let query =
+        Query { tenant: TENANT.into(), tags, status, limit: 9, max_bytes: 99, ..Query::default() };
     assert_eq!(store.list(query).await.unwrap().iter().map(id_of).collect::<Vec<_>>(), ["new"]);
     assert_eq!(read_feed(store, &mut Cursor::default()).await, ["new@3", "old@4"]);
 }
@@ -74,6 +71,8 @@ async fn first_format_with(intake: &[&str]) -> (TestStore, Connection) {
     store.close().await;
     let file = Connection::open(test_store.sqlite_file()).unwrap();
     let downgrade = "CREATE TABLE intake (number INTEGER PRIMARY KEY, writes BLOB NOT NULL);
+                     DROP TABLE snapshots; DROP TABLE requests; ALTER TABLE heads DROP checksum;
+                     ALTER TABLE store DROP set_back; ALTER TABLE sessions DROP set_back;
                      PRAGMA user_version = 1";
     file.execute_batch(downgrade).unwrap();
     for row in intake {
@@ -135,10 +134,7 @@ async fn a_read_does_not_wait_for_the_writer() {
     let key = store.must_create(session("quiet")).await;
     write_sample_sessions(&store).await;
     let _commit_lock = test_store.hold_commits();
-    assert_eq!(
-        store.read("quiet").await.unwrap(),
-        ReadOutcome::Log { key, commits: vec![commit(1)] }
-    );
+    assert_eq!(store.log_of("quiet").await, (key, vec![commit(1)]));
 }
 
 #[tokio::test]

@@ -11,6 +11,7 @@ on_every_store!(
     due_sessions_of_the_given_rules_come_earliest_first,
     ended_sessions_are_found_by_when_they_first_ended,
     a_gap_between_heartbeats_is_recorded_once,
+    store_time_follows_a_jump_forward_and_runs_on_after_a_jump_back,
 );
 
 const GAP: Duration = Duration::from_secs(2);
@@ -97,4 +98,20 @@ async fn a_gap_between_heartbeats_is_recorded_once(test_store: TestStore) {
     clock.advance(2 * GAP);
     let later = store.heartbeat(&both, GAP, 0).await.unwrap();
     assert_eq!(later.iter().map(|outage| outage.number).collect::<Vec<_>>(), [2, 3]);
+}
+
+async fn store_time_follows_a_jump_forward_and_runs_on_after_a_jump_back(test_store: TestStore) {
+    let (clock, chess) = (Clock::manual(Timestamp(1000)), [rules("chess", 1)]);
+    let store = test_store.setting.parse::<Location>().unwrap().open(clock.clone()).await.unwrap();
+    store.heartbeat(&chess, GAP, 0).await.unwrap();
+    clock.step(60_000);
+    assert_eq!(store.now(), Timestamp(1000));
+    let outages = store.heartbeat(&chess, GAP, 0).await.unwrap();
+    assert_eq!((outages[0].from, outages[0].to), (Timestamp(1000), Timestamp(61_000)));
+    assert_eq!((store.now(), store.set_back()), (Timestamp(61_000), 0));
+
+    clock.step(-40_000);
+    clock.advance(GAP);
+    assert_eq!(store.heartbeat(&chess, GAP, 0).await.unwrap(), outages);
+    assert_eq!((store.now(), store.set_back()), (Timestamp(63_000), 40_000));
 }

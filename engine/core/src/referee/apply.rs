@@ -142,7 +142,7 @@ impl Session {
             let score = self.players[seat].score.saturating_add(self.points_gained(result, seat));
             self.player_mut(seat).score = score;
         }
-        Arc::make_mut(&mut self.results).push(result.clone());
+        self.results.push(result.clone());
         self.carry = (!carry.is_empty()).then(|| carry.into());
         (self.to_move, self.offers) = (Seats::NONE, None);
     }

@@ -1,6 +1,6 @@
 //! The preconditions of commands. Each function returns a refusal if its condition is not met.
 
-use super::{Entropy, ImportedStep, Session, Status};
+use super::{Entropy, ImportedStep, SeatChoice, Session, Status};
 use crate::error::{Limit, Reason, Result};
 use crate::rules::Seat;
 use crate::time::Timestamp;
@@ -32,6 +32,21 @@ pub(super) fn seat_is_held(session: &Session, seat: Seat) -> Result<()> {
         return Err(Reason::SeatNotHeld.because(format!("seat {seat} is still open")));
     }
     Ok(())
+}
+
+pub(super) fn seat_to_join(session: &Session, choice: SeatChoice) -> Result<Seat> {
+    let first = session.open_seat().ok_or(Reason::TableFull.because("the table is full"))?;
+    let mut open = (0..session.players.len()).filter(|&seat| session.players[seat].is_open());
+    match choice {
+        SeatChoice::First => Ok(first),
+        SeatChoice::Exactly(wanted) => Ok(open.find(|&seat| seat == wanted).unwrap_or(first)),
+        SeatChoice::FirstUnreserved => {
+            open.find(|&seat| session.config.seats[seat].player_id.is_empty()).ok_or_else(|| {
+                let why = "the open seats are reserved for named players, so invite_code is needed";
+                Reason::BadToken.because(why)
+            })
+        }
+    }
 }
 
 /// Checks that a game is being played, and that the seat has not left it.

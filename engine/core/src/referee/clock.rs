@@ -23,13 +23,13 @@ pub struct TimeControl {
     pub per_move: Option<Millis>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Clocks {
     control: TimeControl,
     seats: Vec<SeatClock>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct SeatClock {
     /// The time that the seat had left when its current turn began.
     bank: Millis,
@@ -87,6 +87,24 @@ impl Clocks {
         if let Some(clock) = self.seats.get_mut(seat) {
             clock.bank = clock.bank.saturating_sub(self.control.increment).max(0);
         }
+    }
+
+    /// The seats that would be short of time if their turns ended now, and they lost an increment for
+    /// each time that they are in `movers`. Short is less than an increment, and less than half of
+    /// the initial time.
+    pub(super) fn short_after_takeback(&self, movers: &[Seat]) -> Seats {
+        let TimeControl { initial, increment, delay, .. } = self.control;
+        let enough = increment.min(initial.unwrap_or(0).saturating_add(1) / 2);
+        let is_short = |&seat: &Seat| {
+            let moves = movers.iter().filter(|&&mover| mover == seat).count() as Millis;
+            let bank = self.seats[seat].bank_after_turn(delay);
+            moves > 0 && bank.saturating_sub(moves.saturating_mul(increment)) < enough
+        };
+        (0..self.seats.len()).filter(is_short).collect()
+    }
+
+    pub(super) fn used_in_turn(&self, seat: Seat) -> Millis {
+        self.seats[seat].used
     }
 
     pub(super) fn complete_move(&mut self, seat: Seat) {

@@ -5,16 +5,16 @@ use std::sync::Arc;
 use super::draft::Draft;
 use super::event::{resignation, timeout};
 use super::{
-    AppliedEvent, Entropy, Event, Log, Millis, OfferRequest, Session, SessionConfig, Table,
-    TokenHash, checks, rules_refusal,
+    AppliedEvent, Entropy, Event, Log, Millis, OfferRequest, Session, SessionConfig, ShortClocks,
+    Table, TokenHash, checks, rules_refusal,
 };
-use crate::error::{Reason, Result};
+use crate::error::Result;
 use crate::rules::{GameResult, PerViewer, Rules, Seat, Step};
 use crate::time::Timestamp;
 
 /// A request to change a session. It comes from a caller, a bot, a timer or an imported file.
 pub enum Command {
-    Join { name: String, token: TokenHash, entropy: Entropy },
+    Join { seat: SeatChoice, name: String, token: TokenHash, entropy: Entropy },
     Move { seat: Seat, text: String, expected_version: Option<u64>, entropy: Entropy },
     Resign { seat: Seat, game_number: Option<u32>, whole_match: bool },
     Offer { seat: Seat, request: OfferRequest, expected_version: Option<u64> },
@@ -24,6 +24,16 @@ pub enum Command {
     TimeOut { seat: Seat },
     GiveBack { time: Millis },
     Imported(ImportedStep),
+}
+
+/// Which open seat a join takes.
+#[derive(Clone, Copy)]
+pub enum SeatChoice {
+    First,
+    /// The first that is not reserved for a `player_id`. This is all that a stranger may take.
+    FirstUnreserved,
+    /// The one that a record names.
+    Exactly(Seat),
 }
 
 /// A step that the engine decides in a live session, but that the file supplies in an imported one.
@@ -41,6 +51,7 @@ pub struct Context<'a> {
     pub now: Timestamp,
     /// A session with this many events takes no more moves, so that its log stays quick to load.
     pub max_events: u64,
+    pub short_clocks: ShortClocks,
 }
 
 /// Returns the first events of a new session. Its game starts at once if no seat is open.
@@ -88,8 +99,8 @@ async fn execute(session: &Session, command: Command, draft: &mut Draft<'_>) -> 
             let moved = |text, after| Event::Moved { seat, text, entropy, after };
             draft.step(Step::Move { seat, text }, moved).await
         }
-        Command::Join { name, token, entropy } => {
-            let seat = session.open_seat().ok_or(Reason::TableFull.because("the table is full"))?;
+        Command::Join { seat, name, token, entropy } => {
+            let seat = checks::seat_to_join(session, seat)?;
             let name = if name.is_empty() { session.players[seat].name.clone() } else { name };
             draft.record(Event::Joined { seat, name, token, entropy })?;
             if draft.table.session.open_seat().is_none() {

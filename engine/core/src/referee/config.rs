@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteArray;
 
-use super::{Seed, TimeControl};
+use super::{Millis, Seed, TimeControl};
 use crate::registry::RulesId;
 use crate::rules::{Level, MatchFormat, Setup};
+use crate::time::Timestamp;
 
 /// Tokens are stored only as hashes.
 pub type TokenHash = ByteArray<32>;
@@ -45,11 +46,24 @@ pub struct SessionConfig {
     pub owner: TokenHash,
     #[serde(rename = "invite")]
     pub invite: Option<TokenHash>,
+    /// How far store time is ahead of the times in this session's log. It is more than zero if the
+    /// system clock had been set back before the session began. The store keeps it beside the log.
+    #[serde(skip)]
+    pub set_back: Millis,
 }
 
 impl SessionConfig {
     pub fn is_imported(&self) -> bool {
         self.seed.is_none()
+    }
+
+    /// Converts store time to the time of this session's log.
+    pub fn local_time(&self, store_time: Timestamp) -> Timestamp {
+        Timestamp(store_time.0.saturating_sub(self.set_back))
+    }
+
+    pub fn store_time(&self, local_time: Timestamp) -> Timestamp {
+        Timestamp(local_time.0.saturating_add(self.set_back))
     }
 
     pub fn is_played_by(&self, rules: &RulesId) -> bool {

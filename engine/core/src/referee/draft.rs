@@ -69,7 +69,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Plays a script and records its event, then any rolls and endings that follow by themselves.
-    pub(super) async fn play(
+    async fn play(
         &mut self,
         script: Script,
         event: impl FnOnce(String, PositionCheck) -> Event,
@@ -136,7 +136,7 @@ impl<'a> Draft<'a> {
         Err(fault(format!("it took {MAX_STEPS_WITHOUT_A_MOVE} steps without needing a player")))
     }
 
-    fn record_played(
+    pub(super) fn record_played(
         &mut self,
         mut played: Played,
         event: impl FnOnce(String, PositionCheck) -> Event,

@@ -82,8 +82,12 @@ pub enum Event {
     TookBack {
         #[serde(rename = "to")]
         to: u64,
+        /// Each entry loses one increment.
         #[serde(rename = "movers")]
         movers: Vec<Seat>,
+        /// The seats that are left out of `movers`, because they would be short of time.
+        #[serde(rename = "kept", default, skip_serializing_if = "is_empty")]
+        kept: Seats,
         #[serde(rename = "after")]
         after: PositionCheck,
     },
@@ -128,6 +132,10 @@ pub enum Event {
         #[serde(rename = "views")]
         views: Option<Arc<Views>>,
     },
+}
+
+fn is_empty(seats: &Seats) -> bool {
+    seats.is_empty()
 }
 
 /// A random number below `range` that the engine drew, for example for a roll.

@@ -1,7 +1,7 @@
 //! The rules of a session, such as turns, clocks, offers and matches, which apply to every game.
 //!
 //! Nothing here does I/O or reads a clock. [`judge`] turns a [`Command`] and the time into events,
-//! and applying an [`Event`] gives the next [`Session`]. [`History`] replays a stored log.
+//! and applying an [`Event`] gives the next [`Session`]. [`replay`] rebuilds one from a log.
 
 #![warn(clippy::wildcard_enum_match_arm)]
 
@@ -16,20 +16,26 @@ mod draft;
 mod event;
 mod history;
 mod offer;
+mod replay;
+mod results;
 mod series;
 mod session;
 mod table;
+mod takeback;
 mod timer;
 
 pub use bots::BotTask;
 pub use clock::{Clocks, Millis, TimeControl};
-pub use command::{Command, Context, ImportedStep, judge, open};
+pub use command::{Command, Context, ImportedStep, SeatChoice, judge, open};
 pub use config::{SeatSpec, SessionConfig, TokenHash};
 pub use dice::{Entropy, MAX_ENTROPY_BYTES, Seed};
 pub use event::Event;
-pub use history::{Entry, GameSteps, History, Log, NoLog};
+pub use history::{Entry, History, Log, Segment};
 pub use offer::{Offer, OfferRequest, Proposal};
+pub use replay::replay;
+pub use results::Results;
 pub use series::check_match_format;
 pub use session::{Session, Status};
 pub use table::{AppliedEvent, Board, Table, rules_refusal};
+pub use takeback::ShortClocks;
 pub use timer::Timeouts;

@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use super::draft::Draft;
 use super::{Event, rules_refusal};
 use crate::error::{Quoted, Reason, Refusal, Result, suggest};
-use crate::rules::{GameResult, MAX_SEATS, Script, Seat, Seats, Step};
+use crate::rules::{GameResult, MAX_SEATS, Seat, Seats};
 
 /// The most offers that one seat may make in a game without their being accepted.
 const MAX_UNACCEPTED_OFFERS: u8 = 10;
-/// The most takebacks that may be offered in a game. Each one replays the game from its start.
+/// The most takebacks that may be offered in a game.
 const MAX_TAKEBACKS: u16 = 500;
 
 /// What a seat asks to offer.
@@ -42,7 +42,7 @@ pub enum Proposal {
 }
 
 /// An offer that is open.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Offer {
     /// The version of the event that made the offer, which also identifies it.
     pub version: u64,
@@ -53,7 +53,7 @@ pub struct Offer {
 }
 
 /// The current game's open offer, and the counts that limit further offers.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Offers {
     pub open: Option<Offer>,
     since_last_move: Vec<(Seat, Proposal)>,
@@ -107,7 +107,7 @@ impl Offers {
     }
 }
 
-fn not_allowed(why: impl Into<String>) -> Refusal {
+pub(super) fn not_allowed(why: impl Into<String>) -> Refusal {
     Reason::OfferNotAllowed.because(why)
 }
 
@@ -129,13 +129,14 @@ impl Draft<'_> {
             OfferRequest::Concession { value } => self.concession(seat, &value).await?,
         };
         check(&proposal)?;
-        self.record(Event::Offered { seat, proposal })?;
-        self.apply_if_accepted().await
+        let is_accepted = self.table.session.opponents(seat).is_empty();
+        let accepted = is_accepted.then(|| (seat, proposal.clone()));
+        self.record_and_apply(Event::Offered { seat, proposal }, accepted).await
     }
 
     pub(super) async fn answer(&mut self, seat: Seat, version: u64, accepted: bool) -> Result<()> {
         let none = |why: &str| Err(Reason::NoSuchOffer.because(why));
-        match self.table.session.offer() {
+        let open = match self.table.session.offer() {
             None => return none("no offer is open; an offer lapses with the next move"),
             Some(open) if open.version != version => {
                 return none(&format!(
@@ -146,30 +147,35 @@ impl Draft<'_> {
             Some(open) if accepted && !open.waiting_for.contains(seat) => {
                 return none("this seat has made or accepted the offer, and can only withdraw");
             }
-            Some(_) => self.record(Event::Answered { seat, offer: version, accepted })?,
-        }
-        self.apply_if_accepted().await
+            Some(open) => open,
+        };
+        let is_last = accepted && open.waiting_for.without(seat).is_empty();
+        let agreed = is_last.then(|| (open.seat, open.proposal.clone()));
+        self.record_and_apply(Event::Answered { seat, offer: version, accepted }, agreed).await
     }
 
-    async fn apply_if_accepted(&mut self) -> Result<()> {
+    /// Records the event. If all have now `agreed` to a seat's proposal, it also carries that out.
+    async fn record_and_apply(
+        &mut self,
+        event: Event,
+        agreed: Option<(Seat, Proposal)>,
+    ) -> Result<()> {
         let session = &self.table.session;
-        let accepted = session.offer().filter(|offer| offer.waiting_for.is_empty());
-        let Some(Offer { seat, proposal, .. }) = accepted.cloned() else { return Ok(()) };
-        let seats = session.players.len();
-        match proposal {
-            Proposal::Draw => {
-                self.end_game(GameResult::plain(Seats::NONE, seats, "agreement")).await
+        let result = match agreed {
+            None => return self.record(event),
+            Some((_, Proposal::Draw)) => {
+                GameResult::plain(Seats::NONE, session.players.len(), "agreement")
             }
-            Proposal::Concession { points, .. } => {
-                let result = session.conceded(seat, points);
-                self.end_game(result).await
+            Some((seat, Proposal::Concession { points, .. })) => session.conceded(seat, points),
+            Some((seat, Proposal::Takeback)) => {
+                let rewind = self.rewind(seat).await?;
+                self.give_time_for(&rewind)?;
+                self.record(event)?;
+                return self.take_back(rewind).await;
             }
-            Proposal::Takeback => {
-                let Rewind { to, steps, movers } = self.rewind(seat).await?;
-                let script = Script { origin: self.table.session.current_game(), steps };
-                self.play(script, |_, after| Event::TookBack { to, movers, after }).await
-            }
-        }
+        };
+        self.record(event)?;
+        self.end_game(result).await
     }
 
     async fn concession(&self, seat: Seat, typed: &str) -> Result<Proposal> {
@@ -190,33 +196,4 @@ impl Draft<'_> {
             }
         }
     }
-
-    /// Works out how to undo the seat's last move and the moves after it, or refuses to.
-    async fn rewind(&self, seat: Seat) -> Result<Rewind> {
-        if self.rules()?.description().hidden {
-            return Err(not_allowed("a game with secrets has no takebacks"));
-        }
-        let mut steps = self.context.log.game_steps(self.stored_version).await?;
-        let is_own = |step: &Step| matches!(step, Step::Move { seat: mover, .. } if *mover == seat);
-        let last = steps.iter().rposition(|(_, step)| is_own(step));
-        let undone =
-            steps.split_off(last.ok_or(not_allowed("this seat has no move to take back"))?);
-        let mover = |(_, step): &(u64, Step)| match step {
-            Step::Move { seat, .. } => Ok(*seat),
-            Step::Forfeit { .. } => Err(not_allowed("a seat has left the game since")),
-            Step::Draw(_) | Step::Next(_) => Err(not_allowed("a takeback cannot cross a roll")),
-        };
-        let movers = undone.iter().map(mover).collect::<Result<_>>()?;
-        let steps = steps.into_iter().map(|(_, step)| step).collect();
-        Ok(Rewind { to: undone[0].0 - 1, steps, movers })
-    }
-}
-
-/// The game as it was before a seat's last move.
-struct Rewind {
-    /// The version just before the first move that is undone.
-    to: u64,
-    steps: Vec<Step>,
-    /// The seat that made each move that is undone.
-    movers: Vec<Seat>,
 }

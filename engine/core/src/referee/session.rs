@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::offer::Offers;
-use super::{Clocks, Entropy, Offer, SessionConfig, TokenHash, checks};
+use super::{Clocks, Entropy, Offer, Results, SessionConfig, TokenHash, checks};
 use crate::error::{Reason, Refusal, Result};
 use crate::rules::{GameResult, Level, MAX_SEATS, Seat, Seats};
 use crate::time::Timestamp;
@@ -29,7 +29,7 @@ impl Status {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Player {
     pub name: String,
     /// `None` while the seat is open, and for a bot.
@@ -51,7 +51,10 @@ impl Player {
 
 /// A session as of one event. It is cheap to clone, because each event makes a new copy while
 /// watchers keep the old one.
-#[derive(Clone)]
+///
+/// It is stored in snapshots. After a change to its fields or their meaning, raise `FORMAT` in the
+/// `snapshot` module of `parlor-sessions`, so that the old snapshots are made again.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Session {
     pub config: Arc<SessionConfig>,
     /// The hash of the dice seed. `None` in an imported session.
@@ -62,7 +65,7 @@ pub struct Session {
     pub version: u64,
     pub status: Status,
     pub players: Arc<Vec<Player>>,
-    pub results: Arc<Vec<GameResult>>,
+    pub results: Results,
     pub winners: Seats,
     /// The current game's number, from 1. It is 0 before play begins.
     pub game_number: u32,
@@ -106,7 +109,7 @@ impl Session {
             version: 1,
             status: Status::Waiting,
             players: Arc::new(players.collect()),
-            results: Arc::default(),
+            results: Results::default(),
             winners: Seats::NONE,
             game_number: 0,
             to_move: Seats::NONE,
@@ -129,7 +132,7 @@ impl Session {
 
     /// Whether a game has started and has no result yet.
     pub fn is_in_game(&self) -> bool {
-        self.game_number as usize > self.results.len()
+        self.game_number as usize > self.results.count()
     }
 
     pub fn offer(&self) -> Option<&Offer> {
@@ -183,5 +186,5 @@ impl Session {
 }
 
 pub(super) fn damaged_log(version: u64) -> Refusal {
-    Reason::EngineFault.because(format!("the session's stored log is damaged at event {version}"))
+    Reason::DataLoss.because(format!("the session's stored log is damaged at event {version}"))
 }

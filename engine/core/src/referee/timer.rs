@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Command, Millis, Session, Status};
+use super::{Clocks, Command, Millis, Session, Status};
 use crate::rules::{Seat, Seats};
 use crate::time::Timestamp;
 
@@ -18,6 +18,13 @@ pub struct Timeouts {
 impl Session {
     pub fn has_running_clock(&self) -> bool {
         self.clocks.is_some() && !self.to_move.is_empty()
+    }
+
+    /// The clocks, with the time since the last event charged to those that are running.
+    pub(super) fn clocks_at(&self, now: Timestamp) -> Option<Clocks> {
+        let mut clocks = self.clocks.clone()?;
+        clocks.charge(self.to_move, now.0.saturating_sub(self.updated.0));
+        Some(clocks)
     }
 
     /// When the seat runs out of time, if its clock is running.
@@ -44,7 +51,8 @@ impl Session {
     /// how long no engine was able to take a move since the last event.
     pub fn overdue(&self, now: Timestamp, downtime: Millis, timeouts: Timeouts) -> Option<Command> {
         let due = self.due(timeouts)?;
-        if downtime > 0 && self.has_running_clock() {
+        // A session at its limit takes no more moves, so a timer adds only the event that ends it.
+        if downtime > 0 && self.has_running_clock() && self.version < timeouts.max_events {
             return Some(Command::GiveBack { time: downtime });
         }
         if now.0 < due.0.saturating_add(downtime) {

@@ -8,7 +8,7 @@ use super::{Description, GameResult, Options, PerViewer, RecentStates, Seat, Sea
 use crate::error::{Reason, Result};
 
 /// A position in the game's private encoding. Only the build that wrote it can read it, so it is
-/// never stored.
+/// stored only in snapshots, with that build's digest.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct State(pub Arc<serde_bytes::ByteBuf>);
 
@@ -163,7 +163,7 @@ pub struct Played {
     pub views: Views,
     /// The states before the last moves of this script.
     pub recent: RecentStates,
-    /// Whether the script started a new game, so that there are no earlier moves.
+    /// Whether `recent` is complete, as when the script started a new game.
     pub is_from_start: bool,
 }
 

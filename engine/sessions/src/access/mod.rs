@@ -9,7 +9,7 @@ use std::sync::Arc;
 use caller::ANONYMOUS_TENANT;
 pub use caller::Caller;
 use parlor_core::error::{Reason, Refusal, Result};
-use parlor_core::referee::{Session, SessionConfig, Status, Table, TokenHash};
+use parlor_core::referee::{SeatChoice, Session, SessionConfig, Status, Table, TokenHash};
 use parlor_core::rules::Seat;
 pub use retry::RequestId;
 pub(crate) use retry::{Receipt, Receipts};
@@ -80,15 +80,21 @@ impl Credentials {
         }
     }
 
-    pub(crate) fn check_invite(&self, session: &Session) -> Result<()> {
+    /// Which seats the caller may join. Anyone may join a public session, but not in another's name.
+    pub(crate) fn check_invite(&self, session: &Session) -> Result<SeatChoice> {
         match &self.token {
-            Some(code) if tokens_match(code, session.config.invite.as_ref()) => Ok(()),
+            Some(code) if tokens_match(code, session.config.invite.as_ref()) => {
+                Ok(SeatChoice::First)
+            }
             Some(_) => Err(bad_token("invite_code is not this session's")),
-            None => self.role_without_token(&session.config, "invite_code").map(drop),
+            None => Ok(match self.role_without_token(&session.config, "invite_code")? {
+                Role::Owner => SeatChoice::First,
+                _ => SeatChoice::FirstUnreserved,
+            }),
         }
     }
 
-    /// For a deleted session, of which only the tenant and the owner's token are left.
+    /// For a deleted or damaged session, of which only the tenant and the owner's token are known.
     pub(crate) fn is_owner(&self, tenant: &str, owner: &TokenHash) -> bool {
         match (&self.token, &self.caller) {
             (Some(token), _) => tokens_match(token, Some(owner)),

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use parlor_core::digest::FieldHasher;
 use parlor_core::error::{Reason, Result};
+use parlor_store::Hash;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteArray;
 
@@ -35,24 +36,58 @@ pub(crate) struct Receipt {
     fingerprint: ByteArray<16>,
 }
 
-/// The requests that a session has carried out, each with its fingerprint and last version.
-#[derive(Default)]
-pub(crate) struct Receipts(HashMap<ByteArray<16>, (ByteArray<16>, u64)>);
+impl Receipt {
+    pub(crate) fn check_repeated_by(self, retry: Self) -> Result<()> {
+        if self.fingerprint != retry.fingerprint {
+            let why = "this request_id was already used for a request with other content";
+            return Err(Reason::RequestIdReused.because(why));
+        }
+        Ok(())
+    }
+}
+
+/// The requests that a session has carried out since its last snapshot. The store has an index of
+/// the earlier ones.
+pub(crate) struct Receipts {
+    indexed_until: u64,
+    /// Each request's fingerprint and last version.
+    recent: HashMap<ByteArray<16>, (ByteArray<16>, u64)>,
+}
 
 impl Receipts {
-    pub(crate) fn insert(&mut self, receipt: Option<Receipt>, version: u64) {
-        self.0.extend(receipt.map(|receipt| (receipt.id, (receipt.fingerprint, version))));
+    pub(crate) fn after(indexed_until: u64) -> Self {
+        Self { indexed_until, recent: HashMap::new() }
     }
 
-    /// The version that the request was answered with, if it was.
-    pub(crate) fn answered_at(&self, receipt: Option<Receipt>) -> Result<Option<u64>> {
-        let Some(receipt) = receipt else { return Ok(None) };
-        match self.0.get(&receipt.id) {
-            Some(&(fingerprint, _)) if fingerprint != receipt.fingerprint => {
-                Err(Reason::RequestIdReused
-                    .because("this request_id was already used for a request with other content"))
-            }
-            first => Ok(first.map(|&(_, version)| version)),
-        }
+    /// The version of the last snapshot that this engine knows of, or 0.
+    pub(crate) fn indexed_until(&self) -> u64 {
+        self.indexed_until
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.recent.len()
+    }
+
+    pub(crate) fn insert(&mut self, receipt: Option<Receipt>, version: u64) {
+        self.recent.extend(receipt.map(|receipt| (receipt.id, (receipt.fingerprint, version))));
+    }
+
+    /// The version that the request was answered with, if it is among these.
+    pub(crate) fn answered_at(&self, retry: Receipt) -> Result<Option<u64>> {
+        let Some(&(fingerprint, version)) = self.recent.get(&retry.id) else { return Ok(None) };
+        Receipt { fingerprint, ..retry }.check_repeated_by(retry).map(|()| Some(version))
+    }
+
+    /// The entries for the store's index.
+    pub(crate) fn requests_until(&self, version: u64) -> Vec<(Hash, u64)> {
+        let requests = self.recent.iter().map(|(id, &(_, version))| (id.into_array(), version));
+        requests.filter(|&(_, answered_at)| answered_at <= version).collect()
+    }
+
+    /// Called once the store's index has those requests.
+    pub(crate) fn forget_until(&mut self, version: u64) {
+        self.recent.retain(|_, (_, answered_at)| *answered_at > version);
+        self.recent.shrink_to_fit();
+        self.indexed_until = version;
     }
 }

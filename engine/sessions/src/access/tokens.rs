@@ -9,6 +9,7 @@ use parlor_core::rules::{MAX_SEATS, Seat};
 use subtle::ConstantTimeEq;
 
 use super::RequestId;
+use crate::random::Random;
 
 // The names of roles are hashed into tokens and receipts, so they must never change.
 pub(crate) const OWNER: &str = "owner";
@@ -25,8 +26,8 @@ pub(crate) fn seat_role(seat: Seat) -> &'static str {
 pub(crate) struct TokenIssuer(Vec<u8>);
 
 impl TokenIssuer {
-    pub(crate) fn new(request: Option<&RequestId>) -> Self {
-        Self(request.map_or_else(|| rand::random::<[u8; 32]>().into(), |id| id.secret().into()))
+    pub(crate) fn new(request: Option<&RequestId>, random: &Random) -> Self {
+        Self(request.map_or_else(|| random.bytes::<32>().into(), |id| id.secret().into()))
     }
 
     pub(crate) fn token(&self, salt: &[u8; 16], role: &str) -> String {

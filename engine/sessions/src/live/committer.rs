@@ -2,24 +2,24 @@
 
 use std::sync::Arc;
 
-use async_trait::async_trait;
 use parlor_core::error::{Reason, Result};
 use parlor_core::referee::{
-    self, Command, Context, Event, GameSteps, Log, Session, Table, Timeouts,
+    self, Command, Context, Event, Segment, Session, ShortClocks, Table, Timeouts,
 };
 use parlor_core::time::Timestamp;
-use parlor_store::{Append, NewSession, SessionKey, Store, WriteOutcome};
+use parlor_store::{Append, NewSession, NewSnapshots, SessionKey, Store, WriteOutcome};
 
-use super::Slot;
+use super::{LiveSession, Slot};
 use crate::Config;
 use crate::access::Receipt;
 use crate::bots::BotQueue;
+use crate::log::LogReader;
 use crate::metrics::EVENTS_STORED;
-use crate::stored::{self, LogReader, encode_commit};
+use crate::stored::{self, LogId, encode_commit, snapshot};
 
 pub(crate) struct Committer {
     store: Arc<dyn Store>,
-    logs: LogReader,
+    logs: Arc<LogReader>,
     bots: BotQueue,
     timeouts: Timeouts,
 }
@@ -27,7 +27,7 @@ pub(crate) struct Committer {
 impl Committer {
     pub(crate) fn new(
         store: Arc<dyn Store>,
-        logs: LogReader,
+        logs: Arc<LogReader>,
         bots: BotQueue,
         config: &Config,
     ) -> Self {
@@ -38,7 +38,8 @@ impl Committer {
         self.timeouts
     }
 
-    /// Returns the new table, or `None` if the session in memory turned out to be stale.
+    /// Returns the new table, or `None` if the session in memory turned out to be stale. `now` is
+    /// in the session's own time.
     pub(crate) async fn commit(
         &self,
         slot: &mut Slot,
@@ -48,9 +49,9 @@ impl Committer {
     ) -> Result<Option<Arc<Table>>> {
         let Some(live) = &slot.live else { return Ok(None) };
         let before = &live.table.session;
-        let log = StoredLog { logs: &self.logs, id: &before.config.id };
-        let max_events = self.timeouts.max_events;
-        let context = Context { rules: &live.rules, log: &log, now, max_events };
+        let log = live.log(&self.logs);
+        let (max_events, short_clocks) = (self.timeouts.max_events, ShortClocks::Protect);
+        let context = Context { rules: &live.rules, log: &log, now, max_events, short_clocks };
         let events = referee::judge(&live.table, command, &context).await?;
         let Some(table) = events.last().map(|last| last.table.clone()) else { return Ok(None) };
         let after = &table.session;
@@ -60,7 +61,12 @@ impl Committer {
             head: stored::head(after),
             due: self.due_time(after),
             listing: stored::changed_listing(before, after)?,
-            commit: encode_commit(events.iter().map(|it| &it.event), after.updated, receipt)?,
+            commit: encode_commit(
+                after,
+                after.version,
+                events.iter().map(|it| &it.event),
+                receipt,
+            )?,
         };
         let mut guard = CommitGuard { slot, is_outcome_known: false };
         let written = self.store.append(append).await?;
@@ -71,18 +77,42 @@ impl Committer {
         EVENTS_STORED.inc_by(events.len() as u64);
         guard.slot.publish(events, receipt);
         self.bots.wake(after);
+        if let Some(live) = &mut guard.slot.live
+            && Segment::is_full(live.receipts.indexed_until(), after.version)
+        {
+            // The move is stored all the same, and the next one tries again.
+            _ = Box::pin(self.add_snapshot(live)).await;
+        }
         Ok(Some(table))
     }
 
-    /// Stores a new session. `session` is as of the last of the events.
-    pub(crate) async fn commit_new(
+    async fn add_snapshot(&self, live: &mut LiveSession) -> Result<()> {
+        let (key, session) = (live.key, &live.table.session);
+        let snapshots =
+            vec![(snapshot::encode(&LogId::of(key, &session.config), &live.table)?, None)];
+        let requests = live.receipts.requests_until(session.version);
+        let new = NewSnapshots { key, snapshots, requests, replace_all: false };
+        _ = self.store.add_snapshots(new).await?;
+        live.receipts.forget_until(session.version);
+        Ok(())
+    }
+
+    /// What the store needs to create a session. `session` is as of the last of the events.
+    pub(crate) fn encode_new<'a>(
         &self,
         session: &Session,
-        events: impl Iterator<Item = &Event>,
+        mut events: impl Iterator<Item = &'a Event>,
         receipt: Option<Receipt>,
-    ) -> Result<SessionKey> {
+    ) -> Result<NewSession> {
+        // A snapshot can only follow a commit, so a long import is cut into one for each segment.
+        let (mut earlier_commits, mut start) = (Vec::new(), 0);
+        while let Some(end) = (start..session.version).find(|&end| Segment::is_full(start, end)) {
+            let segment = events.by_ref().take((end - start) as usize);
+            earlier_commits.push((end, encode_commit(session, end, segment, None)?));
+            start = end;
+        }
         let config = &session.config;
-        let new = NewSession {
+        Ok(NewSession {
             id: config.id.clone(),
             tenant: config.tenant.clone(),
             request: receipt.map(|receipt| receipt.id.into_array()),
@@ -93,8 +123,17 @@ impl Committer {
             listing: stored::listing(session)?,
             head: stored::head(session),
             due: self.due_time(session),
-            commit: encode_commit(events, session.updated, receipt)?,
-        };
+            set_back: config.set_back,
+            earlier_commits,
+            commit: encode_commit(session, session.version, events, receipt)?,
+        })
+    }
+
+    pub(crate) async fn commit_new(
+        &self,
+        session: &Session,
+        new: NewSession,
+    ) -> Result<SessionKey> {
         let taken = || Reason::StoreUnavailable.because("the new session's id was taken");
         let key = self.store.create(new).await?.ok_or_else(taken)?;
         EVENTS_STORED.inc_by(session.version);
@@ -102,9 +141,10 @@ impl Committer {
         Ok(key)
     }
 
-    /// When a timer must next look at the session.
+    /// When a timer must next look at the session, in store time.
     fn due_time(&self, session: &Session) -> Option<Timestamp> {
-        session.due(self.timeouts).into_iter().chain(BotQueue::due_time(session)).min()
+        let due = session.due(self.timeouts).into_iter().chain(BotQueue::due_time(session)).min();
+        due.map(|due| session.config.store_time(due))
     }
 }
 
@@ -120,17 +160,5 @@ impl Drop for CommitGuard<'_> {
         if !self.is_outcome_known {
             self.slot.clear();
         }
-    }
-}
-
-struct StoredLog<'a> {
-    logs: &'a LogReader,
-    id: &'a str,
-}
-
-#[async_trait]
-impl Log for StoredLog<'_> {
-    async fn game_steps(&self, version: u64) -> Result<GameSteps> {
-        Ok(self.logs.read(self.id).await?.history.steps_at(version))
     }
 }

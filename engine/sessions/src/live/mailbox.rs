@@ -36,6 +36,8 @@ impl Sender {
     pub(crate) fn send(&self, events: &[Arc<AppliedEvent>]) -> bool {
         let mut mailbox = self.0.lock();
         if !self.has_receiver() || mailbox.events.len() + events.len() > CAPACITY {
+            // The watcher will find these in the log too, so they need not be kept for it.
+            mailbox.events = VecDeque::new();
             return false;
         }
         mailbox.events.extend(events.iter().cloned());

@@ -9,21 +9,27 @@ use std::sync::Arc;
 
 pub(crate) use cache::{SessionCache, Slot};
 pub(crate) use committer::Committer;
-use parlor_core::error::Result;
+use parlor_core::error::{Reason, Result};
 use parlor_core::referee::{AppliedEvent, Table};
 use parlor_core::time::Timestamp;
-use parlor_store::Store;
+use parlor_store::{Commit, Store};
 pub(crate) use session::LiveSession;
 
 use crate::access::Receipt;
 use crate::heartbeat::Heartbeat;
-use crate::stored::{LogReader, WholeLog, decode_commit};
+use crate::log::{LogReader, SessionLog, Tail};
+use crate::stored::{LogId, decode_commit};
 use crate::{Config, Credentials, SessionId, SessionView};
+
+/// A session that is further behind the store than this is loaded again, which is quicker.
+const MAX_COMMITS_BEHIND: usize = 256;
+/// So is one that has gathered this many receipts, while other engines wrote its snapshots.
+const MAX_RECEIPTS: usize = 4096;
 
 /// The methods that take a [`Slot`] need the caller to hold that session's lock.
 pub(crate) struct LiveSessions {
     pub cache: SessionCache,
-    pub logs: LogReader,
+    pub logs: Arc<LogReader>,
     pub committer: Committer,
     store: Arc<dyn Store>,
     heartbeat: Arc<Heartbeat>,
@@ -32,7 +38,7 @@ pub(crate) struct LiveSessions {
 impl LiveSessions {
     pub(crate) fn new(
         store: Arc<dyn Store>,
-        logs: LogReader,
+        logs: Arc<LogReader>,
         committer: Committer,
         heartbeat: &Arc<Heartbeat>,
         config: &Config,
@@ -73,7 +79,9 @@ impl LiveSessions {
         slot: &'a mut Slot,
         id: &str,
     ) -> Result<&'a mut LiveSession> {
-        if self.store.is_shared() {
+        // An operator's command may have deleted an ended session, whatever the store.
+        let has_ended = slot.live.as_ref().is_some_and(|it| it.table.session.status.has_ended());
+        if self.store.is_shared() || has_ended {
             Box::pin(self.catch_up(slot)).await?;
         }
         self.load(slot, id).await
@@ -103,21 +111,30 @@ impl LiveSessions {
         live: &LiveSession,
         receipt: Option<Receipt>,
     ) -> Result<Option<Arc<Table>>> {
-        let session = &live.table.session;
-        Ok(match live.receipts.answered_at(receipt)? {
-            None => None,
+        let (session, Some(receipt)) = (&live.table.session, receipt) else { return Ok(None) };
+        let mut version = live.receipts.answered_at(receipt)?;
+        if version.is_none() && live.receipts.indexed_until() > 0 {
+            let log = LogId::of(live.key, &session.config);
+            version = Box::pin(self.logs.answered_at(&log, receipt)).await?;
+        }
+        Ok(match version {
             Some(version) if version == session.version => Some(live.viewable()?.clone()),
-            Some(version) => Some(Box::pin(self.logs.replay(&session.config.id, version)).await?),
+            Some(version) if version < session.version => Some(
+                Box::pin(async { live.log(&self.logs).replay(None, version).await }).await?.table,
+            ),
+            // A later version is another engine's, and will be found once this one has caught up.
+            _ => None,
         })
     }
 
-    /// Commits every timeout, expiry and refund of downtime that is due. Returns the time at which
-    /// nothing more was due, or `None` if the session in memory turned out to be stale.
+    /// Commits every timeout, expiry and refund of downtime that is due. Returns the session's time
+    /// at which nothing more was due, or `None` if the session in memory turned out to be stale.
     pub(crate) async fn apply_timeouts(&self, slot: &mut Slot) -> Result<Option<Timestamp>> {
         let timeouts = self.committer.timeouts();
         loop {
             let Some(live) = &slot.live else { return Ok(None) };
-            let (session, now) = (&live.table.session, self.store.now());
+            let session = &live.table.session;
+            let now = session.config.local_time(self.store.now());
             let is_due = || session.due(timeouts).is_some_and(|due| due <= now);
             if live.rules.is_err() || !session.has_running_clock() && !is_due() {
                 return Ok(Some(now));
@@ -135,13 +152,14 @@ impl LiveSessions {
     /// Applies the stored commits that the session in memory lacks. Returns whether it was stale.
     pub(crate) async fn catch_up(&self, slot: &mut Slot) -> Result<bool> {
         let Some(live) = &slot.live else { return Ok(false) };
-        let Some(commits) = self.store.read_after(live.key, live.table.session.version).await?
+        let version = live.table.session.version;
+        let Some(commits) = self.store.read_after(live.key, version, MAX_COMMITS_BEHIND).await?
         else {
             slot.clear();
             return Ok(true);
         };
         for commit in &commits {
-            if apply_stored_commit(slot, commit).await.is_none() {
+            if self.apply_stored_commit(slot, commit).await.is_none() {
                 slot.clear();
                 break;
             }
@@ -154,28 +172,32 @@ impl LiveSessions {
     }
 
     async fn read_from_store(&self, id: &str) -> Result<LiveSession> {
-        let WholeLog { key, history, receipts } = self.logs.read(id).await?;
-        let mut table = Arc::new(history.without_rules()?);
-        let mut rules = self.logs.rules_of(history.config());
-        if let (Ok(build), false) = (&rules, table.session.status.has_ended()) {
-            match history.replay(build, None, table.session.version).await {
+        let Tail { key, table, segment, receipts } = self.logs.tail(id).await?;
+        let mut table = Arc::new(table);
+        let mut rules = self.logs.rules_of(&table.session.config);
+        if rules.is_ok() && !table.session.status.has_ended() {
+            let log = SessionLog::new(&self.logs, key, &table.session.config, rules.clone());
+            match log.with_segment(segment).replay(None, table.session.version).await {
                 Ok(last) => table = last.table,
-                Err(refusal) => rules = Err(refusal),
+                Err(refusal) if refusal.reason == Reason::RulesUnavailable => rules = Err(refusal),
+                Err(refusal) => return Err(refusal),
             }
         }
         Ok(LiveSession::new(key, table, rules, receipts))
     }
-}
 
-/// Returns `None` if the commit cannot be applied without the whole log, as for a takeback.
-async fn apply_stored_commit(slot: &mut Slot, commit: &[u8]) -> Option<()> {
-    let live = slot.live.as_ref()?;
-    let (entries, receipt) = decode_commit(commit).ok()?;
-    let mut events: Vec<AppliedEvent> = Vec::new();
-    for entry in entries {
-        let table = Table::clone(events.last().map_or(&live.table, |last| &last.table));
-        events.push(table.apply_entry(live.rules.as_ref().ok()?, entry).await.ok()?);
+    /// Returns `None` if the session must be loaded again, which reports any damage.
+    async fn apply_stored_commit(&self, slot: &mut Slot, commit: &Commit) -> Option<()> {
+        let live = slot.live.as_ref().filter(|live| live.receipts.len() < MAX_RECEIPTS)?;
+        let (session, log) = (&live.table.session, live.log(&self.logs));
+        let decoded = decode_commit(&LogId::of(live.key, &session.config), session.version, commit);
+        let (entries, receipt) = decoded.ok()?;
+        let mut events: Vec<AppliedEvent> = Vec::new();
+        for entry in entries {
+            let table = Table::clone(events.last().map_or(&live.table, |last| &last.table));
+            events.push(table.apply_entry(live.rules.as_ref().ok()?, entry, &log).await.ok()?);
+        }
+        slot.publish(events, receipt);
+        Some(())
     }
-    slot.publish(events, receipt);
-    Some(())
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use parlor_core::error::{Reason, Result};
-use parlor_core::referee::{Event, History, Session, rules_refusal};
+use parlor_core::referee::{Event, History, Session, replay, rules_refusal};
 use parlor_core::rules::{Rules, RulesError, Seat, Transcript, TranscriptGame, TranscriptStep};
 
 use super::format::{Entry, Header, Kind, Record};
@@ -66,7 +66,7 @@ async fn redact(
     let mut table = None;
     for entry in &mut record.events {
         tokio::task::coop::consume_budget().await;
-        let applied = history.replay(rules, table, entry.version).await?;
+        let applied = replay(history, rules, table, entry.version).await?;
         let shown = applied.notation.get(viewer);
         match &mut entry.kind {
             Kind::Moved { r#move, .. } => r#move.clone_from(shown),
@@ -95,42 +95,42 @@ async fn redact(
 
 fn transcript(history: &History, session: &Session) -> Transcript {
     let config = &session.config;
-    let entries = history.entries();
-    let game = |last_version: u64, result| {
-        let steps = history.steps_at(last_version).into_iter().filter_map(|(version, _)| {
-            let (seat, text) = match &entries[version as usize - 1].1 {
-                Event::Moved { seat, text, .. } => (Some(*seat), text),
-                Event::Chance { text, .. } => (None, text),
-                Event::Created(_)
-                | Event::Joined { .. }
-                | Event::GameStarted { .. }
-                | Event::Resigned { .. }
-                | Event::Offered { .. }
-                | Event::Answered { .. }
-                | Event::TookBack { .. }
-                | Event::TimedOut { .. }
-                | Event::TimeGivenBack { .. }
-                | Event::TokenReset { .. }
-                | Event::GameEnded { .. }
-                | Event::Finished { .. }
-                | Event::Aborted { .. } => return None,
-            };
-            Some(TranscriptStep { line: 0, seat, text: text.clone() })
-        });
-        TranscriptGame { steps: steps.collect(), result }
+    let mut games: Vec<TranscriptGame> = Vec::new();
+    // The current game's steps, each with its version.
+    let mut steps: Vec<(u64, TranscriptStep)> = Vec::new();
+    let game = |steps: &mut Vec<(u64, TranscriptStep)>, result| TranscriptGame {
+        steps: steps.drain(..).map(|(_, step)| step).collect(),
+        result,
     };
-    let finished = (1..).zip(entries).filter_map(|(version, (_, event))| {
-        let Event::GameEnded { result, .. } = event else { return None };
-        Some(game(version, Some(result.clone())))
-    });
-    let unfinished = session.is_in_game().then(|| game(session.version, None));
+    for (version, (_, event)) in (1..).zip(history.entries()) {
+        let step =
+            |seat, text: &String| (version, TranscriptStep { line: 0, seat, text: text.clone() });
+        match event {
+            Event::Moved { seat, text, .. } => steps.push(step(Some(*seat), text)),
+            Event::Chance { text, .. } => steps.push(step(None, text)),
+            Event::TookBack { to, .. } => steps.truncate(steps.partition_point(|(it, _)| it <= to)),
+            Event::GameEnded { result, .. } => games.push(game(&mut steps, Some(result.clone()))),
+            Event::Created(_)
+            | Event::Joined { .. }
+            | Event::GameStarted { .. }
+            | Event::Resigned { .. }
+            | Event::Offered { .. }
+            | Event::Answered { .. }
+            | Event::TimedOut { .. }
+            | Event::TimeGivenBack { .. }
+            | Event::TokenReset { .. }
+            | Event::Finished { .. }
+            | Event::Aborted { .. } => {}
+        }
+    }
+    games.extend(session.is_in_game().then(|| game(&mut steps, None)));
     Transcript {
         rules_version: Some(config.setup.rules_version),
         names: session.players.iter().map(|player| player.name.clone()).collect(),
         format: config.format,
         options: config.setup.options.clone(),
         position: config.setup.position.clone(),
-        games: finished.chain(unfinished).collect(),
+        games,
         warnings: Vec::new(),
     }
 }

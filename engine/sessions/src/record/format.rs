@@ -156,6 +156,9 @@ pub(crate) enum Kind {
     TookBack {
         #[serde(rename = "to_version")]
         to_version: u64,
+        /// The seats that kept their increments, because they would have been short of time.
+        #[serde(rename = "kept_increments", default, skip_serializing_if = "Vec::is_empty")]
+        kept_increments: Vec<usize>,
     },
     #[serde(rename = "timed_out")]
     TimedOut {

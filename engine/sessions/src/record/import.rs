@@ -6,7 +6,7 @@ use std::sync::Arc;
 use parlor_core::error::{Quoted, Reason, Result};
 use parlor_core::limits::POSITION_CHARS;
 use parlor_core::referee::{
-    Command, Entropy, History, ImportedStep, SeatSpec, SessionConfig, Table, TokenHash,
+    Command, Entropy, History, ImportedStep, Millis, SeatSpec, SessionConfig, Table, TokenHash,
     check_match_format, rules_refusal,
 };
 use parlor_core::registry::{Registry, game_id};
@@ -24,11 +24,19 @@ use super::{JSON, format_name, game_format, invalid};
 /// The largest file that the plugin ABI allows a game to be given.
 const MAX_GAME_FORMAT_BYTES: usize = 1024 * 1024;
 
-pub(crate) struct File<'a> {
-    /// The game's id, or empty to work it out from the file.
-    pub game: &'a str,
-    pub format: &'a str,
-    pub data: &'a [u8],
+/// A file to import, and the rules that can play it.
+pub(crate) struct File {
+    pub rules: Arc<dyn Rules>,
+    content: Content,
+}
+
+enum Content {
+    Record(Record),
+    /// Text in one of the game's own formats, which only the game can parse.
+    GameFormat {
+        format: String,
+        text: String,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -47,6 +55,7 @@ pub(crate) struct ImportParams {
     pub salt: ByteArray<16>,
     pub owner: TokenHash,
     pub now: Timestamp,
+    pub set_back: Millis,
 }
 
 /// The setup that a file of any format gives before its first move.
@@ -71,63 +80,85 @@ struct Import<'a> {
     warnings: &'a mut Vec<String>,
 }
 
-pub(crate) async fn import(
-    file: File<'_>,
-    params: ImportParams,
-    games: &Registry,
-    limits: ImportLimits,
-) -> Result<Imported> {
-    let text = text_file::decode(file.data);
-    if text.trim().is_empty() {
-        return Err(invalid("the file is empty"));
-    }
-    let format = format_name(file.format);
-    let mut warnings = Vec::new();
-    let mut import = if format == JSON || format.is_empty() && text.trim_start().starts_with('{') {
+impl File {
+    /// Works out which game a file is for, without calling any. `game` and `format` may be empty.
+    pub(crate) fn identify(
+        game: &str,
+        format: &str,
+        data: &[u8],
+        games: &Registry,
+    ) -> Result<Self> {
+        let text = text_file::decode(data);
+        if text.trim().is_empty() {
+            return Err(invalid("the file is empty"));
+        }
+        let format = format_name(format);
+        if !(format == JSON || format.is_empty() && text.trim_start().starts_with('{')) {
+            return in_game_format(game, &format, text, games);
+        }
         let record = Record::parse(&text)?;
         let rules = record.rules(games)?;
-        if !file.game.trim().is_empty() && game_id(file.game) != record.game_id() {
-            let (asked, found) = (Quoted(file.game), Quoted(record.game_id()));
+        if !game.trim().is_empty() && game_id(game) != record.game_id() {
+            let (asked, found) = (Quoted(game), Quoted(record.game_id()));
             return Err(invalid(format!("the file is a record of {found}, not of {asked}")));
         }
-        let header = record.file_header();
-        let mut import = Import::open(header, params, rules, limits, &mut warnings).await?;
-        for (version, entry) in (1..).zip(&record.events) {
-            import
-                .replayer
-                .play_and_compare(&record.header, version, &entry.kind, import.now)
-                .await?;
-        }
-        if !import.replayer.table.session.status.has_ended() {
-            import.warnings.push("the record stops before the session's end".into());
-        }
-        import
-    } else {
-        let (rules, transcript) = read_game_format(file.game, &format, text, games).await?;
-        let rules_version = rules.description().newest_version();
-        let Transcript { names, format, options, position, games, warnings: own, .. } = transcript;
-        warnings = own;
-        let seats =
-            names.into_iter().map(|name| SeatEntry { name, open: false, bot: None }).collect();
-        let header = FileHeader { rules_version, seats, options, position, format };
-        let mut import = Import::open(header, params, rules, limits, &mut warnings).await?;
-        for (number, game) in (1..).zip(games) {
-            import.play(number, game).await?;
-        }
-        import
-    };
-    import.abort_if_unfinished().await?;
-    let Replayer { history, table, .. } = import.replayer;
-    Ok(Imported { history, table, warnings })
+        Ok(Self { rules, content: Content::Record(record) })
+    }
+
+    pub(crate) async fn import(
+        self,
+        params: ImportParams,
+        limits: ImportLimits,
+    ) -> Result<Imported> {
+        let (Self { rules, content }, mut warnings) = (self, Vec::new());
+        let mut import = match content {
+            Content::Record(record) => {
+                let header = record.file_header();
+                let mut import = Import::open(header, params, rules, limits, &mut warnings).await?;
+                let Import { replayer, now, .. } = &mut import;
+                for (version, entry) in (1..).zip(record.events) {
+                    replayer
+                        .play_and_compare(&record.header, version, &entry.kind, None, *now)
+                        .await?;
+                }
+                if !replayer.table.session.status.has_ended() {
+                    import.warnings.push("the record stops before the session's end".into());
+                }
+                import
+            }
+            Content::GameFormat { format, text } => {
+                let game = rules.description();
+                let transcript = rules.read_record(&format, text).await.map_err(|error| {
+                    if let RulesError::Setup(why) = error {
+                        invalid(why)
+                    } else {
+                        rules_refusal(game, error)
+                    }
+                })?;
+                let rules_version = game.newest_version();
+                let Transcript { names, format, options, position, games, warnings: own, .. } =
+                    transcript;
+                warnings = own;
+                let seats = names
+                    .into_iter()
+                    .map(|name| SeatEntry { name, open: false, bot: None })
+                    .collect();
+                let header = FileHeader { rules_version, seats, options, position, format };
+                let mut import = Import::open(header, params, rules, limits, &mut warnings).await?;
+                for (number, game) in (1..).zip(games) {
+                    import.play(number, game).await?;
+                }
+                import
+            }
+        };
+        import.abort_if_unfinished().await?;
+        let Replayer { history, table, .. } = import.replayer;
+        Ok(Imported { history, table, warnings })
+    }
 }
 
-/// Finds the game that reads this format, and has it parse the file.
-async fn read_game_format(
-    game: &str,
-    format: &str,
-    text: String,
-    games: &Registry,
-) -> Result<(Arc<dyn Rules>, Transcript)> {
+/// Finds the game that reads this format.
+fn in_game_format(game: &str, format: &str, text: String, games: &Registry) -> Result<File> {
     let mut readers = games.offered();
     readers.retain(|rules| {
         rules.description().record_formats.iter().any(|own| format.is_empty() || own == format)
@@ -151,10 +182,8 @@ async fn read_game_format(
         let why = format!("a {format} file may have at most {MAX_GAME_FORMAT_BYTES} bytes");
         return Err(Reason::LimitExceeded.because(why));
     }
-    let transcript = rules.read_record(format, text).await.map_err(|error| {
-        if let RulesError::Setup(why) = error { invalid(why) } else { rules_refusal(game, error) }
-    })?;
-    Ok((rules, transcript))
+    let content = Content::GameFormat { format: format.into(), text };
+    Ok(File { rules, content })
 }
 
 impl FileHeader {
@@ -189,6 +218,7 @@ impl FileHeader {
             salt: params.salt,
             owner: params.owner,
             invite: None,
+            set_back: params.set_back,
         })
     }
 }

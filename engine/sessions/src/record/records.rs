@@ -5,15 +5,22 @@ use std::sync::Arc;
 
 use parlor_core::digest::FieldHasher;
 use parlor_core::error::Result;
+use parlor_core::referee::Table;
 use parlor_core::registry::Registry;
+use parlor_core::time::Timestamp;
 use parlor_store::Store;
 
 use super::export::export;
-use super::import::{File, ImportLimits, ImportParams, import};
+use super::import::{File, ImportLimits, ImportParams, Imported};
+use crate::access::Receipt;
 use crate::access::tokens::{OWNER, TokenIssuer, hash_token};
+use crate::background::Background;
 use crate::create::Creator;
 use crate::live::LiveSessions;
-use crate::tasks::run_blocking;
+use crate::log::Tail;
+use crate::random::Random;
+use crate::stored::LogId;
+use crate::tasks::spawn_detached;
 use crate::{Caller, Config, Created, Credentials, RequestId, SessionId};
 
 pub struct ImportRequest {
@@ -41,6 +48,8 @@ pub struct Records {
     games: Arc<Registry>,
     live: Arc<LiveSessions>,
     creator: Arc<Creator>,
+    background: Arc<Background>,
+    random: Random,
     limits: ImportLimits,
 }
 
@@ -50,11 +59,13 @@ impl Records {
         games: Arc<Registry>,
         live: Arc<LiveSessions>,
         creator: Arc<Creator>,
+        background: Arc<Background>,
+        random: Random,
         config: &Config,
     ) -> Self {
         let limits =
             ImportLimits { name_chars: config.max_name_chars, events: config.max_session_events };
-        Self { store, games, live, creator, limits }
+        Self { store, games, live, creator, background, random, limits }
     }
 
     pub async fn export(
@@ -64,17 +75,21 @@ impl Records {
         format: String,
     ) -> Result<String> {
         let logs = self.live.logs.clone();
-        run_blocking(async move {
-            let history = logs.read(&id).await?.history;
-            let session = history.without_rules()?.session;
+        let Tail { key, table, .. } = logs.tail(&id).await?;
+        credentials.role_in(&table.session)?;
+        let config = &table.session.config;
+        let (log, rules) = (LogId::of(key, config), logs.rules_of(config)?);
+        let write = async move {
+            let history = logs.history(&log).await?;
+            let session = history.for_each(|_, _| {})?;
             let role = credentials.role_in(&session)?;
-            let rules = logs.rules_of(history.config())?;
             export(&history, &session, &rules, role.seat(), &format).await
-        })
-        .await
+        };
+        self.background.run(&config.tenant, Some(&config.game), write).await
     }
 
-    /// Returns the new session, and warnings about the file.
+    /// Returns the new session, and warnings about the file. If this future is dropped, the import
+    /// stops, unless it is already being stored.
     pub async fn import(
         &self,
         caller: &Caller,
@@ -82,28 +97,59 @@ impl Records {
         request: ImportRequest,
     ) -> Result<(Created, Vec<String>)> {
         let tenant = caller.tenant()?.to_owned();
-        let issuer = TokenIssuer::new(request_id.as_ref());
+        let issuer = TokenIssuer::new(request_id.as_ref(), &self.random);
         let scope = format!("import/{tenant}");
         let receipt = request_id.map(|id| id.receipt(&scope, request.fingerprint()));
-        let ImportRequest { game, format, data, public, labels } = request;
-        let (now, salt) = (self.store.now(), rand::random::<[u8; 16]>());
-        let (id, owner) =
-            (SessionId::new(now).to_string(), hash_token(&issuer.token(&salt, OWNER)));
-        let params = ImportParams { id, tenant, public, labels, salt: salt.into(), owner, now };
-
-        let (games, live, limits) = (self.games.clone(), self.live.clone(), self.limits);
-        let attempt = run_blocking(async move {
-            let file = File { game: &game, format: &format, data: &data };
-            let imported = import(file, params, &games, limits).await?;
-            let events = imported.history.entries().iter().map(|(_, event)| event);
-            let stored = live.committer.commit_new(&imported.table.session, events, receipt).await;
-            Ok((stored.map(|_| imported.table), imported.warnings))
-        });
-        let (stored, warnings) = attempt.await.unwrap_or_else(|why| (Err(why), Vec::new()));
-        let table = match stored {
-            Ok(table) => table,
-            Err(refusal) => self.creator.created_before(receipt).await?.ok_or(refusal)?,
+        let (table, warnings) = match self.import_new(tenant, &issuer, receipt, request).await {
+            Ok((Ok(table), warnings)) => (table, warnings),
+            Ok((Err(refusal), warnings)) => {
+                (self.creator.created_before(receipt).await?.ok_or(refusal)?, warnings)
+            }
+            Err(refusal) => {
+                (self.creator.created_before(receipt).await?.ok_or(refusal)?, Vec::new())
+            }
         };
         Ok((Created::new(table, &issuer), warnings))
+    }
+
+    /// The inner error is the store's. A retry gets that, and needs the warnings all the same.
+    async fn import_new(
+        &self,
+        tenant: String,
+        issuer: &TokenIssuer,
+        receipt: Option<Receipt>,
+        ImportRequest { game, format, data, public, labels }: ImportRequest,
+    ) -> Result<(Result<Arc<Table>>, Vec<String>)> {
+        let games = self.games.clone();
+        let identify = async move { File::identify(&game, &format, &data, &games) };
+        let set_back = self.store.set_back();
+        let (now, salt) =
+            (Timestamp(self.store.now().0.saturating_sub(set_back)), self.random.bytes());
+        let id = SessionId::new(now, &self.random).to_string();
+        let (owner, salt) = (hash_token(&issuer.token(&salt, OWNER)), salt.into());
+        let params =
+            ImportParams { id, tenant: tenant.clone(), public, labels, salt, owner, now, set_back };
+
+        let file = self.background.run(&tenant, None, identify).await?;
+        let game = file.rules.description().id.clone();
+        let (live, limits) = (self.live.clone(), self.limits);
+        let play = async move {
+            let Imported { history, table, warnings } = file.import(params, limits).await?;
+            let events = history.entries().map(|(_, event)| event);
+            Ok((live.committer.encode_new(&table.session, events, receipt)?, table, warnings))
+        };
+        let (new, table, warnings) = self.background.run(&tenant, Some(&game), play).await?;
+
+        let live = self.live.clone();
+        let stored = spawn_detached(async move {
+            let is_long = !new.earlier_commits.is_empty();
+            let key = live.committer.commit_new(&table.session, new).await?;
+            if is_long {
+                // If this fails, the session's first reader makes the snapshots.
+                _ = live.logs.make_snapshots(key, &table.session.config).await;
+            }
+            Ok(table)
+        });
+        Ok((stored.await, warnings))
     }
 }

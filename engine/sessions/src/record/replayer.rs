@@ -6,13 +6,13 @@ use std::sync::Arc;
 use data_encoding::HEXLOWER_PERMISSIVE;
 use parlor_core::error::{Limit, Reason, Refusal, Result};
 use parlor_core::referee::{
-    self, AppliedEvent, Command, Context, Entropy, History, ImportedStep, MAX_ENTROPY_BYTES, NoLog,
-    OfferRequest, SessionConfig, Table, TokenHash,
+    self, AppliedEvent, Command, Context, Entropy, History, ImportedStep, MAX_ENTROPY_BYTES,
+    OfferRequest, SeatChoice, SessionConfig, ShortClocks, Table, TokenHash,
 };
-use parlor_core::rules::{GameResult, MAX_SEATS, Rules};
+use parlor_core::rules::{GameResult, MAX_SEATS, Rules, Seats};
 use parlor_core::time::Timestamp;
 
-use super::format::{Header, Kind, OfferKind};
+use super::format::{Entry, Header, Kind, OfferKind};
 use super::json::compact_json;
 use super::{at_event, invalid};
 
@@ -36,25 +36,30 @@ impl Replayer {
         max_events: u64,
     ) -> Result<Self> {
         let rules = Ok(rules);
-        let context = Context { rules: &rules, log: &NoLog, now, max_events };
-        let mut events = referee::open(config, &context).await?.into_iter();
-        let AppliedEvent { event, table, .. } =
-            events.next().ok_or_else(|| invalid("it is empty"))?;
-        let (history, unmatched) = (History::new(vec![(now, event)])?, [Kind::Created].into());
-        let mut replayer = Self { table, history, rules, max_events, unmatched };
+        let (history, short_clocks) = (History::default(), ShortClocks::Protect);
+        let context = Context { rules: &rules, log: &history, now, max_events, short_clocks };
+        let events = referee::open(config, &context).await?;
+        let table = events.first().ok_or_else(|| invalid("it is empty"))?.table.clone();
+        let mut replayer = Self { table, history, rules, max_events, unmatched: VecDeque::new() };
         replayer.append_events(events);
         Ok(replayer)
     }
 
     pub(crate) async fn run(&mut self, command: Command, now: Timestamp) -> Result<()> {
+        self.judge(command, now, Seats::NONE).await
+    }
+
+    /// `kept` are the seats that keep their increments, if the command leads to a takeback.
+    async fn judge(&mut self, command: Command, now: Timestamp, kept: Seats) -> Result<()> {
         // A replay may never wait for I/O, so it must yield to other tasks explicitly.
         tokio::task::coop::consume_budget().await;
         if self.table.session.version >= self.max_events.saturating_add(MAX_SEATS as u64) {
             let why = format!("it has over {} events", self.max_events);
             return Err(Reason::LimitExceeded.because(why).with_limit(Limit::SessionEvents));
         }
-        let max_events = self.max_events;
-        let context = Context { rules: &self.rules, log: &self.history, now, max_events };
+        let (max_events, short_clocks) = (self.max_events, ShortClocks::AsRecorded { kept });
+        let context =
+            Context { rules: &self.rules, log: &self.history, now, max_events, short_clocks };
         let events = referee::judge(&self.table, command, &context).await?;
         self.unmatched.clear();
         self.append_events(events);
@@ -67,16 +72,25 @@ impl Replayer {
         header: &Header,
         version: u64,
         kind: &Kind,
+        next: Option<&Entry>,
         now: Timestamp,
     ) -> Result<()> {
         let location = format!("event {version}");
         if self.unmatched.is_empty() {
             let command =
                 command_for(kind, header.imported).map_err(|why| at_event(version, why))?;
-            self.run(command, now).await.map_err(|refusal| as_file_error(&location, refusal))?;
+            let kept = match next.map(|next| &next.kind) {
+                Some(Kind::TookBack { kept_increments, .. }) => {
+                    kept_increments.iter().copied().filter(|&seat| seat < MAX_SEATS).collect()
+                }
+                _ => Seats::NONE,
+            };
+            self.judge(command, now, kept)
+                .await
+                .map_err(|refusal| as_file_error(&location, refusal))?;
         }
         let has_dice = !self.table.session.config.is_imported();
-        let written = if has_dice { kind.clone() } else { kind.clone().without_dice() };
+        let written = if has_dice { kind.clone() } else { kind.clone().into_imported() };
         match self.unmatched.pop_front() {
             Some(played) if played == written => Ok(()),
             played => {
@@ -118,7 +132,8 @@ pub(crate) fn as_file_error(location: &str, refusal: Refusal) -> Refusal {
 fn command_for(kind: &Kind, was_imported: bool) -> Result<Command, &'static str> {
     let expected_version = None;
     Ok(match kind.clone() {
-        Kind::Joined { name, entropy, .. } => Command::Join {
+        Kind::Joined { seat, name, entropy } => Command::Join {
+            seat: SeatChoice::Exactly(seat),
             name: checked_text(name)?,
             token: NO_TOKEN,
             entropy: parse_entropy(&entropy)?,

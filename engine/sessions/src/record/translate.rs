@@ -94,7 +94,9 @@ impl Kind {
             Event::Answered { seat, offer, accepted } => {
                 Self::OfferAnswered { seat, offer_version: offer, accepted }
             }
-            Event::TookBack { to, .. } => Self::TookBack { to_version: to },
+            Event::TookBack { to, kept, .. } => {
+                Self::TookBack { to_version: to, kept_increments: kept.iter().collect() }
+            }
             Event::TimedOut { seat, .. } => Self::TimedOut { seat },
             Event::TimeGivenBack { time } => Self::TimeGivenBack { ms: time },
             Event::TokenReset { seat, .. } => Self::SeatTokenReset { seat },
@@ -111,11 +113,12 @@ impl Kind {
         }
     }
 
-    /// Removes the draw and the seed, which an imported session does not have.
-    pub(super) fn without_dice(mut self) -> Self {
+    /// Removes what comes from the dice and the clocks, which an imported session does not have.
+    pub(super) fn into_imported(mut self) -> Self {
         match &mut self {
             Self::Chance { draw, .. } => *draw = None,
             Self::Finished { dice_seed, .. } | Self::Aborted { dice_seed, .. } => *dice_seed = None,
+            Self::TookBack { kept_increments, .. } => kept_increments.clear(),
             Self::Created
             | Self::Joined { .. }
             | Self::GameStarted { .. }
@@ -123,7 +126,6 @@ impl Kind {
             | Self::Resigned { .. }
             | Self::Offered { .. }
             | Self::OfferAnswered { .. }
-            | Self::TookBack { .. }
             | Self::TimedOut { .. }
             | Self::TimeGivenBack { .. }
             | Self::SeatTokenReset { .. }

@@ -64,7 +64,8 @@ impl Record {
             }
             let time = time_of(version, &entry.time)?;
             check_time(&replayer, &entry.kind, time).map_err(|why| at_event(version, why))?;
-            replayer.play_and_compare(&self.header, version, &entry.kind, time).await?;
+            let next = self.events.get(version as usize);
+            replayer.play_and_compare(&self.header, version, &entry.kind, next, time).await?;
             if entry.check != check {
                 let part = if version == 1 { "it or the heading" } else { "it" };
                 return Err(at_event(version, format!("{part} was changed: its check is wrong")));

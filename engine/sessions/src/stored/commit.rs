@@ -1,15 +1,37 @@
-//! A session's log as the store holds it: one commit for each command.
+//! A session's log as the store holds it: one commit for each command, and a head.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use parlor_core::error::Result;
-use parlor_core::referee::{Entry, Event, History, Session};
+use parlor_core::referee::{Entry, Event, Millis, Session, SessionConfig, Status};
 use parlor_core::time::Timestamp;
-use parlor_store::Head;
+use parlor_store::{Head, SessionKey};
 use serde::{Deserialize, Serialize};
 
-use super::{decode, encode};
-use crate::access::{Receipt, Receipts};
+use super::{Checksum, damaged, decode, encode};
+use crate::access::Receipt;
+
+/// What it takes to find a session's log and to check it.
+#[derive(Clone)]
+pub(crate) struct LogId {
+    pub key: SessionKey,
+    pub id: String,
+    pub set_back: Millis,
+}
+
+impl LogId {
+    pub(crate) fn of(key: SessionKey, config: &SessionConfig) -> Self {
+        Self { key, id: config.id.clone(), set_back: config.set_back }
+    }
+
+    /// Completes a config that was read from this log, or refuses it as another session's.
+    pub(super) fn adopt(&self, config: &mut Arc<SessionConfig>) -> Result<()> {
+        let config = Arc::get_mut(config).filter(|config| config.id == self.id);
+        config.ok_or_else(|| damaged("log"))?.set_back = self.set_back;
+        Ok(())
+    }
+}
 
 /// The events of one command.
 #[derive(Serialize, Deserialize)]
@@ -22,29 +44,61 @@ struct Commit<'a> {
     events: Vec<Cow<'a, Event>>,
 }
 
+fn checksum(id: &str, set_back: Millis, version: u64) -> Checksum {
+    Checksum::new("commit", id, &[set_back, version as i64])
+}
+
+/// `version` is that of the last of the events, which all have the session's latest time.
 pub(crate) fn encode_commit<'a>(
+    session: &Session,
+    version: u64,
     events: impl Iterator<Item = &'a Event>,
-    time: Timestamp,
     receipt: Option<Receipt>,
 ) -> Result<Vec<u8>> {
-    encode(&Commit { time, receipt, events: events.map(Cow::Borrowed).collect() })
+    let (time, events) = (session.updated, events.map(Cow::Borrowed).collect());
+    let checksum = checksum(&session.config.id, session.config.set_back, version);
+    encode(&Commit { time, receipt, events }, checksum)
 }
 
-pub(crate) fn decode_commit(bytes: &[u8]) -> Result<(Vec<Entry>, Option<Receipt>)> {
-    let Commit { time, receipt, events } = decode(bytes)?;
-    Ok((events.into_iter().map(|event| (time, event.into_owned())).collect(), receipt))
-}
-
-pub(crate) fn decode_log(commits: &[Vec<u8>]) -> Result<(History, Receipts)> {
-    let (mut entries, mut receipts) = (Vec::new(), Receipts::default());
-    for bytes in commits {
-        let (mut more, receipt) = decode_commit(bytes)?;
-        entries.append(&mut more);
-        receipts.insert(receipt, entries.len() as u64);
+/// Decodes the commit that must follow the version `after`.
+pub(crate) fn decode_commit(
+    log: &LogId,
+    after: u64,
+    stored: &parlor_store::Commit,
+) -> Result<(Vec<Entry>, Option<Receipt>)> {
+    let what = || format!("log after event {after}");
+    let checksum = checksum(&log.id, log.set_back, stored.version);
+    let Commit { time, receipt, events } = decode(&stored.data, checksum, what)?;
+    if events.is_empty() || after.checked_add(events.len() as u64) != Some(stored.version) {
+        return Err(damaged(&what()));
     }
-    Ok((History::new(entries)?, receipts))
+    let mut entries: Vec<Entry> = events.into_iter().map(|it| (time, it.into_owned())).collect();
+    if let (_, Event::Created(config)) = &mut entries[0] {
+        log.adopt(config)?;
+    }
+    Ok((entries, receipt))
 }
 
 pub(crate) fn head(session: &Session) -> Head {
-    Head { version: session.version, to_move: session.to_move, time: session.updated }
+    let Session { version, to_move, updated: time, status, .. } = *session;
+    let head = Head { version, to_move, time, checksum: None };
+    Head { checksum: Some(head_checksum(&session.config.id, head, status)), ..head }
+}
+
+/// The status is in the summary, so this also ties the summary to the head's version.
+pub(crate) fn head_checksum(id: &str, head: Head, status: Status) -> u32 {
+    let numbers = [head.version as i64, head.to_move.0.into(), head.time.0, status as i64];
+    Checksum::new("head", id, &numbers).of(&[])
+}
+
+/// Decodes only the commit's receipt, which is much quicker if it has many events.
+pub(crate) fn receipt_of(log: &LogId, stored: &parlor_store::Commit) -> Result<Option<Receipt>> {
+    #[derive(Deserialize)]
+    struct Request {
+        #[serde(rename = "request")]
+        receipt: Option<Receipt>,
+    }
+    let checksum = checksum(&log.id, log.set_back, stored.version);
+    let what = || format!("log at event {}", stored.version);
+    decode(&stored.data, checksum, what).map(|Request { receipt }| receipt)
 }

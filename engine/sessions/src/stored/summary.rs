@@ -6,15 +6,15 @@ use std::sync::Arc;
 use parlor_core::digest::FieldHasher;
 use parlor_core::error::Result;
 use parlor_core::referee::{Session, SessionConfig, Status, TokenHash};
-use parlor_core::rules::{Level, Seats};
+use parlor_core::rules::{Level, MAX_SEATS, Seats};
 use parlor_core::time::Timestamp;
 use parlor_store::{Hash, Listing, Tag};
 use serde::{Deserialize, Serialize};
 
-use super::encode;
+use super::{Checksum, damaged, decode, encode};
 
 /// It is rewritten whenever one of its fields changes.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Summary {
     #[serde(rename = "id")]
     pub id: String,
@@ -34,9 +34,12 @@ pub struct Summary {
     pub created: Timestamp,
     #[serde(rename = "imported")]
     pub imported: bool,
+    /// So that the owner can delete a session whose log is damaged. Release 1 did not store it.
+    #[serde(rename = "owner", default)]
+    pub(crate) owner: Option<TokenHash>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct SeatSummary {
     #[serde(rename = "name")]
     pub name: String,
@@ -51,7 +54,7 @@ pub struct SeatSummary {
 }
 
 /// All that stays of a deleted session: enough to tell a backend how it ended.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Tombstone {
     #[serde(rename = "game")]
     pub game: String,
@@ -81,6 +84,14 @@ impl Tombstone {
             owner: session.config.owner,
         }
     }
+
+    pub(crate) fn encode(&self, id: &str) -> Result<Vec<u8>> {
+        encode(self, Checksum::new("tombstone", id, &[]))
+    }
+
+    pub(crate) fn decode(id: &str, stored: &[u8]) -> Result<Self> {
+        decode(stored, Checksum::new("tombstone", id, &[]), || "tombstone".into())
+    }
 }
 
 pub(crate) fn player_tag(player_id: &str) -> Hash {
@@ -93,38 +104,63 @@ pub(crate) fn label_tag(key: &str, value: &str) -> Hash {
 
 /// The index entries by which lists find a session: one for each label and each player.
 pub(crate) fn tags(config: &SessionConfig) -> Vec<Tag> {
+    tags_of(&config.labels, config.seats.iter().map(|spec| &*spec.player_id))
+}
+
+fn tags_of<'a>(
+    labels: &BTreeMap<String, String>,
+    player_ids: impl Iterator<Item = &'a str>,
+) -> Vec<Tag> {
     let mut tags: BTreeMap<Hash, Seats> =
-        config.labels.iter().map(|(key, value)| (label_tag(key, value), Seats::NONE)).collect();
-    for (seat, spec) in config.seats.iter().enumerate() {
-        if !spec.player_id.is_empty() {
-            let seats = tags.entry(player_tag(&spec.player_id)).or_default();
+        labels.iter().map(|(key, value)| (label_tag(key, value), Seats::NONE)).collect();
+    for (seat, player_id) in player_ids.enumerate().take(MAX_SEATS) {
+        if !player_id.is_empty() {
+            let seats = tags.entry(player_tag(player_id)).or_default();
             *seats = seats.with(seat);
         }
     }
     tags.into_iter().map(|(hash, seats)| Tag { hash, seats }).collect()
 }
 
+impl Summary {
+    pub(crate) fn of(session: &Session) -> Self {
+        let config = &session.config;
+        let seats = session.players.iter().zip(&config.seats).map(|(player, spec)| SeatSummary {
+            name: player.name.clone(),
+            player_id: spec.player_id.clone(),
+            score: player.score,
+            open: player.is_open(),
+            bot: player.bot,
+        });
+        Self {
+            id: config.id.clone(),
+            game: config.game.clone(),
+            status: session.status,
+            seats: seats.collect(),
+            winners: session.winners,
+            public: config.public,
+            labels: config.labels.clone(),
+            created: session.created,
+            imported: config.is_imported(),
+            owner: Some(config.owner),
+        }
+    }
+
+    /// Refuses the summary of any other session or tenant.
+    pub(crate) fn decode(id: &str, tenant: &str, stored: &[u8]) -> Result<Self> {
+        let summary: Self =
+            decode(stored, Checksum::new("summary", tenant, &[]), || "summary".into())?;
+        if summary.id == id { Ok(summary) } else { Err(damaged("summary")) }
+    }
+
+    pub(crate) fn tags(&self) -> Vec<Tag> {
+        tags_of(&self.labels, self.seats.iter().map(|seat| &*seat.player_id))
+    }
+}
+
 pub(crate) fn listing(session: &Session) -> Result<Listing> {
-    let config = &session.config;
-    let seats = session.players.iter().zip(&config.seats).map(|(player, spec)| SeatSummary {
-        name: player.name.clone(),
-        player_id: spec.player_id.clone(),
-        score: player.score,
-        open: player.is_open(),
-        bot: player.bot,
-    });
-    let summary = Summary {
-        id: config.id.clone(),
-        game: config.game.clone(),
-        status: session.status,
-        seats: seats.collect(),
-        winners: session.winners,
-        public: config.public,
-        labels: config.labels.clone(),
-        created: session.created,
-        imported: config.is_imported(),
-    };
-    Ok(Listing { status: session.status, summary: encode(&summary)? })
+    let checksum = Checksum::new("summary", &session.config.tenant, &[]);
+    Ok(Listing { status: session.status, summary: encode(&Summary::of(session), checksum)? })
 }
 
 /// `None` after an ordinary move, which spares the store a write.

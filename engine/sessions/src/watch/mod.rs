@@ -1,13 +1,11 @@
 //! Watches. A watcher gets events from memory while it keeps up, and from the stored log when it
 //! does not. So it delays nobody, and never misses an event.
 
-mod backlog;
 mod limit;
 mod replicas;
 
 use std::sync::Arc;
 
-use backlog::{Backlog, Backlogs};
 pub(crate) use limit::{WatcherLimit, WatcherPermit};
 use parlor_core::error::Result;
 use parlor_core::referee::{AppliedEvent, Event, Table};
@@ -15,6 +13,7 @@ pub(crate) use replicas::ReplicaSync;
 
 use crate::live::LiveSessions;
 use crate::live::mailbox::Receiver;
+use crate::log::SessionLog;
 use crate::shutdown::{Shutdown, shutting_down};
 use crate::tasks::spawn_detached;
 use crate::{Credentials, Role, SessionId};
@@ -22,17 +21,34 @@ use crate::{Credentials, Role, SessionId};
 pub struct Watches {
     live: Arc<LiveSessions>,
     replicas: Arc<ReplicaSync>,
-    backlogs: Backlogs,
     limit: WatcherLimit,
     shutdown: Shutdown,
 }
 
 struct Subscription {
     role: Role,
-    /// Events up to this version are read from the log, and later ones from the mailbox.
-    subscribed_at: u64,
+    /// `None` if the watcher has missed nothing. Later events come from the mailbox.
+    backlog: Option<Box<Backlog>>,
     /// `None` once the session has ended.
     mailbox: Option<Receiver>,
+}
+
+/// The events that a watcher has missed, which are replayed from the stored log.
+struct Backlog {
+    log: SessionLog,
+    last_version: u64,
+    /// As of the last event that was returned, so that the replay need not start again.
+    table: Option<Arc<Table>>,
+}
+
+impl Backlog {
+    async fn event(&mut self, version: u64) -> Result<AppliedEvent> {
+        // A task yields when it calls the game, and many events need no such call.
+        tokio::task::coop::consume_budget().await;
+        let applied = self.log.replay(self.table.take(), version).await?;
+        self.table = Some(applied.table.clone());
+        Ok(applied)
+    }
 }
 
 impl Watches {
@@ -42,8 +58,7 @@ impl Watches {
         limit: WatcherLimit,
         shutdown: &Shutdown,
     ) -> Self {
-        let backlogs = Backlogs::new(live.logs.clone());
-        Self { live, replicas, backlogs, limit, shutdown: shutdown.clone() }
+        Self { live, replicas, limit, shutdown: shutdown.clone() }
     }
 
     /// Watches the events after a version, or else after the current table, which is also returned.
@@ -53,22 +68,19 @@ impl Watches {
         credentials: Credentials,
         after: Option<u64>,
     ) -> Result<(Watch, Arc<Table>)> {
-        let _permit = self.limit.acquire()?;
-        let (subscription, table) = self.subscribe(&id, &credentials).await?;
+        let (subscription, table) = self.subscribe(&id, &credentials, after).await?;
+        let _permit = self.limit.acquire(&table.session.config.tenant, subscription.role)?;
         let seen = after.unwrap_or(table.session.version);
         table.session.check_reached("after_version", seen)?;
         let watches = self.clone();
-        Ok((Watch { watches, id, credentials, seen, subscription, backlog: None, _permit }, table))
-    }
-
-    pub(crate) fn evict_unread_logs(&self) {
-        self.backlogs.evict_unread();
+        Ok((Watch { watches, id, credentials, seen, subscription, _permit }, table))
     }
 
     async fn subscribe(
         &self,
         id: &SessionId,
         credentials: &Credentials,
+        after: Option<u64>,
     ) -> Result<(Subscription, Arc<Table>)> {
         let mut slot = self.live.cache.lock(id).await;
         // Checked under the lock, so that a watch cannot begin after the others were ended.
@@ -83,8 +95,16 @@ impl Watches {
             return Err(role.refusal("a seat's or the owner's token"));
         }
         let table = live.viewable()?.clone();
+        let last_version = table.session.version;
+        let backlog = after.filter(|&after| after < last_version).map(|_| {
+            Box::new(Backlog {
+                log: live.log(&self.live.logs).for_watcher(),
+                last_version,
+                table: None,
+            })
+        });
         let mailbox = (!table.session.status.has_ended()).then(|| slot.subscribe());
-        Ok((Subscription { role, subscribed_at: table.session.version, mailbox }, table))
+        Ok((Subscription { role, backlog, mailbox }, table))
     }
 }
 
@@ -96,7 +116,6 @@ pub struct Watch {
     /// The version of the last event that was returned.
     seen: u64,
     subscription: Subscription,
-    backlog: Option<Box<Backlog>>,
     _permit: WatcherPermit,
 }
 
@@ -108,10 +127,12 @@ impl Watch {
     /// The next event, or `None` after the session's last.
     pub async fn next(&mut self) -> Result<Option<Arc<AppliedEvent>>> {
         let applied = loop {
-            if self.seen < self.subscription.subscribed_at {
-                break Arc::new(Box::pin(self.next_from_log()).await?);
+            match &mut self.subscription.backlog {
+                Some(backlog) if self.seen < backlog.last_version => {
+                    break Arc::new(Box::pin(backlog.event(self.seen + 1)).await?);
+                }
+                caught_up => *caught_up = None,
             }
-            self.backlog = None;
             let Some(mailbox) = &self.subscription.mailbox else { return Ok(None) };
             match mailbox.receive().await {
                 Some(applied) if !self.is_revoked_by(&applied.event) => break applied,
@@ -132,21 +153,9 @@ impl Watch {
 
     async fn subscribe_again(&mut self) -> Result<()> {
         let (watches, id, who) = (self.watches.clone(), self.id.clone(), self.credentials.clone());
-        let subscribe = spawn_detached(async move { watches.subscribe(&id, &who).await });
+        let after = Some(self.seen);
+        let subscribe = spawn_detached(async move { watches.subscribe(&id, &who, after).await });
         (self.subscription, _) = subscribe.await?;
         Ok(())
-    }
-
-    async fn next_from_log(&mut self) -> Result<AppliedEvent> {
-        let backlog = match &mut self.backlog {
-            Some(backlog) => backlog,
-            empty => {
-                let (watches, id) = (self.watches.clone(), self.id.clone());
-                let version = self.subscription.subscribed_at;
-                let open = spawn_detached(async move { watches.backlogs.open(id, version).await });
-                empty.insert(Box::new(open.await?))
-            }
-        };
-        backlog.event(self.seen + 1).await
     }
 }

@@ -1,6 +1,6 @@
 //! Brings watchers the events that other engines write to a shared store.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
@@ -22,7 +22,7 @@ pub(crate) struct ReplicaSync {
     store: Arc<dyn Store>,
     live: Arc<LiveSessions>,
     /// The sessions that have watchers here. The others catch up when they are next used.
-    watched: Mutex<HashMap<SessionKey, SessionId>>,
+    watched: Mutex<BTreeMap<SessionKey, SessionId>>,
 }
 
 impl ReplicaSync {
@@ -45,6 +45,7 @@ impl ReplicaSync {
         }
         let poll_now = Notify::new();
         tokio::select! {
+            biased;
             never = self.listen(&poll_now) => never,
             never = self.poll(&poll_now) => never,
         }

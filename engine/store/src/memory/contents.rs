@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use parlor_core::time::Timestamp;
 
+use super::log::Log;
 use super::outages::Outages;
 use crate::{
-    Append, Deletion, FeedEntry, Hash, NewSession, Query, ReadOutcome, RulesId, SessionKey,
-    SessionRow, TagFilter,
+    Append, Deletion, FeedEntry, FoundSession, Hash, NewSession, Query, ReadOutcome, RulesId,
+    SessionKey, SessionRow, TagFilter,
 };
 
 #[derive(Default)]
@@ -30,8 +31,7 @@ pub(crate) struct StoredSession {
     /// The session as it was created, with its head, listing and due time kept up to date.
     pub row: NewSession,
     pub ended: Option<Timestamp>,
-    /// Each commit, with the session's version after it.
-    commits: Vec<(u64, Vec<u8>)>,
+    pub log: Log,
     change: i64,
 }
 
@@ -55,11 +55,13 @@ impl Contents {
         self.by_id.insert(row.id.clone(), key);
         self.by_request.extend(row.request.map(|hash| (hash, row.id.clone())));
         self.by_due.extend(row.due.map(|due| (due, key)));
-        let ended = row.listing.ended(row.head);
+        let ended = row.listing.ended(row.head).map(|time| Timestamp(time.0 + row.set_back));
         *self.open_sessions.entry(row.tenant.clone()).or_default() += u64::from(ended.is_none());
-        let commits = vec![(row.head.version, std::mem::take(&mut row.commit))];
+        let mut log = Log::default();
+        row.earlier_commits.drain(..).for_each(|(version, data)| log.push(version, data));
+        log.push(row.head.version, std::mem::take(&mut row.commit));
         let change = self.note_change(key, 0);
-        self.sessions.insert(key, StoredSession { row, ended, commits, change });
+        self.sessions.insert(key, StoredSession { row, ended, log, change });
         Some(key)
     }
 
@@ -68,11 +70,11 @@ impl Contents {
         self.set_due(key, append.expected_version, |before| append.due_after(before))?;
         let change = self.note_change(key, self.sessions.get(&key)?.change);
         let stored = self.sessions.get_mut(&key)?;
-        stored.commits.push((append.head.version, append.commit));
+        stored.log.push(append.head.version, append.commit);
         (stored.row.head, stored.change) = (append.head, change);
         if let Some(listing) = append.listing {
             if let (None, Some(ended)) = (stored.ended, listing.ended(append.head)) {
-                stored.ended = Some(ended);
+                stored.ended = Some(Timestamp(ended.0 + stored.row.set_back));
                 *self.open_sessions.get_mut(&stored.row.tenant)? -= 1;
             }
             stored.row.listing = listing;
@@ -99,7 +101,8 @@ impl Contents {
 
     pub(crate) fn delete(&mut self, deletion: Deletion) -> Option<()> {
         let Deletion { key, expected_version, tombstone: bytes, purge_at, .. } = deletion;
-        self.set_due(key, expected_version, |_| None)?;
+        let version = expected_version.unwrap_or(self.sessions.get(&key)?.row.head.version);
+        self.set_due(key, version, |_| None)?;
         let StoredSession { row, ended, change, .. } = self.sessions.remove(&key)?;
         let NewSession { id, tenant, request, .. } = row;
         *self.open_sessions.get_mut(&tenant)? -= u64::from(ended.is_none());
@@ -128,7 +131,12 @@ impl Contents {
     pub(crate) fn read(&self, id: &str) -> ReadOutcome {
         let Some(&key) = self.by_id.get(id) else { return ReadOutcome::Missing };
         match (self.sessions.get(&key), self.tombstones.get(&key)) {
-            (Some(stored), _) => ReadOutcome::Log { key, commits: stored.commits_after(0) },
+            (Some(stored), _) => ReadOutcome::Found(Box::new(FoundSession {
+                row: stored.listed(key),
+                tenant: stored.row.tenant.clone(),
+                set_back: stored.row.set_back,
+                tail: stored.log.segment(u64::MAX),
+            })),
             (_, Some(tombstone)) => ReadOutcome::Deleted { tombstone: tombstone.bytes.clone() },
             _ => ReadOutcome::Missing,
         }
@@ -156,13 +164,9 @@ impl Contents {
 }
 
 impl StoredSession {
-    pub(crate) fn commits_after(&self, version: u64) -> Vec<Vec<u8>> {
-        let seen = self.commits.partition_point(|(end, _)| *end <= version);
-        self.commits[seen..].iter().map(|(_, commit)| commit.clone()).collect()
-    }
-
     pub(crate) fn listed(&self, key: SessionKey) -> SessionRow {
-        SessionRow { key, head: self.row.head, summary: self.row.listing.summary.clone() }
+        let NewSession { id, head, listing, .. } = &self.row;
+        SessionRow { key, id: id.clone(), head: *head, summary: listing.summary.clone() }
     }
 
     pub(crate) fn rules(&self) -> RulesId {

@@ -1,27 +1,32 @@
 //! A store that lasts as long as the process.
 
 mod contents;
+mod log;
 mod outages;
 
 use std::collections::BTreeSet;
+use std::convert::Infallible;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use contents::{Contents, StoredSession};
+use outages::Outages;
 use parking_lot::{Mutex, MutexGuard};
 use parlor_core::time::{Clock, Timestamp};
 use tokio::sync::broadcast;
 
-use super::feed::StoreIdentity;
+use super::clock::StoreClock;
+use super::feed::{StoreIdentity, fill_page};
 use super::{
-    Append, Cursor, Deletion, FeedPage, Hash, NewSession, Notification, Outage, Query, ReadOutcome,
-    Result, RulesId, SessionKey, SessionRow, Store, StoreError, WriteOutcome,
+    Append, ChangedTenants, Commit, Cursor, Deletion, FeedPage, Hash, NewSession, NewSnapshots,
+    Notification, Outage, Query, ReadOutcome, Result, RulesId, Segment, SessionKey, SessionRow,
+    Store, StoreError, WriteOutcome,
 };
 
 pub(crate) struct MemoryStore {
     contents: Mutex<Contents>,
     identity: StoreIdentity,
-    clock: Clock,
+    clock: StoreClock,
     no_notifications: broadcast::Sender<Notification>,
 }
 
@@ -29,7 +34,18 @@ impl MemoryStore {
     pub(crate) fn new(clock: Clock) -> Self {
         let (identity, no_notifications) =
             (StoreIdentity(rand::random()), broadcast::Sender::new(1));
-        Self { contents: Mutex::default(), identity, clock, no_notifications }
+        let clock = StoreClock::new(clock);
+        let store = Self { contents: Mutex::default(), identity, clock, no_notifications };
+        store.check_clock(&mut store.contents.lock().outages);
+        store
+    }
+
+    /// Returns store time as the system clock gives it.
+    fn check_clock(&self, outages: &mut Outages) -> Timestamp {
+        let (asked, estimate) = (self.clock.source.elapsed(), self.clock.estimate());
+        let reading = outages.read_clock(self.clock.source.system_time(), estimate);
+        self.clock.correct(reading, asked);
+        Timestamp(reading.system_time.0 + reading.set_back)
     }
 
     fn lock_if_open(&self) -> Result<MutexGuard<'_, Contents>> {
@@ -42,6 +58,10 @@ impl MemoryStore {
 impl Store for MemoryStore {
     fn now(&self) -> Timestamp {
         self.clock.now()
+    }
+
+    fn set_back(&self) -> i64 {
+        self.clock.set_back()
     }
 
     fn is_shared(&self) -> bool {
@@ -87,7 +107,8 @@ impl Store for MemoryStore {
         known: i64,
     ) -> Result<Vec<Outage>> {
         let outages = &mut self.lock_if_open()?.outages;
-        outages.beat(rules, self.now(), min_gap);
+        let now = self.check_clock(outages);
+        outages.beat(rules, now, min_gap);
         Ok(outages.after(known))
     }
 
@@ -95,8 +116,29 @@ impl Store for MemoryStore {
         Ok(self.lock_if_open()?.read(id))
     }
 
-    async fn read_after(&self, key: SessionKey, version: u64) -> Result<Option<Vec<Vec<u8>>>> {
-        Ok(self.lock_if_open()?.sessions.get(&key).map(|stored| stored.commits_after(version)))
+    async fn read_segment(&self, key: SessionKey, version: u64) -> Result<Option<Segment>> {
+        Ok(self.lock_if_open()?.sessions.get(&key).map(|stored| stored.log.segment(version)))
+    }
+
+    async fn read_after(
+        &self,
+        key: SessionKey,
+        version: u64,
+        limit: usize,
+    ) -> Result<Option<Vec<Commit>>> {
+        let sessions = &self.lock_if_open()?.sessions;
+        Ok(sessions.get(&key).map(|stored| stored.log.commits(version, u64::MAX, limit)))
+    }
+
+    async fn add_snapshots(&self, new: NewSnapshots) -> Result<WriteOutcome> {
+        let sessions = &mut self.lock_if_open()?.sessions;
+        let added = sessions.get_mut(&new.key).map(|stored| stored.log.add_snapshots(new));
+        Ok(WriteOutcome::stored_if(added.is_some()))
+    }
+
+    async fn request_version(&self, key: SessionKey, request: Hash) -> Result<Option<u64>> {
+        let sessions = &self.lock_if_open()?.sessions;
+        Ok(sessions.get(&key).and_then(|stored| stored.log.requests.get(&request).copied()))
     }
 
     async fn heads(&self, keys: &[SessionKey]) -> Result<Vec<(SessionKey, u64)>> {
@@ -114,8 +156,9 @@ impl Store for MemoryStore {
     async fn list(&self, query: Query) -> Result<Vec<SessionRow>> {
         let contents = self.lock_if_open()?;
         let older = contents.sessions.range(..query.before.unwrap_or(SessionKey(i64::MAX)));
-        let found = older.rev().filter(|(_, stored)| stored.matches(&query)).take(query.limit);
-        Ok(found.map(|(&key, stored)| stored.listed(key)).collect())
+        let found = older.rev().filter(|(_, stored)| stored.matches(&query));
+        let (rows, mut room) = (found.map(|(&key, stored)| stored.listed(key)), query.clone());
+        Ok(rows.take_while(|row| room.make_room_for(row)).collect())
     }
 
     async fn due(&self, until: Timestamp, rules: &[RulesId], limit: usize) -> Result<Vec<String>> {
@@ -143,11 +186,24 @@ impl Store for MemoryStore {
         let Some(after) = self.identity.commit_number(after, contents.last_change) else {
             return Ok(None);
         };
-        let mut changes = contents.changes(tenant, after);
-        let (numbers, sessions): (Vec<_>, _) = changes.by_ref().take(limit).unzip();
-        let more = changes.next().is_some();
-        let position = if more { *numbers.last().unwrap_or(&after) } else { contents.last_change };
-        Ok(Some(FeedPage { sessions, cursor: self.identity.cursor(&[position]), more }))
+        let changes = contents.changes(tenant, after).map(Ok::<_, Infallible>);
+        let Ok((sessions, full_at)) = fill_page(changes, limit);
+        let position = full_at.unwrap_or(contents.last_change);
+        let (cursor, more) = (self.identity.cursor(&[position]), position < contents.last_change);
+        Ok(Some(FeedPage { sessions, cursor, more }))
+    }
+
+    async fn changed_tenants(
+        &self,
+        tenants: &[String],
+        after: &Cursor,
+    ) -> Result<Option<ChangedTenants>> {
+        let contents = self.lock_if_open()?;
+        Ok(self.identity.commit_number(after, contents.last_change).map(|after| {
+            let changed = tenants.iter().filter(|it| contents.changes(it, after).next().is_some());
+            let cursor = self.identity.cursor(&[contents.last_change]);
+            ChangedTenants { tenants: changed.cloned().collect(), cursor }
+        }))
     }
 
     async fn current_cursor(&self) -> Result<Cursor> {

@@ -5,19 +5,30 @@ use std::time::Duration;
 
 use parlor_core::time::Timestamp;
 
+use crate::clock::Reading;
 use crate::{OUTAGE_RETENTION, Outage, RulesId};
 
+/// All its times are in store time, since no other program reads them.
 #[derive(Default)]
 pub(crate) struct Outages {
     beats: HashMap<RulesId, Timestamp>,
     recorded: Vec<Outage>,
     last_number: i64,
+    set_back: i64,
 }
 
 impl Outages {
+    pub(crate) fn read_clock(&mut self, now: Timestamp, estimate: Option<Timestamp>) -> Reading {
+        let last_beat = self.beats.values().max().map(|time| Timestamp(time.0 - self.set_back));
+        let reading = Reading::take(now, self.set_back, last_beat, estimate);
+        self.set_back = reading.set_back;
+        reading
+    }
+
     pub(crate) fn beat(&mut self, rules: &[RulesId], now: Timestamp, min_gap: Duration) {
         for rules in rules {
-            let from = self.beats.insert(rules.clone(), now).unwrap_or(now);
+            let last = self.beats.entry(rules.clone()).or_insert(now);
+            let from = std::mem::replace(last, now.max(*last));
             if now.since(from) > min_gap {
                 self.last_number += 1;
                 let number = self.last_number;

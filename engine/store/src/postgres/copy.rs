@@ -16,15 +16,21 @@ use crate::transfer::Progress;
 
 /// Each table, and the query that gives its columns in order. A commit's number becomes its
 /// stamp, which is below those of all later commits.
-const TABLES: [(&str, &str); 6] = [
+const TABLES: [(&str, &str); 8] = [
     ("sessions", "SELECT * FROM sessions"),
-    ("heads", "SELECT heads.*, tenant FROM heads CROSS JOIN sessions ON key = session"),
+    (
+        "heads",
+        "SELECT session, version, to_move, time, due, last_commit, tenant, checksum
+         FROM heads CROSS JOIN sessions ON key = session",
+    ),
     (
         "commits",
         "SELECT number, session, version, previous, tenant, data
          FROM commits CROSS JOIN sessions ON key = session",
     ),
     ("tags", "SELECT * FROM tags"),
+    ("snapshots", "SELECT * FROM snapshots"),
+    ("requests", "SELECT * FROM requests"),
     ("heartbeats", "SELECT * FROM heartbeats"),
     ("outages", "SELECT * FROM outages"),
 ];
@@ -66,6 +72,8 @@ pub(crate) async fn from_sqlite(
         let last: i64 = source.query_row(last, [table], |row| row.get(0))?;
         client.batch_execute(&format!("ALTER SEQUENCE {sequence} RESTART {}", last + 1)).await?;
     }
+    let set_back: i64 = source.query_row("SELECT set_back FROM store", [], |row| row.get(0))?;
+    client.execute("UPDATE store SET set_back = $1", &[&set_back]).await?;
     Ok(client.batch_execute("ANALYZE sessions, heads, commits, tags; COMMIT").await?)
 }
 

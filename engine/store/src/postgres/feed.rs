@@ -11,8 +11,8 @@ use tokio_postgres::Row;
 
 use super::database::Database;
 use super::reads::listed;
-use crate::feed::StoreIdentity;
-use crate::{Cursor, FeedEntry, FeedPage, Result, to_i64};
+use crate::feed::{PAGE_BYTES, StoreIdentity};
+use crate::{ChangedTenants, Cursor, FeedEntry, FeedPage, Result, to_i64};
 
 #[derive(Default)]
 struct FeedPosition {
@@ -82,7 +82,9 @@ pub(crate) async fn changes(
         return Ok(None);
     }
     let (position, more) = match last.try_get::<_, Option<i64>>("stamp")? {
-        Some(stamp) if rows.len() >= limit => {
+        Some(stamp)
+            if rows.len() >= limit || last.try_get::<_, i64>("bytes")? >= to_i64(PAGE_BYTES) =>
+        {
             (from.after([stamp, last.try_get("key")?], current), true)
         }
         Some(stamp) => (current.rewind_to(from.horizon.max(stamp + 1)), false),
@@ -92,12 +94,29 @@ pub(crate) async fn changes(
     Ok(Some(FeedPage { sessions, cursor: position.cursor(identity), more }))
 }
 
+/// The cursor that this returns may lie beyond what is on disk, so it must not outlive a crash.
+pub(crate) async fn changed_tenants(
+    db: &Database,
+    identity: StoreIdentity,
+    tenants: &[String],
+    after: &Cursor,
+) -> Result<Option<ChangedTenants>> {
+    let Some(from) = FeedPosition::read(identity, after) else { return Ok(None) };
+    let pending: Vec<i64> = from.pending.iter().map(|&[stamp, _]| stamp).collect();
+    let sql = include_str!("statements/changed_tenants.sql");
+    let row = db.row(sql, &[&tenants, &from.horizon, &pending]).await?;
+    let (tenants, current) = (row.try_get("tenants")?, FeedPosition::current(&row)?);
+    let changed = ChangedTenants { tenants, cursor: current.cursor(identity) };
+    Ok((from.horizon <= current.horizon).then_some(changed))
+}
+
 /// Reads a page. There is always at least one row, which carries the statement's snapshot.
 async fn page(db: &Database, tenant: &str, from: &FeedPosition, limit: usize) -> Result<Vec<Row>> {
     let (stamps, sessions): (Vec<i64>, Vec<i64>) =
         from.pending.iter().map(|&[stamp, session]| (stamp, session)).unzip();
     let sql = include_str!("statements/changes.sql");
-    db.rows(sql, &[&tenant, &from.horizon, &stamps, &sessions, &to_i64(limit)]).await
+    db.rows(sql, &[&tenant, &from.horizon, &stamps, &sessions, &to_i64(limit), &to_i64(PAGE_BYTES)])
+        .await
 }
 
 fn changed(row: &Row) -> Result<Option<FeedEntry>> {

@@ -42,7 +42,9 @@ impl Indexes for PostgresStore {
         let (status, limit) = (query.status.map(|status| status as i64), to_i64(query.limit));
         let (tags, turns): (Vec<_>, Vec<_>) =
             query.tags.iter().map(|tag| (&tag.hash[..], tag.to_move)).unzip();
-        let params: Params = &[&keys, tenant, public_only, game, &status, &tags, &turns, &limit];
+        let bytes = to_i64(query.max_bytes);
+        let params: Params =
+            &[&keys, tenant, public_only, game, &status, &tags, &turns, &limit, &bytes];
         let rows = self.db.rows(include_str!("statements/matching.sql"), params).await?;
         rows.iter().map(listed).collect()
     }

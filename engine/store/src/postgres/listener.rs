@@ -1,16 +1,13 @@
 //! The one connection that is always open.
 //!
-//! It sends and receives notifications between engines. It also pings the database, to read its
-//! time and to detect when it is unreachable.
+//! It sends and receives notifications between engines. It also pings the database, to detect when
+//! it is unreachable.
 
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use data_encoding::BASE64;
-use parlor_core::time::Timestamp;
 use tokio::sync::{broadcast, mpsc, watch};
 
-use super::clock::DatabaseClock;
 use super::connector::{Connection, Connector};
 use super::database::{Database, with_timeout};
 use super::schema::Lock;
@@ -49,7 +46,6 @@ pub(crate) struct Listener {
     /// A random number, by which an engine recognises and ignores its own notifications.
     pub engine_id: u64,
     pub notifications: broadcast::Sender<Notification>,
-    pub clock: Arc<DatabaseClock>,
     pub failure: watch::Sender<Option<StoreError>>,
     pub pools: [Database; 2],
 }
@@ -135,10 +131,7 @@ impl Listener {
     }
 
     async fn ping(&self, connection: &Connection) -> Result<()> {
-        let asked = Instant::now();
-        let row = connection.client.query_typed_one("SELECT milliseconds_now()", &[]).await?;
-        self.clock.correct(Timestamp(row.try_get(0)?), asked);
-        Ok(())
+        Ok(connection.client.batch_execute("SELECT 1").await?)
     }
 
     fn channel(&self) -> String {

@@ -8,7 +8,14 @@ use crate::StoreError;
 use crate::feed::StoreIdentity;
 
 /// The format's version is the number of these that have run. A migration may only add things.
-const MIGRATIONS: &[&str] = &[include_str!("migrations/1_sessions.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("migrations/1_sessions.sql"),
+    concat!(
+        include_str!("migrations/2_snapshots.sql"),
+        include_str!("migrations/2_clusters.sql"),
+        include_str!("migrations/2_usage.sql"),
+    ),
+];
 
 /// How far stamps jump when the store is restored into another cluster, whose transaction ids start
 /// again. It is more transactions than a cluster will ever run.

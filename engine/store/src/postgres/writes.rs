@@ -51,6 +51,7 @@ impl BatchStatement for Appends {
                     &column_of(batch, |it| Some(it.listing.as_ref()?.status as i64)),
                     &column_of(batch, |it| Some(&it.listing.as_ref()?.summary)),
                     &column_of(batch, |it| millis(it.listing.as_ref()?.ended(it.head))),
+                    &column_of(batch, |it| it.head.checksum.map(i64::from)),
                 ],
             )
             .await?;
@@ -83,6 +84,7 @@ impl BatchStatement for Creations {
         let tags = batch.iter().zip(1_i64..);
         let tags: Vec<_> =
             tags.flat_map(|(new, index)| new.tags.iter().map(move |tag| (index, tag))).collect();
+        let earlier: Vec<_> = batch.iter().zip(1_i64..).flat_map(earlier_commits).collect();
         let row = (self.0)
             .row(
                 include_str!("statements/create.sql"),
@@ -104,6 +106,14 @@ impl BatchStatement for Creations {
                     &column_of(&tags, |(index, _)| index),
                     &column_of(&tags, |(_, tag)| &tag.hash[..]),
                     &column_of(&tags, |(_, tag)| i64::from(tag.seats.0)),
+                    &column_of(batch, |it| it.set_back),
+                    &column_of(batch, |it| it.head.checksum.map(i64::from)),
+                    &column_of(batch, |it| it.earlier_commits.last().map(|(end, _)| -to_i64(*end))),
+                    &column_of(&earlier, |it| it.ordinal),
+                    &column_of(&earlier, |it| -it.version),
+                    &column_of(&earlier, |it| it.version),
+                    &column_of(&earlier, |it| it.previous_version.map(|version| -version)),
+                    &column_of(&earlier, |it| it.data),
                 ],
             )
             .await?;
@@ -111,6 +121,22 @@ impl BatchStatement for Creations {
         let key = |index| keys.get(indexes.binary_search(&index).ok()?).map(|&key| SessionKey(key));
         Ok((1..=to_i64(batch.len())).map(key).collect())
     }
+}
+
+/// A commit that comes before a new session's last. Its stamp is the negative of its version.
+struct EarlierCommit<'a> {
+    /// The session's place in the batch.
+    ordinal: i64,
+    version: i64,
+    previous_version: Option<i64>,
+    data: &'a [u8],
+}
+
+fn earlier_commits((new, ordinal): (&NewSession, i64)) -> impl Iterator<Item = EarlierCommit<'_>> {
+    new.earlier_commits.iter().scan(None, move |previous, (version, data)| {
+        let version = to_i64(*version);
+        Some(EarlierCommit { ordinal, version, previous_version: previous.replace(version), data })
+    })
 }
 
 pub(crate) async fn postpone(
@@ -126,9 +152,17 @@ pub(crate) async fn postpone(
 
 pub(crate) async fn delete(db: &Database, deletion: &Deletion) -> Result<WriteOutcome> {
     let Deletion { key, expected_version, tags, tombstone, purge_at } = deletion;
-    let (version, tags) = (to_i64(*expected_version), column_of(tags, |tag| &tag.hash[..]));
-    let sql = include_str!("statements/delete.sql");
-    let rows = db.rows(sql, &[&key.0, &version, &tags, tombstone, &purge_at.0]).await?;
+    let tags = column_of(tags, |tag| &tag.hash[..]);
+    let rows = match expected_version.map(to_i64) {
+        Some(version) => {
+            let sql = include_str!("statements/delete.sql");
+            db.rows(sql, &[&key.0, &version, &tags, tombstone, &purge_at.0]).await?
+        }
+        None => {
+            let sql = include_str!("statements/delete_damaged.sql");
+            db.rows(sql, &[&key.0, &tags, tombstone, &purge_at.0]).await?
+        }
+    };
     Ok(WriteOutcome::stored_if(!rows.is_empty()))
 }
 
@@ -136,6 +170,6 @@ pub(crate) async fn purge(db: &Database, now: Timestamp) -> Result<()> {
     const MAX_PER_STATEMENT: i64 = 1000;
     let sql = include_str!("statements/purge.sql");
     while db.column::<i64>(sql, &[&now.0, &MAX_PER_STATEMENT]).await? == [MAX_PER_STATEMENT] {}
-    let sql = "DELETE FROM outages WHERE ended_at < $1";
+    let sql = "DELETE FROM outages WHERE ended_at < $1 - current_set_back()";
     db.rows(sql, &[&now.before(OUTAGE_RETENTION).0]).await.map(drop)
 }

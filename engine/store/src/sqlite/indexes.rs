@@ -45,7 +45,8 @@ impl Indexes for SqliteStore {
         let query = query.clone();
         let read = move |db: &Connection| {
             let found = keys.iter().filter_map(|&key| check(db, &query, key).transpose());
-            found.take(query.limit).collect()
+            let mut room = query.clone();
+            found.take_while(|row| row.iter().all(|row| room.make_room_for(row))).collect()
         };
         self.readers.read(read).await
     }
@@ -63,7 +64,8 @@ fn check(db: &Connection, query: &Query, key: i64) -> rusqlite::Result<Option<Se
     }
     let status = query.status.map(|status| status as u8);
     db.prepare_cached(
-        "SELECT key, version, to_move, time, summary FROM sessions CROSS JOIN heads ON session = key
+        "SELECT key, id, version, to_move, time, checksum, summary
+         FROM sessions CROSS JOIN heads ON session = key
          WHERE key = ? AND purge_at IS NULL AND tenant = ? AND (public OR NOT ?)
            AND game = coalesce(?, game) AND status = coalesce(?, status)",
     )?

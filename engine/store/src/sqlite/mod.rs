@@ -5,7 +5,9 @@
 pub(super) mod backup;
 mod checkpoints;
 pub(super) mod file;
+mod heartbeats;
 mod indexes;
+mod logs;
 mod migrations;
 mod readers;
 mod reads;
@@ -25,22 +27,16 @@ use rusqlite::types::{Assign, ToSql};
 use tokio::sync::broadcast;
 use writer::Writer;
 
+use super::clock::StoreClock;
 use super::feed::StoreIdentity;
 use super::{
-    Append, Cursor, Deletion, FeedPage, Hash, NewSession, Notification, Outage, Query, ReadOutcome,
-    Result, RulesId, SessionKey, SessionRow, Store, StoreError, WriteOutcome, list_query,
+    Append, ChangedTenants, Commit, Cursor, Deletion, FeedPage, Hash, NewSession, NewSnapshots,
+    Notification, Outage, Query, ReadOutcome, Result, RulesId, Segment, SessionKey, SessionRow,
+    Store, StoreError, WriteOutcome, list_query,
 };
 
-/// Selects the commits of session `?1` after version `?2`, as `log`.
-const WITH_LOG: &str = "WITH RECURSIVE log AS (
-    SELECT commits.* FROM heads JOIN commits ON number = last_commit
-    WHERE heads.session = ?1 AND heads.version > ?2
-    UNION ALL
-    SELECT commits.* FROM log JOIN commits ON commits.number = log.previous
-    WHERE commits.number < log.number AND commits.version > ?2)";
-
 /// The size of a connection's statement cache, which is enough for every statement that it runs.
-const CACHED_STATEMENTS: usize = 32;
+const CACHED_STATEMENTS: usize = 48;
 
 /// Where the games' libraries are kept, beside a store's file.
 pub(crate) fn libraries_folder(store: &Path) -> PathBuf {
@@ -55,7 +51,7 @@ pub(crate) struct SqliteStore {
     readers: Arc<Readers>,
     writer: Writer,
     identity: StoreIdentity,
-    clock: Clock,
+    clock: Arc<StoreClock>,
     no_notifications: broadcast::Sender<Notification>,
 }
 
@@ -64,7 +60,11 @@ impl SqliteStore {
     /// is too new.
     pub(crate) fn open(path: &Path, clock: Clock) -> anyhow::Result<Self> {
         let open = || -> anyhow::Result<Self> {
-            let file = file::open(path)?;
+            let mut file = file::open(path)?;
+            let clock = Arc::new(StoreClock::new(clock));
+            let (asked, transaction) = (clock.source.elapsed(), file.connection.transaction()?);
+            clock.correct(heartbeats::read_clock(&transaction, &clock)?, asked);
+            transaction.commit()?;
             let identity =
                 file.connection.query_row("SELECT identity FROM store", [], |row| row.get(0));
             let (identity, no_notifications) =
@@ -80,6 +80,10 @@ impl SqliteStore {
 impl Store for SqliteStore {
     fn now(&self) -> Timestamp {
         self.clock.now()
+    }
+
+    fn set_back(&self) -> i64 {
+        self.clock.set_back()
     }
 
     fn is_shared(&self) -> bool {
@@ -124,22 +128,40 @@ impl Store for SqliteStore {
     ) -> Result<Vec<Outage>> {
         let (rules, clock) = (rules.to_vec(), self.clock.clone());
         let beat = move |db: &Connection| {
-            writes::beat(db, &rules, clock.now(), min_gap)?;
-            reads::outages(db, known)
+            let asked = clock.source.elapsed();
+            let reading = heartbeats::read_clock(db, &clock)?;
+            heartbeats::beat(db, &rules, reading.system_time, min_gap)?;
+            Ok((reading, asked, heartbeats::outages(db, known)?))
         };
-        self.writer.write(beat).await
+        let (reading, asked, outages) = self.writer.write(beat).await?;
+        self.clock.correct(reading, asked);
+        Ok(outages)
     }
 
     async fn read(&self, id: &str) -> Result<ReadOutcome> {
         let id = id.to_owned();
-        self.readers.read(move |db| reads::session(db, &id)).await
+        self.readers.read(move |db| logs::session(db, &id)).await
     }
 
-    async fn read_after(&self, key: SessionKey, version: u64) -> Result<Option<Vec<Vec<u8>>>> {
-        let read = move |db: &Connection| {
-            reads::version(db, key)?.map(|_| reads::log(db, key, version)).transpose()
-        };
-        self.readers.read(read).await
+    async fn read_segment(&self, key: SessionKey, version: u64) -> Result<Option<Segment>> {
+        self.readers.read(move |db| logs::segment(db, key, version)).await
+    }
+
+    async fn read_after(
+        &self,
+        key: SessionKey,
+        version: u64,
+        limit: usize,
+    ) -> Result<Option<Vec<Commit>>> {
+        self.readers.read(move |db| logs::commits_after(db, key, version, limit)).await
+    }
+
+    async fn add_snapshots(&self, new: NewSnapshots) -> Result<WriteOutcome> {
+        self.writer.write(move |db| logs::add_snapshots(db, &new)).await
+    }
+
+    async fn request_version(&self, key: SessionKey, request: Hash) -> Result<Option<u64>> {
+        self.readers.read(move |db| logs::request_version(db, key, request)).await
     }
 
     async fn heads(&self, keys: &[SessionKey]) -> Result<Vec<(SessionKey, u64)>> {
@@ -176,6 +198,15 @@ impl Store for SqliteStore {
     ) -> Result<Option<FeedPage>> {
         let (identity, tenant, after) = (self.identity, tenant.to_owned(), after.clone());
         self.readers.read(move |db| reads::changes(db, identity, &tenant, &after, limit)).await
+    }
+
+    async fn changed_tenants(
+        &self,
+        tenants: &[String],
+        after: &Cursor,
+    ) -> Result<Option<ChangedTenants>> {
+        let (identity, tenants, after) = (self.identity, tenants.to_vec(), after.clone());
+        self.readers.read(move |db| reads::changed_tenants(db, identity, tenants, &after)).await
     }
 
     async fn current_cursor(&self) -> Result<Cursor> {

@@ -5,10 +5,9 @@ use parlor_core::time::Timestamp;
 use rusqlite::types::FromSql;
 use rusqlite::{Connection, OptionalExtension, Params, Result, Row};
 
-use super::WITH_LOG;
-use crate::feed::StoreIdentity;
+use crate::feed::{StoreIdentity, fill_page};
 use crate::{
-    Cursor, FeedEntry, FeedPage, Hash, Head, Outage, ReadOutcome, RulesId, SessionKey, SessionRow,
+    ChangedTenants, Cursor, FeedEntry, FeedPage, Hash, Head, RulesId, SessionKey, SessionRow,
     to_i64,
 };
 
@@ -24,31 +23,17 @@ pub(crate) fn column<T: FromSql>(
     db.prepare_cached(sql)?.query_map(params, |row| row.get(0))?.collect()
 }
 
-/// Reads a row that starts with `key, version, to_move, time, summary`.
+/// Reads a row that starts with `key, id, version, to_move, time, checksum, summary`. A head that is
+/// missing or out of range gets values that fail its checksum.
 pub(crate) fn listed(row: &Row) -> Result<SessionRow> {
-    let version = row.get::<_, i64>(1)? as u64;
-    let head = Head { version, to_move: Seats(row.get(2)?), time: Timestamp(row.get(3)?) };
-    Ok(SessionRow { key: SessionKey(row.get(0)?), head, summary: row.get(4)? })
-}
-
-pub(crate) fn session(db: &Connection, id: &str) -> Result<ReadOutcome> {
-    let found: Option<(i64, Option<Vec<u8>>)> = db
-        .prepare_cached(
-            "SELECT key, iif(purge_at IS NULL, NULL, summary) FROM sessions WHERE id = ?",
-        )?
-        .query_row([id], |row| row.try_into())
-        .optional()?;
-    Ok(match found {
-        None => ReadOutcome::Missing,
-        Some((_, Some(tombstone))) => ReadOutcome::Deleted { tombstone },
-        Some((key, None)) => {
-            ReadOutcome::Log { key: SessionKey(key), commits: log(db, SessionKey(key), 0)? }
-        }
-    })
-}
-
-pub(crate) fn log(db: &Connection, key: SessionKey, after: u64) -> Result<Vec<Vec<u8>>> {
-    column(db, &format!("{WITH_LOG} SELECT data FROM log ORDER BY number"), (key, to_i64(after)))
+    let number = |index| row.get::<_, Option<i64>>(index);
+    let head = Head {
+        version: number(2)?.unwrap_or(0) as u64,
+        to_move: Seats(number(3)?.unwrap_or(0).try_into().unwrap_or(u32::MAX)),
+        time: Timestamp(number(4)?.unwrap_or(0)),
+        checksum: number(5)?.map(|checksum| checksum as u32),
+    };
+    Ok(SessionRow { key: SessionKey(row.get(0)?), id: row.get(1)?, head, summary: row.get(6)? })
 }
 
 pub(crate) fn version(db: &Connection, key: SessionKey) -> Result<Option<u64>> {
@@ -117,19 +102,7 @@ pub(crate) fn rules_in_use(db: &Connection) -> Result<Vec<RulesId>> {
     Ok(all)
 }
 
-pub(crate) fn outages(db: &Connection, known: i64) -> Result<Vec<Outage>> {
-    db.prepare_cached(
-        "SELECT game, rules_version, number, began_at, ended_at FROM outages
-         WHERE number > ? ORDER BY number",
-    )?
-    .query_map([known], |row| {
-        let (from, to) = (Timestamp(row.get(3)?), Timestamp(row.get(4)?));
-        Ok(Outage { number: row.get(2)?, rules: rules_id(row)?, from, to })
-    })?
-    .collect()
-}
-
-fn rules_id(row: &Row) -> Result<RulesId> {
+pub(crate) fn rules_id(row: &Row) -> Result<RulesId> {
     Ok(RulesId { game: row.get(0)?, version: row.get(1)? })
 }
 
@@ -150,21 +123,38 @@ pub(crate) fn changes(
     let last = last_commit(db)?;
     let Some(after) = identity.commit_number(after, last) else { return Ok(None) };
     let until = last.min(after + COMMITS_PER_PAGE);
-    let (numbers, sessions): (Vec<i64>, Vec<FeedEntry>) = db
-        .prepare_cached(
-            "SELECT key, heads.version, to_move, time, summary, number, id FROM commits
-             CROSS JOIN heads ON heads.session = commits.session AND last_commit = number
-             CROSS JOIN sessions ON key = heads.session
-             WHERE number > ? AND number <= ? AND tenant = ? ORDER BY number LIMIT ?",
-        )?
-        .query_map((after, until, tenant, to_i64(limit)), |row| {
-            let changed = match row.get::<_, Option<i64>>(1)? {
-                Some(_) => FeedEntry::Listed(listed(row)?),
-                None => FeedEntry::Deleted { id: row.get(6)?, tombstone: row.get(4)? },
-            };
-            Ok((row.get::<_, i64>(5)?, changed))
-        })?
-        .collect::<Result<_>>()?;
-    let position = if numbers.len() < limit { until } else { *numbers.last().unwrap_or(&after) };
+    let mut statement = db.prepare_cached(
+        "SELECT key, id, heads.version, to_move, time, checksum, summary, number FROM commits
+         CROSS JOIN heads ON heads.session = commits.session AND last_commit = number
+         CROSS JOIN sessions ON key = heads.session
+         WHERE number > ? AND number <= ? AND tenant = ? ORDER BY number",
+    )?;
+    let entries = statement.query_map((after, until, tenant), |row| {
+        let changed = match row.get::<_, Option<i64>>(2)? {
+            Some(_) => FeedEntry::Listed(listed(row)?),
+            None => FeedEntry::Deleted { id: row.get(1)?, tombstone: row.get(6)? },
+        };
+        Ok((row.get(7)?, changed))
+    })?;
+    let (sessions, full_at) = fill_page(entries, limit)?;
+    let position = full_at.unwrap_or(until);
     Ok(Some(FeedPage { sessions, cursor: identity.cursor(&[position]), more: position < last }))
+}
+
+pub(crate) fn changed_tenants(
+    db: &Connection,
+    identity: StoreIdentity,
+    mut tenants: Vec<String>,
+    after: &Cursor,
+) -> Result<Option<ChangedTenants>> {
+    let last = last_commit(db)?;
+    let Some(after) = identity.commit_number(after, last) else { return Ok(None) };
+    // After a long gap it is quicker to name them all, which is allowed.
+    if last - after <= COMMITS_PER_PAGE {
+        let sql = "SELECT DISTINCT tenant FROM commits CROSS JOIN sessions ON key = session
+                   WHERE number > ?";
+        let changed: Vec<String> = column(db, sql, [after])?;
+        tenants.retain(|tenant| changed.contains(tenant));
+    }
+    Ok(Some(ChangedTenants { tenants, cursor: identity.cursor(&[last]) }))
 }

@@ -1,15 +1,18 @@
 //! The statements that change the store. Each checks before it writes, so a conflict leaves nothing
 //! to undo and the rest of its batch goes on.
 
-use std::time::Duration;
-
-use parlor_core::time::{Timestamp, milliseconds};
+use parlor_core::time::Timestamp;
 use rusqlite::{Connection, OptionalExtension, Result, params};
 
-use super::{WITH_LOG, millis};
-use crate::{
-    Append, Deletion, NewSession, OUTAGE_RETENTION, RulesId, SessionKey, WriteOutcome, to_i64,
-};
+use super::millis;
+use crate::{Append, Deletion, NewSession, OUTAGE_RETENTION, SessionKey, WriteOutcome, to_i64};
+
+const ERASE_LOG: &str = "WITH RECURSIVE log(number, previous) AS (
+        SELECT NULL, last_commit FROM heads WHERE session = ?1
+        UNION
+        SELECT commits.number, commits.previous FROM log JOIN commits ON commits.number = log.previous
+        WHERE session = ?1)
+    DELETE FROM commits WHERE number IN (SELECT number FROM log)";
 
 /// Returns `None` if the session's id or request is taken.
 pub(crate) fn create(db: &Connection, new: &NewSession) -> Result<Option<SessionKey>> {
@@ -21,7 +24,7 @@ pub(crate) fn create(db: &Connection, new: &NewSession) -> Result<Option<Session
         return Ok(None);
     }
     let key = db
-        .prepare_cached("INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)")?
+        .prepare_cached("INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?)")?
         .insert(params![
             new.id,
             new.tenant,
@@ -30,8 +33,9 @@ pub(crate) fn create(db: &Connection, new: &NewSession) -> Result<Option<Session
             new.rules_version,
             new.public,
             listing.status as u8,
-            listing.ended(*head).map(millis),
+            listing.ended(*head).map(|time| time.0 + new.set_back),
             listing.summary,
+            new.set_back,
         ])
         .map(SessionKey)?;
     for tag in &new.tags {
@@ -41,9 +45,14 @@ pub(crate) fn create(db: &Connection, new: &NewSession) -> Result<Option<Session
             tag.seats.0,
         ))?;
     }
-    let commit = insert_commit(db, key, head.version, None, &new.commit)?;
-    let row = (key, to_i64(head.version), head.to_move.0, head.time.0, new.due.map(millis), commit);
-    db.prepare_cached("INSERT INTO heads VALUES (?, ?, ?, ?, ?, ?)")?.execute(row)?;
+    let mut previous = None;
+    for (version, data) in &new.earlier_commits {
+        previous = Some(insert_commit(db, key, *version, previous, data)?);
+    }
+    let commit = insert_commit(db, key, head.version, previous, &new.commit)?;
+    let (version, due) = (to_i64(head.version), new.due.map(millis));
+    let row = (key, version, head.to_move.0, head.time.0, due, commit, head.checksum);
+    db.prepare_cached("INSERT INTO heads VALUES (?, ?, ?, ?, ?, ?, ?)")?.execute(row)?;
     Ok(Some(key))
 }
 
@@ -54,12 +63,20 @@ pub(crate) fn append(db: &Connection, append: &Append) -> Result<WriteOutcome> {
     };
     let commit = insert_commit(db, key, head.version, Some(previous), &append.commit)?;
     db.prepare_cached(
-        "UPDATE heads SET version = ?, to_move = ?, time = ?, last_commit = ? WHERE session = ?",
+        "UPDATE heads SET version = ?, to_move = ?, time = ?, last_commit = ?, checksum = ?
+         WHERE session = ?",
     )?
-    .execute((to_i64(head.version), head.to_move.0, head.time.0, commit, key))?;
+    .execute((
+        to_i64(head.version),
+        head.to_move.0,
+        head.time.0,
+        commit,
+        head.checksum,
+        key,
+    ))?;
     if let Some(listing) = &append.listing {
         db.prepare_cached(
-            "UPDATE sessions SET status = ?, summary = ?, ended_at = coalesce(ended_at, ?)
+            "UPDATE sessions SET status = ?, summary = ?, ended_at = coalesce(ended_at, ? + set_back)
              WHERE key = ?",
         )?
         .execute((
@@ -105,17 +122,29 @@ pub(crate) fn postpone(
 
 pub(crate) fn delete(db: &Connection, deletion: &Deletion) -> Result<WriteOutcome> {
     let key = deletion.key;
-    if at_head(db, key, deletion.expected_version)?.is_none() {
+    let exists = match deletion.expected_version {
+        Some(version) => at_head(db, key, version)?.is_some(),
+        None => db
+            .prepare_cached(
+                "SELECT 1 FROM sessions LEFT JOIN heads ON session = key
+                 WHERE key = ? AND (version IS NOT NULL OR purge_at IS NULL)",
+            )?
+            .exists([key])?,
+    };
+    if !exists {
         return Ok(WriteOutcome::Conflict);
     }
     let marker = insert_commit(db, key, 0, None, &[])?;
-    let erase_log =
-        format!("{WITH_LOG} DELETE FROM commits WHERE number IN (SELECT number FROM log)");
-    db.prepare_cached(&erase_log)?.execute((key, 0))?;
-    db.prepare_cached(
-        "UPDATE heads SET version = NULL, due = NULL, last_commit = ? WHERE session = ?",
-    )?
-    .execute((marker, key))?;
+    match deletion.expected_version {
+        Some(_) => db.prepare_cached(ERASE_LOG)?.execute([key])?,
+        None => {
+            db.execute("DELETE FROM commits WHERE session = ? AND number < ?", (key, marker))?
+        }
+    };
+    db.prepare_cached("REPLACE INTO heads VALUES (?, NULL, 0, 0, NULL, ?, NULL)")?
+        .execute((key, marker))?;
+    db.prepare_cached("DELETE FROM snapshots WHERE session = ?")?.execute([key])?;
+    db.prepare_cached("DELETE FROM requests WHERE session = ?")?.execute([key])?;
     for tag in &deletion.tags {
         db.prepare_cached("DELETE FROM tags WHERE hash = ? AND session = ?")?
             .execute((tag.hash, key))?;
@@ -130,12 +159,12 @@ pub(crate) fn delete(db: &Connection, deletion: &Deletion) -> Result<WriteOutcom
 /// Removes a few tombstones, so that moves do not wait long. Returns whether more may be due.
 pub(crate) fn purge(db: &Connection, now: Timestamp) -> Result<bool> {
     const MAX_PER_STATEMENT: usize = 500;
-    db.prepare_cached("DELETE FROM outages WHERE ended_at < ?")?
+    db.prepare_cached("DELETE FROM outages WHERE ended_at < ? - (SELECT set_back FROM store)")?
         .execute([now.before(OUTAGE_RETENTION).0])?;
     let due: Vec<(i64, i64)> = db
         .prepare_cached(
             "SELECT key, last_commit FROM sessions CROSS JOIN heads ON session = key
-             WHERE purge_at <= ? LIMIT ?",
+             WHERE purge_at <= ? AND version IS NULL LIMIT ?",
         )?
         .query_map((now.0, to_i64(MAX_PER_STATEMENT)), |row| row.try_into())?
         .collect::<Result<_>>()?;
@@ -148,28 +177,6 @@ pub(crate) fn purge(db: &Connection, now: Timestamp) -> Result<bool> {
         .execute([marker])?;
     }
     Ok(due.len() == MAX_PER_STATEMENT)
-}
-
-pub(crate) fn beat(
-    db: &Connection,
-    rules: &[RulesId],
-    now: Timestamp,
-    min_gap: Duration,
-) -> Result<()> {
-    for RulesId { game, version } in rules {
-        db.prepare_cached(
-            "INSERT INTO outages (game, rules_version, began_at, ended_at)
-             SELECT game, rules_version, time, ?3 FROM heartbeats
-             WHERE game = ?1 AND rules_version = ?2 AND ?3 - time > ?4",
-        )?
-        .execute((game, version, now.0, milliseconds(min_gap)))?;
-        db.prepare_cached(
-            "INSERT INTO heartbeats VALUES (?, ?, ?)
-             ON CONFLICT DO UPDATE SET time = max(time, excluded.time)",
-        )?
-        .execute((game, version, now.0))?;
-    }
-    Ok(())
 }
 
 /// The last commit and the due time, if the session exists at this version.

@@ -1,7 +1,7 @@
 -- Returns the next $5 commits of tenant $1: first the rest of the pending stamps $3 (after the
 -- sessions $4), then all commits from stamp $2 on. A commit that is not its session's latest has a
 -- NULL id, since the latest is in the feed too. Every row also describes this statement's snapshot,
--- and there is always at least one row.
+-- and there is always at least one row. The page also ends once its summaries reach $6 bytes.
 WITH page AS (
     SELECT rest.* FROM unnest($3::int8[], $4::int8[]) AS pending(stamp, after), LATERAL (
         SELECT stamp, session FROM commits
@@ -16,10 +16,14 @@ WITH page AS (
            ARRAY(SELECT stamp(pg_snapshot_xip(snapshot))) AS running
     FROM pg_current_snapshot() AS snapshot
 )
-SELECT session AS key, version, to_move, time, summary, id, stamp, horizon, running
-FROM unseen LEFT JOIN page ON true
-LEFT JOIN LATERAL (
-    SELECT version, to_move, time, listing.* FROM heads, LATERAL (
-        SELECT id, summary FROM sessions WHERE key = heads.session LIMIT 1) AS listing
-    WHERE heads.session = page.session AND last_commit = page.stamp LIMIT 1) AS latest ON true
-ORDER BY stamp, session
+SELECT * FROM (
+    SELECT session AS key, id, version, to_move, time, checksum, summary, stamp, horizon, running,
+           coalesce(sum(octet_length(summary)) OVER (ORDER BY stamp, session), 0) AS bytes
+    FROM unseen LEFT JOIN page ON true
+    LEFT JOIN LATERAL (
+        SELECT version, to_move, time, checksum, listing.* FROM heads, LATERAL (
+            SELECT id, summary FROM sessions WHERE key = heads.session LIMIT 1) AS listing
+        WHERE heads.session = page.session AND last_commit = page.stamp LIMIT 1) AS latest ON true
+) AS found
+WHERE bytes - coalesce(octet_length(summary), 0) < $6
+ORDER BY stamp, key

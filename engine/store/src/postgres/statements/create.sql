@@ -4,19 +4,29 @@ WITH batch AS MATERIALIZED (
     SELECT *, nextval('sessions_key_seq') AS key, (SELECT stamp(pg_current_xact_id())) AS stamp
     FROM unnest($1::text[], $2::text[], $3::bytea[], $4::text[], $5::int8[], $6::bool[],
                 $7::int8[], $8::int8[], $9::bytea[], $10::int8[], $11::int8[], $12::int8[],
-                $13::int8[], $14::bytea[])
+                $13::int8[], $14::bytea[], $18::int8[], $19::int8[], $20::int8[])
          WITH ORDINALITY AS batch(id, tenant, request, game, rules_version, public, status,
-                                  ended_at, summary, version, to_move, time, due, data, ordinal)
+                                  ended_at, summary, version, to_move, time, due, data,
+                                  set_back, checksum, previous, ordinal)
 ), inserted AS (
     INSERT INTO sessions
-    SELECT key, id, tenant, request, game, rules_version, public, status, ended_at, summary
+    SELECT key, id, tenant, request, game, rules_version, public, status, ended_at + set_back,
+           summary, NULL, set_back
     FROM batch ON CONFLICT DO NOTHING RETURNING key
 ), created AS MATERIALIZED (
     SELECT * FROM batch WHERE key = ANY (ARRAY(SELECT key FROM inserted))
 ), heads_added AS (
-    INSERT INTO heads SELECT key, version, to_move, time, due, stamp, tenant FROM created
+    INSERT INTO heads SELECT key, version, to_move, time, due, stamp, tenant, checksum FROM created
 ), commits_added AS (
-    INSERT INTO commits SELECT stamp, key, version, NULL, tenant, data FROM created
+    INSERT INTO commits SELECT stamp, key, version, previous, tenant, data FROM created
+), earlier_commits_added AS (
+    -- A session can have only one commit with each stamp. So these have negative stamps, which also
+    -- keeps them out of the feed.
+    INSERT INTO commits
+    SELECT earlier.stamp, key, earlier.version, earlier.previous, tenant, earlier.data
+    FROM unnest($21::int8[], $22::int8[], $23::int8[], $24::int8[], $25::bytea[])
+         AS earlier(ordinal, stamp, version, previous, data)
+    JOIN created USING (ordinal)
 ), tags_added AS (
     INSERT INTO tags SELECT hash, key, seats
     FROM unnest($15::int8[], $16::bytea[], $17::int8[]) AS tag(ordinal, hash, seats)

@@ -4,7 +4,7 @@ WITH RECURSIVE head AS MATERIALIZED (
     WHERE session = $1 AND version = $2 FOR UPDATE
 ), log(row_id, tenant, previous) AS (
     SELECT NULL::tid, tenant, last_commit FROM head
-    UNION ALL
+    UNION
     SELECT earlier.* FROM log, LATERAL (
         SELECT ctid, tenant, previous FROM commits
         WHERE tenant = log.tenant AND stamp = log.previous AND session = $1 LIMIT 1) AS earlier

@@ -1,7 +1,9 @@
 -- Removes up to $2 tombstones that are due by $1, and counts them. It skips those that another
 -- engine is removing.
 WITH due AS MATERIALIZED (
-    SELECT key FROM sessions WHERE purge_at <= $1 ORDER BY purge_at LIMIT $2 FOR UPDATE SKIP LOCKED
+    SELECT key FROM sessions WHERE purge_at <= $1
+      AND (SELECT version FROM heads WHERE session = key) IS NULL
+    ORDER BY purge_at LIMIT $2 FOR UPDATE SKIP LOCKED
 ), deleted_sessions AS (
     DELETE FROM sessions WHERE key = ANY (ARRAY(SELECT key FROM due))
 ), deleted_heads AS (

@@ -7,7 +7,12 @@ use rusqlite::Connection;
 
 /// The format's version is the number of these that have run. A released one must never change.
 const MIGRATIONS: &[fn(&Connection) -> Result<()>] =
-    &[|db| Ok(db.execute_batch(include_str!("1_sessions.sql"))?), retire_intake::run];
+    &[|db| Ok(db.execute_batch(include_str!("1_sessions.sql"))?), to_format_2];
+
+fn to_format_2(db: &Connection) -> Result<()> {
+    retire_intake::run(db)?;
+    Ok(db.execute_batch(include_str!("2_snapshots.sql"))?)
+}
 
 /// "PRLR", in the file's header.
 const APPLICATION_ID: i32 = 0x5052_4C52;

@@ -1,0 +1,21 @@
+-- Stores snapshots and requests of session $1, and then returns a row. The lock keeps the session
+-- from being deleted meanwhile. With $7, its other snapshots are dropped.
+WITH head AS MATERIALIZED (
+    SELECT version AS head, last_commit FROM heads
+    WHERE session = $1 AND version IS NOT NULL FOR UPDATE
+), others_dropped AS (
+    DELETE FROM snapshots
+    WHERE session = $1 AND version <> ALL ($2) AND $7 AND EXISTS (SELECT FROM head)
+), snapshots_added AS (
+    INSERT INTO snapshots SELECT $1, version, coalesce(link, last_commit), data
+    FROM head, unnest($2::int8[], $3::int8[], $4::bytea[]) AS new(version, link, data)
+    WHERE link IS NOT NULL OR version = head
+    ON CONFLICT (session, version) DO UPDATE
+    SET last_commit = excluded.last_commit, data = excluded.data
+), requests_added AS (
+    INSERT INTO requests SELECT DISTINCT ON (request) $1, request, version
+    FROM head, unnest($5::bytea[], $6::int8[]) AS new(request, version) ORDER BY request
+    ON CONFLICT (session, request) DO UPDATE SET version = excluded.version
+    WHERE requests.version <> excluded.version
+)
+SELECT 1 FROM head
