@@ -24,7 +24,6 @@ mod commands;
 mod config;
 mod create;
 mod delete;
-#[allow(dead_code)]
 mod fair_queue;
 mod feed;
 mod heartbeat;

@@ -1,5 +1,8 @@
 //! Bots and hints.
 
+#[allow(dead_code)]
+#[path = "../plugins/builds.rs"]
+mod builds;
 #[path = "../support/mod.rs"]
 mod support;
 #[allow(dead_code)]
@@ -9,6 +12,8 @@ mod tool;
 #[path = "../authoring/toolchain.rs"]
 mod toolchain;
 
+#[cfg(target_os = "linux")]
+mod fairness;
 mod hints;
 mod isolated;
 mod offers;

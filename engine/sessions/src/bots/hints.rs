@@ -2,14 +2,19 @@
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
+use std::time::Instant;
 
-use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
+use governor::clock::Clock;
+use governor::middleware::NoOpMiddleware;
+use governor::state::keyed::HashMapStateStore;
+use governor::{Quota, RateLimiter};
 use parlor_core::error::{Limit, Reason, Result};
 use parlor_core::referee::rules_refusal;
 use parlor_core::rules::{Advice, Level, Rules, RulesError, Script, SearchParams, Seat};
 
 use super::SearchPool;
-use super::turn::{MAX_SEARCH_TIME, current_position};
+use super::timing::MAX_SEARCH_TIME;
+use super::turn::current_position;
 use crate::live::LiveSessions;
 use crate::{Caller, Credentials, SessionId, SessionView};
 
@@ -23,16 +28,28 @@ enum RateKey {
     Tenant(String),
 }
 
+/// Tokio's time, which a test can pause.
+struct TokioClock;
+
+impl Clock for TokioClock {
+    type Instant = Instant;
+
+    fn now(&self) -> Instant {
+        tokio::time::Instant::now().into_std()
+    }
+}
+
 pub struct Hints {
     live: Arc<LiveSessions>,
     pool: Arc<SearchPool>,
     rate: NonZeroU32,
-    rates: DefaultKeyedRateLimiter<RateKey>,
+    rates: RateLimiter<RateKey, HashMapStateStore<RateKey>, TokioClock, NoOpMiddleware<Instant>>,
 }
 
 impl Hints {
     pub(crate) fn new(live: Arc<LiveSessions>, pool: Arc<SearchPool>, rate: NonZeroU32) -> Self {
-        Self { live, pool, rate, rates: RateLimiter::keyed(Quota::per_second(rate.min(MAX_RATE))) }
+        let quota = Quota::per_second(rate.min(MAX_RATE));
+        Self { live, pool, rate, rates: RateLimiter::hashmap_with_clock(quota, TokioClock) }
     }
 
     /// A hint for the token's seat, from what that seat may know, and the version that it is for.
@@ -49,7 +66,8 @@ impl Hints {
             table.board.as_ref().ok_or(Reason::EngineFault.because("no game is in play"))?;
         self.check_rate(&RateKey::Session(id.clone()))?;
         let script = current_position(session, board);
-        let advice = self.search(board.rules.clone(), script, Some(seat), level).await?;
+        let tenant = &session.config.tenant;
+        let advice = self.search(tenant, board.rules.clone(), script, Some(seat), level).await?;
         let advice = advice.map_err(|error| rules_refusal(board.rules.description(), error))?;
         Ok((advice, session.version))
     }
@@ -62,8 +80,9 @@ impl Hints {
         script: Script,
         level: Level,
     ) -> Result<Result<Advice, RulesError>> {
-        self.check_rate(&RateKey::Tenant(caller.tenant()?.into()))?;
-        self.search(rules, script, None, level).await
+        let tenant = caller.tenant()?;
+        self.check_rate(&RateKey::Tenant(tenant.into()))?;
+        self.search(tenant, rules, script, None, level).await
     }
 
     pub(crate) fn evict_idle_rates(&self) {
@@ -79,13 +98,14 @@ impl Hints {
 
     async fn search(
         &self,
+        tenant: &str,
         rules: Arc<dyn Rules>,
         script: Script,
         seat: Option<Seat>,
         level: Level,
     ) -> Result<Result<Advice, RulesError>> {
         let params = SearchParams { level, time: MAX_SEARCH_TIME, seed: rand::random() };
-        let permit = self.pool.acquire_for_hint().await?;
-        Ok(permit.run(async move { rules.suggest(script, seat, params).await }).await)
+        let permit = self.pool.acquire_for_hint(tenant, &rules.description().id).await?;
+        permit.run(async move { rules.suggest(script, seat, params).await }).await
     }
 }

@@ -7,6 +7,8 @@
 mod hints;
 mod pool;
 mod queue;
+mod throttle;
+mod timing;
 mod turn;
 
 use std::collections::HashMap;
@@ -42,7 +44,7 @@ impl Bots {
         pool: &Arc<SearchPool>,
         woken: UnboundedReceiver<SessionId>,
     ) -> Self {
-        let player = BotPlayer { store, live, commands, pool: pool.clone() };
+        let player = BotPlayer::new(store, live, commands, pool.clone());
         Self { player, woken: Mutex::new(woken) }
     }
 
@@ -53,6 +55,10 @@ impl Bots {
         let mut running: HashMap<SessionId, bool> = HashMap::new();
         loop {
             let next = tokio::select! {
+                biased;
+                Some(finished) = turns.join_next() => {
+                    finished.ok().filter(|id| running.remove(id) == Some(true))
+                }
                 Some(id) = woken.recv() => match running.get_mut(&id) {
                     Some(run_again) => {
                         *run_again = true;
@@ -60,9 +66,6 @@ impl Bots {
                     }
                     None => Some(id),
                 },
-                Some(finished) = turns.join_next() => {
-                    finished.ok().filter(|id| running.remove(id) == Some(true))
-                }
             };
             let Some(id) = next else { continue };
             running.insert(id.clone(), false);

@@ -4,31 +4,56 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
+use parlor_core::digest::FieldHasher;
 use parlor_core::error::{Reason, Refusal, Result};
 use parlor_core::referee::{
-    Board, BotTask, Entropy, Offer, Proposal, Session, Table, rules_refusal,
+    Board, BotTask, Entropy, Offer, Proposal, Session, SessionConfig, Table, rules_refusal,
 };
-use parlor_core::rules::{GameResult, Level, ProposedEnding, Script, SearchParams, Seat, Seats};
+use parlor_core::rules::{
+    GameResult, Level, ProposedEnding, Rules, RulesError, Script, SearchParams, Seat, Seats,
+};
 use parlor_store::Store;
-use rand::seq::IndexedRandom;
+use tokio::time::Instant;
 
-use super::pool::{SearchPermit, SearchPool};
+use super::pool::SearchPool;
+use super::throttle::Throttle;
+use super::timing::{TurnTiming, finish_by};
 use crate::commands::Commands;
 use crate::live::LiveSessions;
 use crate::{Action, SessionId};
 
-/// A search usually ends sooner, by its level's amount of work. Only a slow game or a busy machine
-/// reaches this limit.
-pub(crate) const MAX_SEARCH_TIME: Duration = Duration::from_secs(1);
+/// An overloaded engine has hundreds of late bots a second, so it logs only a sample.
+const DELAY_WARNING_INTERVAL: Duration = Duration::from_secs(10);
 
 pub(crate) struct BotPlayer {
-    pub store: Arc<dyn Store>,
-    pub live: Arc<LiveSessions>,
-    pub commands: Arc<Commands>,
-    pub pool: Arc<SearchPool>,
+    store: Arc<dyn Store>,
+    live: Arc<LiveSessions>,
+    commands: Arc<Commands>,
+    pool: Arc<SearchPool>,
+    throttle: Throttle,
+    last_delay_warning: Mutex<Option<Instant>>,
+}
+
+/// What a bot has to do, and by when.
+struct Turn<'a> {
+    table: &'a Table,
+    board: &'a Board,
+    task: BotTask<'a>,
+    timing: TurnTiming,
 }
 
 impl BotPlayer {
+    pub(crate) fn new(
+        store: Arc<dyn Store>,
+        live: Arc<LiveSessions>,
+        commands: Arc<Commands>,
+        pool: Arc<SearchPool>,
+    ) -> Self {
+        let (throttle, last_delay_warning) = (Throttle::new(), Mutex::default());
+        Self { store, live, commands, pool, throttle, last_delay_warning }
+    }
+
     pub(crate) async fn take_turn(&self, id: &SessionId) {
         use Reason::*;
         let Err(refusal) = self.try_turn(id).await else { return };
@@ -46,100 +71,115 @@ impl BotPlayer {
         };
         let session = &table.session;
         let (Some(task), Some(board)) = (session.bot_task(), &table.board) else { return Ok(()) };
-        if session.has_only_bots() {
-            self.pool.throttle(self.time_left(session, task.seat)).await;
-        }
-        let action = match task.offer {
+        let timing = TurnTiming::new(session, task.seat, self.store.now());
+        let turn = Turn { table: &table, board, task, timing };
+        let action = match turn.task.offer {
             Some(offer) => {
-                let accepts = self.accepts_offer(session, board, &task, offer).await;
-                let accept = accepts.inspect_err(|it| warn(id, "declines", it)).unwrap_or(false);
-                Action::Answer { offer: offer.version, accept }
+                Action::Answer { offer: offer.version, accept: self.accepts(&turn, offer).await }
             }
             None => Action::Move {
-                text: self.choose_move(id, &table, board, &task).await?,
+                text: self.choose_move(&turn).await?,
                 expected_version: Some(session.version),
                 entropy: Entropy::new(),
             },
         };
-        self.commands.act_as_bot(id, task.seat, action).await
-    }
-
-    /// If the search fails, the bot moves at random, so that the game can go on.
-    async fn choose_move(
-        &self,
-        id: &SessionId,
-        table: &Table,
-        board: &Board,
-        task: &BotTask<'_>,
-    ) -> Result<String> {
-        let listed = table.views.as_ref().and_then(|views| views.moves_of(task.seat));
-        let moves = listed.map_or(&[][..], |list| &list.moves);
-        if task.level != Level::Random && moves.len() > 1 {
-            let (permit, params) = self.wait_to_search(&table.session, task).await;
-            let (rules, seat) = (board.rules.clone(), Some(task.seat));
-            let script = current_position(&table.session, board);
-            match permit.run(async move { rules.suggest(script, seat, params).await }).await {
-                Ok(mut advice) => return Ok(advice.moves.swap_remove(0).0),
-                Err(error) => {
-                    warn(id, "moves at random", &rules_refusal(board.rules.description(), error));
-                }
+        if session.has_only_bots() {
+            let allowed = self.throttle.wait(&session.config.tenant, timing.due());
+            if finish_by(timing.last_chance, allowed).await.is_none() {
+                self.warn_of_delay(session, "will lose on time, as too many bots are playing");
+                return Ok(());
             }
         }
-        let any = moves.choose(&mut rand::rng()).cloned();
+        self.commands.act_as_bot(id, turn.task.seat, action).await
+    }
+
+    /// Without the result of a search, the bot moves at random, so that the game can go on.
+    async fn choose_move(&self, turn: &Turn<'_>) -> Result<String> {
+        let (session, seat) = (&turn.table.session, turn.task.seat);
+        let listed = turn.table.views.as_ref().and_then(|views| views.moves_of(seat));
+        let moves = listed.map_or(&[][..], |list| &list.moves);
+        if turn.task.level != Level::Random && moves.len() > 1 {
+            let script = current_position(session, turn.board);
+            let suggest = |rules: Arc<dyn Rules>, params| async move {
+                rules.suggest(script, Some(seat), params).await
+            };
+            if let Some(mut advice) = self.search(turn, "moves at random", suggest).await {
+                return Ok(advice.moves.swap_remove(0).0);
+            }
+        }
+        let index = seed(session, seat).checked_rem(moves.len() as u64);
+        let any = index.map(|index| moves[index as usize].clone());
         any.ok_or_else(|| Reason::PluginFault.because("the game lists no move"))
     }
 
-    async fn accepts_offer(
-        &self,
-        session: &Session,
-        board: &Board,
-        task: &BotTask<'_>,
-        offer: &Offer,
-    ) -> Result<bool> {
+    async fn accepts(&self, turn: &Turn<'_>, offer: &Offer) -> bool {
+        let (session, seat) = (&turn.table.session, turn.task.seat);
         let ending = match offer.proposal {
-            Proposal::Takeback => return Ok(true),
-            Proposal::Concession { points, .. } if session.is_best_possible(task.seat, points) => {
-                return Ok(true);
+            Proposal::Takeback => return true,
+            Proposal::Concession { points, .. } if session.is_best_possible(seat, points) => {
+                return true;
             }
             Proposal::Concession { points, .. } => session.conceded(offer.seat, points),
             Proposal::Draw => GameResult::plain(Seats::NONE, session.players.len(), "agreement"),
         };
-        let state = board.state.clone();
-        let proposed = ProposedEnding { state, seat: task.seat, proposer: offer.seat, ending };
-        let (permit, params) = self.wait_to_search(session, task).await;
-        let rules = board.rules.clone();
-        let accepts = permit.run(async move { rules.accepts_ending(proposed, params).await }).await;
-        accepts.map_err(|error| rules_refusal(board.rules.description(), error))
-    }
-
-    /// The time spent waiting for the pool is taken from the time to search.
-    async fn wait_to_search(
-        &self,
-        session: &Session,
-        task: &BotTask<'_>,
-    ) -> (SearchPermit, SearchParams) {
-        let time_left = || self.time_left(session, task.seat);
-        let permit = match session.has_only_bots() {
-            true => self.pool.acquire_low_priority(time_left()).await,
-            false => self.pool.acquire(time_left()).await,
+        let state = turn.board.state.clone();
+        let proposed = ProposedEnding { state, seat, proposer: offer.seat, ending };
+        let judge = |rules: Arc<dyn Rules>, params| async move {
+            rules.accepts_ending(proposed, params).await
         };
-        let time = time_left().min(MAX_SEARCH_TIME);
-        (permit, SearchParams { level: task.level, time, seed: rand::random() })
+        self.search(turn, "declines", judge).await.unwrap_or(false)
     }
 
-    /// How much more of its clock the bot should spend on this turn.
-    fn time_left(&self, session: &Session, seat: Seat) -> Duration {
-        let Some(clocks) = &session.clocks else { return Duration::MAX };
-        let budget = Duration::from_millis(clocks.turn_budget(seat).try_into().unwrap_or(0));
-        budget.saturating_sub(self.store.now().since(session.updated))
+    /// `None` if the search fails or is too late. `instead` tells the log what the bot does then.
+    async fn search<T, F>(
+        &self,
+        Turn { table, board, task, timing }: &Turn<'_>,
+        instead: &str,
+        start: impl FnOnce(Arc<dyn Rules>, SearchParams) -> F,
+    ) -> Option<T>
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<T, RulesError>> + Send + 'static,
+    {
+        let session = &table.session;
+        let search = async {
+            let permit = self.pool.acquire_for_bot(session, timing.due()).await;
+            let (time, seed) = (timing.search_time(), seed(session, task.seat));
+            let params = SearchParams { level: task.level, time, seed };
+            let outcome = permit.run(start(board.rules.clone(), params)).await?;
+            outcome.map_err(|error| rules_refusal(board.rules.description(), error))
+        };
+        let warn = |refusal: &Refusal| {
+            let session = &session.config.id;
+            tracing::warn!(%session, "a bot cannot think, and {instead}: {refusal}");
+        };
+        let Some(outcome) = finish_by(timing.search_deadline, search).await else {
+            self.warn_of_delay(session, "did not get a search's result in time");
+            return None;
+        };
+        outcome.inspect_err(warn).ok()
     }
+
+    fn warn_of_delay(&self, session: &Session, what: &str) {
+        let mut last = self.last_delay_warning.lock();
+        if last.is_none_or(|last| last.elapsed() >= DELAY_WARNING_INTERVAL) {
+            *last = Some(Instant::now());
+            let SessionConfig { id, tenant, game, .. } = &*session.config;
+            tracing::warn!(session = %id, %tenant, %game, "a bot {what}");
+        }
+    }
+}
+
+/// The source of a bot's random choices. Players cannot predict it, since the salt is secret.
+fn seed(session: &Session, seat: Seat) -> u64 {
+    let hasher = FieldHasher::new("bot/1")
+        .with(session.config.salt.as_slice())
+        .with_fixed(session.version.to_be_bytes())
+        .with_fixed((seat as u64).to_be_bytes());
+    u64::from_be_bytes(hasher.finish())
 }
 
 /// A script that plays nothing, and so stays at the session's position.
 pub(crate) fn current_position(session: &Session, board: &Board) -> Script {
     Script { origin: board.origin(session), steps: Vec::new() }
-}
-
-fn warn(id: &SessionId, instead: &str, refusal: &Refusal) {
-    tracing::warn!(session = %&**id, "a bot cannot think, and {instead}: {refusal}");
 }

@@ -149,24 +149,39 @@ impl State {
     }
 
     fn may_start(&self, lane: &Lane) -> bool {
-        let is_low = lane.priority == Priority::Low;
+        self.is_within_share(lane) && (self.has_usual_slot(lane) || self.needs_spare_slot(lane))
+    }
+
+    /// Leaves slots for other tenants and games, and for jobs that someone is waiting for.
+    fn is_within_share(&self, lane: &Lane) -> bool {
         let all_slots = self.slots.saturating_add(self.spare_slots);
         let free = all_slots - self.running.len();
-        let same_tenant = |job: &RunningJob| job.lane.tenant == lane.tenant;
-        let same_game = |job: &RunningJob| job.lane.game == lane.game;
-        let (tenant_holds, game_holds) =
-            (self.count_running(same_tenant), self.count_running(same_game));
-        // Slots are left for a newcomer, and for a job that someone is waiting for.
-        let is_over_share = tenant_holds.max(game_holds) >= free;
-        if is_over_share || is_low && free <= all_slots / 2 {
-            return false;
-        }
-        let has_usual_slot = self.count_running(|job| same_game(job) || !job.is_slow) < self.slots;
-        let must_wait_for = |job: &RunningJob| {
-            let is_ahead = same_tenant(job) && job.lane.priority <= lane.priority;
-            is_ahead && (same_game(job) || is_low && !job.is_slow)
+        let tenant_holds = self.count_ahead(lane, |job| job.lane.tenant == lane.tenant);
+        let game_holds = self.count_ahead(lane, |job| job.lane.game == lane.game);
+        let kept_free = match lane.priority {
+            Priority::High | Priority::Normal => 0,
+            Priority::Low if game_holds == 0 => all_slots / 4,
+            Priority::Low => all_slots / 2,
         };
-        has_usual_slot || self.count_running(must_wait_for) == 0
+        free > tenant_holds.max(game_holds).max(kept_free)
+    }
+
+    fn has_usual_slot(&self, lane: &Lane) -> bool {
+        self.count_running(|job| job.lane.game == lane.game || !job.is_slow) < self.slots
+    }
+
+    /// Whether the lane would otherwise wait only for jobs that should not delay it.
+    fn needs_spare_slot(&self, lane: &Lane) -> bool {
+        let may_delay = |job: &RunningJob| {
+            job.lane.tenant == lane.tenant
+                && (job.lane.game == lane.game || lane.priority == Priority::Low && !job.is_slow)
+        };
+        self.count_ahead(lane, may_delay) == 0
+    }
+
+    /// Counts only the running jobs that have the lane's priority or a higher one.
+    fn count_ahead(&self, lane: &Lane, matches: impl Fn(&RunningJob) -> bool) -> usize {
+        self.count_running(|job| job.lane.priority <= lane.priority && matches(job))
     }
 
     fn count_running(&self, matches: impl Fn(&RunningJob) -> bool) -> usize {

@@ -72,13 +72,17 @@ fn a_slow_job_holds_up_only_its_own_game() {
 }
 
 #[test]
-fn no_tenant_or_game_or_crowd_of_low_jobs_takes_over_half_of_the_slots() {
-    let crowds: [fn(&str) -> Lane; 3] =
-        [|it| lane("a", it, High), |it| lane(it, "go", High), |it| lane(it, it, Low)];
-    for crowd in crowds {
+fn no_tenant_or_game_or_crowd_of_low_jobs_takes_every_slot() {
+    let crowds: [fn(&str) -> Lane; 4] = [
+        |name| lane("a", name, High),
+        |name| lane(name, "go", High),
+        |name| lane(name, "hex", Low),
+        |name| lane(name, name, Low),
+    ];
+    for (crowd, share) in crowds.into_iter().zip([4, 4, 4, 6]) {
         let queue = FairQueue::new(1, 7);
         let held = Vec::from_iter((0..20).filter_map(|n| try_start(&queue, crowd(&n.to_string()))));
-        assert_eq!(held.len(), 4);
+        assert_eq!(held.len(), share);
         assert!(try_start(&queue, lane("b", "hex", Normal)).is_some());
     }
 }

@@ -9,6 +9,8 @@
  *   -DMENDED             makes "segfault" a harmless move
  *   -DON_LOAD=crash()    runs before the host has called anything
  *   -DON_MOVE=crash()    runs in every move
+ *   -DON_ADVICE=spin()   runs in every search by a bot
+ *   -DID='"other"'       gives the game another id
  *   -DSECRET='"path"'    a file to read on load
  */
 #include <arpa/inet.h>
@@ -37,6 +39,9 @@
 #endif
 #ifndef ON_MOVE
 #define ON_MOVE
+#endif
+#ifndef ID
+#define ID "tally"
 #endif
 #ifndef SECRET
 #define SECRET ""
@@ -75,6 +80,14 @@ static void hog(void) {
     }
 }
 
+/* Holds 20 MiB for a moment, as a search with a large table does. */
+static void borrow(void) {
+    char *volatile block = malloc(20 << 20);
+    memset(block, 1, 20 << 20);
+    for (volatile int step = 0; step < 100000000; step++) {}
+    free(block);
+}
+
 static void garble(void) {
     for (int descriptor = 3; descriptor < 8; descriptor++) {
         if (write(descriptor, "not a frame", 11) > 0) return;
@@ -91,6 +104,8 @@ static int misbehave(const char *text) {
     else if (!strcmp(text, "loop")) spin();
     else if (!strcmp(text, "overflow")) recurse(0);
     else if (!strcmp(text, "hog")) hog();
+    else if (!strcmp(text, "hoard")) hog(), spin();
+    else if (!strcmp(text, "borrow")) borrow();
     else if (!strcmp(text, "garble")) garble();
     else if (!strcmp(text, "print")) puts("chatter"), fputs("chatter", stderr), fflush(NULL);
     else return 0;
@@ -238,13 +253,28 @@ static ParlorStatus write_json(ParlorState state, uint32_t viewer, const ParlorO
     return PARLOR_OK;
 }
 
+#ifdef ON_ADVICE
+static ParlorStatus advise(ParlorState state, uint32_t seat, uint32_t effort, uint64_t noise,
+                           uint32_t *verdict, const ParlorOut *out) {
+    ON_ADVICE;
+    ParlorChoice choice = {TWO, 0};
+    parlor_write(out, &choice, sizeof choice);
+    return PARLOR_OK;
+}
+
+static const void *extension(ParlorText name) {
+    static const ParlorAdvise advising = {advise};
+    return strcmp(name.data, PARLOR_EXTENSION_ADVISE) == 0 ? &advising : NULL;
+}
+#endif
+
 const ParlorGame *parlor_game(void) {
     static const uint32_t versions[] = {VERSIONS};
     static const ParlorInfo info = {
         .struct_size = sizeof info,
         .min_seats = 2,
         .max_seats = 2,
-        .id = PARLOR_TEXT("tally"),
+        .id = PARLOR_TEXT(ID),
         .title = PARLOR_TEXT("Tally"),
         .rules_versions = versions,
         .rules_version_count = sizeof versions / sizeof *versions,
@@ -262,6 +292,9 @@ const ParlorGame *parlor_game(void) {
         .write_position = write_total,
         .write_json = write_json,
         .write_board = write_board,
+#ifdef ON_ADVICE
+        .extension = extension,
+#endif
     };
     return &game;
 }
