@@ -7,10 +7,14 @@ x-engine: &engine
   environment:
     PARLOR_STORE: postgres://parlor@postgres/parlor
     PARLOR_ALLOW_ANONYMOUS: "true"
+    PARLOR_PLUGIN_TOTAL_MEMORY: 384MiB
     PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password for the database}
   depends_on:
     postgres:
       condition: service_healthy
+  # The limit is the engine's reservation, plus plugin_total_memory, plus 128 MiB to spare.
+  mem_reservation: 512m
+  mem_limit: 1g
   read_only: true
   # The games' libraries are loaded from here, which Docker's default of noexec would stop.
   tmpfs: ["/tmp:exec,mode=1777"]

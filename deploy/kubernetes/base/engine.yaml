@@ -56,6 +56,7 @@ spec:
             preStop:
               sleep: { seconds: 5 }
           # No CPU limit: throttling would delay every session's commit.
+          # The memory limit is the request, plus plugin_total_memory, plus 128 MiB to spare.
           resources:
             requests: { cpu: 500m, memory: 512Mi }
             limits: { memory: 1Gi }

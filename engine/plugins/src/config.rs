@@ -20,6 +20,8 @@ pub struct Config {
     pub timeout: Duration,
     /// How many bytes a library may take in each worker.
     pub memory: u64,
+    /// How many bytes all workers may hold together.
+    pub total_memory: u64,
     /// How long a worker is kept without a call.
     pub idle_timeout: Duration,
 }

@@ -1,16 +1,17 @@
 //! Games as shared libraries: finding, loading and calling them.
 //!
 //! - `catalogue` watches the plugins folder and decides which builds are loaded.
-//! - `library_cache` keeps the engine's own copy of each library.
+//! - `library_cache` keeps the engine's own copy of each library, in a `cache_folder`.
 //! - `ffi` opens a library and wraps its C functions, as [`Library`].
 //! - `play` answers the engine's calls with those functions, and `bot_game` adapts them for bots.
 //! - `in_process` runs a trusted library in the engine, and [`worker`] runs any other in a sandbox.
-//! - `priority` lowers the scheduling priority of bots' searches.
+//! - `priority` lowers the scheduling priority of bots' searches and other slow calls.
 //! - `config` and `metrics` hold this crate's settings and counters.
 
 #![warn(unreachable_pub)]
 
 mod bot_game;
+mod cache_folder;
 mod catalogue;
 mod config;
 #[allow(unsafe_code)]

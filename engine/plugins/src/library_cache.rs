@@ -2,23 +2,24 @@
 
 use std::collections::HashMap;
 use std::env::consts::DLL_EXTENSION;
-use std::fs::{self, DirBuilder, File};
-use std::io::{self, Write};
-use std::os::unix::fs::DirBuilderExt;
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use data_encoding::HEXLOWER;
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
-use tempfile::{NamedTempFile, TempDir};
+use tempfile::TempDir;
+
+use crate::cache_folder::{CacheFolder, UNFINISHED_PREFIX};
 
 const INDEX_FILE: &str = "index.json";
-const UNFINISHED_PREFIX: &str = ".unfinished-";
 
 /// A folder of library copies. Loading a copy is safe even if the original is overwritten.
 pub struct LibraryCache {
-    folder: PathBuf,
+    folder: Arc<CacheFolder>,
     /// A reference count for each path, shared with the [`CachedLibrary`] handles to it.
     ref_counts: Mutex<HashMap<PathBuf, Arc<()>>>,
     _temporary: Option<TempDir>,
@@ -29,13 +30,33 @@ pub struct LibraryCache {
 pub struct CachedLibrary {
     pub path: PathBuf,
     pub digest: String,
+    /// Keeps the contents readable if another program removes the file.
+    file: Arc<File>,
+    folder: Arc<CacheFolder>,
     _ref_count: Arc<()>,
+}
+
+impl CachedLibrary {
+    /// Writes the file again if another program has removed it.
+    pub(crate) async fn ensure_present(&self) -> io::Result<()> {
+        let Self { path, file, folder, .. } = self.clone();
+        let restore = move || {
+            folder.ensure_present()?;
+            if path.try_exists()? {
+                return Ok(());
+            }
+            let mut contents = vec![0; file.metadata()?.len() as usize];
+            file.read_exact_at(&mut contents, 0)?;
+            folder.write_atomically(&path, &contents)
+        };
+        tokio::task::spawn_blocking(restore).await?
+    }
 }
 
 impl LibraryCache {
     pub(crate) fn open(folder: &Path) -> io::Result<Self> {
-        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-        Ok(Self { folder: folder.canonicalize()?, ref_counts: Mutex::default(), _temporary: None })
+        let folder = Arc::new(CacheFolder::open(folder)?);
+        Ok(Self { folder, ref_counts: Mutex::default(), _temporary: None })
     }
 
     /// Creates a cache whose folder is removed when it is dropped.
@@ -47,28 +68,30 @@ impl LibraryCache {
 
     /// Stores a copy of the library, unless an intact one is there already.
     pub fn put(&self, library: &[u8]) -> io::Result<CachedLibrary> {
-        let copy = self.handle(digest_of(library));
-        if !fs::read(&copy.path).is_ok_and(|present| present == library) {
-            self.write_atomically(&copy.path, library)?;
+        let digest = digest_of(library);
+        let (path, ref_count) = self.hold(&digest);
+        self.folder.ensure_present()?;
+        if !fs::read(&path).is_ok_and(|present| present == library) {
+            self.write_atomically(&path, library)?;
         }
-        Ok(copy)
+        self.handle(path, digest, ref_count)
     }
 
     pub(super) fn get(&self, digest: &str) -> io::Result<CachedLibrary> {
-        let copy = self.handle(digest.into());
-        if digest_of(&fs::read(&copy.path)?) != digest {
+        let (path, ref_count) = self.hold(digest);
+        if digest_of(&fs::read(&path)?) != digest {
             return Err(io::Error::other("the copy is damaged"));
         }
-        Ok(copy)
+        self.handle(path, digest.into(), ref_count)
     }
 
     /// Removes every copy that is not in `wanted` and has no handle, and any half-written file.
     pub(super) fn remove_unused(&self, wanted: &[String]) -> io::Result<()> {
-        let _wanted: Vec<CachedLibrary> =
-            wanted.iter().map(|digest| self.handle(digest.clone())).collect();
+        let _wanted = Vec::from_iter(wanted.iter().map(|digest| self.hold(digest)));
+        self.folder.ensure_present()?;
         let mut ref_counts = self.ref_counts.lock();
         ref_counts.retain(|_, ref_count| Arc::strong_count(ref_count) > 1);
-        for entry in fs::read_dir(&self.folder)? {
+        for entry in fs::read_dir(&self.folder.path)? {
             let entry = entry?;
             let path = entry.path();
             let is_copy = path.extension().is_some_and(|extension| extension == DLL_EXTENSION);
@@ -82,22 +105,28 @@ impl LibraryCache {
 
     /// The path of the file that lists the builds.
     pub(super) fn index_path(&self) -> PathBuf {
-        self.folder.join(INDEX_FILE)
+        self.folder.path.join(INDEX_FILE)
     }
 
-    /// Writes a file atomically, and syncs it to disk.
     pub(super) fn write_atomically(&self, path: &Path, contents: &[u8]) -> io::Result<()> {
-        let mut file = NamedTempFile::with_prefix_in(UNFINISHED_PREFIX, &self.folder)?;
-        file.write_all(contents)?;
-        file.as_file().sync_all()?;
-        file.persist(path)?;
-        File::open(&self.folder)?.sync_all()
+        self.folder.write_atomically(path, contents)
     }
 
-    fn handle(&self, digest: String) -> CachedLibrary {
-        let path = self.folder.join(&digest).with_extension(DLL_EXTENSION);
+    /// The path of a copy, and a reference that keeps the cache from removing it.
+    fn hold(&self, digest: &str) -> (PathBuf, Arc<()>) {
+        let path = self.folder.path.join(digest).with_extension(DLL_EXTENSION);
         let ref_count = self.ref_counts.lock().entry(path.clone()).or_default().clone();
-        CachedLibrary { path, digest, _ref_count: ref_count }
+        (path, ref_count)
+    }
+
+    fn handle(
+        &self,
+        path: PathBuf,
+        digest: String,
+        ref_count: Arc<()>,
+    ) -> io::Result<CachedLibrary> {
+        let (file, folder) = (Arc::new(File::open(&path)?), self.folder.clone());
+        Ok(CachedLibrary { path, digest, file, folder, _ref_count: ref_count })
     }
 }
 

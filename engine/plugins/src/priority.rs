@@ -32,5 +32,8 @@ pub(crate) async fn in_background<T: Send + 'static>(
     });
     let unavailable = |why: &dyn ToString| RulesError::Unavailable(why.to_string());
     let search = RUNTIME.as_ref().map_err(|error| unavailable(error))?.spawn_blocking(search);
-    search.await.map_err(|error| unavailable(&error))
+    search.await.map_err(|error| match error.try_into_panic() {
+        Ok(panic) => std::panic::resume_unwind(panic),
+        Err(error) => unavailable(&error),
+    })
 }

@@ -1,6 +1,8 @@
 //! The settings about games from the plugins folder.
 
 use std::collections::BTreeMap;
+use std::num::NonZero;
+use std::thread::available_parallelism;
 
 use anyhow::Result;
 use parlor_core::registry::game_id;
@@ -12,6 +14,10 @@ use super::{Spec, values};
 use crate::bundled::BUNDLED;
 
 const MIN_MEMORY: usize = 16 << 20;
+const MIN_TOTAL_MEMORY: u64 = 32 << 20;
+const MIN_DEFAULT_TOTAL_MEMORY: u64 = 384 << 20;
+/// A larger machine runs more searches at once, each in a worker.
+const DEFAULT_TOTAL_MEMORY_PER_CORE: u64 = 48 << 20;
 
 pub const SPECS: &[Spec] = &[
     Spec {
@@ -39,6 +45,12 @@ pub const SPECS: &[Spec] = &[
         help: "How much memory a plugin may take in each worker",
     },
     Spec {
+        name: "plugin_total_memory",
+        value_name: "SIZE",
+        default: "",
+        help: "How much memory all workers may take together; by default 384MiB or more",
+    },
+    Spec {
         name: "pinned_rules",
         value_name: "GAME=VERSION,...",
         default: "",
@@ -47,6 +59,8 @@ pub const SPECS: &[Spec] = &[
 ];
 
 pub fn read(layers: &Layers, store: &Location) -> Result<Config> {
+    let memory = layers.get("plugin_memory", memory)?;
+    let total_memory = layers.optional("plugin_total_memory", total_memory)?;
     Ok(Config {
         bundled: BUNDLED,
         cache_folder: store.libraries_folder(),
@@ -54,7 +68,8 @@ pub fn read(layers: &Layers, store: &Location) -> Result<Config> {
         folder: layers.optional("plugins", values::folder)?,
         trusted: layers.list("trusted_plugins", trusted)?.into_iter().collect(),
         timeout: layers.get("plugin_timeout", values::period)?,
-        memory: layers.get("plugin_memory", memory)?,
+        memory,
+        total_memory: total_memory.unwrap_or_else(|| default_total_memory(memory)),
         pins: pins(layers)?,
     })
 }
@@ -63,6 +78,19 @@ fn memory(text: &str) -> Result<u64, &'static str> {
     match values::bytes(text)? {
         bytes @ MIN_MEMORY.. => Ok(bytes as u64),
         _ => Err("it must be 16MiB at least"),
+    }
+}
+
+/// One worker may take two thirds of the total, so this leaves it all of `plugin_memory`.
+fn default_total_memory(plugin_memory: u64) -> u64 {
+    let cores = available_parallelism().map_or(1, NonZero::get) as u64;
+    (plugin_memory * 3 / 2).max(cores * DEFAULT_TOTAL_MEMORY_PER_CORE).max(MIN_DEFAULT_TOTAL_MEMORY)
+}
+
+fn total_memory(text: &str) -> Result<u64, &'static str> {
+    match values::disk_bytes(text)? {
+        bytes @ MIN_TOTAL_MEMORY.. => Ok(bytes),
+        _ => Err("it must be 32MiB at least"),
     }
 }
 

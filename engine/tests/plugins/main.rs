@@ -6,8 +6,12 @@ mod support;
 
 mod builds;
 mod faults;
+#[cfg(target_os = "linux")]
+mod folders;
 mod host;
 mod loading;
+#[cfg(target_os = "linux")]
+mod memory;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod settings;

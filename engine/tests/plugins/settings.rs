@@ -35,10 +35,18 @@ fn a_mistake_is_refused_with_what_was_expected() {
         ("pinned_rules = 'go=1,Go=2'", "go is pinned to two versions"),
         ("trusted_plugins = 'libgo.so'", "not file names"),
         ("plugin_memory = 256", "16MiB at least"),
+        ("plugin_total_memory = '16MiB'", "32MiB at least"),
         ("plugin_timeout = '0s'", "bad setting plugin_timeout"),
     ] {
         let refusal = load(toml).unwrap_err();
         assert!(refusal.contains(advice), "{refusal}");
+    }
+}
+
+#[test]
+fn the_default_total_memory_leaves_a_worker_its_whole_limit() {
+    for (each, total) in [("16MiB", 384 << 20), ("1GiB", 1536 << 20)] {
+        assert!(load(&format!("plugin_memory = '{each}'")).unwrap().plugins.total_memory >= total);
     }
 }
 

@@ -17,7 +17,7 @@ fn parent(process: i32) -> Option<i32> {
     fields.next()?.parse().ok()
 }
 
-fn workers(engine: &Process) -> BTreeSet<i32> {
+pub fn workers(engine: &Process) -> BTreeSet<i32> {
     let names = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.file_name());
     let processes = names.filter_map(|name| name.to_str()?.parse().ok());
     processes.filter(|&process| parent(process) == Some(engine.pid().as_raw_pid())).collect()

@@ -40,8 +40,10 @@ impl Loader {
     pub(crate) async fn smoke_test(&self, copy: CachedLibrary) -> Result<TestedBuild, SkipReason> {
         worker::hide_memory().map_err(|error| SkipReason::Temporary(error.to_string()))?;
         let (rules, protections) =
-            Isolated::start(&copy, self.limits).await.map_err(|failure| match failure {
-                Failure::NoProcess(_) => SkipReason::Temporary(failure.to_string()),
+            Isolated::start(&copy, &self.limits).await.map_err(|failure| match failure {
+                Failure::NoProcess(_) | Failure::Evicted => {
+                    SkipReason::Temporary(failure.to_string())
+                }
                 _ => SkipReason::BadLibrary(failure.to_string()),
             })?;
         let rules: Arc<dyn Rules> = Arc::new(rules);

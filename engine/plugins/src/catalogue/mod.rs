@@ -24,7 +24,7 @@ use parlor_core::registry::{Registry, RulesId, StoredSessions};
 use parlor_core::rules::Rules;
 
 use super::in_process::InProcess;
-use super::worker::Limits;
+use super::worker::{Limits, MemoryBudget};
 use super::{Config, LibraryCache};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
@@ -60,11 +60,13 @@ pub struct Catalogue {
 impl Catalogue {
     /// Loads only the bundled games. [`Self::load`] adds the plugins.
     pub fn new(config: Config) -> Result<Self> {
-        let cache = match config.cache_folder {
-            Some(folder) => LibraryCache::open(&folder),
-            None => LibraryCache::temporary(),
+        let (cache, place) = match config.cache_folder {
+            Some(folder) => (LibraryCache::open(&folder), folder),
+            None => (LibraryCache::temporary(), std::env::temp_dir()),
         };
-        let cache = cache.context("cannot make a folder for the games' libraries")?;
+        let cache = cache.with_context(|| {
+            format!("cannot make a folder for the games' libraries at {}", place.display())
+        })?;
         let mut build_list = BuildList::read(&cache)?;
         for (name, library) in config.bundled {
             let unloadable = || format!("cannot load the game {name}");
@@ -76,8 +78,10 @@ impl Catalogue {
 
         let registry = Arc::new(Registry::new(config.pins));
         registry.publish(build_list.loaded());
+        let total_memory = MemoryBudget::new(config.total_memory);
+        let memory = config.memory.min(total_memory.max_per_worker());
         let limits =
-            Limits { deadline: config.timeout, memory: config.memory, idle: config.idle_timeout };
+            Limits { deadline: config.timeout, memory, total_memory, idle: config.idle_timeout };
         Ok(Self {
             registry,
             cache: Arc::new(cache),

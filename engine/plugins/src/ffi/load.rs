@@ -2,7 +2,7 @@
 
 use std::error::Error;
 use std::mem::{MaybeUninit, offset_of};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
 use parlor_abi as abi;
@@ -13,6 +13,12 @@ use super::{Functions, Library, describe, records};
 pub enum LoadError {
     #[error("it cannot be opened as a shared library: {0}")]
     Unopenable(String),
+    #[error(
+        "its copy cannot be run, because the folder {} is on a file system that is mounted noexec; \
+         mount it with exec, or move the folder: it is beside a SQLite store, and else in TMPDIR",
+        .0.display()
+    )]
+    NoExec(PathBuf),
     #[error("it is not a Parlor game: it exports no function {}", abi::ENTRY_SYMBOL)]
     NoEntry,
     #[error("it is built for ABI version {0}, and this engine has version {v}", v = abi::ABI_MAJOR)]
@@ -35,6 +41,9 @@ impl Library {
         // here instead of during a game.
         let library = unsafe { unix::Library::open(Some(path), RTLD_NOW | RTLD_LOCAL) };
         let library = library.map_err(|error| {
+            if let Some(folder) = path.parent().filter(|folder| is_mounted_noexec(folder)) {
+                return LoadError::NoExec(folder.into());
+            }
             let cause = error.source().map_or(error.to_string(), ToString::to_string);
             LoadError::Unopenable(cause.replace(&format!("{}: ", path.display()), ""))
         })?;
@@ -63,6 +72,17 @@ impl Library {
         }
         Ok(Self { description, functions })
     }
+}
+
+#[cfg(target_os = "linux")]
+fn is_mounted_noexec(folder: &Path) -> bool {
+    use rustix::fs::{StatVfsMountFlags, statvfs};
+    statvfs(folder).is_ok_and(|mount| mount.f_flag.contains(StatVfsMountFlags::NOEXEC))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn is_mounted_noexec(_: &Path) -> bool {
+    false
 }
 
 /// # Safety

@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 use async_trait::async_trait;
 use bytes::Bytes;
 use parlor_core::rules::{Call, Description, Rules, RulesError};
-use tokio::sync::Semaphore;
+use tokio::sync::{Mutex, Semaphore};
+use tokio::time::{sleep, timeout};
 
 use super::fatal::FatalCalls;
 use super::pool::{PoolConfig, WorkerPool};
@@ -21,10 +22,23 @@ use crate::library_cache::CachedLibrary;
 /// The pool for the calls of all sessions.
 const SHARED: PoolConfig = PoolConfig { workers: 1, batch: 256, is_background: false };
 /// The pool that reruns the shared worker's calls. It has several workers, so that calls that were
-/// lost because of another call's endless loop do not wait for that loop again.
-const RERUNS: PoolConfig = PoolConfig { workers: 4, batch: 1, is_background: false };
+/// lost because of another call's endless loop do not wait for that loop again. They have a low
+/// priority, so that such loops do not slow down other games.
+const RERUNS: PoolConfig = PoolConfig { workers: 4, batch: 1, is_background: true };
 /// For calls that belong to no session, of which one client can send any number at once.
-const SESSIONLESS: PoolConfig = PoolConfig { workers: 2, batch: 1, is_background: false };
+const SESSIONLESS: PoolConfig = PoolConfig { workers: 2, batch: 1, is_background: true };
+/// Searches get a worker for each core and this many more, so that they queue in the engine's
+/// scheduler, which is fair to tenants, and not here.
+const EXTRA_SEARCH_WORKERS: usize = 6;
+/// A call is given up after this many of its time limits, so that a game that hangs cannot build
+/// up a long queue.
+const MAX_WAIT_IN_TIME_LIMITS: u32 = 8;
+/// Leaves time to start workers, even if the time limit is very short.
+const MIN_WAIT_LIMIT: Duration = Duration::from_secs(10);
+/// How often a call is run again because its worker was evicted.
+const MAX_EVICTIONS: u32 = 6;
+/// Gives the calls that hold the memory time to finish. It doubles after each eviction.
+const PAUSE_AFTER_EVICTION: Duration = Duration::from_millis(50);
 /// A call may use the shared worker for the deadline divided by this. If it takes longer, it is run
 /// again with the whole deadline in a worker of its own.
 const SHARED_DEADLINE_DIVISOR: u32 = 8;
@@ -46,7 +60,9 @@ struct Pools {
     searches: WorkerPool,
     sessionless: WorkerPool,
     reruns: WorkerPool,
-    rerun_permits: Semaphore,
+    rerun_permits: Arc<Semaphore>,
+    /// Calls whose workers were evicted run one at a time, so that they do not evict each other.
+    after_eviction: Mutex<()>,
     fatal: FatalCalls,
 }
 
@@ -74,19 +90,20 @@ impl Isolated {
     /// Loads the library in its first worker.
     pub(crate) async fn start(
         library: &CachedLibrary,
-        limits: Limits,
+        limits: &Limits,
     ) -> Result<(Self, Protections), Failure> {
         let Started { worker, game, protections } = Worker::start(library, limits).await?;
-        let pool = |config, first| WorkerPool::new(library.clone(), limits, config, first);
-        let cores = available_parallelism().map_or(1, NonZero::get);
+        let pool = |config, first| WorkerPool::new(library.clone(), limits.clone(), config, first);
+        let workers = available_parallelism().map_or(1, NonZero::get) + EXTRA_SEARCH_WORKERS;
         let pools = Pools {
             game,
             deadline: limits.deadline,
             shared: pool(SHARED, Some(worker)),
-            searches: pool(PoolConfig { workers: cores, batch: 1, is_background: true }, None),
+            searches: pool(PoolConfig { workers, batch: 1, is_background: true }, None),
             sessionless: pool(SESSIONLESS, None),
             reruns: pool(RERUNS, None),
-            rerun_permits: Semaphore::new(RERUNS.workers),
+            rerun_permits: Semaphore::new(RERUNS.workers).into(),
+            after_eviction: Mutex::default(),
             fatal: FatalCalls::default(),
         };
         Ok((Self(Arc::new(pools)), protections))
@@ -106,14 +123,15 @@ impl Isolated {
                 (time_limit / SHARED_DEADLINE_DIVISOR).max(MIN_SHARED_TIME_LIMIT).min(time_limit),
             ),
         };
-        let reply = match pool.run(request.clone(), first_time_limit, WorkerChoice::Any).await {
-            Ok(reply) => reply,
-            // The rerun is spawned, so that a fatal call is recorded even if the caller stops
-            // waiting.
-            Err(_) => tokio::spawn(pools.clone().rerun(request, kind, time_limit))
-                .await
-                .map_err(|_| RulesError::Unavailable("the engine is stopping".into()))?,
+        let attempts = async {
+            match pool.run(request.clone(), first_time_limit, WorkerChoice::Any).await {
+                Ok(reply) => reply,
+                Err(failure) => pools.queue_rerun(request, kind, time_limit, failure).await,
+            }
         };
+        let max_wait = time_limit.saturating_mul(MAX_WAIT_IN_TIME_LIMITS).max(MIN_WAIT_LIMIT);
+        let too_busy = |_| RulesError::Unavailable("too many calls wait for its workers".into());
+        let reply = timeout(max_wait, attempts).await.map_err(too_busy)?;
         validate::reply(call, reply)
     }
 }
@@ -130,20 +148,59 @@ impl Rules for Isolated {
 }
 
 impl Pools {
+    /// If the caller stops waiting, a rerun that has not begun is dropped. One that has begun goes
+    /// on, so that a fatal call is recorded.
+    async fn queue_rerun(
+        self: &Arc<Self>,
+        request: Bytes,
+        kind: CallKind,
+        time_limit: Duration,
+        failure: Failure,
+    ) -> Reply {
+        let rerun_permit = match kind {
+            CallKind::Shared => self.rerun_permits.clone().acquire_owned().await.ok(),
+            CallKind::Search | CallKind::Sessionless => None,
+        };
+        let pools = self.clone();
+        let rerun = tokio::spawn(async move {
+            let _rerun_permit = rerun_permit;
+            pools.rerun(request, kind, time_limit, failure).await
+        });
+        rerun.await.map_err(|_| RulesError::Unavailable("the engine is stopping".into()))?
+    }
+
     /// Runs a call again, alone in a worker, so that a second failure can be blamed on this call.
-    async fn rerun(self: Arc<Self>, request: Bytes, kind: CallKind, time_limit: Duration) -> Reply {
-        let (pool, _permit) = match kind {
-            CallKind::Search => (&self.searches, None),
-            CallKind::Sessionless => (&self.sessionless, None),
-            CallKind::Shared => (&self.reruns, self.rerun_permits.acquire().await.ok()),
+    async fn rerun(
+        &self,
+        request: Bytes,
+        kind: CallKind,
+        time_limit: Duration,
+        first_failure: Failure,
+    ) -> Reply {
+        let pool = match kind {
+            CallKind::Search => &self.searches,
+            CallKind::Sessionless => &self.sessionless,
+            CallKind::Shared => &self.reruns,
         };
         let (game, mut choice) = (&self.game.id, WorkerChoice::Any);
+        let mut evictions = u32::from(matches!(first_failure, Failure::Evicted));
+        let mut eviction_lock = None;
         loop {
+            if evictions > 0 {
+                if eviction_lock.is_none() {
+                    eviction_lock = Some(self.after_eviction.lock().await);
+                }
+                sleep(PAUSE_AFTER_EVICTION * 2u32.pow(evictions - 1)).await;
+            }
             // An identical call may have been found fatal while this one waited.
             self.refuse_if_fatal(&request)?;
             match pool.run(request.clone(), time_limit, choice).await {
                 Ok(reply) => return reply,
                 Err(Failure::Died { fresh: false, .. }) => choice = WorkerChoice::Fresh,
+                Err(Failure::Evicted) if evictions < MAX_EVICTIONS => evictions += 1,
+                Err(failure @ Failure::Evicted) => {
+                    return Err(RulesError::Unavailable(failure.to_string()));
+                }
                 Err(failure @ (Failure::NoProcess(_) | Failure::Unloadable(_))) => {
                     tracing::error!(%game, "cannot restart a plugin: {failure}");
                     return Err(RulesError::Unavailable("no worker can be started".into()));

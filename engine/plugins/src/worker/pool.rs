@@ -1,6 +1,7 @@
 //! A pool of worker processes with a queue of calls. Workers start on demand and stop when idle.
 
 use std::collections::VecDeque;
+use std::iter;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -104,11 +105,11 @@ impl IdleWorkers {
     }
 
     async fn worker(&self, choice: WorkerChoice) -> Result<Worker, Failure> {
-        let idle_worker = self.workers.lock().pop();
+        let idle_worker = iter::from_fn(|| self.workers.lock().pop()).find(|it| !it.was_evicted());
         match idle_worker.filter(|_| choice == WorkerChoice::Any) {
             Some(worker) => Ok(worker),
             None => {
-                let worker = Worker::start(&self.library, self.limits).await?.worker;
+                let worker = Worker::start(&self.library, &self.limits).await?.worker;
                 if self.is_background {
                     worker.lower_priority();
                 }

@@ -20,6 +20,7 @@ use tokio::process::{Child, Command};
 use tokio::sync::oneshot;
 use tokio::time::timeout;
 
+use super::memory::Registration;
 use super::wire::{self, BUFFER_BYTES, FrameCounter, HEADER_BYTES, Handshake, Reply};
 use super::{Limits, Protections, SUBCOMMAND, validate};
 use crate::library_cache::CachedLibrary;
@@ -40,6 +41,9 @@ pub(crate) enum Failure {
     Unloadable(String),
     #[error("it took longer than {}", humantime::format_duration(*.0))]
     TimedOut(Duration),
+    /// The engine killed it, though its call may have done nothing wrong.
+    #[error("the workers need more memory than plugin_total_memory allows")]
+    Evicted,
     /// `fresh` is true if the worker had answered no earlier call, which might have corrupted it.
     #[error("{how}")]
     Died { how: String, fresh: bool },
@@ -63,6 +67,8 @@ pub(crate) enum WorkerChoice {
 
 /// Dropping it kills the process.
 pub(crate) struct Worker {
+    // This field is first, so that it is dropped before the process is reaped.
+    memory: Registration,
     child: Child,
     input: Input,
     output: OwnedWriteHalf,
@@ -77,8 +83,12 @@ pub(crate) struct Started {
 }
 
 impl Worker {
-    pub(crate) async fn start(library: &CachedLibrary, limits: Limits) -> Result<Started, Failure> {
+    pub(crate) async fn start(
+        library: &CachedLibrary,
+        limits: &Limits,
+    ) -> Result<Started, Failure> {
         let no_process = |why: &dyn ToString| Failure::NoProcess(why.to_string());
+        library.ensure_present().await.map_err(|error| no_process(&error))?;
         let mut worker = Self::spawn(library, limits).map_err(|error| no_process(&error))?;
         let protections = match worker.input.receive(START_TIMEOUT).await {
             Ok(protections) => protections,
@@ -87,21 +97,27 @@ impl Worker {
         let time_limit = limits.deadline.max(MIN_LOAD_TIMEOUT);
         let handshake: Handshake = match worker.input.receive(time_limit).await {
             Ok(handshake) => handshake,
-            Err(error) => {
-                Err(format!("while loading, {}", worker.kill_after(&error, time_limit).await))
-            }
+            Err(error) => match worker.kill_after(&error, time_limit).await {
+                Failure::Evicted => return Err(Failure::Evicted),
+                failure => Err(format!("while loading, {failure}")),
+            },
         };
         let game = validate::handshake(handshake, &library.digest).map_err(Failure::Unloadable)?;
+        worker.memory.set_game(&game.id);
         Ok(Started { worker, game, protections })
     }
 
     pub(crate) fn lower_priority(&self) {
-        if let Some(pid) = self.child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)) {
+        if let Ok(pid) = pid_of(&self.child) {
             priority::lower(Some(pid));
         }
     }
 
-    fn spawn(library: &CachedLibrary, limits: Limits) -> io::Result<Self> {
+    pub(crate) fn was_evicted(&self) -> bool {
+        self.memory.was_evicted()
+    }
+
+    fn spawn(library: &CachedLibrary, limits: &Limits) -> io::Result<Self> {
         let (ours, theirs) = BlockingStream::pair()?;
         let child = Command::new(own_binary()?)
             .arg0(env!("CARGO_PKG_NAME"))
@@ -119,15 +135,17 @@ impl Worker {
             .process_group(0)
             .kill_on_drop(true)
             .spawn()?;
+        let memory = limits.total_memory.register(pid_of(&child)?)?;
         ours.set_nonblocking(true)?;
         let (socket, output) = UnixStream::from_std(ours)?.into_split();
         let socket = BufReader::with_capacity(BUFFER_BYTES, socket);
         let input = Input { socket, frames: FrameCounter::default() };
-        Ok(Self { child, input, output, sent: FrameCounter::default(), fresh: true })
+        Ok(Self { memory, child, input, output, sent: FrameCounter::default(), fresh: true })
     }
 
     /// Sends all the jobs at once, and removes each as it is answered.
     pub(crate) async fn run_jobs(mut self, jobs: &mut VecDeque<Job>) -> Result<Self, Failure> {
+        self.memory.set_idle(false);
         let mut requests = Vec::new();
         jobs.iter().for_each(|job| self.sent.append(&job.request, &mut requests));
         let replies = async {
@@ -142,7 +160,10 @@ impl Worker {
         };
         // Reading goes on during the write, or both sides could wait on a full socket.
         match tokio::try_join!(self.output.write_all(&requests), replies) {
-            Ok(_) => Ok(self),
+            Ok(_) => {
+                self.memory.set_idle(true);
+                Ok(self)
+            }
             Err(error) => {
                 let time_limit = jobs.front().map_or(Duration::ZERO, |job| job.time_limit);
                 Err(self.kill_after(&error, time_limit).await)
@@ -152,6 +173,10 @@ impl Worker {
 
     /// Kills the process after an I/O error, and works out why it failed.
     async fn kill_after(&mut self, error: &io::Error, time_limit: Duration) -> Failure {
+        self.memory.end();
+        if self.was_evicted() {
+            return Failure::Evicted;
+        }
         _ = self.child.start_kill();
         let how = match error.kind() {
             io::ErrorKind::TimedOut => return Failure::TimedOut(time_limit),
@@ -178,6 +203,11 @@ impl Input {
         };
         timeout(time_limit, frame).await?
     }
+}
+
+fn pid_of(child: &Child) -> io::Result<Pid> {
+    let pid = child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
+    pid.ok_or_else(|| io::Error::other("the worker has ended"))
 }
 
 /// On Linux this stays the running binary, even after an upgrade replaces its file.
