@@ -10,6 +10,7 @@ use crate::{assert_says, kind, match_format, offer, offer_and_accept};
 on_every_store!(
     an_increment_is_added_after_each_move,
     a_takeback_takes_the_increment_back,
+    a_takeback_leaves_no_seat_short_of_time,
     a_seat_that_may_not_move_again_does_not_lose_on_time,
     the_delay_is_not_charged_and_unused_delay_is_not_saved,
     time_per_move_starts_afresh,
@@ -38,7 +39,7 @@ pub fn clocked(
     pb::CreateSessionRequest { clock, public: true, ..new_session(game) }
 }
 
-fn remaining(session: &pb::Session) -> Vec<f64> {
+pub fn remaining(session: &pb::Session) -> Vec<f64> {
     let times = session.seats.iter().map(|seat| seat.clock.unwrap().remaining.unwrap());
     times.map(|time| time.seconds as f64 + f64::from(time.nanos) / 1e9).collect()
 }
@@ -68,6 +69,30 @@ async fn a_takeback_takes_the_increment_back(store: TestStore) {
     engine.play(&table, &["a1", "b1"]).await;
     let back = offer_and_accept(&engine, &table, offer(&table, 0, pb::OfferKind::Takeback)).await;
     assert_eq!(remaining(&back), [55.0, 60.0]);
+}
+
+async fn a_takeback_leaves_no_seat_short_of_time(store: TestStore) {
+    let engine = ManualClockEngine::on(store, &[NO_OUTAGES]).await;
+    let table = engine.create(clocked(NOUGHTS, [2, 10, 0, 0])).await;
+    let take_back =
+        async || offer_and_accept(&engine, &table, offer(&table, 0, pb::OfferKind::Takeback)).await;
+    engine.play(&table, &["b2", "a1"]).await;
+    engine.advance_seconds(3.0);
+    assert_eq!(remaining(&take_back().await), [2.0, 2.0]);
+
+    // Seat 0 spends its first increment, so the second takeback cannot remove that.
+    engine.play(&table, &["b2", "a1"]).await;
+    engine.advance_seconds(11.0);
+    engine.play(&table, &["c3", "a2"]).await;
+    assert_eq!(remaining(&take_back().await), [1.0, 12.0]);
+    assert_eq!(remaining(&take_back().await), [1.0, 2.0]);
+
+    engine.play(&table, &QUICK_WIN).await;
+    let export = pb::ExportSessionRequest { session_id: table.id.clone(), ..Default::default() };
+    let data = engine.call(export).await.unwrap().data;
+    let verify = Launch::bare().file("record.json", &data).args(["verify", "record.json"]);
+    assert!(verify.command().output().unwrap().status.success());
+    engine.call(pb::ImportSessionRequest { data, ..Default::default() }).await.unwrap();
 }
 
 async fn a_seat_that_may_not_move_again_does_not_lose_on_time(store: TestStore) {

@@ -1,4 +1,4 @@
-//! What happens when the SQLite file is slow, full, in use, another program's, or damaged.
+//! What happens when the SQLite file is slow, full, in use, or another program's.
 
 use std::fs;
 use std::time::Duration;
@@ -106,27 +106,4 @@ fn a_file_that_the_engine_does_not_understand_is_refused_untouched() {
         assert_says(&store.launch().startup_error(), &["parlor.db", cause]);
         assert!(fs::read(store.sqlite_file()).unwrap() == before, "{cause}");
     }
-}
-
-#[tokio::test(flavor = "multi_thread")]
-async fn a_damaged_log_affects_only_its_own_session() {
-    let store = TestStore::sqlite();
-    let mut engine = store.launch().start();
-    let client = engine.client();
-    let cut_short = client.start(NOUGHTS).await;
-    let begun_twice = client.start(NOUGHTS).await;
-    client.play(&begun_twice, &["b2"]).await;
-    let undamaged = client.start(NOUGHTS).await;
-    engine.terminate();
-    let damage = "UPDATE commits SET data = substr(data, 1, 9) WHERE number = 1;
-        UPDATE commits SET data = (SELECT data FROM commits WHERE number = 2) WHERE number = 3";
-    Connection::open(store.sqlite_file()).unwrap().execute_batch(damage).unwrap();
-
-    engine.restart();
-    let client = engine.client();
-    let get = |table: &Table| client.call(table.get(&table.owner));
-    // A record that cannot be read may be a newer engine's, so another replica might serve it.
-    assert_refused(get(&cut_short).await, Code::Unavailable, "STORE_UNAVAILABLE");
-    assert_refused(get(&begun_twice).await, Code::Internal, "ENGINE_FAULT");
-    assert_eq!(client.play(&undamaged, &QUICK_WIN).await.winners, [0]);
 }

@@ -36,6 +36,11 @@ impl ManualClockEngine {
         self.clock.advance(Duration::from_secs_f64(seconds));
     }
 
+    /// Sets the system's clock forward, or back.
+    pub fn step_seconds(&self, seconds: i64) {
+        self.clock.step(seconds * 1000);
+    }
+
     pub async fn restart_after(self, seconds: f64) -> Self {
         self.engine.stop().await;
         self.clock.advance(Duration::from_secs_f64(seconds));

@@ -107,3 +107,20 @@ async fn anyone_watches_and_joins_a_public_session(store: TestStore) {
         assert_refused(outcome, PermissionDenied, "BAD_TOKEN");
     }
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_stranger_cannot_take_a_seat_that_is_reserved_for_a_player() {
+    let engine = TestStore::memory().serve().await;
+    let mut request =
+        pb::CreateSessionRequest { public: true, ..open_seats(NOUGHTS, &[true, true]) };
+    request.seats[0].player_id = "ann".into();
+    let table = engine.create(request).await;
+    let stranger = pb::JoinSessionRequest { invite_code: String::new(), ..table.join("Eve") };
+    assert_eq!(engine.call(stranger.clone()).await.unwrap().seat, 1);
+    assert_refused(engine.call(stranger).await, tonic::Code::PermissionDenied, "BAD_TOKEN");
+    assert_eq!(engine.call(table.join("Ann")).await.unwrap().seat, 0);
+
+    let export = pb::ExportSessionRequest { session_id: table.id, ..Default::default() };
+    let data = engine.call(export).await.unwrap().data;
+    engine.call(pb::ImportSessionRequest { data, ..Default::default() }).await.unwrap();
+}
