@@ -45,22 +45,22 @@ impl Location {
 }
 
 impl FromStr for Location {
-    type Err = &'static str;
+    type Err = String;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         match text.split_once(':') {
             None if text.eq_ignore_ascii_case("memory") => Ok(Self::Memory),
             Some((kind, path)) if kind.eq_ignore_ascii_case("sqlite") => {
                 match path.strip_prefix("//").unwrap_or(path).trim() {
-                    "" => Err("sqlite: needs a path after it"),
-                    ":memory:" => Err("for a store that keeps nothing, write memory"),
+                    "" => Err("sqlite: needs a path after it".into()),
+                    ":memory:" => Err("for a store that keeps nothing, write memory".into()),
                     path => Ok(Self::Sqlite(parlor_core::text_file::expand_home(path))),
                 }
             }
             Some((kind, _)) if matches!(&*kind.to_lowercase(), "postgres" | "postgresql") => {
                 Ok(Self::Postgres(Box::new(text.parse()?)))
             }
-            _ => Err("it must be sqlite:PATH, postgres://USER@HOST/DATABASE or memory"),
+            _ => Err("it must be sqlite:PATH, postgres://USER@HOST/DATABASE or memory".into()),
         }
     }
 }

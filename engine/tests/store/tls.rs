@@ -31,7 +31,7 @@ async fn each_sslmode_checks_what_it_promises() {
     }
     for (host, query, refused) in [
         ("127.0.0.1", "", None),
-        ("127.0.0.1", "sslmode=disable", Some("no encryption")),
+        ("127.0.0.1", "sslmode=disable", Some("no pg_hba.conf entry")),
         ("127.0.0.1", "sslmode=require", None),
         ("127.0.0.1", "sslmode=require&sslrootcert=DIR/theirs", Some("invalid peer certificate")),
         ("127.0.0.1", "sslmode=verify-ca&sslrootcert=DIR/ours", None),

@@ -1,146 +1,211 @@
-//! Parses a `postgres://` URL. Errors never quote it, and it is displayed without its password.
+//! What a `postgres://` URL means. Errors never quote it, and it is displayed without its password.
 
-use std::path::{Path, PathBuf};
+use std::fmt;
+use std::net::IpAddr;
+use std::path::PathBuf;
 use std::str::FromStr;
-use std::{env, fmt};
+use std::time::Duration;
 
-use anyhow::{Context, bail};
-use percent_encoding::percent_decode_str;
+use parlor_core::text_file::expand_home;
 use tokio_postgres::Config;
-use tokio_postgres::config::{Host, SslMode};
+use tokio_postgres::config::{ChannelBinding, SslNegotiation, TargetSessionAttrs};
 
-use super::tls::CertificateCheck;
+use super::parameters::Parameters;
+use super::password::PasswordSource;
+use super::tls::{TlsMode, TlsSettings};
 
-const MAX_PASSWORD_BYTES: u64 = 16 * 1024;
+const DEFAULT_PORT: u16 = 5432;
+const DEFAULT_CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
+
+/// Names the schema within `options`, where libpq's programs accept it too.
+const SCHEMA_OPTION: &str = "parlor.schema=";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Address {
+    pub(super) hosts: Vec<Host>,
+    /// What is the same for every host.
     pub(super) config: Config,
-    pub(super) certificate_check: CertificateCheck,
+    /// How long each of a host's addresses has to accept a login.
+    pub(super) connect_timeout: Duration,
+    pub(super) tls: TlsSettings,
+    pub(super) password: PasswordSource,
     pub(super) schema: String,
-    password_file: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Host {
+    /// A host's name or address, or the folder of a Unix socket.
+    pub name: String,
+    /// Given by `hostaddr`, so that the name is not looked up.
+    pub ip: Option<IpAddr>,
+    pub port: u16,
+}
+
+impl Host {
+    pub(super) fn is_socket(&self) -> bool {
+        self.ip.is_none() && self.name.starts_with('/')
+    }
 }
 
 impl Address {
     pub(crate) fn take_password_from(&mut self, file: PathBuf) -> Result<(), &'static str> {
-        if self.config.get_password().is_some() {
+        if self.password == PasswordSource::Url {
             return Err("the store's URL has a password too; give only one");
         }
-        self.password_file = Some(file);
+        self.password = PasswordSource::File(file);
         Ok(())
-    }
-
-    /// The password from the password file or `PGPASSWORD`, if one of them applies. The file is
-    /// read for each connection, so that the password can be rotated.
-    pub(super) fn external_password(&self) -> anyhow::Result<Option<String>> {
-        let Some(file) = &self.password_file else {
-            return Ok(env::var("PGPASSWORD")
-                .ok()
-                .filter(|_| self.config.get_password().is_none()));
-        };
-        let password = read_password(file).map(Some);
-        password.with_context(|| format!("cannot read the password file {}", file.display()))
-    }
-}
-
-fn read_password(file: &Path) -> anyhow::Result<String> {
-    let text = parlor_core::text_file::read(file, MAX_PASSWORD_BYTES)?;
-    match text.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>()[..] {
-        [password] => Ok(password.to_owned()),
-        [] => bail!("it is empty"),
-        _ => bail!("it has several lines, and must hold the password alone"),
     }
 }
 
 impl FromStr for Address {
-    type Err = &'static str;
+    type Err = String;
 
-    fn from_str(url: &str) -> Result<Self, Self::Err> {
-        let (_, rest) = url.split_once("://").ok_or("write postgres://USER@HOST/DATABASE")?;
-        let (authority, rest) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
-        // Otherwise part of a password could pass for the host, and be logged.
-        if rest.contains('@') {
-            return Err("its @ is ambiguous: write / as %2F and ? as %3F in a password, \
-                        and @ as %40 after the host");
+    fn from_str(url: &str) -> Result<Self, String> {
+        let parameters = Parameters::read(url)?;
+        let (hosts, tls) = (hosts(&parameters)?, TlsSettings::read(&parameters)?);
+        let mut config = config(&parameters, tls.mode)?;
+        let (schema, options) = split_options(&parameters.text("options").unwrap_or_default());
+        if !options.is_empty() {
+            config.options(options);
         }
-        let extra_ats = authority.matches('@').count().saturating_sub(1);
-        let authority = authority.replacen('@', "%40", extra_ats);
-        let (path, query) = rest.split_once('?').unwrap_or((rest, ""));
-
-        let (mut mode, mut roots, mut schema, mut others) = (None, None, None, Vec::new());
-        for pair in query.split('&').filter(|pair| !pair.is_empty()) {
-            let (name, encoded) = pair.split_once('=').ok_or("a parameter lacks its =")?;
-            let value = percent_decode_str(encoded).decode_utf8_lossy().trim().to_owned();
-            match name.trim().to_lowercase().as_str() {
-                "sslmode" => mode = Some(value.to_lowercase()),
-                "sslrootcert" => roots = Some(value),
-                "schema" => schema = Some(value.to_lowercase()),
-                name => others.push(format!("{name}={encoded}")),
+        let schema = parameters.text("schema").or(schema).unwrap_or_else(|| "parlor".into());
+        let password = match parameters.get("password") {
+            Some(password) => {
+                config.password(&password.bytes);
+                PasswordSource::Url
             }
-        }
-        let parse =
-            |query: &str| Config::from_str(&format!("postgres://{authority}{path}?{query}"));
-        parse("").map_err(|_| "its host or port is not valid")?;
-        let mut config = parse(&others.join("&")).map_err(|_| {
-            "a parameter is unknown or has a bad value; the usual ones are sslmode, sslrootcert, \
-             schema and application_name"
-        })?;
-        if config.get_hosts().is_empty() {
-            return Err("it names no host; write postgres://USER@HOST/DATABASE");
-        }
-        let (mode, certificate_check) = tls_settings(mode.as_deref(), roots.as_deref())?;
-        config.ssl_mode(mode);
-        let schema = checked_schema(schema.unwrap_or_else(|| "parlor".into()))?;
-        Ok(Self { config, certificate_check, schema, password_file: None })
+            None => PasswordSource::Environment {
+                passfile: parameters.text("passfile").map(|file| expand_home(&file)),
+            },
+        };
+        let connect_timeout =
+            seconds(&parameters, "connect_timeout")?.unwrap_or(DEFAULT_CONNECT_TIMEOUT);
+        Ok(Self { hosts, config, connect_timeout, tls, password, schema: checked_schema(&schema)? })
     }
 }
 
-/// Interprets `sslmode` and `sslrootcert`. As in libpq, if a root certificate is given, the
-/// server's certificate is checked against it in every mode that uses TLS.
-fn tls_settings(
-    mode: Option<&str>,
-    roots: Option<&str>,
-) -> Result<(SslMode, CertificateCheck), &'static str> {
-    let file = roots.filter(|&roots| roots != "system").map(parlor_core::text_file::expand_home);
-    let default = if roots == Some("system") { "verify-full" } else { "prefer" };
-    Ok(match (mode.unwrap_or(default), file) {
-        ("disable", _) => (SslMode::Disable, CertificateCheck::Unchecked),
-        ("verify-full", file) => (SslMode::Require, CertificateCheck::SignedAndNamesHost(file)),
-        (_, None) if roots.is_some() => return Err("sslrootcert=system needs sslmode=verify-full"),
-        ("prefer", file) => {
-            (SslMode::Prefer, file.map_or(CertificateCheck::Unchecked, CertificateCheck::SignedBy))
+fn hosts(parameters: &Parameters) -> Result<Vec<Host>, String> {
+    let names = list(parameters, "host", "a list of names")?;
+    let ips: Vec<Option<IpAddr>> = list(parameters, "hostaddr", "a list of IP addresses")?;
+    let ports: Vec<Option<u16>> = list(parameters, "port", "a number up to 65535")?;
+    let count = names.len().max(ips.len()).max(1);
+    if !names.is_empty() && !ips.is_empty() && names.len() != ips.len() {
+        return Err("hostaddr must give one address for each host".into());
+    }
+    if ports.len() > 1 && ports.len() != count {
+        return Err("port must be one number, or one for each host".into());
+    }
+    let host = |index: usize| {
+        let ip = ips.get(index).copied().flatten();
+        let name = names.get(index).cloned().flatten().or(ip.map(|ip| ip.to_string()));
+        let name = name.ok_or("it names no host; write postgres://USER@HOST/DATABASE")?;
+        let port = ports.get(index).or(ports.first()).copied().flatten().unwrap_or(DEFAULT_PORT);
+        Ok(Host { name, ip, port })
+    };
+    (0..count).map(host).collect()
+}
+
+/// A value with commas between its items, any of which may be empty.
+fn list<T: FromStr>(
+    parameters: &Parameters,
+    name: &str,
+    expected: &str,
+) -> Result<Vec<Option<T>>, String> {
+    let Some(value) = parameters.get(name) else { return Ok(Vec::new()) };
+    let item = |text: &str| (!text.is_empty()).then(|| text.parse()).transpose();
+    let items: Result<_, _> = value.text().split(',').map(str::trim).map(item).collect();
+    items.map_err(|_| value.must_be(expected))
+}
+
+fn config(parameters: &Parameters, tls_mode: TlsMode) -> Result<Config, String> {
+    let mut config = Config::new();
+    config.target_session_attrs(TargetSessionAttrs::ReadWrite);
+    if let Some(user) = parameters.text("user") {
+        config.user(user);
+    }
+    if let Some(database) = parameters.text("dbname") {
+        config.dbname(database);
+    }
+    let name = parameters.text("application_name").or(parameters.text("fallback_application_name"));
+    config.application_name(name.as_deref().unwrap_or("parlor"));
+
+    let bindings = [
+        ("disable", ChannelBinding::Disable),
+        ("prefer", ChannelBinding::Prefer),
+        ("require", ChannelBinding::Require),
+    ];
+    if let Some(binding) = parameters.choice("channel_binding", &bindings)? {
+        config.channel_binding(binding);
+    }
+    if parameters.choice("sslnegotiation", &[("postgres", false), ("direct", true)])? == Some(true)
+    {
+        if tls_mode != TlsMode::Require {
+            return Err("sslnegotiation=direct needs sslmode=require or stronger".into());
         }
-        ("require", file) => {
-            (SslMode::Require, file.map_or(CertificateCheck::Unchecked, CertificateCheck::SignedBy))
+        config.ssl_negotiation(SslNegotiation::Direct);
+    }
+
+    if parameters.get("keepalives").is_some() {
+        config.keepalives(parameters.positive_number("keepalives")?.is_some());
+    }
+    let idle = seconds(parameters, "keepalives_idle")?;
+    config.keepalives_idle(idle.unwrap_or(Duration::from_secs(10)));
+    if let Some(interval) = seconds(parameters, "keepalives_interval")? {
+        config.keepalives_interval(interval);
+    }
+    if let Some(count) = parameters.positive_number("keepalives_count")? {
+        config.keepalives_retries(count);
+    }
+    if let Some(milliseconds) = parameters.positive_number("tcp_user_timeout")? {
+        config.tcp_user_timeout(Duration::from_millis(milliseconds.into()));
+    }
+    Ok(config)
+}
+
+fn seconds(parameters: &Parameters, name: &str) -> Result<Option<Duration>, String> {
+    Ok(parameters.positive_number(name)?.map(|seconds| Duration::from_secs(seconds.into())))
+}
+
+/// Separates the schema from the other `options`. It is not sent to the server, because PgBouncer
+/// refuses a login that has options.
+fn split_options(options: &str) -> (Option<String>, String) {
+    let (mut schema, mut others) = (None, Vec::new());
+    for word in options.split(' ') {
+        let setting = word.strip_prefix("-c").or(word.strip_prefix("--")).unwrap_or(word);
+        match setting.strip_prefix(SCHEMA_OPTION) {
+            Some(name) => {
+                schema = Some(name.to_owned());
+                others.pop_if(|previous| *previous == "-c");
+            }
+            None => others.push(word),
         }
-        ("verify-ca", Some(file)) => (SslMode::Require, CertificateCheck::SignedBy(file)),
-        ("verify-ca", None) => return Err("sslmode=verify-ca needs sslrootcert=FILE"),
-        _ => return Err("sslmode must be disable, prefer, require, verify-ca or verify-full"),
-    })
+    }
+    (schema, others.join(" ").trim_start().to_owned())
 }
 
 /// Allows only plain names, because the schema's name is put into SQL without escaping.
-fn checked_schema(name: String) -> Result<String, &'static str> {
+fn checked_schema(name: &str) -> Result<String, &'static str> {
+    let name = name.trim().to_lowercase();
     let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
     let fits = (1..=63).contains(&name.len());
     (is_plain && fits).then_some(name).ok_or("schema must be 1 to 63 letters, digits and _")
 }
 
+impl fmt::Display for Host {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { name, port, .. } = self;
+        if name.contains(':') && !self.is_socket() {
+            write!(formatter, "[{name}]:{port}")
+        } else {
+            write!(formatter, "{}:{port}", name.replace('/', "%2F"))
+        }
+    }
+}
+
 impl fmt::Display for Address {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let ports = self.config.get_ports();
-        let hosts = self.config.get_hosts().iter().enumerate().map(|(index, host)| {
-            let port = ports.get(index).or(ports.first()).unwrap_or(&5432);
-            match host {
-                Host::Tcp(name) if name.contains(':') => format!("[{name}]:{port}"),
-                Host::Tcp(name) => format!("{name}:{port}"),
-                Host::Unix(path) => {
-                    format!("{}:{port}", path.to_string_lossy().replace('/', "%2F"))
-                }
-            }
-        });
         let user = self.config.get_user().map(|user| format!("{user}@")).unwrap_or_default();
-        let hosts = hosts.collect::<Vec<_>>().join(",");
+        let hosts = self.hosts.iter().map(Host::to_string).collect::<Vec<_>>().join(",");
         let database = self.config.get_dbname().unwrap_or_default();
         write!(formatter, "postgres://{user}{hosts}/{database}?schema={}", self.schema)
     }

@@ -1,14 +1,14 @@
-//! A connection pool that runs single statements, each as its own transaction and with a timeout.
+//! Runs single statements on a pool's connections, each as its own transaction and with a timeout.
 
 use std::error::Error;
+use std::sync::Arc;
 use std::time::Duration;
 
-use deadpool_postgres::{Manager, ManagerConfig, Object, Pool, PoolError};
 use tokio::sync::watch;
+use tokio_postgres::Row;
 use tokio_postgres::types::ToSql;
-use tokio_postgres::{Config, Row};
 
-use super::connector::Connector;
+use super::pool::{Lease, Pool};
 use crate::{Result, StoreError};
 
 /// This is longer than the database's `statement_timeout`, so it is reached only if the database
@@ -22,22 +22,18 @@ pub(crate) type Failure = watch::Receiver<Option<StoreError>>;
 
 #[derive(Clone)]
 pub(crate) struct Database {
-    pool: Pool,
+    pool: Arc<Pool>,
     failure: Failure,
 }
 
 impl Database {
-    pub(crate) fn new(connector: Connector, size: usize, failure: Failure) -> anyhow::Result<Self> {
-        let manager = Manager::from_connect(Config::new(), connector, ManagerConfig::default());
-        Ok(Self { pool: Pool::builder(manager).max_size(size).build()?, failure })
+    pub(crate) fn new(pool: Pool, failure: Failure) -> Self {
+        Self { pool: Arc::new(pool), failure }
     }
 
     pub(crate) async fn rows(&self, sql: &str, params: Params<'_>) -> Result<Vec<Row>> {
-        let (mut checked_out, mut failure) = (None, self.failure.clone());
-        let work = async {
-            let client = checked_out.insert(self.pool.get().await?);
-            Ok(client.query(&client.prepare_cached(sql).await?, params).await?)
-        };
+        let (mut lease, mut failure) = (None, self.failure.clone());
+        let work = async { lease.insert(self.pool.lease().await?).query(sql, params).await };
         let failed = async {
             let failure = failure.wait_for(Option::is_some).await;
             failure.ok().and_then(|failure| failure.clone()).unwrap_or_else(StoreError::closed)
@@ -47,10 +43,15 @@ impl Database {
             error = failed => Err(error),
             outcome = with_timeout(DEADLINE, work) => outcome,
         };
-        if outcome.is_err() {
-            drop(checked_out.map(Object::take));
-        }
-        outcome
+        outcome.inspect_err(|_| lease.into_iter().for_each(Lease::give_up))
+    }
+
+    /// Checks that the server can commit, even while calls are being refused.
+    pub(crate) async fn confirm_server(&self) -> Result<()> {
+        let mut lease = None;
+        let work = async { lease.insert(self.pool.lease().await?).confirm_server().await };
+        let outcome = with_timeout(DEADLINE, work).await;
+        outcome.inspect_err(|_| lease.into_iter().for_each(Lease::give_up))
     }
 
     pub(crate) async fn row(&self, sql: &str, params: Params<'_>) -> Result<Row> {
@@ -68,7 +69,7 @@ impl Database {
     /// Closes the idle connections. After a failure they may be dead, and each would make one call
     /// wait for its whole timeout.
     pub(crate) fn drop_idle_connections(&self) {
-        _ = self.pool.retain(|_, _| false);
+        self.pool.close_connections();
     }
 }
 
@@ -88,14 +89,5 @@ impl From<tokio_postgres::Error> for StoreError {
             (None, Some(cause)) => format!("PostgreSQL: {error}: {cause}"),
             (None, None) => format!("PostgreSQL: {error}"),
         })
-    }
-}
-
-impl From<PoolError> for StoreError {
-    fn from(error: PoolError) -> Self {
-        match error {
-            PoolError::Backend(error) => error.into(),
-            other => Self(other.to_string()),
-        }
     }
 }

@@ -1,15 +1,20 @@
 //! The one connection that is always open.
 //!
-//! It sends and receives notifications between engines. It also pings the database, to detect when
-//! it is unreachable.
+//! It sends and receives notifications between engines. It also checks the server, and decides
+//! when calls are refused because it cannot be used. It never writes, so it never gets stuck.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use data_encoding::BASE64;
 use tokio::sync::{broadcast, mpsc, watch};
+use tokio_postgres::AsyncMessage;
 
-use super::connector::{Connection, Connector};
+use super::connection::Connection;
+use super::connector::Connector;
 use super::database::{Database, with_timeout};
+use super::monitor::{Monitor, ServerState, standby_missing};
+use super::pool::Abandoned;
 use super::schema::Lock;
 use crate::feed::StoreIdentity;
 use crate::{Notification, Result, SessionKey, StoreError};
@@ -47,33 +52,38 @@ pub(crate) struct Listener {
     pub engine_id: u64,
     pub notifications: broadcast::Sender<Notification>,
     pub failure: watch::Sender<Option<StoreError>>,
-    pub pools: [Database; 2],
+    pub abandoned: Arc<Abandoned>,
+    pub general: Database,
+    pub reserved: Database,
 }
 
 impl Listener {
     pub(crate) async fn connect(&self) -> Result<Connection> {
         let (notifications, engine_id) = (self.notifications.clone(), self.engine_id);
-        let on_notification = move |payload: &str| {
-            _ = decode(engine_id, payload).map(|notification| notifications.send(notification))
+        let on_message = move |message| {
+            if let AsyncMessage::Notification(sent) = message
+                && let Some(notification) = decode(engine_id, sent.payload())
+            {
+                _ = notifications.send(notification);
+            }
         };
         let in_use = Lock::InUse.key(&self.connector.address.schema);
         let listen = format!("SELECT pg_advisory_lock_shared({in_use}); LISTEN {}", self.channel());
-        with_timeout(DEADLINE, async {
-            let connection = self.connector.open(on_notification).await?;
-            connection.client.batch_execute(&listen).await?;
-            self.ping(&connection).await?;
-            Ok(connection)
-        })
-        .await
+        let connection = self.connector.open(on_message).await?;
+        with_timeout(DEADLINE, async { Ok(connection.client.batch_execute(&listen).await?) })
+            .await?;
+        Ok(connection)
     }
 
     /// Runs until every `Notifier` is dropped, and reconnects whenever the connection fails.
     pub(crate) async fn run(self, mut connection: Connection, mut outbox: mpsc::Receiver<Heads>) {
-        while let Err(error) = self.serve(&connection, &mut outbox).await {
+        let mut has_reconnected = false;
+        while let Err(error) = self.serve(&connection, &mut outbox, has_reconnected).await {
             // If only this connection was closed, the others may still work. A timeout means that
             // the database is unreachable.
             if !connection.client.is_closed() {
                 self.fail(error);
+                tokio::time::sleep(RETRY_INTERVAL).await;
             }
             drop(connection);
             connection = loop {
@@ -83,34 +93,66 @@ impl Listener {
                 }
                 tokio::time::sleep(RETRY_INTERVAL).await;
             };
-            self.pools.iter().for_each(Database::drop_idle_connections);
-            if self.failure.send_replace(None).is_some() {
-                tracing::info!("the store answers again");
-            }
-            _ = self.notifications.send(Notification::Missed);
+            // This may be another server.
+            self.drop_idle_connections();
+            has_reconnected = true;
         }
     }
 
     fn fail(&self, error: StoreError) {
-        self.pools.iter().for_each(Database::drop_idle_connections);
-        if self.failure.send_replace(Some(error.clone())).is_none() {
+        self.drop_idle_connections();
+        let previous = self.failure.send_replace(Some(error.clone()));
+        // A missing standby is worth a line even after another cause, since it needs the operator.
+        if previous.is_none_or(|previous| error.0 != previous.0 && error.0 == standby_missing().0) {
             tracing::warn!("the store is out of reach: {error}");
         }
+    }
+
+    fn drop_idle_connections(&self) {
+        self.general.drop_idle_connections();
+        self.reserved.drop_idle_connections();
+    }
+
+    /// Refuses calls while the server cannot commit, and admits them again once it has.
+    async fn check(&self, monitor: &mut Monitor<'_>, has_reconnected: bool) -> Result<()> {
+        let was_interrupted = has_reconnected || self.failure.borrow().is_some();
+        let confirmed = match with_timeout(DEADLINE, monitor.check(&self.abandoned)).await? {
+            ServerState::Working if !was_interrupted => return Ok(()),
+            ServerState::StandbyMissing => Err(standby_missing()),
+            ServerState::Working | ServerState::Unconfirmed => {
+                self.abandoned.require_confirmation();
+                self.reserved.confirm_server().await
+            }
+        };
+        match confirmed {
+            Ok(()) => {
+                if self.failure.send_replace(None).is_some() {
+                    tracing::info!("the store answers again");
+                }
+                _ = self.notifications.send(Notification::Missed);
+            }
+            Err(error) => self.fail(error),
+        }
+        Ok(())
     }
 
     async fn serve(
         &self,
         connection: &Connection,
         outbox: &mut mpsc::Receiver<Heads>,
+        has_reconnected: bool,
     ) -> Result<()> {
         let prepare = connection.client.prepare("SELECT pg_notify($1, unnest($2::text[]))");
         let notify = with_timeout(DEADLINE, async { Ok(prepare.await?) }).await?;
+        let mut monitor = with_timeout(DEADLINE, Monitor::new(&connection.client)).await?;
+        self.check(&mut monitor, has_reconnected).await?;
         let (channel, mut batches) = (self.channel(), Vec::new());
         let mut pings = tokio::time::interval(PING_INTERVAL);
         pings.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         loop {
             tokio::select! {
-                _ = pings.tick() => with_timeout(DEADLINE, self.ping(connection)).await?,
+                _ = pings.tick() => self.check(&mut monitor, false).await?,
+                () = self.abandoned.added.notified() => self.check(&mut monitor, false).await?,
                 count = outbox.recv_many(&mut batches, QUEUED_BATCHES) => {
                     if count == 0 {
                         return Ok(());
@@ -128,10 +170,6 @@ impl Listener {
                 }
             }
         }
-    }
-
-    async fn ping(&self, connection: &Connection) -> Result<()> {
-        Ok(connection.client.batch_execute("SELECT 1").await?)
     }
 
     fn channel(&self) -> String {

@@ -2,6 +2,8 @@
 
 mod address;
 mod batches;
+mod certificate;
+mod connection;
 mod connector;
 pub(super) mod copy;
 mod database;
@@ -10,22 +12,29 @@ mod heartbeats;
 mod indexes;
 mod listener;
 mod logs;
+mod monitor;
+mod parameters;
+mod password;
+mod pool;
 mod reads;
 mod schema;
 mod store;
 mod tls;
 mod writes;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 pub use address::Address;
 use anyhow::Context;
 use batches::{Batcher, CONCURRENT_BATCHES};
-use connector::{AbortOnDrop, Connector};
-use database::Database;
+use connection::AbortOnDrop;
+use connector::Connector;
+use database::{Database, with_timeout};
 use listener::{Listener, Notifier};
 use parking_lot::Mutex;
 use parlor_core::time::Clock;
+use pool::{Abandoned, Pool};
 use reads::Versions;
 use tokio::sync::{broadcast, watch};
 use writes::{Appends, Creations};
@@ -38,6 +47,7 @@ const GENERAL_CONNECTIONS: usize = 6;
 /// One connection for each concurrent batch of creations and of appends, and one for the heartbeat.
 const RESERVED_CONNECTIONS: usize = 2 * CONCURRENT_BATCHES + 1;
 const QUEUED_NOTIFICATIONS: usize = 1024;
+const MIGRATION_COMMIT_DEADLINE: Duration = Duration::from_secs(10);
 
 pub(crate) struct PostgresStore {
     db: Database,
@@ -66,22 +76,36 @@ impl PostgresStore {
         let connector = Connector::new(address)?;
         let first = connector.open_first().await?;
         let identity = schema::begin(&first.client, &address.schema).await?;
-        first.client.batch_execute("COMMIT").await.map_err(StoreError::from)?;
+        let commit = async {
+            let first = first;
+            Ok(first.client.batch_execute("COMMIT").await?)
+        };
 
-        let failure = watch::Sender::new(None);
-        let pool = |size| Database::new(connector.clone(), size, failure.subscribe());
-        let (db, reserved) = (pool(GENERAL_CONNECTIONS)?, pool(RESERVED_CONNECTIONS)?);
+        let (failure, abandoned) = (watch::Sender::new(None), Arc::new(Abandoned::default()));
+        let [db, reserved] = [GENERAL_CONNECTIONS, RESERVED_CONNECTIONS].map(|size| {
+            let pool = Pool::new(connector.clone(), identity, abandoned.clone(), size);
+            Database::new(pool, failure.subscribe())
+        });
+        let clock = StoreClock::new(clock);
+        let first_writes = async {
+            with_timeout(MIGRATION_COMMIT_DEADLINE, commit).await?;
+            heartbeats::beat(&reserved, &clock, &[], Duration::ZERO).await
+        };
+        if let Err(error) = first_writes.await {
+            return Err(monitor::explain(&connector, error).await.into());
+        }
+
         let (notifier, outbox) = Notifier::new();
         let notifications = broadcast::Sender::new(QUEUED_NOTIFICATIONS);
-        let clock = StoreClock::new(clock);
-        heartbeats::beat(&reserved, &clock, &[], Duration::ZERO).await?;
         let listener = Listener {
             connector,
             identity,
             engine_id: rand::random(),
             notifications: notifications.clone(),
             failure: failure.clone(),
-            pools: [db.clone(), reserved.clone()],
+            abandoned,
+            general: db.clone(),
+            reserved: reserved.clone(),
         };
         let connection = listener.connect().await?;
         Ok(Self {

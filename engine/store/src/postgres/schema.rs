@@ -1,5 +1,7 @@
 //! Creates and migrates the schema. A lock ensures that only one engine does so at a time.
 
+use std::time::Duration;
+
 use anyhow::{Result, bail};
 use parlor_core::digest::FieldHasher;
 use tokio_postgres::Client;
@@ -17,9 +19,11 @@ const MIGRATIONS: &[&str] = &[
     ),
 ];
 
-/// How far stamps jump when the store is restored into another cluster, whose transaction ids start
-/// again. It is more transactions than a cluster will ever run.
+/// How far stamps jump when a store first finds itself in a cluster. Epochs do the same for running
+/// engines, but `store copy` needs it before any engine has run.
 const STAMPS_PER_CLUSTER: i64 = 1 << 48;
+
+const LOCK_RETRY_INTERVAL: Duration = Duration::from_millis(20);
 
 /// The advisory locks of one schema.
 #[derive(Clone, Copy)]
@@ -40,14 +44,10 @@ impl Lock {
 /// Begins a transaction in which the schema is up to date, for the caller to commit.
 pub(crate) async fn begin(client: &Client, schema: &str) -> Result<StoreIdentity> {
     let run = async |sql: &str| client.batch_execute(sql).await.map_err(StoreError::from);
-    // The timeouts are lifted so that a migration may take long. An engine that freezes still loses
+    // The timeout is lifted so that a migration may take long. An engine that freezes still loses
     // the lock, through the idle timeout.
-    run(&format!(
-        "BEGIN; SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0;
-         SELECT pg_advisory_xact_lock({}); SET LOCAL lock_timeout = '3s'",
-        Lock::Migrating.key(schema)
-    ))
-    .await?;
+    run("BEGIN; SET LOCAL statement_timeout = 0").await?;
+    lock_for_migration(client, schema).await?;
     let format = match tables(client, schema).await? {
         None => run(&format!("CREATE SCHEMA \"{schema}\"")).await.map(|()| 0)?,
         Some(tables) if tables.is_empty() => 0,
@@ -64,6 +64,21 @@ pub(crate) async fn begin(client: &Client, schema: &str) -> Result<StoreIdentity
     .await?;
     let identity = client.query_one_scalar("SELECT identity FROM store", &[]).await;
     Ok(StoreIdentity(identity.map_err(StoreError::from)?))
+}
+
+/// This polls, because a process that waited for the lock would outlive an engine that is killed.
+async fn lock_for_migration(client: &Client, schema: &str) -> Result<(), StoreError> {
+    const ATTEMPTS_BEFORE_LOGGING: u64 = 100;
+    let (sql, key) = ("SELECT pg_try_advisory_xact_lock($1)", Lock::Migrating.key(schema));
+    let mut attempts = 0;
+    while !client.query_one_scalar::<bool, _>(sql, &[&key]).await? {
+        attempts += 1;
+        if attempts == ATTEMPTS_BEFORE_LOGGING {
+            tracing::info!("waiting for another engine's migration or copy to commit");
+        }
+        tokio::time::sleep(LOCK_RETRY_INTERVAL).await;
+    }
+    Ok(())
 }
 
 /// The names of the schema's tables, or `None` if the schema does not exist.
