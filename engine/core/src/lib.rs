@@ -7,6 +7,7 @@
 //! - [`bot`]: the search with which bots choose their moves.
 //! - [`budget`]: limits that callers share, with a fair share for each.
 //! - [`error`]: the reasons for refusing a call.
+//! - [`text`]: cleans text that people are shown.
 //! - [`digest`], [`limits`], [`metrics`], [`text_file`] and [`time`]: shared helpers.
 
 #![warn(unreachable_pub)]
@@ -20,5 +21,6 @@ pub mod metrics;
 pub mod referee;
 pub mod registry;
 pub mod rules;
+pub mod text;
 pub mod text_file;
 pub mod time;
