@@ -51,7 +51,7 @@ impl Engine {
 
     /// Serves until `stop`, then lets calls finish for at most the drain timeout.
     pub async fn serve(&self, listener: TcpListener, stop: impl Future<Output = ()>) -> Result<()> {
-        let ready = self.health.report().await;
+        let ready = self.health.report();
         let mut connections = Connections::default();
         let serve_and_drain = async {
             tokio::select! {
@@ -79,7 +79,7 @@ impl Engine {
     async fn drain(&self, connections: &mut Connections) {
         tracing::info!("stopping");
         self.server.stopping.set();
-        self.health.end_watches().await;
+        self.health.report();
         let sessions = self.sessions.clone();
         tokio::spawn(async move { sessions.begin_shutdown().await });
         if tokio::time::timeout(self.drain_timeout, connections.all_closed()).await.is_err() {

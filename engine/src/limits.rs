@@ -7,6 +7,7 @@ use std::num::NonZeroU32;
 pub struct Limits {
     pub message_bytes: usize,
     pub file_bytes: usize,
+    pub upload_bytes: usize,
     pub name_chars: usize,
     pub label_chars: usize,
     pub explored_moves: usize,
@@ -15,4 +16,5 @@ pub struct Limits {
     pub connections: usize,
     pub calls_in_flight: usize,
     pub bytes_in_flight: usize,
+    pub unsent_bytes: usize,
 }

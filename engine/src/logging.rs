@@ -5,9 +5,9 @@ use std::io::{self, IsTerminal};
 use std::str::FromStr;
 
 use serde_json::{Map, Value};
-use tracing::field::Field;
+use tracing::field::{Empty, Field};
 use tracing::level_filters::LevelFilter;
-use tracing::{Event, Subscriber};
+use tracing::{Event, Span, Subscriber};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::format::{self, Writer};
 use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
@@ -23,7 +23,24 @@ const TARGET_ALIASES: [(&str, &str); 3] = [
 ];
 
 /// The target of each call's span. No filter turns it off, or other lines would lose its fields.
-pub const CALL_SPAN_TARGET: &str = "parlor_call_span";
+const CALL_SPAN_TARGET: &str = "parlor_call_span";
+
+/// The trace of a stream, for the spans of the calls that it carries.
+#[derive(Clone, Default)]
+pub(crate) struct TraceId(pub Option<Box<str>>);
+
+/// The span has the highest level, so that its fields are on every line that is logged. The handler
+/// fills in the session.
+pub(crate) fn call_span(method: &str, trace_id: Option<&str>) -> Span {
+    tracing::error_span!(
+        target: CALL_SPAN_TARGET,
+        parent: None,
+        "call",
+        method = %method,
+        session = Empty,
+        trace_id = trace_id.map(tracing::field::display),
+    )
+}
 
 #[derive(Clone, Debug)]
 pub struct LogFilter(Targets);
@@ -81,7 +98,7 @@ pub fn start(filter: &LogFilter, format: LogFormat) {
         .log_internal_errors(false);
     let lines = match format {
         LogFormat::Text => lines
-            .with_ansi(io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none())
+            .with_ansi(io::stderr().is_terminal() && wants_colour())
             .compact()
             .fmt_fields(format::debug_fn(write_escaped).delimited(" "))
             .boxed(),
@@ -96,6 +113,11 @@ pub fn start(filter: &LogFilter, format: LogFormat) {
     let no_secrets =
         Targets::new().with_default(LevelFilter::INFO).with_target("parlor", LevelFilter::TRACE);
     tracing_subscriber::registry().with(filter.0.clone()).with(no_secrets).with(lines).init();
+}
+
+/// By the convention of no-color.org, an empty variable counts as unset.
+fn wants_colour() -> bool {
+    std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
 /// Escapes control characters, so that no text can forge a line or command the terminal.

@@ -66,13 +66,23 @@ impl<K: Hash + Eq> Budget<K> {
         if accounts.len() == accounts.capacity() {
             accounts.retain(|_, usage| usage.strong_count() > 0);
         }
-        let usage = Arc::new(Usage { total: self.total.clone(), used: AtomicUsize::new(0) });
-        accounts.insert(name, Arc::downgrade(&usage));
-        Account(usage)
+        let account = self.unnamed_account();
+        accounts.insert(name, Arc::downgrade(&account.0));
+        account
+    }
+
+    /// A new account that cannot be looked up, for a caller that keeps it.
+    pub fn unnamed_account(&self) -> Account {
+        Account(Arc::new(Usage { total: self.total.clone(), used: AtomicUsize::new(0) }))
     }
 }
 
 impl Account {
+    /// The limit of the whole budget.
+    pub fn limit(&self) -> usize {
+        self.0.total.limit
+    }
+
     /// `None` if the amount does not fit in the limit, or in this account's share of it. An account
     /// that holds nothing may take all that is free, so that any one request can be served.
     pub fn try_reserve(&self, amount: usize) -> Option<Reservation> {

@@ -3,6 +3,7 @@
 //! `docs/backend/errors.md` lists every reason. The engine's `api` module maps each to a gRPC code.
 
 use std::fmt;
+use std::time::Duration;
 
 pub type Result<T, E = Refusal> = std::result::Result<T, E>;
 
@@ -15,6 +16,8 @@ pub struct Refusal {
     pub cause: Option<Box<str>>,
     /// The limit that the call exceeded, if any.
     pub limit: Option<Limit>,
+    /// When the call may succeed, if that is known. Read it with [`Self::retry_delay`].
+    pub retry_after: Option<Duration>,
 }
 
 impl fmt::Display for Refusal {
@@ -62,6 +65,7 @@ pub enum Reason {
     StoreUnavailable,
     RulesUnavailable,
     ShuttingDown,
+    DeadlineExceeded,
     PluginFault,
     EngineFault,
     DataLoss,
@@ -74,6 +78,8 @@ pub enum Limit {
     MessageBytes,
     #[strum(serialize = "max_file_bytes")]
     FileBytes,
+    #[strum(serialize = "max_upload_bytes")]
+    UploadBytes,
     #[strum(serialize = "max_name_chars")]
     NameChars,
     #[strum(serialize = "max_label_chars")]
@@ -98,12 +104,20 @@ pub enum Limit {
     CallsInFlight,
     #[strum(serialize = "max_bytes_in_flight")]
     BytesInFlight,
+    #[strum(serialize = "max_unsent_bytes")]
+    UnsentBytes,
 }
 
 impl Reason {
     /// Makes a refusal with this reason and message.
     pub fn because(self, message: impl Into<String>) -> Refusal {
-        Refusal { reason: self, message: message.into(), cause: None, limit: None }
+        Refusal {
+            reason: self,
+            message: message.into(),
+            cause: None,
+            limit: None,
+            retry_after: None,
+        }
     }
 }
 
@@ -111,6 +125,17 @@ impl Refusal {
     /// Records which limit the call exceeded, and adds its setting's name to the message.
     pub fn with_limit(self, limit: Limit) -> Self {
         Self { message: format!("{} ({limit})", self.message), limit: Some(limit), ..self }
+    }
+
+    /// How long the caller should wait before it sends the call again. Every refusal for rate or
+    /// load has a delay, and no other has.
+    pub fn retry_delay(&self) -> Option<Duration> {
+        let usual = match (self.reason, self.limit) {
+            (Reason::RateLimited | Reason::Overloaded, _) => Duration::from_millis(250),
+            (Reason::LimitExceeded, Some(Limit::Watchers)) => Duration::from_secs(1),
+            _ => return None,
+        };
+        Some(self.retry_after.unwrap_or(usual))
     }
 }
 

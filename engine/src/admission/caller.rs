@@ -3,29 +3,33 @@
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
+use governor::clock::Clock;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use parlor_core::error::{Limit, Reason, Refusal, Result};
 use parlor_sessions::Caller;
 
-use super::in_flight::{InFlight, Permit};
+use super::share::{CallLength, Permit, Share};
 use crate::latch::Latch;
 use crate::limits::Limits;
 
-/// The server puts one into the extensions of every guarded request. Clones share their limits.
+/// The server puts one into the extensions of every request. Clones share their limits.
 #[derive(Clone)]
 pub struct LimitedCaller(Arc<Shared>);
 
 struct Shared {
     caller: Caller,
-    in_flight: Arc<InFlight>,
+    share: Share,
     rate: CallRate,
     revoked: Latch,
 }
 
 impl LimitedCaller {
-    pub(super) fn new(caller: Caller, in_flight: &Arc<InFlight>, rate: CallRate) -> Self {
-        let (in_flight, revoked) = (in_flight.clone(), Latch::default());
-        Self(Arc::new(Shared { caller, in_flight, rate, revoked }))
+    pub(super) fn new(caller: Caller, share: Share, rate: CallRate) -> Self {
+        Self(Arc::new(Shared { caller, share, rate, revoked: Latch::default() }))
+    }
+
+    pub fn share(&self) -> &Share {
+        &self.0.share
     }
 
     pub fn caller(&self) -> &Caller {
@@ -33,12 +37,13 @@ impl LimitedCaller {
     }
 
     /// Admits one call. Keep the permit until the call is answered.
-    pub fn admit(&self) -> Result<Permit> {
+    pub fn admit(&self, length: CallLength) -> Result<Permit> {
         if self.0.revoked.is_set() {
             return Err(revoked());
         }
+        self.0.share.pacer.note_call();
         // In this order, a call that is shed does not count against the rate.
-        let permit = self.0.in_flight.acquire()?;
+        let permit = self.0.share.reserve_call(length)?;
         self.0.rate.check()?;
         Ok(permit)
     }
@@ -62,7 +67,7 @@ fn revoked() -> Refusal {
 }
 
 /// A token bucket that holds one second's calls, or `None` for no limit. Clones share it.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct CallRate(Option<Arc<(NonZeroU32, DefaultDirectRateLimiter)>>);
 
 impl CallRate {
@@ -74,9 +79,10 @@ impl CallRate {
 
     fn check(&self) -> Result<()> {
         let Some((rate, bucket)) = self.0.as_deref() else { return Ok(()) };
-        bucket.check().map_err(|_| {
+        bucket.check().map_err(|not_until| {
             let why = format!("more than {rate} calls a second");
-            Reason::RateLimited.because(why).with_limit(Limit::CallRate)
+            let refusal = Reason::RateLimited.because(why).with_limit(Limit::CallRate);
+            Refusal { retry_after: Some(not_until.wait_time_from(bucket.clock().now())), ..refusal }
         })
     }
 }

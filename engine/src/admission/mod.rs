@@ -1,22 +1,26 @@
 //! API keys, and the limits on each caller's load. `docs/operators/security.md` gives the rules.
 
 mod caller;
-mod in_flight;
 pub mod key_file;
+mod pacer;
+mod share;
+mod unsent;
 
 use std::collections::HashMap;
 use std::net::SocketAddr;
-use std::sync::Arc;
 
 use anyhow::ensure;
 use caller::CallRate;
 pub use caller::LimitedCaller;
-use in_flight::InFlight;
-pub use in_flight::Permit;
 use key_file::{KeyFile, KeyRecord};
+pub use pacer::Turn;
 use parking_lot::RwLock;
+use parlor_core::budget::Reservation;
 use parlor_core::error::{Reason, Result};
 use parlor_sessions::Caller;
+use share::Budgets;
+pub use share::{CallLength, LARGE_REQUEST_BYTES, Permit, RequestBytes, Share};
+pub use unsent::{KeptReply, Unsent};
 
 use crate::limits::Limits;
 
@@ -24,10 +28,11 @@ pub struct Admission {
     limits: Limits,
     /// By id. `None` if the engine has no file of keys.
     keys: RwLock<Option<HashMap<String, (KeyRecord, LimitedCaller)>>>,
-    anonymous: Option<LimitedCaller>,
-    /// These are counted separately, so that callers without a key cannot crowd out those who have one.
-    with_key: Arc<InFlight>,
-    without_key: Arc<InFlight>,
+    /// The rate that anonymous callers share. `None` if they are not allowed.
+    anonymous: Option<CallRate>,
+    budgets: Budgets,
+    without_key: Share,
+    open_routes: Share,
 }
 
 impl Admission {
@@ -47,15 +52,14 @@ impl Admission {
              create TENANT --api-keys FILE` and set api_keys to that file, or let anyone in with \
              --allow-anonymous"
         );
-        let without_key = InFlight::new(limits);
+        let budgets = Budgets::new(limits, keys.is_some());
         let admission = Self {
             limits: limits.clone(),
             keys: RwLock::default(),
-            anonymous: anonymous.then(|| {
-                LimitedCaller::new(Caller::Anonymous, &without_key, CallRate::new(limits))
-            }),
-            with_key: InFlight::new(limits),
-            without_key,
+            anonymous: anonymous.then(|| CallRate::new(limits)),
+            without_key: budgets.for_keyless(),
+            open_routes: budgets.for_open_routes(),
+            budgets,
         };
         if let Some(keys) = keys {
             admission.replace_keys(&keys);
@@ -65,14 +69,27 @@ impl Admission {
 
     /// The caller for one connection's requests that have no key.
     pub fn caller_without_key(&self) -> LimitedCaller {
-        let keyless =
-            || LimitedCaller::new(Caller::Keyless, &self.without_key, CallRate::new(&self.limits));
-        self.anonymous.clone().unwrap_or_else(keyless)
+        let share = self.budgets.for_keyless_connection(&self.without_key);
+        match self.anonymous.clone() {
+            Some(rate) => LimitedCaller::new(Caller::Anonymous, share, rate),
+            None => LimitedCaller::new(Caller::Keyless, share, CallRate::new(&self.limits)),
+        }
     }
 
-    /// A request to an open route is shed only if it is large.
-    pub fn admit_open_route(&self) -> Permit {
-        self.without_key.acquire_for_bytes()
+    /// The caller for one connection's requests to open routes. No other load counts against it.
+    pub fn caller_of_open_routes(&self) -> LimitedCaller {
+        let share = self.budgets.for_open_routes_connection(&self.open_routes);
+        LimitedCaller::new(Caller::Keyless, share, CallRate::default())
+    }
+
+    pub fn reserve_reflection_stream(&self) -> Result<Reservation> {
+        let full = || Reason::Overloaded.because("too many reflection streams are open");
+        self.budgets.reflection_streams.try_reserve(1).ok_or_else(full)
+    }
+
+    /// A new connection counts among those without a key until it shows one.
+    pub fn reserve_connection(&self) -> Option<Reservation> {
+        self.without_key.connections.try_reserve(1)
     }
 
     /// Checks the key in an `authorization` header.
@@ -87,12 +104,15 @@ impl Admission {
         }
     }
 
-    /// An unchanged key keeps its open streams, and a tenant keeps what is left of its call rate.
+    /// An unchanged key keeps its open streams, and a tenant keeps its accounts and its call rate.
     pub fn replace_keys(&self, file: &KeyFile) {
         let mut keys = self.keys.write();
         let mut old = keys.take().unwrap_or_default();
-        let mut rates: HashMap<_, _> =
-            old.values().map(|(record, caller)| (record.tenant.clone(), caller.rate())).collect();
+        let mut tenants: HashMap<_, _> = (old.values())
+            .map(|(record, caller)| {
+                (record.tenant.clone(), (caller.share().clone(), caller.rate()))
+            })
+            .collect();
         let new = keys.insert(HashMap::new());
         for record in file.records() {
             let caller = match old.remove(&record.id) {
@@ -100,8 +120,9 @@ impl Admission {
                 changed => {
                     changed.inspect(|(_, caller)| caller.revoke());
                     let tenant = &record.tenant;
-                    let rate = rates.entry(tenant.clone()).or_insert(CallRate::new(&self.limits));
-                    LimitedCaller::new(Caller::Tenant(tenant.clone()), &self.with_key, rate.clone())
+                    let first = || (self.budgets.for_tenant(), CallRate::new(&self.limits));
+                    let (share, rate) = tenants.entry(tenant.clone()).or_insert_with(first).clone();
+                    LimitedCaller::new(Caller::Tenant(tenant.clone()), share, rate)
                 }
             };
             new.insert(record.id.clone(), (record.clone(), caller));

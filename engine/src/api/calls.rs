@@ -8,12 +8,14 @@ use std::mem::take;
 use std::sync::Arc;
 
 use parlor_core::error::Result;
+use parlor_core::text::clean;
 use parlor_proto::v1 as pb;
 use parlor_sessions::{
     Action, Caller, Created, Credentials, JoinRequest, Role, SessionView, Sessions,
 };
 
 use super::render_cache::{Include, RenderCache, Rendered, include_of};
+use super::shown_text::with_cleaned;
 use super::{input, output, scene};
 use crate::limits::Limits;
 
@@ -21,7 +23,7 @@ use crate::limits::Limits;
 pub struct SessionsApi {
     pub(super) sessions: Arc<Sessions>,
     pub(super) render_cache: Arc<RenderCache>,
-    limits: Arc<Limits>,
+    pub(super) limits: Arc<Limits>,
 }
 
 /// The fields that all requests for an [`Action`] have.
@@ -52,20 +54,24 @@ impl SessionsApi {
     pub(super) async fn create(
         &self,
         caller: Caller,
-        mut request: pb::CreateSessionRequest,
-    ) -> Result<impl FnOnce() -> pb::CreateSessionResponse + use<>> {
-        let request_id = input::secret_request_id(take(&mut request.request_id))?;
+        request: pb::CreateSessionRequest,
+    ) -> Result<impl Fn() -> pb::CreateSessionResponse + use<>> {
         let include = include_of!(request);
-        let request = self.limits.create_request(request)?;
+        let caller = &caller;
+        let create = |mut request: pb::CreateSessionRequest| async move {
+            let request_id = input::secret_request_id(take(&mut request.request_id))?;
+            let request = self.limits.create_request(request)?;
+            self.sessions.creator.create(caller, request_id, request).await
+        };
         let Created { table, seat_tokens, owner_token, invite_code } =
-            self.sessions.creator.create(&caller, request_id, request).await?;
+            with_cleaned(request, create).await?;
         input::log_session(&table.session.config.id);
         let view = self.render(SessionView { table, role: Role::Owner }, include).await;
         Ok(move || pb::CreateSessionResponse {
             session: view.session(),
-            seat_tokens,
-            owner_token,
-            invite_code,
+            seat_tokens: seat_tokens.clone(),
+            owner_token: owner_token.clone(),
+            invite_code: invite_code.clone(),
         })
     }
 
@@ -76,15 +82,16 @@ impl SessionsApi {
     ) -> Result<pb::JoinSessionResponse> {
         let id = input::session_id(&request.session_id)?;
         let invite = Credentials::new(caller, &request.invite_code);
-        let request_id = input::secret_request_id(request.request_id)?;
-        let join = JoinRequest {
-            name: self.limits.name(&request.name)?,
-            entropy: input::entropy(request.entropy)?,
+        let (include, id, invite) = (include_of!(request), &id, &invite);
+        let join = |request: pb::JoinSessionRequest| async move {
+            let request_id = input::secret_request_id(request.request_id)?;
+            let (name, entropy) =
+                (self.limits.name(&request.name)?, input::entropy(request.entropy)?);
+            self.sessions.commands.join(id, invite, request_id, JoinRequest { name, entropy }).await
         };
-        let (view, seat_token) =
-            self.sessions.commands.join(&id, &invite, request_id, join).await?;
+        let (view, seat_token) = with_cleaned(request, join).await?;
         let seat = view.role.seat().unwrap_or_default() as u32;
-        let session = self.render(view, include_of!(request)).await.session();
+        let session = self.render(view, include).await.session();
         Ok(pb::JoinSessionResponse { session, seat, seat_token })
     }
 
@@ -127,7 +134,7 @@ impl SessionsApi {
         &self,
         caller: Caller,
         request: pb::SubmitMoveRequest,
-    ) -> Result<impl FnOnce() -> pb::SubmitMoveResponse + use<>> {
+    ) -> Result<impl Fn() -> pb::SubmitMoveResponse + use<>> {
         let action = Action::Move {
             text: input::move_text(&request.r#move)?,
             expected_version: request.expected_version,
@@ -191,8 +198,14 @@ impl SessionsApi {
         caller: Caller,
         request: pb::AbortSessionRequest,
     ) -> Result<pb::AbortSessionResponse> {
-        let action = Action::Abort { reason: input::reason(&request.reason)? };
-        let session = self.act(action_fields!(caller, request), action).await?.session();
+        let abort = |request: pb::AbortSessionRequest| {
+            let caller = caller.clone();
+            async move {
+                let action = Action::Abort { reason: input::reason(&request.reason)? };
+                self.act(action_fields!(caller, request), action).await
+            }
+        };
+        let session = with_cleaned(request, abort).await?.session();
         Ok(pb::AbortSessionResponse { session })
     }
 
@@ -221,6 +234,15 @@ impl SessionsApi {
     pub(super) async fn import(
         &self,
         caller: Caller,
+        request: pb::ImportSessionRequest,
+    ) -> Result<pb::ImportSessionResponse> {
+        self.limits.check_file(&request.data)?;
+        self.import_file(caller, request).await
+    }
+
+    pub(super) async fn import_file(
+        &self,
+        caller: Caller,
         mut request: pb::ImportSessionRequest,
     ) -> Result<pb::ImportSessionResponse> {
         let request_id = input::secret_request_id(take(&mut request.request_id))?;
@@ -230,6 +252,7 @@ impl SessionsApi {
             self.sessions.records.import(&caller, request_id, request).await?;
         let session =
             self.render(SessionView { table, role: Role::Owner }, include).await.session();
+        let warnings = warnings.iter().map(|warning| clean(warning).into()).collect();
         Ok(pb::ImportSessionResponse { session, owner_token, warnings })
     }
 

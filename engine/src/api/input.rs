@@ -76,6 +76,11 @@ pub fn split<T>(request: Request<T>) -> (Caller, T) {
     (caller.cloned().unwrap_or(Caller::Keyless), request.into_inner())
 }
 
+pub fn limited_caller<T>(request: &Request<T>) -> Result<LimitedCaller> {
+    let unguarded = || Reason::EngineFault.because("the call was not admitted");
+    request.extensions().get().cloned().ok_or_else(unguarded)
+}
+
 pub fn session_id(typed: &str) -> Result<SessionId> {
     SessionId::parse(typed).inspect(|id| log_session(id))
 }
@@ -259,12 +264,15 @@ impl Limits {
         })
     }
 
+    pub(super) fn check_file(&self, data: &[u8]) -> Result<()> {
+        at_most("data", data.len(), FieldLimit(self.file_bytes, Some(Limit::FileBytes)), "bytes")
+    }
+
     pub(super) fn import_request(
         &self,
         request: pb::ImportSessionRequest,
     ) -> Result<ImportRequest> {
         let pb::ImportSessionRequest { game_id: game, format, data, public, .. } = request;
-        at_most("data", data.len(), FieldLimit(self.file_bytes, Some(Limit::FileBytes)), "bytes")?;
         Ok(ImportRequest { game, format, data, public, labels: self.labels(&request.labels)? })
     }
 

@@ -1,83 +1,136 @@
-//! The items that a `Play` stream has yet to send. Items that are ready together share a message.
+//! The items that a `Play` stream has yet to send. Each is built only when it is sent, and until
+//! then is a few pointers to shared data.
+
+use std::sync::Arc;
 
 use futures_util::{Stream, stream};
-use parlor_core::error::Reason;
+use parlor_core::budget::{Account, Reservation};
 use parlor_proto::v1::play_item::Item;
 use parlor_proto::v1::{self as pb};
-use prost::Message;
-use tokio::sync::mpsc;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tonic::Status;
 
-use super::ApiError;
+use super::replies::{Batch, Framing, batches};
+use super::status::handler_failed;
 
-const MAX_ITEMS: usize = 512;
+/// With this many calls unanswered, the stream is not read further.
+const MAX_CALLS: usize = 1024;
+/// A stream may have this many unanswered calls outside the budget for unsent replies.
+const FREE_CALLS: usize = 16;
+/// What an answer that waits is taken to cost.
+const ANSWER_BYTES: usize = 512;
+const MAX_LIVE_EVENTS: usize = 256;
+/// An event from the log shares little with other watchers, so only a few of those may wait.
+const MAX_REPLAYED_EVENTS: usize = 8;
 
-/// A message takes no more items once it is this large, which keeps it within a client's limit.
-const FULL_MESSAGE_BYTES: usize = 256 * 1024;
+type Build = Box<dyn Fn() -> pb::PlayResponse + Send>;
 
 enum Entry {
-    /// An item is built only when it is sent. Until then it is a few pointers to shared data.
-    Item(Box<dyn FnOnce() -> pb::PlayItem + Send>),
+    Item(Build, Room),
     End(Result<(), Status>),
 }
 
-pub struct Outbox(mpsc::Sender<Entry>);
+/// One item's place in the outbox.
+pub struct Room {
+    _place: OwnedSemaphorePermit,
+    _bytes: Option<Reservation>,
+}
 
-pub fn outbox() -> (Outbox, impl Stream<Item = Result<pb::PlayResponse, Status>>) {
-    let (sender, entries) = mpsc::channel(MAX_ITEMS);
-    let messages = stream::try_unfold(Reader { entries, peeked: None }, |mut reader| async {
-        Ok(reader.next_message().await?.map(|message| (message, reader)))
+pub struct Outbox {
+    entries: mpsc::UnboundedSender<Entry>,
+    budget: Account,
+    free_calls: Arc<Semaphore>,
+    counted_calls: Arc<Semaphore>,
+    live_events: Arc<Semaphore>,
+    replayed_events: Arc<Semaphore>,
+}
+
+pub fn outbox(budget: Account) -> (Outbox, impl Stream<Item = Result<Batch, Status>>) {
+    let (entries, mut receiver) = mpsc::unbounded_channel();
+    let items = stream::poll_fn(move |context| {
+        receiver.poll_recv(context).map(|entry| match entry {
+            Some(Entry::Item(build, _room)) => Some(Ok(build)),
+            Some(Entry::End(outcome)) => outcome.err().map(Err),
+            // Only a panic ends the stream's task without a last entry.
+            None => Some(Err(handler_failed())),
+        })
     });
-    (Outbox(sender), messages)
+    let places = |count| Arc::new(Semaphore::new(count));
+    let outbox = Outbox {
+        entries,
+        budget,
+        free_calls: places(FREE_CALLS),
+        counted_calls: places(MAX_CALLS - FREE_CALLS),
+        live_events: places(MAX_LIVE_EVENTS),
+        replayed_events: places(MAX_REPLAYED_EVENTS),
+    };
+    (outbox, batches(items, Framing::Merged))
 }
 
 impl Outbox {
-    /// Waits for room. The item is dropped if the client has gone.
-    pub async fn send(&self, tag: u64, item: impl FnOnce() -> Item + Send + 'static) {
-        let build = Box::new(move || pb::PlayItem { tag, item: Some(item()) });
-        _ = self.0.send(Entry::Item(build)).await;
+    /// Room for a call's answer, if there is some now.
+    pub fn try_room_for_answer(&self) -> Option<Room> {
+        if let Ok(_place) = self.free_calls.clone().try_acquire_owned() {
+            return Some(Room { _place, _bytes: None });
+        }
+        let _place = self.counted_calls.clone().try_acquire_owned().ok()?;
+        Some(Room { _place, _bytes: Some(self.budget.try_reserve(ANSWER_BYTES)?) })
+    }
+
+    pub async fn room_for_answer(&self) -> Room {
+        wait_for(&self.free_calls).await
+    }
+
+    pub async fn room_for_live_event(&self) -> Room {
+        wait_for(&self.live_events).await
+    }
+
+    pub fn has_room_for_live_event(&self) -> bool {
+        self.live_events.available_permits() > 0
+    }
+
+    pub async fn room_for_replayed_event(&self) -> Room {
+        wait_for(&self.replayed_events).await
+    }
+
+    /// The item is dropped if the client has gone.
+    pub fn send(&self, room: Room, tag: u64, item: impl Fn() -> Item + Send + 'static) {
+        let build =
+            move || pb::PlayResponse { items: vec![pb::PlayItem { tag, item: Some(item()) }] };
+        _ = self.entries.send(Entry::Item(Box::new(build), room));
     }
 
     /// Waits until the client has gone.
     pub async fn closed(&self) {
-        self.0.closed().await;
+        self.entries.closed().await;
     }
 
     /// Ends the stream after the items that are waiting.
-    pub async fn end(self, outcome: Result<(), Status>) {
-        _ = self.0.send(Entry::End(outcome)).await;
+    pub fn end(self, outcome: Result<(), Status>) {
+        _ = self.entries.send(Entry::End(outcome));
     }
 }
 
-struct Reader {
-    entries: mpsc::Receiver<Entry>,
-    /// An entry that was taken from the channel, but belongs after the last message.
-    peeked: Option<Entry>,
+async fn wait_for(places: &Arc<Semaphore>) -> Room {
+    let _place = places.clone().acquire_owned().await.expect("nothing closes the semaphore");
+    Room { _place, _bytes: None }
 }
 
-impl Reader {
-    async fn next_message(&mut self) -> Result<Option<pb::PlayResponse>, Status> {
-        if self.peeked.is_none() {
-            self.peeked = self.entries.recv().await;
-        }
-        let (mut items, mut bytes) = (Vec::with_capacity(1 + self.entries.len()), 0);
-        loop {
-            match self.peeked.take() {
-                Some(Entry::Item(build)) if bytes < FULL_MESSAGE_BYTES => {
-                    bytes += items.push_mut(build()).encoded_len();
-                    self.peeked = self.entries.try_recv().ok();
-                }
-                next if !items.is_empty() => {
-                    self.peeked = next;
-                    return Ok(Some(pb::PlayResponse { items }));
-                }
-                Some(Entry::End(outcome)) => return outcome.map(|()| None),
-                _ => {
-                    return Err(
-                        ApiError(Reason::ShuttingDown.because("the stream was cut short")).into()
-                    );
-                }
-            }
-        }
+#[cfg(test)]
+mod tests {
+    use std::pin::pin;
+
+    use futures_util::StreamExt;
+    use parlor_core::budget::Budget;
+    use tonic_types::StatusExt;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_stream_whose_task_panicked_ends_as_an_engine_fault() {
+        let (outbox, batches) = outbox(Budget::new(0, false).account(()));
+        drop(outbox);
+        let status = pin!(batches).next().await.unwrap().err().unwrap();
+        assert_eq!(status.get_details_error_info().unwrap().reason, "ENGINE_FAULT");
     }
 }

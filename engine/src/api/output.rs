@@ -11,6 +11,7 @@ use parlor_core::referee::{
 use parlor_core::rules::{
     GameResult, Level, MatchFormat, MoveList, PositionView, Seat, Seats, Views,
 };
+use parlor_core::text::clean;
 use parlor_core::time::Timestamp;
 use parlor_proto::v1::event::Kind;
 use parlor_proto::v1::match_format::Format;
@@ -18,6 +19,7 @@ use parlor_proto::v1::{self as pb};
 use parlor_sessions::{ListedSession, Role, Tombstone};
 
 use super::render_cache::Rendered;
+use super::shown_text::clean_labels;
 
 pub fn session(table: &Table, role: Role, rendered: Option<&Rendered>) -> pb::Session {
     let (session, config) = (&table.session, &table.session.config);
@@ -34,7 +36,7 @@ pub fn session(table: &Table, role: Role, rendered: Option<&Rendered>) -> pb::Se
         rules_version: config.setup.rules_version,
         options: config.setup.options.clone(),
         public: config.public,
-        labels: config.labels.clone(),
+        labels: clean_labels(config.labels.clone()),
         create_time: time(session.created),
         update_time: time(session.updated),
         dice_commitment: session.commitment.map(Vec::from).unwrap_or_default(),
@@ -50,7 +52,7 @@ pub fn session(table: &Table, role: Role, rendered: Option<&Rendered>) -> pb::Se
 fn seat(session: &Session, seat: Seat, role: Role) -> pb::Seat {
     let (player, spec) = (&session.players[seat], &session.config.seats[seat]);
     pb::Seat {
-        name: player.name.clone(),
+        name: clean(&player.name).into(),
         score: player.score,
         open: player.is_open(),
         player_id: if role == Role::Owner { spec.player_id.clone() } else { String::new() },
@@ -96,7 +98,7 @@ fn offer(offer: &Offer) -> pb::Offer {
         version: offer.version,
         seat: offer.seat as u32,
         kind: kind.into(),
-        value: value.into(),
+        value: clean(value).into(),
         points,
         waiting_for: seat_numbers(offer.waiting_for).collect(),
     }
@@ -140,7 +142,7 @@ pub fn event(applied: &AppliedEvent, role: Role) -> pb::Event {
         Event::Created(_) => Kind::Created(pb::Created {}),
         Event::Joined { seat, name, entropy, .. } => Kind::Joined(pb::Joined {
             seat: *seat as u32,
-            name: name.clone(),
+            name: clean(name).into(),
             entropy: entropy.to_vec(),
         }),
         Event::GameStarted { .. } => Kind::GameStarted(pb::GameStarted { game_number }),
@@ -179,9 +181,10 @@ pub fn event(applied: &AppliedEvent, role: Role) -> pb::Event {
             winners: seat_numbers(*winners).collect(),
             dice_seed: seed(session).into(),
         }),
-        Event::Aborted { reason, .. } => {
-            Kind::Aborted(pb::Aborted { reason: reason.clone(), dice_seed: seed(session).into() })
-        }
+        Event::Aborted { reason, .. } => Kind::Aborted(pb::Aborted {
+            reason: clean(reason).into(),
+            dice_seed: seed(session).into(),
+        }),
     };
     pb::Event { version: session.version, time: time(session.updated), kind: Some(kind) }
 }
@@ -189,7 +192,7 @@ pub fn event(applied: &AppliedEvent, role: Role) -> pb::Event {
 pub fn summary(listed: ListedSession, is_owner: bool) -> pb::SessionSummary {
     let ListedSession { summary, version, to_move, updated } = listed;
     let seats = summary.seats.into_iter().map(|seat| pb::Seat {
-        name: seat.name,
+        name: clean(&seat.name).into(),
         score: seat.score,
         open: seat.open,
         bot: bot(seat.bot).into(),
@@ -205,7 +208,7 @@ pub fn summary(listed: ListedSession, is_owner: bool) -> pb::SessionSummary {
         to_move: seat_numbers(to_move).collect(),
         winners: seat_numbers(summary.winners).collect(),
         public: summary.public,
-        labels: summary.labels,
+        labels: clean_labels(summary.labels),
         create_time: time(summary.created),
         update_time: time(updated),
         imported: summary.imported,
@@ -253,7 +256,7 @@ fn result(result: &GameResult) -> pb::Result {
     pb::Result {
         winners: seat_numbers(result.winners).collect(),
         points: result.points.clone(),
-        reason: result.reason.clone(),
+        reason: clean(&result.reason).into(),
     }
 }
 

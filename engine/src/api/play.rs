@@ -1,68 +1,86 @@
 //! `Play`: many calls and watches over one stream.
 //!
-//! Each stream is driven by a task of its own. So a client that stops reading delays only its own
-//! answers: each call does its work, and then waits for room in the outbox.
+//! Each stream is driven by a task of its own, and a call begins only once the outbox has room for
+//! its answer. So a client that stops reading delays only itself, and holds no session's lock.
+//! Each call counts against the caller's limits as a single one would.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
-use futures_util::future::{AbortHandle, BoxFuture, abortable};
+use futures_util::future::{AbortHandle, BoxFuture, OptionFuture, abortable};
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, Stream, StreamExt};
 use parlor_core::error::{Reason, Refusal, Result};
 use parlor_proto::v1::play_call::Call;
 use parlor_proto::v1::play_item::Item;
 use parlor_proto::v1::{self as pb};
-use parlor_sessions::Caller;
-use tokio::sync::oneshot;
+use tokio::sync::{Semaphore, oneshot};
 use tonic::{Request, Status, Streaming};
+use tracing::{Instrument, Span};
 
-use super::outbox::{Outbox, outbox};
+use super::outbox::{Outbox, Room, outbox};
+use super::replies::Batch;
 use super::watch::Watcher;
 use super::{ApiError, SessionsApi, input, status};
-use crate::admission::{LimitedCaller, Permit};
+use crate::admission::{CallLength, LimitedCaller};
+use crate::logging::{TraceId, call_span};
 
-/// With this many calls unanswered, the stream is not read further.
-const MAX_CALLS_IN_FLIGHT: usize = 1024;
-const MAX_CALLS_IN_A_MESSAGE: usize = 10_000;
+/// Each watch that replays the log has a copy of its session, so they take turns.
+const MAX_REPLAYS: usize = 4;
+/// A stream is stalled once its client has read no answer for this long, and more calls wait.
+const STALLED_AFTER: Duration = Duration::from_secs(5);
+const STEPS_BETWEEN_CHECKPOINTS: u8 = 16;
 
-type OpenedWatch = Result<Box<Watcher>>;
+/// A watch that is refused keeps its call's room in the outbox for the refusal.
+type OpenedWatch = Result<Box<Watcher>, Box<Ending>>;
+type Ending = (Option<Room>, pb::Refusal);
 
 pub fn open(
     api: SessionsApi,
+    caller: LimitedCaller,
     request: Request<Streaming<pb::PlayRequest>>,
-) -> impl Stream<Item = Result<pb::PlayResponse, Status>> {
-    let limited = request.extensions().get().cloned();
-    let (caller, requests) = input::split(request);
-    let (outbox, messages) = outbox();
+) -> impl Stream<Item = Result<Batch, Status>> {
+    let trace = request.extensions().get().cloned().unwrap_or_default();
+    let (outbox, batches) = outbox(caller.share().unsent.in_transport.clone());
     tokio::spawn(async move {
-        let stream = PlayStream { api, caller, limited, outbox };
-        let outcome = stream.serve(requests).await;
-        stream.outbox.end(outcome).await;
+        let pacer = caller.share().pacer.clone();
+        let stream =
+            PlayStream { api, caller, trace, outbox, replays: Semaphore::new(MAX_REPLAYS) };
+        let outcome = pacer.run(Box::pin(stream.serve(request.into_inner()))).await;
+        stream.outbox.end(outcome);
     });
-    messages
+    batches
 }
 
 struct PlayStream {
     api: SessionsApi,
-    caller: Caller,
-    limited: Option<LimitedCaller>,
+    caller: LimitedCaller,
+    trace: TraceId,
     outbox: Outbox,
+    replays: Semaphore,
 }
 
 impl PlayStream {
-    async fn serve(&self, mut requests: Streaming<pb::PlayRequest>) -> Result<(), Status> {
+    async fn serve(&self, requests: Streaming<pb::PlayRequest>) -> Result<(), Status> {
         let mut calls: FuturesUnordered<BoxFuture<'_, ()>> = FuturesUnordered::new();
         let mut watches = FuturesUnordered::new();
         let mut by_tag: HashMap<u64, AbortHandle> = HashMap::new();
-        let mut unread = Vec::new().into_iter();
+        let (mut requests, mut unread) = (Some(requests), Vec::new().into_iter());
         // Set once no more requests are to be read.
         let mut ending: Option<Result<(), Status>> = None;
+        let (mut room, mut stall) = (None, None);
         let (stopping, client_gone) = (self.api.sessions.wait_for_shutdown(), self.outbox.closed());
         tokio::pin!(stopping, client_gone);
+        let mut until_checkpoint = (0..STEPS_BETWEEN_CHECKPOINTS).rev().cycle();
         loop {
-            while calls.len() < MAX_CALLS_IN_FLIGHT
+            if until_checkpoint.next() == Some(0) {
+                self.caller.share().pacer.checkpoint().await;
+            }
+            while unread.len() > 0
+                && let Some(room) = room.take().or_else(|| self.outbox.try_room_for_answer())
                 && let Some(pb::PlayCall { tag, call }) = unread.next()
             {
+                let invalid = |why| Reason::InvalidField.because(why);
                 match call {
                     Some(Call::Unwatch(_)) => {
                         by_tag.get(&tag).into_iter().for_each(AbortHandle::abort)
@@ -71,43 +89,56 @@ impl PlayStream {
                         let (opener, opened) = oneshot::channel();
                         let (watch, handle) = abortable(self.follow(tag, opened));
                         by_tag.insert(tag, handle);
-                        watches.push(watch.map(move |end| (tag, end.unwrap_or(Ok(())))));
-                        calls.push(self.open_watch(request, opener).boxed());
+                        watches.push(
+                            watch.then(move |end| self.end_watch(tag, end.ok().flatten()).boxed()),
+                        );
+                        calls.push(self.in_span(self.open_watch(room, request, opener)));
                     }
-                    Some(Call::Create(request)) => calls.push(self.create(tag, request).boxed()),
-                    Some(Call::Move(request)) => calls.push(self.submit(tag, request).boxed()),
-                    Some(Call::Watch(_)) => calls.push(self.invalid(tag, "a watch has this tag")),
-                    None => calls.push(self.invalid(tag, "the call is of no kind that is known")),
+                    Some(Call::Create(request)) => {
+                        calls.push(self.in_span(self.create(room, tag, request)))
+                    }
+                    Some(Call::Move(request)) => {
+                        calls.push(self.in_span(self.submit(room, tag, request)))
+                    }
+                    Some(Call::Watch(_)) => self.refuse(room, tag, invalid("a watch has this tag")),
+                    None => self.refuse(room, tag, invalid("the call is of no kind that is known")),
                 }
             }
             let is_idle = calls.is_empty() && unread.len() == 0;
             match ending {
                 Some(Ok(())) if is_idle && watches.is_empty() => return Ok(()),
                 Some(Err(status)) if is_idle => return Err(status),
-                _ => {}
+                Some(_) => requests = None,
+                None => {}
+            }
+            if unread.len() == 0 || !calls.is_empty() {
+                stall = None;
+            } else if stall.is_none() {
+                stall = Some(self.stall().boxed());
             }
             tokio::select! {
                 biased;
                 Some(()) = calls.next() => {}
-                Some((tag, end)) = watches.next() => {
-                    by_tag.remove(&tag);
-                    calls.push(self.end_watch(tag, end).boxed());
-                }
                 () = &mut client_gone => {
                     // A write must not stop halfway, or memory would miss what the store has.
                     drop(watches);
                     calls.count().await;
                     return Ok(());
                 }
+                found = self.outbox.room_for_answer(), if unread.len() > 0 => {
+                    (room, stall) = (Some(found), None);
+                }
+                Some(refusal) = OptionFuture::from(stall.as_mut()) => {
+                    return Err(ApiError(refusal).into());
+                }
+                Some(tag) = watches.next() => {
+                    by_tag.remove(&tag);
+                }
                 refusal = &mut stopping, if !matches!(ending, Some(Err(_))) => {
                     ending = Some(Err(ApiError(refusal).into()));
                 }
-                request = requests.message(), if ending.is_none() && unread.len() == 0 => {
+                Some(request) = async { Some(requests.as_mut()?.message().await) }, if unread.len() == 0 => {
                     match request {
-                        Ok(Some(request)) if request.calls.len() > MAX_CALLS_IN_A_MESSAGE => {
-                            let why = format!("a message may have {MAX_CALLS_IN_A_MESSAGE} calls");
-                            ending = Some(Err(ApiError(Reason::LimitExceeded.because(why)).into()));
-                        }
                         Ok(Some(request)) => unread = request.calls.into_iter(),
                         end => ending = Some(end.map(drop)),
                     }
@@ -116,66 +147,117 @@ impl PlayStream {
         }
     }
 
-    /// Each call counts against the caller's limits as a single one would.
-    fn admit(&self) -> Result<Option<Permit>> {
-        self.limited.as_ref().map(LimitedCaller::admit).transpose()
+    /// Runs while calls wait for the client to read. Requests pile up meanwhile, so only so many
+    /// streams may stall. It returns if this one may not.
+    async fn stall(&self) -> Refusal {
+        tokio::time::sleep(STALLED_AFTER).await;
+        match self.caller.share().reserve_stalled_stream() {
+            Ok(_stalled) => std::future::pending().await,
+            Err(refusal) => refusal,
+        }
     }
 
-    async fn create(&self, tag: u64, request: pb::CreateSessionRequest) {
-        let created = match self.admit() {
-            Ok(_permit) => self.api.create(self.caller.clone(), request).await,
-            Err(refusal) => Err(refusal),
-        };
-        self.send(tag, created.map(|build| || Item::Created(build()))).await;
+    /// Gives a call a span of its own, so that its log lines name its session.
+    fn in_span<'a>(&self, call: impl Future<Output = ()> + Send + 'a) -> BoxFuture<'a, ()> {
+        call.instrument(self.span()).boxed()
     }
 
-    async fn submit(&self, tag: u64, request: pb::SubmitMoveRequest) {
-        let moved = match self.admit() {
-            Ok(_permit) => self.api.submit(self.caller.clone(), request).await,
+    fn span(&self) -> Span {
+        call_span("Play", self.trace.0.as_deref())
+    }
+
+    async fn create(&self, room: Room, tag: u64, request: pb::CreateSessionRequest) {
+        let created = match self.caller.admit(CallLength::Brief) {
+            Ok(_permit) => self.api.create(self.caller.caller().clone(), request).await,
             Err(refusal) => Err(refusal),
         };
-        self.send(tag, moved.map(|build| || Item::Moved(build()))).await;
+        self.send(room, tag, created.map(|build| move || Item::Created(build())));
+    }
+
+    async fn submit(&self, room: Room, tag: u64, request: pb::SubmitMoveRequest) {
+        let moved = match self.caller.admit(CallLength::Brief) {
+            Ok(_permit) => self.api.submit(self.caller.caller().clone(), request).await,
+            Err(refusal) => Err(refusal),
+        };
+        self.send(room, tag, moved.map(|build| move || Item::Moved(build())));
     }
 
     /// Opening a watch counts as a call. It is separate from `follow`, so that an idle watch does not
     /// keep this much larger future.
     async fn open_watch(
         &self,
+        room: Room,
         request: pb::WatchSessionRequest,
         opener: oneshot::Sender<OpenedWatch>,
     ) {
-        _ = opener.send(match self.admit() {
-            Ok(_permit) => self.api.watch(self.caller.clone(), request).await.map(Box::new),
+        let opened = match self.caller.admit(CallLength::Brief) {
+            Ok(_permit) => {
+                self.api.watch(self.caller.caller().clone(), request).await.map(Box::new)
+            }
             Err(refusal) => Err(refusal),
-        });
+        };
+        _ = opener
+            .send(opened.map_err(|refusal| Box::new((Some(room), status::play_refusal(refusal)))));
     }
 
-    async fn follow(&self, tag: u64, opened: oneshot::Receiver<OpenedWatch>) -> Result<()> {
-        let Ok(watcher) = opened.await else { return Ok(()) };
-        let mut watcher = watcher?;
-        while let Some(update) = watcher.next().await? {
-            self.outbox.send(tag, || Item::Watched(update.into_message())).await;
+    /// Takes each event from the watch only once the outbox has room for one.
+    async fn follow(&self, tag: u64, opened: oneshot::Receiver<OpenedWatch>) -> Option<Ending> {
+        let mut watcher = match opened.await.ok()? {
+            Ok(watcher) => watcher,
+            Err(refused) => return Some(*refused),
+        };
+        let follow = async {
+            if watcher.is_replaying() {
+                Box::pin(self.replay(tag, &mut watcher)).await?;
+            }
+            loop {
+                if !self.outbox.has_room_for_live_event() {
+                    drop(Box::pin(self.outbox.room_for_live_event()).await);
+                }
+                // The room is not kept meanwhile, or idle watches would take it all.
+                let Some(update) = watcher.next().await? else { return Ok(()) };
+                let room = self.outbox.room_for_live_event().await;
+                self.outbox.send(room, tag, move || Item::Watched(update.message()));
+            }
+        };
+        let refusal = follow.await.err()?;
+        let _span = self.span().entered();
+        input::log_session(watcher.session_id());
+        Some((None, status::play_refusal(refusal)))
+    }
+
+    async fn replay(&self, tag: u64, watcher: &mut Watcher) -> Result<()> {
+        let _turn = self.replays.acquire().await;
+        while watcher.is_replaying() {
+            let room = self.outbox.room_for_replayed_event().await;
+            let Some(update) = watcher.next().await? else { break };
+            self.outbox.send(room, tag, move || Item::Watched(update.message()));
         }
         Ok(())
     }
 
-    async fn end_watch(&self, tag: u64, end: Result<()>) {
-        self.send(tag, end.map(|()| || Item::WatchEnded(pb::WatchEnded {}))).await;
+    /// Returns the tag, which is free again once the watch's last item is in the outbox.
+    async fn end_watch(&self, tag: u64, ending: Option<Ending>) -> u64 {
+        let (room, refusal) = ending.unzip();
+        let room = match room.flatten() {
+            Some(room) => room,
+            None => self.outbox.room_for_live_event().await,
+        };
+        let item =
+            move || refusal.clone().map_or(Item::WatchEnded(pb::WatchEnded {}), Item::Refused);
+        self.outbox.send(room, tag, item);
+        tag
     }
 
-    async fn send(&self, tag: u64, outcome: Result<impl FnOnce() -> Item + Send + 'static>) {
+    fn send(&self, room: Room, tag: u64, outcome: Result<impl Fn() -> Item + Send + 'static>) {
         match outcome {
-            Ok(build) => self.outbox.send(tag, build).await,
-            Err(refusal) => self.refuse(tag, refusal).await,
+            Ok(build) => self.outbox.send(room, tag, build),
+            Err(refusal) => self.refuse(room, tag, refusal),
         }
     }
 
-    async fn refuse(&self, tag: u64, refusal: Refusal) {
+    fn refuse(&self, room: Room, tag: u64, refusal: Refusal) {
         let refusal = status::play_refusal(refusal);
-        self.outbox.send(tag, || Item::Refused(refusal)).await;
-    }
-
-    fn invalid(&self, tag: u64, why: &str) -> BoxFuture<'_, ()> {
-        self.refuse(tag, Reason::InvalidField.because(why)).boxed()
+        self.outbox.send(room, tag, move || Item::Refused(refusal.clone()));
     }
 }

@@ -1,15 +1,15 @@
-//! Connects tonic's `SessionService` to the functions in `calls`, `watch` and `play`.
+//! Connects tonic's `SessionService` to the functions in `calls`, `files`, `watch` and `play`.
 
-use futures_util::stream::{self, BoxStream, StreamExt, TryStreamExt};
+use futures_util::stream::{self, TryStreamExt};
 use parlor_proto::v1 as pb;
 use parlor_proto::v1::session_service_server::SessionService;
 use tonic::{Request, Response, Status, Streaming};
 
+use super::replies::{Framing, NoReplies, batches, only_copy, respond};
 use super::status::reply;
 use super::{ApiError, SessionsApi, input, play};
 
 type Reply<T> = Result<Response<T>, Status>;
-type Replies<T> = BoxStream<'static, Result<T, Status>>;
 
 #[tonic::async_trait]
 impl SessionService for SessionsApi {
@@ -114,7 +114,26 @@ impl SessionService for SessionsApi {
         reply(self.import(caller, request).await)
     }
 
-    type WatchSessionStream = Replies<pb::WatchSessionResponse>;
+    type DownloadSessionStream = NoReplies<pb::DownloadSessionResponse>;
+
+    async fn download_session(
+        &self,
+        request: Request<pb::DownloadSessionRequest>,
+    ) -> Reply<Self::DownloadSessionStream> {
+        let (caller, request) = input::split(request);
+        let file = self.download(caller, request).await.map_err(ApiError)?;
+        Ok(respond(stream::iter([Ok(file)])))
+    }
+
+    async fn upload_session(
+        &self,
+        request: Request<Streaming<pb::UploadSessionRequest>>,
+    ) -> Reply<pb::UploadSessionResponse> {
+        let caller = input::limited_caller(&request).map_err(ApiError)?;
+        self.upload(&caller, request.into_inner()).await.map(Response::new)
+    }
+
+    type WatchSessionStream = NoReplies<pb::WatchSessionResponse>;
 
     async fn watch_session(
         &self,
@@ -124,12 +143,12 @@ impl SessionService for SessionsApi {
         let watcher = self.watch(caller, request).await.map_err(ApiError)?;
         let updates = stream::try_unfold(watcher, |mut watcher| async {
             let update = watcher.next().await.map_err(ApiError)?;
-            Ok(update.map(|update| (update.into_message(), watcher)))
+            Ok(update.map(|update| (move || update.message(), watcher)))
         });
-        Ok(Response::new(updates.boxed()))
+        Ok(respond(batches(updates, Framing::Separate)))
     }
 
-    type WatchSessionsStream = Replies<pb::WatchSessionsResponse>;
+    type WatchSessionsStream = NoReplies<pb::WatchSessionsResponse>;
 
     async fn watch_sessions(
         &self,
@@ -137,12 +156,14 @@ impl SessionService for SessionsApi {
     ) -> Reply<Self::WatchSessionsStream> {
         let (caller, request) = input::split(request);
         let changes = self.feed(caller, request).await.map_err(ApiError)?;
-        Ok(Response::new(changes.map_err(|refusal| ApiError(refusal).into()).boxed()))
+        let changes = changes.map_ok(|change| only_copy([change], 0));
+        Ok(respond(changes.map_err(|refusal| ApiError(refusal).into())))
     }
 
-    type PlayStream = Replies<pb::PlayResponse>;
+    type PlayStream = NoReplies<pb::PlayResponse>;
 
     async fn play(&self, request: Request<Streaming<pb::PlayRequest>>) -> Reply<Self::PlayStream> {
-        Ok(Response::new(play::open(self.clone(), request).boxed()))
+        let caller = input::limited_caller(&request).map_err(ApiError)?;
+        Ok(respond(play::open(self.clone(), caller, request)))
     }
 }

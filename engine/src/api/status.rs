@@ -25,6 +25,7 @@ fn code(reason: Reason) -> Code {
         BadToken | WrongRole => Code::PermissionDenied,
         LimitExceeded | RateLimited | Overloaded => Code::ResourceExhausted,
         StoreUnavailable | RulesUnavailable | ShuttingDown => Code::Unavailable,
+        DeadlineExceeded => Code::DeadlineExceeded,
         PluginFault | EngineFault => Code::Internal,
         DataLoss => Code::DataLoss,
     }
@@ -42,7 +43,10 @@ impl From<ApiError> for Status {
         let (domain, reason) = (parlor_proto::ERROR_DOMAIN, refusal.reason);
         let limit = refusal.limit.map(|setting| ("limit".into(), setting.to_string()));
         let metadata: HashMap<String, String> = limit.into_iter().collect();
-        let details = ErrorDetails::with_error_info(<&str>::from(reason), domain, metadata);
+        let mut details = ErrorDetails::with_error_info(<&str>::from(reason), domain, metadata);
+        if let Some(delay) = refusal.retry_delay() {
+            details.set_retry_info(Some(delay));
+        }
         log(&refusal);
         Self::with_error_details(code(reason), refusal.message, details)
     }
@@ -51,8 +55,15 @@ impl From<ApiError> for Status {
 /// A refusal within `Play`.
 pub fn play_refusal(refusal: Refusal) -> pb::Refusal {
     log(&refusal);
+    let retry_delay = refusal.retry_delay().and_then(|delay| delay.try_into().ok());
     let Refusal { reason, message, .. } = refusal;
-    pb::Refusal { code: code(reason).into(), reason: <&str>::from(reason).into(), message }
+    let (code, reason) = (code(reason).into(), <&str>::from(reason).into());
+    pb::Refusal { code, reason, message, retry_delay }
+}
+
+/// The status of a call whose handler panicked.
+pub fn handler_failed() -> Status {
+    ApiError(Reason::EngineFault.because("the call's handler failed")).into()
 }
 
 fn log(refusal @ Refusal { reason, .. }: &Refusal) {

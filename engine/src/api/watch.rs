@@ -6,7 +6,7 @@ use futures_util::stream::{self, Stream, StreamExt};
 use parlor_core::error::Result;
 use parlor_core::referee::{AppliedEvent, Table};
 use parlor_proto::v1 as pb;
-use parlor_sessions::{Caller, Change, Credentials, FeedStart, Role, Watch};
+use parlor_sessions::{Caller, Change, Credentials, FeedStart, Role, SessionId, Watch};
 
 use super::render_cache::{Include, RenderCache, Rendered, include_of};
 use super::{SessionsApi, input, output};
@@ -20,10 +20,13 @@ impl SessionsApi {
         let id = input::session_id(&request.session_id)?;
         let credentials = Credentials::new(caller, &request.seat_token);
         let (watch, table) =
-            self.sessions.watches.open(id, credentials, request.after_version).await?;
+            self.sessions.watches.open(id.clone(), credentials, request.after_version).await?;
         Ok(Watcher {
             render_cache: self.render_cache.clone(),
             watch,
+            id,
+            events_to_replay: (request.after_version)
+                .map_or(0, |seen| table.session.version.saturating_sub(seen)),
             snapshot: request.after_version.is_none().then_some(table),
             include: include_of!(request),
         })
@@ -55,12 +58,23 @@ impl SessionsApi {
 pub struct Watcher {
     render_cache: Arc<RenderCache>,
     watch: Watch,
+    id: SessionId,
+    /// The events from before the watch began that are still to be sent.
+    events_to_replay: u64,
     /// The session as it was when the watch began, if that is still to be sent.
     snapshot: Option<Arc<Table>>,
     include: Include,
 }
 
 impl Watcher {
+    pub fn session_id(&self) -> &str {
+        &self.id
+    }
+
+    pub fn is_replaying(&self) -> bool {
+        self.events_to_replay > 0
+    }
+
     /// `None` after the session's last event.
     pub async fn next(&mut self) -> Result<Option<Update>> {
         let kind = match self.snapshot.take() {
@@ -68,6 +82,7 @@ impl Watcher {
             None => self.watch.next().await?.map(UpdateKind::Event),
         };
         let Some(kind) = kind else { return Ok(None) };
+        self.events_to_replay = self.events_to_replay.saturating_sub(1);
         let role = self.watch.role();
         let rendered = self.render_cache.render(kind.table(), role, self.include).await;
         Ok(Some(Update { kind, role, rendered }))
@@ -97,7 +112,7 @@ impl UpdateKind {
 }
 
 impl Update {
-    pub fn into_message(self) -> pb::WatchSessionResponse {
+    pub fn message(&self) -> pb::WatchSessionResponse {
         let event = match &self.kind {
             UpdateKind::Snapshot(_) => None,
             UpdateKind::Event(applied) => Some(output::event(applied, self.role)),

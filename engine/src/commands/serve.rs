@@ -4,6 +4,7 @@ use std::future::pending;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::thread;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
@@ -16,6 +17,8 @@ use tokio::net::TcpListener;
 use tokio::runtime::Builder;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::oneshot;
+
+const RETURN_MEMORY_INTERVAL: Duration = Duration::from_secs(5);
 
 #[derive(Args)]
 pub struct Arguments {
@@ -79,6 +82,7 @@ async fn serve(settings: Settings) -> Result<()> {
         None => Either::Right(pending()),
     };
     tracing::info!(store = %location, "listening on {}", listener.local_addr()?);
+    tokio::spawn(keep_returning_memory());
     let stop = async {
         tokio::select! {
             _ = terminate.recv() => {}
@@ -91,6 +95,17 @@ async fn serve(settings: Settings) -> Result<()> {
     }
     tracing::info!("stopped");
     Ok(())
+}
+
+/// mimalloc returns free memory to the system only in the course of other allocations, so an engine
+/// that falls idle after a burst would keep all that the burst took.
+async fn keep_returning_memory() {
+    loop {
+        tokio::time::sleep(RETURN_MEMORY_INTERVAL).await;
+        // This frees the serving thread's own pages. The system calls are left to another thread.
+        mimalloc::collect(false);
+        _ = tokio::task::spawn_blocking(|| mimalloc::collect(true)).await;
+    }
 }
 
 async fn bind(address: SocketAddr) -> Result<TcpListener> {

@@ -1,14 +1,17 @@
 //! Accepts connections, and holds what they all share.
 
+use std::collections::VecDeque;
 use std::convert::Infallible;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use anyhow::Result;
 use axum::Router;
 use parking_lot::Mutex;
+use rustix::net::sockopt;
+use rustix::process::{Resource, getrlimit};
 use tokio::net::{TcpListener, TcpStream};
-use tokio::task::JoinSet;
+use tokio::task::{AbortHandle, JoinSet};
 use tokio_rustls::TlsAcceptor;
 
 use super::connection::Connection;
@@ -22,8 +25,15 @@ use crate::limits::Limits;
 use crate::metrics;
 use crate::settings::Settings;
 
-/// This many connections past the limit get a refusal that says why. Any more are just closed.
+/// This many connections past the limit may show a key, or get a refusal that says why. Each one
+/// more closes the oldest of them.
 const MAX_OVER_LIMIT_CONNECTIONS: usize = 256;
+/// The store, the plugins and the connections past the limit need files too.
+const OTHER_OPEN_FILES: usize = 512;
+/// HTTP/1.1 has no pings, so TCP's own find a watcher whose machine has vanished.
+const KEEPALIVE_IDLE: Duration = Duration::from_secs(30);
+const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(5);
+const KEEPALIVE_PROBES: u32 = 4;
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 const PAUSE_AFTER_FAILED_ACCEPT: Duration = Duration::from_millis(100);
 
@@ -43,19 +53,30 @@ pub struct Server {
 /// The tasks of open connections. Dropping it closes them at once.
 #[derive(Default)]
 pub struct Connections {
-    within_limit: JoinSet<()>,
-    over_limit: JoinSet<()>,
+    tasks: JoinSet<()>,
+    /// Those that were past the limit when they were accepted, oldest first.
+    over_limit: VecDeque<(AbortHandle, Weak<Connection>)>,
 }
 
 impl Connections {
     pub async fn all_closed(&mut self) {
-        while self.within_limit.join_next().await.is_some() {}
-        while self.over_limit.join_next().await.is_some() {}
+        while self.tasks.join_next().await.is_some() {}
     }
 
-    fn remove_closed(&mut self) {
-        while self.within_limit.try_join_next().is_some() {}
-        while self.over_limit.try_join_next().is_some() {}
+    fn add(&mut self, connection: Arc<Connection>, socket: TcpStream) {
+        while self.tasks.try_join_next().is_some() {}
+        let (is_admitted, weak) = (connection.is_admitted(), Arc::downgrade(&connection));
+        let task = self.tasks.spawn(connection.server.clone().serve(connection, socket));
+        if is_admitted {
+            return;
+        }
+        self.over_limit.push_back((task, weak));
+        if self.over_limit.len() > MAX_OVER_LIMIT_CONNECTIONS
+            && let Some((task, oldest)) = self.over_limit.pop_front()
+            && oldest.upgrade().is_some_and(|oldest| !oldest.is_admitted())
+        {
+            task.abort();
+        }
     }
 }
 
@@ -66,16 +87,18 @@ impl Server {
             |path| ReloadedFiles::open("api_keys", vec![path], |texts| KeyFile::parse(&texts[0]));
         let (keys, first_keys) = network.api_keys.clone().map(watch_keys).transpose()?.unzip();
         let (certificates, acceptor) = network.tls.clone().map(tls::watch).transpose()?.unzip();
+        let connections = settings.limits.connections.min(connections_that_fit());
+        let limits = Limits { connections, ..settings.limits.clone() };
         Ok(Arc::new(Self {
             router,
             admission: Admission::new(
                 settings.listen,
                 network.allow_anonymous,
-                &settings.limits,
+                &limits,
                 first_keys,
             )?,
             origins: Origins::new(&network.cors_origins),
-            limits: settings.limits.clone(),
+            limits,
             max_age: network.max_connection_age,
             drain_timeout: settings.drain_timeout,
             stopping: Latch::default(),
@@ -111,20 +134,16 @@ impl Server {
                     continue;
                 }
             };
-            open.remove_closed();
-            if open.within_limit.len() < self.limits.connections {
-                open.within_limit.spawn(self.clone().serve(socket, true));
-            } else if open.over_limit.len() < MAX_OVER_LIMIT_CONNECTIONS {
-                open.over_limit.spawn(self.clone().serve(socket, false));
-            }
+            open.add(Connection::new(self.clone()), socket);
         }
     }
 
-    async fn serve(self: Arc<Self>, socket: TcpStream, within_limit: bool) {
+    async fn serve(self: Arc<Self>, connection: Arc<Connection>, socket: TcpStream) {
         let _gauge = metrics::open_connection();
-        _ = socket.set_nodelay(true);
+        if let Err(error) = configure(&socket) {
+            tracing::debug!("cannot set a socket's options: {error}");
+        }
         let acceptor = self.acceptor.lock().clone();
-        let connection = Connection::new(self.clone(), within_limit);
         let Some(acceptor) = acceptor else { return connection.serve(socket).await };
         // Boxed, so that plain connections do not have room for the state of TLS.
         Box::pin(async {
@@ -139,4 +158,18 @@ impl Server {
         })
         .await;
     }
+}
+
+/// A crowd that took every file descriptor would shut out the callers who have a key.
+fn connections_that_fit() -> usize {
+    let files = getrlimit(Resource::Nofile).current.and_then(|it| usize::try_from(it).ok());
+    files.map_or(usize::MAX, |files| files - OTHER_OPEN_FILES.min(files / 2))
+}
+
+fn configure(socket: &TcpStream) -> std::io::Result<()> {
+    socket.set_nodelay(true)?;
+    sockopt::set_socket_keepalive(socket, true)?;
+    sockopt::set_tcp_keepidle(socket, KEEPALIVE_IDLE)?;
+    sockopt::set_tcp_keepintvl(socket, KEEPALIVE_INTERVAL)?;
+    Ok(sockopt::set_tcp_keepcnt(socket, KEEPALIVE_PROBES)?)
 }

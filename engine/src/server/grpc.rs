@@ -1,136 +1,132 @@
-//! Runs one admitted gRPC call: reads its request, runs its handler, and ends its stream early if
-//! its key is revoked or its connection closes.
+//! Runs one admitted gRPC call: reads its request, runs its handler until its deadline, and ends
+//! its stream early if its key is revoked or its connection closes.
 
-use std::pin::Pin;
+use std::future::pending;
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
-use std::task::{Context, Poll};
+use std::time::Duration;
 
 use axum::Extension;
 use axum::body::Body;
 use axum::extract::Request;
 use axum::middleware::Next;
 use axum::response::Response;
-use bytes::Bytes;
+use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use http::HeaderMap;
-use http_body::Frame;
 use parlor_core::error::{Reason, Refusal};
+use tokio::time::{Instant, sleep_until, timeout_at};
 use tonic::Status;
 use tracing::Instrument;
 
 use super::connection::Connection;
 use super::methods::Method;
-use super::request::{self, SizeLimit};
+use super::reply::{ReplyBody, Source};
+use super::request::Reader;
+use super::{deadline, gzip, stream_task};
 use crate::admission::{LimitedCaller, Permit};
-use crate::api::ApiError;
+use crate::api::{ApiError, StreamedReplies, handler_failed};
 
-/// A request with repeated fields may take a hundred times its size once it is decoded.
-const MAX_BYTES_WITH_REPEATED_FIELDS: usize = 512 * 1024;
+/// Tools ask all that they need within moments, and open another stream if they need more.
+const REFLECTION_LIFETIME: Duration = Duration::from_secs(60);
+/// After its deadline, a stream has this long to send its status before it is reset.
+const STATUS_GRACE: Duration = Duration::from_secs(5);
 
 pub async fn serve(
     Extension(connection): Extension<Arc<Connection>>,
+    Extension(caller): Extension<LimitedCaller>,
     Extension(permit): Extension<Arc<Permit>>,
     request: Request,
     next: Next,
 ) -> Response {
     let method = Method::at(request.uri().path());
-    let caller = request.extensions().get::<LimitedCaller>().cloned();
-    let limit = size_limit(method, connection.server.limits.message_bytes);
-    let response = match handle(method, limit, &permit, request, next).await {
-        Ok(response) => response,
-        Err(status) => return status.into_http(),
-    };
-    // A reply keeps its permit until it is sent. A watch would keep it for days, so watches have a
-    // limit of their own instead.
-    let is_watch = method.server_streaming && !method.client_streaming;
-    let _permit = (!is_watch).then_some(permit);
-    let cutoff = method.server_streaming.then(|| cutoff(connection, caller));
-    response.map(|body| Body::new(ReplyBody { body, cutoff, _permit }))
+    let deadline = deadline::of(request.headers());
+    let call = Call { method, connection, caller, permit, deadline };
+    call.serve(request, next).await.unwrap_or_else(Status::into_http)
 }
 
-fn size_limit(method: &Method, max_message_bytes: usize) -> SizeLimit {
-    if method.has_repeated_fields && max_message_bytes > MAX_BYTES_WITH_REPEATED_FIELDS {
-        SizeLimit::Fixed(MAX_BYTES_WITH_REPEATED_FIELDS)
-    } else {
-        SizeLimit::Setting(max_message_bytes)
-    }
-}
-
-async fn handle(
-    method: &Method,
-    limit: SizeLimit,
-    permit: &Arc<Permit>,
-    request: Request,
-    next: Next,
-) -> Result<Response, Status> {
-    let (head, body) = request.into_parts();
-    let body = match method.client_streaming {
-        true => request::limit_stream(body, limit, permit),
-        false => request::read_whole(body, limit, permit).await?,
-    };
-    let handler = next.run(Request::from_parts(head, body));
-    if method.is_read_only || method.server_streaming {
-        return Ok(handler.await);
-    }
-    // A write must finish even if its client hangs up, so it gets a task of its own. The task keeps
-    // the permit, or clients that give up and retry would queue work without bound.
-    let permit = permit.clone();
-    let write = async move {
-        let _permit = permit;
-        handler.await
-    };
-    let failed = |_| ApiError(Reason::EngineFault.because("the call's handler failed")).into();
-    tokio::spawn(write.in_current_span()).await.map_err(failed)
-}
-
-/// Waits for a reason to end a stream early.
-fn cutoff(
+struct Call {
+    method: &'static Method,
     connection: Arc<Connection>,
-    caller: Option<LimitedCaller>,
-) -> BoxFuture<'static, Refusal> {
-    Box::pin(async move {
-        let revoked = async {
-            match &caller {
-                Some(caller) => caller.wait_for_revocation().await,
-                None => std::future::pending().await,
-            }
-        };
-        tokio::select! {
-            biased;
-            refusal = revoked => refusal,
-            () = connection.end_streams.wait() => {
-                Reason::ShuttingDown.because("this connection is closing: call again to resume")
-            }
+    caller: LimitedCaller,
+    permit: Arc<Permit>,
+    deadline: Option<Instant>,
+}
+
+impl Call {
+    async fn serve(mut self, request: Request, next: Next) -> Result<Response, Status> {
+        let mut reflection = None;
+        if self.method.is_open_route && self.method.client_streaming {
+            let admission = &self.connection.server.admission;
+            reflection = Some(admission.reserve_reflection_stream().map_err(ApiError)?);
+            let end = Instant::now() + REFLECTION_LIFETIME;
+            self.deadline = Some(self.deadline.map_or(end, |deadline| deadline.min(end)));
         }
-    })
-}
-
-struct ReplyBody {
-    body: Body,
-    cutoff: Option<BoxFuture<'static, Refusal>>,
-    _permit: Option<Arc<Permit>>,
-}
-
-impl http_body::Body for ReplyBody {
-    type Data = Bytes;
-    type Error = axum::Error;
-
-    fn poll_frame(
-        mut self: Pin<&mut Self>,
-        context: &mut Context<'_>,
-    ) -> Poll<Option<Result<Frame<Bytes>, axum::Error>>> {
-        // tonic's frames hold whole messages, so a stream may end between any two.
-        let Some(Poll::Ready(refusal)) = self.cutoff.as_mut().map(|it| it.as_mut().poll(context))
-        else {
-            return Pin::new(&mut self.body).poll_frame(context);
+        let mut response = match self.deadline {
+            None => self.handle(request, next).await?,
+            Some(time) => (timeout_at(time, Box::pin(self.handle(request, next))).await)
+                .map_err(|_| ApiError(deadline::exceeded()))??,
         };
-        (self.body, self.cutoff) = (Body::empty(), None);
-        let mut trailers = HeaderMap::new();
-        let written = Status::from(ApiError(refusal)).add_header(&mut trailers);
-        Poll::Ready(Some(written.map(|()| Frame::trailers(trailers)).map_err(axum::Error::new)))
+        let batches = response.extensions_mut().remove().and_then(StreamedReplies::take);
+        let cutoff = self.method.server_streaming.then(|| self.cutoff(reflection));
+        Ok(response.map(|body| {
+            let source = batches.map_or(Source::Tonic(body), Source::Batches);
+            Body::new(ReplyBody::new(self.method, source, cutoff, self.caller.share(), self.permit))
+        }))
     }
 
-    fn is_end_stream(&self) -> bool {
-        self.body.is_end_stream()
+    async fn handle(&self, request: Request, next: Next) -> Result<Response, Status> {
+        let Self { method, caller, permit, .. } = self;
+        let (mut head, body) = request.into_parts();
+        let is_gzip = gzip::take_encoding(&mut head.headers)?;
+        let limits = &self.connection.server.limits;
+        let reader = Reader::new(body, is_gzip, method, caller.clone(), permit, limits);
+        let (body, request_bytes) = match method.client_streaming {
+            true => (reader.into_stream(), Default::default()),
+            false => reader.read_whole().await?,
+        };
+        if self.deadline.is_some_and(|deadline| deadline <= Instant::now()) {
+            return Err(ApiError(deadline::exceeded()).into());
+        }
+        let handler = next.run(Request::from_parts(head, body));
+        if method.is_read_only
+            || method.is_import
+            || method.server_streaming
+            || method.is_open_route
+        {
+            let handler = AssertUnwindSafe(handler).catch_unwind();
+            return caller.share().pacer.run(handler).await.map_err(|_| handler_failed());
+        }
+        // A write must finish even if its client hangs up, so it gets a task of its own. The task
+        // keeps the permit, or clients that give up and retry would queue work without bound.
+        let held = (permit.clone(), request_bytes);
+        let write = async move {
+            let _held = held;
+            handler.await
+        };
+        tokio::spawn(write.in_current_span()).await.map_err(|_| handler_failed())
+    }
+
+    /// Waits for a reason to end a stream early, and keeps `held` meanwhile.
+    fn cutoff(&self, held: impl Send + 'static) -> BoxFuture<'static, Refusal> {
+        let (connection, caller) = (self.connection.clone(), self.caller.clone());
+        let timer = self.deadline.map(|deadline| Box::pin(sleep_until(deadline)));
+        self.deadline.inspect(|&deadline| stream_task::reset_at(deadline + STATUS_GRACE));
+        Box::pin(async move {
+            let _held = held;
+            let late = async {
+                match timer {
+                    Some(timer) => timer.await,
+                    None => pending().await,
+                }
+            };
+            tokio::select! {
+                biased;
+                refusal = caller.wait_for_revocation() => refusal,
+                () = late => deadline::exceeded(),
+                () = connection.end_streams.wait() => {
+                    Reason::ShuttingDown.because("this connection is closing: call again to resume")
+                }
+            }
+        })
     }
 }

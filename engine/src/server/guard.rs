@@ -7,17 +7,18 @@ use axum::extract::Request;
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use http::StatusCode;
-use http::header::AUTHORIZATION;
+use http::header::{AUTHORIZATION, RETRY_AFTER};
 use parlor_core::error::{Reason, Result};
 use tonic::Status;
 use tonic_reflection::pb::{v1, v1alpha};
 
 use super::connection::Connection;
+use super::methods::Method;
 use super::web;
 use crate::admission::Permit;
 use crate::api::ApiError;
 
-/// The routes that need no key and are never shed, so that probes work under any load. Each is
+/// The routes that need no key and have limits of their own, so that probes work under any load. Each is
 /// named by the first segment of its path. Every other route is guarded.
 const OPEN_ROUTES: [&str; 3] = [
     tonic_health::pb::health_server::SERVICE_NAME,
@@ -25,8 +26,7 @@ const OPEN_ROUTES: [&str; 3] = [
     v1alpha::server_reflection_server::SERVICE_NAME,
 ];
 
-/// Adds the request's `Arc<Permit>` to its extensions and, unless the route is open, its
-/// `LimitedCaller`.
+/// Adds the request's `Arc<Permit>` and its `LimitedCaller` to its extensions.
 pub async fn guard(
     Extension(connection): Extension<Arc<Connection>>,
     mut request: Request,
@@ -38,7 +38,9 @@ pub async fn guard(
             return Status::from(ApiError(refusal)).into_http();
         }
         Err(refusal) => {
-            return (http_status(refusal.reason), refusal.message + "\n").into_response();
+            let seconds = refusal.retry_delay().map(|delay| delay.as_millis().div_ceil(1000));
+            let retry = seconds.map(|seconds| [(RETRY_AFTER, seconds.to_string())]);
+            return (http_status(refusal.reason), retry, refusal.message + "\n").into_response();
         }
     };
     request.extensions_mut().insert(permit.clone());
@@ -47,20 +49,26 @@ pub async fn guard(
 }
 
 fn admit(connection: &Connection, request: &mut Request) -> Result<Permit> {
-    let admission = &connection.server.admission;
-    let name = request.uri().path().split('/').nth(1).unwrap_or_default();
-    if OPEN_ROUTES.contains(&name) {
-        return Ok(admission.admit_open_route());
-    }
-    let without_key = connection.caller_without_key()?;
-    // The header is removed, so that the key cannot reach a handler's log line.
-    let caller = match request.headers_mut().remove(AUTHORIZATION) {
-        Some(header) => admission.authenticate(header.as_bytes())?,
-        None => without_key.clone(),
+    let path = request.uri().path();
+    let length = Method::at(path).length;
+    let caller = if is_open_route(path) {
+        connection.caller_of_open_routes().clone()
+    } else {
+        // The header is removed, so that the key cannot reach a handler's log line.
+        let caller = match request.headers_mut().remove(AUTHORIZATION) {
+            Some(header) => connection.server.admission.authenticate(header.as_bytes())?,
+            None => connection.without_key.clone(),
+        };
+        connection.admit(&caller)?;
+        caller
     };
-    let permit = caller.admit()?;
+    let permit = caller.admit(length)?;
     request.extensions_mut().insert(caller);
     Ok(permit)
+}
+
+pub fn is_open_route(path: &str) -> bool {
+    OPEN_ROUTES.contains(&path.split('/').nth(1).unwrap_or_default())
 }
 
 /// Admission refuses only a bad key, or too much load.
@@ -79,6 +87,7 @@ mod tests {
     use tower::ServiceExt;
 
     use super::*;
+    use crate::admission::CallLength;
     use crate::server::Server;
     use crate::server::router::with_middleware;
     use crate::settings::{Settings, Sources};
@@ -91,7 +100,7 @@ mod tests {
         let flags = flags.map(|(name, value)| (name.into(), value.into())).into();
         let settings = Settings::load(&Sources { flags, ..Sources::default() }).unwrap();
         let server = Server::new(&settings, with_middleware(routes)).unwrap();
-        let connection = Connection::new(server.clone(), true);
+        let connection = Connection::new(server.clone());
         let status = async |path: &str, key: Option<&str>| {
             let mut request = Request::get(path).extension(connection.clone());
             if let Some(key) = key {
@@ -105,7 +114,7 @@ mod tests {
         assert_eq!(status("/page", Some("Bearer wrong")).await, StatusCode::UNAUTHORIZED);
         assert_eq!(status(&open, Some("Bearer wrong")).await, StatusCode::OK);
 
-        let _only_permit = connection.caller_without_key().unwrap().admit().unwrap();
+        let _only_permit = connection.without_key.admit(CallLength::Brief).unwrap();
         assert_eq!(status("/page", None).await, StatusCode::TOO_MANY_REQUESTS);
         assert_eq!(status(&open, None).await, StatusCode::OK);
     }

@@ -12,24 +12,19 @@ use bytes::Bytes;
 use http::HeaderMap;
 use http_body::Frame;
 use tonic::{Code, Status};
-use tracing::field::Empty;
 use tracing::{Instrument, Span};
 
 use super::methods::Method;
-use crate::logging::CALL_SPAN_TARGET;
+use crate::logging::{TraceId, call_span};
 use crate::metrics::{MethodMetrics, code_name};
 
-pub async fn observe(request: Request, next: Next) -> Response {
+pub async fn observe(mut request: Request, next: Next) -> Response {
     let method = Method::at(request.uri().path());
-    // The span has the highest level, so that its fields are on every line that is logged.
-    // The handler fills in the session.
-    let span = tracing::error_span!(
-        target: CALL_SPAN_TARGET,
-        "call",
-        method = %method.name,
-        session = Empty,
-        trace_id = trace_id(request.headers()).map(tracing::field::display),
-    );
+    let span = call_span(method.name, trace_id(request.headers()));
+    if method.client_streaming {
+        let trace = TraceId(trace_id(request.headers()).map(Into::into));
+        request.extensions_mut().insert(trace);
+    }
     let mut call = CallMetrics::new(&method.metrics, span.clone());
     let response = next.run(request).instrument(span).await;
     method.metrics.answered(call.began.elapsed());

@@ -11,15 +11,15 @@ use parlor_proto::v1::game_service_server::GameServiceServer;
 use parlor_proto::v1::session_service_server::SessionServiceServer;
 use tonic::Status;
 use tonic::server::NamedService;
-use tonic_health::server::HealthReporter;
+use tonic_health::pb::health_server::HealthServer;
 use tower::Service;
 
 use super::methods::Method;
-use super::{grpc, guard, web};
+use super::{HealthReporter, grpc, guard, web};
 use crate::api::{GamesApi, SessionsApi};
 
 pub fn router(sessions: SessionsApi, games: GamesApi) -> Result<(Router, HealthReporter)> {
-    let (reporter, health) = tonic_health::server::health_reporter();
+    let reporter = HealthReporter::default();
     let reflection = || {
         tonic_reflection::server::Builder::configure()
             .register_encoded_file_descriptor_set(parlor_proto::DESCRIPTORS)
@@ -31,7 +31,7 @@ pub fn router(sessions: SessionsApi, games: GamesApi) -> Result<(Router, HealthR
     let routes = Router::new()
         .merge(grpc_routes(SessionServiceServer::new(sessions).max_decoding_message_size(any_size)))
         .merge(grpc_routes(GameServiceServer::new(games).max_decoding_message_size(any_size)))
-        .merge(grpc_routes(health))
+        .merge(grpc_routes(HealthServer::new(reporter.clone())))
         .merge(grpc_routes(reflection().build_v1()?))
         .merge(grpc_routes(reflection().build_v1alpha()?));
     Ok((with_middleware(routes), reporter))

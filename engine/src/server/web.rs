@@ -10,7 +10,7 @@ use axum::extract::Request;
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use futures_util::FutureExt;
-use http::header::{CONTENT_TYPE, ORIGIN};
+use http::header::{ACCEPT, CONTENT_TYPE, ORIGIN};
 use http::{HeaderValue, StatusCode, Version};
 use tonic::Status;
 use tonic_web::GrpcWebLayer;
@@ -20,6 +20,7 @@ use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 use super::connection::Connection;
 use super::methods::Method;
 use super::observe::observe;
+use super::web_text;
 
 /// The longest that Chromium keeps a preflight's answer.
 const PREFLIGHT_LIFETIME: Duration = Duration::from_secs(2 * 60 * 60);
@@ -61,7 +62,7 @@ pub fn is_grpc(request: &Request) -> bool {
 
 pub async fn translate(
     Extension(connection): Extension<Arc<Connection>>,
-    request: Request,
+    mut request: Request,
     next: Next,
 ) -> Response {
     if is_native_grpc(&request) {
@@ -74,14 +75,23 @@ pub async fn translate(
         let why = "This page's origin is not in cors_origins.\n";
         return (StatusCode::FORBIDDEN, why).into_response();
     }
+    // tonic-web knows the media types only in lower case and without parameters.
+    for name in [CONTENT_TYPE, ACCEPT] {
+        if let Some(bare) = request.headers().get(&name).and_then(bare_grpc_web_type) {
+            request.headers_mut().insert(name, bare);
+        }
+    }
     let is_grpc_web = grpc_subtype(&request).is_some_and(|subtype| subtype.starts_with(b"-web"));
     if is_grpc_web || request.method() == http::Method::OPTIONS {
         let serve = move |request: Request<tonic::body::Body>| {
             serve_grpc(request.map(Body::new), next.clone()).map(Ok::<_, Infallible>)
         };
         let layers = ServiceBuilder::new().layer(origins.cors.clone()).layer(GrpcWebLayer::new());
+        let wants_text = web_text::take_accept(&mut request);
+        let request = web_text::decode(request);
         // Boxed, so that the future of a native call does not have room for this one.
-        layers.service_fn(serve).oneshot(request).boxed().await.into_response()
+        let response = layers.service_fn(serve).oneshot(request).boxed().await.into_response();
+        if wants_text { web_text::encode(response) } else { response }
     } else if Method::exists_at(request.uri().path()) {
         not_grpc()
     } else {
@@ -103,6 +113,11 @@ fn is_native_grpc(request: &Request) -> bool {
     request.version() == Version::HTTP_2
         && matches!(grpc_subtype(request), Some([] | [b'+' | b';', ..]))
         && !request.headers().contains_key(ORIGIN)
+}
+
+fn bare_grpc_web_type(header: &HeaderValue) -> Option<HeaderValue> {
+    let bare = header.to_str().ok()?.split([';', ',']).next()?.trim().to_ascii_lowercase();
+    bare.starts_with("application/grpc-web").then_some(bare)?.try_into().ok()
 }
 
 /// What follows `application/grpc` in the content type.

@@ -10,6 +10,7 @@ use crate::limits::Limits;
 pub const SPECS: &[Spec] = &[
     size("max_message_bytes", "4MiB", "The size of a request"),
     size("max_file_bytes", "3MiB", "The size of a file to import"),
+    size("max_upload_bytes", "32MiB", "The size of a file to import in chunks"),
     number("max_name_chars", "200", "The length of a name, a player's id or a label's key"),
     number("max_label_chars", "1000", "The length of a label's value"),
     number("max_explored_moves", "10000", "Moves in one ExplorePosition or SuggestMove"),
@@ -22,6 +23,7 @@ pub const SPECS: &[Spec] = &[
     number("max_connections", "100000", "Open connections"),
     number("max_calls_in_flight", "10000", "Calls that await their answer"),
     size("max_bytes_in_flight", "64MiB", "The large requests among those calls, together"),
+    size("max_unsent_bytes", "128MiB", "Replies that clients have not read yet, together"),
 ];
 
 const fn size(name: &'static str, default: &'static str, help: &'static str) -> Spec {
@@ -36,6 +38,7 @@ pub fn read(layers: &Layers) -> Result<Limits> {
     Ok(Limits {
         message_bytes: layers.get("max_message_bytes", bytes)?,
         file_bytes: layers.get("max_file_bytes", bytes)?,
+        upload_bytes: layers.get("max_upload_bytes", bytes)?,
         name_chars: layers.get("max_name_chars", count)?,
         label_chars: layers.get("max_label_chars", count)?,
         explored_moves: layers.get("max_explored_moves", count)?,
@@ -43,6 +46,7 @@ pub fn read(layers: &Layers) -> Result<Limits> {
         connections: layers.get("max_connections", count)?,
         calls_in_flight: layers.get("max_calls_in_flight", count)?,
         bytes_in_flight: layers.get("max_bytes_in_flight", bytes)?,
+        unsent_bytes: layers.get("max_unsent_bytes", bytes)?,
     })
 }
 

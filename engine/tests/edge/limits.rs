@@ -17,7 +17,10 @@ pub fn assert_over_limit<T: Debug>(
     setting: &str,
 ) -> String {
     let info = outcome.as_ref().expect_err(setting).get_details_error_info();
+    let retry = outcome.as_ref().expect_err(setting).get_details_retry_info();
     let why = assert_refused(outcome, Code::ResourceExhausted, reason);
+    let can_pass = reason != EXCEEDED || setting == "max_watchers";
+    assert_eq!(retry.and_then(|retry| retry.retry_delay).is_some(), can_pass, "{why}");
     assert!(why.ends_with(&format!("({setting})")), "{why}");
     assert_eq!(info.unwrap().metadata["limit"], setting);
     why
@@ -125,7 +128,11 @@ async fn each_request_on_a_play_stream_is_held_to_the_rate_and_each_message_to_t
     while reasons.len() < 100 {
         let reply = in_time("a reply", replies.message()).await.unwrap().unwrap();
         reasons.extend(reply.items.into_iter().map(|item| match item.item {
-            Some(pb::play_item::Item::Refused(refusal)) => refusal.reason,
+            Some(pb::play_item::Item::Refused(refusal)) => {
+                let delay = refusal.retry_delay.unwrap();
+                assert!(delay.seconds == 0 && delay.nanos <= 200_000_000, "{delay}");
+                refusal.reason
+            }
             _ => "OK".into(),
         }));
     }
@@ -135,4 +142,23 @@ async fn each_request_on_a_play_stream_is_held_to_the_rate_and_each_message_to_t
 
     sender.send(creates(1000)).unwrap();
     assert_over_limit(in_time("the end", replies.message()).await, EXCEEDED, "max_message_bytes");
+}
+
+#[tokio::test]
+async fn a_request_with_a_great_many_fields_is_refused_before_it_is_decoded() {
+    let engine = launch().start();
+    let client = engine.client();
+    let labels = |count: u32| (0..count).map(|key| (format!("{key:x}"), String::new())).collect();
+    let import = pb::ImportSessionRequest { labels: labels(300_000), ..Default::default() };
+    let create = pb::CreateSessionRequest { labels: labels(30_000), ..new_session(NOUGHTS) };
+    let call = pb::PlayCall { tag: 0, call: Some(pb::play_call::Call::Create(create.clone())) };
+    let play = client.sessions().play(stream::iter([pb::PlayRequest { calls: vec![call] }])).await;
+    for outcome in [
+        client.call(import).await.map(drop),
+        client.call(create).await.map(drop),
+        play.unwrap().into_inner().message().await.map(drop),
+    ] {
+        let why = assert_refused(outcome, Code::ResourceExhausted, EXCEEDED);
+        assert_eq!(why, "labels has too many entries: this request may have 2048 fields");
+    }
 }

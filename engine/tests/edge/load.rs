@@ -75,7 +75,9 @@ async fn ten_times_the_calls_in_flight_are_shed_and_the_engine_recovers() {
     let request = Bytes::from(framed(&padded(200)));
     let (unfinished, mut answers): (Vec<_>, FuturesUnordered<_>) =
         (0..10 * LIMIT).map(|_| open_call(&stranger, GET_GAME, request.clone())).unzip();
-    for _ in 0..9 * LIMIT {
+    // A quarter of the calls are kept for requests that arrive at once, which these do not.
+    let admitted = LIMIT - LIMIT / 4;
+    for _ in admitted..10 * LIMIT {
         let answer = in_time("a refusal", answers.next()).await.unwrap();
         assert_over_limit(answer, "OVERLOADED", "max_calls_in_flight");
     }
@@ -86,7 +88,7 @@ async fn ten_times_the_calls_in_flight_are_shed_and_the_engine_recovers() {
 
     drop(unfinished);
     let served: Vec<_> = in_time("the rest", answers.map(Result::unwrap).collect()).await;
-    assert_eq!(served.len(), LIMIT);
+    assert_eq!(served.len(), admitted);
     eventually("it has recovered", async || cheap_call(&stranger).await.is_ok()).await;
 }
 

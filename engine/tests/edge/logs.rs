@@ -1,5 +1,11 @@
 //! The fields and the escaping of the engine's log.
 
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+
+use parlor_proto::v1::play_call::Call;
+use rustix::fs::{Mode, OFlags};
+use rustix::pty;
 use serde_json::Value;
 
 use crate::operator::*;
@@ -49,4 +55,38 @@ fn no_text_can_break_a_line_or_reach_the_terminal() {
     let hostile = "sqlite:a\nERROR \u{1b}[2J.db";
     let engine = launch().args(["--store", hostile]).start();
     assert!(engine.log.wait_for("listening on").contains(r"a\nERROR \u{1b}[2J.db"));
+}
+
+#[tokio::test]
+async fn the_lines_of_each_call_on_a_play_stream_name_its_own_session() {
+    let engine = launch().args(["--log", "debug"]).start();
+    let client =
+        engine.client().with_header("traceparent", &format!("00-{TRACE}-00f067aa0ba902b7-01"));
+    let (first, second) = (client.start(NOUGHTS).await, client.start(NOUGHTS).await);
+    let calls = [Call::Move(first.submit(1, "a1")), Call::Watch(second.watch("wrong", None))];
+    let calls = calls.map(|call| pb::PlayCall { tag: 0, call: Some(call) }).into();
+    let request = client.request(futures_util::stream::iter([pb::PlayRequest { calls }]));
+    let _replies = client.sessions().play(request).await.unwrap();
+    for (reason, table) in [("NOT_YOUR_TURN", first), ("BAD_TOKEN", second)] {
+        let line = engine.log.wait_for(reason);
+        let fields = ["method=Play", TRACE, &format!("session={}", table.id)];
+        assert!(fields.iter().all(|field| line.contains(field)), "{line}");
+    }
+}
+
+#[test]
+fn an_empty_no_color_leaves_a_terminal_in_colour() {
+    for (value, has_colour) in [("", true), ("1", false)] {
+        let terminal = pty::openpt(pty::OpenptFlags::RDWR | pty::OpenptFlags::NOCTTY).unwrap();
+        pty::grantpt(&terminal).and_then(|()| pty::unlockpt(&terminal)).unwrap();
+        let name = pty::ptsname(&terminal, Vec::new()).unwrap();
+        let screen =
+            rustix::fs::open(&name, OFlags::WRONLY | OFlags::NOCTTY, Mode::empty()).unwrap();
+        let launch = launch().env("NO_COLOR", value);
+        let mut engine = launch.command().stderr(screen).spawn().unwrap();
+        let (mut terminal, mut line) = (BufReader::new(File::from(terminal)), String::new());
+        terminal.read_line(&mut line).unwrap();
+        engine.kill().and_then(|()| engine.wait()).unwrap();
+        assert_eq!(line.contains('\u{1b}'), has_colour, "{line}");
+    }
 }

@@ -116,3 +116,19 @@ async fn a_draining_engine_is_live_but_not_ready_and_finishes_its_calls() {
     answer.await.unwrap().unwrap();
     assert!(tokio::task::spawn_blocking(move || engine.wait().success()).await.unwrap());
 }
+
+#[tokio::test]
+async fn a_health_watch_of_an_unknown_service_says_so_and_stays_open_until_the_engine_stops() {
+    use tonic_health::pb::health_check_response::ServingStatus;
+    use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
+
+    let engine = launch().start();
+    let mut health = HealthClient::new(engine.client().channel);
+    let request = HealthCheckRequest { service: "nothing".into() };
+    assert_eq!(health.check(request.clone()).await.unwrap_err().code(), tonic::Code::NotFound);
+    let mut statuses = health.watch(request).await.unwrap().into_inner();
+    assert_eq!(statuses.message().await.unwrap().unwrap().status(), ServingStatus::ServiceUnknown);
+    assert_eq!(call_count(&engine, "Watch", "OK"), 0.0);
+    engine.signal(rustix::process::Signal::TERM);
+    assert_eq!(in_time("the end", statuses.message()).await.unwrap(), None);
+}

@@ -69,3 +69,18 @@ fn an_origin_that_no_browser_would_send_stops_the_start() {
         assert!(stderr.contains("bad setting cors_origins"), "{stderr}");
     }
 }
+
+#[test]
+fn text_may_have_padding_anywhere_and_a_content_type_may_have_parameters() {
+    let engine = launch().start();
+    let text = "application/grpc-web-text; charset=utf-8";
+    let pieces: Vec<_> =
+        framed(&new_session(NOUGHTS)).chunks(5).map(|it| BASE64.encode(it)).collect();
+    let (action, headers) = (format!("POST {CREATE}"), [("content-type", text), ("accept", text)]);
+    let reply = http(engine.address, &action, &headers, pieces.concat().as_bytes());
+    assert_eq!(reply.header("content-type"), Some("application/grpc-web-text+proto"));
+    assert!(BASE64.decode(&reply.body).unwrap().ends_with(b"grpc-status:0\r\n"));
+
+    let reply = create(&engine, &[("content-type", "Application/gRPC-Web+proto;charset=UTF-8")]);
+    assert!(reply.text().ends_with("grpc-status:0\r\n"));
+}

@@ -7,6 +7,8 @@ use std::pin::Pin;
 use std::task::{Context, Poll};
 
 use bytes::Bytes;
+use h2::client::{ResponseFuture, SendRequest};
+use h2::{RecvStream, SendStream};
 use http_body::Frame;
 use prost::Message;
 use tokio::sync::mpsc;
@@ -79,4 +81,66 @@ impl http_body::Body for Chunks {
     ) -> Poll<Option<Result<Frame<Bytes>, Infallible>>> {
         self.0.poll_recv(context).map(|chunk| chunk.map(Frame::data).map(Ok))
     }
+}
+
+/// A connection on which each stream may be sent only `window` bytes until it is read.
+pub async fn connect(engine: &Process, window: u32) -> SendRequest<Bytes> {
+    let socket = tokio::net::TcpStream::connect(engine.address).await.unwrap();
+    socket.set_nodelay(true).unwrap();
+    let mut client = h2::client::Builder::new();
+    client.initial_window_size(window).initial_connection_window_size(1 << 30);
+    let (calls, connection) = client.handshake(socket).await.unwrap();
+    tokio::spawn(connection);
+    calls
+}
+
+/// Begins a call with these headers and bytes, and leaves its request open.
+pub async fn begin_call(
+    connection: &SendRequest<Bytes>,
+    path: &str,
+    headers: &[(&str, &str)],
+    bytes: Vec<u8>,
+) -> (SendStream<Bytes>, ResponseFuture) {
+    let request = http::Request::post(format!("http://engine{path}"));
+    let headers = [("content-type", "application/grpc")].iter().chain(headers);
+    let request = headers.fold(request, |request, &(name, value)| request.header(name, value));
+    let mut connection = connection.clone().ready().await.unwrap();
+    let (reply, mut sender) = connection.send_request(request.body(()).unwrap(), false).unwrap();
+    sender.send_data(bytes.into(), false).unwrap();
+    (sender, reply)
+}
+
+/// Makes a call with these headers and bytes, and waits for its reply to begin.
+pub async fn call(
+    connection: &SendRequest<Bytes>,
+    path: &str,
+    headers: &[(&str, &str)],
+    bytes: Vec<u8>,
+) -> http::Response<RecvStream> {
+    let (mut sender, reply) = begin_call(connection, path, headers, bytes).await;
+    // This fails if the engine has already refused the call.
+    _ = sender.send_data(Bytes::new(), true);
+    in_time("a reply", reply).await.unwrap()
+}
+
+/// Reads a reply to its end, and decodes its messages.
+pub async fn read<M: Message + Default>(
+    reply: http::Response<RecvStream>,
+) -> Result<Vec<M>, Status> {
+    let (head, mut body) = reply.into_parts();
+    let mut bytes = Vec::new();
+    while let Some(chunk) = in_time("more of the reply", body.data()).await {
+        let chunk = chunk.map_err(|error| Status::cancelled(error.to_string()))?;
+        body.flow_control().release_capacity(chunk.len()).unwrap();
+        bytes.extend(chunk);
+    }
+    let trailers = body.trailers().await.unwrap().unwrap_or(head.headers);
+    let status = Status::from_header_map(&trailers).unwrap();
+    let (mut rest, mut messages) = (&bytes[..], Vec::new());
+    while let Some((&[_, length @ ..], after)) = rest.split_first_chunk::<5>() {
+        let message;
+        (message, rest) = after.split_at(u32::from_be_bytes(length) as usize);
+        messages.push(M::decode(message).unwrap());
+    }
+    if status.code() == tonic::Code::Ok { Ok(messages) } else { Err(status) }
 }
