@@ -242,8 +242,8 @@ pub struct Import {
     /// A note to find the session by
     #[arg(long = "label", value_name = "KEY=VALUE", value_parser = pair)]
     pub labels: Vec<Pair>,
-    /// The largest file to send; raise it with the engine's max_file_bytes
-    #[arg(long, value_name = "N", default_value_t = 3 << 20)]
+    /// The largest file to send; raise it with the engine's max_upload_bytes
+    #[arg(long, value_name = "N", default_value_t = 32 << 20)]
     pub max_bytes: u32,
 }
 

@@ -8,7 +8,7 @@ use super::Context;
 use crate::failure::{Failure, Result};
 use crate::home::SavedSession;
 use crate::local_engine;
-use crate::remote::{Address, ApiKey, Client, RetryPolicy, Tls};
+use crate::remote::{Address, ApiKey, Client, FILE_TIMEOUT, RetryPolicy, Tls};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -52,6 +52,11 @@ impl Context {
     /// restarting.
     pub fn client_for_session(&self, saved: &SavedSession) -> Result<Client> {
         Ok(self.client(Some(&saved.server))?.with_retry_policy(RetryPolicy::For(self.timeout())))
+    }
+
+    /// Gives a client time to carry a long session's file, unless `--timeout` is given.
+    pub fn for_files(&self, client: Client) -> Client {
+        client.with_retry_policy(RetryPolicy::For(self.global.timeout.unwrap_or(FILE_TIMEOUT)))
     }
 
     /// Sets a client up for interactive play. It retries for ever, since players would rather wait

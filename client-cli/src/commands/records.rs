@@ -42,7 +42,7 @@ pub async fn import(context: &Context, import: Import) -> Result<()> {
         include_scene: false,
     };
     home.check_writable()?;
-    let reply = client.import_session(request).await?;
+    let reply = context.for_files(client.clone()).import(request).await?;
     let base = SavedSession::new(client.address(), &require_session(reply.session.clone())?);
     home.update(&base, |saved| {
         saved.owner_token = reply.owner_token.clone();
@@ -63,7 +63,7 @@ pub async fn export(context: &Context, export: Export) -> Result<()> {
     let by_extension = || format_of(path.as_ref()?, slice::from_ref(&game));
     let format = export.format.or_else(by_extension).unwrap_or_default();
     let request = ExportSessionRequest { session_id: target.id, seat_token: token, format };
-    let data = target.client.export_session(request).await?.data;
+    let data = context.for_files(target.client).export(request).await?;
     let Some(path) = path else { return context.output.file(&data) };
     fs::write(&path, &data).map_err(Failure::file_error("write", &path))?;
     let name = path.display().to_string();

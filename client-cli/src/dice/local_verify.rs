@@ -37,8 +37,8 @@ pub async fn replay_export(
         seat_token: token.to_owned(),
         format: "json".into(),
     };
-    let export = match client.export_session(request).await {
-        Ok(reply) => reply.data,
+    let export = match client.export(request).await {
+        Ok(file) => file,
         Err(failure) => return skipped(format!("the export failed: {}", failure.message)),
     };
     check_same_session(&export, saved, log)?;

@@ -25,7 +25,7 @@ pub(super) const FIRST_BACKOFF: Duration = Duration::from_millis(50);
 const MAX_BACKOFF: Duration = Duration::from_secs(1);
 const PING_INTERVAL: Duration = Duration::from_secs(10);
 
-/// A long session's export is far past the usual 4 MiB.
+/// An engine without `DownloadSession` sends a long session's export as one reply.
 const MAX_REPLY_BYTES: usize = 256 << 20;
 
 type KeyedChannel = InterceptedService<Channel, ApiKey>;
@@ -151,10 +151,13 @@ impl Client {
         SessionServiceClient.make_offer(MakeOfferRequest) -> MakeOfferResponse;
         SessionServiceClient.answer_offer(AnswerOfferRequest) -> AnswerOfferResponse;
         SessionServiceClient.reset_seat_token(ResetSeatTokenRequest) -> ResetSeatTokenResponse;
-        SessionServiceClient.export_session(ExportSessionRequest) -> ExportSessionResponse;
-        SessionServiceClient.import_session(ImportSessionRequest) -> ImportSessionResponse;
         SessionServiceClient.abort_session(AbortSessionRequest) -> AbortSessionResponse;
         SessionServiceClient.delete_session(DeleteSessionRequest) -> DeleteSessionResponse;
+    }
+
+    pub(super) fn sessions(&self) -> SessionServiceClient<KeyedChannel> {
+        SessionServiceClient::with_interceptor(self.channel.clone(), self.key.clone())
+            .max_decoding_message_size(MAX_REPLY_BYTES)
     }
 
     /// Fetches the session as the token's holder sees it, with its text board.
@@ -196,22 +199,39 @@ impl Client {
     where
         F: Future<Output = Result<Response<T>, Status>>,
     {
+        self.retry_within(FIRST_DEADLINE, attempt).await
+    }
+
+    pub(super) async fn retry_within<T, F>(
+        &self,
+        mut deadline: Duration,
+        attempt: impl Fn() -> F,
+    ) -> Result<T>
+    where
+        F: Future<Output = Result<Response<T>, Status>>,
+    {
         let limit = match self.retry_policy {
             RetryPolicy::OnceConnected(limit) | RetryPolicy::For(limit) => limit,
             RetryPolicy::Forever => Duration::MAX,
         };
         let start = Instant::now();
         let time_left = || limit.saturating_sub(start.elapsed());
-        let (mut deadline, mut backoff) = (FIRST_DEADLINE, FIRST_BACKOFF);
+        let mut backoff = FIRST_BACKOFF;
         loop {
             let status = match timeout(deadline.min(time_left()), attempt()).await {
                 Ok(Err(status)) if is_transient(&status) => status,
                 Ok(answer) => {
                     self.mark_connected();
-                    return Ok(answer?.into_inner());
+                    let delay = answer.as_ref().err().and_then(retry_delay);
+                    // With no time for another attempt, the refusal says more than a timeout would.
+                    let fits =
+                        |delay: &Duration| *delay < time_left().saturating_sub(MAX_BACKOFF / 2);
+                    let Some(delay) = delay.filter(fits) else { return Ok(answer?.into_inner()) };
+                    sleep(delay).await;
+                    continue;
                 }
                 Err(_) => {
-                    deadline = MAX_DEADLINE.min(deadline * 2);
+                    deadline = MAX_DEADLINE.min(deadline * 2).max(deadline);
                     Status::deadline_exceeded("it did not answer in time")
                 }
             };
@@ -242,6 +262,13 @@ impl Client {
             (self.report)(ConnectionChange::Restored);
         }
     }
+}
+
+/// How long to wait after a refusal for rate or load. It is up to half as long again as the engine
+/// asks, so that clients that were refused together do not return together.
+pub(super) fn retry_delay(status: &Status) -> Option<Duration> {
+    let asked = status.get_details_retry_info()?.retry_delay?;
+    Some(asked.clamp(FIRST_BACKOFF, MAX_DEADLINE).mul_f64(rand::random_range(1.0..1.5)))
 }
 
 /// Whether the same call may succeed later. tonic reports a broken transport under several codes,
@@ -280,6 +307,16 @@ mod tests {
         let codes = [Code::Unavailable, Code::Unknown, Code::Cancelled, Code::Internal];
         let failures = codes.map(|code| Status::new(code, "h2 protocol error"));
         assert_eq!(call_through(&failures).await.unwrap(), 4);
+    }
+
+    #[tokio::test]
+    async fn a_refusal_for_load_is_retried_after_the_delay_that_it_names() {
+        let (delay, began) = (Duration::from_millis(200), Instant::now());
+        let details = ErrorDetails::with_retry_info(Some(delay));
+        let busy = Status::with_error_details(Code::ResourceExhausted, "busy", details);
+        assert_eq!(call_through(&[busy]).await.unwrap(), 1);
+        assert!(began.elapsed() >= delay);
+        assert!(call_through(&[Status::resource_exhausted("too large")]).await.is_err());
     }
 
     #[tokio::test]

@@ -5,7 +5,7 @@ use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 use tokio::time::sleep;
 
-use super::client::{FIRST_BACKOFF, is_transient};
+use super::client::{FIRST_BACKOFF, is_transient, retry_delay};
 use super::{Client, has_ended, require_session};
 use crate::failure::Result;
 
@@ -73,7 +73,10 @@ async fn follow(
         loop {
             let reply = match stream.message().await {
                 Ok(Some(reply)) => reply,
-                Err(status) if !is_transient(&status) => return Err(status.into()),
+                Err(status) if !is_transient(&status) => {
+                    sleep(retry_delay(&status).ok_or(status)?).await;
+                    break;
+                }
                 Ok(None) | Err(_) => break,
             };
             let session = require_session(reply.session)?;

@@ -6,6 +6,7 @@ mod client;
 mod credentials;
 mod diagnosis;
 mod feed;
+mod files;
 mod invite;
 
 use parlor_proto::v1::{Session, SessionStatus};
@@ -14,6 +15,7 @@ pub use address::Address;
 pub use client::{Client, Connection, ConnectionChange, RetryPolicy, is_transient};
 pub use credentials::{ApiKey, Tls};
 pub use feed::{Feed, Step};
+pub use files::FILE_TIMEOUT;
 pub use invite::Invite;
 
 use crate::failure::{Failure, Result};

@@ -39,6 +39,20 @@ fn a_match_file_survives_both_formats_and_never_claims_checked_dice() {
 }
 
 #[test]
+fn a_file_that_is_larger_than_a_message_is_imported() {
+    let world = World::new();
+    let record = world.run(&format!("export {}", import(&world, "first.mat", MATCH))).ok();
+    let id = import(&world, "padded.json", &(record + &" ".repeat(5 << 20)));
+    assert_ne!(world.session(&id)["results"], json!([]));
+}
+
+#[test]
+fn a_command_waits_out_a_limit_on_its_rate() {
+    let world = World::with(tempfile::tempdir().unwrap(), "--max-call-rate 1");
+    import(&world, "first.mat", MATCH);
+}
+
+#[test]
 fn a_cut_file_is_imported_with_a_warning() {
     let ended = World::new().spawn("import -").feed(&MATCH.as_bytes()[..600]);
     assert!(ended.err.starts_with("warning: "), "{ended:?}");
@@ -49,7 +63,7 @@ fn a_cut_file_is_imported_with_a_warning() {
 fn a_file_that_cannot_be_used_is_refused_with_the_cause() {
     let world = World::new();
     world.run("import missing.mat").failed(1, "cannot read missing.mat");
-    world.run("import /dev/zero").failed(3, "larger than the limit of 3145728 bytes");
+    world.run("import /dev/zero").failed(3, "larger than the limit of 33554432 bytes");
     world
         .spawn("import - --format sgf")
         .feed(b"(;)")
