@@ -1,0 +1,106 @@
+"""Just enough protobuf and HTTP/2 to make calls that no gRPC library would: ones that stall."""
+
+import socket
+import struct
+from collections.abc import Iterator
+from contextlib import suppress
+
+DATA, HEADERS, SETTINGS, PING, WINDOW_UPDATE = 0, 1, 4, 6, 8
+END_STREAM, ACK, END_HEADERS = 1, 1, 4
+MAX_FRAME = 16384
+SESSIONS = "/parlor.v1.SessionService/"
+
+
+def varint(number: int) -> bytes:
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
+
+
+def field(number: int, value: int | str | bytes) -> bytes:
+    if isinstance(value, int):
+        return varint(number << 3) + varint(value)
+    content = value.encode() if isinstance(value, str) else value
+    return varint(number << 3 | 2) + varint(len(content)) + content
+
+
+def contents(message: bytes, number: int) -> Iterator[bytes]:
+    """The values of one field of strings or messages."""
+    rest = iter(message)
+
+    def read(first: int) -> int:
+        return first if first < 128 else first & 127 | read(next(rest)) << 7
+
+    for first in rest:
+        key, value = read(first), read(next(rest))
+        content = bytes(next(rest) for _ in range(value if key & 7 == 2 else 0))
+        if key >> 3 == number:
+            yield content
+
+
+def framed(message: bytes) -> bytes:
+    return struct.pack(">BI", 0, len(message)) + message
+
+
+class Connection:
+    """Each stream may be sent `window` bytes, and is never given more."""
+
+    def __init__(self, address: str, key: str = "", window: int = 1 << 30) -> None:
+        host, port = address.rsplit(":", 1)
+        self.socket = socket.create_connection((host, int(port)))
+        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.key, self.stream, self.received = key, -1, bytearray()
+        settings = frame(SETTINGS, 0, 0, struct.pack(">HI", 4, window))
+        more = frame(WINDOW_UPDATE, 0, 0, struct.pack(">I", (1 << 31) - 1 - 65535))
+        self.socket.sendall(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + settings + more)
+
+    def begin(self, path: str, body: bytes, end: bool = True) -> None:
+        """The body must fit the engine's windows, which is so for 64 KiB."""
+        self.stream += 2
+        headers = {":method": "POST", ":scheme": "http", ":path": path, ":authority": "engine"}
+        headers["content-type"] = "application/grpc"
+        headers |= {"authorization": f"Bearer {self.key}"} if self.key else {}
+        block = b"".join(b"\0" + literal(name) + literal(text) for name, text in headers.items())
+        frames = [frame(HEADERS, END_HEADERS, self.stream, block)]
+        for start in range(0, len(body), MAX_FRAME):
+            flags = END_STREAM if end and start + MAX_FRAME >= len(body) else 0
+            frames.append(frame(DATA, flags, self.stream, body[start : start + MAX_FRAME]))
+        self.socket.sendall(b"".join(frames))
+
+    def call(self, method: str, request: bytes) -> bytes:
+        self.begin(SESSIONS + method, framed(request))
+        reply = b""
+        while True:
+            for kind, flags, stream, content in self.receive():
+                if stream == self.stream and kind == DATA:
+                    reply += content
+                elif stream == self.stream and kind == HEADERS and flags & END_STREAM:
+                    if not reply:
+                        raise RuntimeError(f"{method} was refused")
+                    return reply[5:]
+
+    def drain(self) -> None:
+        """Takes what has arrived, as a library does for an application that never reads."""
+        with suppress(ConnectionError):
+            self.receive()
+
+    def receive(self) -> list[tuple[int, int, int, bytes]]:
+        if not (more := self.socket.recv(1 << 20)):
+            raise ConnectionError("the engine closed the connection")
+        self.received += more
+        frames = []
+        while len(self.received) >= (end := 9 + int.from_bytes(self.received[:3])):
+            kind, flags, stream = struct.unpack(">BBI", self.received[3:9])
+            content = bytes(self.received[9:end])
+            del self.received[:end]
+            if kind in (SETTINGS, PING) and not flags & ACK:
+                self.socket.sendall(frame(kind, ACK, 0, content if kind == PING else b""))
+            frames.append((kind, flags, stream, content))
+        return frames
+
+
+def frame(kind: int, flags: int, stream: int, content: bytes) -> bytes:
+    return len(content).to_bytes(3) + struct.pack(">BBI", kind, flags, stream) + content
+
+
+def literal(text: str) -> bytes:
+    """An HPACK string of fewer than 127 bytes."""
+    return bytes([len(text)]) + text.encode()
