@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-use rustix::process::{Pid, Signal, kill_process};
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use rustix::process::{Pid, Signal, getpriority_process, kill_process};
 
 use crate::builds::{TALLY, tally};
 use crate::host::*;
@@ -99,6 +101,30 @@ async fn others_play_on_during_an_endless_loop_which_dies_with_the_engine() {
     engine.kill();
     let are_gone = async || running.iter().all(|&worker| parent(worker).is_none());
     eventually("the workers are gone", are_gone).await;
+}
+
+#[tokio::test]
+async fn a_game_that_hangs_loses_its_priority_and_builds_up_no_long_queue() {
+    let engine = host(&TestStore::memory(), &tally(&[])).args(["--plugin-timeout=1s"]).start();
+    let client = engine.client();
+    // Each is a different call, so none is refused as known.
+    let hang = |length| {
+        let moves = std::iter::repeat_n("1", length).chain(["loop"]).map(String::from).collect();
+        client.call(pb::ExplorePositionRequest {
+            game_id: TALLY.into(),
+            moves,
+            ..Default::default()
+        })
+    };
+    assert_refused(hang(0).await, tonic::Code::Internal, "PLUGIN_FAULT");
+
+    let usual = getpriority_process(None).unwrap();
+    let is_low = |worker| getpriority_process(Pid::from_raw(worker)).is_ok_and(|it| it > usual);
+    let has_low_worker = async || workers(&engine).into_iter().any(is_low);
+    let calls = FuturesUnordered::from_iter((1..29).map(hang));
+    let reasons = calls.map(|outcome| reason(&outcome.unwrap_err())).collect::<Vec<_>>();
+    let (reasons, ()) = tokio::join!(reasons, eventually("a loop gives way", has_low_worker));
+    assert_eq!(reasons.last().unwrap(), "RULES_UNAVAILABLE");
 }
 
 #[tokio::test]

@@ -22,11 +22,10 @@ use crate::library_cache::CachedLibrary;
 /// The pool for the calls of all sessions.
 const SHARED: PoolConfig = PoolConfig { workers: 1, batch: 256, is_background: false };
 /// The pool that reruns the shared worker's calls. It has several workers, so that calls that were
-/// lost because of another call's endless loop do not wait for that loop again. They have a low
-/// priority, so that such loops do not slow down other games.
-const RERUNS: PoolConfig = PoolConfig { workers: 4, batch: 1, is_background: true };
+/// lost because of another call's endless loop do not wait for that loop again.
+const RERUNS: PoolConfig = PoolConfig { workers: 4, batch: 1, is_background: false };
 /// For calls that belong to no session, of which one client can send any number at once.
-const SESSIONLESS: PoolConfig = PoolConfig { workers: 2, batch: 1, is_background: true };
+const SESSIONLESS: PoolConfig = PoolConfig { workers: 2, batch: 1, is_background: false };
 /// Searches get a worker for each core and this many more, so that they queue in the engine's
 /// scheduler, which is fair to tenants, and not here.
 const EXTRA_SEARCH_WORKERS: usize = 6;
@@ -207,6 +206,10 @@ impl Pools {
                 }
                 Err(failure) => {
                     tracing::warn!(%game, "a call to a plugin failed twice: {failure}");
+                    if let Failure::TimedOut(_) = failure {
+                        // Its further loops must not take the processor from other games.
+                        pool.lower_priority();
+                    }
                     let remember_for = match failure {
                         Failure::TimedOut(_) => REMEMBER_TIMEOUT_FOR,
                         _ => REMEMBER_CRASH_FOR,

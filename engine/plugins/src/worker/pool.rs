@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::iter;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -19,7 +20,10 @@ use crate::library_cache::CachedLibrary;
 const MIN_IDLE: Duration = Duration::from_secs(1);
 
 /// Dropping the pool stops its workers.
-pub(crate) struct WorkerPool(mpsc::UnboundedSender<Job>);
+pub(crate) struct WorkerPool {
+    queue: mpsc::UnboundedSender<Job>,
+    idle_workers: Arc<IdleWorkers>,
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct PoolConfig {
@@ -34,7 +38,7 @@ pub(crate) struct PoolConfig {
 struct IdleWorkers {
     library: CachedLibrary,
     limits: Limits,
-    is_background: bool,
+    is_background: AtomicBool,
     workers: Mutex<Vec<Worker>>,
 }
 
@@ -46,11 +50,16 @@ impl WorkerPool {
         first: Option<Worker>,
     ) -> Self {
         let workers = Mutex::new(Vec::from_iter(first));
-        let idle_workers =
-            IdleWorkers { library, limits, is_background: config.is_background, workers };
+        let is_background = config.is_background.into();
+        let idle_workers = Arc::new(IdleWorkers { library, limits, is_background, workers });
         let (sender, queue) = mpsc::unbounded_channel();
-        tokio::spawn(Arc::new(idle_workers).dispatch(queue, config));
-        Self(sender)
+        tokio::spawn(idle_workers.clone().dispatch(queue, config));
+        Self { queue: sender, idle_workers }
+    }
+
+    /// Applies to the workers that start from now on.
+    pub(crate) fn lower_priority(&self) {
+        self.idle_workers.is_background.store(true, Ordering::Relaxed);
     }
 
     /// Queues a call and waits for its reply. The time limit starts when a worker reaches the call.
@@ -61,7 +70,7 @@ impl WorkerPool {
         choice: WorkerChoice,
     ) -> Result<Reply, Failure> {
         let (outcome, receiver) = oneshot::channel();
-        _ = self.0.send(Job { request, time_limit, choice, outcome });
+        _ = self.queue.send(Job { request, time_limit, choice, outcome });
         receiver.await.unwrap_or_else(|_| Err(Failure::NoProcess("the engine is stopping".into())))
     }
 }
@@ -110,7 +119,7 @@ impl IdleWorkers {
             Some(worker) => Ok(worker),
             None => {
                 let worker = Worker::start(&self.library, &self.limits).await?.worker;
-                if self.is_background {
+                if self.is_background.load(Ordering::Relaxed) {
                     worker.lower_priority();
                 }
                 Ok(worker)
