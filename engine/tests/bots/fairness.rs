@@ -59,23 +59,26 @@ async fn timed_bots_make_no_more_moves_than_the_stated_rate() {
     let client = engine.client();
     let r#match = Some(pb::MatchFormat { format: Some(Format::Games(100)) });
     let request = pb::CreateSessionRequest { r#match, ..with_bots(NOUGHTS, &["random", "random"]) };
-    let request = timed(Duration::from_millis(200), request);
-    let tables = join_all((0..200).map(|_| client.create(request.clone()))).await;
-    let mut events = 0u64;
-    eventually("the bots have played for a while", async || {
-        let sessions = join_all(tables.iter().map(|table| client.get(table, &table.owner))).await;
-        let added = sessions.iter().zip(&tables).map(|(now, it)| now.version - it.created.version);
-        events = added.sum();
-        events > 3000 || sessions.iter().all(|it| it.status() == pb::SessionStatus::Finished)
+    let (request, mut tables) = (timed(Duration::from_secs(1), request), Vec::new());
+    for _ in 0..20 {
+        tables.extend(join_all((0..50).map(|_| client.create(request.clone()))).await);
+    }
+    let last = tables.last().unwrap();
+    eventually("the last match has gone on for a while, or is over", async || {
+        let session = client.get(last, &last.owner).await;
+        session.version > last.created.version + 6 || !session.winners.is_empty()
     })
     .await;
-    // A game of five moves or more adds two other events, and so does losing on time.
-    let moves = events.saturating_sub(3 * 200) * 5 / 7;
-    assert!(
-        moves as f64 <= 500.0 * began.elapsed().as_secs_f64(),
-        "{moves} in {:?}",
-        began.elapsed()
-    );
+
+    let mut moves = 0;
+    for table in &tables {
+        let session = client.get(table, &table.owner).await;
+        // Each game adds two events besides its moves, and a loss on time adds one more.
+        let others = 2 * session.results.len() + session.winners.len();
+        moves += (session.version - table.created.version).saturating_sub(others as u64);
+    }
+    let elapsed = began.elapsed();
+    assert!(moves as f64 <= 500.0 * elapsed.as_secs_f64(), "{moves} in {elapsed:?}");
 }
 
 #[tokio::test]
