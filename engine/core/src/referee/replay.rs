@@ -4,9 +4,7 @@
 use std::sync::Arc;
 
 use super::event::PositionCheck;
-use super::{
-    AppliedEvent, Board, Entry, Event, Log, Segment, Session, SessionConfig, Table, rules_refusal,
-};
+use super::{AppliedEvent, Board, Entry, Event, Log, Segment, SessionConfig, Table, rules_refusal};
 use crate::error::{Reason, Refusal, Result};
 use crate::rules::{Origin, PerViewer, Played, RecentStates, Rules, RulesError, Script, Step};
 
@@ -50,8 +48,8 @@ async fn advance(
     log: &dyn Log,
 ) -> Result<(Arc<Table>, PerViewer<String>)> {
     let mut start = match &table.board {
-        Some(board) => Start::Known(GamePath::from_board(board, &table.session)),
-        None => Start::InLog(table.session.version),
+        Some(board) => Start::Known(GamePath::from_board(board, table.session.players.len())),
+        None => Start::InLog(table.session.version, table.session.current_game()),
     };
     let (mut steps, mut position_check) = (Vec::new(), None);
     for (time, event) in entries {
@@ -59,7 +57,7 @@ async fn advance(
             start = Start::Known(GamePath::from_start(table.session.next_game()));
             steps.clear();
         } else if let Event::TookBack { to, .. } = event {
-            start = Start::InLog(*to);
+            start = Start::InLog(*to, table.session.current_game());
             steps.clear();
         }
         steps.extend(event.step());
@@ -70,7 +68,7 @@ async fn advance(
     if let Some(position_check) = position_check {
         let mut path = match start {
             Start::Known(path) => path,
-            Start::InLog(version) => GamePath::to(version, &table.session, log).await?,
+            Start::InLog(version, game) => GamePath::to(version, game, log).await?,
         };
         path.steps.append(&mut steps);
         let played = match path.play(rules).await {
@@ -95,8 +93,9 @@ async fn advance(
 /// Where the steps of a replay start.
 enum Start {
     Known(GamePath),
-    /// At the position after this version, which only the log can tell.
-    InLog(u64),
+    /// At the position after this version, which only the log can tell. The game's origin is kept
+    /// with it, because its result may have changed the match's scores by the end of the replay.
+    InLog(u64, Origin),
 }
 
 /// A known position of a game, and the steps that lead on from it.
@@ -111,18 +110,19 @@ impl GamePath {
         Self { origin, recent: RecentStates::default(), steps: Vec::new() }
     }
 
-    fn from_board(board: &Board, session: &Session) -> Self {
-        Self { origin: board.origin(session), recent: board.recent.clone(), steps: Vec::new() }
+    fn from_board(board: &Board, seats: usize) -> Self {
+        let origin = Origin::Resume { state: board.state.clone(), seats };
+        Self { origin, recent: board.recent.clone(), steps: Vec::new() }
     }
 
-    /// The shortest path to the position after this version of the session's current game.
-    pub(super) async fn to(version: u64, session: &Session, log: &dyn Log) -> Result<Self> {
+    /// The shortest path to the position after this version of the game that began at `game`.
+    pub(super) async fn to(version: u64, game: Origin, log: &dyn Log) -> Result<Self> {
         let (mut walk, mut steps) = (StepsBack::new(log, version), Vec::new());
         let mut path = loop {
             match walk.next().await? {
                 Found::Step(_, step) => steps.push(step),
-                Found::Board(board) => break Self::from_board(&board, session),
-                Found::GameStart => break Self::from_start(session.current_game()),
+                Found::Board(board) => break Self::from_board(&board, game.seats()),
+                Found::GameStart => break Self::from_start(game),
             }
         };
         path.steps.extend(steps.into_iter().rev());

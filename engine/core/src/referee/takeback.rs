@@ -82,7 +82,8 @@ impl Draft<'_> {
             (ShortClocks::AsRecorded { kept }, short) => Seats(kept.0 & short.0),
         };
         movers.retain(|&seat| !kept.contains(seat));
-        let played = GamePath::to(to, session, self.context.log).await?.play(rules).await;
+        let path = GamePath::to(to, session.current_game(), self.context.log).await?;
+        let played = path.play(rules).await;
         let played = played.map_err(|error| rules_refusal(rules.description(), error))?;
         self.record_played(played, |_, after| Event::TookBack { to, movers, kept, after }).map(drop)
     }
