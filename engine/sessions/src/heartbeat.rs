@@ -21,6 +21,8 @@ use crate::outages::Outages;
 
 /// How many beats fit into `outage_after`, so that one late beat is not taken for an outage.
 const BEATS_PER_OUTAGE: u32 = 4;
+/// If the store is always slower than `outage_after`, a call goes on with what this many beats found.
+const MAX_BEATS_PER_CALL: usize = 3;
 const MIN_INTERVAL: Duration = Duration::from_millis(10);
 const MAX_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -119,7 +121,13 @@ impl Heartbeat {
         }
         // Released first: while the store is down, callers must not queue for each other's beats.
         drop(beating);
-        Box::pin(self.beat()).await?;
+        // A reply that was held up says nothing of the time since, which may be an outage too.
+        for _ in 0..MAX_BEATS_PER_CALL {
+            Box::pin(self.beat()).await?;
+            if let Some(found) = if_known() {
+                return Ok(found);
+            }
+        }
         let now = self.store.now();
         Ok(self.known.read().now_and_downtime(session, now))
     }
