@@ -71,7 +71,8 @@ impl BotPlayer {
         };
         let session = &table.session;
         let (Some(task), Some(board)) = (session.bot_task(), &table.board) else { return Ok(()) };
-        let timing = TurnTiming::new(session, task.seat, self.store.now());
+        let now = session.config.local_time(self.store.now());
+        let timing = TurnTiming::new(session, task.seat, now);
         let turn = Turn { table: &table, board, task, timing };
         let action = match turn.task.offer {
             Some(offer) => {
