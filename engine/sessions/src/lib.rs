@@ -26,6 +26,7 @@ mod create;
 mod delete;
 mod fair_queue;
 mod feed;
+mod generation;
 mod heartbeat;
 mod list;
 mod live;

@@ -1,23 +1,26 @@
 //! The signal that the engine is stopping.
 
+use std::sync::Arc;
+
 use parlor_core::error::{Reason, Refusal};
-use tokio::sync::watch;
+
+use crate::generation::Generation;
 
 /// Clones share one signal.
 #[derive(Clone, Default)]
-pub(crate) struct Shutdown(watch::Sender<bool>);
+pub(crate) struct Shutdown(Arc<Generation>);
 
 impl Shutdown {
     pub(crate) fn begin(&self) {
-        self.0.send_replace(true);
+        self.0.raise();
     }
 
     pub(crate) fn has_begun(&self) -> bool {
-        *self.0.borrow()
+        self.0.get() > 0
     }
 
     pub(crate) async fn wait(&self) -> Refusal {
-        _ = self.0.subscribe().wait_for(|&has_begun| has_begun).await;
+        self.0.wait_until_above(0).await;
         shutting_down()
     }
 }

@@ -8,9 +8,9 @@ use futures_util::future::{BoxFuture, WeakShared};
 use parking_lot::Mutex;
 use parlor_core::error::Result;
 use parlor_store::{Cursor, FeedEntry, Store};
-use tokio::sync::watch;
 
 use super::{Change, bad_cursor};
+use crate::generation::Generation;
 use crate::log::LogReader;
 use crate::tasks::spawn_detached;
 use crate::{ListedSession, Tombstone};
@@ -32,7 +32,7 @@ pub(super) struct TenantFeed {
     store: Arc<dyn Store>,
     logs: Arc<LogReader>,
     /// Rises whenever the tenant may have new changes.
-    generation: watch::Sender<u64>,
+    generation: Generation,
     /// The reads that are under way, by the cursor that they start from.
     reads: Mutex<HashMap<Vec<u8>, WeakShared<Reading>>>,
 }
@@ -45,15 +45,15 @@ impl TenantFeed {
 
     /// Whether the poller has yet to wake its followers for the first time.
     pub(super) fn is_new(&self) -> bool {
-        *self.generation.borrow() == 0
+        self.generation.get() == 0
     }
 
     pub(super) fn wake_followers(&self) {
-        self.generation.send_modify(|generation| *generation += 1);
+        self.generation.raise();
     }
 
     pub(super) async fn wait_for_change(&self, known: u64) {
-        _ = self.generation.subscribe().wait_for(|&generation| generation > known).await;
+        self.generation.wait_until_above(known).await;
     }
 
     /// Joins a read from the same cursor, if one is under way. Followers that are woken together come
@@ -79,7 +79,7 @@ impl TenantFeed {
     }
 
     async fn read_page(&self, after: &Cursor) -> Result<Page> {
-        let generation = *self.generation.borrow();
+        let generation = self.generation.get();
         let page = self.store.changes(&self.tenant, after, PAGE_SESSIONS).await?;
         let page = page.ok_or_else(bad_cursor)?;
         let mut changes = Vec::with_capacity(page.sessions.len());
