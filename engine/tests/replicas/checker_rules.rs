@@ -133,7 +133,7 @@ async fn a_timeout_that_comes_twice_early_or_never_is_caught() {
         (Rule::FlagFallsOnce, &|it| event(it, timeout + 1).kind = event(it, timeout).kind.clone()),
         (Rule::FlagFallsOnce, &|it| event(it, timeout).time = event(it, 0).time),
         (Rule::FlagFallsOnce, &|it| {
-            event(it, timeout).kind = Some(Kind::Resigned(Default::default()))
+            event(it, timeout).kind = Some(Kind::TimeGivenBack(Default::default()))
         }),
     ];
     assert_caught(&history, History::violations, cases);

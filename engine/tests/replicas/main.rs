@@ -3,10 +3,11 @@
 //! `harness` runs the cluster and injects faults. `clients` play on it and record every call.
 //! `checker` looks for violations in what they recorded. The other modules are the tests.
 
+#[path = "../checker/mod.rs"]
+mod checker;
 #[path = "../support/mod.rs"]
 mod support;
 
-mod checker;
 mod clients;
 mod harness;
 

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use parking_lot::RwLock;
 use tokio::sync::watch;
-use tonic::{Code, Status};
+use tonic::Status;
 
 use super::play_stream::PlayStream;
-use crate::checker::{Operation, Outcome, Reply};
+use crate::checker::{Operation, Outcome};
 use crate::support::pb::play_call;
 use crate::support::pb::play_item::Item;
 use crate::support::*;
@@ -100,11 +100,13 @@ impl Replica {
         let call = match operation {
             Operation::Create(request) if by_stream => play_call::Call::Create(*request),
             Operation::Move { request, .. } if by_stream => play_call::Call::Move(request),
-            operation => return Box::pin(self.call(operation)).await.unwrap_or_else(failure),
+            operation => {
+                return Box::pin(self.call(operation)).await.unwrap_or_else(Outcome::failed);
+            }
         };
         match self.stream.send(call).next().await {
-            Ok(Item::Created(reply)) => created(reply),
-            Ok(Item::Moved(reply)) => answered(reply.session, Vec::new()),
+            Ok(Item::Created(reply)) => Outcome::created(reply),
+            Ok(Item::Moved(reply)) => Outcome::answered(reply.session, Vec::new()),
             Ok(other) => panic!("a call was answered with {other:?}"),
             Err(outcome) => outcome,
         }
@@ -112,38 +114,21 @@ impl Replica {
 
     async fn call(&self, operation: Operation) -> Result<Outcome, Status> {
         let session = match operation {
-            Operation::Create(request) => return Ok(created(request.send(&self.client).await?)),
+            Operation::Create(request) => {
+                return Ok(Outcome::created(request.send(&self.client).await?));
+            }
             Operation::Join(request) => {
                 let reply = request.send(&self.client).await?;
-                return Ok(answered(reply.session, vec![reply.seat_token]));
+                return Ok(Outcome::answered(reply.session, vec![reply.seat_token]));
             }
             Operation::Move { request, .. } => request.send(&self.client).await?.session,
+            Operation::Offer { request, .. } => request.send(&self.client).await?.session,
+            Operation::Answer { request, .. } => request.send(&self.client).await?.session,
+            Operation::Resign { request, .. } => request.send(&self.client).await?.session,
             Operation::Get(request) => request.send(&self.client).await?.session,
             Operation::Abort(request) => request.send(&self.client).await?.session,
             Operation::Delete(request) => request.send(&self.client).await?.session,
         };
-        Ok(answered(session, Vec::new()))
+        Ok(Outcome::answered(session, Vec::new()))
     }
-}
-
-fn created(reply: pb::CreateSessionResponse) -> Outcome {
-    answered(
-        reply.session,
-        [reply.seat_tokens, vec![reply.owner_token, reply.invite_code]].concat(),
-    )
-}
-
-fn answered(session: Option<pb::Session>, tokens: Vec<String>) -> Outcome {
-    Outcome::Answered(Arc::new(Reply { session: session.expect("a reply has a session"), tokens }))
-}
-
-pub fn failure(status: Status) -> Outcome {
-    refusal(status.code(), reason(&status))
-}
-
-/// Classifies a failed call. `UNAVAILABLE` leaves its outcome unknown, and so does an error without
-/// a reason, which means that the connection failed.
-pub fn refusal(code: Code, reason: String) -> Outcome {
-    let is_unknown = code == Code::Unavailable || reason.is_empty();
-    if is_unknown { Outcome::Unknown } else { Outcome::Refused(reason) }
 }

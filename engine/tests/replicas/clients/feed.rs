@@ -6,7 +6,6 @@ use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 use tonic::Status;
 
-use super::balancer::failure;
 use super::{Route, SharedState};
 use crate::checker::{Ending, Outcome};
 use crate::support::{Client, pb};
@@ -22,7 +21,7 @@ pub async fn follow_feed(shared: Arc<SharedState>) -> JoinHandle<()> {
         loop {
             let replica = shared.balancer.pick(route);
             let outcome = replica.while_healthy(backend.read(&replica.client)).await;
-            match outcome.map(|outcome| outcome.map_err(failure)) {
+            match outcome.map(|outcome| outcome.map_err(Outcome::failed)) {
                 Some(Ok(())) => (route, failures) = (route.next(), 0),
                 Some(Err(Outcome::Refused(why))) => {
                     shared.final_state.lock().feed_refusal = Some(why);

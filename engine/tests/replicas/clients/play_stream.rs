@@ -8,7 +8,6 @@ use parking_lot::Mutex;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tonic::Status;
 
-use super::balancer::refusal;
 use crate::checker::Outcome;
 use crate::support::pb::play_call::Call;
 use crate::support::pb::play_item::Item;
@@ -91,7 +90,7 @@ async fn run_stream(
 impl Items {
     pub async fn next(&mut self) -> Result<Item, Outcome> {
         match *self.items.recv().await.ok_or(Outcome::Unknown)? {
-            Item::Refused(refused) => Err(refusal(refused.code.into(), refused.reason)),
+            Item::Refused(refused) => Err(Outcome::refused(refused.code.into(), refused.reason)),
             item => Ok(item),
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::balancer::{Replica, failure};
+use super::balancer::Replica;
 use super::{Route, SharedState};
 use crate::checker::{Outcome, Watcher};
 use crate::support::pb::play_call::Call;
@@ -55,9 +55,9 @@ async fn read(
     } else {
         let request = replica.client.request(request);
         let opened = replica.client.sessions().watch_session(request).await;
-        let mut steps = opened.map_err(failure)?.into_inner();
+        let mut steps = opened.map_err(Outcome::failed)?.into_inner();
         for _ in 0..events_per_stream {
-            let Some(step) = steps.message().await.map_err(failure)? else {
+            let Some(step) = steps.message().await.map_err(Outcome::failed)? else {
                 return Ok(Stop::AtTheEnd);
             };
             watcher.steps.push((Instant::now(), step));

@@ -1,8 +1,11 @@
 //! The record of every call about one session, with every reply.
 
+use std::sync::Arc;
 use std::time::Instant;
 
-use crate::support::pb;
+use parlor_proto::v1 as pb;
+use tonic::{Code, Status};
+use tonic_types::StatusExt;
 
 pub type WatchMessage = pb::WatchSessionResponse;
 
@@ -28,6 +31,9 @@ pub enum Operation {
     Create(Box<pb::CreateSessionRequest>),
     Join(pb::JoinSessionRequest),
     Move { seat: u32, request: pb::SubmitMoveRequest },
+    Offer { seat: u32, request: pb::MakeOfferRequest },
+    Answer { seat: u32, request: pb::AnswerOfferRequest },
+    Resign { seat: u32, request: pb::ResignRequest },
     Get(pb::GetSessionRequest),
     Abort(pb::AbortSessionRequest),
     Delete(pb::DeleteSessionRequest),
@@ -42,7 +48,7 @@ pub struct Attempt {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outcome {
-    Answered(std::sync::Arc<Reply>),
+    Answered(Arc<Reply>),
     /// The call was refused with this reason.
     Refused(String),
     /// The call failed in such a way that it may or may not have taken effect.
@@ -66,6 +72,27 @@ pub struct Watcher {
 }
 
 impl Outcome {
+    pub fn answered(session: Option<pb::Session>, tokens: Vec<String>) -> Self {
+        Self::Answered(Arc::new(Reply { session: session.expect("a reply has a session"), tokens }))
+    }
+
+    pub fn created(reply: pb::CreateSessionResponse) -> Self {
+        let tokens = [reply.seat_tokens, vec![reply.owner_token, reply.invite_code]].concat();
+        Self::answered(reply.session, tokens)
+    }
+
+    pub fn failed(status: Status) -> Self {
+        let reason = status.get_details_error_info().map(|info| info.reason);
+        Self::refused(status.code(), reason.unwrap_or_default())
+    }
+
+    /// `UNAVAILABLE` leaves a call's outcome unknown, and so does an error without a reason, which
+    /// means that the connection failed.
+    pub fn refused(code: Code, reason: String) -> Self {
+        let is_unknown = code == Code::Unavailable || reason.is_empty();
+        if is_unknown { Self::Unknown } else { Self::Refused(reason) }
+    }
+
     pub fn session(&self) -> Option<&pb::Session> {
         match self {
             Self::Answered(reply) => Some(&reply.session),

@@ -1,10 +1,11 @@
 //! The checks that run after the last fault: each session is still as it ended, and the feed
 //! reported every ending.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
+
+use parlor_proto::v1 as pb;
 
 use super::{History, Rule, Violation};
-use crate::support::pb;
 
 /// All that is kept of a session once its history is checked.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,11 +19,11 @@ pub struct Ending {
 #[derive(Clone, Default)]
 pub struct FinalState {
     /// How each session ended, according to its history.
-    pub endings: HashMap<String, Ending>,
+    pub endings: BTreeMap<String, Ending>,
     /// What a last read found. It has no entry for a session that was not found.
-    pub found: HashMap<String, Ending>,
+    pub found: BTreeMap<String, Ending>,
     /// The last state that the feed reported for each session.
-    pub from_feed: HashMap<String, Ending>,
+    pub from_feed: BTreeMap<String, Ending>,
     pub feed_refusal: Option<String>,
 }
 
