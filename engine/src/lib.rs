@@ -16,6 +16,8 @@ mod metrics;
 mod server;
 pub mod settings;
 
+pub use admission::Admission;
 pub use admission::key_file::KeyFile;
+pub use api::{SessionsApi, StreamedReplies};
 pub use bundled::bundled;
 pub use engine::Engine;
