@@ -8,7 +8,9 @@ use parlor_core::error::{Reason, Result};
 use parlor_core::referee::{Event, Session, Status, TokenHash};
 use parlor_core::rules::Seats;
 use parlor_core::time::Timestamp;
-use parlor_store::{Deletion, FoundSession, ReadOutcome, SessionKey, Store, Tag, WriteOutcome};
+use parlor_store::{
+    Commit, Deletion, FoundSession, ReadOutcome, SessionKey, Store, Tag, WriteOutcome,
+};
 
 use crate::heartbeat::Heartbeat;
 use crate::live::LiveSessions;
@@ -17,7 +19,7 @@ use crate::stored::{self, LogId, decode_commit};
 use crate::{Credentials, SessionId, Summary, Tombstone};
 
 /// For this long a repeated delete succeeds, and a repeated create cannot bring the session back.
-const TOMBSTONE_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
+pub(crate) const TOMBSTONE_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 const RETENTION_BATCH: usize = 256;
 
 pub struct Deleter {
@@ -115,12 +117,20 @@ impl Deleter {
         let ReadOutcome::Found(found) = self.store.read(id).await? else {
             return self.deleted_before(id, who).await;
         };
-        let (tombstone, tags) = remains_of(&found);
+        let FoundSession { row, tenant, set_back, tail } = &*found;
+        let remains = Remains {
+            log: LogId { key: row.key, id: row.id.clone(), set_back: *set_back },
+            tenant,
+            summary: &row.summary,
+            version: row.head.version,
+            first_commit: tail.commits.first(),
+        };
+        let (tombstone, tags) = remains.tombstone_and_tags();
         if !who.is_owner(&tombstone.tenant, &tombstone.owner) {
             return Ok(None);
         }
         slot.clear();
-        self.erase(id, found.row.key, None, tags, tombstone).await.map(Some)
+        self.erase(id, row.key, None, tags, tombstone).await.map(Some)
     }
 
     async fn erase(
@@ -150,31 +160,39 @@ impl Deleter {
     }
 }
 
-/// The tombstone and the tags of a damaged session, from whatever can still be read. Unless that shows
-/// how it ended, it counts as aborted.
-fn remains_of(
-    FoundSession { row, tenant, set_back, tail }: &FoundSession,
-) -> (Tombstone, Vec<Tag>) {
-    let log = LogId { key: row.key, id: row.id.clone(), set_back: *set_back };
-    let first = tail.commits.first().and_then(|commit| decode_commit(&log, 0, commit).ok());
-    let config = match first.as_ref().and_then(|(entries, _)| entries.first()) {
-        Some((_, Event::Created(config))) => Some(config),
-        _ => None,
-    };
-    let summary = Summary::decode(&row.id, tenant, &row.summary).ok();
-    let ended = summary.as_ref().filter(|summary| summary.status.has_ended());
-    let owner = summary.as_ref().and_then(|it| it.owner).or(config.map(|it| it.owner));
-    let game = summary.as_ref().map(|it| &it.game).or(config.map(|it| &it.game));
-    let tombstone = Tombstone {
-        game: game.cloned().unwrap_or_default(),
-        version: row.head.version,
-        status: ended.map_or(Status::Aborted, |it| it.status),
-        winners: ended.map_or(Seats::NONE, |it| it.winners),
-        scores: summary.iter().flat_map(|it| &it.seats).map(|seat| seat.score).collect(),
-        tenant: tenant.clone(),
-        // No token has this hash.
-        owner: owner.unwrap_or(TokenHash::new([0; 32])),
-    };
-    let tags = summary.as_ref().map(Summary::tags).or(config.map(|it| stored::tags(it)));
-    (tombstone, tags.unwrap_or_default())
+/// What the store has of a damaged session.
+pub(crate) struct Remains<'a> {
+    pub log: LogId,
+    pub tenant: &'a str,
+    pub summary: &'a [u8],
+    pub version: u64,
+    pub first_commit: Option<&'a Commit>,
+}
+
+impl Remains<'_> {
+    /// Uses whatever can still be read. Unless that shows how the session ended, it counts as aborted.
+    pub(crate) fn tombstone_and_tags(self) -> (Tombstone, Vec<Tag>) {
+        let Self { log, tenant, summary, version, first_commit } = self;
+        let first = first_commit.and_then(|commit| decode_commit(&log, 0, commit).ok());
+        let config = match first.as_ref().and_then(|(entries, _)| entries.first()) {
+            Some((_, Event::Created(config))) => Some(config),
+            _ => None,
+        };
+        let summary = Summary::decode(&log.id, tenant, summary).ok();
+        let ended = summary.as_ref().filter(|summary| summary.status.has_ended());
+        let owner = summary.as_ref().and_then(|it| it.owner).or(config.map(|it| it.owner));
+        let game = summary.as_ref().map(|it| &it.game).or(config.map(|it| &it.game));
+        let tombstone = Tombstone {
+            game: game.cloned().unwrap_or_default(),
+            version,
+            status: ended.map_or(Status::Aborted, |it| it.status),
+            winners: ended.map_or(Seats::NONE, |it| it.winners),
+            scores: summary.iter().flat_map(|it| &it.seats).map(|seat| seat.score).collect(),
+            tenant: tenant.into(),
+            // No token has this hash.
+            owner: owner.unwrap_or(TokenHash::new([0; 32])),
+        };
+        let tags = summary.as_ref().map(Summary::tags).or(config.map(|it| stored::tags(it)));
+        (tombstone, tags.unwrap_or_default())
+    }
 }

@@ -13,7 +13,8 @@
 //! | `list`, `feed`, `watch`, `render` | The calls that read. |
 //! | `bots` | Bots' turns, and move hints. |
 //! | `record` | Export, import and verification. |
-//! | `heartbeat`, `outages`, `timers`, `quotas` | Outages, due times and each tenant's number of sessions. |
+//! | `heartbeat`, `outages`, `timers`, `quotas` | Outages, due times and each tenant's quotas. |
+//! | [`maintenance`] | An operator's commands on a whole store. |
 
 #![warn(unreachable_pub)]
 
@@ -31,6 +32,7 @@ mod heartbeat;
 mod list;
 mod live;
 mod log;
+pub mod maintenance;
 mod metrics;
 mod outages;
 mod quotas;

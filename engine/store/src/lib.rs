@@ -15,6 +15,8 @@
 //! - `feed`: pages of changed sessions, and their cursors.
 //! - `list_query`: the algorithm with which both SQL stores list sessions.
 //! - [`transfer`]: copies and backs up whole stores.
+//! - [`maintenance`]: reads rows as they are, and deletes in bulk, for an operator's commands.
+//! - `size`: what a session counts for in its tenant's quota.
 //! - `metrics`: the duration and size of transactions.
 
 #![warn(unreachable_pub)]
@@ -24,9 +26,11 @@ mod feed;
 mod list_query;
 mod location;
 mod log;
+pub mod maintenance;
 mod memory;
 mod metrics;
 mod postgres;
+mod size;
 mod sqlite;
 pub mod transfer;
 mod types;
@@ -57,12 +61,26 @@ pub use types::{
 /// How long the record of an outage is kept.
 const OUTAGE_RETENTION: Duration = Duration::from_secs(2 * 366 * 24 * 60 * 60);
 
+/// How long one deletion or purge goes on searching for the commits of damaged sessions.
+const SWEEP_TIME: Duration = Duration::from_secs(1);
+
 /// A failure of the store. A write that returns this may still have been stored.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct StoreError(pub String);
 
 impl StoreError {
+    const DAMAGE: &str = "the store is damaged: ";
+
+    /// The database cannot read one of its own pages or values, so trying again will not help.
+    fn damage(cause: impl std::fmt::Display) -> Self {
+        Self(format!("{}{cause}", Self::DAMAGE))
+    }
+
+    pub fn is_damage(&self) -> bool {
+        self.0.starts_with(Self::DAMAGE)
+    }
+
     fn closed() -> Self {
         Self("the store is closed".into())
     }
@@ -70,7 +88,11 @@ impl StoreError {
 
 impl From<StoreError> for Refusal {
     fn from(error: StoreError) -> Self {
-        Self { cause: Some(error.0.into()), ..Reason::StoreUnavailable.because("the store failed") }
+        let refusal = match error.is_damage() {
+            true => Reason::DataLoss.because("the stored data that this call needs is damaged"),
+            false => Reason::StoreUnavailable.because("the store failed"),
+        };
+        Self { cause: Some(error.0.into()), ..refusal }
     }
 }
 
@@ -114,6 +136,12 @@ pub trait Store: Send + Sync {
 
     /// Removes the tombstones whose `purge_at` has come, and outages that ended over two years ago.
     async fn purge(&self, now: Timestamp) -> Result<()>;
+
+    /// The ids of sessions in play that an operator's command has deleted, each at least once. A shared
+    /// store returns none, since its engines look for others' changes anyway.
+    async fn take_outside_deletions(&self) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
 
     /// Records that an engine is serving these rules now. If their last heartbeat was more than
     /// `min_gap` ago, the gap is recorded once as an outage. Returns all outages whose number is
@@ -180,6 +208,11 @@ pub trait Store: Send + Sync {
 
     /// How many of a tenant's sessions have not ended.
     async fn open_sessions(&self, tenant: &str) -> Result<u64>;
+
+    /// Whether a new session of this size would leave the disk enough room for those in play.
+    async fn has_room(&self, _bytes: u64) -> Result<bool> {
+        Ok(true)
+    }
 
     /// The ids of the sessions of these rules, newest first.
     async fn recent_sessions(&self, game: &str, version: u32, limit: usize) -> Result<Vec<String>>;

@@ -31,7 +31,7 @@ pub fn back_up(store: &Location, target: &Path, progress: Progress<'_>) -> Resul
         .with_context(|| format!("cannot back up {store} to {}", target.display()))
 }
 
-fn sqlite_file(store: &Location) -> Result<&Path> {
+pub(crate) fn sqlite_file(store: &Location) -> Result<&Path> {
     match store {
         Location::Memory => bail!("a memory store has nothing to copy"),
         Location::Postgres(_) => bail!("the source must be SQLite; copy PostgreSQL with pg_dump"),

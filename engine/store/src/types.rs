@@ -108,7 +108,7 @@ impl Append {
 pub struct Deletion {
     pub key: SessionKey,
     /// `None` for a damaged session, whose head cannot be trusted. The store then searches for its
-    /// rows, which is slow.
+    /// commits. In a large store, that goes on during later purges.
     pub expected_version: Option<u64>,
     /// The tags that the session was created with.
     pub tags: Vec<Tag>,

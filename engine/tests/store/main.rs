@@ -4,7 +4,15 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+#[path = "../service/sql.rs"]
+#[allow(dead_code)]
+mod sql;
+
 mod addresses;
+mod check;
+mod commands;
+mod corruption;
+mod deletion;
 mod feed;
 mod files;
 mod fixtures;

@@ -66,17 +66,16 @@ const INTAKE_ROW: &str = "\
 /// A store of format 1 that holds the session "old", and these rows in its intake.
 async fn first_format_with(intake: &[&str]) -> (TestStore, Connection) {
     let test_store = TestStore::sqlite();
-    let store = test_store.open().await;
-    store.must_create(NewSession { due: Some(Timestamp(50)), ..session("old") }).await;
-    store.close().await;
     let file = Connection::open(test_store.sqlite_file()).unwrap();
-    let downgrade = "CREATE TABLE intake (number INTEGER PRIMARY KEY, writes BLOB NOT NULL);
-                     DROP TABLE snapshots; DROP TABLE requests; ALTER TABLE heads DROP checksum;
-                     ALTER TABLE store DROP set_back; ALTER TABLE sessions DROP set_back;
-                     PRAGMA user_version = 1";
-    file.execute_batch(downgrade).unwrap();
+    file.execute_batch(include_str!("../../store/src/sqlite/migrations/1_sessions.sql")).unwrap();
+    let old = "PRAGMA user_version = 1; PRAGMA application_id = 0x50524C52;
+        INSERT INTO sessions VALUES (1, 'old', 'acme', NULL, 'chess', 1, 0, 2, NULL, x'6F6C64', NULL);
+        INSERT INTO commits VALUES (1, 1, 1, NULL, x'0000000000000001');
+        INSERT INTO heads VALUES (1, 1, 1, 1, 50, 1)";
+    file.execute_batch(old).unwrap();
+    file.pragma_update(None, "journal_mode", "WAL").unwrap();
     for row in intake {
-        file.execute("INSERT INTO intake (writes) VALUES (unhex(?))", [row]).unwrap();
+        file.execute("INSERT INTO intake VALUES (NULL, ',2,1,2,1,', unhex(?))", [row]).unwrap();
     }
     (test_store, file)
 }
@@ -114,17 +113,42 @@ async fn the_log_says_that_a_store_was_migrated() {
     assert!(engine.log.wait_for("migrated the store").contains("from format 1 to 2"));
 }
 
-#[tokio::test]
-async fn a_damaged_intake_is_refused_and_left_in_the_first_format() {
-    let cut_short = &INTAKE_ROW[..INTAKE_ROW.len() - 2];
-    for intake in [&[cut_short][..], &[INTAKE_ROW, INTAKE_ROW]] {
-        let (test_store, file) = first_format_with(intake).await;
-        let said = test_store.launch().startup_error();
-        assert!(said.contains("format 2: a row of the table intake is damaged"), "{said}");
-        assert_eq!(number(&file, "PRAGMA user_version"), 1);
-        assert_eq!(number(&file, "SELECT count(*) FROM intake"), intake.len());
-        assert_eq!(number(&file, "SELECT count(*) FROM commits"), 1);
+#[tokio::test(flavor = "multi_thread")]
+async fn a_damaged_intake_row_affects_only_the_sessions_in_it() {
+    let released = fs::read("tests/releases/fixtures/release-1/sqlite/store.sqlite").unwrap();
+    let (intact, spoiled) = (TestStore::sqlite(), TestStore::sqlite());
+    for store in [&intact, &spoiled] {
+        fs::write(store.sqlite_file(), &released).unwrap();
     }
+    let file = Connection::open(spoiled.sqlite_file()).unwrap();
+    let rows = number(&file, "SELECT count(*) FROM intake");
+    drop(intact.open().await);
+    let migrated = Connection::open(intact.sqlite_file()).unwrap();
+    let mut ids = migrated.prepare("SELECT key, id FROM sessions WHERE purge_at IS NULL").unwrap();
+    let ids: Vec<(i64, String)> =
+        ids.query_map([], |it| it.try_into()).unwrap().flatten().collect();
+
+    // The first row that creates a session, and the last row.
+    let condition = "number IN (SELECT max(number) FROM intake UNION
+                                SELECT min(number) FROM intake WHERE instr(writes, x'81A6437265'))";
+    assert!(rows > 2);
+    let keys = format!("SELECT group_concat(sessions) FROM intake WHERE {condition}");
+    let keys: String = file.query_row(&keys, [], |row| row.get(0)).unwrap();
+    let spoil = format!("UPDATE intake SET writes = substr(writes, 2) WHERE {condition}");
+    assert_eq!(file.execute(&spoil, []).unwrap(), 2);
+    drop(file);
+
+    let before = spoiled.command("check", &[]).unwrap_err();
+    let engine = spoiled.launch().start();
+    let after = spoiled.command("check", &[]).unwrap_err();
+    for (key, id) in ids {
+        let request = pb::GetSessionRequest { session_id: id.clone(), ..Default::default() };
+        let is_lost =
+            engine.client().call(request).await.is_err_and(|it| reason(&it) == "DATA_LOSS");
+        let is_in_row = keys.contains(&format!(",{key},"));
+        assert_eq!([is_lost, before.contains(&id), after.contains(&id)], [is_in_row; 3], "{id}");
+    }
+    engine.client().start(NOUGHTS).await;
 }
 
 #[tokio::test]

@@ -47,13 +47,17 @@ pub(crate) fn encode(log: &LogId, table: &Table) -> Result<Snapshot> {
     Ok(Snapshot { version, data: super::encode(&stored, checksum(log, version))? })
 }
 
+pub(crate) fn verify(log: &LogId, Snapshot { version, data }: &Snapshot) -> Result<()> {
+    if !has_checksum(data) || checksum(log, *version).verify(data).is_none() {
+        return Err(damaged(&format!("snapshot at event {version}")));
+    }
+    Ok(())
+}
+
 /// Returns `None` for a snapshot of another format. The table has its board only if the build that
 /// wrote it still plays the session.
 pub(crate) fn decode(log: &LogId, snapshot: &Snapshot, games: &Registry) -> Result<Option<Table>> {
-    let checksum = || checksum(log, snapshot.version);
-    if !has_checksum(&snapshot.data) || checksum().verify(&snapshot.data).is_none() {
-        return Err(damaged(&format!("snapshot at event {}", snapshot.version)));
-    }
+    verify(log, snapshot)?;
     let Ok(StoredTable { format: FORMAT, mut session, views, board }) =
         rmp_serde::from_slice(&snapshot.data)
     else {

@@ -16,11 +16,11 @@ use crate::transfer::Progress;
 
 /// Each table, and the query that gives its columns in order. A commit's number becomes its
 /// stamp, which is below those of all later commits.
-const TABLES: [(&str, &str); 8] = [
+const TABLES: [(&str, &str); 10] = [
     ("sessions", "SELECT * FROM sessions"),
     (
         "heads",
-        "SELECT session, version, to_move, time, due, last_commit, tenant, checksum
+        "SELECT session, version, to_move, time, due, last_commit, tenant, checksum, heads.bytes
          FROM heads CROSS JOIN sessions ON key = session",
     ),
     (
@@ -33,6 +33,11 @@ const TABLES: [(&str, &str); 8] = [
     ("requests", "SELECT * FROM requests"),
     ("heartbeats", "SELECT * FROM heartbeats"),
     ("outages", "SELECT * FROM outages"),
+    (
+        "sweeps",
+        "SELECT tenant, session, position, keep_as FROM sweeps JOIN sessions ON key = session",
+    ),
+    ("set_aside", "SELECT * FROM set_aside"),
 ];
 
 /// The tables whose numbers are never used twice.
@@ -108,7 +113,7 @@ fn value(
 ) -> rusqlite::Result<Box<dyn ToSql + Sync>> {
     Ok(match *kind {
         Type::BOOL => Box::new(row.get::<_, bool>(index)?),
-        Type::TEXT => Box::new(row.get::<_, String>(index)?),
+        Type::TEXT => Box::new(row.get::<_, Option<String>>(index)?),
         Type::BYTEA => Box::new(row.get::<_, Option<Vec<u8>>>(index)?),
         _ => Box::new(row.get::<_, Option<i64>>(index)?),
     })

@@ -2,15 +2,23 @@
 //! no lock.
 
 use std::cmp::Ordering;
+use std::time::Instant;
 
 use parlor_core::time::Timestamp;
 
 use super::batches::BatchStatement;
 use super::database::Database;
 use super::listener::Notifier;
+use crate::size::commit_bytes;
 use crate::{
-    Append, Deletion, NewSession, OUTAGE_RETENTION, Result, SessionKey, WriteOutcome, to_i64,
+    Append, Deletion, NewSession, OUTAGE_RETENTION, Result, SWEEP_TIME, SessionKey, WriteOutcome,
+    to_i64,
 };
+
+pub(super) const DELETE: &str = include_str!("statements/delete.sql");
+pub(super) const DELETE_DAMAGED: &str = include_str!("statements/delete_damaged.sql");
+pub(super) const SWEEP: &str = include_str!("statements/sweep.sql");
+pub(super) const SWEPT_PER_STATEMENT: i64 = 20_000;
 
 /// Collects one field of every write into an array, as a parameter for a statement.
 fn column_of<'a, W, T>(batch: &'a [W], value: impl Fn(&'a W) -> T) -> Vec<T> {
@@ -52,6 +60,7 @@ impl BatchStatement for Appends {
                     &column_of(batch, |it| Some(&it.listing.as_ref()?.summary)),
                     &column_of(batch, |it| millis(it.listing.as_ref()?.ended(it.head))),
                     &column_of(batch, |it| it.head.checksum.map(i64::from)),
+                    &column_of(batch, |it| to_i64(commit_bytes(&it.commit))),
                 ],
             )
             .await?;
@@ -114,6 +123,7 @@ impl BatchStatement for Creations {
                     &column_of(&earlier, |it| it.version),
                     &column_of(&earlier, |it| it.previous_version.map(|version| -version)),
                     &column_of(&earlier, |it| it.data),
+                    &column_of(batch, |it| to_i64(it.bytes_without_summary())),
                 ],
             )
             .await?;
@@ -155,21 +165,36 @@ pub(crate) async fn delete(db: &Database, deletion: &Deletion) -> Result<WriteOu
     let tags = column_of(tags, |tag| &tag.hash[..]);
     let rows = match expected_version.map(to_i64) {
         Some(version) => {
-            let sql = include_str!("statements/delete.sql");
-            db.rows(sql, &[&key.0, &version, &tags, tombstone, &purge_at.0]).await?
+            db.rows(DELETE, &[&key.0, &version, &tags, tombstone, &purge_at.0]).await?
         }
         None => {
-            let sql = include_str!("statements/delete_damaged.sql");
-            db.rows(sql, &[&key.0, &tags, tombstone, &purge_at.0]).await?
+            let none = &None::<&str>;
+            let rows = db
+                .rows(DELETE_DAMAGED, &[&key.0, &tags, tombstone, &purge_at.0, none, none])
+                .await?;
+            // The session is deleted all the same, and the next purge goes on with the sweep.
+            _ = sweep(db).await;
+            rows
         }
     };
     Ok(WriteOutcome::stored_if(!rows.is_empty()))
+}
+
+async fn sweep(db: &Database) -> Result<()> {
+    let began = Instant::now();
+    while began.elapsed() < SWEEP_TIME
+        && db.column::<i64>(SWEEP, &[&SWEPT_PER_STATEMENT]).await? != [0]
+    {}
+    Ok(())
 }
 
 pub(crate) async fn purge(db: &Database, now: Timestamp) -> Result<()> {
     const MAX_PER_STATEMENT: i64 = 1000;
     let sql = include_str!("statements/purge.sql");
     while db.column::<i64>(sql, &[&now.0, &MAX_PER_STATEMENT]).await? == [MAX_PER_STATEMENT] {}
+    let sql = include_str!("statements/add_up_usage.sql");
+    while db.column::<i64>(sql, &[&MAX_PER_STATEMENT]).await? == [MAX_PER_STATEMENT] {}
     let sql = "DELETE FROM outages WHERE ended_at < $1 - current_set_back()";
-    db.rows(sql, &[&now.before(OUTAGE_RETENTION).0]).await.map(drop)
+    db.rows(sql, &[&now.before(OUTAGE_RETENTION).0]).await?;
+    sweep(db).await
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use parlor_core::time::{Timestamp, milliseconds};
 use rusqlite::{Connection, Result};
 
+use super::damage::UnlessDamaged;
 use super::reads::rules_id;
 use crate::clock::{MAX_JUMP_MILLIS, Reading, StoreClock};
 use crate::{Outage, RulesId};
@@ -74,5 +75,6 @@ pub(crate) fn outages(db: &Connection, known: i64) -> Result<Vec<Outage>> {
         let (from, to) = (Timestamp(row.get(3)?), Timestamp(row.get(4)?));
         Ok(Outage { number: row.get(2)?, rules: rules_id(row)?, from, to })
     })?
+    .filter_map(|outage| outage.unless_damaged().transpose())
     .collect()
 }

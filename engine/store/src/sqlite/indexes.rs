@@ -6,6 +6,7 @@ use async_trait::async_trait;
 use rusqlite::{Connection, OptionalExtension};
 
 use super::SqliteStore;
+use super::damage::UnlessDamaged;
 use super::reads::{column, listed};
 use crate::list_query::{IndexPrefix, Indexes, KeyRange};
 use crate::{Hash, Query, Result, SessionRow, to_i64};
@@ -26,7 +27,10 @@ impl Indexes for SqliteStore {
             let (mut keys, count) = (Vec::new(), to_i64(range.count));
             for IndexPrefix { status, public, game } in prefixes {
                 let prefix = (&tenant, status as u8, public, game, range.before, count);
-                keys.extend(column::<i64>(db, sql, prefix)?);
+                match column::<i64>(db, sql, prefix).unless_damaged()? {
+                    Some(found) => keys.extend(found),
+                    None => return all_keys(db, range),
+                }
             }
             keys.sort_by_key(|&key| Reverse(key));
             keys.truncate(range.count);
@@ -38,18 +42,32 @@ impl Indexes for SqliteStore {
     async fn keys_tagged(&self, tag: Hash, range: KeyRange) -> Result<Vec<i64>> {
         let sql =
             "SELECT session FROM tags WHERE hash = ? AND session < ? ORDER BY session DESC LIMIT ?";
-        self.readers.read(move |db| column(db, sql, (tag, range.before, to_i64(range.count)))).await
+        let read = move |db: &Connection| {
+            let keys =
+                column(db, sql, (tag, range.before, to_i64(range.count))).unless_damaged()?;
+            keys.map_or_else(|| all_keys(db, range), Ok)
+        };
+        self.readers.read(read).await
     }
 
     async fn matching(&self, query: &Query, keys: Vec<i64>) -> Result<Vec<SessionRow>> {
         let query = query.clone();
         let read = move |db: &Connection| {
-            let found = keys.iter().filter_map(|&key| check(db, &query, key).transpose());
+            let found = keys.iter().filter_map(|&key| {
+                check(db, &query, key).unless_damaged().map(Option::flatten).transpose()
+            });
             let mut room = query.clone();
             found.take_while(|row| row.iter().all(|row| room.make_room_for(row))).collect()
         };
         self.readers.read(read).await
     }
+}
+
+/// Stands in for a damaged index. This is slow, but every session is checked against the filters.
+fn all_keys(db: &Connection, range: KeyRange) -> rusqlite::Result<Vec<i64>> {
+    let sql = "SELECT seq FROM sqlite_sequence WHERE name = 'sessions'";
+    let last = column(db, sql, [])?.pop().unwrap_or(0).min(range.before.saturating_sub(1));
+    Ok((1..=last).rev().take(range.count).collect())
 }
 
 fn check(db: &Connection, query: &Query, key: i64) -> rusqlite::Result<Option<SessionRow>> {
@@ -58,7 +76,8 @@ fn check(db: &Connection, query: &Query, key: i64) -> rusqlite::Result<Option<Se
             "SELECT 1 FROM tags WHERE hash = ?1 AND session = ?2
              AND (NOT ?3 OR seats & (SELECT to_move FROM heads WHERE session = ?2))",
         )?;
-        if !has_tag.exists((tag.hash, key, tag.to_move))? {
+        // If the tag cannot be read, the session's summary decides.
+        if has_tag.exists((tag.hash, key, tag.to_move)).unless_damaged()? == Some(false) {
             return Ok(None);
         }
     }

@@ -2,25 +2,34 @@
 
 use rusqlite::{Connection, OptionalExtension, Result};
 
+use super::damage::{UnlessDamaged, bytes, readable, text};
 use super::reads::{column, listed};
 use crate::{
     Commit, CommitLink, FoundSession, Hash, MAX_SEGMENT_COMMITS, NewSnapshots, ReadOutcome,
     Segment, SessionKey, Snapshot, WriteOutcome, to_i64,
 };
 
+/// A head or a log that cannot be read is returned as missing, so that the session can be deleted.
 pub(crate) fn session(db: &Connection, id: &str) -> Result<ReadOutcome> {
-    let mut statement = db.prepare_cached(
-        "SELECT key, id, version, to_move, time, checksum, summary, tenant, set_back, purge_at
-         FROM sessions LEFT JOIN heads ON session = key WHERE id = ?",
-    )?;
-    let mut rows = statement.query([id])?;
-    let Some(found) = rows.next()? else { return Ok(ReadOutcome::Missing) };
-    let row = listed(found)?;
-    if row.head.version == 0 && found.get::<_, Option<i64>>(9)?.is_some() {
+    let read = |columns: &str| {
+        let sql = format!("SELECT key, id, {columns} WHERE id = ?");
+        let found = db.prepare_cached(&sql)?.query_row([id], |row| {
+            let is_deleted = row.get::<_, i64>(9).is_ok();
+            Ok((listed(row)?, text(row, 7)?, row.get(8).unwrap_or(-1), is_deleted))
+        });
+        found.optional()
+    };
+    let with_head = "version, to_move, time, checksum, summary, tenant, set_back, purge_at
+                     FROM sessions LEFT JOIN heads ON session = key";
+    let found = match read(with_head).unless_damaged()? {
+        Some(found) => found,
+        None => read("0, 0, 0, 0, summary, tenant, set_back, purge_at FROM sessions")?,
+    };
+    let Some((row, tenant, set_back, is_deleted)) = found else { return Ok(ReadOutcome::Missing) };
+    if row.head.version == 0 && is_deleted {
         return Ok(ReadOutcome::Deleted { tombstone: row.summary });
     }
-    let (tenant, set_back) = (found.get(7)?, found.get(8)?);
-    let tail = segment(db, row.key, u64::MAX)?.unwrap_or_default();
+    let tail = segment(db, row.key, u64::MAX).unless_damaged()?.flatten().unwrap_or_default();
     Ok(ReadOutcome::Found(Box::new(FoundSession { row, tenant, set_back, tail })))
 }
 
@@ -32,12 +41,14 @@ pub(crate) fn segment(db: &Connection, key: SessionKey, version: u64) -> Result<
              ORDER BY version DESC LIMIT 1",
         )?
         .query_row((key, to_i64(version)), |row| {
-            Ok(Snapshot { version: row.get::<_, i64>(0)? as u64, data: row.get(1)? })
+            Ok(Snapshot { version: row.get::<_, i64>(0)? as u64, data: bytes(row, 1)? })
         })
-        .optional()?;
+        .optional()
+        .unless_damaged()?
+        .flatten();
     let next = "SELECT last_commit FROM snapshots WHERE session = ? AND version >= ?
                 ORDER BY version LIMIT 1";
-    let last = column(db, next, (key, to_i64(version)))?.pop().unwrap_or(last);
+    let last = readable(db, next, (key, to_i64(version)))?.pop().unwrap_or(last);
     let after = snapshot.as_ref().map_or(0, |snapshot| snapshot.version);
     Ok(Some(Segment { snapshot, commits: commits(db, key, last, after, MAX_SEGMENT_COMMITS)? }))
 }
@@ -51,8 +62,6 @@ pub(crate) fn commits_after(
     head(db, key)?.map(|(_, last)| commits(db, key, last, after, limit)).transpose()
 }
 
-/// Follows the links back from the commit `last`. It stops at one that leads to another session's
-/// commit, or not backwards.
 fn commits(
     db: &Connection,
     key: SessionKey,
@@ -60,20 +69,35 @@ fn commits(
     after: u64,
     limit: usize,
 ) -> Result<Vec<Commit>> {
+    let mut commits = Vec::new();
+    follow_links(db, key, last, to_i64(after), limit, &mut commits).map(|()| commits)
+}
+
+/// Follows the links back from the commit `last`. It stops at one that leads to another session's
+/// commit, or not backwards. After an error, `commits` has those that could be read.
+pub(super) fn follow_links(
+    db: &Connection,
+    key: SessionKey,
+    last: i64,
+    after: i64,
+    limit: usize,
+    commits: &mut Vec<Commit>,
+) -> Result<()> {
     let mut read = db.prepare_cached(
         "SELECT version, data, previous FROM commits
          WHERE number = ? AND session = ? AND version > ?",
     )?;
-    let (mut commits, mut next) = (Vec::new(), Some(last));
-    while let Some(number) = next.filter(|_| commits.len() < limit) {
-        let found =
-            read.query_row((number, key, to_i64(after)), |row| row.try_into()).optional()?;
-        let Some((version, data, previous)): Option<(i64, _, Option<i64>)> = found else { break };
-        commits.push(Commit { version: version as u64, link: CommitLink(number), data });
-        next = previous.filter(|&previous| previous < number);
+    let (mut next, mut outcome) = (Some(last), Ok(()));
+    while let Some(number) = next.take().filter(|_| commits.len() < limit) {
+        let found = read.query_row((number, key, after), |row| {
+            let version = row.get::<_, i64>(0)? as u64;
+            commits.push(Commit { version, link: CommitLink(number), data: bytes(row, 1)? });
+            row.get::<_, Option<i64>>(2)
+        });
+        outcome = found.optional().map(|it| next = it.flatten().filter(|&it| it < number));
     }
     commits.reverse();
-    Ok(commits)
+    outcome
 }
 
 /// The version and the last commit, unless the session is deleted.
@@ -85,16 +109,26 @@ fn head(db: &Connection, key: SessionKey) -> Result<Option<(i64, i64)>> {
 pub(crate) fn add_snapshots(db: &Connection, new: &NewSnapshots) -> Result<WriteOutcome> {
     let key = new.key;
     let Some((head, last)) = head(db, key)? else { return Ok(WriteOutcome::Conflict) };
-    if new.replace_all {
-        db.prepare_cached("DELETE FROM snapshots WHERE session = ?")?.execute([key])?;
-    }
+    let drop_snapshots = |from: i64, to: i64| {
+        let sql = "DELETE FROM snapshots WHERE session = ? AND version BETWEEN ? AND ?
+                   RETURNING coalesce(length(data), 0)";
+        column::<i64>(db, sql, (key, from, to)).map(|lengths| lengths.iter().sum::<i64>())
+    };
+    let mut growth = if new.replace_all { -drop_snapshots(i64::MIN, i64::MAX)? } else { 0 };
     for (Snapshot { version, data }, commit) in &new.snapshots {
         let version = to_i64(*version);
         if let Some(commit) = commit.map(|link| link.0).or((version == head).then_some(last)) {
+            growth += to_i64(data.len()) - drop_snapshots(version, version)?;
             let row = (key, version, commit, data);
-            db.prepare_cached("REPLACE INTO snapshots VALUES (?, ?, ?, ?)")?.execute(row)?;
+            db.prepare_cached("INSERT INTO snapshots VALUES (?, ?, ?, ?)")?.execute(row)?;
         }
     }
+    db.prepare_cached("UPDATE heads SET bytes = bytes + ? WHERE session = ?")?
+        .execute((growth, key))?;
+    db.prepare_cached(
+        "UPDATE sessions SET bytes = (SELECT bytes FROM heads WHERE session = key) WHERE key = ?",
+    )?
+    .execute([key])?;
     let mut add_request = db.prepare_cached("REPLACE INTO requests VALUES (?, ?, ?)")?;
     for &(request, version) in &new.requests {
         add_request.execute((key, request, to_i64(version)))?;

@@ -3,14 +3,22 @@
 //! One thread does all the writing (`writer`), and a few connections read (`readers`).
 
 pub(super) mod backup;
+mod batch;
 mod checkpoints;
+mod damage;
+mod deletes;
+mod disk;
+mod erasure;
 pub(super) mod file;
 mod heartbeats;
 mod indexes;
+mod inspection;
+mod length;
 mod logs;
 mod migrations;
 mod readers;
 mod reads;
+mod sweeps;
 mod writer;
 mod writes;
 
@@ -20,10 +28,13 @@ use std::time::Duration;
 
 use anyhow::Context;
 use async_trait::async_trait;
+use disk::Disk;
+pub(crate) use erasure::Erasure;
+pub(crate) use inspection::Inspection;
 use parlor_core::time::{Clock, Timestamp};
 use readers::Readers;
-use rusqlite::Connection;
 use rusqlite::types::{Assign, ToSql};
+use rusqlite::{Connection, TransactionBehavior};
 use tokio::sync::broadcast;
 use writer::Writer;
 
@@ -32,11 +43,11 @@ use super::feed::StoreIdentity;
 use super::{
     Append, ChangedTenants, Commit, Cursor, Deletion, FeedPage, Hash, NewSession, NewSnapshots,
     Notification, Outage, Query, ReadOutcome, Result, RulesId, Segment, SessionKey, SessionRow,
-    Store, StoreError, WriteOutcome, list_query,
+    Store, WriteOutcome, list_query,
 };
 
 /// The size of a connection's statement cache, which is enough for every statement that it runs.
-const CACHED_STATEMENTS: usize = 48;
+const CACHED_STATEMENTS: usize = 64;
 
 /// Where the games' libraries are kept, beside a store's file.
 pub(crate) fn libraries_folder(store: &Path) -> PathBuf {
@@ -44,12 +55,13 @@ pub(crate) fn libraries_folder(store: &Path) -> PathBuf {
 }
 
 /// A closure that runs SQL on a connection.
-trait Statements<T>: FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static {}
-impl<T, F: FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static> Statements<T> for F {}
+trait Statements<T>: Fn(&Connection) -> rusqlite::Result<T> + Send + 'static {}
+impl<T, F: Fn(&Connection) -> rusqlite::Result<T> + Send + 'static> Statements<T> for F {}
 
 pub(crate) struct SqliteStore {
     readers: Arc<Readers>,
     writer: Writer,
+    disk: Disk,
     identity: StoreIdentity,
     clock: Arc<StoreClock>,
     no_notifications: broadcast::Sender<Notification>,
@@ -62,7 +74,10 @@ impl SqliteStore {
         let open = || -> anyhow::Result<Self> {
             let mut file = file::open(path)?;
             let clock = Arc::new(StoreClock::new(clock));
-            let (asked, transaction) = (clock.source.elapsed(), file.connection.transaction()?);
+            let (asked, transaction) = (
+                clock.source.elapsed(),
+                file.connection.transaction_with_behavior(TransactionBehavior::Immediate)?,
+            );
             clock.correct(heartbeats::read_clock(&transaction, &clock)?, asked);
             transaction.commit()?;
             let identity =
@@ -70,7 +85,16 @@ impl SqliteStore {
             let (identity, no_notifications) =
                 (StoreIdentity(identity?), broadcast::Sender::new(1));
             let readers = Arc::new(Readers::open(&file.path)?);
-            Ok(Self { readers, writer: Writer::start(file)?, identity, clock, no_notifications })
+            let disk = Disk::of(&file.path);
+            disk.create_reserve();
+            Ok(Self {
+                readers,
+                writer: Writer::start(file)?,
+                disk,
+                identity,
+                clock,
+                no_notifications,
+            })
         };
         open().with_context(|| format!("cannot open the store {}", path.display()))
     }
@@ -112,12 +136,23 @@ impl Store for SqliteStore {
     }
 
     async fn delete(&self, deletion: Deletion) -> Result<WriteOutcome> {
-        self.writer.write(move |db| writes::delete(db, &deletion)).await
+        let is_damaged = deletion.expected_version.is_none();
+        let written = deletes::delete(&self.writer, deletion, None).await?;
+        if is_damaged {
+            // The session is deleted all the same, and the next purge goes on with the sweep.
+            _ = sweeps::run_briefly(&self.readers, &self.writer).await;
+        }
+        Ok(written)
     }
 
     async fn purge(&self, now: Timestamp) -> Result<()> {
-        while self.writer.write(move |db| writes::purge(db, now)).await? {}
-        Ok(())
+        self.disk.fill_reserve();
+        deletes::purge(&self.writer, now).await?;
+        sweeps::run_briefly(&self.readers, &self.writer).await
+    }
+
+    async fn take_outside_deletions(&self) -> Result<Vec<String>> {
+        deletes::take_outside_deletions(&self.readers, &self.writer).await
     }
 
     async fn heartbeat(
@@ -218,6 +253,14 @@ impl Store for SqliteStore {
         self.readers.read(move |db| reads::open_sessions(db, &tenant)).await
     }
 
+    async fn has_room(&self, bytes: u64) -> Result<bool> {
+        if self.disk.has_ample_room(bytes) {
+            return Ok(true);
+        }
+        let disk = self.disk.clone();
+        self.readers.read(move |db| disk.has_room(db, bytes)).await
+    }
+
     async fn recent_sessions(&self, game: &str, version: u32, limit: usize) -> Result<Vec<String>> {
         let rules = RulesId { game: game.to_owned(), version };
         self.readers.read(move |db| reads::recent(db, &rules, limit)).await
@@ -230,12 +273,6 @@ impl Store for SqliteStore {
     async fn close(&self) {
         self.readers.close().await;
         self.writer.close().await;
-    }
-}
-
-impl From<rusqlite::Error> for StoreError {
-    fn from(error: rusqlite::Error) -> Self {
-        Self(error.to_string())
     }
 }
 

@@ -1,10 +1,11 @@
-//! The statements that read the store.
+//! The statements that read the store. Those that serve many sessions leave out what is damaged.
 
 use parlor_core::rules::Seats;
 use parlor_core::time::Timestamp;
 use rusqlite::types::FromSql;
 use rusqlite::{Connection, OptionalExtension, Params, Result, Row};
 
+use super::damage::{UnlessDamaged, bytes, readable, text};
 use crate::feed::{StoreIdentity, fill_page};
 use crate::{
     ChangedTenants, Cursor, FeedEntry, FeedPage, Hash, Head, RulesId, SessionKey, SessionRow,
@@ -27,13 +28,17 @@ pub(crate) fn column<T: FromSql>(
 /// missing or out of range gets values that fail its checksum.
 pub(crate) fn listed(row: &Row) -> Result<SessionRow> {
     let number = |index| row.get::<_, Option<i64>>(index);
-    let head = Head {
-        version: number(2)?.unwrap_or(0) as u64,
-        to_move: Seats(number(3)?.unwrap_or(0).try_into().unwrap_or(u32::MAX)),
-        time: Timestamp(number(4)?.unwrap_or(0)),
-        checksum: number(5)?.map(|checksum| checksum as u32),
+    let head = match (number(2), number(3), number(4), number(5)) {
+        (Ok(Some(version)), Ok(Some(to_move)), Ok(Some(time)), Ok(checksum)) => Head {
+            version: version as u64,
+            to_move: Seats(to_move.try_into().unwrap_or(u32::MAX)),
+            time: Timestamp(time),
+            checksum: checksum.map(|checksum| checksum as u32),
+        },
+        _ => Head { version: 0, to_move: Seats::NONE, time: Timestamp(0), checksum: Some(0) },
     };
-    Ok(SessionRow { key: SessionKey(row.get(0)?), id: row.get(1)?, head, summary: row.get(6)? })
+    let (key, id) = (SessionKey(row.get(0)?), text(row, 1)?);
+    Ok(SessionRow { key, id, head, summary: bytes(row, 6)? })
 }
 
 pub(crate) fn version(db: &Connection, key: SessionKey) -> Result<Option<u64>> {
@@ -51,37 +56,61 @@ pub(crate) fn due(
     rules: &[RulesId],
     limit: usize,
 ) -> Result<Vec<String>> {
-    db.prepare_cached(
-        "SELECT game, rules_version, id FROM heads CROSS JOIN sessions ON key = session
-         WHERE due <= ? ORDER BY due",
-    )?
-    .query_map([until.0], |row| rules.contains(&rules_id(row)?).then(|| row.get(2)).transpose())?
-    .filter_map(Result::transpose)
-    .take(limit)
-    .collect()
+    let read = |heads: &str| {
+        let (mut ids, sql) = (Vec::new(), format!("SELECT session FROM {heads}"));
+        let mut keys = db.prepare_cached(&sql)?;
+        let mut keys = keys.query_map([until.0], |row| row.get::<_, i64>(0))?;
+        let mut find =
+            db.prepare_cached("SELECT game, rules_version, id FROM sessions WHERE key = ?")?;
+        while ids.len() < limit
+            && let Some(key) = keys.next()
+        {
+            let Some(key) = key.unless_damaged()? else { return Ok((ids, false)) };
+            let id = |row: &Row| rules.contains(&rules_id(row)?).then(|| row.get(2)).transpose();
+            ids.extend(find.query_row([key], id).optional().unless_damaged()?.flatten().flatten());
+        }
+        Ok((ids, true))
+    };
+    match read("heads WHERE due <= ? ORDER BY due")? {
+        (ids, true) => Ok(ids),
+        _ => read("heads NOT INDEXED WHERE due <= ?").map(|(ids, _)| ids),
+    }
 }
 
 pub(crate) fn ended_before(db: &Connection, time: Timestamp, limit: usize) -> Result<Vec<String>> {
-    let sql = "SELECT id FROM sessions WHERE ended_at < ? ORDER BY ended_at LIMIT ?";
-    column(db, sql, (time.0, to_i64(limit)))
+    let mut keys =
+        db.prepare_cached("SELECT key FROM sessions WHERE ended_at < ? ORDER BY ended_at")?;
+    let keys = keys.query_map([time.0], |row| row.get::<_, i64>(0))?;
+    let id_of = |key| Ok(readable(db, "SELECT id FROM sessions WHERE key = ?", [key])?.pop());
+    keys.filter_map(|key| key.and_then(id_of).unless_damaged().map(Option::flatten).transpose())
+        .take(limit)
+        .collect()
 }
 
 pub(crate) fn open_sessions(db: &Connection, tenant: &str) -> Result<u64> {
-    db.prepare_cached(
-        "SELECT count(*) FROM sessions WHERE tenant = ? AND status IN (1, 2) AND purge_at IS NULL",
-    )?
-    .query_row([tenant], |row| row.get(0).map(i64::unsigned_abs))
+    let sql =
+        "SELECT count(*) FROM sessions WHERE tenant = ? AND status IN (1, 2) AND purge_at IS NULL";
+    Ok(readable(db, sql, [tenant])?.pop().map_or(0, i64::unsigned_abs))
 }
 
 pub(crate) fn recent(db: &Connection, rules: &RulesId, limit: usize) -> Result<Vec<String>> {
     let sql = "SELECT id FROM sessions WHERE game = ? AND rules_version = ? AND purge_at IS NULL
                ORDER BY key DESC LIMIT ?";
-    column(db, sql, (&rules.game, rules.version, to_i64(limit)))
+    readable(db, sql, (&rules.game, rules.version, to_i64(limit)))
+}
+
+/// If the index is damaged, this returns all rules that were ever served.
+pub(crate) fn rules_in_use(db: &Connection) -> Result<Vec<RulesId>> {
+    if let Some(rules) = rules_in_index(db).unless_damaged()? {
+        return Ok(rules);
+    }
+    let sql = "SELECT game, rules_version FROM heartbeats WHERE game <> '' ORDER BY 1, 2";
+    db.prepare_cached(sql)?.query_map([], rules_id)?.collect()
 }
 
 /// Lists the distinct games and versions. It jumps from each value in the index to the next,
 /// instead of reading every session.
-pub(crate) fn rules_in_use(db: &Connection) -> Result<Vec<RulesId>> {
+fn rules_in_index(db: &Connection) -> Result<Vec<RulesId>> {
     let next = |condition: &str, params: &[&dyn rusqlite::ToSql]| {
         db.prepare_cached(&format!(
             "SELECT game, rules_version FROM sessions WHERE {condition} AND purge_at IS NULL
@@ -97,6 +126,8 @@ pub(crate) fn rules_in_use(db: &Connection) -> Result<Vec<RulesId>> {
             None => next("game > ?", &[&rules.game])?,
             version => version,
         };
+        // A damaged index may lead back to where it has been.
+        found = found.filter(|next| *next > rules);
         all.push(rules);
     }
     Ok(all)
@@ -107,8 +138,11 @@ pub(crate) fn rules_id(row: &Row) -> Result<RulesId> {
 }
 
 pub(crate) fn last_commit(db: &Connection) -> Result<i64> {
-    db.prepare_cached("SELECT coalesce(max(number), 0) FROM commits")?
-        .query_row([], |row| row.get(0))
+    let mut last = readable(db, "SELECT coalesce(max(number), 0) FROM commits", [])?;
+    if last.is_empty() {
+        last = column(db, "SELECT coalesce(max(last_commit), 0) FROM heads", [])?;
+    }
+    Ok(last.pop().unwrap_or(0))
 }
 
 /// Reads a page of the feed. A commit that is not its session's latest is skipped, since the latest
@@ -129,14 +163,25 @@ pub(crate) fn changes(
          CROSS JOIN sessions ON key = heads.session
          WHERE number > ? AND number <= ? AND tenant = ? ORDER BY number",
     )?;
-    let entries = statement.query_map((after, until, tenant), |row| {
-        let changed = match row.get::<_, Option<i64>>(2)? {
-            Some(_) => FeedEntry::Listed(listed(row)?),
-            None => FeedEntry::Deleted { id: row.get(1)?, tombstone: row.get(6)? },
+    let entry = |row: &Row| {
+        let changed = match row.get::<_, Option<i64>>(2) {
+            Ok(None) => FeedEntry::Deleted { id: text(row, 1)?, tombstone: bytes(row, 6)? },
+            _ => FeedEntry::Listed(listed(row)?),
         };
         Ok((row.get(7)?, changed))
-    })?;
-    let (sessions, full_at) = fill_page(entries, limit)?;
+    };
+    let page = fill_page(statement.query_map((after, until, tenant), entry)?, limit);
+    let (sessions, full_at) = match page.unless_damaged()? {
+        Some(page) => page,
+        // A corrupt page ends a scan, so each commit is looked up by itself.
+        None => {
+            let look_up = |before: i64| {
+                let found = statement.query_row((before, before + 1, tenant), entry).optional();
+                found.unless_damaged().map(Option::flatten).transpose()
+            };
+            fill_page((after..until).filter_map(look_up), limit)?
+        }
+    };
     let position = full_at.unwrap_or(until);
     Ok(Some(FeedPage { sessions, cursor: identity.cursor(&[position]), more: position < last }))
 }
@@ -153,8 +198,9 @@ pub(crate) fn changed_tenants(
     if last - after <= COMMITS_PER_PAGE {
         let sql = "SELECT DISTINCT tenant FROM commits CROSS JOIN sessions ON key = session
                    WHERE number > ?";
-        let changed: Vec<String> = column(db, sql, [after])?;
-        tenants.retain(|tenant| changed.contains(tenant));
+        if let Some(changed) = column::<String>(db, sql, [after]).unless_damaged()? {
+            tenants.retain(|tenant| changed.contains(tenant));
+        }
     }
     Ok(Some(ChangedTenants { tenants, cursor: identity.cursor(&[last]) }))
 }

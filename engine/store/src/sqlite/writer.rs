@@ -7,12 +7,14 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use rusqlite::{Connection, TransactionBehavior};
+use rusqlite::Connection;
 use tokio::runtime::Handle;
 use tokio::sync::{mpsc, oneshot};
 
 use super::Statements;
+use super::batch::{self, Job, PendingJob};
 use super::checkpoints::Checkpoints;
+use super::disk::Disk;
 use super::file::StoreFile;
 use crate::{Result, StoreError};
 
@@ -32,29 +34,6 @@ enum Request {
     Close,
 }
 
-/// A `PendingJob` with its types erased, so that different ones can share a batch.
-trait Job: Send {
-    fn run(&mut self, db: &Connection) -> rusqlite::Result<()>;
-    fn answer(self: Box<Self>, commit: Result<()>);
-}
-
-struct PendingJob<F, T> {
-    work: Option<F>,
-    output: Option<T>,
-    caller: oneshot::Sender<Result<T>>,
-}
-
-impl<F: Statements<T>, T: Send> Job for PendingJob<F, T> {
-    fn run(&mut self, db: &Connection) -> rusqlite::Result<()> {
-        self.output = self.work.take().map(|work| work(db)).transpose()?;
-        Ok(())
-    }
-
-    fn answer(self: Box<Self>, commit: Result<()>) {
-        _ = self.caller.send(commit.and(self.output.ok_or_else(StoreError::closed)));
-    }
-}
-
 impl Writer {
     pub(crate) fn start(file: StoreFile) -> anyhow::Result<Self> {
         let (queue, requests) = mpsc::unbounded_channel();
@@ -64,11 +43,25 @@ impl Writer {
         Ok(Self { queue, thread: Mutex::new(Some(thread)) })
     }
 
-    /// Returns once the transaction that holds the work is synced. An error fails the whole batch, so
-    /// the work must return a conflict as an ordinary value.
-    pub(crate) async fn write<T: Send + 'static>(&self, work: impl Statements<T>) -> Result<T> {
+    /// Returns once the transaction that holds the work is synced. Any error but damage fails the
+    /// whole batch, so the work must return a conflict as an ordinary value.
+    pub(super) async fn write<T: Send + 'static>(&self, work: impl Statements<T>) -> Result<T> {
+        self.submit(work, false).await
+    }
+
+    /// Like `write`, for work that erases a session's rows. It may use the disk's reserve, and the
+    /// write-ahead log is emptied soon after it.
+    pub(super) async fn erase<T: Send + 'static>(&self, work: impl Statements<T>) -> Result<T> {
+        self.submit(work, true).await
+    }
+
+    async fn submit<T: Send + 'static>(
+        &self,
+        work: impl Statements<T>,
+        is_erasure: bool,
+    ) -> Result<T> {
         let (caller, answer) = oneshot::channel();
-        let job = Box::new(PendingJob { work: Some(work), output: None, caller });
+        let job = Box::new(PendingJob { work, is_erasure, outcome: None, caller });
         _ = self.queue.send(Request::Write(job, Handle::current()));
         answer.await.map_err(|_| StoreError::closed())?
     }
@@ -85,7 +78,7 @@ fn serve(
     mut checkpoints: Checkpoints,
     mut queue: mpsc::UnboundedReceiver<Request>,
 ) {
-    let (mut requests, mut load) = (Vec::new(), 0);
+    let (mut requests, mut load, disk) = (Vec::new(), 0, Disk::of(&file.path));
     while queue.blocking_recv_many(&mut requests, MAX_BATCH) > 0 {
         linger(&mut queue, &mut requests, load);
         let (mut batch, mut runtime) = (Vec::with_capacity(requests.len()), None);
@@ -98,24 +91,23 @@ fn serve(
                 Request::Close => queue.close(),
             }
         }
-        let writes = batch.len();
+        let (writes, has_erased) = (batch.len(), batch.iter().any(|job| job.is_erasure()));
         if let Some(runtime) = runtime {
-            write_batch(&mut file.connection, batch, &runtime);
+            write_batch(&mut file.connection, &disk, batch, &runtime);
         }
         load = writes + queue.len();
-        checkpoints.after_batch(&file.connection);
+        checkpoints.after_batch(&file.connection, has_erased);
     }
-    checkpoints.stop();
+    checkpoints.stop(&file.connection);
 }
 
-fn write_batch(connection: &mut Connection, mut batch: Vec<Box<dyn Job>>, runtime: &Handle) {
+fn write_batch(db: &mut Connection, disk: &Disk, mut batch: Vec<Box<dyn Job>>, runtime: &Handle) {
     let began = Instant::now();
-    let outcome = commit(connection, &mut batch);
+    batch::write(db, disk, &mut batch);
     crate::metrics::commit(began.elapsed(), batch.len());
-    let outcome = outcome.map_err(StoreError::from);
     // The replies are sent from a task. From this thread, each would need a system call to wake the
     // runtime.
-    runtime.spawn(async move { batch.into_iter().for_each(|job| job.answer(outcome.clone())) });
+    runtime.spawn(async move { batch.into_iter().for_each(|job| job.answer()) });
 }
 
 /// Waits briefly for more requests while they keep arriving, to make the batch larger. `load` counts
@@ -140,10 +132,4 @@ fn linger(queue: &mut mpsc::UnboundedReceiver<Request>, requests: &mut Vec<Reque
     if !queue.is_empty() {
         queue.blocking_recv_many(requests, MAX_BATCH);
     }
-}
-
-fn commit(connection: &mut Connection, batch: &mut [Box<dyn Job>]) -> rusqlite::Result<()> {
-    let db = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    batch.iter_mut().try_for_each(|job| job.run(&db))?;
-    db.commit()
 }

@@ -1,7 +1,7 @@
 -- Stores snapshots and requests of session $1, and then returns a row. The lock keeps the session
 -- from being deleted meanwhile. With $7, its other snapshots are dropped.
 WITH head AS MATERIALIZED (
-    SELECT version AS head, last_commit FROM heads
+    SELECT version AS head, last_commit, bytes FROM heads
     WHERE session = $1 AND version IS NOT NULL FOR UPDATE
 ), others_dropped AS (
     DELETE FROM snapshots
@@ -12,6 +12,16 @@ WITH head AS MATERIALIZED (
     WHERE link IS NOT NULL OR version = head
     ON CONFLICT (session, version) DO UPDATE
     SET last_commit = excluded.last_commit, data = excluded.data
+    RETURNING version, octet_length(data) AS length
+), size AS MATERIALIZED (
+    SELECT bytes + coalesce((SELECT sum(length) FROM snapshots_added), 0) - coalesce((
+        SELECT sum(octet_length(data)) FROM snapshots
+        WHERE session = $1 AND ($7 OR version = ANY (ARRAY(SELECT version FROM snapshots_added)))
+    ), 0) AS bytes FROM head
+), head_resized AS (
+    UPDATE heads SET bytes = size.bytes FROM size WHERE session = $1
+), session_resized AS (
+    UPDATE sessions SET bytes = size.bytes FROM size WHERE key = $1
 ), requests_added AS (
     INSERT INTO requests SELECT DISTINCT ON (request) $1, request, version
     FROM head, unnest($5::bytea[], $6::int8[]) AS new(request, version) ORDER BY request

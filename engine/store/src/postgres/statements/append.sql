@@ -3,26 +3,27 @@
 WITH locked AS MATERIALIZED (
     SELECT batch.*, head.*, (SELECT stamp(pg_current_xact_id())) AS stamp
     FROM unnest($1::int8[], $2::int8[], $3::int8[], $4::int8[], $5::int8[], $6::int8[],
-                $7::bytea[], $8::int8[], $9::bytea[], $10::int8[], $11::int8[])
+                $7::bytea[], $8::int8[], $9::bytea[], $10::int8[], $11::int8[], $12::int8[])
          AS batch(session, expected, version, to_move, time, due, data, status, summary, ended_at,
-                  checksum),
-         LATERAL (SELECT tenant, last_commit AS previous FROM heads
+                  checksum, growth),
+         LATERAL (SELECT tenant, last_commit AS previous, bytes + batch.growth AS bytes FROM heads
                   WHERE session = batch.session AND version = batch.expected FOR UPDATE) AS head
 ), heads_updated AS (
     -- This is an update, since every row conflicts. Unlike UPDATE ... FROM, it has no join for
     -- which the planner could choose a bad plan.
-    INSERT INTO heads SELECT session, version, to_move, time, due, stamp, tenant, checksum FROM locked
+    INSERT INTO heads
+    SELECT session, version, to_move, time, due, stamp, tenant, checksum, bytes FROM locked
     ON CONFLICT (session) DO UPDATE
     SET version = excluded.version, to_move = excluded.to_move, time = excluded.time,
-        last_commit = excluded.last_commit, checksum = excluded.checksum,
+        last_commit = excluded.last_commit, checksum = excluded.checksum, bytes = excluded.bytes,
         due = CASE WHEN excluded.due IS NOT NULL THEN least(heads.due, excluded.due) END
 ), commits_added AS (
     INSERT INTO commits SELECT stamp, session, version, previous, tenant, data FROM locked
 ), listings AS MATERIALIZED (
-    SELECT session, status, summary, ended_at FROM locked WHERE summary IS NOT NULL
+    SELECT session, status, summary, ended_at, bytes FROM locked WHERE summary IS NOT NULL
 ), listings_updated AS (
-    UPDATE sessions SET (status, summary, ended_at) = (
-        SELECT listings.status, listings.summary,
+    UPDATE sessions SET (status, summary, bytes, ended_at) = (
+        SELECT listings.status, listings.summary, listings.bytes,
                coalesce(sessions.ended_at, listings.ended_at + sessions.set_back)
         FROM listings WHERE session = key)
     WHERE key = ANY (ARRAY(SELECT session FROM listings))

@@ -4,19 +4,20 @@ WITH batch AS MATERIALIZED (
     SELECT *, nextval('sessions_key_seq') AS key, (SELECT stamp(pg_current_xact_id())) AS stamp
     FROM unnest($1::text[], $2::text[], $3::bytea[], $4::text[], $5::int8[], $6::bool[],
                 $7::int8[], $8::int8[], $9::bytea[], $10::int8[], $11::int8[], $12::int8[],
-                $13::int8[], $14::bytea[], $18::int8[], $19::int8[], $20::int8[])
+                $13::int8[], $14::bytea[], $18::int8[], $19::int8[], $20::int8[], $26::int8[])
          WITH ORDINALITY AS batch(id, tenant, request, game, rules_version, public, status,
                                   ended_at, summary, version, to_move, time, due, data,
-                                  set_back, checksum, previous, ordinal)
+                                  set_back, checksum, previous, bytes, ordinal)
 ), inserted AS (
     INSERT INTO sessions
     SELECT key, id, tenant, request, game, rules_version, public, status, ended_at + set_back,
-           summary, NULL, set_back
+           summary, NULL, set_back, bytes
     FROM batch ON CONFLICT DO NOTHING RETURNING key
 ), created AS MATERIALIZED (
     SELECT * FROM batch WHERE key = ANY (ARRAY(SELECT key FROM inserted))
 ), heads_added AS (
-    INSERT INTO heads SELECT key, version, to_move, time, due, stamp, tenant, checksum FROM created
+    INSERT INTO heads
+    SELECT key, version, to_move, time, due, stamp, tenant, checksum, bytes FROM created
 ), commits_added AS (
     INSERT INTO commits SELECT stamp, key, version, previous, tenant, data FROM created
 ), earlier_commits_added AS (

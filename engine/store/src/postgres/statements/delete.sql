@@ -10,6 +10,10 @@ WITH RECURSIVE head AS MATERIALIZED (
         WHERE tenant = log.tenant AND stamp = log.previous AND session = $1 LIMIT 1) AS earlier
 ), commits_deleted AS (
     DELETE FROM commits WHERE ctid = ANY (ARRAY(SELECT row_id FROM log WHERE row_id IS NOT NULL))
+), sweep_begun AS (
+    -- Unless the links led all the way to the first commit, the rest must be searched for.
+    INSERT INTO sweeps (tenant, session) SELECT tenant, $1 FROM head
+    WHERE NOT EXISTS (SELECT FROM log WHERE previous IS NULL) ON CONFLICT DO NOTHING
 ), marker_added AS (
     INSERT INTO commits SELECT stamp, $1, 0, NULL, tenant, '' FROM head
 ), head_cleared AS (

@@ -1,17 +1,23 @@
 //! Brings a SQLite file to the newest format.
 
+mod intake_row;
 mod retire_intake;
 
 use anyhow::{Context, Result, bail};
+pub(super) use retire_intake::faults as intake_faults;
 use rusqlite::Connection;
 
 /// The format's version is the number of these that have run. A released one must never change.
 const MIGRATIONS: &[fn(&Connection) -> Result<()>] =
     &[|db| Ok(db.execute_batch(include_str!("1_sessions.sql"))?), to_format_2];
 
+pub(super) const NEWEST_FORMAT: usize = MIGRATIONS.len();
+
 fn to_format_2(db: &Connection) -> Result<()> {
-    retire_intake::run(db)?;
-    Ok(db.execute_batch(include_str!("2_snapshots.sql"))?)
+    let losses = retire_intake::run(db)?;
+    db.execute_batch(include_str!("2_snapshots.sql"))?;
+    losses.mark(db)?;
+    Ok(db.execute_batch(include_str!("2_usage.sql"))?)
 }
 
 /// "PRLR", in the file's header.
@@ -24,7 +30,7 @@ pub(crate) fn format_version(connection: &Connection) -> Result<usize> {
     if !is_empty && number("PRAGMA application_id")? != APPLICATION_ID {
         bail!("it is another program's database");
     }
-    let (version, newest) = (number("PRAGMA user_version")? as usize, MIGRATIONS.len());
+    let (version, newest) = (number("PRAGMA user_version")? as usize, NEWEST_FORMAT);
     if version > newest {
         bail!("it has format {version}, and this engine knows up to {newest}; use a newer engine");
     }

@@ -1,11 +1,18 @@
-//! `parlor-engine store`: copies and backs up stores.
+//! `parlor-engine store`: checks, copies and backs up stores, and deletes sessions from them.
+
+mod check;
+mod remove;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use clap::Subcommand;
-use indicatif::{ProgressBar, ProgressStyle};
+use clap::{Args, Subcommand};
+use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use parlor_store::{Location, transfer};
+use rustix::process::Signal;
+use tokio::signal::unix::{SignalKind, signal};
+
+const SESSIONS_DONE: &str = "{human_pos}/{human_len} sessions";
 
 // Locations are not parsed by clap, whose error would print a bad one with its password.
 #[derive(Subcommand)]
@@ -27,17 +34,34 @@ pub enum Command {
         /// The file to create
         to: String,
     },
+    /// Read a whole store, and name each damaged session. Exits with 1 if there is any damage
+    Check(StoreArgument),
+    /// Take damaged sessions out of service, and keep their rows in the table set_aside
+    SetAside(remove::SetAside),
+    /// Delete the sessions that meet all the conditions given
+    Delete(remove::Delete),
+}
+
+#[derive(Args)]
+pub struct StoreArgument {
+    /// sqlite:PATH or postgres://USER@HOST/DATABASE
+    store: String,
+    /// A file that holds the PostgreSQL password
+    #[arg(long, value_name = "FILE", env = "PARLOR_STORE_PASSWORD_FILE")]
+    store_password_file: Option<PathBuf>,
+}
+
+impl StoreArgument {
+    fn location(self) -> Result<Location> {
+        with_password(location("STORE", &self.store)?, self.store_password_file)
+    }
 }
 
 pub fn run(command: Command) -> Result<()> {
     match command {
         Command::Copy { from, to, store_password_file } => {
-            let (from, mut to) = (location("FROM", &from)?, location("TO", &to)?);
-            if let Some(file) = store_password_file {
-                to = to
-                    .with_password_file(file)
-                    .map_err(|why| anyhow!("bad password file: {why}"))?;
-            }
+            let from = location("FROM", &from)?;
+            let to = with_password(location("TO", &to)?, store_password_file)?;
             let runtime = tokio::runtime::Runtime::new()?;
             with_progress("{percent}%", |progress| {
                 runtime.block_on(transfer::copy(&from, &to, progress))
@@ -59,8 +83,28 @@ pub fn run(command: Command) -> Result<()> {
             })?;
             println!("Backed up {from} to {}", to.display());
         }
+        Command::Check(store) => block_on(check::run(&store.location()?))?,
+        Command::SetAside(arguments) => block_on(remove::set_aside(arguments))?,
+        Command::Delete(arguments) => block_on(remove::delete(arguments))?,
     }
     Ok(())
+}
+
+fn block_on(command: impl Future<Output = Result<()>>) -> Result<()> {
+    tokio::runtime::Runtime::new()?.block_on(async {
+        // Without a handler, reaching the file size limit would kill the command.
+        let _file_too_large = signal(SignalKind::from_raw(Signal::XFSZ.as_raw()))?;
+        command.await
+    })
+}
+
+fn with_password(store: Location, file: Option<PathBuf>) -> Result<Location> {
+    let Some(file) = file else { return Ok(store) };
+    store.with_password_file(file).map_err(|why| anyhow!("bad password file: {why}"))
+}
+
+fn sessions(count: u64) -> String {
+    format!("{} session{}", HumanCount(count), if count == 1 { "" } else { "s" })
 }
 
 /// Parses a store's location. A plain path means a SQLite file.
@@ -74,14 +118,20 @@ fn location(argument: &str, text: &str) -> Result<Location> {
 }
 
 fn with_progress(amount: &str, work: impl FnOnce(transfer::Progress) -> Result<()>) -> Result<()> {
+    work(&show_on(&progress_bar(amount)?))
+}
+
+/// It is cleared when it is dropped.
+fn progress_bar(amount: &str) -> Result<ProgressBar> {
     let style = ProgressStyle::with_template(&format!("{{wide_bar}} {amount}, {{eta}} left"))?;
-    let bar = ProgressBar::no_length().with_style(style);
-    let outcome = work(&|done, total| {
+    Ok(ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear))
+}
+
+fn show_on(bar: &ProgressBar) -> impl Fn(u64, u64) + Sync {
+    move |done, total| {
         if bar.length() != Some(total) {
             bar.set_length(total);
         }
         bar.set_position(done);
-    });
-    bar.finish_and_clear();
-    outcome
+    }
 }
