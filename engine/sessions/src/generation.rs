@@ -25,6 +25,8 @@ impl Generation {
     }
 
     pub(crate) async fn wait_until_above(&self, known: u64) {
+        // As with a channel, a caller that never has to wait still lets other tasks run.
+        tokio::task::coop::consume_budget().await;
         loop {
             // This is made before the number is read, so that no rise falls between the two.
             let raised = self.raised.notified();

@@ -99,5 +99,6 @@ fn each_rule_catches_a_history_that_breaks_it() {
             alter(&mut altered);
             assert!(broken(&altered).contains(rule), "case {index}: {:?}", broken(&altered));
         }
-    });
+    })
+    .unwrap();
 }

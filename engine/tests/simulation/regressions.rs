@@ -4,6 +4,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::{FutureExt, StreamExt};
 use parlor_proto::v1 as pb;
 use pb::match_format::Format;
 use tokio::time::{sleep, timeout};
@@ -17,7 +18,7 @@ use crate::world::World;
 const HOUR_MILLIS: i64 = 3_600_000;
 
 /// Runs a script that ends a session, and then checks that session's history.
-fn check_script(seed: u64, script: impl AsyncFnOnce(&Arc<Clients>) -> Driver) {
+fn check_script(seed: u64, script: impl AsyncFnOnce(&Arc<Clients>) -> Driver + Send + 'static) {
     World::simulate(seed, false, async |world| {
         let clients = Clients::new(&Cluster::start(&world, 1).await);
         // An outage can be told only from a gap after a first heartbeat.
@@ -27,9 +28,10 @@ fn check_script(seed: u64, script: impl AsyncFnOnce(&Arc<Clients>) -> Driver) {
             driver.read_log().await;
             driver.check();
         };
-        timeout(Duration::from_secs(60), checked).await.expect("the session is stuck");
+        timeout(Duration::from_secs(300), checked).await.expect("the session is stuck");
         assert!(world.violations().is_empty(), "{:#?}", world.violations());
-    });
+    })
+    .unwrap();
 }
 
 #[test]
@@ -88,4 +90,26 @@ fn no_clock_is_charged_while_the_reply_to_a_heartbeat_is_held_up() {
             driver
         });
     }
+}
+
+#[test]
+fn a_follower_of_the_feed_that_stalls_during_a_shared_read_holds_up_no_other() {
+    // Every follower is woken this often, even if nothing has changed.
+    const WAKE_INTERVAL: Duration = Duration::from_secs(31);
+    check_script(1, async |clients| {
+        let hub = clients.cluster.hub(0).unwrap();
+        let open = async || hub.follow_feed(Default::default()).await.unwrap();
+        let (mut stalled, mut reading) = (open().await, open().await);
+        // The first message only gives a cursor.
+        assert!(stalled.next().await.is_some() && reading.next().await.is_some());
+        sleep(WAKE_INTERVAL).await;
+        assert!(stalled.next().now_or_never().is_none());
+        sleep(WAKE_INTERVAL).await;
+
+        let mut driver = Driver::open(clients, new_session(NOUGHTS, &["", ""])).await;
+        let change = reading.next().await.unwrap().unwrap();
+        assert_eq!(change.session.unwrap().id, driver.id);
+        driver.send(driver.abort()).await;
+        driver
+    });
 }

@@ -34,6 +34,7 @@ pub struct Round {
     pub has_digest: bool,
 }
 
+#[derive(Default)]
 pub struct Findings {
     pub violations: Vec<Violation>,
     pub counters: BTreeMap<&'static str, u64>,
@@ -42,7 +43,7 @@ pub struct Findings {
 
 impl Round {
     pub fn run(self) -> Findings {
-        World::simulate(self.seed, self.has_digest, async |world| {
+        let findings = World::simulate(self.seed, self.has_digest, async move |world| {
             let cluster = Cluster::start(&world, if self.seed % 4 == 2 { 1 } else { 3 }).await;
             let round = tokio::spawn(self.play(cluster.clone()));
             let (mut moves, mut last_move) = (0, Duration::ZERO);
@@ -59,7 +60,8 @@ impl Round {
             world.count("simulated seconds", world.elapsed().as_secs() as usize);
             let (violations, counters) = (world.violations(), world.counters());
             Findings { violations, counters, digest: world.digest() }
-        })
+        });
+        findings.unwrap_or_else(|it| Findings { violations: vec![it], ..Findings::default() })
     }
 
     async fn play(self, cluster: Arc<Cluster>) {

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::RangeInclusive;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Once};
 use std::time::Duration;
 
@@ -15,6 +16,9 @@ use tokio::time::Instant;
 
 use crate::checker::{Rule, Violation};
 use crate::timeline::Timeline;
+
+/// Only a loop that never waits makes a simulated second take this long.
+const MAX_REAL_TIME_PER_SECOND: Duration = Duration::from_secs(90);
 
 thread_local! {
     /// The engine catches its tasks' panics, so only a hook sees them all.
@@ -34,31 +38,50 @@ pub struct World {
 }
 
 impl World {
-    /// Runs `work` on this thread. Time passes only when every task waits, and then at once.
-    pub fn simulate<T>(seed: u64, has_digest: bool, work: impl AsyncFnOnce(Arc<Self>) -> T) -> T {
-        static HOOK: Once = Once::new();
-        HOOK.call_once(|| {
-            let report = std::panic::take_hook();
-            std::panic::set_hook(Box::new(move |panic| {
-                HAS_PANICKED.set(true);
-                report(panic);
-            }));
+    /// Runs `work` on one thread. Time passes only when every task waits, and then at once.
+    pub fn simulate<T: Send + 'static>(
+        seed: u64,
+        has_digest: bool,
+        work: impl AsyncFnOnce(Arc<Self>) -> T + Send + 'static,
+    ) -> Result<T, Violation> {
+        note_panics();
+        let (tick, ticks) = mpsc::sync_channel(1);
+        let thread = std::thread::spawn(move || {
+            let mut runtime = tokio::runtime::Builder::new_current_thread();
+            runtime.enable_time().start_paused(true).build().unwrap().block_on(async {
+                tokio::spawn(async move {
+                    loop {
+                        tokio::time::sleep(Duration::from_secs(1)).await;
+                        _ = tick.try_send(());
+                    }
+                });
+                work(Arc::new(Self::new(seed, has_digest))).await
+            })
         });
-        HAS_PANICKED.set(false);
-        let mut runtime = tokio::runtime::Builder::new_current_thread();
-        runtime.enable_time().start_paused(true).build().unwrap().block_on(async {
-            let world = Self {
-                timeline: Mutex::default(),
-                random: Mutex::new(SmallRng::seed_from_u64(seed)),
-                began: Instant::now(),
-                last_stamp: Mutex::new(std::time::Instant::now()),
-                counters: Mutex::default(),
-                violations: Mutex::default(),
-                digest: has_digest.then(Mutex::default),
-                is_traced: std::env::var_os("TEST_TRACE").is_some(),
-            };
-            work(Arc::new(world)).await
-        })
+        loop {
+            match ticks.recv_timeout(MAX_REAL_TIME_PER_SECOND) {
+                Ok(()) => {}
+                Err(RecvTimeoutError::Timeout) => {
+                    return Err(Rule::GoesQuiet.violation("a task loops, so time cannot pass"));
+                }
+                Err(RecvTimeoutError::Disconnected) => {
+                    return thread.join().map_err(|_| Rule::NoPanic.violation("the test panicked"));
+                }
+            }
+        }
+    }
+
+    fn new(seed: u64, has_digest: bool) -> Self {
+        Self {
+            timeline: Mutex::default(),
+            random: Mutex::new(SmallRng::seed_from_u64(seed)),
+            began: Instant::now(),
+            last_stamp: Mutex::new(std::time::Instant::now()),
+            counters: Mutex::default(),
+            violations: Mutex::default(),
+            digest: has_digest.then(Mutex::default),
+            is_traced: std::env::var_os("TEST_TRACE").is_some(),
+        }
     }
 
     pub fn chance(&self, probability: f64) -> bool {
@@ -143,4 +166,15 @@ impl World {
         let panic = HAS_PANICKED.get().then(|| Rule::NoPanic.violation("a task panicked"));
         self.violations.lock().iter().cloned().chain(panic).collect()
     }
+}
+
+fn note_panics() {
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let report = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            HAS_PANICKED.set(true);
+            report(panic);
+        }));
+    });
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use futures_util::FutureExt;
-use futures_util::future::{BoxFuture, WeakShared};
+use futures_util::future::{BoxFuture, Shared, WeakShared};
 use parking_lot::Mutex;
 use parlor_core::error::Result;
 use parlor_store::{Cursor, FeedEntry, Store};
@@ -61,7 +61,8 @@ impl TenantFeed {
     pub(super) async fn read_shared(self: &Arc<Self>, after: &Cursor) -> Result<Arc<Page>> {
         let reading = {
             let mut reads = self.reads.lock();
-            reads.get(&after.0).and_then(WeakShared::upgrade).unwrap_or_else(|| {
+            let found = reads.get(&after.0).and_then(WeakShared::upgrade);
+            found.filter(|reading| !self.is_outdated(reading)).unwrap_or_else(|| {
                 if reads.len() == reads.capacity() {
                     reads.retain(|_, reading| reading.upgrade().is_some());
                 }
@@ -71,6 +72,13 @@ impl TenantFeed {
             })
         };
         reading.await
+    }
+
+    /// A follower that has stalled keeps its read after it has finished. Another that joined it again
+    /// and again would never get a newer page.
+    fn is_outdated(&self, reading: &Shared<Reading>) -> bool {
+        let is_current = |page: &Arc<Page>| page.generation == self.generation.get();
+        reading.peek().is_some_and(|page| !page.as_ref().is_ok_and(is_current))
     }
 
     pub(super) fn read(self: &Arc<Self>, after: &Cursor) -> Reading {
