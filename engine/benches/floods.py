@@ -2,7 +2,7 @@
 """Clients that stall or do not read: the engine's memory, and another tenant's p99.
 
 Usage: floods.py [LOAD...]. HOLD and AFTER are the seconds that each load lasts, and that pass
-between its end and the last reading of memory.
+between its end and the last reading of memory. WINDOW is the bytes that each stream accepts.
 """
 
 import os
@@ -23,6 +23,7 @@ QUICK_WIN = ["a1", "b1", "a2", "b2", "a3"]
 GAMES = 1000
 EVENTS = 7 * GAMES + 2
 FULL_LABELS = b"".join(field(6, field(1, f"{n:200}") + field(2, "x" * 1000)) for n in range(32))
+WINDOW = int(os.environ.get("WINDOW", "262144"))
 REFLECTION = "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo"
 
 # It is given the engine's address, a tenant's key, and the id of that tenant's public match.
@@ -67,7 +68,7 @@ def streams(
 ) -> Iterator[Connection]:
     """`shape` is the number of connections, and of streams on each."""
     for _ in range(shape[0]):
-        connection = Connection(address, key, window=1 << 20 if shape[1] == 1 else 65535)
+        connection = Connection(address, key, window=WINDOW)
         for _ in range(shape[1]):
             connection.begin(path, body, end)
         yield connection
@@ -105,7 +106,7 @@ def stalled(address: str, key: str, _: bytes) -> Iterator[Connection]:
 
 def unanswered(address: str, _key: str, _: bytes) -> Iterator[Connection]:
     calls = framed(field(1, field(3, b"")) * 10_000)
-    return streams(address, "", (250, 2), SESSIONS + "Play", calls)
+    return streams(address, "", (500, 1), SESSIONS + "Play", calls)
 
 
 def idle(address: str, key: str, _: bytes) -> Iterator[Connection]:

@@ -53,7 +53,7 @@ class Connection:
         self.socket.sendall(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + settings + more)
 
     def begin(self, path: str, body: bytes, end: bool = True) -> None:
-        """The body must fit the engine's windows, which is so for 64 KiB."""
+        """It ignores the engine's windows, so send no more than 64 KiB on a new connection."""
         self.stream += 2
         headers = {":method": "POST", ":scheme": "http", ":path": path, ":authority": "engine"}
         headers["content-type"] = "application/grpc"

@@ -41,7 +41,7 @@ impl LimitedCaller {
         if self.0.revoked.is_set() {
             return Err(revoked());
         }
-        self.0.share.pacer.note_call();
+        self.0.share.pacer.note_activity();
         // In this order, a call that is shed does not count against the rate.
         let permit = self.0.share.reserve_call(length)?;
         self.0.rate.check()?;

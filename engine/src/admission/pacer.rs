@@ -58,7 +58,7 @@ pub struct Pacer {
 }
 
 impl Pacer {
-    pub(super) fn note_call(&self) {
+    pub(super) fn note_activity(&self) {
         let Contention { began, last_caller, until, .. } = &*self.contention;
         if last_caller.load(Relaxed) != self.id && last_caller.swap(self.id, Relaxed) != 0 {
             until.store((began.elapsed() + CONTENDED_FOR).as_millis() as u64, Relaxed);
@@ -125,6 +125,8 @@ impl Turn {
         work: impl FnOnce(&mut Context<'_>) -> Poll<T>,
     ) -> Poll<T> {
         if self.waiting.is_none() {
+            // Streams can be busy for long after their caller's last call.
+            self.pacer.note_activity();
             if !self.pacer.is_contended() {
                 return work(context);
             }
@@ -151,8 +153,7 @@ mod tests {
     async fn a_tenant_with_many_busy_tasks_does_not_go_before_another_with_all_of_them() {
         let pacers = Pacers::default();
         let [busy, quiet] = [(); 2].map(|()| Arc::new(pacers.add()));
-        busy.note_call();
-        quiet.note_call();
+        quiet.note_activity();
         let done = Arc::new(AtomicU64::new(0));
         let work = |pacer: &Arc<Pacer>| {
             let (pacer, done) = (pacer.clone(), done.clone());

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use parlor_core::budget::{Account, Budget, Reservation};
 use parlor_core::error::{Limit, Reason, Refusal, Result};
+use tokio::sync::Semaphore;
 
 use super::pacer::{Pacer, Pacers};
 use super::unsent::{Unsent, UnsentBudgets};
@@ -17,6 +18,8 @@ const MAX_OPEN_ROUTE_CALLS: usize = 10_000;
 const MAX_REFLECTION_STREAMS: usize = 256;
 /// Each stalled `Play` stream may hold a message and a flow-control window of requests.
 const STALLED_STREAM_BYTES: usize = 640 * 1024;
+/// A page is in no budget while it is read and built, so a caller's other lists wait their turn.
+const MAX_LISTS_AT_ONCE: usize = 8;
 
 pub(super) struct Budgets {
     with_key: Pool,
@@ -110,6 +113,7 @@ impl Budgets {
             connections: self.connections.unnamed_account(),
             unsent: Arc::new(self.unsent.account()),
             pacer: Arc::new(self.pacers.add()),
+            lists: Arc::new(Semaphore::new(MAX_LISTS_AT_ONCE)),
         }
     }
 }
@@ -126,6 +130,7 @@ pub struct Share {
     pub connections: Account,
     pub unsent: Arc<Unsent>,
     pub pacer: Arc<Pacer>,
+    pub lists: Arc<Semaphore>,
 }
 
 /// How long a call may keep its place among the calls in flight.

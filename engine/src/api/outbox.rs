@@ -68,17 +68,16 @@ pub fn outbox(budget: Account) -> (Outbox, impl Stream<Item = Result<Batch, Stat
 }
 
 impl Outbox {
-    /// Room for a call's answer, if there is some now.
-    pub fn try_room_for_answer(&self) -> Option<Room> {
-        if let Ok(_place) = self.free_calls.clone().try_acquire_owned() {
-            return Some(Room { _place, _bytes: None });
+    pub async fn room_for_answer(&self) -> Room {
+        match self.free_calls.available_permits() {
+            0 if let Some(room) = self.counted_room_for_answer() => room,
+            _ => wait_for(&self.free_calls).await,
         }
-        let _place = self.counted_calls.clone().try_acquire_owned().ok()?;
-        Some(Room { _place, _bytes: Some(self.budget.try_reserve(ANSWER_BYTES)?) })
     }
 
-    pub async fn room_for_answer(&self) -> Room {
-        wait_for(&self.free_calls).await
+    fn counted_room_for_answer(&self) -> Option<Room> {
+        let _place = self.counted_calls.clone().try_acquire_owned().ok()?;
+        Some(Room { _place, _bytes: Some(self.budget.try_reserve(ANSWER_BYTES)?) })
     }
 
     pub async fn room_for_live_event(&self) -> Room {

@@ -76,8 +76,8 @@ impl PlayStream {
             if until_checkpoint.next() == Some(0) {
                 self.caller.share().pacer.checkpoint().await;
             }
-            while unread.len() > 0
-                && let Some(room) = room.take().or_else(|| self.outbox.try_room_for_answer())
+            // One call begins at a time, so that those that end at once do not pile up.
+            if let Some(room) = room.take()
                 && let Some(pb::PlayCall { tag, call }) = unread.next()
             {
                 let invalid = |why| Reason::InvalidField.because(why);

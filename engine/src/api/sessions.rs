@@ -41,6 +41,8 @@ impl SessionService for SessionsApi {
         &self,
         request: Request<pb::ListSessionsRequest>,
     ) -> Reply<pb::ListSessionsResponse> {
+        let limited = input::limited_caller(&request).map_err(ApiError)?;
+        let _turn = limited.share().lists.acquire().await;
         let (caller, request) = input::split(request);
         reply(self.list(caller, request).await)
     }
