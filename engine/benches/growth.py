@@ -7,6 +7,7 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 
 from rig import NOUGHTS, ROOT, STREAM, Engine, Figures, engine, output_of, scratch, shown, table
 
@@ -46,12 +47,16 @@ def with_spectators(seconds: float, spectators: int) -> Figures:
         return run | {"For each watcher, µs": run["CPU a move, µs"] / (spectators + 2)}
 
 
+def build_tally(plugins: Path, goal: int) -> None:
+    """The tests' counting game, in which a move adds one or two."""
+    source = ["-Igames/abi/include", "engine/tests/plugins/games/tally.c"]
+    flags = ["-O2", "-shared", "-fPIC", f"-DGOAL={goal}", "-o", f"{plugins}/it.so"]
+    subprocess.run(["cc", *source, *flags], cwd=ROOT, check=True)
+
+
 def with_events(seconds: float, events: int) -> Figures:
-    """Plays the tests' counting game, in which a random move adds one and a half."""
     with scratch() as plugins:
-        source = ["-Igames/abi/include", "engine/tests/plugins/games/tally.c"]
-        flags = ["-O2", "-shared", "-fPIC", f"-DGOAL={events * 3 // 2}", "-o", f"{plugins}/it.so"]
-        subprocess.run(["cc", *source, *flags], cwd=ROOT, check=True)
+        build_tally(plugins, goal=events * 3 // 2)
         with engine(plugins=plugins, trusted_plugins="tally") as it:
             return move(it, seconds, "--game", "tally", "--sessions", 4)
 
