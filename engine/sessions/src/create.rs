@@ -60,7 +60,7 @@ pub struct Creator {
     store: Arc<dyn Store>,
     games: Arc<Registry>,
     live: Arc<LiveSessions>,
-    quotas: Quotas,
+    pub(crate) quotas: Quotas,
     random: Random,
 }
 
@@ -126,12 +126,12 @@ impl Creator {
         let events = referee::open(config, &context).await?;
         let table = events.last().map(|last| last.table.clone());
         let table = table.ok_or_else(|| Reason::EngineFault.because("a session has no events"))?;
-        self.quotas.reserve(&table.session.config.tenant).await?;
+        let events = events.iter().map(|applied| &applied.event);
+        let new = self.live.committer.encode_new(&table.session, events, receipt)?;
+        self.quotas.reserve(&new).await?;
 
         // Locked before the commit, so that nobody can load and change the session first.
         let mut slot = self.live.cache.lock(&id).await;
-        let events = events.iter().map(|applied| &applied.event);
-        let new = self.live.committer.encode_new(&table.session, events, receipt)?;
         let key = self.live.committer.commit_new(&table.session, new).await?;
         let mut receipts = Receipts::after(0);
         receipts.insert(receipt, table.session.version);

@@ -1,5 +1,6 @@
 //! Deletes sessions, at their owner's request or when their retention ends.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -21,6 +22,7 @@ use crate::{Credentials, SessionId, Summary, Tombstone};
 /// For this long a repeated delete succeeds, and a repeated create cannot bring the session back.
 pub(crate) const TOMBSTONE_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 const RETENTION_BATCH: usize = 256;
+const OUTSIDE_DELETIONS_INTERVAL: Duration = Duration::from_secs(1);
 
 pub struct Deleter {
     store: Arc<dyn Store>,
@@ -76,6 +78,19 @@ impl Deleter {
                 return outcomes.into_iter().collect();
             }
             failed += outcomes.iter().filter(|outcome| outcome.is_err()).count();
+        }
+    }
+
+    /// Drops from memory the sessions in play that an operator's command deletes, and so ends their
+    /// watches.
+    pub(crate) async fn follow_outside_deletions(&self) -> Infallible {
+        loop {
+            tokio::time::sleep(OUTSIDE_DELETIONS_INTERVAL).await;
+            // An error is not logged here, since the heartbeat reports a store that is down.
+            let ids = self.store.take_outside_deletions().await.unwrap_or_default();
+            for id in ids.iter().filter_map(|id| SessionId::parse(id).ok()) {
+                self.live.cache.lock(&id).await.clear();
+            }
         }
     }
 

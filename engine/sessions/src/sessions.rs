@@ -83,7 +83,7 @@ impl Sessions {
         let live = LiveSessions::new(store.clone(), logs.clone(), committer, &heartbeat, &config);
         let live = Arc::new(live);
 
-        let quotas = Quotas::new(store.clone(), heartbeat.clone(), config.max_tenant_sessions);
+        let quotas = Quotas::new(store.clone(), heartbeat.clone(), &config);
         let creator = Arc::new(Creator::new(
             store.clone(),
             games.clone(),
@@ -141,6 +141,7 @@ impl Sessions {
             never = self.bots.run() => never,
             never = self.replicas.run() => never,
             never = self.feed.run() => never,
+            never = self.deleter.follow_outside_deletions() => never,
             never = self.clean_up() => never,
         }
     }

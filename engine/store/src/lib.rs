@@ -209,6 +209,9 @@ pub trait Store: Send + Sync {
     /// How many of a tenant's sessions have not ended.
     async fn open_sessions(&self, tenant: &str) -> Result<u64>;
 
+    /// The size of a tenant's sessions. One in play counts as of its last summary or snapshot.
+    async fn stored_bytes(&self, tenant: &str) -> Result<u64>;
+
     /// Whether a new session of this size would leave the disk enough room for those in play.
     async fn has_room(&self, _bytes: u64) -> Result<bool> {
         Ok(true)

@@ -12,6 +12,7 @@ use crate::sql::key_of;
 on_every_store!(
     durable: each_kind_of_damage_is_named_and_can_be_set_aside,
     snapshots_and_requests_are_checked,
+    a_session_in_play_that_is_set_aside_leaves_the_running_engine,
     a_store_of_release_1_has_no_damage_and_is_not_changed,
 );
 
@@ -122,6 +123,17 @@ async fn snapshots_and_requests_are_checked(store: TestStore) {
     assert_eq!(store.number("SELECT count(*) FROM snapshots").await, 0);
 }
 
+async fn a_session_in_play_that_is_set_aside_leaves_the_running_engine(store: TestStore) {
+    let client = store.serve().await;
+    let table = client.start(NOUGHTS).await;
+    let request = table.watch(&table.owner, None);
+    let mut watch = client.sessions().watch_session(request).await.unwrap().into_inner();
+    store.command("set-aside", &[&table.id, "--force"]).unwrap();
+    while in_time("the watch to end", watch.message()).await.is_ok_and(|it| it.is_some()) {}
+    let read = client.call(table.get(&table.owner)).await;
+    assert_refused(read, Code::NotFound, "SESSION_NOT_FOUND");
+}
+
 async fn a_store_of_release_1_has_no_damage_and_is_not_changed(store: TestStore) {
     const FIXTURES: &str = "tests/releases/fixtures/release-1";
     if store.setting.starts_with("sqlite:") {
@@ -137,8 +149,10 @@ async fn a_store_of_release_1_has_no_damage_and_is_not_changed(store: TestStore)
         store.command("check", &[]).unwrap();
         assert_eq!(store.number("SELECT format::int8 FROM store").await, 1);
     }
-    store.open().await;
+    let migrated = store.open().await;
     store.command("check", &[]).unwrap();
+    assert!(migrated.stored_bytes("").await.unwrap() > 0);
     store.command("delete", &["--anonymous", "--in-play", "--yes"]).unwrap();
+    assert_eq!(migrated.stored_bytes("").await.unwrap(), 0);
     store.command("check", &[]).unwrap();
 }

@@ -20,6 +20,7 @@ mod lists;
 mod logs;
 mod manual;
 mod outages;
+mod quota;
 mod replicas;
 mod sqlite;
 mod timers;

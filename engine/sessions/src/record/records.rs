@@ -112,7 +112,7 @@ impl Records {
         Ok((Created::new(table, &issuer), warnings))
     }
 
-    /// The inner error is the store's. A retry gets that, and needs the warnings all the same.
+    /// The inner error is from storing it. A retry gets that, and needs the warnings all the same.
     async fn import_new(
         &self,
         tenant: String,
@@ -120,6 +120,7 @@ impl Records {
         receipt: Option<Receipt>,
         ImportRequest { game, format, data, public, labels }: ImportRequest,
     ) -> Result<(Result<Arc<Table>>, Vec<String>)> {
+        self.creator.quotas.check_room(&tenant).await?;
         let games = self.games.clone();
         let identify = async move { File::identify(&game, &format, &data, &games) };
         let set_back = self.store.set_back();
@@ -140,6 +141,9 @@ impl Records {
         };
         let (new, table, warnings) = self.background.run(&tenant, Some(&game), play).await?;
 
+        if let Err(refusal) = self.creator.quotas.reserve(&new).await {
+            return Ok((Err(refusal), warnings));
+        }
         let live = self.live.clone();
         let stored = spawn_detached(async move {
             let is_long = !new.earlier_commits.is_empty();

@@ -6,6 +6,7 @@ use parlor_core::time::Timestamp;
 
 use super::log::Log;
 use super::outages::Outages;
+use crate::size::commit_bytes;
 use crate::{
     Append, Deletion, FeedEntry, FoundSession, Hash, NewSession, Query, ReadOutcome, RulesId,
     SessionKey, SessionRow, TagFilter,
@@ -21,6 +22,7 @@ pub(crate) struct Contents {
     /// Each session or tombstone, under the number of its latest change.
     by_change: BTreeMap<i64, SessionKey>,
     pub open_sessions: HashMap<String, u64>,
+    pub stored_bytes: HashMap<String, u64>,
     pub last_change: i64,
     last_key: i64,
     pub outages: Outages,
@@ -32,6 +34,7 @@ pub(crate) struct StoredSession {
     pub row: NewSession,
     pub ended: Option<Timestamp>,
     pub log: Log,
+    bytes: u64,
     change: i64,
 }
 
@@ -57,11 +60,12 @@ impl Contents {
         self.by_due.extend(row.due.map(|due| (due, key)));
         let ended = row.listing.ended(row.head).map(|time| Timestamp(time.0 + row.set_back));
         *self.open_sessions.entry(row.tenant.clone()).or_default() += u64::from(ended.is_none());
-        let mut log = Log::default();
+        let (mut log, bytes) = (Log::default(), row.stored_bytes());
+        *self.stored_bytes.entry(row.tenant.clone()).or_default() += bytes;
         row.earlier_commits.drain(..).for_each(|(version, data)| log.push(version, data));
         log.push(row.head.version, std::mem::take(&mut row.commit));
         let change = self.note_change(key, 0);
-        self.sessions.insert(key, StoredSession { row, ended, log, change });
+        self.sessions.insert(key, StoredSession { row, ended, log, bytes, change });
         Some(key)
     }
 
@@ -70,6 +74,9 @@ impl Contents {
         self.set_due(key, append.expected_version, |before| append.due_after(before))?;
         let change = self.note_change(key, self.sessions.get(&key)?.change);
         let stored = self.sessions.get_mut(&key)?;
+        let bytes = commit_bytes(&append.commit);
+        stored.bytes += bytes;
+        *self.stored_bytes.get_mut(&stored.row.tenant)? += bytes;
         stored.log.push(append.head.version, append.commit);
         (stored.row.head, stored.change) = (append.head, change);
         if let Some(listing) = append.listing {
@@ -103,9 +110,10 @@ impl Contents {
         let Deletion { key, expected_version, tombstone: bytes, purge_at, .. } = deletion;
         let version = expected_version.unwrap_or(self.sessions.get(&key)?.row.head.version);
         self.set_due(key, version, |_| None)?;
-        let StoredSession { row, ended, change, .. } = self.sessions.remove(&key)?;
+        let StoredSession { row, ended, change, bytes: size, .. } = self.sessions.remove(&key)?;
         let NewSession { id, tenant, request, .. } = row;
         *self.open_sessions.get_mut(&tenant)? -= u64::from(ended.is_none());
+        *self.stored_bytes.get_mut(&tenant)? -= size;
         let change = self.note_change(key, change);
         self.tombstones.insert(key, Tombstone { id, tenant, request, bytes, purge_at, change });
         Some(())

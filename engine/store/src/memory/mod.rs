@@ -214,6 +214,10 @@ impl Store for MemoryStore {
         Ok(self.lock_if_open()?.open_sessions.get(tenant).copied().unwrap_or(0))
     }
 
+    async fn stored_bytes(&self, tenant: &str) -> Result<u64> {
+        Ok(self.lock_if_open()?.stored_bytes.get(tenant).copied().unwrap_or(0))
+    }
+
     async fn recent_sessions(&self, game: &str, version: u32, limit: usize) -> Result<Vec<String>> {
         let wanted = |stored: &&StoredSession| {
             stored.row.game == game && stored.row.rules_version == version

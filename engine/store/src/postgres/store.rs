@@ -152,6 +152,13 @@ impl Store for PostgresStore {
         Ok(self.db.row(sql, &[&tenant]).await?.try_get::<_, i64>(0)?.unsigned_abs())
     }
 
+    async fn stored_bytes(&self, tenant: &str) -> Result<u64> {
+        let sql = "SELECT greatest(sum(bytes), 0)::int8 FROM (
+                       SELECT bytes FROM usage WHERE tenant = $1
+                       UNION ALL SELECT bytes FROM usage_changes WHERE tenant = $1) AS parts";
+        Ok(self.db.row(sql, &[&tenant]).await?.try_get::<_, i64>(0)?.unsigned_abs())
+    }
+
     async fn recent_sessions(&self, game: &str, version: u32, limit: usize) -> Result<Vec<String>> {
         let sql = "SELECT id FROM sessions WHERE game = $1 AND rules_version = $2
                    AND purge_at IS NULL ORDER BY -key LIMIT $3";

@@ -253,6 +253,11 @@ impl Store for SqliteStore {
         self.readers.read(move |db| reads::open_sessions(db, &tenant)).await
     }
 
+    async fn stored_bytes(&self, tenant: &str) -> Result<u64> {
+        let tenant = tenant.to_owned();
+        self.readers.read(move |db| reads::stored_bytes(db, &tenant)).await
+    }
+
     async fn has_room(&self, bytes: u64) -> Result<bool> {
         if self.disk.has_ample_room(bytes) {
             return Ok(true);

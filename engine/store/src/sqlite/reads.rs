@@ -93,6 +93,11 @@ pub(crate) fn open_sessions(db: &Connection, tenant: &str) -> Result<u64> {
     Ok(readable(db, sql, [tenant])?.pop().map_or(0, i64::unsigned_abs))
 }
 
+pub(crate) fn stored_bytes(db: &Connection, tenant: &str) -> Result<u64> {
+    let sql = "SELECT max(bytes, 0) FROM usage WHERE tenant = ?";
+    Ok(readable(db, sql, [tenant])?.pop().map_or(0, i64::unsigned_abs))
+}
+
 pub(crate) fn recent(db: &Connection, rules: &RulesId, limit: usize) -> Result<Vec<String>> {
     let sql = "SELECT id FROM sessions WHERE game = ? AND rules_version = ? AND purge_at IS NULL
                ORDER BY key DESC LIMIT ?";

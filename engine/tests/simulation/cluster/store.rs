@@ -149,6 +149,10 @@ impl Store for Connection {
         self.query("open_sessions", self.database.memory.open_sessions(tenant)).await
     }
 
+    async fn stored_bytes(&self, tenant: &str) -> Result<u64> {
+        self.query("stored_bytes", self.database.memory.stored_bytes(tenant)).await
+    }
+
     async fn recent_sessions(&self, game: &str, version: u32, limit: usize) -> Result<Vec<String>> {
         self.query("recent_sessions", self.database.memory.recent_sessions(game, version, limit))
             .await
