@@ -24,7 +24,7 @@ pub struct Timeline {
 
 impl Timeline {
     pub fn add_downtime(&mut self, mut new: Range<i64>) {
-        if new.end - new.start <= OUTAGE_AFTER_MILLIS {
+        if new.end - new.start <= OUTAGE_AFTER_MILLIS + MAX_SKEW_MILLIS {
             return;
         }
         let Range { start, end } = new;

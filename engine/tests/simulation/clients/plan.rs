@@ -42,6 +42,7 @@ impl Plan {
         match world.between(1..=1000) {
             1 => Self::long(world),
             2..=500 => Self::steady(world),
+            501..=620 => Self::hesitant(world),
             _ => Self::erratic(world),
         }
     }
@@ -52,6 +53,13 @@ impl Plan {
         request.r#match = match_format(Format::Games(world.between(4..=12) as u32));
         request.clock = clock(world.pick(&CLOCKS)).filter(|_| world.chance(0.3));
         Self { request, events: 200, unusual_chance: 0.005, think_millis: 100 }
+    }
+
+    /// Many takebacks, on a clock whose increments are most of its time.
+    fn hesitant(world: &World) -> Self {
+        let mut request = new_session(NOUGHTS, &["", ""]);
+        request.clock = clock([world.between(1000..=2000), 10_000, 0, 0]);
+        Self { request, events: 30, unusual_chance: 0.3, think_millis: 100 }
     }
 
     fn erratic(world: &World) -> Self {

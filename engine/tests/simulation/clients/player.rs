@@ -18,7 +18,8 @@ use crate::world::World;
 
 /// A bot whose turn has failed is woken again after at most ten minutes, and that may fail too.
 const MAX_WAIT_FOR_BOT: Duration = Duration::from_secs(25 * 60);
-/// The longest that a player thinks, or waits for a clock to run out.
+const MAX_THINK_MILLIS: u64 = 4000;
+/// The longest that a player waits for a clock to run out.
 const MAX_WAIT_MILLIS: u64 = 15_000;
 
 pub async fn keep_playing(clients: Arc<Clients>, begins_long: bool) {
@@ -39,7 +40,7 @@ struct Player<'a> {
 
 impl Player<'_> {
     async fn play(mut self) {
-        while self.world.chance(4.0 * self.plan.unusual_chance) {
+        while self.world.chance((4.0 * self.plan.unusual_chance).min(0.5)) {
             let after = self.world.between(0..=self.driver.seen.version);
             self.driver
                 .add_watcher(after, self.world.pick(&[Pace::Quick, Pace::Slow, Pace::Restless]));
@@ -118,18 +119,19 @@ impl Player<'_> {
     async fn think(&self) {
         let has_offer = self.driver.seen.offer.is_some();
         let is_slow = has_offer && self.world.chance(0.5) || self.sometimes();
-        let longest = match self.time_left().filter(|&left| is_slow && left < MAX_WAIT_MILLIS) {
-            Some(left) => left + left / 10,
+        let longest = match self.time_left().filter(|_| is_slow) {
+            Some(left) => (left + left / 10).min(MAX_THINK_MILLIS),
             None => self.plan.think_millis,
         };
         self.world.pause(0..=longest).await;
     }
 
     async fn choose(&mut self) -> Operation {
-        if self.driver.seen.offer.is_some() && self.world.chance(0.9) || self.sometimes() {
-            if let Some(operation) = self.choose_other() {
-                return operation;
-            }
+        let answers = self.driver.seen.offer.is_some() && self.world.chance(0.9);
+        if (answers || self.sometimes())
+            && let Some(operation) = self.choose_other()
+        {
+            return operation;
         }
         loop {
             let seen = &self.driver.seen;
