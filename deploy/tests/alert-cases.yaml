@@ -12,6 +12,10 @@ tests:
       - { series: 'parlor_commit_seconds_bucket{le="0.1"}', values: 0+100x20 }
       - { series: 'parlor_commit_seconds_bucket{le="+Inf"}', values: 0+100x20 }
       - { series: 'parlor_reload_failing{files="tls"}', values: 0+0x20 }
+      - { series: parlor_damaged_reads_total, values: 0+0x20 }
+      - { series: parlor_timer_failures_total, values: 0+0x17 30+0x3 }
+      - { series: 'parlor_calls_total{method="SubmitMove",code="RESOURCE_EXHAUSTED"}', values: 0+1x20 }
+      - { series: 'parlor_workers_evicted_total{game="go"}', values: 0+0x10 2+0x10 }
     promql_expr_test:
       - expr: ALERTS
         eval_time: 20m
@@ -29,6 +33,11 @@ tests:
       - { series: 'parlor_commit_seconds_bucket{le="1"}', values: 0+100x20 }
       - { series: 'parlor_commit_seconds_bucket{le="+Inf"}', values: 0+100x20 }
       - { series: 'parlor_reload_failing{files="tls"}', values: 1+0x20 }
+      - { series: parlor_damaged_reads_total, values: 0+0x15 1+0x5 }
+      - { series: parlor_timer_failures_total, values: 0+600x20 }
+      - { series: 'parlor_clock_jumps_total{direction="back"}', values: 1+0x20 }
+      - { series: 'parlor_calls_total{method="Play",code="RESOURCE_EXHAUSTED"}', values: 0+60x20 }
+      - { series: 'parlor_workers_evicted_total{game="go"}', values: 0+2x20 }
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 20m
@@ -39,3 +48,8 @@ tests:
           - { labels: '{alertname="ParlorSlowCommits"}', value: 1 }
           - { labels: '{alertname="ParlorStoreDown"}', value: 1 }
           - { labels: '{alertname="ParlorUnavailable"}', value: 1 }
+          - { labels: '{alertname="ParlorClockJumped"}', value: 1 }
+          - { labels: '{alertname="ParlorDamagedData"}', value: 1 }
+          - { labels: '{alertname="ParlorLimitReached"}', value: 1 }
+          - { labels: '{alertname="ParlorTimersFailing"}', value: 1 }
+          - { labels: '{alertname="ParlorWorkersEvicted"}', value: 1 }

@@ -23,7 +23,7 @@ on_every_store!(
     sessions_that_nobody_joins_or_moves_in_expire,
     ended_sessions_are_erased_after_the_retention,
 );
-on_every_store!(durable: a_restart_costs_no_time_and_the_seat_still_times_out);
+on_every_store!(durable: timers_that_cannot_run_are_reported_and_tried_again, a_restart_costs_no_time_and_the_seat_still_times_out);
 
 fn seconds(seconds: i64) -> Option<prost_types::Duration> {
     (seconds != 0).then_some(prost_types::Duration { seconds, nanos: 0 })
@@ -285,4 +285,16 @@ async fn a_time_control_that_makes_no_sense_is_refused() {
         let refused = engine.call(clocked(NOUGHTS, times)).await;
         assert_says(&assert_refused(refused, Code::InvalidArgument, "INVALID_FIELD"), &[words]);
     }
+}
+
+async fn timers_that_cannot_run_are_reported_and_tried_again(store: TestStore) {
+    let engine = store.launch().start();
+    let table = engine.client().create(clocked(NOUGHTS, [0, 0, 0, 1])).await;
+    let watch = engine.client().watch(&table, "", None).await;
+    // Heartbeats do not use this column, so they go on.
+    store.run_sql("ALTER TABLE heads RENAME due TO hidden").await;
+    engine.log.wait_for("cannot look for timers that are due");
+    store.run_sql("ALTER TABLE heads RENAME hidden TO due").await;
+    engine.log.wait_for("timers run again");
+    assert!(watch.rest().await.iter().skip(1).any(|it| matches!(kind(it), Kind::TimedOut(_))));
 }

@@ -31,7 +31,7 @@ spec:
           for: 10m
           labels: { severity: critical }
           annotations:
-            summary: The store is failing, or an engine lacks a game's rules.
+            summary: The store is failing or nearly full, or an engine lacks a game's rules.
 
         # A series first appears with the value 1, which increase() alone would not count.
         - alert: ParlorFaults
@@ -42,7 +42,7 @@ spec:
             )
           labels: { severity: warning }
           annotations:
-            summary: A game or the stored data is at fault. The log names the session.
+            summary: A game or the engine has a bug. The log names the session.
 
         - alert: ParlorSlowCommits
           expr: histogram_quantile(0.99, sum by (le) (rate(parlor_commit_seconds_bucket[5m]))) > 0.25
@@ -57,3 +57,40 @@ spec:
           labels: { severity: warning }
           annotations:
             summary: A revoked key may still work, or a certificate may run out.
+
+        - alert: ParlorDamagedData
+          expr: sum(increase(parlor_damaged_reads_total[1h])) > 0
+          labels: { severity: critical }
+          annotations:
+            summary: Stored data is damaged. The log names the session; run parlor-engine store check.
+
+        - alert: ParlorTimersFailing
+          expr: sum(increase(parlor_timer_failures_total[2m])) > 0
+          for: 5m
+          labels: { severity: critical }
+          annotations:
+            summary: Timers cannot run, so flags fall late. The log has the cause.
+
+        # A jump that is found at start-up is counted before the first scrape.
+        - alert: ParlorClockJumped
+          expr: |
+            sum by (direction) (
+              increase(parlor_clock_jumps_total[1h]) > 0
+              or parlor_clock_jumps_total unless parlor_clock_jumps_total offset 1h
+            )
+          labels: { severity: warning }
+          annotations:
+            summary: The system clock of the store's machine has jumped. Check that it is right now.
+
+        - alert: ParlorLimitReached
+          expr: sum(rate(parlor_calls_total{code="RESOURCE_EXHAUSTED"}[5m])) > 0.1
+          for: 10m
+          labels: { severity: warning }
+          annotations:
+            summary: Callers keep reaching a limit or a quota. Each refusal names its setting.
+
+        - alert: ParlorWorkersEvicted
+          expr: sum by (game) (increase(parlor_workers_evicted_total[15m])) > 10
+          labels: { severity: warning }
+          annotations:
+            summary: A game leaks memory, or plugin_total_memory is too small for it.

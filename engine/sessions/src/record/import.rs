@@ -13,7 +13,7 @@ use parlor_core::registry::{Registry, game_id};
 use parlor_core::rules::{
     MatchFormat, Options, Rules, RulesError, Setup, Transcript, TranscriptGame, TranscriptStep,
 };
-use parlor_core::text_file;
+use parlor_core::{text, text_file};
 use parlor_core::time::Timestamp;
 use serde_bytes::ByteArray;
 
@@ -31,7 +31,7 @@ pub(crate) struct File {
 }
 
 enum Content {
-    Record(Record),
+    Record(Box<Record>),
     /// Text in one of the game's own formats, which only the game can parse.
     GameFormat {
         format: String,
@@ -102,7 +102,7 @@ impl File {
             let (asked, found) = (Quoted(game), Quoted(record.game_id()));
             return Err(invalid(format!("the file is a record of {found}, not of {asked}")));
         }
-        Ok(Self { rules, content: Content::Record(record) })
+        Ok(Self { rules, content: Content::Record(record.into()) })
     }
 
     pub(crate) async fn import(
@@ -113,7 +113,7 @@ impl File {
         let (Self { rules, content }, mut warnings) = (self, Vec::new());
         let mut import = match content {
             Content::Record(record) => {
-                let header = record.file_header();
+                let (header, record) = (record.file_header(), *record);
                 let mut import = Import::open(header, params, rules, limits, &mut warnings).await?;
                 let Import { replayer, now, .. } = &mut import;
                 for (version, entry) in (1..).zip(record.events) {
@@ -232,8 +232,8 @@ impl<'a> Import<'a> {
         warnings: &'a mut Vec<String>,
     ) -> Result<Self> {
         for (seat, SeatEntry { name, .. }) in header.seats.iter_mut().enumerate() {
-            let letters = name.trim().chars().filter(|letter| !letter.is_control());
-            let cleaned: String = letters.take(limits.name_chars).collect();
+            let cut: String = text::clean(name.trim()).chars().take(limits.name_chars).collect();
+            let cleaned = text::clean(&cut).into_owned();
             if cleaned != name.trim() {
                 warnings.push(format!("seat {seat}'s name was cut to {}", Quoted(&cleaned)));
             }
