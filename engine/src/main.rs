@@ -27,7 +27,7 @@ enum Command {
     Serve(commands::serve::Arguments),
     /// Make, list and revoke API keys
     Keys(commands::keys::Arguments),
-    /// Copy or back up a store
+    /// Check, copy or back up a store, or delete sessions from it
     #[command(subcommand)]
     Store(commands::store::Command),
     /// Write, check and measure a game

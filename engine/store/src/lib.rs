@@ -65,34 +65,38 @@ const OUTAGE_RETENTION: Duration = Duration::from_secs(2 * 366 * 24 * 60 * 60);
 const SWEEP_TIME: Duration = Duration::from_secs(1);
 
 /// A failure of the store. A write that returns this may still have been stored.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct StoreError(pub String);
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum StoreError {
+    #[error("{0}")]
+    Unavailable(String),
+    /// The database cannot read one of its own pages or values, so trying again will not help.
+    #[error("the store is damaged: {0}")]
+    Damaged(String),
+}
 
 impl StoreError {
-    const DAMAGE: &str = "the store is damaged: ";
-
-    /// The database cannot read one of its own pages or values, so trying again will not help.
     fn damage(cause: impl std::fmt::Display) -> Self {
-        Self(format!("{}{cause}", Self::DAMAGE))
+        Self::Damaged(cause.to_string())
     }
 
     pub fn is_damage(&self) -> bool {
-        self.0.starts_with(Self::DAMAGE)
+        matches!(self, Self::Damaged(_))
     }
 
     fn closed() -> Self {
-        Self("the store is closed".into())
+        Self::Unavailable("the store is closed".into())
     }
 }
 
 impl From<StoreError> for Refusal {
     fn from(error: StoreError) -> Self {
-        let refusal = match error.is_damage() {
-            true => Reason::DataLoss.because("the stored data that this call needs is damaged"),
-            false => Reason::StoreUnavailable.because("the store failed"),
+        let refusal = match error {
+            StoreError::Damaged(_) => {
+                Reason::DataLoss.because("the stored data that this call needs is damaged")
+            }
+            StoreError::Unavailable(_) => Reason::StoreUnavailable.because("the store failed"),
         };
-        Self { cause: Some(error.0.into()), ..refusal }
+        Self { cause: Some(error.to_string().into()), ..refusal }
     }
 }
 

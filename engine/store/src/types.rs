@@ -173,6 +173,7 @@ pub struct Outage {
 pub enum Notification {
     /// Another engine took these sessions to these versions. A deletion counts as `u64::MAX`.
     Changed(Arc<[(SessionKey, u64)]>),
-    /// Notifications may have been lost, so any session may have changed.
+    /// The engine has connected again. Any session may have changed, and after a failover it may even
+    /// have lost events.
     Missed,
 }

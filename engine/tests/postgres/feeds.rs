@@ -150,3 +150,25 @@ async fn a_cursor_from_a_copy_that_was_given_up_starts_the_feed_again() {
     assert!(ended.contains(&only_in_the_original));
     assert_eq!(ends_after(&client, &cursor).await.0, BTreeSet::new());
 }
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+#[ignore = "needs PostgreSQL"]
+async fn a_running_engine_forgets_the_moves_that_a_failover_lost() {
+    let mut primary = server();
+    let first = launch(&primary.url()).start();
+    let table = first.client().start(NOUGHTS).await;
+    drop(first);
+    let mut standby = primary.standby();
+    standby.stop();
+    let engine = launch(&url_of_both(&primary, &standby)).start();
+    let client = engine.client();
+    client.play(&table, &["c3"]).await;
+    let mut watch = client.watch(&table, &table.owner, None).await;
+    watch.next().await;
+
+    primary.crash();
+    standby.restart();
+    standby.promote();
+    assert_refused(watch.try_next().await, tonic::Code::OutOfRange, "VERSION_AHEAD");
+    assert_eq!(client.get(&table, &table.owner).await, table.created);
+}

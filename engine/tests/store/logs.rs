@@ -96,8 +96,8 @@ async fn closing_finishes_the_writes_under_way(test_store: TestStore) {
     let store = test_store.open().await;
     let key = store.must_create(session("a")).await;
     tokio::join!(biased; store.must_append(next_commit(key, 1, 2)), store.close());
-    assert_says(&store.append(next_commit(key, 2, 3)).await.unwrap_err().0, "closed");
-    assert_says(&store.read("a").await.unwrap_err().0, "closed");
+    assert_says(&store.append(next_commit(key, 2, 3)).await.unwrap_err().to_string(), "closed");
+    assert_says(&store.read("a").await.unwrap_err().to_string(), "closed");
 }
 
 async fn snapshots_divide_a_long_log_into_segments(test_store: TestStore) {

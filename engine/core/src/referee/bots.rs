@@ -27,8 +27,9 @@ impl Session {
         answer.or_else(|| first_of(self.to_move, None))
     }
 
+    /// Whether no person is left in the current game.
     pub fn has_only_bots(&self) -> bool {
-        self.players.iter().all(|player| player.bot.is_some())
+        self.all_seats_but(self.resigned).iter().all(|seat| self.players[seat].bot.is_some())
     }
 
     /// Whether winning this game with `points` helps the seat's match as much as any larger win

@@ -31,6 +31,8 @@ pub(crate) struct Slot {
     is_recent: bool,
     /// What it adds to the cache's `unwatched`.
     counted: usize,
+    /// The cache's generation when the slot was last locked.
+    generation: usize,
 }
 
 impl Slot {
@@ -75,6 +77,8 @@ pub(crate) struct SessionCache {
     /// The weight of the sessions that had no watchers when they were last looked at.
     unwatched: AtomicUsize,
     max_unwatched: usize,
+    /// A slot of an earlier generation is cleared when it is next locked.
+    generation: AtomicUsize,
 }
 
 #[derive(Default)]
@@ -87,7 +91,7 @@ struct Slots {
 
 impl SessionCache {
     pub(crate) fn new(max_unwatched: usize) -> Self {
-        Self { slots: Default::default(), unwatched: 0.into(), max_unwatched }
+        Self { slots: Default::default(), unwatched: 0.into(), max_unwatched, generation: 0.into() }
     }
 
     pub(crate) async fn lock(&self, id: &SessionId) -> SlotGuard<'_> {
@@ -99,11 +103,26 @@ impl SessionCache {
                 last_used,
                 is_recent: true,
                 counted: 0,
+                generation: 0,
             }))
         };
         let key = id.to_bytes();
         let slot = self.slots.lock().by_id.entry(key).or_insert_with(empty).clone();
-        SlotGuard { cache: self, key, slot: slot.lock_owned().await }
+        let mut slot = slot.lock_owned().await;
+        if self.is_outdated(&slot) {
+            slot.clear();
+            slot.generation = self.generation.load(Relaxed);
+        }
+        SlotGuard { cache: self, key, slot }
+    }
+
+    /// Has every session loaded again when it is next used.
+    pub(crate) fn outdate_all(&self) {
+        self.generation.fetch_add(1, Relaxed);
+    }
+
+    pub(crate) fn is_outdated(&self, slot: &Slot) -> bool {
+        slot.generation != self.generation.load(Relaxed)
     }
 
     /// Looks at a session's slot, if it has one. Returns `None` while it is locked.

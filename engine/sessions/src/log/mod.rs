@@ -106,6 +106,9 @@ impl LogReader {
         {
             return Err(damaged("head"));
         }
+        if is_head_checked && expected != row.head {
+            self.damage.report(&row.id, &damaged("head"));
+        }
         Ok(Some(Tail { key: row.key, table, segment: Arc::new(segment), receipts }))
     }
 

@@ -13,8 +13,8 @@ use parlor_core::registry::{Registry, game_id};
 use parlor_core::rules::{
     MatchFormat, Options, Rules, RulesError, Setup, Transcript, TranscriptGame, TranscriptStep,
 };
-use parlor_core::{text, text_file};
 use parlor_core::time::Timestamp;
+use parlor_core::{text, text_file};
 use serde_bytes::ByteArray;
 
 use super::format::{Record, SeatEntry};

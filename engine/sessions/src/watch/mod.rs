@@ -155,7 +155,9 @@ impl Watch {
         let (watches, id, who) = (self.watches.clone(), self.id.clone(), self.credentials.clone());
         let after = Some(self.seen);
         let subscribe = spawn_detached(async move { watches.subscribe(&id, &who, after).await });
-        (self.subscription, _) = subscribe.await?;
-        Ok(())
+        let table;
+        (self.subscription, table) = subscribe.await?;
+        // A failover may have lost events that this watcher has seen.
+        table.session.check_reached("the last version sent", self.seen)
     }
 }

@@ -63,7 +63,13 @@ impl ReplicaSync {
                         }
                     }
                 }
-                Ok(Notification::Missed) | Err(RecvError::Lagged(_)) => poll_now.notify_one(),
+                // The store may now be a standby that lacks events which are in memory here.
+                Ok(Notification::Missed) => {
+                    self.live.cache.outdate_all();
+                    self.live.logs.free_memory();
+                    poll_now.notify_one();
+                }
+                Err(RecvError::Lagged(_)) => poll_now.notify_one(),
                 Err(RecvError::Closed) => return std::future::pending().await,
             }
         }
@@ -89,7 +95,7 @@ impl ReplicaSync {
     fn compare_version(self: &Arc<Self>, key: SessionKey, stored_version: u64) {
         let Some(id) = self.watched.lock().get(&key).cloned() else { return };
         let is_behind = self.live.cache.peek(&id, |slot| match slot.filter(|it| it.is_watched()) {
-            Some(slot) => slot.is_behind(stored_version),
+            Some(slot) => slot.is_behind(stored_version) || self.live.cache.is_outdated(slot),
             None => self.watched.lock().remove(&key).is_none(),
         });
         // If the session is locked, its holder may not be catching it up, so that is done here.

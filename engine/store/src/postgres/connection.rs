@@ -64,7 +64,7 @@ impl Connection {
 fn check_version(version: &str) -> Result<()> {
     let major = version.split(|character: char| !character.is_ascii_digit()).next();
     match major.and_then(|major| major.parse::<u32>().ok()) {
-        Some(major) if major < OLDEST_VERSION => Err(StoreError(format!(
+        Some(major) if major < OLDEST_VERSION => Err(StoreError::Unavailable(format!(
             "the server is PostgreSQL {version}, and the engine needs {OLDEST_VERSION} or later"
         ))),
         _ => Ok(()),

@@ -133,7 +133,7 @@ impl Connector {
             }
         }
         failures.dedup();
-        Err(StoreError(failures.join("; ")))
+        Err(StoreError::Unavailable(failures.join("; ")))
     }
 
     async fn log_in(&self, server: Server, on_message: impl OnMessage) -> Result<Connection> {
@@ -189,7 +189,7 @@ impl Connector {
         }
         let why = "a pooler such as PgBouncer is in transaction or statement mode, which loses \
                    LISTEN and session settings; use pool_mode=session, or connect directly";
-        if is_steady { Ok(()) } else { Err(StoreError(why.into())) }
+        if is_steady { Ok(()) } else { Err(StoreError::Unavailable(why.into())) }
     }
 }
 
@@ -200,7 +200,9 @@ async fn resolve(host: &Host, timeout: Duration) -> Result<Vec<Option<IpAddr>>> 
     let lookup = tokio::time::timeout(timeout, tokio::net::lookup_host((&*host.name, host.port)));
     match lookup.await.unwrap_or_else(|late| Err(late.into())) {
         Ok(found) => Ok(found.map(|address| Some(address.ip())).collect()),
-        Err(error) => Err(StoreError(format!("cannot look up {}: {error}", host.name))),
+        Err(error) => {
+            Err(StoreError::Unavailable(format!("cannot look up {}: {error}", host.name)))
+        }
     }
 }
 
@@ -212,8 +214,8 @@ fn may_depend_on_tls(error: &tokio_postgres::Error) -> bool {
 }
 
 fn both(first: StoreError, second: StoreError) -> StoreError {
-    if first.0 == second.0 {
+    if first == second {
         return first;
     }
-    StoreError(format!("{first}; then {second}"))
+    StoreError::Unavailable(format!("{first}; then {second}"))
 }

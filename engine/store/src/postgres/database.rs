@@ -55,7 +55,10 @@ impl Database {
     }
 
     pub(crate) async fn row(&self, sql: &str, params: Params<'_>) -> Result<Row> {
-        self.rows(sql, params).await?.pop().ok_or_else(|| StoreError("a row is missing".into()))
+        self.rows(sql, params)
+            .await?
+            .pop()
+            .ok_or_else(|| StoreError::Unavailable("a row is missing".into()))
     }
 
     /// The first value of every row.
@@ -77,14 +80,15 @@ pub(crate) async fn with_timeout<T>(
     deadline: Duration,
     work: impl Future<Output = Result<T>>,
 ) -> Result<T> {
-    let late = |_| StoreError(format!("PostgreSQL did not answer within {deadline:?}"));
+    let late =
+        |_| StoreError::Unavailable(format!("PostgreSQL did not answer within {deadline:?}"));
     tokio::time::timeout(deadline, work).await.map_err(late)?
 }
 
 impl From<tokio_postgres::Error> for StoreError {
     fn from(error: tokio_postgres::Error) -> Self {
         // The detail of the database's error may quote a row, and so a secret.
-        Self(match (error.as_db_error(), error.source()) {
+        Self::Unavailable(match (error.as_db_error(), error.source()) {
             (Some(error), _) => format!("PostgreSQL: {}", error.message()),
             (None, Some(cause)) => format!("PostgreSQL: {error}: {cause}"),
             (None, None) => format!("PostgreSQL: {error}"),

@@ -103,7 +103,7 @@ impl Listener {
         self.drop_idle_connections();
         let previous = self.failure.send_replace(Some(error.clone()));
         // A missing standby is worth a line even after another cause, since it needs the operator.
-        if previous.is_none_or(|previous| error.0 != previous.0 && error.0 == standby_missing().0) {
+        if previous.is_none_or(|previous| error != previous && error == standby_missing()) {
             tracing::warn!("the store is out of reach: {error}");
         }
     }

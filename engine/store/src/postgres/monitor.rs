@@ -42,7 +42,7 @@ impl<'a> Monitor<'a> {
     pub(super) async fn check(&mut self, abandoned: &Abandoned) -> Result<ServerState> {
         let row = self.client.query_one(&self.statement, &[&abandoned.backends()]).await?;
         if row.try_get("is_read_only")? {
-            return Err(StoreError("PostgreSQL no longer accepts writes".into()));
+            return Err(StoreError::Unavailable("PostgreSQL no longer accepts writes".into()));
         }
         abandoned.release(&row.try_get::<_, Vec<i32>>("finished")?);
         let now = Instant::now();
@@ -62,7 +62,7 @@ impl<'a> Monitor<'a> {
 }
 
 pub(super) fn standby_missing() -> StoreError {
-    StoreError(STANDBY_MISSING.into())
+    StoreError::Unavailable(STANDBY_MISSING.into())
 }
 
 /// Adds the likely cause to the failure of a commit at start-up, if that is a missing standby.
@@ -74,7 +74,7 @@ pub(super) async fn explain(connector: &Connector, error: StoreError) -> StoreEr
         Ok(connection.client.query_one_scalar::<bool, _>(sql, &[]).await?)
     });
     match is_missing.await {
-        Ok(true) => StoreError(format!("{STANDBY_MISSING} ({error})")),
+        Ok(true) => StoreError::Unavailable(format!("{STANDBY_MISSING} ({error})")),
         Ok(false) | Err(_) => error,
     }
 }

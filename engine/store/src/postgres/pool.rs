@@ -156,7 +156,7 @@ impl Lease<'_> {
         }
         let rows = self.run("SELECT confirm_server()", &[]).await?;
         if rows.first().map(|row| row.try_get(0)).transpose()? != Some(self.pool.identity.0) {
-            return Err(StoreError(
+            return Err(StoreError::Unavailable(
                 "the database now holds another store; restart the engine".into(),
             ));
         }
@@ -180,7 +180,7 @@ impl Lease<'_> {
         self.is_in_doubt = true;
         let outcome = self.pooled().query(sql, params).await;
         if self.pooled().skipped_standby.load(SeqCst) {
-            return Err(StoreError(
+            return Err(StoreError::Unavailable(
                 "a commit's wait for a synchronous standby was cancelled".into(),
             ));
         }

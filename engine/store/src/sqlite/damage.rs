@@ -24,7 +24,7 @@ pub(super) fn is_damage(error: &Error) -> bool {
 
 impl From<Error> for StoreError {
     fn from(error: Error) -> Self {
-        if is_damage(&error) { Self::damage(error) } else { Self(error.to_string()) }
+        if is_damage(&error) { Self::damage(error) } else { Self::Unavailable(error.to_string()) }
     }
 }
 

@@ -44,7 +44,7 @@ impl Readers {
             drop(permit);
             Ok(output?)
         });
-        work.await.map_err(|error| StoreError(error.to_string()))?
+        work.await.map_err(|error| StoreError::Unavailable(error.to_string()))?
     }
 
     /// Closes the connections. The writer's must close last, so that it merges the write-ahead log

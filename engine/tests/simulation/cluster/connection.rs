@@ -130,7 +130,7 @@ impl Connection {
             database.wait_out(*hub, Condition::Frozen).await;
         }
         if is_closed.load(Relaxed) || database.has(*hub, Condition::Cut) {
-            return Err(StoreError("the connection is cut".into()));
+            return Err(StoreError::Unavailable("the connection is cut".into()));
         }
         Ok(())
     }
@@ -138,7 +138,7 @@ impl Connection {
     fn fail_if(&self, condition: Condition, what: &'static str) -> Result<()> {
         if self.database.has(self.hub, condition) && self.database.world.chance(0.5) {
             self.database.world.count(what, 1);
-            return Err(StoreError(format!("one of the {what}")));
+            return Err(StoreError::Unavailable(format!("one of the {what}")));
         }
         Ok(())
     }
