@@ -18,6 +18,8 @@ use crate::world::World;
 
 /// A bot whose turn has failed is woken again after at most ten minutes, and that may fail too.
 const MAX_WAIT_FOR_BOT: Duration = Duration::from_secs(25 * 60);
+/// With this much on the clock, slow play would test nothing.
+const PLENTY_MILLIS: u64 = 60_000;
 const MAX_THINK_MILLIS: u64 = 4000;
 /// The longest that a player waits for a clock to run out.
 const MAX_WAIT_MILLIS: u64 = 15_000;
@@ -119,7 +121,7 @@ impl Player<'_> {
     async fn think(&self) {
         let has_offer = self.driver.seen.offer.is_some();
         let is_slow = has_offer && self.world.chance(0.5) || self.sometimes();
-        let longest = match self.time_left().filter(|_| is_slow) {
+        let longest = match self.time_left().filter(|&left| is_slow && left < PLENTY_MILLIS) {
             Some(left) => (left + left / 10).min(MAX_THINK_MILLIS),
             None => self.plan.think_millis,
         };
