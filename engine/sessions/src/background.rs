@@ -14,7 +14,7 @@ use crate::fair_queue::{FairQueue, Lane, Priority};
 use crate::shutdown::shutting_down;
 
 /// How many jobs of one tenant may wait for one game.
-const MAX_WAITING: usize = 256;
+const MAX_WAITING: usize = 4096;
 /// There are this many more spare threads than usual ones.
 const EXTRA_SPARE_THREADS: usize = 4;
 
@@ -42,11 +42,31 @@ impl Background {
         game: Option<&str>,
         work: impl Future<Output = Result<T>> + Send + 'static,
     ) -> Result<T> {
+        self.run_as(Priority::Normal, tenant, game, work).await
+    }
+
+    /// Like [`Self::run`], for work that a move may be waiting for.
+    pub(crate) async fn run_first<T: Send + 'static>(
+        &self,
+        tenant: &str,
+        game: Option<&str>,
+        work: impl Future<Output = Result<T>> + Send + 'static,
+    ) -> Result<T> {
+        self.run_as(Priority::High, tenant, game, work).await
+    }
+
+    async fn run_as<T: Send + 'static>(
+        &self,
+        priority: Priority,
+        tenant: &str,
+        game: Option<&str>,
+        work: impl Future<Output = Result<T>> + Send + 'static,
+    ) -> Result<T> {
         let Some(queue) = &self.queue else {
             return AssertUnwindSafe(work).catch_unwind().await.map_err(|_| panicked())?;
         };
         let (tenant, game) = (tenant.into(), game.map(String::from));
-        let lane = Lane { tenant, game, priority: Priority::Normal };
+        let lane = Lane { tenant, game, priority };
         if queue.count_waiting(&lane) >= MAX_WAITING {
             let why = "too many of this tenant's imports, exports and replays are waiting";
             return Err(Reason::Overloaded.because(why));

@@ -21,7 +21,7 @@ pub const SPECS: &[Spec] = &[
     number("max_hint_rate", "5", "Hints a second, for each session or tenant"),
     number("max_call_rate", "", "Calls a second, for each tenant; by default any number"),
     number("max_connections", "100000", "Open connections"),
-    number("max_calls_in_flight", "10000", "Calls that await their answer"),
+    number("max_calls_in_flight", "14000", "Calls that await their answer"),
     size("max_bytes_in_flight", "64MiB", "The large requests among those calls, together"),
     size("max_unsent_bytes", "128MiB", "Replies that clients have not read yet, together"),
 ];

@@ -58,7 +58,10 @@ pub use types::{
     SessionRow, Tag, TagFilter, WriteOutcome,
 };
 
-/// How long the record of an outage is kept.
+/// An outage that lasted longer is kept for ever. It may be a jump of the clock, and if it were
+/// forgotten, sessions would seem that much older.
+const MAX_PURGED_OUTAGE_MILLIS: i64 = 60 * 60 * 1000;
+/// How long the record of a shorter outage is kept.
 const OUTAGE_RETENTION: Duration = Duration::from_secs(2 * 366 * 24 * 60 * 60);
 
 /// How long one deletion or purge goes on searching for the commits of damaged sessions.
@@ -138,7 +141,7 @@ pub trait Store: Send + Sync {
     /// from which retries are answered.
     async fn delete(&self, deletion: Deletion) -> Result<WriteOutcome>;
 
-    /// Removes the tombstones whose `purge_at` has come, and outages that ended over two years ago.
+    /// Removes the tombstones whose `purge_at` has come, and short outages of over two years ago.
     async fn purge(&self, now: Timestamp) -> Result<()>;
 
     /// The ids of sessions in play that an operator's command has deleted, each at least once. A shared

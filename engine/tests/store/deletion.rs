@@ -29,6 +29,8 @@ async fn only_the_selected_sessions_are_deleted_and_only_when_confirmed(store: T
     assert_says(&delete(&["--anonymous"]).unwrap_err(), "would delete 2 sessions");
     let dry_run = delete(&["--anonymous", "--dry-run"]).unwrap();
     assert_eq!(dry_run, format!("{}\n{}\nWould delete 2 sessions\n", first.id, second.id));
+    // So the store is after the clock has been a day ahead, and has been put right.
+    store.run_sql("UPDATE store SET set_back = 86400000").await;
     assert_says(&delete(&["--ended-before", "1h", "-y"]).unwrap(), "Deleted 0");
     assert_says(&delete(&[&first.id, "no-such-id", "-y"]).unwrap_err(), "no session");
     assert_says(&delete(&[&first.id, "--tenant", "acme", "-y"]).unwrap(), "Deleted 0");

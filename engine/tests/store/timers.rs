@@ -98,6 +98,12 @@ async fn a_gap_between_heartbeats_is_recorded_once(test_store: TestStore) {
     clock.advance(2 * GAP);
     let later = store.heartbeat(&both, GAP, 0).await.unwrap();
     assert_eq!(later.iter().map(|outage| outage.number).collect::<Vec<_>>(), [2, 3]);
+
+    // An outage this long may be a jump of the clock, which must never be forgotten.
+    clock.advance(year);
+    let long = store.heartbeat(&both, GAP, 3).await.unwrap();
+    store.purge(store.now().after(30 * year)).await.unwrap();
+    assert_eq!((long.len(), store.heartbeat(&[], GAP, 0).await.unwrap()), (2, long));
 }
 
 async fn store_time_follows_a_jump_forward_and_runs_on_after_a_jump_back(test_store: TestStore) {

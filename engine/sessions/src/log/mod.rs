@@ -24,6 +24,7 @@ use crate::access::{Receipt, Receipts};
 use crate::background::Background;
 use crate::session_id::not_found;
 use crate::stored::{self, LogId, Summary, damaged, decode_commit, has_checksum, snapshot};
+use crate::tasks::spawn_detached;
 
 /// More than this is not decoded on a thread that serves calls.
 const LARGE_SEGMENT_BYTES: usize = 512 * 1024;
@@ -65,14 +66,18 @@ impl LogReader {
         }
         let FoundSession { row, tenant, set_back, .. } = *found;
         let log = LogId { key: row.key, id: row.id, set_back };
-        let lock = self.cache.lock_of(log.key);
-        let _rebuilding = lock.lock().await;
+        let lock = self.cache.lock_of(log.key).lock_owned().await;
         // Another call may have rebuilt the snapshots meanwhile.
         if let Some(tail) = self.decode_tail(&*self.find(id).await?)? {
             return Ok(tail);
         }
         let game = Summary::decode(id, &tenant, &row.summary).ok().map(|summary| summary.game);
-        let rebuilt = self.rebuild(log, tenant, game).await?;
+        let logs = self.clone();
+        let rebuild = async move {
+            let _lock = lock;
+            logs.rebuild(log, &tenant, game.as_deref()).await
+        };
+        let rebuilt = spawn_detached(rebuild).await?;
         let segment = rebuilt.history.last_segment()?.clone();
         let table = segment.without_rules()?;
         if table.session.version < row.head.version.max(1) {

@@ -10,7 +10,6 @@ use parlor_store::{CommitLink, Hash, NewSnapshots, SessionKey, Snapshot};
 use super::{LARGE_SEGMENT_BYTES, LogReader};
 use crate::access::Receipts;
 use crate::stored::{LogId, decode_commit, snapshot};
-use crate::tasks::spawn_detached;
 
 /// Snapshots are written in transactions of about this many bytes, so that moves do not wait long.
 const BATCH_BYTES: usize = 256 * 1024;
@@ -38,20 +37,21 @@ impl LogReader {
     ) -> Result<()> {
         let lock = self.cache.lock_of(key);
         let _rebuilding = lock.lock().await;
-        let (tenant, game) = (config.tenant.clone(), Some(config.game.clone()));
-        self.rebuild(LogId::of(key, config), tenant, game).await.map(drop)
+        self.rebuild(LogId::of(key, config), &config.tenant, Some(&config.game)).await.map(drop)
     }
 
-    /// This is finished even if its caller leaves, or one with a short deadline would never get it.
+    /// The caller holds the session's read lock. It must run this to its end, or callers with short
+    /// deadlines would begin it again and again.
     pub(super) async fn rebuild(
         self: &Arc<Self>,
         log: LogId,
-        tenant: String,
-        game: Option<String>,
+        tenant: &str,
+        game: Option<&str>,
     ) -> Result<Rebuilt> {
-        let (logs, background) = (self.clone(), self.background.clone());
-        let work = async move { logs.write_snapshots(&log).await };
-        spawn_detached(async move { background.run(&tenant, game.as_deref(), work).await }).await
+        let logs = self.clone();
+        self.background
+            .run_first(tenant, game, async move { logs.write_snapshots(&log).await })
+            .await
     }
 
     async fn write_snapshots(&self, log: &LogId) -> Result<Rebuilt> {

@@ -125,7 +125,7 @@ impl Source {
         }
         let SessionConfig { tenant, game, .. } = &*self.config;
         let log = LogId::of(self.key, &self.config);
-        let rebuilt = self.logs.rebuild(log, tenant.clone(), Some(game.clone())).await?;
+        let rebuilt = self.logs.rebuild(log, tenant, Some(game)).await?;
         let segment = rebuilt.history.segment(version).await?;
         if rebuilt.is_complete && self.can_use(&segment, version) {
             return Ok(Loaded::Segment(segment));

@@ -61,6 +61,7 @@ pub async fn remove(
 ) -> Result<Removed> {
     let set_back = store.overview().await?.set_back;
     let in_store_time = |time: Timestamp| Timestamp(time.0.saturating_add(set_back));
+    // This also finds later sessions, if the clock has been set back since they began.
     let ended_before = selection.ended_before.map(in_store_time);
     let filter = KeyFilter { tenant: selection.tenant.clone(), ended_before };
     let mut removed = Removed::default();
@@ -91,7 +92,7 @@ pub async fn remove(
         let purge_at = in_store_time(Timestamp::now()).after(TOMBSTONE_LIFETIME);
         let (mut names, mut removals) = (Vec::new(), Vec::new());
         for (raw, examined) in examine_with_tags(store, &scan.overview, sessions).await? {
-            match choose(&raw, &examined, &filter, action, is_by_id) {
+            match choose(&raw, &examined, selection, action, is_by_id) {
                 None => {}
                 Some(Chosen::Removed) if eraser.is_some() => {
                     removals.push(removal(&raw, &examined, action, purge_at)?);
@@ -127,7 +128,7 @@ pub async fn remove(
 fn choose(
     raw: &RawSession,
     examined: &Examined,
-    filter: &KeyFilter,
+    selection: &Selection,
     action: Action,
     is_by_id: bool,
 ) -> Option<Chosen> {
@@ -144,16 +145,17 @@ fn choose(
     // The columns have no checksums, so they decide only if nothing else can be read.
     let (tenant, ended_at) = match &examined.session {
         Some(Session { config, status, updated, .. }) => {
-            (&config.tenant, status.has_ended().then(|| config.store_time(*updated)))
+            (&config.tenant, status.has_ended().then_some(*updated))
         }
         None => {
             let summary = Summary::decode(&raw.id, &row.tenant, &row.summary).ok();
             let may_have_ended = summary.is_none_or(|summary| summary.status.has_ended());
-            (&row.tenant, row.ended_at.filter(|_| may_have_ended).map(Timestamp))
+            let ended_at = row.ended_at.map(|time| Timestamp(time.saturating_sub(row.set_back)));
+            (&row.tenant, ended_at.filter(|_| may_have_ended))
         }
     };
-    let is_selected = filter.tenant.as_ref().is_none_or(|wanted| wanted == tenant)
-        && filter.ended_before.is_none_or(|time| ended_at.is_some_and(|ended| ended < time));
+    let is_selected = selection.tenant.as_ref().is_none_or(|wanted| wanted == tenant)
+        && selection.ended_before.is_none_or(|time| ended_at.is_some_and(|ended| ended < time));
     // A session whose log is damaged cannot be played, so naming it is enough.
     let is_lost = is_by_id && examined.session.is_none() && !examined.is_too_new;
     let may_go = ended_at.is_some() || even_in_play || is_lost;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use parlor_core::time::Timestamp;
 
 use crate::clock::Reading;
-use crate::{OUTAGE_RETENTION, Outage, RulesId};
+use crate::{MAX_PURGED_OUTAGE_MILLIS, OUTAGE_RETENTION, Outage, RulesId};
 
 /// All its times are in store time, since no other program reads them.
 #[derive(Default)]
@@ -42,6 +42,7 @@ impl Outages {
     }
 
     pub(crate) fn purge(&mut self, now: Timestamp) {
-        self.recorded.retain(|outage| outage.to >= now.before(OUTAGE_RETENTION));
+        let is_long = |outage: &Outage| outage.to.0 - outage.from.0 > MAX_PURGED_OUTAGE_MILLIS;
+        self.recorded.retain(|outage| is_long(outage) || outage.to >= now.before(OUTAGE_RETENTION));
     }
 }

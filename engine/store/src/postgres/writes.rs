@@ -11,8 +11,8 @@ use super::database::Database;
 use super::listener::Notifier;
 use crate::size::commit_bytes;
 use crate::{
-    Append, Deletion, NewSession, OUTAGE_RETENTION, Result, SWEEP_TIME, SessionKey, WriteOutcome,
-    to_i64,
+    Append, Deletion, MAX_PURGED_OUTAGE_MILLIS, NewSession, OUTAGE_RETENTION, Result, SWEEP_TIME,
+    SessionKey, WriteOutcome, to_i64,
 };
 
 pub(super) const DELETE: &str = include_str!("statements/delete.sql");
@@ -194,7 +194,8 @@ pub(crate) async fn purge(db: &Database, now: Timestamp) -> Result<()> {
     while db.column::<i64>(sql, &[&now.0, &MAX_PER_STATEMENT]).await? == [MAX_PER_STATEMENT] {}
     let sql = include_str!("statements/add_up_usage.sql");
     while db.column::<i64>(sql, &[&MAX_PER_STATEMENT]).await? == [MAX_PER_STATEMENT] {}
-    let sql = "DELETE FROM outages WHERE ended_at < $1 - current_set_back()";
-    db.rows(sql, &[&now.before(OUTAGE_RETENTION).0]).await?;
+    let sql = "DELETE FROM outages
+               WHERE ended_at < $1 - current_set_back() AND ended_at - $2 <= began_at";
+    db.rows(sql, &[&now.before(OUTAGE_RETENTION).0, &MAX_PURGED_OUTAGE_MILLIS]).await?;
     sweep(db).await
 }

@@ -12,7 +12,9 @@ use super::sweeps::{self, set_aside};
 use super::writer::Writer;
 use super::writes::insert_commit;
 use crate::maintenance::Removal;
-use crate::{Deletion, OUTAGE_RETENTION, SessionKey, WriteOutcome, to_i64};
+use crate::{
+    Deletion, MAX_PURGED_OUTAGE_MILLIS, OUTAGE_RETENTION, SessionKey, WriteOutcome, to_i64,
+};
 
 /// Says of each commit whether it is the session's first.
 const ERASE_LOG: &str = "WITH RECURSIVE log(number, previous) AS (
@@ -136,8 +138,11 @@ pub(super) async fn take_outside_deletions(
 /// Each tombstone is a write of its own, so that a damaged one does not keep the others.
 pub(super) async fn purge(writer: &Writer, now: Timestamp) -> crate::Result<()> {
     let find = move |db: &Connection| {
-        db.prepare_cached("DELETE FROM outages WHERE ended_at < ? - (SELECT set_back FROM store)")?
-            .execute([now.before(OUTAGE_RETENTION).0])?;
+        db.prepare_cached(
+            "DELETE FROM outages
+             WHERE ended_at < ? - (SELECT set_back FROM store) AND ended_at <= began_at + ?",
+        )?
+        .execute([now.before(OUTAGE_RETENTION).0, MAX_PURGED_OUTAGE_MILLIS])?;
         let sql = "SELECT key FROM sessions CROSS JOIN heads ON session = key
                    WHERE purge_at <= ? AND version IS NULL LIMIT ?";
         readable::<i64>(db, sql, (now.0, to_i64(TOMBSTONES_PER_BATCH)))
