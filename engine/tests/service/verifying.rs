@@ -62,7 +62,7 @@ pub async fn match_with_every_event() -> (ManualClockEngine, Table) {
     engine.call(table.resign(0)).await.unwrap();
     let (session_id, seat_token) = (table.id.clone(), table.owner.clone());
     let reset = pb::ResetSeatTokenRequest { session_id, seat_token, ..Default::default() };
-    engine.call(reset).await.unwrap();
+    table.tokens[0] = engine.call(reset).await.unwrap().seat_token;
     engine.advance_seconds(1000.0);
     assert_eq!(engine.get(&table, "").await.status(), pb::SessionStatus::Finished);
     (engine, table)
@@ -81,9 +81,10 @@ async fn a_true_record_passes_and_any_change_fails_naming_its_event() {
     let nth = |kind: &str, nth| (0..).filter(|&at| events[at]["kind"] == kind).nth(nth).unwrap();
     let (roll, opening) = (nth("chance", 3), nth("moved", 0));
     let other_roll = if events[roll]["outcome"] == "6-5" { "2-1" } else { "6-5" };
-    let legal =
-        engine.history(&table, &table.tokens[1]).await[opening - 1].session.clone().unwrap();
-    let other_move = view(&legal).legal_moves.last().map_or("24/13", String::as_str);
+    let mover = &table.tokens[events[opening]["seat"].as_u64().unwrap() as usize];
+    let before = engine.history(&table, mover).await[opening - 1].session.clone().unwrap();
+    let mut legal = view(&before).legal_moves.iter();
+    let other_move = legal.find(|&text| events[opening]["move"] != **text).unwrap();
     for (at, member, value) in [
         (events.len() - 1, "dice_seed", json!("00".repeat(32))),
         (events.len() - 1, "winners", json!([])),
