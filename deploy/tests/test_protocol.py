@@ -23,7 +23,7 @@ def test_every_single_call_is_retried_and_no_stream_has_a_deadline() -> None:
         for method in service.methods:
             policy = policies.get((service.full_name, method.name))
             policy = policy or policies[service.full_name, None]
-            is_single = not method.server_streaming
+            is_single = not (method.server_streaming or method.client_streaming)
             assert ("retryPolicy" in policy) == ("timeout" in policy) == is_single, method.name
 
 

@@ -62,4 +62,7 @@ def test_the_components_work_together(node: Node, key: str, checkout: Path) -> N
 
     alerts = kubectl("get", "prometheusrule/parlor", "--output=jsonpath={..expr}")
     exported = set(re.findall(r"^parlor_\w+", pod.metrics(), flags=re.MULTILINE))
-    assert set(re.findall(r"parlor_\w+", alerts)) <= exported
+    # A series with labels appears only once it is used, so the manual vouches for those.
+    manual = (ROOT / "docs/operators/monitoring.md").read_text()
+    labelled = set(re.findall(r"`(parlor_\w+)` \| counter \| `", manual))
+    assert set(re.findall(r"parlor_\w+", alerts)) <= exported | labelled

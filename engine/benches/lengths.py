@@ -77,7 +77,7 @@ def measure(it: Engine, events: int, folder: Path) -> dict[str, float]:
     }
     whole = {
         "Export, µs an event": ("export", game.id.decode(), "--output", file),
-        "Import, µs an event": ("import", file),
+        "Import, µs an event": ("import", file, "--max-bytes", 512 << 20),
     }
     for title, command in whole.items():
         began = time.perf_counter()
@@ -97,6 +97,8 @@ def main() -> None:
             "trusted_plugins": "tally",
             "idle_timeout": "20ms",
             "max_session_events": 2 * max(sizes),
+            "max_upload_bytes": "512MiB",
+            "max_bytes_in_flight": "1GiB",
         }
         with engine(**settings) as it:
             runs = [measure(it, size, Path(memory)) for size in sizes]
