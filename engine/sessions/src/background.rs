@@ -62,9 +62,7 @@ impl Background {
         game: Option<&str>,
         work: impl Future<Output = Result<T>> + Send + 'static,
     ) -> Result<T> {
-        let Some(queue) = &self.queue else {
-            return AssertUnwindSafe(work).catch_unwind().await.map_err(|_| panicked())?;
-        };
+        let Some(queue) = &self.queue else { return catch_panic(work).await };
         let (tenant, game) = (tenant.into(), game.map(String::from));
         let lane = Lane { tenant, game, priority };
         if queue.count_waiting(&lane) >= MAX_WAITING {
@@ -91,6 +89,11 @@ impl Background {
 /// The refusal for a task that panicked, or that the runtime dropped as it stopped.
 pub(crate) fn task_failed(error: JoinError) -> Refusal {
     if error.is_panic() { panicked() } else { shutting_down() }
+}
+
+/// Runs `work` in this task, and turns a panic into a refusal.
+pub(crate) async fn catch_panic<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    AssertUnwindSafe(work).catch_unwind().await.map_err(|_| panicked())?
 }
 
 fn panicked() -> Refusal {

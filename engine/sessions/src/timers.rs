@@ -3,12 +3,10 @@
 
 use std::collections::HashMap;
 use std::convert::Infallible;
-use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::FutureExt;
-use parlor_core::error::{Reason, Refusal, Result};
+use parlor_core::error::{Reason, Result};
 use parlor_core::registry::{Registry, RulesId};
 use parlor_core::time::Timestamp;
 use parlor_store::{Store, WriteOutcome};
@@ -16,6 +14,7 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until, timeout_at};
 
 use crate::SessionId;
+use crate::background::catch_panic;
 use crate::bots::BotQueue;
 use crate::heartbeat::Heartbeat;
 use crate::live::{LiveSessions, Slot};
@@ -134,8 +133,8 @@ impl Timers {
             started.skipped.insert(id.clone(), None);
             let (timers, poll) = (self.clone(), poll.cloned());
             started.tasks.spawn(async move {
-                let outcome = AssertUnwindSafe(timers.fire(&id)).catch_unwind().await;
-                (id, poll, outcome.unwrap_or_else(|_| Err(panicked())))
+                let outcome = catch_panic(timers.fire(&id)).await;
+                (id, poll, outcome)
             });
         }
         Ok(false)
@@ -173,8 +172,4 @@ impl Timers {
         }
         Ok(())
     }
-}
-
-fn panicked() -> Refusal {
-    Reason::EngineFault.because("it failed because of a bug")
 }

@@ -80,7 +80,7 @@ impl LogReader {
         let rebuilt = spawn_detached(rebuild).await?;
         let segment = rebuilt.history.last_segment()?.clone();
         let table = segment.without_rules()?;
-        if table.session.version < row.head.version.max(1) {
+        if table.session.version < row.head.version {
             return Err(damaged("head"));
         }
         Ok(Tail { key: row.key, table, segment, receipts: rebuilt.receipts })
@@ -123,8 +123,10 @@ impl LogReader {
         log: &LogId,
         stored: &parlor_store::Segment,
     ) -> Result<Option<(Segment, Receipts)>> {
+        if stored.commits.len() >= MAX_SEGMENT_COMMITS {
+            return Ok(None);
+        }
         let base = match stored.snapshot.as_ref().map(|it| snapshot::decode(log, it, &self.games)) {
-            _ if stored.commits.len() >= MAX_SEGMENT_COMMITS => return Ok(None),
             None => None,
             Some(Ok(Some(table))) => Some(Arc::new(table)),
             Some(Ok(None)) => return Ok(None),

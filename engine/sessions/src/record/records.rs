@@ -100,14 +100,11 @@ impl Records {
         let issuer = TokenIssuer::new(request_id.as_ref(), &self.random);
         let scope = format!("import/{tenant}");
         let receipt = request_id.map(|id| id.receipt(&scope, request.fingerprint()));
-        let (table, warnings) = match self.import_new(tenant, &issuer, receipt, request).await {
-            Ok((Ok(table), warnings)) => (table, warnings),
-            Ok((Err(refusal), warnings)) => {
-                (self.creator.created_before(receipt).await?.ok_or(refusal)?, warnings)
-            }
-            Err(refusal) => {
-                (self.creator.created_before(receipt).await?.ok_or(refusal)?, Vec::new())
-            }
+        let attempt = self.import_new(tenant, &issuer, receipt, request).await;
+        let (stored, warnings) = attempt.unwrap_or_else(|why| (Err(why), Vec::new()));
+        let table = match stored {
+            Ok(table) => table,
+            Err(refusal) => self.creator.created_before(receipt).await?.ok_or(refusal)?,
         };
         Ok((Created::new(table, &issuer), warnings))
     }
