@@ -12,5 +12,8 @@ pub mod v1 {
 /// The encoded `FileDescriptorSet` of the protocol and all it imports.
 pub const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
 
+/// The OpenAPI description of the calls over HTTP, which `tools/generate` writes.
+pub const OPENAPI: &str = include_str!("../openapi.json");
+
 /// The domain of the `google.rpc.ErrorInfo` in every refusal.
 pub const ERROR_DOMAIN: &str = "parlor";

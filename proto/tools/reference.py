@@ -1,18 +1,28 @@
 #!/usr/bin/env python3
 """Writes docs/backend/api-reference.md from the comments in the proto files. It needs buf."""
 
-import argparse
-import json
 import re
-import subprocess
-import sys
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
 
-PROTO = Path(__file__).resolve().parents[1]
+from descriptors import (
+    ENUMS,
+    MEMBERS,
+    MESSAGES,
+    NESTED_ENUMS,
+    NESTED_MESSAGES,
+    PACKAGE,
+    PROTO,
+    SERVICES,
+    Descriptor,
+    Place,
+    children,
+    comments_of,
+    is_map_entry,
+    read_files,
+    write_or_check,
+)
+
 PAGE = PROTO.parent / "docs/backend/api-reference.md"
-PACKAGE = ".parlor.v1."
 HEADING = """\
 # API reference
 
@@ -20,23 +30,13 @@ Every call, message and field of the package `parlor.v1`. [The API](api.md) expl
 together. `proto/tools/reference.py` generates this page from the comments in the proto files.
 """
 
-# The field numbers in descriptor.proto, from which the path to a comment is made.
-MESSAGES, ENUMS, SERVICES = 4, 5, 6
-MEMBERS, NESTED_MESSAGES, NESTED_ENUMS = 2, 3, 4
-
-Descriptor = dict[str, Any]
-Place = tuple[int, ...]
-
 
 class File:
     """One proto file, as sections of Markdown."""
 
     def __init__(self, descriptor: Descriptor) -> None:
         self.descriptor = descriptor
-        self.comments: dict[Place, str] = {
-            tuple(location.get("path", [])): location.get("leadingComments", "")
-            for location in descriptor["sourceCodeInfo"]["location"]
-        }
+        self.comments = comments_of(descriptor)
 
     def services(self) -> Iterator[str]:
         for place, service in children(self.descriptor, "service", (SERVICES,)):
@@ -75,17 +75,8 @@ class File:
         return "\n".join(lines) + "\n"
 
 
-def children(parent: Descriptor, key: str, place: Place) -> Iterator[tuple[Place, Descriptor]]:
-    for index, child in enumerate(parent.get(key, [])):
-        yield (*place, index), child
-
-
 def escape(comment: str) -> str:
     return re.sub(r"[|*<\[\\]", r"\\\g<0>", comment)
-
-
-def is_map_entry(message: Descriptor) -> bool:
-    return bool(message.get("options", {}).get("mapEntry"))
 
 
 def link(type_name: str) -> str:
@@ -117,22 +108,11 @@ def field_type(field: Descriptor, message: Descriptor) -> str:
 
 
 def render() -> str:
-    build = ["buf", "build", str(PROTO), "--exclude-imports", "--output=-#format=json"]
-    descriptors = json.loads(subprocess.check_output(build))["file"]
-    files = [File(each) for each in sorted(descriptors, key=lambda each: each["name"])]
+    files = [File(each) for each in read_files()]
     services = [section for file in files for section in file.services()]
     types = [section for file in files for section in file.types()]
     return "\n".join([HEADING, *services, *types])
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--check", action="store_true", help="fail if the page is out of date")
-    if not parser.parse_args().check:
-        PAGE.write_text(render(), encoding="utf-8")
-    elif PAGE.read_text(encoding="utf-8") != render():
-        sys.exit("docs/backend/api-reference.md is out of date: run proto/tools/reference.py")
-
-
 if __name__ == "__main__":
-    main()
+    write_or_check(PAGE, render, __doc__)

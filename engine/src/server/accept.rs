@@ -15,9 +15,9 @@ use tokio::task::{AbortHandle, JoinSet};
 use tokio_rustls::TlsAcceptor;
 
 use super::connection::Connection;
+use super::origins::Origins;
 use super::reload::ReloadedFiles;
 use super::tls;
-use super::web::Origins;
 use crate::admission::Admission;
 use crate::admission::key_file::KeyFile;
 use crate::latch::Latch;
@@ -97,7 +97,7 @@ impl Server {
                 &limits,
                 first_keys,
             )?,
-            origins: Origins::new(&network.cors_origins),
+            origins: Origins::new(settings),
             limits,
             max_age: network.max_connection_age,
             drain_timeout: settings.drain_timeout,
@@ -147,8 +147,9 @@ impl Server {
         let Some(acceptor) = acceptor else { return connection.serve(socket).await };
         // Boxed, so that plain connections do not have room for the state of TLS.
         Box::pin(async {
+            let handshake = tls::accept(&acceptor, socket);
             let handshake = tokio::select! {
-                handshake = tokio::time::timeout(HANDSHAKE_TIMEOUT, acceptor.accept(socket)) => handshake,
+                handshake = tokio::time::timeout(HANDSHAKE_TIMEOUT, handshake) => handshake,
                 () = self.stopping.wait() => return,
             };
             match handshake.unwrap_or_else(|late| Err(late.into())) {

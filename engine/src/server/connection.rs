@@ -20,9 +20,9 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::time::{sleep, timeout};
 use tower::ServiceExt;
 
-use super::Server;
 use super::cork::Corked;
-use super::stream_task::StreamExecutor;
+use super::stream_task::{StreamExecutor, resettable};
+use super::{Server, drain};
 use crate::admission::LimitedCaller;
 use crate::latch::Latch;
 
@@ -101,6 +101,14 @@ impl Connection {
     }
 
     pub async fn serve(self: Arc<Self>, io: impl AsyncRead + AsyncWrite + Unpin + Send + 'static) {
+        // Under HTTP/1.1, the connection is the only stream that there is to reset.
+        resettable(self.serve_until_closed(io)).await;
+    }
+
+    async fn serve_until_closed(
+        self: Arc<Self>,
+        io: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
+    ) {
         let connection = self.clone();
         let service = service_fn(move |mut request: Request<Incoming>| {
             connection.has_called.store(true, Relaxed);
@@ -118,11 +126,17 @@ impl Connection {
             .max_pending_accept_reset_streams(MAX_RESETS_BEFORE_ACCEPT)
             // Shedding a call resets its stream, and must not cost the client its connection.
             .max_local_error_reset_streams(None);
-        let (io, cork) = Corked::pair(io);
+        let (io, mut cork) = Corked::pair(io);
         let mut serving = pin!(http.serve_connection(TokioIo::new(io), service));
         let outcome = tokio::select! {
             biased;
-            outcome = poll_fn(|context| cork.drive(serving.as_mut(), context)) => Ok(outcome),
+            outcome = poll_fn(|context| cork.drive(serving.as_mut(), context)) => {
+                tokio::select! {
+                    () = drain::connection(&mut cork) => {}
+                    () = self.server.stopping.wait() => {}
+                }
+                Ok(outcome)
+            }
             () = self.time_to_close() => {
                 serving.as_mut().graceful_shutdown();
                 let mut serving = poll_fn(|context| cork.drive(serving.as_mut(), context));

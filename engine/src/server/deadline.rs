@@ -1,14 +1,27 @@
-//! The deadline that a client gives a call in its `grpc-timeout` header.
+//! The deadline that a client gives a call in its `grpc-timeout` or `connect-timeout-ms` header.
 
 use std::time::Duration;
 
-use http::HeaderMap;
-use parlor_core::error::{Reason, Refusal};
+use http::{HeaderMap, HeaderValue};
+use parlor_core::error::{Reason, Refusal, Result};
 use tokio::time::Instant;
 
-/// A malformed header is ignored.
-pub fn of(headers: &HeaderMap) -> Option<Instant> {
-    Instant::now().checked_add(parse(headers.get("grpc-timeout")?.to_str().ok()?)?)
+use super::protocol::Protocol;
+
+/// A malformed `grpc-timeout` is ignored.
+pub fn of(headers: &HeaderMap, protocol: Protocol) -> Result<Option<Instant>> {
+    let timeout = match protocol {
+        Protocol::Grpc => headers.get("grpc-timeout").and_then(|it| parse(it.to_str().ok()?)),
+        _ => headers.get("connect-timeout-ms").map(parse_milliseconds).transpose()?,
+    };
+    Ok(timeout.and_then(|timeout| Instant::now().checked_add(timeout)))
+}
+
+fn parse_milliseconds(header: &HeaderValue) -> Result<Duration> {
+    let digits = header.to_str().ok().filter(|digits| digits.len() <= 10);
+    digits.and_then(|digits| digits.parse().ok()).map(Duration::from_millis).ok_or_else(|| {
+        Reason::InvalidField.because("Connect-Timeout-Ms must be a number of up to 10 digits")
+    })
 }
 
 pub fn exceeded() -> Refusal {

@@ -1,4 +1,4 @@
-//! Runs one admitted gRPC call: reads its request, runs its handler until its deadline, and ends
+//! Runs one admitted call: reads its request, runs its handler until its deadline, and ends
 //! its stream early if its key is revoked or its connection closes.
 
 use std::future::pending;
@@ -13,16 +13,19 @@ use axum::middleware::Next;
 use axum::response::Response;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
+use http::header::CONTENT_LENGTH;
 use parlor_core::error::{Reason, Refusal};
 use tokio::time::{Instant, sleep_until, timeout_at};
-use tonic::Status;
+use tonic::{Code, Status};
 use tracing::Instrument;
 
 use super::connection::Connection;
+use super::framing::Messages;
 use super::methods::Method;
+use super::protocol::Protocol;
 use super::reply::{ReplyBody, Source};
 use super::request::Reader;
-use super::{deadline, gzip, stream_task};
+use super::{connect, deadline, gzip, stream_task};
 use crate::admission::{LimitedCaller, Permit};
 use crate::api::{ApiError, StreamedReplies, handler_failed};
 
@@ -35,17 +38,22 @@ pub async fn serve(
     Extension(connection): Extension<Arc<Connection>>,
     Extension(caller): Extension<LimitedCaller>,
     Extension(permit): Extension<Arc<Permit>>,
+    Extension(protocol): Extension<Protocol>,
     request: Request,
     next: Next,
 ) -> Response {
     let method = Method::at(request.uri().path());
-    let deadline = deadline::of(request.headers());
-    let call = Call { method, connection, caller, permit, deadline };
+    let deadline = match deadline::of(request.headers(), protocol) {
+        Ok(deadline) => deadline,
+        Err(refusal) => return Status::from(ApiError(refusal)).into_http(),
+    };
+    let call = Call { method, protocol, connection, caller, permit, deadline };
     call.serve(request, next).await.unwrap_or_else(Status::into_http)
 }
 
 struct Call {
     method: &'static Method,
+    protocol: Protocol,
     connection: Arc<Connection>,
     caller: LimitedCaller,
     permit: Arc<Permit>,
@@ -61,28 +69,58 @@ impl Call {
             let end = Instant::now() + REFLECTION_LIFETIME;
             self.deadline = Some(self.deadline.map_or(end, |deadline| deadline.min(end)));
         }
-        let mut response = match self.deadline {
+        let response = match self.deadline {
+            _ if self.method.is_long_poll => {
+                Box::pin(self.handle_until_cutoff(request, next)).await?
+            }
             None => self.handle(request, next).await?,
             Some(time) => (timeout_at(time, Box::pin(self.handle(request, next))).await)
                 .map_err(|_| ApiError(deadline::exceeded()))??,
         };
-        let batches = response.extensions_mut().remove().and_then(StreamedReplies::take);
-        let cutoff = self.method.server_streaming.then(|| self.cutoff(reflection));
-        Ok(response.map(|body| {
-            let source = batches.map_or(Source::Tonic(body), Source::Batches);
-            Body::new(ReplyBody::new(self.method, source, cutoff, self.caller.share(), self.permit))
-        }))
+        let (mut head, body) = response.into_parts();
+        let batches = head.extensions.remove().and_then(StreamedReplies::take);
+        let Self { method, protocol, .. } = self;
+        let source = match protocol {
+            Protocol::Grpc => batches.map_or(Source::Tonic(body), Source::Batches),
+            _ if head.headers.contains_key(Status::GRPC_STATUS) => {
+                return Ok(Response::from_parts(head, body));
+            }
+            Protocol::Plain(codec) if !method.server_streaming => {
+                let reply = connect::encode_reply(body, method, codec, self.caller.share()).await?;
+                head.headers.insert(CONTENT_LENGTH, reply.len().into());
+                head.headers.insert(Status::GRPC_STATUS, (Code::Ok as i32).into());
+                let body = ReplyBody::whole(method, reply, self.caller.share(), self.permit)?;
+                return Ok(Response::from_parts(head, Body::new(body)));
+            }
+            _ => Source::Batches(connect::encode_stream(batches, body, method, protocol)),
+        };
+        let cutoff = method.server_streaming.then(|| {
+            self.deadline.inspect(|&deadline| stream_task::reset_at(deadline + STATUS_GRACE));
+            self.cutoff(reflection)
+        });
+        let body = ReplyBody::new(method, source, cutoff, self.caller.share(), self.permit);
+        Ok(Response::from_parts(head, Body::new(body)))
+    }
+
+    async fn handle_until_cutoff(&self, request: Request, next: Next) -> Result<Response, Status> {
+        tokio::select! {
+            biased;
+            response = self.handle(request, next) => response,
+            refusal = self.cutoff(()) => Err(ApiError(refusal).into()),
+        }
     }
 
     async fn handle(&self, request: Request, next: Next) -> Result<Response, Status> {
         let Self { method, caller, permit, .. } = self;
         let (mut head, body) = request.into_parts();
-        let is_gzip = gzip::take_encoding(&mut head.headers)?;
+        let is_gzip = gzip::take_encoding(&mut head.headers, self.protocol)?;
         let limits = &self.connection.server.limits;
-        let reader = Reader::new(body, is_gzip, method, caller.clone(), permit, limits);
+        let messages =
+            Messages::new(body, self.protocol, is_gzip, method, caller.clone(), permit, limits);
+        let reader = Reader::new(method, self.protocol, limits);
         let (body, request_bytes) = match method.client_streaming {
-            true => (reader.into_stream(), Default::default()),
-            false => reader.read_whole().await?,
+            true => (reader.read_stream(messages), Default::default()),
+            false => reader.read_whole(messages).await?,
         };
         if self.deadline.is_some_and(|deadline| deadline <= Instant::now()) {
             return Err(ApiError(deadline::exceeded()).into());
@@ -106,11 +144,10 @@ impl Call {
         tokio::spawn(write.in_current_span()).await.map_err(|_| handler_failed())
     }
 
-    /// Waits for a reason to end a stream early, and keeps `held` meanwhile.
+    /// Waits for a reason to end a stream or a long poll early, and keeps `held` meanwhile.
     fn cutoff(&self, held: impl Send + 'static) -> BoxFuture<'static, Refusal> {
         let (connection, caller) = (self.connection.clone(), self.caller.clone());
         let timer = self.deadline.map(|deadline| Box::pin(sleep_until(deadline)));
-        self.deadline.inspect(|&deadline| stream_task::reset_at(deadline + STATUS_GRACE));
         Box::pin(async move {
             let _held = held;
             let late = async {

@@ -5,16 +5,14 @@ use std::sync::Arc;
 use axum::Extension;
 use axum::extract::Request;
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
-use http::StatusCode;
-use http::header::{AUTHORIZATION, RETRY_AFTER};
-use parlor_core::error::{Reason, Result};
+use axum::response::Response;
+use http::header::AUTHORIZATION;
+use parlor_core::error::Result;
 use tonic::Status;
 use tonic_reflection::pb::{v1, v1alpha};
 
 use super::connection::Connection;
 use super::methods::Method;
-use super::web;
 use crate::admission::Permit;
 use crate::api::ApiError;
 
@@ -34,14 +32,7 @@ pub async fn guard(
 ) -> Response {
     let permit = match admit(&connection, &mut request) {
         Ok(permit) => Arc::new(permit),
-        Err(refusal) if web::is_grpc(&request) => {
-            return Status::from(ApiError(refusal)).into_http();
-        }
-        Err(refusal) => {
-            let seconds = refusal.retry_delay().map(|delay| delay.as_millis().div_ceil(1000));
-            let retry = seconds.map(|seconds| [(RETRY_AFTER, seconds.to_string())]);
-            return (http_status(refusal.reason), retry, refusal.message + "\n").into_response();
-        }
+        Err(refusal) => return Status::from(ApiError(refusal)).into_http(),
     };
     request.extensions_mut().insert(permit.clone());
     // The permit is held here too, since a handler may drop its request at once.
@@ -71,19 +62,12 @@ pub fn is_open_route(path: &str) -> bool {
     OPEN_ROUTES.contains(&path.split('/').nth(1).unwrap_or_default())
 }
 
-/// Admission refuses only a bad key, or too much load.
-fn http_status(reason: Reason) -> StatusCode {
-    match reason {
-        Reason::BadApiKey => StatusCode::UNAUTHORIZED,
-        _ => StatusCode::TOO_MANY_REQUESTS,
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use axum::Router;
     use axum::body::Body;
     use axum::routing::get;
+    use http::StatusCode;
     use tower::ServiceExt;
 
     use super::*;

@@ -4,18 +4,28 @@ use std::io::Read;
 
 use bytes::Bytes;
 use flate2::bufread::GzDecoder;
+use http::header::CONTENT_ENCODING;
 use http::{HeaderMap, HeaderValue};
-use parlor_core::error::{Reason, Result};
+use parlor_core::error::{Reason, Refusal, Result};
 use tonic::Status;
+
+use super::protocol::Protocol;
 
 /// A larger message is inflated on another thread.
 const MAX_INLINE_BYTES: usize = 32 * 1024;
+const MAGIC: [u8; 2] = [0x1f, 0x8b];
 
 /// Returns whether the call's messages may be compressed, and hides that from tonic.
-pub fn take_encoding(headers: &mut HeaderMap) -> Result<bool, Status> {
-    match headers.remove("grpc-encoding").as_ref().map(HeaderValue::as_bytes) {
+pub fn take_encoding(headers: &mut HeaderMap, protocol: Protocol) -> Result<bool, Status> {
+    let of_grpc = headers.remove("grpc-encoding");
+    let encoding = match protocol {
+        Protocol::Grpc => of_grpc,
+        Protocol::Enveloped(_) => headers.remove("connect-content-encoding"),
+        Protocol::Plain(_) => headers.remove(CONTENT_ENCODING),
+    };
+    match encoding.as_ref().map(HeaderValue::as_bytes) {
         None | Some(b"identity") => Ok(false),
-        Some(b"gzip") => Ok(true),
+        Some(name) if name.eq_ignore_ascii_case(b"gzip") => Ok(true),
         Some(_) => {
             let mut status = Status::unimplemented("requests can be compressed only with gzip");
             let accepted = tonic::metadata::MetadataValue::from_static("gzip,identity");
@@ -26,13 +36,13 @@ pub fn take_encoding(headers: &mut HeaderMap) -> Result<bool, Status> {
 }
 
 /// The size that the last four bytes state. So the limits are checked before any work is done.
-pub fn stated_size(compressed: &[u8]) -> usize {
-    compressed.last_chunk().map_or(0, |&size| u32::from_le_bytes(size) as usize)
+pub fn stated_size(compressed: &[u8]) -> Result<usize> {
+    let size = compressed.strip_prefix(&MAGIC).and_then(<[u8]>::last_chunk).ok_or_else(not_gzip)?;
+    Ok(u32::from_le_bytes(*size) as usize)
 }
 
 /// Never inflates more than the stated size.
-pub async fn inflate(compressed: Bytes) -> Result<Bytes> {
-    let size = stated_size(&compressed);
+pub async fn inflate(compressed: Bytes, size: usize) -> Result<Bytes> {
     let is_small = size.max(compressed.len()) <= MAX_INLINE_BYTES;
     let inflate = move || {
         let mut inflated = Vec::with_capacity(size + 1);
@@ -43,7 +53,9 @@ pub async fn inflate(compressed: Bytes) -> Result<Bytes> {
         true => inflate(),
         false => tokio::task::spawn_blocking(inflate).await.ok().flatten(),
     };
-    inflated
-        .map(Bytes::from)
-        .ok_or_else(|| Reason::InvalidField.because("the request is not valid gzip"))
+    inflated.map(Bytes::from).ok_or_else(not_gzip)
+}
+
+fn not_gzip() -> Refusal {
+    Reason::InvalidField.because("the request is not valid gzip")
 }

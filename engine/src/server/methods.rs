@@ -1,24 +1,17 @@
-//! Every gRPC method that the engine serves, as the protocol's descriptors declare it.
+//! Every method that the engine serves, as the protocol's descriptors declare it.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use prost::Message;
-use prost_types::FileDescriptorSet;
+use prost_reflect::{
+    DescriptorPool, FieldDescriptor, MessageDescriptor, MethodDescriptor, ReflectMessage,
+};
 use prost_types::method_options::IdempotencyLevel;
 use tonic_reflection::pb::{v1, v1alpha};
 
-use super::fields::Schema;
 use super::guard::is_open_route;
 use crate::admission::CallLength;
 use crate::metrics::MethodMetrics;
-
-/// `ImportSession` has labels, but is not listed because it needs the room for its file.
-const WITH_REPEATED_FIELDS: [&str; 6] =
-    ["CreateSession", "ExplorePosition", "GetSession", "ListSessions", "Play", "SuggestMove"];
-const IMPORTS: [&str; 2] = ["ImportSession", "UploadSession"];
-const EXPORTS: [&str; 2] = ["ExportSession", "DownloadSession"];
-const WATCHES: [&str; 2] = ["WatchSession", "WatchSessions"];
 
 static BY_PATH: LazyLock<HashMap<String, Method>> = LazyLock::new(read_descriptors);
 
@@ -30,10 +23,12 @@ static UNKNOWN: LazyLock<Method> = LazyLock::new(|| Method {
     is_read_only: true,
     is_import: false,
     is_watch: false,
+    is_long_poll: false,
     is_open_route: false,
     length: CallLength::Brief,
     has_repeated_fields: false,
-    schema: Schema::default(),
+    input: ().descriptor(),
+    output: ().descriptor(),
     metrics: MethodMetrics::new("unknown"),
 });
 
@@ -47,11 +42,15 @@ pub struct Method {
     pub is_import: bool,
     /// Once it is open, such a stream counts among the watchers, and not among the calls.
     pub is_watch: bool,
+    /// Such a call has a `wait`, and is ended early for the same reasons as a stream.
+    pub is_long_poll: bool,
     pub is_open_route: bool,
     pub length: CallLength,
     /// Such a request has a lower size limit.
     pub has_repeated_fields: bool,
-    pub schema: Schema,
+    /// No request's type may contain itself.
+    pub input: MessageDescriptor,
+    pub output: MessageDescriptor,
     pub metrics: MethodMetrics,
 }
 
@@ -64,9 +63,13 @@ impl Method {
         BY_PATH.contains_key(path)
     }
 
+    pub fn paths() -> impl Iterator<Item = &'static str> {
+        BY_PATH.keys().map(String::as_str)
+    }
+
     pub fn paths_of(service: &str) -> impl Iterator<Item = &'static str> {
         let prefix = format!("/{service}/");
-        BY_PATH.keys().map(String::as_str).filter(move |path| path.starts_with(&prefix))
+        Self::paths().filter(move |path| path.starts_with(&prefix))
     }
 }
 
@@ -77,34 +80,54 @@ fn read_descriptors() -> HashMap<String, Method> {
         v1::FILE_DESCRIPTOR_SET,
         v1alpha::FILE_DESCRIPTOR_SET,
     ];
-    let decode = |set| FileDescriptorSet::decode(set).expect("the build made these").file;
     let mut methods = HashMap::new();
-    let files: Vec<_> = sets.into_iter().flat_map(decode).collect();
-    for file in &files {
-        for service in &file.service {
-            for method in &service.method {
-                let name: &str = method.name().to_owned().leak();
-                let level = method.options.as_ref().map(|options| options.idempotency_level());
-                let path = format!("/{}.{}/{name}", file.package(), service.name());
-                let (is_import, is_watch) = (IMPORTS.contains(&name), WATCHES.contains(&name));
-                let is_stream = method.client_streaming() || method.server_streaming();
-                let is_long = is_import || EXPORTS.contains(&name) || (is_stream && !is_watch);
-                let described = Method {
-                    name,
-                    client_streaming: method.client_streaming(),
-                    server_streaming: method.server_streaming(),
-                    is_read_only: level == Some(IdempotencyLevel::NoSideEffects),
-                    is_import,
-                    is_watch,
-                    is_open_route: is_open_route(&path),
-                    length: if is_long { CallLength::Long } else { CallLength::Brief },
-                    schema: Schema::of(method.input_type(), &files),
-                    has_repeated_fields: WITH_REPEATED_FIELDS.contains(&name),
-                    metrics: MethodMetrics::new(name),
-                };
+    for set in sets {
+        for service in DescriptorPool::decode(set).expect("the build made these").services() {
+            for method in service.methods() {
+                let path = format!("/{}/{}", service.full_name(), method.name());
+                let described = describe(&method, is_open_route(&path));
                 methods.insert(path, described);
             }
         }
     }
     methods
+}
+
+fn describe(method: &MethodDescriptor, is_open_route: bool) -> Method {
+    let name: &str = method.name().to_owned().leak();
+    let input = method.input();
+    let options = method.method_descriptor_proto().options.as_ref();
+    let level = options.map(|options| options.idempotency_level());
+    let carries = |request: &str| any_within(&input, &|message| message.name() == request);
+    let (is_import, is_export) = (carries("ImportSessionRequest"), carries("ExportSessionRequest"));
+    let is_stream = method.is_client_streaming() || method.is_server_streaming();
+    let is_watch = is_stream && name.starts_with("Watch") && !is_open_route;
+    let is_read_only = level == Some(IdempotencyLevel::NoSideEffects);
+    let is_long_poll = is_read_only && input.get_field_by_name("wait").is_some();
+    let is_long = is_import || is_export || is_long_poll || (is_stream && !is_watch);
+    let repeats =
+        |message: &MessageDescriptor| message.fields().any(|it| it.is_list() || it.is_map());
+    Method {
+        name,
+        client_streaming: method.is_client_streaming(),
+        server_streaming: method.is_server_streaming(),
+        is_read_only,
+        is_import,
+        is_watch,
+        is_long_poll,
+        is_open_route,
+        length: if is_long { CallLength::Long } else { CallLength::Brief },
+        // An import has labels, but needs the room for its file.
+        has_repeated_fields: !is_import && any_within(&input, &repeats),
+        input,
+        output: method.output(),
+        metrics: MethodMetrics::new(name),
+    }
+}
+
+/// Whether this holds for a message, or for any message within it.
+fn any_within(message: &MessageDescriptor, holds: &dyn Fn(&MessageDescriptor) -> bool) -> bool {
+    let within =
+        |field: FieldDescriptor| field.kind().as_message().is_some_and(|it| any_within(it, holds));
+    holds(message) || message.fields().any(within)
 }

@@ -1,4 +1,4 @@
-//! Gives each gRPC call a span for its log lines, and counts the call when it ends.
+//! Gives each call a span for its log lines, and counts the call when it ends.
 
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};

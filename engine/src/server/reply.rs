@@ -49,6 +49,8 @@ struct Sender {
     source: Source,
     /// A reason to end the stream early, between two messages.
     cutoff: Option<BoxFuture<'static, Refusal>>,
+    /// A piece that has its room in the queue already.
+    next_piece: Option<Bytes>,
     partly_sent: Option<PartlySent>,
     queue: Arc<SendQueue>,
     unsent: Arc<Unsent>,
@@ -75,14 +77,44 @@ impl ReplyBody {
         let (queue, unsent) = (Arc::default(), share.unsent.clone());
         Self {
             turn: method.server_streaming.then(|| Turn::new(&share.pacer)),
-            sender: Sender { method, source, cutoff, partly_sent: None, queue, unsent, permit },
+            sender: Sender {
+                method,
+                source,
+                cutoff,
+                next_piece: None,
+                partly_sent: None,
+                queue,
+                unsent,
+                permit,
+            },
         }
+    }
+
+    /// A reply whose status goes before it, so it must have its room before any of it is sent.
+    pub fn whole(
+        method: &'static Method,
+        bytes: Bytes,
+        share: &Share,
+        permit: Arc<Permit>,
+    ) -> Result<Self, Status> {
+        let mut body = Self::new(method, Source::Ended, None, share, permit);
+        body.sender.begin(Batch { bytes, rebuild: None })?;
+        Ok(body)
+    }
+}
+
+impl Drop for ReplyBody {
+    fn drop(&mut self) {
+        stream_task::cancel_reset();
     }
 }
 
 impl Sender {
     fn poll_frame(&mut self, context: &mut Context<'_>) -> NextFrame {
         loop {
+            if let Some(piece) = self.next_piece.take() {
+                return data(piece);
+            }
             if let Some(mut reply) = self.partly_sent.take() {
                 let piece = self.poll_piece(&mut reply, context);
                 self.partly_sent = Some(reply).filter(|reply| reply.sent < reply.length);
@@ -113,29 +145,31 @@ impl Sender {
                     }
                 }
             };
-            if let Some(frame) = self.begin(batch) {
-                return frame;
+            if let Err(status) = self.begin(batch) {
+                return self.end(status);
             }
         }
     }
 
-    /// Returns the next frame, unless the batch is to be sent in pieces.
-    fn begin(&mut self, Batch { bytes, rebuild }: Batch) -> Option<NextFrame> {
+    /// Finds the batch room, as one piece or to be sent in several.
+    fn begin(&mut self, Batch { bytes, rebuild }: Batch) -> Result<(), Status> {
         self.restart_timeout();
         let length = bytes.len();
         if length <= FREE_BYTES && !self.method.server_streaming {
-            return Some(data(bytes));
+            self.next_piece = Some(bytes);
+            return Ok(());
         }
         let room = self.queue.room(length, &self.unsent.in_transport);
         if let Some(room) = room.filter(|room| room.bytes == length) {
-            return Some(data(self.queue.push(bytes, room)));
+            self.next_piece = Some(self.queue.push(bytes, room));
+            return Ok(());
         }
         if length <= FREE_BYTES {
             // This is too small to be worth refusing, and the stream takes no more until it is sent.
             let rebuild: Rebuild = Box::new(move || bytes.clone());
             self.partly_sent =
                 Some(PartlySent { kept: None, rebuild: Some(rebuild), sent: 0, length });
-            return None;
+            return Ok(());
         }
         let is_write = !self.method.is_read_only && !self.method.server_streaming;
         let kept = match rebuild {
@@ -143,14 +177,14 @@ impl Sender {
             None => self.unsent.keep_only_copy(&bytes, is_write),
         };
         if kept.is_none() && rebuild.is_none() {
-            return Some(self.end(match is_write {
+            return Err(match is_write {
                 // A refusal would tell the client that nothing has changed.
                 true => Status::unavailable("there is no room for the answer: send the call again"),
                 false => ApiError(self.unsent.full()).into(),
-            }));
+            });
         }
         self.partly_sent = Some(PartlySent { kept, rebuild, sent: 0, length });
-        None
+        Ok(())
     }
 
     fn poll_piece(&self, reply: &mut PartlySent, context: &Context<'_>) -> NextFrame {
@@ -207,7 +241,8 @@ impl http_body::Body for ReplyBody {
 
     fn is_end_stream(&self) -> bool {
         match &self.sender.source {
-            Source::Tonic(body) => body.is_end_stream() && self.sender.partly_sent.is_none(),
+            _ if self.sender.next_piece.is_some() || self.sender.partly_sent.is_some() => false,
+            Source::Tonic(body) => body.is_end_stream(),
             Source::Batches(_) => false,
             Source::Ended => true,
         }

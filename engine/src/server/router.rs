@@ -7,16 +7,25 @@ use axum::Router;
 use axum::extract::Request;
 use axum::middleware::from_fn;
 use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use http::StatusCode;
+use http::header::CONTENT_TYPE;
+use parlor_core::error::Quoted;
 use parlor_proto::v1::game_service_server::GameServiceServer;
 use parlor_proto::v1::session_service_server::SessionServiceServer;
+use strsim::damerau_levenshtein;
 use tonic::Status;
 use tonic::server::NamedService;
 use tonic_health::pb::health_server::HealthServer;
 use tower::Service;
 
 use super::methods::Method;
+use super::protocol::Protocol;
+use super::rejection::Rejection;
 use super::{HealthReporter, grpc, guard, web};
 use crate::api::{GamesApi, SessionsApi};
+
+const OPENAPI_PATH: &str = "/openapi.json";
 
 pub fn router(sessions: SessionsApi, games: GamesApi) -> Result<(Router, HealthReporter)> {
     let reporter = HealthReporter::default();
@@ -29,6 +38,7 @@ pub fn router(sessions: SessionsApi, games: GamesApi) -> Result<(Router, HealthR
     // `grpc` has checked the size by then, and gives a clearer refusal than tonic would.
     let any_size = usize::MAX;
     let routes = Router::new()
+        .route(OPENAPI_PATH, get(openapi).fallback(only_get))
         .merge(grpc_routes(SessionServiceServer::new(sessions).max_decoding_message_size(any_size)))
         .merge(grpc_routes(GameServiceServer::new(games).max_decoding_message_size(any_size)))
         .merge(grpc_routes(HealthServer::new(reporter.clone())))
@@ -54,10 +64,29 @@ where
         .route_layer(from_fn(grpc::serve))
 }
 
+async fn openapi() -> impl IntoResponse {
+    ([(CONTENT_TYPE, "application/json")], parlor_proto::OPENAPI)
+}
+
 async fn not_found(request: Request) -> Response {
-    if web::is_grpc(&request) {
-        Status::unimplemented("there is no such method").into_http()
-    } else {
-        web::not_grpc()
+    let path = request.uri().path();
+    let name_of = |path: &str| -> String {
+        let name = path.split('/').rfind(|it| !it.is_empty()).unwrap_or_default();
+        name.chars().take(60).map(|it| it.to_ascii_lowercase()).collect()
+    };
+    let name = name_of(path);
+    let closest = Method::paths().map(|it| (damerau_levenshtein(&name, &name_of(it)), it)).min();
+    let advice = match closest {
+        Some((distance, path)) if distance <= 2 => format!("did you mean {path}?"),
+        _ => format!("{OPENAPI_PATH} lists the calls, and metrics and probes are at ops_listen"),
+    };
+    let why = format!("there is no such method as {}: {advice}", Quoted(path));
+    match request.extensions().get() {
+        Some(Protocol::Grpc) => Status::unimplemented(why).into_http(),
+        _ => Rejection::new(StatusCode::NOT_FOUND, why).answer(&request),
     }
+}
+
+async fn only_get(request: Request) -> Response {
+    Rejection::wrong_method(&request, "GET, HEAD").answer(&request)
 }

@@ -1,4 +1,4 @@
-//! Makes the server's side of TLS from PEM files.
+//! Makes the server's side of TLS from PEM files, and shakes hands.
 
 use std::sync::Arc;
 
@@ -7,14 +7,40 @@ use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::server::WebPkiClientVerifier;
 use rustls::{RootCertStore, ServerConfig};
+use tokio::io::{self, AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
 use tokio_rustls::TlsAcceptor;
+use tokio_rustls::server::TlsStream;
 
 use super::reload::ReloadedFiles;
 use crate::settings::TlsFiles;
 
+const MAX_PLAIN_REQUEST_BYTES: u64 = 1024 * 1024;
+
 pub fn watch(files: TlsFiles) -> Result<(ReloadedFiles<TlsAcceptor>, TlsAcceptor)> {
     let paths = [files.cert, files.key].into_iter().chain(files.client_ca).collect();
     ReloadedFiles::open("tls", paths, |texts| acceptor(&texts[0], &texts[1], texts.get(2)))
+}
+
+/// Shakes hands, or tells a client that sent plain HTTP/1 why it gets no further.
+pub async fn accept(
+    acceptor: &TlsAcceptor,
+    mut socket: TcpStream,
+) -> io::Result<TlsStream<TcpStream>> {
+    let mut first = [0; 4];
+    socket.peek(&mut first).await?;
+    // HTTP/2 begins with `PRI`, and its clients could not read this answer.
+    if !first[0].is_ascii_uppercase() || first == *b"PRI " {
+        return acceptor.accept(socket).await;
+    }
+    let error = r#"{"code":"unimplemented","message":"this port needs TLS: use https://"}"#;
+    let head = "HTTP/1.1 400 Bad Request\r\ncontent-type: application/json\r\nconnection: close";
+    let reply = format!("{head}\r\ncontent-length: {}\r\n\r\n{error}\n", error.len() + 1);
+    socket.write_all(reply.as_bytes()).await?;
+    socket.shutdown().await?;
+    // Closing with the request unread would reset the connection, and lose the answer.
+    io::copy(&mut socket.take(MAX_PLAIN_REQUEST_BYTES), &mut io::sink()).await?;
+    Err(io::Error::other("the client sent plain HTTP"))
 }
 
 fn acceptor(chain: &str, key: &str, client_ca: Option<&String>) -> Result<TlsAcceptor> {

@@ -27,7 +27,7 @@ pub const SPECS: &[Spec] = &[
         name: "cors_origins",
         value_name: "ORIGINS",
         default: "",
-        help: "The sites whose pages may call by gRPC-Web, such as https://play.example.com, or *",
+        help: "The sites whose pages may call the engine, such as https://play.example.com, or *",
     },
     Spec {
         name: "max_connection_age",

@@ -12,12 +12,23 @@ use tempfile::TempDir;
 use tokio::net::TcpListener;
 use tokio::sync::mpsc;
 
+use crate::curl::manual;
 use crate::operator::*;
 use crate::support::*;
 
 #[tokio::test]
 #[ignore = "needs chromium"]
 async fn a_page_of_a_listed_origin_plays_a_game_and_reads_refusals() {
+    play_in(include_str!("page.html"), ["9 NOT_YOUR_TURN", "16 BAD_API_KEY"]).await;
+}
+
+#[tokio::test]
+#[ignore = "needs chromium"]
+async fn a_page_does_the_same_in_json_with_the_manuals_functions() {
+    play_in(include_str!("json_page.html"), ["NOT_YOUR_TURN", "INVALID_FIELD"]).await;
+}
+
+async fn play_in(page: &'static str, refusals: [&str; 2]) {
     let listed = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let unlisted = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let origins = origin(&listed);
@@ -28,11 +39,10 @@ async fn a_page_of_a_listed_origin_plays_a_game_and_reads_refusals() {
     let input =
         json!({ "engine": engine_url, "id": table.id, "tokens": table.tokens, "moves": QUICK_WIN });
 
-    assert_eq!(visit(unlisted, &input).await, json!({ "failed": "TypeError" }));
-    let outcome = visit(listed, &input).await;
+    assert_eq!(visit(unlisted, page, &input).await, json!({ "failed": "TypeError" }));
+    let outcome = visit(listed, page, &input).await;
     let session = backend.get(&table, &table.owner).await;
     let versions: Vec<_> = (table.created.version..=session.version).collect();
-    let refusals = ["9 NOT_YOUR_TURN", "16 BAD_API_KEY"];
     assert_eq!(outcome, json!({ "refusals": refusals, "versions": versions }));
     assert_eq!(session.winners, [0]);
 }
@@ -42,11 +52,12 @@ fn origin(site: &TcpListener) -> String {
 }
 
 /// Serves the page, opens it, and returns what it reports.
-async fn visit(site: TcpListener, input: &Value) -> Value {
+async fn visit(site: TcpListener, page: &'static str, input: &Value) -> Value {
     let (sender, mut outcomes) = mpsc::unbounded_channel();
     let report = move |outcome: String| async move { sender.send(outcome).unwrap() };
     let routes = Router::new()
-        .route("/", get(Html(include_str!("page.html"))))
+        .route("/", get(Html(page)))
+        .route("/manual.js", get(([("content-type", "text/javascript")], manual("js"))))
         .route("/given", get(input.to_string()))
         .route("/outcome", post(report));
     let _browser = Browser::open(&origin(&site));

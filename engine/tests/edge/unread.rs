@@ -12,10 +12,10 @@ use crate::wire::{call, connect, framed, read};
 const GET: &str = "/parlor.v1.SessionService/GetSession";
 const PLAY: &str = "/parlor.v1.SessionService/Play";
 const WATCH: &str = "/parlor.v1.SessionService/WatchSession";
-const SMALL_WINDOW: u32 = 1024;
+pub const SMALL_WINDOW: u32 = 1024;
 
 /// A finished public game, each of whose messages is 128 kB.
-async fn large_session(client: &Client) -> Table {
+pub async fn large_session(client: &Client) -> Table {
     let labels = (0..32).map(|key| (key.to_string(), "🎲".repeat(1000))).collect();
     let table = client
         .create(pb::CreateSessionRequest { labels, public: true, ..new_session(NOUGHTS) })

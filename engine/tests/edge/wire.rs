@@ -32,6 +32,11 @@ impl HttpReply {
     pub fn text(&self) -> String {
         String::from_utf8_lossy(&self.body).into()
     }
+
+    #[track_caller]
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_slice(&self.body).unwrap()
+    }
 }
 
 /// Sends a request in HTTP/1.0, so that the reply is not chunked. `action` is a method and a path.
@@ -123,17 +128,22 @@ pub async fn call(
     in_time("a reply", reply).await.unwrap()
 }
 
-/// Reads a reply to its end, and decodes its messages.
-pub async fn read<M: Message + Default>(
-    reply: http::Response<RecvStream>,
-) -> Result<Vec<M>, Status> {
-    let (head, mut body) = reply.into_parts();
+pub async fn read_bytes(body: &mut RecvStream) -> Result<Vec<u8>, Status> {
     let mut bytes = Vec::new();
     while let Some(chunk) = in_time("more of the reply", body.data()).await {
         let chunk = chunk.map_err(|error| Status::cancelled(error.to_string()))?;
         body.flow_control().release_capacity(chunk.len()).unwrap();
         bytes.extend(chunk);
     }
+    Ok(bytes)
+}
+
+/// Reads a reply to its end, and decodes its messages.
+pub async fn read<M: Message + Default>(
+    reply: http::Response<RecvStream>,
+) -> Result<Vec<M>, Status> {
+    let (head, mut body) = reply.into_parts();
+    let bytes = read_bytes(&mut body).await?;
     let trailers = body.trailers().await.unwrap().unwrap_or(head.headers);
     let status = Status::from_header_map(&trailers).unwrap();
     let (mut rest, mut messages) = (&bytes[..], Vec::new());

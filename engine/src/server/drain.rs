@@ -1,0 +1,73 @@
+//! Reads and discards the rest of a request that was refused before it had all arrived.
+//!
+//! Otherwise the engine would reset the stream or the connection, and a client that is still
+//! sending would report that in place of the refusal.
+
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+use axum::body::Body;
+use axum::extract::Request;
+use axum::response::Response;
+use bytes::Bytes;
+use http::Version;
+use http_body::{Body as _, Frame, SizeHint};
+use http_body_util::BodyExt;
+use parking_lot::Mutex;
+use tokio::io::{self, AsyncRead};
+use tokio::sync::Semaphore;
+use tokio::time::timeout;
+
+const TIMEOUT: Duration = Duration::from_secs(5);
+const STALL_TIMEOUT: Duration = Duration::from_millis(500);
+
+/// A refused request holds no permit, so only this limits how many may wait.
+static STREAMS: Semaphore = Semaphore::const_new(256);
+
+/// For a connection that has sent its last reply.
+pub async fn connection(socket: &mut (impl AsyncRead + Unpin)) {
+    _ = timeout(TIMEOUT, io::copy(socket, &mut io::sink())).await;
+}
+
+/// Holds back an HTTP/2 reply until its request has ended. gRPC clients do not need this, but
+/// some versions of curl do.
+pub async fn before_reply<F: Future<Output = Response>>(
+    request: Request,
+    serve: impl FnOnce(Request) -> F,
+) -> Response {
+    if request.version() != Version::HTTP_2 {
+        return serve(request).await;
+    }
+    let (head, body) = request.into_parts();
+    let body = Arc::new(Mutex::new(body));
+    let response = serve(Request::from_parts(head, Body::new(SharedBody(body.clone())))).await;
+    if let Some(mut body) = Arc::into_inner(body).map(Mutex::into_inner)
+        && !body.is_end_stream()
+        && let Ok(_place) = STREAMS.try_acquire()
+    {
+        let discard =
+            async { while let Ok(Some(Ok(_))) = timeout(STALL_TIMEOUT, body.frame()).await {} };
+        _ = timeout(TIMEOUT, discard).await;
+    }
+    response
+}
+
+struct SharedBody(Arc<Mutex<Body>>);
+
+impl http_body::Body for SharedBody {
+    type Data = Bytes;
+    type Error = axum::Error;
+
+    fn poll_frame(
+        self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, axum::Error>>> {
+        Pin::new(&mut *self.0.lock()).poll_frame(context)
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        self.0.lock().size_hint()
+    }
+}

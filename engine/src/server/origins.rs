@@ -1,0 +1,102 @@
+//! Decides which sites' pages may reach the engine.
+
+use std::net::IpAddr;
+use std::time::Duration;
+
+use axum::extract::Request;
+use http::header::{HOST, ORIGIN, RETRY_AFTER};
+use http::uri::Authority;
+use http::{Method, StatusCode};
+use parlor_core::error::Quoted;
+use tonic::Status;
+use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
+
+use super::rejection::Rejection;
+use crate::settings::Settings;
+
+/// The longest that Chromium keeps a preflight's answer.
+const PREFLIGHT_LIFETIME: Duration = Duration::from_secs(2 * 60 * 60);
+
+pub struct Origins {
+    /// `None` if every origin is allowed.
+    allowed: Option<Vec<String>>,
+    /// Under TLS, the certificate already keeps a browser from using another site's name.
+    checks_host: bool,
+    pub cors: CorsLayer,
+}
+
+impl Origins {
+    pub fn new(settings: &Settings) -> Self {
+        // Any origin is mirrored, because `check_origin` has already refused the others.
+        let cors = CorsLayer::new()
+            .allow_origin(AllowOrigin::mirror_request())
+            .allow_methods([Method::GET, Method::POST])
+            .allow_headers(AllowHeaders::mirror_request())
+            .expose_headers([
+                Status::GRPC_STATUS,
+                Status::GRPC_MESSAGE,
+                Status::GRPC_STATUS_DETAILS,
+                RETRY_AFTER,
+            ])
+            .max_age(PREFLIGHT_LIFETIME);
+        let listed = &settings.network.cors_origins;
+        let is_local = settings.listen.ip().to_canonical().is_loopback();
+        Self {
+            allowed: listed.iter().all(|origin| origin != "*").then(|| listed.clone()),
+            checks_host: is_local && settings.network.tls.is_none(),
+            cors,
+        }
+    }
+
+    /// CORS alone would only hide the answer. A page that reaches a loopback engine by DNS
+    /// rebinding needs no preflight, but it still sends its origin with a POST.
+    pub fn check_origin(&self, request: &Request) -> Result<(), Rejection> {
+        match (&self.allowed, request.headers().get(ORIGIN)) {
+            (Some(allowed), Some(origin)) if allowed.iter().all(|it| it != origin) => {
+                let origin = String::from_utf8_lossy(origin.as_bytes());
+                Err(forbidden(format!("the origin {} is not in cors_origins", Quoted(&origin))))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// A page's GET has no origin if it comes from a link or an image, or from a rebound name.
+    pub fn check_site(&self, request: &Request) -> Result<(), Rejection> {
+        let (Some(allowed), headers) = (&self.allowed, request.headers()) else { return Ok(()) };
+        let site = headers.get("sec-fetch-site");
+        let is_foreign = site.is_some_and(|site| site == "cross-site" || site == "same-site");
+        if is_foreign && !headers.contains_key(ORIGIN) {
+            return Err(forbidden(
+                "another site may call only with fetch, from one of cors_origins",
+            ));
+        }
+        let header = || Some(String::from_utf8_lossy(headers.get(HOST)?.as_bytes()));
+        match request.uri().authority().map(|it| it.as_str().into()).or_else(header) {
+            Some(host) if self.checks_host && !is_known_host(&host, allowed) => {
+                Err(forbidden(format!(
+                    "the Host {} is not localhost, a loopback address or a host of cors_origins",
+                    Quoted(&host)
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn is_known_host(authority: &str, origins: &[String]) -> bool {
+    let host_of = |authority: &str| {
+        let authority: Authority = authority.parse().ok()?;
+        Some(authority.host().trim_end_matches('.').to_ascii_lowercase())
+    };
+    let Some(host) = host_of(authority) else { return false };
+    let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
+    let mut listed = origins.iter().filter_map(|origin| host_of(origin.split_once("://")?.1));
+    address.is_ok_and(|address| address.to_canonical().is_loopback())
+        || host == "localhost"
+        || host.ends_with(".localhost")
+        || listed.any(|listed| listed == host)
+}
+
+fn forbidden(why: impl Into<String>) -> Rejection {
+    Rejection::new(StatusCode::FORBIDDEN, why)
+}
