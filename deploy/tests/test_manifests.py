@@ -73,7 +73,9 @@ def test_what_refers_to_the_pods_matches_them(tmp_path: Path) -> None:
     assert spec["PodMonitor"]["podMetricsEndpoints"][0]["port"] in ports
     assert pod["metadata"]["labels"][spec["PodMonitor"]["jobLabel"]] == "parlor"
     backend = {"name": "parlor", "port": spec["Service"]["ports"][0]["port"]}
-    assert spec["GRPCRoute"]["rules"][0]["backendRefs"] == [backend]
+    routes = [spec["GRPCRoute"], spec["HTTPRoute"]]
+    assert [route["rules"][0]["backendRefs"] for route in routes] == [[backend], [backend]]
+    assert routes[0]["hostnames"] != routes[1]["hostnames"]
 
 
 def test_prometheus_raises_each_alert_when_it_should(tmp_path: Path) -> None:

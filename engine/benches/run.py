@@ -12,6 +12,7 @@ from pathlib import Path
 import compare
 import costs
 import growth
+import protocols
 import rules
 from rig import PROGRAMS
 
@@ -24,12 +25,12 @@ def positive(text: str) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["costs", "compare", "growth", "soak", "rules"])
+    parser.add_argument("what", choices=["costs", "compare", "json", "growth", "soak", "rules"])
     parser.add_argument(
         "--seconds", type=positive, help="of each run; by default 4, or 600 to soak"
     )
     parser.add_argument("--scale", type=positive, default=1, help="a factor for the large sizes")
-    parser.add_argument("--rounds", type=int, default=5, help="of costs and compare")
+    parser.add_argument("--rounds", type=int, default=5, help="of costs, compare and json")
     parser.add_argument(
         "--baseline", metavar="FOLDER", type=Path, help="holds the parlor-engine to compare with"
     )
@@ -59,6 +60,8 @@ def main() -> None:
             costs.draw(rounds, options.plot)
     elif options.what == "compare":
         print(compare.compare(options.baseline.resolve(), seconds, options.rounds))
+    elif options.what == "json":
+        print(protocols.compare(seconds, options.rounds))
     elif options.what == "growth":
         for table in growth.growth(seconds, options.scale):
             print(table, flush=True)

@@ -1,13 +1,15 @@
-"""Just enough protobuf and HTTP/2 to make calls that no gRPC library would: ones that stall."""
+"""Just enough protobuf and HTTP/2 for calls that stall, and for gRPC and JSON sent alike."""
 
 import socket
 import struct
 from collections.abc import Iterator
 from contextlib import suppress
 
-DATA, HEADERS, SETTINGS, PING, WINDOW_UPDATE = 0, 1, 4, 6, 8
+DATA, HEADERS, RESET, SETTINGS, PING, WINDOW_UPDATE = 0, 1, 3, 4, 6, 8
 END_STREAM, ACK, END_HEADERS = 1, 1, 4
 MAX_FRAME = 16384
+# As HPACK writes it.
+STATUS_200 = b"\x88"
 SESSIONS = "/parlor.v1.SessionService/"
 
 
@@ -54,16 +56,35 @@ class Connection:
 
     def begin(self, path: str, body: bytes, end: bool = True) -> None:
         """It ignores the engine's windows, so send no more than 64 KiB on a new connection."""
+        self.socket.sendall(self.request(path, "application/grpc", body, end))
+
+    def request(self, path: str, content_type: str, body: bytes, end: bool = True) -> bytes:
         self.stream += 2
-        headers = {":method": "POST", ":scheme": "http", ":path": path, ":authority": "engine"}
-        headers["content-type"] = "application/grpc"
+        headers = {":method": "POST", ":scheme": "http", ":path": path, ":authority": "localhost"}
+        headers["content-type"] = content_type
         headers |= {"authorization": f"Bearer {self.key}"} if self.key else {}
         block = b"".join(b"\0" + literal(name) + literal(text) for name, text in headers.items())
         frames = [frame(HEADERS, END_HEADERS, self.stream, block)]
         for start in range(0, len(body), MAX_FRAME):
             flags = END_STREAM if end and start + MAX_FRAME >= len(body) else 0
             frames.append(frame(DATA, flags, self.stream, body[start : start + MAX_FRAME]))
-        self.socket.sendall(b"".join(frames))
+        return b"".join(frames)
+
+    def call_all(self, path: str, content_type: str, bodies: list[bytes]) -> None:
+        """Makes the calls at once, and fails unless each has the status 200 and some data."""
+        self.socket.sendall(b"".join(self.request(path, content_type, body) for body in bodies))
+        ended, accepted, with_data = 0, set(), set()
+        while ended < len(bodies):
+            for kind, flags, stream, content in self.receive():
+                ended += kind in (DATA, HEADERS) and flags & END_STREAM
+                if kind == HEADERS and content.startswith(STATUS_200):
+                    accepted.add(stream)
+                elif kind == DATA:
+                    with_data.add(stream)
+                elif kind == RESET:
+                    raise RuntimeError(f"{path} was reset")
+        if len(accepted & with_data) < len(bodies):
+            raise RuntimeError(f"{path} was refused")
 
     def call(self, method: str, request: bytes) -> bytes:
         self.begin(SESSIONS + method, framed(request))

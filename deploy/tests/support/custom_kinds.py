@@ -9,6 +9,7 @@ from support.control_plane import kubectl
 
 GROUPS = {
     "GRPCRoute": "gateway.networking.k8s.io",
+    "HTTPRoute": "gateway.networking.k8s.io",
     "PodMonitor": "monitoring.coreos.com",
     "PrometheusRule": "monitoring.coreos.com",
 }
