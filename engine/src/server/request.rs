@@ -4,6 +4,7 @@ use axum::body::Body;
 use bytes::Bytes;
 use futures_util::{TryStreamExt, stream};
 use parlor_core::error::{Reason, Result};
+use prost::Message;
 use prost_reflect::DynamicMessage;
 use tonic::Status;
 
@@ -62,12 +63,15 @@ impl Reader {
             message = json::to_protobuf(schema, &message, self.max_fields)?.into();
         }
         fields::check(schema, &message, self.max_fields)?;
-        // tonic's refusal has the code `INTERNAL`, which over HTTP would blame the engine.
+        // tonic's refusal has the code `INTERNAL`, which over HTTP would blame the engine. So it is
+        // given only what is sure to decode.
         if codec == Codec::Protobuf && self.protocol != Protocol::Grpc {
-            DynamicMessage::decode(schema.clone(), message.clone()).map_err(|error| {
+            let invalid = |error| {
                 Reason::InvalidField
                     .because(format!("the request is no {}: {error}", schema.name()))
-            })?;
+            };
+            let decoded = DynamicMessage::decode(schema.clone(), message).map_err(invalid)?;
+            message = decoded.encode_to_vec().into();
         }
         Ok(message)
     }

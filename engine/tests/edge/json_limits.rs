@@ -15,7 +15,7 @@ use tokio::net::TcpStream;
 use crate::json::{JSON, assert_error, path, post, post_json, standard_json};
 use crate::operator::*;
 use crate::support::*;
-use crate::unread::{SMALL_WINDOW, large_session};
+use crate::unread::{SMALL_WINDOW, large_labels, large_session};
 use crate::wire::{connect, http, read_bytes};
 
 const EXCEEDED: Option<&str> = Some("LIMIT_EXCEEDED");
@@ -139,19 +139,41 @@ async fn unread_single_replies_take_only_their_share() {
     assert_eq!(lines(refused).await[0]["reason"], "OVERLOADED");
 }
 
-#[tokio::test]
-async fn a_watch_over_http_1_ends_when_its_client_hangs_up() {
-    let engine = launch().start();
-    let table = engine.client().start(NOUGHTS).await;
-    let body = json!({ "sessionId": table.id, "seatToken": table.owner }).to_string();
-    let (path, length) = (path("WatchSession"), body.len());
-    let request = format!(
-        "POST {path} HTTP/1.1\r\nhost: localhost\r\ncontent-length: {length}\r\n\r\n{body}"
-    );
+/// Returns once the reply has begun.
+async fn watch_over_http_1(engine: &Process, table: &Table, timeout_ms: u32) -> TcpStream {
+    let body = json!({ "sessionId": table.id, "seatToken": table.owner, "afterVersion": 0 });
+    let (path, length) = (path("WatchSession"), body.to_string().len());
+    let headers = format!("connect-timeout-ms: {timeout_ms}\r\ncontent-length: {length}");
+    let request = format!("POST {path} HTTP/1.1\r\nhost: localhost\r\n{headers}\r\n\r\n{body}");
     let mut socket = TcpStream::connect(engine.address).await.unwrap();
     socket.write_all(request.as_bytes()).await.unwrap();
     socket.read_u8().await.unwrap();
-    drop(socket);
-    eventually("the watch ends", async || call_count(&engine, "WatchSession", "CANCELLED") == 1.0)
+    socket
+}
+
+#[tokio::test]
+async fn a_watch_over_http_1_ends_when_its_client_hangs_up() {
+    let engine = launch().start();
+    drop(watch_over_http_1(&engine, &engine.client().start(NOUGHTS).await, u32::MAX).await);
+    eventually("it ends", async || call_count(&engine, "WatchSession", "CANCELLED") == 1.0).await;
+}
+
+#[tokio::test]
+async fn an_unread_reply_over_http_1_does_not_outlast_its_time() {
+    let engine = launch().start();
+    let (client, bot) =
+        (engine.client(), pb::SeatSpec { bot: "random".into(), ..Default::default() });
+    let (seats, labels, options) = (vec![bot; 2], large_labels(), strings(&[("cube", "false")]));
+    let table = client
+        .create(pb::CreateSessionRequest { seats, labels, options, ..new_session(BACKGAMMON) })
+        .await;
+    eventually("its events overfill a socket", async || {
+        let session = client.get(&table, &table.owner).await;
+        session.version > 100 || !session.winners.is_empty()
+    })
+    .await;
+    let _unread = watch_over_http_1(&engine, &table, 1000).await;
+    let ended = |code| call_count(&engine, "WatchSession", code) == 1.0;
+    eventually("it ends", async || ["CANCELLED", "DEADLINE_EXCEEDED", "OK"].into_iter().any(ended))
         .await;
 }

@@ -1,5 +1,7 @@
 //! Clients that do not read their replies. `engine/benches/floods.py` has these loads at full size.
 
+use std::collections::BTreeMap;
+
 use futures_util::future::join_all;
 use parlor_proto::v1::play_call::Call;
 use parlor_proto::v1::play_item::Item;
@@ -14,9 +16,13 @@ const PLAY: &str = "/parlor.v1.SessionService/Play";
 const WATCH: &str = "/parlor.v1.SessionService/WatchSession";
 pub const SMALL_WINDOW: u32 = 1024;
 
+pub fn large_labels() -> BTreeMap<String, String> {
+    (0..32).map(|key| (key.to_string(), "🎲".repeat(1000))).collect()
+}
+
 /// A finished public game, each of whose messages is 128 kB.
 pub async fn large_session(client: &Client) -> Table {
-    let labels = (0..32).map(|key| (key.to_string(), "🎲".repeat(1000))).collect();
+    let labels = large_labels();
     let table = client
         .create(pb::CreateSessionRequest { labels, public: true, ..new_session(NOUGHTS) })
         .await;
