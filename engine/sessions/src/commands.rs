@@ -5,83 +5,28 @@
 
 use std::sync::Arc;
 
-use parlor_core::digest::FieldHasher;
 use parlor_core::error::{Reason, Result};
-use parlor_core::referee::{Command, Entropy, OfferRequest, Session, Table};
+use parlor_core::referee::{Command, Session, Table};
 use parlor_core::rules::Seat;
 use parlor_store::Store;
 
-use crate::access::tokens::{OWNER, TokenIssuer, hash_token, seat_role};
-use crate::access::{Receipt, role_of_token};
+use crate::access::Receipt;
+use crate::access::tokens::{OWNER, seat_role};
 use crate::live::{LiveSessions, Slot};
 use crate::random::Random;
-use crate::{Credentials, RequestId, Role, SessionId, SessionView};
+use crate::{Action, Credentials, RequestId, Role, SessionId, SessionView};
 
 /// How often a command is judged again after other engines changed its session.
 const MAX_ATTEMPTS: usize = 32;
 
-/// What the holder of a token asks for.
-#[derive(Clone)]
-pub enum Action {
-    Move { text: String, expected_version: Option<u64>, entropy: Entropy },
-    Resign { game_number: Option<u32>, whole_match: bool },
-    Offer { request: OfferRequest, expected_version: Option<u64> },
-    Answer { offer: u64, accept: bool },
-    Abort { reason: String },
-}
-
-impl Action {
-    fn into_command(self, role: Role) -> Result<Command> {
-        let seat = || role.require_seat();
-        Ok(match self {
-            Self::Move { text, expected_version, entropy } => {
-                Command::Move { seat: seat()?, text, expected_version, entropy }
-            }
-            Self::Resign { game_number, whole_match } => {
-                Command::Resign { seat: seat()?, game_number, whole_match }
-            }
-            Self::Offer { request, expected_version } => {
-                Command::Offer { seat: seat()?, request, expected_version }
-            }
-            Self::Answer { offer, accept } => Command::Answer { seat: seat()?, offer, accept },
-            Self::Abort { reason } => role.require_owner().map(|()| Command::Abort { reason })?,
-        })
-    }
-
-    /// This is stored to tell a retry from another request, so it must never change.
-    fn fingerprint(&self) -> FieldHasher {
-        match self {
-            Self::Move { text, expected_version, entropy } => {
-                FieldHasher::new("move").with(text).with_optional(*expected_version).with(entropy)
-            }
-            Self::Resign { game_number, whole_match } => FieldHasher::new("resign")
-                .with_optional(game_number.map(u64::from))
-                .with_fixed([u8::from(*whole_match)]),
-            Self::Offer { request, expected_version } => match request {
-                OfferRequest::Draw => FieldHasher::new("draw"),
-                OfferRequest::Takeback => FieldHasher::new("takeback"),
-                OfferRequest::Concession { value } => FieldHasher::new("concession").with(value),
-            }
-            .with_optional(*expected_version),
-            Self::Answer { offer, accept } => FieldHasher::new("answer")
-                .with_optional(Some(*offer))
-                .with_fixed([u8::from(*accept)]),
-            Self::Abort { reason } => FieldHasher::new("abort").with(reason),
-        }
-    }
-}
-
-pub struct JoinRequest {
-    pub name: String,
-    pub entropy: Entropy,
-}
-
-/// A command that the caller is allowed to give.
-struct Authorised<T> {
-    command: Command,
-    receipt: Option<Receipt>,
+/// A command from a caller who may be told its first answer.
+pub(crate) struct Authorised<T> {
+    /// A refusal here stands only if the request was not answered before. The caller may have lost
+    /// its seat since then.
+    pub command: Result<Command>,
+    pub receipt: Option<Receipt>,
     /// What the caller gets besides the table: its role, or a new token.
-    output: T,
+    pub output: T,
 }
 
 enum Attempt<T> {
@@ -94,7 +39,7 @@ enum Attempt<T> {
 pub struct Commands {
     store: Arc<dyn Store>,
     live: Arc<LiveSessions>,
-    random: Random,
+    pub(crate) random: Random,
 }
 
 impl Commands {
@@ -110,10 +55,12 @@ impl Commands {
         action: Action,
     ) -> Result<SessionView> {
         let authorise = move |session: &Session| {
-            let role = credentials.role_in(session)?;
+            let role = credentials.claimed_role(session)?;
             let scope = role.seat().map_or(OWNER, seat_role);
             let receipt = request_id.as_ref().map(|id| id.receipt(scope, action.fingerprint()));
-            Ok(Authorised { command: action.clone().into_command(role)?, receipt, output: role })
+            let command = action.clone().into_command(role)?;
+            let is_held = role.seat().map_or(Ok(()), |seat| session.check_held(seat));
+            Ok(Authorised { command: is_held.map(|()| command), receipt, output: role })
         };
         let (table, role) = self.execute(id, authorise).await?;
         Ok(SessionView { table, role })
@@ -125,58 +72,17 @@ impl Commands {
         seat: Seat,
         action: Action,
     ) -> Result<()> {
-        let authorise = move |_: &Session| {
-            let command = action.clone().into_command(Role::Seat(seat))?;
+        let authorise = move |session: &Session| {
+            if session.players[seat].bot.is_none() {
+                return Err(Reason::NotYourTurn.because("the seat was handed to a person"));
+            }
+            let command = action.clone().into_command(Role::Seat(seat));
             Ok(Authorised { command, receipt: None, output: () })
         };
         self.execute(id, authorise).await.map(drop)
     }
 
-    /// The credentials' token is the invite code. Returns the new seat's view and token.
-    pub async fn join(
-        &self,
-        id: &SessionId,
-        credentials: &Credentials,
-        request_id: Option<RequestId>,
-        JoinRequest { name, entropy }: JoinRequest,
-    ) -> Result<(SessionView, String)> {
-        let issuer = TokenIssuer::new(request_id.as_ref(), &self.random);
-        let fingerprint = FieldHasher::new("join").with(&name).with(&entropy);
-        let receipt = request_id.map(|id| id.receipt("join", fingerprint));
-        let authorise = move |session: &Session| {
-            let seat = credentials.check_invite(session)?;
-            let token = issuer.token(&session.config.salt, "join");
-            let (name, entropy) = (name.clone(), entropy.clone());
-            let command = Command::Join { seat, name, token: hash_token(&token), entropy };
-            Ok(Authorised { command, receipt, output: token })
-        };
-        let (table, token) = self.execute(id, authorise).await?;
-        let role = role_of_token(&table.session, &hash_token(&token))?;
-        Ok((SessionView { table, role }, token))
-    }
-
-    /// Returns the owner's view, and the seat's new token.
-    pub async fn reset_token(
-        &self,
-        id: &SessionId,
-        credentials: &Credentials,
-        request_id: Option<RequestId>,
-        seat: Seat,
-    ) -> Result<(SessionView, String)> {
-        let issuer = TokenIssuer::new(request_id.as_ref(), &self.random);
-        let fingerprint = FieldHasher::new("reset").with_optional(Some(seat as u64));
-        let receipt = request_id.map(|id| id.receipt(OWNER, fingerprint));
-        let authorise = move |session: &Session| {
-            credentials.role_in(session)?.require_owner()?;
-            let token = issuer.token(&session.config.salt, &format!("reset/{seat}"));
-            let command = Command::ResetToken { seat, token: hash_token(&token) };
-            Ok(Authorised { command, receipt, output: token })
-        };
-        let (table, token) = self.execute(id, authorise).await?;
-        Ok((SessionView { table, role: Role::Owner }, token))
-    }
-
-    async fn execute<T>(
+    pub(crate) async fn execute<T>(
         &self,
         id: &SessionId,
         authorise: impl Fn(&Session) -> Result<Authorised<T>>,
@@ -216,14 +122,13 @@ impl Commands {
         if let Some(table) = self.live.earlier_answer(live, receipt).await? {
             return Ok(Attempt::AnsweredBefore(table, output));
         }
+        let command = command?;
         let config = live.table.session.config.clone();
         let now = match self.live.apply_timeouts(slot).await {
             Ok(Some(now)) => now,
             Ok(None) => return Ok(Attempt::Stale),
-            // The owner must be able to abort a session whose game fails to apply a timeout.
-            Err(_) if matches!(command, Command::Abort { .. }) => {
-                config.local_time(self.store.now())
-            }
+            // The owner must be able to end a session whose game fails to apply a timeout.
+            Err(_) if command.needs_no_rules() => config.local_time(self.store.now()),
             Err(refusal) => return Err(refusal),
         };
         let table = self.live.committer.commit(slot, command, now, receipt).await?;

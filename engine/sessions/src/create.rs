@@ -6,14 +6,15 @@ use std::sync::Arc;
 use parlor_core::digest::FieldHasher;
 use parlor_core::error::{Reason, Result};
 use parlor_core::referee::{
-    self, Context, History, SeatSpec, Seed, SessionConfig, ShortClocks, Table, TimeControl,
+    self, Command, Context, History, Policy, SeatSpec, Seed, SessionConfig, ShortClocks, Table,
+    TimeControl,
 };
 use parlor_core::registry::Registry;
-use parlor_core::rules::{Description, Level, MatchFormat, Options, Setup};
+use parlor_core::rules::{Description, Level, MatchFormat, Options, Rules, Setup};
 use parlor_core::time::Timestamp;
-use parlor_store::Store;
+use parlor_store::{NewSession, Store};
 
-use crate::access::tokens::{INVITE, OWNER, TokenIssuer, hash_token, seat_role};
+use crate::access::tokens::{INVITE, OWNER, SPECTATOR, TokenIssuer, hash_token, seat_role};
 use crate::access::{Receipt, Receipts};
 use crate::live::{LiveSession, LiveSessions};
 use crate::quotas::Quotas;
@@ -30,6 +31,7 @@ pub struct CreateRequest {
     pub clock: Option<TimeControl>,
     pub public: bool,
     pub labels: BTreeMap<String, String>,
+    pub policy: Policy,
 }
 
 #[derive(Clone, Default)]
@@ -54,6 +56,23 @@ pub struct Created {
     pub owner_token: String,
     /// Empty if no seat is open.
     pub invite_code: String,
+    /// Empty if the session has none.
+    pub spectator_token: String,
+}
+
+/// A session's settings, before its first event.
+pub(crate) struct Planned {
+    pub config: SessionConfig,
+    rules: Arc<dyn Rules>,
+    now: Timestamp,
+}
+
+/// A session with its first events, ready to be stored.
+pub(crate) struct Prepared {
+    pub table: Arc<Table>,
+    pub new: NewSession,
+    rules: Arc<dyn Rules>,
+    receipt: Option<Receipt>,
 }
 
 pub struct Creator {
@@ -87,7 +106,11 @@ impl Creator {
         let receipt = request_id.map(|id| id.receipt(&scope, request.fingerprint()));
         // Most requests are new, so the store is not asked about this one first. If it is a retry,
         // the store refuses it, and the original is then looked up.
-        let table = match self.create_new(request, tenant, &issuer, receipt).await {
+        let create = async {
+            let planned = self.plan(request, tenant, &issuer)?;
+            self.store(self.prepare(planned, None, receipt).await?).await
+        };
+        let table = match create.await {
             Ok(table) => table,
             Err(refusal) => Box::pin(self.created_before(receipt)).await?.ok_or(refusal)?,
         };
@@ -107,42 +130,61 @@ impl Creator {
         self.live.earlier_answer(live, receipt).await
     }
 
-    async fn create_new(
+    pub(crate) fn plan(
         &self,
         request: CreateRequest,
         tenant: String,
         issuer: &TokenIssuer,
-        receipt: Option<Receipt>,
-    ) -> Result<Arc<Table>> {
+    ) -> Result<Planned> {
         let rules = self.games.newest(&request.game)?;
         let set_back = self.store.set_back();
         let now = Timestamp(self.store.now().0.saturating_sub(set_back));
         let id = SessionId::new(now, &self.random);
         let config = request.into_config(rules.description(), &id, tenant, issuer, &self.random)?;
-        let config = SessionConfig { set_back, ..config };
-        let (rules, max_events) = (Ok(rules), self.live.committer.timeouts().max_events);
+        // Release 1 would refuse the token.
+        let spectator = config.spectator.filter(|_| self.store.is_upgraded());
+        Ok(Planned { config: SessionConfig { set_back, spectator, ..config }, rules, now })
+    }
+
+    /// A `first` command, such as a join, goes into the session's first commit.
+    pub(crate) async fn prepare(
+        &self,
+        Planned { config, rules, now }: Planned,
+        first: Option<Command>,
+        receipt: Option<Receipt>,
+    ) -> Result<Prepared> {
+        let max_events = self.live.committer.timeouts().max_events;
         let (log, short_clocks) = (&History::default(), ShortClocks::Protect);
-        let context = Context { rules: &rules, log, now, max_events, short_clocks };
-        let events = referee::open(config, &context).await?;
+        let context = Context { rules: &Ok(rules.clone()), log, now, max_events, short_clocks };
+        let mut events = referee::open(config, &context).await?;
+        if let (Some(command), Some(last)) = (first, events.last()) {
+            events.append(&mut Box::pin(referee::judge(&last.table, command, &context)).await?);
+        }
         let table = events.last().map(|last| last.table.clone());
         let table = table.ok_or_else(|| Reason::EngineFault.because("a session has no events"))?;
         let events = events.iter().map(|applied| &applied.event);
         let new = self.live.committer.encode_new(&table.session, events, receipt)?;
-        self.quotas.reserve(&new).await?;
+        Ok(Prepared { table, new, rules, receipt })
+    }
 
+    pub(crate) async fn store(
+        &self,
+        Prepared { table, new, rules, receipt }: Prepared,
+    ) -> Result<Arc<Table>> {
+        self.quotas.reserve(&new).await?;
         // Locked before the commit, so that nobody can load and change the session first.
-        let mut slot = self.live.cache.lock(&id).await;
+        let mut slot = self.live.cache.lock(&SessionId::parse(&new.id)?).await;
         let key = self.live.committer.commit_new(&table.session, new).await?;
         let mut receipts = Receipts::after(0);
         receipts.insert(receipt, table.session.version);
-        slot.live = Some(LiveSession::new(key, table.clone(), rules, receipts));
+        slot.live = Some(LiveSession::new(key, table.clone(), Ok(rules), receipts));
         Ok(table)
     }
 }
 
 impl CreateRequest {
     /// This is stored to tell a retry from another request, so it must never change.
-    fn fingerprint(&self) -> FieldHasher {
+    pub(crate) fn fingerprint(&self) -> FieldHasher {
         let fields = FieldHasher::new("create")
             .with(&self.game)
             .with_pairs(self.options.iter())
@@ -159,6 +201,15 @@ impl CreateRequest {
             [clock.initial.unwrap_or(0), clock.increment, clock.delay, clock.per_move.unwrap_or(0)]
         });
         let fields = times.fold(fields, |fields, time| fields.with(time.to_be_bytes()));
+        let Policy { no_hints, no_offers, invite_only, first_move } = &self.policy;
+        let fields = match self.policy.is_empty() {
+            true => fields,
+            false => fields
+                .with("policy")
+                .with_fixed([u8::from(*no_hints), u8::from(*invite_only)])
+                .with(Vec::from_iter(no_offers.iter().map(|&kind| kind as u8)))
+                .with_fixed(first_move.unwrap_or(0).to_be_bytes()),
+        };
         self.seats.iter().fold(fields, |fields, seat| {
             let fields = fields.with(&seat.name).with(&seat.player_id);
             match seat.holder {
@@ -203,6 +254,9 @@ impl CreateRequest {
             salt: salt.into(),
             owner: token(OWNER),
             invite,
+            spectator: Some(token(SPECTATOR)),
+            policy: self.policy,
+            pairing: None,
             set_back: 0,
         })
     }
@@ -219,6 +273,7 @@ impl Created {
             .collect();
         let (owner_token, invite_code) =
             (token(true, OWNER), token(config.invite.is_some(), INVITE));
-        Self { table, seat_tokens, owner_token, invite_code }
+        let spectator_token = token(config.spectator.is_some(), SPECTATOR);
+        Self { table, seat_tokens, owner_token, invite_code, spectator_token }
     }
 }

@@ -9,7 +9,7 @@
 //! | `stored` | What is written to the store, and its checksums. |
 //! | `log` | Reading logs back, a segment at a time. |
 //! | `live` | The sessions in memory: locking, loading and committing. |
-//! | `create`, `commands`, `delete` | The calls that change a session. |
+//! | `create`, `rematch`, `commands`, `action`, `seating`, `delete` | The calls that change a session. |
 //! | `list`, `feed`, `watch`, `render` | The calls that read. |
 //! | `bots` | Bots' turns, and move hints. |
 //! | `record` | Export, import and verification. |
@@ -19,6 +19,7 @@
 #![warn(unreachable_pub)]
 
 mod access;
+mod action;
 mod background;
 mod bots;
 mod commands;
@@ -38,26 +39,32 @@ mod outages;
 mod quotas;
 mod random;
 pub mod record;
+mod rematch;
 mod render;
 mod replay_check;
+mod seating;
 mod session_id;
 mod sessions;
 mod shutdown;
 mod stored;
 mod tasks;
 mod timers;
+mod upgrade;
 mod watch;
 
 pub use access::{Caller, Credentials, RequestId, Role, SessionView};
+pub use action::Action;
 pub use bots::Hints;
-pub use commands::{Action, Commands, JoinRequest};
+pub use commands::Commands;
 pub use config::Config;
 pub use create::{CreateRequest, Created, Creator, SeatHolder, SeatRequest};
 pub use delete::Deleter;
 pub use feed::{Change, Feed, FeedReader, FeedStart};
 pub use list::{Filter, ListedSession, Lister, Page};
 pub use metrics::register_metrics;
+pub use rematch::{RematchState, Rematches};
 pub use render::Renderer;
+pub use seating::{JoinRequest, Replacement};
 pub use session_id::SessionId;
 pub use sessions::Sessions;
 pub use stored::{Summary, Tombstone};

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
-use parlor_core::error::{Refusal, Result};
+use parlor_core::error::{Reason, Refusal, Result};
 use parlor_core::registry::{Registry, StoredSessions};
 use parlor_store::Store;
 
@@ -21,12 +21,14 @@ use crate::log::LogReader;
 use crate::quotas::Quotas;
 use crate::random::Random;
 use crate::record::Records;
+use crate::rematch::Rematches;
 use crate::render::Renderer;
 use crate::replay_check::ReplayCheck;
 use crate::shutdown::Shutdown;
 use crate::timers::Timers;
+use crate::upgrade::check_upgraded;
 use crate::watch::{ReplicaSync, WatcherLimit, Watches};
-use crate::{Config, Credentials, SessionId, SessionView};
+use crate::{Caller, Config, Credentials, SessionId, SessionView};
 
 const MIN_CLEANUP_INTERVAL: Duration = Duration::from_millis(10);
 const MAX_CLEANUP_INTERVAL: Duration = Duration::from_secs(30);
@@ -34,6 +36,7 @@ const MAX_CLEANUP_INTERVAL: Duration = Duration::from_secs(30);
 pub struct Sessions {
     pub creator: Arc<Creator>,
     pub commands: Arc<Commands>,
+    pub rematches: Rematches,
     pub deleter: Deleter,
     pub lister: Lister,
     pub feed: Feed,
@@ -41,6 +44,7 @@ pub struct Sessions {
     pub renderer: Renderer,
     pub hints: Hints,
     pub records: Records,
+    store: Arc<dyn Store>,
     live: Arc<LiveSessions>,
     heartbeat: Arc<Heartbeat>,
     timers: Arc<Timers>,
@@ -108,6 +112,12 @@ impl Sessions {
             &config,
         );
         Self {
+            rematches: Rematches::new(
+                store.clone(),
+                live.clone(),
+                creator.clone(),
+                commands.clone(),
+            ),
             creator,
             commands,
             deleter: Deleter::new(store.clone(), live.clone(), &heartbeat, config.retention),
@@ -122,10 +132,31 @@ impl Sessions {
             timers: Arc::new(timers),
             bots: Arc::new(bots),
             replicas,
-            replay_check: ReplayCheck::new(store, games, logs),
+            replay_check: ReplayCheck::new(store.clone(), games, logs),
+            store,
             shutdown,
             config,
         }
+    }
+
+    /// Refuses a call or a field that release 1 lacks, while that release may share the store.
+    pub fn check_upgraded(&self, addition: &str) -> Result<()> {
+        check_upgraded(&*self.store, addition)
+    }
+
+    /// The credentials of a call that takes either a seat's token or `as_seat`.
+    pub fn credentials(
+        &self,
+        caller: Caller,
+        token: &str,
+        as_seat: Option<u32>,
+    ) -> Result<Credentials> {
+        let Some(seat) = as_seat else { return Ok(Credentials::new(caller, token)) };
+        if !token.trim().is_empty() {
+            return Err(Reason::InvalidField.because("send seat_token or as_seat, but not both"));
+        }
+        self.check_upgraded("as_seat")?;
+        Ok(Credentials::as_seat(caller, seat as usize))
     }
 
     pub async fn get(&self, id: &SessionId, credentials: &Credentials) -> Result<SessionView> {

@@ -3,7 +3,7 @@
 use parlor_core::error::{Reason, Result};
 use parlor_core::rules::{Advice, Level, Verdict};
 use parlor_proto::v1 as pb;
-use parlor_sessions::{Caller, Credentials};
+use parlor_sessions::Caller;
 
 use super::games::refusal_naming_move;
 use super::{GamesApi, input};
@@ -16,7 +16,10 @@ impl GamesApi {
     ) -> Result<pb::SuggestMoveResponse> {
         let level = input::bot(&request.bot)?.unwrap_or(Level::Strong);
         let pb::SuggestMoveRequest { options, position, moves, seat_count, .. } = request;
-        if request.session_id.is_empty() && request.seat_token.is_empty() {
+        if request.session_id.is_empty()
+            && request.seat_token.is_empty()
+            && request.as_seat.is_none()
+        {
             caller.tenant()?;
             let rules = self.registry.newest(&request.game_id)?;
             let script =
@@ -32,7 +35,7 @@ impl GamesApi {
         }
         let (id, who) = (
             input::session_id(&request.session_id)?,
-            Credentials::new(caller, &request.seat_token),
+            self.sessions.credentials(caller, &request.seat_token, request.as_seat)?,
         );
         let (advice, version) = self.sessions.hints.for_session(&id, &who, level).await?;
         Ok(response(advice, version))

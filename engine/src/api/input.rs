@@ -5,15 +5,15 @@ use std::collections::BTreeMap;
 use parlor_core::error::{Limit, Quoted, Reason, Refusal, Result};
 use parlor_core::limits::{NOTE_CHARS, POSITION_CHARS};
 use parlor_core::referee::{
-    Entropy, MAX_ENTROPY_BYTES, Millis, OfferRequest, Status, TimeControl, check_match_format,
+    Entropy, MAX_ENTROPY_BYTES, Millis, OfferKind, OfferRequest, Policy, TimeControl,
+    check_match_format,
 };
-use parlor_core::registry::game_id;
-use parlor_core::rules::{Level, MatchFormat, Options};
+use parlor_core::rules::{Level, MAX_SEATS, MatchFormat, Options, Seats};
 use parlor_proto::v1::match_format::Format;
 use parlor_proto::v1::{self as pb};
 use parlor_sessions::record::ImportRequest;
 use parlor_sessions::{
-    Caller, CreateRequest, Filter, RequestId, SeatHolder, SeatRequest, SessionId,
+    Caller, CreateRequest, Replacement, RequestId, SeatHolder, SeatRequest, SessionId,
 };
 use tonic::Request;
 
@@ -50,7 +50,7 @@ fn at_most(
     Ok(())
 }
 
-fn invalid<T>(why: impl Into<String>) -> Result<T> {
+pub(super) fn invalid<T>(why: impl Into<String>) -> Result<T> {
     Err(Reason::InvalidField.because(why))
 }
 
@@ -88,6 +88,11 @@ pub fn session_id(typed: &str) -> Result<SessionId> {
 /// Names the session in the rest of this call's log lines.
 pub fn log_session(id: &str) {
     tracing::Span::current().record("session", tracing::field::display(id));
+}
+
+/// A game's id in a filter, which need not name a game that is loaded.
+pub fn game_id(typed: &str) -> Result<String> {
+    Ok(parlor_core::registry::game_id(&line("game_id", typed, fixed(MAX_ID_CHARS))?))
 }
 
 pub fn reason(text: &str) -> Result<String> {
@@ -175,7 +180,7 @@ pub fn page_size(asked: i32) -> Result<usize> {
     }
 }
 
-fn match_format(asked: pb::MatchFormat) -> Result<MatchFormat> {
+pub(super) fn match_format(asked: pb::MatchFormat) -> Result<MatchFormat> {
     let format = match asked.format {
         Some(Format::BestOf(games)) => MatchFormat::BestOf(games),
         Some(Format::Points(points)) => MatchFormat::Points(points),
@@ -185,18 +190,52 @@ fn match_format(asked: pb::MatchFormat) -> Result<MatchFormat> {
     check_match_format(format).map(|()| format)
 }
 
-fn time_control(asked: pb::ClockSettings) -> Result<TimeControl> {
+pub(super) fn time_control(asked: pb::ClockSettings) -> Result<TimeControl> {
     let control = TimeControl {
-        initial: millis("initial", asked.initial)?,
-        increment: millis("increment", asked.increment)?.unwrap_or(0),
-        delay: millis("delay", asked.delay)?.unwrap_or(0),
-        per_move: millis("per_move", asked.per_move)?,
+        initial: millis("clock.initial", asked.initial)?,
+        increment: millis("clock.increment", asked.increment)?.unwrap_or(0),
+        delay: millis("clock.delay", asked.delay)?.unwrap_or(0),
+        per_move: millis("clock.per_move", asked.per_move)?,
     };
     match control {
         TimeControl { initial: Some(_), .. } => Ok(control),
         TimeControl { per_move: Some(_), increment: 0, delay: 0, .. } => Ok(control),
         TimeControl { increment: 0, delay: 0, .. } => invalid("clock needs initial or per_move"),
         _ => invalid("clock.increment and clock.delay need clock.initial"),
+    }
+}
+
+pub(super) fn policy(asked: Option<pb::Policy>) -> Result<Policy> {
+    let pb::Policy { no_hints, no_offers, invite_only, first_move } = asked.unwrap_or_default();
+    let kind = |kind| match pb::OfferKind::try_from(kind) {
+        Ok(pb::OfferKind::Draw) => Ok(OfferKind::Draw),
+        Ok(pb::OfferKind::Takeback) => Ok(OfferKind::Takeback),
+        Ok(pb::OfferKind::Concession) => Ok(OfferKind::Concession),
+        _ => invalid("each of policy.no_offers must be a draw, a takeback or a concession"),
+    };
+    let no_offers = no_offers.into_iter().map(kind).collect::<Result<_>>()?;
+    let first_move = millis("policy.first_move", first_move)?;
+    Ok(Policy { no_hints, no_offers, invite_only, first_move })
+}
+
+pub(super) fn winners(numbers: &[u32]) -> Result<Seats> {
+    numbers.iter().try_fold(Seats::NONE, |winners, &seat| match seat as usize {
+        MAX_SEATS.. => invalid(format!("the session has no seat {seat}")),
+        seat if winners.contains(seat) => invalid(format!("winners has seat {seat} twice")),
+        seat => Ok(winners.with(seat)),
+    })
+}
+
+/// A time to give, or to take if it is negative.
+pub(super) fn added_time(add: Option<prost_types::Duration>) -> Result<Millis> {
+    let prost_types::Duration { seconds, nanos } = add.unwrap_or_default();
+    let sign = if seconds < 0 || nanos < 0 { -1 } else { 1 };
+    let (seconds, nanos) = (seconds.saturating_mul(sign.into()), nanos.saturating_mul(sign));
+    match millis("add", Some(prost_types::Duration { seconds, nanos })) {
+        Ok(Some(time)) => Ok(time * i64::from(sign)),
+        _ => invalid(format!(
+            "add must be from 1 ms to {MAX_CLOCK_DAYS} days, or the same but negative"
+        )),
     }
 }
 
@@ -207,18 +246,33 @@ fn millis(field: &str, time: Option<prost_types::Duration>) -> Result<Option<Mil
     match (seconds, nanos) {
         (0, 0) => Ok(None),
         (0.., 0..) if (1..=MAX_CLOCK_DAYS * 86_400_000).contains(&millis) => Ok(Some(millis)),
-        _ => invalid(format!("clock.{field} must be from 1 ms to {MAX_CLOCK_DAYS} days")),
+        _ => invalid(format!("{field} must be from 1 ms to {MAX_CLOCK_DAYS} days")),
     }
 }
 
 /// The fields whose limits are settings.
 impl Limits {
-    fn short_text(&self, field: &str, text: &str) -> Result<String> {
+    pub(super) fn short_text(&self, field: &str, text: &str) -> Result<String> {
         line(field, text, FieldLimit(self.name_chars, Some(Limit::NameChars)))
     }
 
     pub(super) fn name(&self, text: &str) -> Result<String> {
         self.short_text("name", text)
+    }
+
+    pub(super) fn player_id(&self, text: &str) -> Result<String> {
+        self.short_text("player_id", text)
+    }
+
+    pub(super) fn replacement(&self, request: &pb::ReplaceSeatRequest) -> Result<Replacement> {
+        let name = parlor_core::text::clean(&self.name(&request.name)?).into_owned();
+        let player_id = self.player_id(&request.player_id)?;
+        match (bot(&request.bot)?, name.is_empty() && player_id.is_empty()) {
+            (Some(level), true) => Ok(Replacement::Bot(level)),
+            (None, false) => Ok(Replacement::Person { name, player_id }),
+            (Some(_), false) => invalid("a seat goes to a bot or to a person, but not to both"),
+            (None, true) => invalid("say who gets the seat: a bot, or a name or player_id"),
+        }
     }
 
     pub(super) fn moves(&self, texts: &[String]) -> Result<Vec<String>> {
@@ -227,7 +281,10 @@ impl Limits {
         texts.iter().map(|text| move_text(text)).collect()
     }
 
-    fn labels(&self, given: &BTreeMap<String, String>) -> Result<BTreeMap<String, String>> {
+    pub(super) fn labels(
+        &self,
+        given: &BTreeMap<String, String>,
+    ) -> Result<BTreeMap<String, String>> {
         at_most("labels", given.len(), fixed(MAX_LABELS), "entries")?;
         let mut labels = BTreeMap::new();
         for (key, value) in given {
@@ -248,7 +305,7 @@ impl Limits {
         let seat = |spec: &pb::SeatSpec| {
             Ok(SeatRequest {
                 name: self.name(&spec.name)?,
-                player_id: self.short_text("player_id", &spec.player_id)?,
+                player_id: self.player_id(&spec.player_id)?,
                 holder: holder(spec)?,
             })
         };
@@ -261,6 +318,7 @@ impl Limits {
             clock: request.clock.map(time_control).transpose()?,
             public: request.public,
             labels: self.labels(&request.labels)?,
+            policy: policy(request.policy)?,
         })
     }
 
@@ -274,24 +332,5 @@ impl Limits {
     ) -> Result<ImportRequest> {
         let pb::ImportSessionRequest { game_id: game, format, data, public, .. } = request;
         Ok(ImportRequest { game, format, data, public, labels: self.labels(&request.labels)? })
-    }
-
-    pub(super) fn filter(&self, request: &pb::ListSessionsRequest) -> Result<Filter> {
-        let status = match pb::SessionStatus::try_from(request.status) {
-            Ok(pb::SessionStatus::Unspecified) => None,
-            Ok(pb::SessionStatus::Waiting) => Some(Status::Waiting),
-            Ok(pb::SessionStatus::Active) => Some(Status::Active),
-            Ok(pb::SessionStatus::Finished) => Some(Status::Finished),
-            Ok(pb::SessionStatus::Aborted) => Some(Status::Aborted),
-            Err(_) => return invalid(format!("status {} is no SessionStatus", request.status)),
-        };
-        let player = match self.short_text("player_id", &request.player_id)? {
-            id if !id.is_empty() => Some((id, request.players_turn)),
-            _ if request.players_turn => return invalid("players_turn needs a player_id"),
-            _ => None,
-        };
-        let game = game_id(&line("game_id", &request.game_id, fixed(MAX_ID_CHARS))?);
-        let game = Some(game).filter(|game| !game.is_empty());
-        Ok(Filter { game, status, labels: self.labels(&request.labels)?, player })
     }
 }

@@ -2,16 +2,21 @@
 //! `parlor_sessions`.
 
 mod calls;
+mod erase;
 mod files;
+mod find;
 mod games;
 mod hints;
 mod input;
+mod lists;
+mod moderation;
 mod outbox;
 mod output;
 mod play;
 mod render_cache;
 mod replies;
 mod scene;
+mod seating;
 mod sessions;
 mod shown_text;
 mod status;

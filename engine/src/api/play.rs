@@ -14,6 +14,7 @@ use parlor_core::error::{Reason, Refusal, Result};
 use parlor_proto::v1::play_call::Call;
 use parlor_proto::v1::play_item::Item;
 use parlor_proto::v1::{self as pb};
+use parlor_sessions::Caller;
 use tokio::sync::{Semaphore, oneshot};
 use tonic::{Request, Status, Streaming};
 use tracing::{Instrument, Span};
@@ -100,6 +101,42 @@ impl PlayStream {
                     Some(Call::Move(request)) => {
                         calls.push(self.in_span(self.submit(room, tag, request)))
                     }
+                    Some(Call::Join(request)) => {
+                        calls.push(
+                            self.call(room, tag, Item::Joined, |who| self.api.join(who, request)),
+                        )
+                    }
+                    Some(Call::Find(request)) => {
+                        calls.push(
+                            self.call(room, tag, Item::Found, |who| self.api.find(who, request)),
+                        )
+                    }
+                    Some(Call::Leave(request)) => {
+                        calls.push(
+                            self.call(room, tag, Item::Left, |who| self.api.leave(who, request)),
+                        )
+                    }
+                    Some(Call::Rematch(request)) => {
+                        calls.push(self.call(room, tag, Item::Rematched, |who| {
+                            self.api.claim_rematch(who, request)
+                        }))
+                    }
+                    Some(Call::Resign(request)) => {
+                        calls.push(self.call(room, tag, Item::Resigned, |who| {
+                            self.api.resign_seat(who, request)
+                        }))
+                    }
+                    Some(Call::Offer(request)) => {
+                        calls.push(
+                            self.call(room, tag, Item::Offered, |who| self.api.offer(who, request)),
+                        )
+                    }
+                    Some(Call::Answer(request)) => calls.push(self.call(
+                        room,
+                        tag,
+                        Item::Answered,
+                        |who| self.api.answer(who, request),
+                    )),
                     Some(Call::Watch(_)) => self.refuse(room, tag, invalid("a watch has this tag")),
                     None => self.refuse(room, tag, invalid("the call is of no kind that is known")),
                 }
@@ -180,6 +217,23 @@ impl PlayStream {
             Err(refusal) => Err(refusal),
         };
         self.send(room, tag, moved.map(|build| move || Item::Moved(build())));
+    }
+
+    /// For the rarer calls, whose answers are built at once.
+    fn call<'a, T: Clone + Send + 'static, F: Future<Output = Result<T>> + Send>(
+        &'a self,
+        room: Room,
+        tag: u64,
+        item: fn(T) -> Item,
+        call: impl FnOnce(Caller) -> F + Send + 'a,
+    ) -> BoxFuture<'a, ()> {
+        self.in_span(async move {
+            let answer = match self.caller.admit(CallLength::Brief) {
+                Ok(_permit) => call(self.caller.caller().clone()).await,
+                Err(refusal) => Err(refusal),
+            };
+            self.send(room, tag, answer.map(|answer| move || item(answer.clone())));
+        })
     }
 
     /// Opening a watch counts as a call. It is separate from `follow`, so that an idle watch does not

@@ -1,4 +1,4 @@
-//! Connects tonic's `SessionService` to the functions in `calls`, `files`, `watch` and `play`.
+//! Connects tonic's `SessionService` to the functions in the modules beside this one.
 
 use futures_util::stream::{self, TryStreamExt};
 use parlor_proto::v1 as pb;
@@ -27,6 +27,27 @@ impl SessionService for SessionsApi {
     ) -> Reply<pb::JoinSessionResponse> {
         let (caller, request) = input::split(request);
         reply(self.join(caller, request).await)
+    }
+
+    async fn find_session(
+        &self,
+        request: Request<pb::FindSessionRequest>,
+    ) -> Reply<pb::FindSessionResponse> {
+        let (caller, request) = input::split(request);
+        reply(self.find(caller, request).await)
+    }
+
+    async fn leave_session(
+        &self,
+        request: Request<pb::LeaveSessionRequest>,
+    ) -> Reply<pb::LeaveSessionResponse> {
+        let (caller, request) = input::split(request);
+        reply(self.leave(caller, request).await)
+    }
+
+    async fn rematch(&self, request: Request<pb::RematchRequest>) -> Reply<pb::RematchResponse> {
+        let (caller, request) = input::split(request);
+        reply(self.claim_rematch(caller, request).await)
     }
 
     async fn get_session(
@@ -90,6 +111,54 @@ impl SessionService for SessionsApi {
     ) -> Reply<pb::AbortSessionResponse> {
         let (caller, request) = input::split(request);
         reply(self.abort(caller, request).await)
+    }
+
+    async fn adjudicate_session(
+        &self,
+        request: Request<pb::AdjudicateSessionRequest>,
+    ) -> Reply<pb::AdjudicateSessionResponse> {
+        let (caller, request) = input::split(request);
+        reply(self.adjudicate(caller, request).await)
+    }
+
+    async fn adjust_clock(
+        &self,
+        request: Request<pb::AdjustClockRequest>,
+    ) -> Reply<pb::AdjustClockResponse> {
+        let (caller, request) = input::split(request);
+        reply(self.add_time(caller, request).await)
+    }
+
+    async fn pause_session(
+        &self,
+        request: Request<pb::PauseSessionRequest>,
+    ) -> Reply<pb::PauseSessionResponse> {
+        let (caller, request) = input::split(request);
+        reply(self.pause(caller, request).await)
+    }
+
+    async fn resume_session(
+        &self,
+        request: Request<pb::ResumeSessionRequest>,
+    ) -> Reply<pb::ResumeSessionResponse> {
+        let (caller, request) = input::split(request);
+        reply(self.resume(caller, request).await)
+    }
+
+    async fn replace_seat(
+        &self,
+        request: Request<pb::ReplaceSeatRequest>,
+    ) -> Reply<pb::ReplaceSeatResponse> {
+        let (caller, request) = input::split(request);
+        reply(self.replace(caller, request).await)
+    }
+
+    async fn erase_player(
+        &self,
+        request: Request<pb::ErasePlayerRequest>,
+    ) -> Reply<pb::ErasePlayerResponse> {
+        let (caller, request) = input::split(request);
+        reply(self.erase(caller, request).await)
     }
 
     async fn delete_session(
@@ -160,6 +229,14 @@ impl SessionService for SessionsApi {
         let changes = self.feed(caller, request).await.map_err(ApiError)?;
         let changes = changes.map_ok(|change| only_copy([change], 0));
         Ok(respond(changes.map_err(|refusal| ApiError(refusal).into())))
+    }
+
+    async fn list_changes(
+        &self,
+        request: Request<pb::ListChangesRequest>,
+    ) -> Reply<pb::ListChangesResponse> {
+        let (caller, request) = input::split(request);
+        reply(self.changes(caller, request).await)
     }
 
     type PlayStream = NoReplies<pb::PlayResponse>;

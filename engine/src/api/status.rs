@@ -17,7 +17,10 @@ fn code(reason: Reason) -> Code {
         | InvalidCursor | InvalidRecord | RequestIdReused => Code::InvalidArgument,
         IllegalMove | NotYourTurn | SessionNotStarted | SessionOver | SessionNotOver
         | TableFull | AlreadyResigned | EntropyTooLate | OfferNotAllowed | NoSuchOffer
-        | CannotExport | SeatNotHeld => Code::FailedPrecondition,
+        | CannotExport | SeatNotHeld | SeatTaken | SessionStarted | SessionPaused
+        | SessionNotPaused | NoClock | ForbiddenByPolicy | UpgradeNotFinished => {
+            Code::FailedPrecondition
+        }
         StaleVersion => Code::Aborted,
         VersionAhead => Code::OutOfRange,
         GameNotFound | SessionNotFound => Code::NotFound,

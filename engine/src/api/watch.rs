@@ -1,12 +1,11 @@
-//! The calls of `SessionService` that answer with a stream.
+//! `WatchSession`.
 
 use std::sync::Arc;
 
-use futures_util::stream::{self, Stream, StreamExt};
 use parlor_core::error::Result;
 use parlor_core::referee::{AppliedEvent, Table};
 use parlor_proto::v1 as pb;
-use parlor_sessions::{Caller, Change, Credentials, FeedStart, Role, SessionId, Watch};
+use parlor_sessions::{Caller, Role, SessionId, Watch};
 
 use super::render_cache::{Include, RenderCache, Rendered, include_of};
 use super::{SessionsApi, input, output};
@@ -18,7 +17,8 @@ impl SessionsApi {
         request: pb::WatchSessionRequest,
     ) -> Result<Watcher> {
         let id = input::session_id(&request.session_id)?;
-        let credentials = Credentials::new(caller, &request.seat_token);
+        let credentials =
+            self.sessions.credentials(caller, &request.seat_token, request.as_seat)?;
         let (watch, table) =
             self.sessions.watches.open(id.clone(), credentials, request.after_version).await?;
         Ok(Watcher {
@@ -30,28 +30,6 @@ impl SessionsApi {
             snapshot: request.after_version.is_none().then_some(table),
             include: include_of!(request),
         })
-    }
-
-    pub(super) async fn feed(
-        &self,
-        caller: Caller,
-        request: pb::WatchSessionsRequest,
-    ) -> Result<impl Stream<Item = Result<pb::WatchSessionsResponse>> + use<>> {
-        let start = match request.cursor.trim() {
-            "" if request.from_now => FeedStart::Now,
-            cursor => FeedStart::After(cursor.into()),
-        };
-        let feed = self.sessions.feed.open(caller, start).await?;
-        let first = pb::WatchSessionsResponse { cursor: feed.cursor(), ..Default::default() };
-        let changes = stream::try_unfold(feed, |mut feed| async {
-            let (session, deleted) = match feed.next().await? {
-                Change::Changed(listed) => (output::summary(listed, true), false),
-                Change::Deleted { id, tombstone } => (output::deleted_summary(id, tombstone), true),
-            };
-            let (session, cursor) = (Some(session), feed.cursor());
-            Ok(Some((pb::WatchSessionsResponse { session, deleted, cursor }, feed)))
-        });
-        Ok(stream::iter([Ok(first)]).chain(changes))
     }
 }
 

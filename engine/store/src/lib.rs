@@ -118,6 +118,11 @@ pub trait Store: Send + Sync {
     /// Whether other engines write too.
     fn is_shared(&self) -> bool;
 
+    /// False while an engine of release 1 may be using the store too.
+    fn is_upgraded(&self) -> bool {
+        true
+    }
+
     /// Subscribes to notifications of other engines' commits. If the store is not shared, the
     /// channel stays open and receives nothing.
     fn notifications(&self) -> broadcast::Receiver<Notification>;

@@ -139,7 +139,8 @@ fn remove_spans(text: &str, from: &str, to: char) -> String {
 
 pub async fn export(client: &Client, table: &Table, token: &str) -> Value {
     let (session_id, seat_token) = (table.id.clone(), token.into());
-    let request = pb::ExportSessionRequest { session_id, seat_token, format: "json".into() };
+    let request =
+        pb::ExportSessionRequest { session_id, seat_token, format: "json".into(), as_seat: None };
     serde_json::from_slice(&client.call(request).await.unwrap().data).unwrap()
 }
 

@@ -108,7 +108,8 @@ async fn lists_and_records_say_which_seats_are_bots() {
     assert_eq!(bots(&listed[0].seats), expected);
 
     let (session_id, seat_token) = (table.id.clone(), table.owner.clone());
-    let export = pb::ExportSessionRequest { session_id, seat_token, format: "json".into() };
+    let export =
+        pb::ExportSessionRequest { session_id, seat_token, format: "json".into(), as_seat: None };
     let data = engine.call(export).await.unwrap().data;
     let record: serde_json::Value = serde_json::from_slice(&data).unwrap();
     assert_eq!(record["seats"][0]["bot"], "strong");

@@ -31,6 +31,7 @@ async fn resigned_match(client: &Client, games: u32) -> pb::ExportSessionRequest
         client.call(table.resign(0)).await.unwrap();
     }
     pb::ExportSessionRequest {
+        as_seat: None,
         session_id: table.id,
         seat_token: table.owner,
         format: String::new(),

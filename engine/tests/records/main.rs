@@ -33,7 +33,9 @@ async fn import(
 
 async fn export(client: &Client, session: &pb::Session, token: &str) -> Result<String, Status> {
     let (session_id, seat_token, format) = (session.id.clone(), token.into(), "mat".into());
-    let reply = client.call(pb::ExportSessionRequest { session_id, seat_token, format }).await?;
+    let reply = client
+        .call(pb::ExportSessionRequest { session_id, seat_token, format, as_seat: None })
+        .await?;
     Ok(String::from_utf8(reply.data).unwrap())
 }
 

@@ -14,7 +14,8 @@ use crate::{assert_says, match_format, offer, offer_and_accept};
 
 pub async fn export(engine: &Client, table: &Table) -> Value {
     let (session_id, seat_token) = (table.id.clone(), table.owner.clone());
-    let request = pb::ExportSessionRequest { session_id, seat_token, format: "JSON".into() };
+    let request =
+        pb::ExportSessionRequest { session_id, seat_token, format: "JSON".into(), as_seat: None };
     serde_json::from_slice(&engine.call(request).await.unwrap().data).unwrap()
 }
 

@@ -3,15 +3,12 @@
 use std::sync::Arc;
 
 use super::offer::Offers;
-use super::session::{Player, damaged_log};
+use super::session::damaged_log;
+use super::turns::ROLL;
 use super::{Event, Offer, Session, Status};
 use crate::error::Result;
 use crate::rules::{GameResult, Seat, Seats};
 use crate::time::Timestamp;
-
-/// The move that only throws the dice. The mover's turn continues after it, and so its clock keeps
-/// running.
-const ROLL: &str = "roll";
 
 impl Session {
     /// Updates the session with its next event. This fails only if the log is damaged.
@@ -25,7 +22,10 @@ impl Session {
         let mut new_turns = Seats::NONE;
         match *event {
             Event::Created(_) => return Err(damaged_log(self.version)),
-            Event::Joined { seat, ref name, token, ref entropy } => {
+            Event::Joined { seat, ref name, ref player_id, token, ref entropy } => {
+                if !player_id.is_empty() {
+                    self.set_player_id(seat, player_id);
+                }
                 let player = self.player_mut(seat);
                 player.name.clone_from(name);
                 player.entropy.clone_from(entropy);
@@ -50,27 +50,48 @@ impl Session {
             }
             Event::Resigned { seat, whole_match, .. } => self.mark_resigned(seat, whole_match),
             Event::TimedOut { seat, .. } => self.mark_resigned(seat, true),
-            Event::Offered { seat, ref proposal } => {
+            Event::Offered { seat, ref proposal, until_reply } => {
                 let (version, waiting_for) = (self.version, self.opponents(seat));
                 self.offers_mut().add(Offer {
                     version,
                     seat,
                     proposal: proposal.clone(),
                     waiting_for,
+                    until_reply,
                 });
             }
             Event::Answered { seat, accepted, .. } => self.offers_mut().answer(seat, accepted),
             Event::TookBack { .. } => new_turns = everyone,
-            Event::TimeGivenBack { .. } => {}
+            Event::TimeGivenBack { .. } | Event::ClockAdjusted { .. } => {}
+            Event::Left { seat } => self.reopen(seat),
+            Event::SeatReplaced { seat, ref name, ref player_id, token, bot } => {
+                self.set_player_id(seat, player_id);
+                let player = self.player_mut(seat);
+                player.name.clone_from(name);
+                (player.token, player.bot) = (token, bot);
+                // The new player is not bound by what the old one offered.
+                if self.offer().is_some_and(|offer| offer.seat == seat) {
+                    self.offers_mut().answer(seat, false);
+                }
+            }
+            Event::Paused => self.paused = Some(std::mem::take(&mut self.to_move)),
+            Event::Resumed => self.to_move = self.paused.take().unwrap_or(self.to_move),
+            Event::Adjudicated { ref reason, .. } => self.given_reason = Some(reason[..].into()),
             Event::TokenReset { seat, token } => self.player_mut(seat).token = Some(token),
             Event::GameEnded { ref result, ref carry } => self.record_result(result, carry),
             Event::Finished { winners, .. } => self.end(Status::Finished, winners),
-            Event::Aborted { .. } => self.end(Status::Aborted, Seats::NONE),
+            Event::Aborted { ref reason, .. } => {
+                self.given_reason = Some(reason[..].into());
+                self.end(Status::Aborted, Seats::NONE);
+            }
         }
         if let Some(after) = event.position_check() {
             self.game_changed = self.version;
-            Offers::expire(&mut self.offers);
+            if !self.offer().is_some_and(|offer| offer.outlasts(event)) {
+                Offers::expire(&mut self.offers);
+            }
             self.pass_turn(after.to_move, new_turns);
+            self.count_turn(event);
         }
         Ok(())
     }
@@ -88,12 +109,20 @@ impl Session {
     /// Charges the time since the last event to the running clocks, and ends the turns that this
     /// event ends.
     fn run_clocks(&mut self, event: &Event, time: Timestamp) {
+        let (running, elapsed) = (self.on_the_clock(), time.0.saturating_sub(self.updated.0));
+        self.charge_first_moves(elapsed);
+        if let Event::TimeGivenBack { time } = *event {
+            self.charge_first_moves(time.saturating_neg());
+        }
         let Some(clocks) = &mut self.clocks else { return };
-        clocks.charge(self.to_move, time.0.saturating_sub(self.updated.0));
+        clocks.charge(running, elapsed);
         // The seats that were to move, and no longer are because of what another seat did.
         let stopped = |still: Seats| Seats(self.to_move.0 & !still.0);
         match *event {
-            Event::TimeGivenBack { time } => clocks.charge(self.to_move, time.saturating_neg()),
+            Event::TimeGivenBack { time } => clocks.charge(running, time.saturating_neg()),
+            Event::ClockAdjusted { seat, add } => {
+                clocks.adjust(seat, add, self.paused.unwrap_or(self.to_move).contains(seat));
+            }
             Event::Moved { seat, ref text, after, .. } => {
                 clocks.end_turns(stopped(after.to_move.with(seat)));
                 if text != ROLL {
@@ -115,19 +144,14 @@ impl Session {
             | Event::Offered { .. }
             | Event::Answered { .. }
             | Event::TokenReset { .. }
+            | Event::Left { .. }
+            | Event::SeatReplaced { .. }
+            | Event::Adjudicated { .. }
+            | Event::Paused
+            | Event::Resumed
             | Event::Finished { .. }
             | Event::Aborted { .. } => {}
         }
-    }
-
-    /// Sets who is to move, and records the version at which each new turn began.
-    fn pass_turn(&mut self, to_move: Seats, new_turns: Seats) {
-        for (seat, began) in self.turns_began.iter_mut().enumerate() {
-            if new_turns.contains(seat) || to_move.contains(seat) && !self.to_move.contains(seat) {
-                *began = self.version;
-            }
-        }
-        self.to_move = to_move;
     }
 
     fn mark_resigned(&mut self, seat: Seat, whole_match: bool) {
@@ -149,14 +173,10 @@ impl Session {
 
     fn end(&mut self, status: Status, winners: Seats) {
         (self.status, self.winners) = (status, winners);
-        (self.to_move, self.offers) = (Seats::NONE, None);
+        (self.to_move, self.offers, self.paused) = (Seats::NONE, None, None);
     }
 
     fn offers_mut(&mut self) -> &mut Offers {
         Arc::make_mut(self.offers.get_or_insert_default())
-    }
-
-    fn player_mut(&mut self, seat: Seat) -> &mut Player {
-        &mut Arc::make_mut(&mut self.players)[seat]
     }
 }

@@ -15,7 +15,7 @@ impl Session {
     /// The next thing that a bot must do, if any. Answering an offer comes first, since a move
     /// would cancel the offer. If several bots could act, the one in the lowest seat does.
     pub fn bot_task(&self) -> Option<BotTask<'_>> {
-        if self.config.is_imported() {
+        if self.config.is_imported() || self.is_paused() {
             return None;
         }
         let first_of = |seats: Seats, offer| {

@@ -1,6 +1,6 @@
 //! The preconditions of commands. Each function returns a refusal if its condition is not met.
 
-use super::{Entropy, ImportedStep, SeatChoice, Session, Status};
+use super::{Entropy, ImportedStep, Session, Status};
 use crate::error::{Limit, Reason, Result};
 use crate::rules::Seat;
 use crate::time::Timestamp;
@@ -13,7 +13,28 @@ pub(super) fn not_over(session: &Session) -> Result<()> {
     }
 }
 
-fn exists(session: &Session, seat: Seat) -> Result<()> {
+pub(super) fn waiting(session: &Session) -> Result<()> {
+    if session.status != Status::Waiting {
+        return Err(Reason::SessionStarted.because("play has begun, so a player can only resign"));
+    }
+    Ok(())
+}
+
+pub(super) fn started(session: &Session) -> Result<()> {
+    if session.status == Status::Waiting {
+        return Err(Reason::SessionNotStarted.because("play begins once every seat is taken"));
+    }
+    Ok(())
+}
+
+pub(super) fn not_paused(session: &Session) -> Result<()> {
+    if session.is_paused() {
+        return Err(Reason::SessionPaused.because("the session's owner has paused it"));
+    }
+    Ok(())
+}
+
+pub(super) fn exists(session: &Session, seat: Seat) -> Result<()> {
     if seat >= session.players.len() {
         return Err(Reason::InvalidField.because(format!("the session has no seat {seat}")));
     }
@@ -34,27 +55,11 @@ pub(super) fn seat_is_held(session: &Session, seat: Seat) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn seat_to_join(session: &Session, choice: SeatChoice) -> Result<Seat> {
-    let first = session.open_seat().ok_or(Reason::TableFull.because("the table is full"))?;
-    let mut open = (0..session.players.len()).filter(|&seat| session.players[seat].is_open());
-    match choice {
-        SeatChoice::First => Ok(first),
-        SeatChoice::Exactly(wanted) => Ok(open.find(|&seat| seat == wanted).unwrap_or(first)),
-        SeatChoice::FirstUnreserved => {
-            open.find(|&seat| session.config.seats[seat].player_id.is_empty()).ok_or_else(|| {
-                let why = "the open seats are reserved for named players, so invite_code is needed";
-                Reason::BadToken.because(why)
-            })
-        }
-    }
-}
-
 /// Checks that a game is being played, and that the seat has not left it.
 pub(super) fn in_game(session: &Session, seat: Seat) -> Result<()> {
     exists(session, seat)?;
-    if session.status == Status::Waiting {
-        return Err(Reason::SessionNotStarted.because("play begins once every seat is taken"));
-    }
+    started(session)?;
+    not_paused(session)?;
     if !session.is_in_game() {
         return Err(Reason::IllegalMove.because("the game is over"));
     }
@@ -134,7 +139,7 @@ pub(super) fn new_entropy(session: &Session, seat: Seat, sent: Entropy) -> Resul
 /// file is taken on trust.
 pub(super) fn out_of_time(session: &Session, seat: Seat, now: Timestamp) -> Result<()> {
     may_move(session, seat, None)?;
-    if session.deadline(seat).map_or(!session.config.is_imported(), |due| now < due) {
+    if session.clock_deadline(seat).map_or(!session.config.is_imported(), |due| now < due) {
         return Err(Reason::IllegalMove.because(format!("seat {seat} has time left")));
     }
     Ok(())
@@ -144,6 +149,7 @@ pub(super) fn out_of_time(session: &Session, seat: Seat, now: Timestamp) -> Resu
 pub(super) fn may_import(session: &Session, step: &ImportedStep) -> Result<()> {
     let why = match step {
         _ if session.status == Status::Waiting => "a seat is still open".into(),
+        _ if session.is_paused() => "the session is paused".into(),
         _ if !session.config.is_imported() => describe_turn(session),
         ImportedStep::NextGame if session.is_in_game() => "the game before is not over".into(),
         ImportedStep::NextGame => return Ok(()),

@@ -35,11 +35,13 @@ struct SeatClock {
     bank: Millis,
     /// The time that the seat has used in its current turn.
     used: Millis,
+    /// What the owner has added to `per_move` for the seat's current or next turn.
+    extra: Millis,
 }
 
 impl Clocks {
     pub(super) fn new(control: TimeControl, seats: usize) -> Self {
-        let clock = SeatClock { bank: control.initial.unwrap_or(0), used: 0 };
+        let clock = SeatClock { bank: control.initial.unwrap_or(0), used: 0, extra: 0 };
         Self { control, seats: vec![clock; seats] }
     }
 
@@ -53,9 +55,10 @@ impl Clocks {
 
     /// How much longer the seat's turn may last.
     pub(super) fn time_left_in_turn(&self, seat: Seat) -> Millis {
-        let SeatClock { bank, used } = self.seats[seat];
+        let SeatClock { bank, used, extra } = self.seats[seat];
         let banked = self.control.initial.map(|_| bank.saturating_add(self.control.delay));
-        let whole = banked.into_iter().chain(self.control.per_move).min().unwrap_or(Millis::MAX);
+        let per_move = self.control.per_move.map(|limit| limit.saturating_add(extra));
+        let whole = banked.into_iter().chain(per_move).min().unwrap_or(Millis::MAX);
         whole.saturating_sub(used).max(0)
     }
 
@@ -74,10 +77,24 @@ impl Clocks {
         }
     }
 
+    /// Changes what the seat's clock shows by `add`, but not to less than nothing.
+    pub(super) fn adjust(&mut self, seat: Seat, add: Millis, is_its_turn: bool) {
+        let add = add.max(-self.remaining(seat));
+        let (has_bank, clock) = (self.control.initial.is_some(), &mut self.seats[seat]);
+        if has_bank {
+            clock.bank = clock.bank.saturating_add(add);
+        }
+        // Time that is given to a seat in mid-turn would be of no use if `per_move` still ended it.
+        if !has_bank || is_its_turn && add > 0 {
+            clock.extra = clock.extra.saturating_add(add);
+        }
+    }
+
     /// Deducts the time used from each of these seats' banks, without adding the increment.
     pub(super) fn end_turns(&mut self, seats: Seats) {
         for clock in clocks_of(&mut self.seats, seats) {
-            *clock = SeatClock { bank: clock.bank_after_turn(self.control.delay), used: 0 };
+            *clock =
+                SeatClock { bank: clock.bank_after_turn(self.control.delay), used: 0, extra: 0 };
         }
     }
 

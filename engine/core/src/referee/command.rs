@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::draft::Draft;
-use super::event::{resignation, timeout};
+use super::event_parts::{resignation, timeout};
 use super::{
-    AppliedEvent, Entropy, Event, Log, Millis, OfferRequest, Session, SessionConfig, ShortClocks,
-    Table, TokenHash, checks, rules_refusal,
+    AppliedEvent, Entropy, Event, Holder, Log, Millis, OfferRequest, Person, Ruling, SeatChoice,
+    Session, SessionConfig, ShortClocks, Table, TokenHash, checks, rules_refusal,
 };
 use crate::error::Result;
 use crate::rules::{GameResult, PerViewer, Rules, Seat, Step};
@@ -14,10 +14,14 @@ use crate::time::Timestamp;
 
 /// A request to change a session. It comes from a caller, a bot, a timer or an imported file.
 pub enum Command {
-    Join { seat: SeatChoice, name: String, token: TokenHash, entropy: Entropy },
+    Join { seat: SeatChoice, person: Person, entropy: Entropy },
+    Leave { seat: Seat },
+    Decline,
+    Replace { seat: Seat, holder: Holder },
+    Rule(Ruling),
     Move { seat: Seat, text: String, expected_version: Option<u64>, entropy: Entropy },
     Resign { seat: Seat, game_number: Option<u32>, whole_match: bool },
-    Offer { seat: Seat, request: OfferRequest, expected_version: Option<u64> },
+    Offer { seat: Seat, request: OfferRequest, until_reply: bool, expected_version: Option<u64> },
     Answer { seat: Seat, offer: u64, accept: bool },
     ResetToken { seat: Seat, token: TokenHash },
     Abort { reason: String },
@@ -26,14 +30,11 @@ pub enum Command {
     Imported(ImportedStep),
 }
 
-/// Which open seat a join takes.
-#[derive(Clone, Copy)]
-pub enum SeatChoice {
-    First,
-    /// The first that is not reserved for a `player_id`. This is all that a stranger may take.
-    FirstUnreserved,
-    /// The one that a record names.
-    Exactly(Seat),
+impl Command {
+    /// Whether it ends the session without calling the game.
+    pub fn needs_no_rules(&self) -> bool {
+        matches!(self, Self::Abort { .. } | Self::Rule(Ruling::Adjudicate { .. }))
+    }
 }
 
 /// A step that the engine decides in a live session, but that the file supplies in an imported one.
@@ -45,7 +46,7 @@ pub enum ImportedStep {
 
 /// Everything besides the table that is needed to judge a command.
 pub struct Context<'a> {
-    /// The game's rules, or why they are unavailable. Without them a session can only be aborted.
+    /// The game's rules, or why they are unavailable. Without them a session can only be ended.
     pub rules: &'a Result<Arc<dyn Rules>>,
     pub log: &'a dyn Log,
     pub now: Timestamp,
@@ -82,7 +83,7 @@ pub async fn judge(
     checks::not_over(&table.session)?;
     let mut draft = Draft::new(table.clone(), context);
     // Any event charges the running clocks, which must stand still while the rules are missing.
-    if !matches!(command, Command::Abort { .. }) {
+    if !command.needs_no_rules() {
         draft.rules()?;
     }
     execute(&table.session, command, &mut draft).await?;
@@ -99,27 +100,27 @@ async fn execute(session: &Session, command: Command, draft: &mut Draft<'_>) -> 
             let moved = |text, after| Event::Moved { seat, text, entropy, after };
             draft.step(Step::Move { seat, text }, moved).await
         }
-        Command::Join { seat, name, token, entropy } => {
-            let seat = checks::seat_to_join(session, seat)?;
-            let name = if name.is_empty() { session.players[seat].name.clone() } else { name };
-            draft.record(Event::Joined { seat, name, token, entropy })?;
-            if draft.table.session.open_seat().is_none() {
-                draft.start_game().await
-            } else {
-                Ok(())
-            }
+        Command::Join { seat, person, entropy } => {
+            Box::pin(draft.join(seat, person, entropy)).await
         }
+        Command::Leave { seat } => draft.leave(seat),
+        Command::Decline => checks::waiting(session).and_then(|()| draft.abort("declined".into())),
+        Command::Replace { seat, holder } => {
+            checks::below_event_limit(session, max_events)?;
+            Box::pin(draft.replace(seat, holder)).await
+        }
+        Command::Rule(ruling) => draft.rule(ruling),
         Command::Resign { seat, game_number, whole_match } => {
             checks::in_game(session, seat)?;
             checks::game_number(session, game_number)?;
             let resigned = |_, after| Event::Resigned { seat, whole_match, after };
             draft.step(resignation(seat), resigned).await
         }
-        Command::Offer { seat, request, expected_version } => {
+        Command::Offer { seat, request, until_reply, expected_version } => {
             checks::in_game(session, seat)?;
             checks::game_unchanged(session, expected_version)?;
             checks::below_event_limit(session, max_events)?;
-            Box::pin(draft.offer(seat, request)).await
+            Box::pin(draft.offer(seat, request, until_reply)).await
         }
         Command::Answer { seat, offer, accept } => {
             checks::in_game(session, seat)?;
@@ -130,9 +131,7 @@ async fn execute(session: &Session, command: Command, draft: &mut Draft<'_>) -> 
             checks::below_event_limit(session, max_events)?;
             draft.record(Event::TokenReset { seat, token })
         }
-        Command::Abort { reason } => {
-            draft.record(Event::Aborted { reason, views: draft.table.views.clone() })
-        }
+        Command::Abort { reason } => draft.abort(reason),
         Command::TimeOut { seat } => {
             checks::out_of_time(session, seat, draft.now)?;
             draft.step(timeout(seat), |_, after| Event::TimedOut { seat, after }).await

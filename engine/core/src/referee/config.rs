@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteArray;
 
-use super::{Millis, Seed, TimeControl};
+use super::{Millis, Policy, Seed, TimeControl};
 use crate::registry::RulesId;
 use crate::rules::{Level, MatchFormat, Setup};
 use crate::time::Timestamp;
@@ -14,7 +14,7 @@ use crate::time::Timestamp;
 pub type TokenHash = ByteArray<32>;
 
 /// The content of a session's first event. This is a stored format.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct SessionConfig {
     #[serde(rename = "id")]
     pub id: String,
@@ -46,13 +46,53 @@ pub struct SessionConfig {
     pub owner: TokenHash,
     #[serde(rename = "invite")]
     pub invite: Option<TokenHash>,
+    /// `None` if release 1 might have to serve the session, or if it has no owner to hand this out.
+    #[serde(rename = "spectator", default, skip_serializing_if = "Option::is_none")]
+    pub spectator: Option<TokenHash>,
+    #[serde(rename = "policy", default, skip_serializing_if = "Policy::is_empty")]
+    pub policy: Policy,
+    /// `None` if the session's creator chose its players.
+    #[serde(rename = "pairing", default, skip_serializing_if = "Option::is_none")]
+    pub pairing: Option<Pairing>,
     /// How far store time is ahead of the times in this session's log. It is more than zero if the
     /// system clock had been set back before the session began. The store keeps it beside the log.
     #[serde(skip)]
     pub set_back: Millis,
 }
 
+/// How the engine brought a session's players together.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Pairing {
+    /// They looked for a game in the pool of this name.
+    #[serde(rename = "Pool")]
+    Pool(String),
+    #[serde(rename = "Rematch")]
+    Rematch {
+        /// The id of the session that ended.
+        #[serde(rename = "of")]
+        of: String,
+        /// The pool in which the players first met, if they did.
+        #[serde(rename = "pool")]
+        pool: Option<String>,
+        /// By seat, its player's token for that session, which serves as an invitation to this one.
+        #[serde(rename = "tokens")]
+        tokens: Vec<Option<TokenHash>>,
+    },
+}
+
 impl SessionConfig {
+    /// The pool in which the players met. A rematch has it too, so that a backend rates it alike.
+    pub fn pool(&self) -> Option<&str> {
+        match self.pairing.as_ref()? {
+            Pairing::Pool(name) => Some(name),
+            Pairing::Rematch { pool, .. } => pool.as_deref(),
+        }
+    }
+
+    pub fn rematch_of(&self) -> Option<&str> {
+        if let Some(Pairing::Rematch { of, .. }) = &self.pairing { Some(of) } else { None }
+    }
+
     pub fn is_imported(&self) -> bool {
         self.seed.is_none()
     }

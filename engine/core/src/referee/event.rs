@@ -9,7 +9,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Entropy, Millis, Proposal, SessionConfig, TokenHash};
-use crate::rules::{GameResult, Played, Seat, Seats, Step, Views};
+use crate::rules::{GameResult, Level, Played, Seat, Seats, Views};
 
 /// One entry of a session's log. A session's version is the number of its events.
 #[derive(Clone, Serialize, Deserialize)]
@@ -22,6 +22,9 @@ pub enum Event {
         seat: Seat,
         #[serde(rename = "name")]
         name: String,
+        /// Empty if the seat keeps the id that it was reserved for.
+        #[serde(rename = "player_id", default, skip_serializing_if = "String::is_empty")]
+        player_id: String,
         #[serde(rename = "token")]
         token: TokenHash,
         #[serde(rename = "entropy")]
@@ -68,6 +71,8 @@ pub enum Event {
         seat: Seat,
         #[serde(rename = "proposal")]
         proposal: Proposal,
+        #[serde(rename = "until_reply", default, skip_serializing_if = "std::ops::Not::not")]
+        until_reply: bool,
     },
     #[serde(rename = "Answered")]
     Answered {
@@ -110,6 +115,43 @@ pub enum Event {
         #[serde(rename = "token")]
         token: TokenHash,
     },
+    #[serde(rename = "Left")]
+    Left {
+        #[serde(rename = "seat")]
+        seat: Seat,
+    },
+    // It has either a token or a bot.
+    #[serde(rename = "SeatReplaced")]
+    SeatReplaced {
+        #[serde(rename = "seat")]
+        seat: Seat,
+        #[serde(rename = "name")]
+        name: String,
+        #[serde(rename = "player_id")]
+        player_id: String,
+        #[serde(rename = "token")]
+        token: Option<TokenHash>,
+        #[serde(rename = "bot")]
+        bot: Option<Level>,
+    },
+    #[serde(rename = "Adjudicated")]
+    Adjudicated {
+        #[serde(rename = "winners")]
+        winners: Seats,
+        #[serde(rename = "reason")]
+        reason: String,
+    },
+    #[serde(rename = "ClockAdjusted")]
+    ClockAdjusted {
+        #[serde(rename = "seat")]
+        seat: Seat,
+        #[serde(rename = "add")]
+        add: Millis,
+    },
+    #[serde(rename = "Paused")]
+    Paused,
+    #[serde(rename = "Resumed")]
+    Resumed,
     #[serde(rename = "GameEnded")]
     GameEnded {
         #[serde(rename = "result")]
@@ -161,118 +203,4 @@ impl From<&Played> for PositionCheck {
     fn from(played: &Played) -> Self {
         Self { to_move: played.turn.movers(), checksum: played.checksum }
     }
-}
-
-impl Event {
-    /// The seat that the event is about.
-    pub(super) fn seat(&self) -> Option<Seat> {
-        match *self {
-            Self::Joined { seat, .. }
-            | Self::Moved { seat, .. }
-            | Self::Resigned { seat, .. }
-            | Self::Offered { seat, .. }
-            | Self::Answered { seat, .. }
-            | Self::TimedOut { seat, .. }
-            | Self::TokenReset { seat, .. } => Some(seat),
-            Self::Created(_)
-            | Self::GameStarted { .. }
-            | Self::Chance { .. }
-            | Self::TookBack { .. }
-            | Self::TimeGivenBack { .. }
-            | Self::GameEnded { .. }
-            | Self::Finished { .. }
-            | Self::Aborted { .. } => None,
-        }
-    }
-
-    pub(super) fn position_check(&self) -> Option<PositionCheck> {
-        match self {
-            Self::GameStarted { after }
-            | Self::Chance { after, .. }
-            | Self::Moved { after, .. }
-            | Self::Resigned { after, .. }
-            | Self::TookBack { after, .. }
-            | Self::TimedOut { after, .. } => Some(*after),
-            Self::Created(_)
-            | Self::Joined { .. }
-            | Self::Offered { .. }
-            | Self::Answered { .. }
-            | Self::TimeGivenBack { .. }
-            | Self::TokenReset { .. }
-            | Self::GameEnded { .. }
-            | Self::Finished { .. }
-            | Self::Aborted { .. } => None,
-        }
-    }
-
-    /// The step that a replay must play for this event, if any.
-    pub(super) fn step(&self) -> Option<Step> {
-        match self {
-            Self::Chance { draw: Some(draw), .. } => Some(Step::Draw(draw.value)),
-            Self::Chance { text, .. } => Some(Step::Next(text.clone())),
-            Self::Moved { seat, text, .. } => Some(Step::Move { seat: *seat, text: text.clone() }),
-            Self::Resigned { seat, .. } => Some(resignation(*seat)),
-            Self::TimedOut { seat, .. } => Some(timeout(*seat)),
-            Self::Created(_)
-            | Self::Joined { .. }
-            | Self::GameStarted { .. }
-            | Self::Offered { .. }
-            | Self::Answered { .. }
-            | Self::TookBack { .. }
-            | Self::TimeGivenBack { .. }
-            | Self::TokenReset { .. }
-            | Self::GameEnded { .. }
-            | Self::Finished { .. }
-            | Self::Aborted { .. } => None,
-        }
-    }
-
-    /// The seat whose token stops working with this event.
-    pub fn revoked_seat(&self) -> Option<Seat> {
-        match self {
-            Self::TokenReset { seat, .. } => Some(*seat),
-            Self::Created(_)
-            | Self::Joined { .. }
-            | Self::GameStarted { .. }
-            | Self::Chance { .. }
-            | Self::Moved { .. }
-            | Self::Resigned { .. }
-            | Self::Offered { .. }
-            | Self::Answered { .. }
-            | Self::TookBack { .. }
-            | Self::TimedOut { .. }
-            | Self::TimeGivenBack { .. }
-            | Self::GameEnded { .. }
-            | Self::Finished { .. }
-            | Self::Aborted { .. } => None,
-        }
-    }
-
-    /// The last views of the game, which an event that ends the session carries.
-    pub(super) fn final_views(&self) -> Option<&Arc<Views>> {
-        match self {
-            Self::Finished { views, .. } | Self::Aborted { views, .. } => views.as_ref(),
-            Self::Created(_)
-            | Self::Joined { .. }
-            | Self::GameStarted { .. }
-            | Self::Chance { .. }
-            | Self::Moved { .. }
-            | Self::Resigned { .. }
-            | Self::Offered { .. }
-            | Self::Answered { .. }
-            | Self::TookBack { .. }
-            | Self::TimedOut { .. }
-            | Self::TimeGivenBack { .. }
-            | Self::TokenReset { .. }
-            | Self::GameEnded { .. } => None,
-        }
-    }
-}
-
-pub(super) fn resignation(seat: Seat) -> Step {
-    Step::Forfeit { seat, reason: "resignation".into() }
-}
-
-pub(super) fn timeout(seat: Seat) -> Step {
-    Step::Forfeit { seat, reason: "time".into() }
 }

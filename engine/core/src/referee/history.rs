@@ -94,7 +94,7 @@ impl History {
         self.segments.last().map_or(0, |last| last.end())
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> + Clone {
         self.segments.iter().flat_map(|segment| &segment.entries)
     }
 

@@ -25,6 +25,27 @@ pub enum OfferRequest {
     },
 }
 
+/// This is stored as part of a policy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum OfferKind {
+    #[serde(rename = "draw")]
+    Draw,
+    #[serde(rename = "takeback")]
+    Takeback,
+    #[serde(rename = "concession")]
+    Concession,
+}
+
+impl OfferRequest {
+    fn kind(&self) -> OfferKind {
+        match self {
+            Self::Draw => OfferKind::Draw,
+            Self::Takeback => OfferKind::Takeback,
+            Self::Concession { .. } => OfferKind::Concession,
+        }
+    }
+}
+
 /// What was offered, after the request was checked. This is stored as part of an event.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Proposal {
@@ -50,6 +71,16 @@ pub struct Offer {
     pub proposal: Proposal,
     /// The seats that have not accepted yet.
     pub waiting_for: Seats,
+    pub until_reply: bool,
+}
+
+impl Offer {
+    /// Whether it stays open through an event that changes the position. Dice that are thrown while
+    /// it is open can only follow its maker's move.
+    pub(super) fn outlasts(&self, event: &Event) -> bool {
+        let is_own_move = matches!(event, Event::Moved { seat, .. } if *seat == self.seat);
+        self.until_reply && (is_own_move || matches!(event, Event::Chance { .. }))
+    }
 }
 
 /// The current game's open offer, and the counts that limit further offers.
@@ -112,7 +143,17 @@ pub(super) fn not_allowed(why: impl Into<String>) -> Refusal {
 }
 
 impl Draft<'_> {
-    pub(super) async fn offer(&mut self, seat: Seat, request: OfferRequest) -> Result<()> {
+    pub(super) async fn offer(
+        &mut self,
+        seat: Seat,
+        request: OfferRequest,
+        until_reply: bool,
+    ) -> Result<()> {
+        self.table.session.config.policy.check_offer(request.kind())?;
+        if until_reply && request.kind() == OfferKind::Takeback {
+            let why = "a takeback is of the last move, so it cannot have until_reply";
+            return Err(Reason::InvalidField.because(why));
+        }
         let offers = self.table.session.offers.clone();
         let check =
             |proposal: &Proposal| offers.iter().try_for_each(|it| it.check_allowed(seat, proposal));
@@ -131,7 +172,7 @@ impl Draft<'_> {
         check(&proposal)?;
         let is_accepted = self.table.session.opponents(seat).is_empty();
         let accepted = is_accepted.then(|| (seat, proposal.clone()));
-        self.record_and_apply(Event::Offered { seat, proposal }, accepted).await
+        self.record_and_apply(Event::Offered { seat, proposal, until_reply }, accepted).await
     }
 
     pub(super) async fn answer(&mut self, seat: Seat, version: u64, accepted: bool) -> Result<()> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::offer::Offers;
-use super::{Clocks, Entropy, Offer, Results, SessionConfig, TokenHash, checks};
+use super::{Clocks, Entropy, Millis, Offer, Results, SessionConfig, TokenHash, checks};
 use crate::error::{Reason, Refusal, Result};
 use crate::rules::{GameResult, Level, MAX_SEATS, Seat, Seats};
 use crate::time::Timestamp;
@@ -32,6 +32,8 @@ impl Status {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Player {
     pub name: String,
+    /// The backend's id for whoever holds the seat, or for whom it is reserved.
+    pub player_id: String,
     /// `None` while the seat is open, and for a bot.
     pub token: Option<TokenHash>,
     pub bot: Option<Level>,
@@ -69,7 +71,10 @@ pub struct Session {
     pub winners: Seats,
     /// The current game's number, from 1. It is 0 before play begins.
     pub game_number: u32,
+    /// Empty while the session is paused.
     pub to_move: Seats,
+    /// The version at which play last passed to the seats that are to move.
+    pub turn_version: u64,
     /// How many numbers have been drawn.
     pub draws: u64,
     pub clocks: Option<Clocks>,
@@ -86,6 +91,15 @@ pub struct Session {
     pub(super) game_changed: u64,
     /// By seat, the version at which its latest turn began.
     pub(super) turns_began: Vec<u64>,
+    /// The seats whose turn has begun and not ended. Unlike `to_move`, it lasts through a roll.
+    pub(super) mid_turn: Seats,
+    /// By seat, how much of its time for a first move it has used. Empty until one has used any.
+    pub(super) first_move_used: Vec<Millis>,
+    /// While the session is paused, the seats that will be to move when it resumes.
+    pub(super) paused: Option<Seats>,
+    pub(super) former_players: Option<Arc<Vec<String>>>,
+    /// The reason of an abort or an adjudication.
+    pub(super) given_reason: Option<Arc<str>>,
 }
 
 impl Session {
@@ -97,6 +111,7 @@ impl Session {
         }
         let players = config.seats.iter().map(|spec| Player {
             name: spec.name.clone(),
+            player_id: spec.player_id.clone(),
             token: spec.token,
             bot: spec.bot,
             entropy: Entropy::new(),
@@ -122,6 +137,12 @@ impl Session {
             game_changed: 0,
             have_moved: Seats::NONE,
             turns_began: vec![0; seats],
+            turn_version: 0,
+            mid_turn: Seats::NONE,
+            first_move_used: Vec::new(),
+            paused: None,
+            former_players: None,
+            given_reason: None,
             config,
         })
     }
@@ -133,6 +154,30 @@ impl Session {
     /// Whether a game has started and has no result yet.
     pub fn is_in_game(&self) -> bool {
         self.game_number as usize > self.results.count()
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.paused.is_some()
+    }
+
+    /// Why the session ended. Empty until it has.
+    pub fn end_reason(&self) -> &str {
+        let of_result = || self.results.last().map(|result| result.reason.as_str());
+        let reason = self.given_reason.as_deref().or_else(of_result);
+        reason.filter(|_| self.status.has_ended()).unwrap_or_default()
+    }
+
+    pub fn check_seat(&self, seat: Seat) -> Result<()> {
+        checks::exists(self, seat)
+    }
+
+    /// Refuses a seat that the session lacks, or that no person holds.
+    pub fn check_held(&self, seat: Seat) -> Result<()> {
+        checks::seat_is_held(self, seat)
+    }
+
+    pub(super) fn player_mut(&mut self, seat: Seat) -> &mut Player {
+        &mut Arc::make_mut(&mut self.players)[seat]
     }
 
     pub fn offer(&self) -> Option<&Offer> {

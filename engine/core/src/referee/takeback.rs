@@ -65,7 +65,7 @@ impl Draft<'_> {
         let session = &self.table.session;
         let Some(clocks) = session.clocks_at(self.now) else { return Ok(()) };
         let short = clocks.short_after_takeback(&rewind.movers);
-        let running = short.iter().filter(|&seat| session.to_move.contains(seat));
+        let running = short.iter().filter(|&seat| session.on_the_clock().contains(seat));
         match running.map(|seat| clocks.used_in_turn(seat)).max() {
             Some(time @ 1..) if self.context.short_clocks == ShortClocks::Protect => {
                 self.record(Event::TimeGivenBack { time })

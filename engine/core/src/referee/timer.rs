@@ -6,6 +6,9 @@ use super::{Clocks, Command, Millis, Session, Status};
 use crate::rules::{Seat, Seats};
 use crate::time::Timestamp;
 
+/// How long a paused session waits to be resumed.
+const MAX_PAUSE: Duration = Duration::from_secs(366 * 24 * 60 * 60);
+
 /// When a session expires: after a wait without a running clock, or for having too many events.
 #[derive(Clone, Copy)]
 pub struct Timeouts {
@@ -16,24 +19,30 @@ pub struct Timeouts {
 }
 
 impl Session {
+    /// Whether some seat's clock, or its time for a first move, is running.
     pub fn has_running_clock(&self) -> bool {
-        self.clocks.is_some() && !self.to_move.is_empty()
+        self.clocks.is_some() && !self.to_move.is_empty() || !self.awaited_first_movers().is_empty()
     }
 
     /// The clocks, with the time since the last event charged to those that are running.
     pub(super) fn clocks_at(&self, now: Timestamp) -> Option<Clocks> {
         let mut clocks = self.clocks.clone()?;
-        clocks.charge(self.to_move, now.0.saturating_sub(self.updated.0));
+        clocks.charge(self.on_the_clock(), now.0.saturating_sub(self.updated.0));
         Some(clocks)
     }
 
     /// When the seat runs out of time, if its clock is running.
-    pub fn deadline(&self, seat: Seat) -> Option<Timestamp> {
-        let clocks = self.clocks.as_ref().filter(|_| self.to_move.contains(seat))?;
+    pub fn clock_deadline(&self, seat: Seat) -> Option<Timestamp> {
+        let clocks = self.clocks.as_ref().filter(|_| self.on_the_clock().contains(seat))?;
         Some(Timestamp(self.updated.0.saturating_add(clocks.time_left_in_turn(seat))))
     }
 
-    /// The earliest deadline among the running clocks.
+    /// When the seat runs out of time, on its clock or for its first move.
+    pub fn deadline(&self, seat: Seat) -> Option<Timestamp> {
+        self.clock_deadline(seat).or_else(|| self.first_move_deadline(seat))
+    }
+
+    /// The earliest deadline among the seats to move.
     pub fn first_deadline(&self) -> Option<Timestamp> {
         self.to_move.iter().filter_map(|seat| self.deadline(seat)).min()
     }
@@ -43,6 +52,7 @@ impl Session {
         match self.status {
             Status::Finished | Status::Aborted => None,
             Status::Waiting => Some(self.updated.after(timeouts.to_join)),
+            Status::Active if self.is_paused() => Some(self.updated.after(MAX_PAUSE)),
             Status::Active => self.first_deadline().or(Some(self.updated.after(timeouts.to_move))),
         }
     }
@@ -61,7 +71,11 @@ impl Session {
         let late: Seats =
             self.to_move.iter().filter(|&seat| self.deadline(seat) == Some(due)).collect();
         let abort = |reason: &str| Command::Abort { reason: reason.into() };
+        if let Some(seat) = late.iter().find(|&seat| self.awaited_first_movers().contains(seat)) {
+            return Some(abort(&format!("no first move from seat {seat}")));
+        }
         Some(match late.iter().next() {
+            None if self.is_paused() => abort("expired: it was not resumed in time"),
             None if self.status == Status::Waiting => abort("expired: nobody joined in time"),
             None => abort("expired: nobody moved in time"),
             Some(_) if self.version >= timeouts.max_events => {

@@ -67,9 +67,12 @@ impl ScenarioStep {
                 expected_version: Some(session.version - u64::from(self.is_wild)),
                 entropy: Entropy::new(),
             },
-            Action::Offer(request) => {
-                Command::Offer { seat: pick(everyone), request, expected_version: None }
-            }
+            Action::Offer(request) => Command::Offer {
+                seat: pick(everyone),
+                request,
+                until_reply: false,
+                expected_version: None,
+            },
             Action::Answer { accept } => answer(accept),
             Action::Resign { whole_match } => {
                 Command::Resign { seat: pick(everyone), game_number: None, whole_match }

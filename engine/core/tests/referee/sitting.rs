@@ -134,6 +134,9 @@ impl Sitting {
             salt: [0; 16].into(),
             owner: token,
             invite: None,
+            spectator: None,
+            policy: Policy::default(),
+            pairing: None,
             set_back: 0,
         }
     }

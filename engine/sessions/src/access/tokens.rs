@@ -13,6 +13,7 @@ use crate::random::Random;
 
 // The names of roles are hashed into tokens and receipts, so they must never change.
 pub(crate) const OWNER: &str = "owner";
+pub(crate) const SPECTATOR: &str = "spectator";
 pub(crate) const INVITE: &str = "invite";
 
 pub(crate) fn seat_role(seat: Seat) -> &'static str {

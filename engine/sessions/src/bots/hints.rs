@@ -61,6 +61,7 @@ impl Hints {
     ) -> Result<(Advice, u64)> {
         let SessionView { table, role } = self.live.view(id, credentials).await?;
         let (session, seat) = (&table.session, role.require_seat()?);
+        session.config.policy.check_hint()?;
         session.check_turn(seat)?;
         let board =
             table.board.as_ref().ok_or(Reason::EngineFault.because("no game is in play"))?;

@@ -59,7 +59,8 @@ impl BotPlayer {
         let Err(refusal) = self.try_turn(id).await else { return };
         match refusal.reason {
             // The session changed meanwhile. The engine that stored the change wakes the bot again.
-            StaleVersion | NotYourTurn | NoSuchOffer | SessionOver | SessionNotFound => {}
+            StaleVersion | NotYourTurn | NoSuchOffer | SessionOver | SessionPaused
+            | SessionNotFound => {}
             _ => tracing::warn!(session = %&**id, "a bot cannot act: {refusal}"),
         }
     }

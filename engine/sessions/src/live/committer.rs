@@ -16,6 +16,7 @@ use crate::bots::BotQueue;
 use crate::log::LogReader;
 use crate::metrics::EVENTS_STORED;
 use crate::stored::{self, LogId, encode_commit, snapshot};
+use crate::upgrade::check_readable;
 
 pub(crate) struct Committer {
     store: Arc<dyn Store>,
@@ -54,6 +55,7 @@ impl Committer {
         let context = Context { rules: &live.rules, log: &log, now, max_events, short_clocks };
         let events = referee::judge(&live.table, command, &context).await?;
         let Some(table) = events.last().map(|last| last.table.clone()) else { return Ok(None) };
+        events.iter().try_for_each(|it| check_readable(&*self.store, &it.event))?;
         let after = &table.session;
         let append = Append {
             key: live.key,
@@ -101,9 +103,10 @@ impl Committer {
     pub(crate) fn encode_new<'a>(
         &self,
         session: &Session,
-        mut events: impl Iterator<Item = &'a Event>,
+        mut events: impl Iterator<Item = &'a Event> + Clone,
         receipt: Option<Receipt>,
     ) -> Result<NewSession> {
+        events.clone().try_for_each(|event| check_readable(&*self.store, event))?;
         // A snapshot can only follow a commit, so a long import is cut into one for each segment.
         let (mut earlier_commits, mut start) = (Vec::new(), 0);
         while let Some(end) = (start..session.version).find(|&end| Segment::is_full(start, end)) {

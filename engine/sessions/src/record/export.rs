@@ -47,12 +47,16 @@ pub(crate) async fn export(
 }
 
 fn unredacted_record(history: &History, session: &Session) -> Result<Record> {
-    let mut events = Vec::new();
+    let (mut events, mut first_players) = (Vec::new(), None);
     history.for_each(|event, session| {
+        if session.game_number == 1 {
+            first_players.get_or_insert_with(|| session.players.clone());
+        }
         let (time, kind) = (write_time(session.updated), Kind::of(event, session));
         events.push(Entry { version: session.version, time, kind, check: String::new() });
     })?;
-    Ok(Record { header: Header::of(session), events })
+    let header = Header::of(session, first_players.as_ref().unwrap_or(&session.players));
+    Ok(Record { header, events })
 }
 
 /// Replaces each move and chance outcome with the text that the viewer saw at the time.
@@ -84,6 +88,12 @@ async fn redact(
             | Kind::TimedOut { .. }
             | Kind::TimeGivenBack { .. }
             | Kind::SeatTokenReset { .. }
+            | Kind::Left { .. }
+            | Kind::SeatReplaced { .. }
+            | Kind::Adjudicated { .. }
+            | Kind::ClockAdjusted { .. }
+            | Kind::Paused
+            | Kind::Resumed
             | Kind::GameEnded { .. }
             | Kind::Finished { .. }
             | Kind::Aborted { .. } => {}
@@ -119,6 +129,12 @@ fn transcript(history: &History, session: &Session) -> Transcript {
             | Event::TimedOut { .. }
             | Event::TimeGivenBack { .. }
             | Event::TokenReset { .. }
+            | Event::Left { .. }
+            | Event::SeatReplaced { .. }
+            | Event::Adjudicated { .. }
+            | Event::ClockAdjusted { .. }
+            | Event::Paused
+            | Event::Resumed
             | Event::Finished { .. }
             | Event::Aborted { .. } => {}
         }

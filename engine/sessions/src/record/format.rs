@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use parlor_core::referee::Millis;
+use parlor_core::referee::{Millis, OfferKind, Policy};
 use parlor_core::rules::{Level, Seat};
 use serde::{Deserialize, Serialize};
 
@@ -35,6 +35,8 @@ pub(crate) struct Header {
     pub r#match: Option<Format>,
     #[serde(rename = "clock")]
     pub clock: Option<Clock>,
+    #[serde(rename = "policy", default, skip_serializing_if = "Policy::is_empty")]
+    pub policy: Policy,
     #[serde(rename = "imported")]
     pub imported: bool,
     #[serde(rename = "dice_commitment")]
@@ -142,6 +144,8 @@ pub(crate) enum Kind {
         value: Option<String>,
         #[serde(rename = "points")]
         points: Option<i32>,
+        #[serde(rename = "until_reply", default, skip_serializing_if = "std::ops::Not::not")]
+        until_reply: bool,
     },
     #[serde(rename = "offer_answered")]
     OfferAnswered {
@@ -175,6 +179,38 @@ pub(crate) enum Kind {
         #[serde(rename = "seat")]
         seat: Seat,
     },
+    #[serde(rename = "left")]
+    Left {
+        #[serde(rename = "seat")]
+        seat: Seat,
+    },
+    #[serde(rename = "seat_replaced")]
+    SeatReplaced {
+        #[serde(rename = "seat")]
+        seat: Seat,
+        #[serde(rename = "name")]
+        name: String,
+        #[serde(rename = "bot")]
+        bot: Option<Level>,
+    },
+    #[serde(rename = "adjudicated")]
+    Adjudicated {
+        #[serde(rename = "winners")]
+        winners: Vec<Seat>,
+        #[serde(rename = "reason")]
+        reason: String,
+    },
+    #[serde(rename = "clock_adjusted")]
+    ClockAdjusted {
+        #[serde(rename = "seat")]
+        seat: Seat,
+        #[serde(rename = "ms")]
+        ms: Millis,
+    },
+    #[serde(rename = "paused")]
+    Paused,
+    #[serde(rename = "resumed")]
+    Resumed,
     #[serde(rename = "game_ended")]
     GameEnded {
         #[serde(rename = "game_number")]
@@ -210,14 +246,4 @@ pub(crate) struct Draw {
     pub range: u64,
     #[serde(rename = "value")]
     pub value: Option<u64>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum OfferKind {
-    #[serde(rename = "draw")]
-    Draw,
-    #[serde(rename = "takeback")]
-    Takeback,
-    #[serde(rename = "concession")]
-    Concession,
 }

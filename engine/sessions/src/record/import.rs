@@ -6,8 +6,8 @@ use std::sync::Arc;
 use parlor_core::error::{Quoted, Reason, Result};
 use parlor_core::limits::POSITION_CHARS;
 use parlor_core::referee::{
-    Command, Entropy, History, ImportedStep, Millis, SeatSpec, SessionConfig, Table, TokenHash,
-    check_match_format, rules_refusal,
+    Command, Entropy, History, ImportedStep, Millis, Policy, SeatSpec, SessionConfig, Table,
+    TokenHash, check_match_format, rules_refusal,
 };
 use parlor_core::registry::{Registry, game_id};
 use parlor_core::rules::{
@@ -218,6 +218,9 @@ impl FileHeader {
             salt: params.salt,
             owner: params.owner,
             invite: None,
+            spectator: None,
+            policy: Policy::default(),
+            pairing: None,
             set_back: params.set_back,
         })
     }

@@ -21,7 +21,7 @@ use crate::log::Tail;
 use crate::random::Random;
 use crate::stored::LogId;
 use crate::tasks::spawn_detached;
-use crate::{Caller, Config, Created, Credentials, RequestId, SessionId};
+use crate::{Caller, Config, Created, Credentials, RequestId, Role, SessionId};
 
 pub struct ImportRequest {
     pub game: String,
@@ -76,7 +76,9 @@ impl Records {
     ) -> Result<String> {
         let logs = self.live.logs.clone();
         let Tail { key, table, .. } = logs.tail(&id).await?;
-        credentials.role_in(&table.session)?;
+        if let role @ Role::InvitedSpectator = credentials.role_in(&table.session)? {
+            return Err(role.refusal("a seat's or the owner's token"));
+        }
         let config = &table.session.config;
         let (log, rules) = (LogId::of(key, config), logs.rules_of(config)?);
         let write = async move {

@@ -6,13 +6,14 @@ use std::sync::Arc;
 use data_encoding::HEXLOWER_PERMISSIVE;
 use parlor_core::error::{Limit, Reason, Refusal, Result};
 use parlor_core::referee::{
-    self, AppliedEvent, Command, Context, Entropy, History, ImportedStep, MAX_ENTROPY_BYTES,
-    OfferRequest, SeatChoice, SessionConfig, ShortClocks, Table, TokenHash,
+    self, AppliedEvent, Command, Context, Entropy, History, Holder, ImportedStep,
+    MAX_ENTROPY_BYTES, OfferKind, OfferRequest, Person, Ruling, SeatChoice, SessionConfig,
+    ShortClocks, Table, TokenHash,
 };
 use parlor_core::rules::{GameResult, MAX_SEATS, Rules, Seats};
 use parlor_core::time::Timestamp;
 
-use super::format::{Entry, Header, Kind, OfferKind};
+use super::format::{Entry, Header, Kind};
 use super::json::compact_json;
 use super::{at_event, invalid};
 
@@ -80,9 +81,7 @@ impl Replayer {
             let command =
                 command_for(kind, header.imported).map_err(|why| at_event(version, why))?;
             let kept = match next.map(|next| &next.kind) {
-                Some(Kind::TookBack { kept_increments, .. }) => {
-                    kept_increments.iter().copied().filter(|&seat| seat < MAX_SEATS).collect()
-                }
+                Some(Kind::TookBack { kept_increments, .. }) => seats(kept_increments),
                 _ => Seats::NONE,
             };
             self.judge(command, now, kept)
@@ -134,8 +133,7 @@ fn command_for(kind: &Kind, was_imported: bool) -> Result<Command, &'static str>
     Ok(match kind.clone() {
         Kind::Joined { seat, name, entropy } => Command::Join {
             seat: SeatChoice::Exactly(seat),
-            name: checked_text(name)?,
-            token: NO_TOKEN,
+            person: person(name)?,
             entropy: parse_entropy(&entropy)?,
         },
         Kind::Moved { seat, r#move, entropy } => Command::Move {
@@ -147,7 +145,7 @@ fn command_for(kind: &Kind, was_imported: bool) -> Result<Command, &'static str>
         Kind::Resigned { seat, whole_match } => {
             Command::Resign { seat, game_number: None, whole_match }
         }
-        Kind::Offered { seat, offer, value, .. } => {
+        Kind::Offered { seat, offer, value, until_reply, .. } => {
             let request = match offer {
                 OfferKind::Draw => OfferRequest::Draw,
                 OfferKind::Takeback => OfferRequest::Takeback,
@@ -155,7 +153,7 @@ fn command_for(kind: &Kind, was_imported: bool) -> Result<Command, &'static str>
                     OfferRequest::Concession { value: value.unwrap_or_default() }
                 }
             };
-            Command::Offer { seat, request, expected_version }
+            Command::Offer { seat, request, until_reply, expected_version }
         }
         Kind::OfferAnswered { seat, offer_version, accepted } => {
             Command::Answer { seat, offer: offer_version, accept: accepted }
@@ -163,6 +161,18 @@ fn command_for(kind: &Kind, was_imported: bool) -> Result<Command, &'static str>
         Kind::TimedOut { seat } => Command::TimeOut { seat },
         Kind::TimeGivenBack { ms } if ms > 0 => Command::GiveBack { time: ms },
         Kind::SeatTokenReset { seat } => Command::ResetToken { seat, token: NO_TOKEN },
+        Kind::Left { seat } => Command::Leave { seat },
+        Kind::SeatReplaced { seat, name, bot } => {
+            let person = Holder::Person(person(name)?);
+            Command::Replace { seat, holder: bot.map_or(person, Holder::Bot) }
+        }
+        Kind::Adjudicated { winners, reason } => Command::Rule(Ruling::Adjudicate {
+            winners: seats(&winners),
+            reason: checked_text(reason)?,
+        }),
+        Kind::ClockAdjusted { seat, ms } => Command::Rule(Ruling::AdjustClock { seat, add: ms }),
+        Kind::Paused => Command::Rule(Ruling::Pause),
+        Kind::Resumed => Command::Rule(Ruling::Resume),
         Kind::Aborted { reason, .. } => Command::Abort { reason: checked_text(reason)? },
         Kind::GameStarted { .. } => Command::Imported(ImportedStep::NextGame),
         Kind::Chance { outcome, .. } => {
@@ -177,7 +187,7 @@ fn command_for(kind: &Kind, was_imported: bool) -> Result<Command, &'static str>
             {
                 return Err("each winner must score, and nobody else");
             }
-            let winners = winners.into_iter().filter(|&seat| seat < MAX_SEATS).collect();
+            let winners = seats(&winners);
             Command::Imported(ImportedStep::Ending(GameResult {
                 winners,
                 points,
@@ -192,6 +202,15 @@ fn command_for(kind: &Kind, was_imported: bool) -> Result<Command, &'static str>
             return Err("nothing before it leads to this");
         }
     })
+}
+
+/// A number that is no seat is left out, and so the replayed event differs from the file's.
+fn seats(numbers: &[usize]) -> Seats {
+    numbers.iter().copied().filter(|&seat| seat < MAX_SEATS).collect()
+}
+
+fn person(name: String) -> Result<Person, &'static str> {
+    Ok(Person { name: checked_text(name)?, player_id: String::new(), token: NO_TOKEN })
 }
 
 /// Refuses text that a call to the API could not have sent.

@@ -3,16 +3,17 @@
 use std::time::{Duration, UNIX_EPOCH};
 
 use data_encoding::HEXLOWER;
-use parlor_core::referee::{Event, Proposal, Session, TimeControl};
+use parlor_core::referee::{Event, OfferKind, Player, Proposal, Session, TimeControl};
 use parlor_core::rules::MatchFormat;
 use parlor_core::time::Timestamp;
 
-use super::format::{Clock, Draw, FORMAT, Format, Header, Kind, OfferKind, SeatEntry};
+use super::format::{Clock, Draw, FORMAT, Format, Header, Kind, SeatEntry};
 
 impl Header {
-    pub(super) fn of(session: &Session) -> Self {
+    /// `players` are as they were when play began, since later changes have events of their own.
+    pub(super) fn of(session: &Session, players: &[Player]) -> Self {
         let config = &session.config;
-        let seats = session.players.iter().zip(&config.seats);
+        let seats = players.iter().zip(&config.seats);
         Self {
             format: FORMAT.into(),
             session_id: config.id.clone(),
@@ -38,6 +39,7 @@ impl Header {
                 delay_ms: control.delay,
                 per_move_ms: control.per_move,
             }),
+            policy: config.policy.clone(),
             imported: config.is_imported(),
             dice_commitment: session.commitment.map(|commitment| HEXLOWER.encode(&commitment)),
         }
@@ -81,7 +83,7 @@ impl Kind {
                 Self::Moved { seat, r#move: text, entropy: HEXLOWER.encode(&entropy) }
             }
             Event::Resigned { seat, whole_match, .. } => Self::Resigned { seat, whole_match },
-            Event::Offered { seat, proposal } => {
+            Event::Offered { seat, proposal, until_reply } => {
                 let (offer, value, points) = match proposal {
                     Proposal::Draw => (OfferKind::Draw, None, None),
                     Proposal::Takeback => (OfferKind::Takeback, None, None),
@@ -89,7 +91,7 @@ impl Kind {
                         (OfferKind::Concession, Some(value), Some(points))
                     }
                 };
-                Self::Offered { seat, offer, value, points }
+                Self::Offered { seat, offer, value, points, until_reply }
             }
             Event::Answered { seat, offer, accepted } => {
                 Self::OfferAnswered { seat, offer_version: offer, accepted }
@@ -100,6 +102,14 @@ impl Kind {
             Event::TimedOut { seat, .. } => Self::TimedOut { seat },
             Event::TimeGivenBack { time } => Self::TimeGivenBack { ms: time },
             Event::TokenReset { seat, .. } => Self::SeatTokenReset { seat },
+            Event::Left { seat } => Self::Left { seat },
+            Event::SeatReplaced { seat, name, bot, .. } => Self::SeatReplaced { seat, name, bot },
+            Event::Adjudicated { winners, reason } => {
+                Self::Adjudicated { winners: winners.iter().collect(), reason }
+            }
+            Event::ClockAdjusted { seat, add } => Self::ClockAdjusted { seat, ms: add },
+            Event::Paused => Self::Paused,
+            Event::Resumed => Self::Resumed,
             Event::GameEnded { result, .. } => Self::GameEnded {
                 game_number,
                 winners: result.winners.iter().collect(),
@@ -129,6 +139,12 @@ impl Kind {
             | Self::TimedOut { .. }
             | Self::TimeGivenBack { .. }
             | Self::SeatTokenReset { .. }
+            | Self::Left { .. }
+            | Self::SeatReplaced { .. }
+            | Self::Adjudicated { .. }
+            | Self::ClockAdjusted { .. }
+            | Self::Paused
+            | Self::Resumed
             | Self::GameEnded { .. } => {}
         }
         self

@@ -50,6 +50,7 @@ impl Record {
         let params = ImportParams { id: self.header.session_id.clone(), ..ImportParams::default() };
         let mut config = self.file_header().into_config(params, &rules).map_err(in_header)?;
         config.clock = self.header.time_control();
+        config.policy = self.header.policy.clone();
         config.seed.clone_from(&seed);
 
         let time_of = |version: u64, text: &str| {
@@ -115,6 +116,12 @@ impl Record {
             | Kind::TimedOut { .. }
             | Kind::TimeGivenBack { .. }
             | Kind::SeatTokenReset { .. }
+            | Kind::Left { .. }
+            | Kind::SeatReplaced { .. }
+            | Kind::Adjudicated { .. }
+            | Kind::ClockAdjusted { .. }
+            | Kind::Paused
+            | Kind::Resumed
             | Kind::GameEnded { .. }
             | Kind::Finished { .. }
             | Kind::Aborted { .. } => true,
@@ -156,7 +163,10 @@ fn check_time(replayer: &Replayer, kind: &Kind, time: Timestamp) -> Result<(), &
             Err("its time is not that of the event which caused it")
         }
         _ if time < session.updated => Err("its time is before the previous event's"),
-        Kind::TimedOut { .. } | Kind::TimeGivenBack { .. } | Kind::Aborted { .. } => Ok(()),
+        Kind::TimedOut { .. }
+        | Kind::TimeGivenBack { .. }
+        | Kind::Aborted { .. }
+        | Kind::Adjudicated { .. } => Ok(()),
         Kind::Created
         | Kind::Joined { .. }
         | Kind::GameStarted { .. }
@@ -167,6 +177,11 @@ fn check_time(replayer: &Replayer, kind: &Kind, time: Timestamp) -> Result<(), &
         | Kind::OfferAnswered { .. }
         | Kind::TookBack { .. }
         | Kind::SeatTokenReset { .. }
+        | Kind::Left { .. }
+        | Kind::SeatReplaced { .. }
+        | Kind::ClockAdjusted { .. }
+        | Kind::Paused
+        | Kind::Resumed
         | Kind::GameEnded { .. }
         | Kind::Finished { .. } => {
             let is_late = session.first_deadline().is_some_and(|deadline| deadline <= time);
@@ -195,6 +210,12 @@ fn seed_field(kind: &Kind) -> Option<&Option<String>> {
         | Kind::TimedOut { .. }
         | Kind::TimeGivenBack { .. }
         | Kind::SeatTokenReset { .. }
+        | Kind::Left { .. }
+        | Kind::SeatReplaced { .. }
+        | Kind::Adjudicated { .. }
+        | Kind::ClockAdjusted { .. }
+        | Kind::Paused
+        | Kind::Resumed
         | Kind::GameEnded { .. } => None,
     }
 }

@@ -7,6 +7,7 @@ mod checksum;
 mod commit;
 pub(crate) mod snapshot;
 mod summary;
+mod tombstone;
 
 pub(crate) use checksum::has_checksum;
 use checksum::{Checksum, Verified};
@@ -14,8 +15,9 @@ pub(crate) use commit::{LogId, decode_commit, encode_commit, head, head_checksum
 use parlor_core::error::{Reason, Refusal, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-pub use summary::{Summary, Tombstone};
+pub use summary::Summary;
 pub(crate) use summary::{changed_listing, label_tag, listing, player_tag, tags};
+pub use tombstone::Tombstone;
 
 /// Enough room for the commit of a move.
 const USUAL_BYTES: usize = 208;

@@ -53,47 +53,6 @@ pub struct SeatSummary {
     pub bot: Option<Level>,
 }
 
-/// All that stays of a deleted session: enough to tell a backend how it ended.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Tombstone {
-    #[serde(rename = "game")]
-    pub game: String,
-    #[serde(rename = "version")]
-    pub version: u64,
-    #[serde(rename = "status")]
-    pub status: Status,
-    #[serde(rename = "winners")]
-    pub winners: Seats,
-    #[serde(rename = "scores")]
-    pub scores: Vec<i32>,
-    #[serde(rename = "tenant")]
-    pub(crate) tenant: String,
-    #[serde(rename = "owner")]
-    pub(crate) owner: TokenHash,
-}
-
-impl Tombstone {
-    pub(crate) fn of(session: &Session) -> Self {
-        Self {
-            game: session.config.game.clone(),
-            version: session.version,
-            status: session.status,
-            winners: session.winners,
-            scores: session.players.iter().map(|player| player.score).collect(),
-            tenant: session.config.tenant.clone(),
-            owner: session.config.owner,
-        }
-    }
-
-    pub(crate) fn encode(&self, id: &str) -> Result<Vec<u8>> {
-        encode(self, Checksum::new("tombstone", id, &[]))
-    }
-
-    pub(crate) fn decode(id: &str, stored: &[u8]) -> Result<Self> {
-        decode(stored, Checksum::new("tombstone", id, &[]), || "tombstone".into())
-    }
-}
-
 pub(crate) fn player_tag(player_id: &str) -> Hash {
     FieldHasher::new("player/1").with(player_id).finish()
 }
@@ -125,9 +84,9 @@ fn tags_of<'a>(
 impl Summary {
     pub(crate) fn of(session: &Session) -> Self {
         let config = &session.config;
-        let seats = session.players.iter().zip(&config.seats).map(|(player, spec)| SeatSummary {
+        let seats = session.players.iter().map(|player| SeatSummary {
             name: player.name.clone(),
-            player_id: spec.player_id.clone(),
+            player_id: player.player_id.clone(),
             score: player.score,
             open: player.is_open(),
             bot: player.bot,

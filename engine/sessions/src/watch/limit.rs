@@ -47,7 +47,7 @@ impl WatcherLimit {
             Role::Seat(_) | Role::Owner => {
                 reserve(Holder::Tenant(tenant.into())).map(|it| (it, None))
             }
-            Role::Guest | Role::Spectator => {
+            Role::Guest | Role::InvitedSpectator | Role::Spectator => {
                 let among_spectators = self.spectators.account(tenant.into()).try_reserve(1);
                 reserve(Holder::Spectators).zip(among_spectators.map(Some))
             }

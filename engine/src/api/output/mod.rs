@@ -5,18 +5,24 @@
 
 #![warn(clippy::wildcard_enum_match_arm)]
 
+mod deleted;
+mod event;
+mod summary;
+
+pub use deleted::{deleted_session, deleted_summary};
+pub use event::event;
 use parlor_core::referee::{
-    AppliedEvent, Event, Millis, Offer, Proposal, Session, Status, Table, TimeControl,
+    Millis, Offer, OfferKind, Policy, Proposal, Session, Status, Table, TimeControl,
 };
 use parlor_core::rules::{
     GameResult, Level, MatchFormat, MoveList, PositionView, Seat, Seats, Views,
 };
 use parlor_core::text::clean;
 use parlor_core::time::Timestamp;
-use parlor_proto::v1::event::Kind;
 use parlor_proto::v1::match_format::Format;
 use parlor_proto::v1::{self as pb};
-use parlor_sessions::{ListedSession, Role, Tombstone};
+use parlor_sessions::{RematchState, Role};
+pub use summary::summary;
 
 use super::render_cache::Rendered;
 use super::shown_text::clean_labels;
@@ -46,22 +52,49 @@ pub fn session(table: &Table, role: Role, rendered: Option<&Rendered>) -> pb::Se
         clock: config.clock.map(clock_settings),
         offer: session.offer().map(offer),
         imported: config.is_imported(),
+        policy: policy(&config.policy),
+        end_reason: clean(session.end_reason()).into(),
+        paused: session.is_paused(),
+        pool: config.pool().map(|name| clean(name).into()),
+        rematch_of: config.rematch_of().unwrap_or_default().into(),
+        rematch: None,
     }
 }
 
+pub fn rematch(RematchState { id, status: reached, asked }: RematchState) -> pb::RematchState {
+    let asked = seat_numbers(asked).collect();
+    pb::RematchState { session_id: id, status: status(reached).into(), asked }
+}
+
+fn policy(policy: &Policy) -> Option<pb::Policy> {
+    let kind = |kind: &OfferKind| match kind {
+        OfferKind::Draw => pb::OfferKind::Draw,
+        OfferKind::Takeback => pb::OfferKind::Takeback,
+        OfferKind::Concession => pb::OfferKind::Concession,
+    };
+    (!policy.is_empty()).then(|| pb::Policy {
+        no_hints: policy.no_hints,
+        no_offers: policy.no_offers.iter().map(|it| kind(it).into()).collect(),
+        invite_only: policy.invite_only,
+        first_move: policy.first_move.and_then(duration),
+    })
+}
+
 fn seat(session: &Session, seat: Seat, role: Role) -> pb::Seat {
-    let (player, spec) = (&session.players[seat], &session.config.seats[seat]);
+    let player = &session.players[seat];
     pb::Seat {
         name: clean(&player.name).into(),
         score: player.score,
         open: player.is_open(),
-        player_id: if role == Role::Owner { spec.player_id.clone() } else { String::new() },
+        player_id: if role == Role::Owner { player.player_id.clone() } else { String::new() },
         accepts_entropy: session.accepts_entropy(seat),
         clock: session.clocks.as_ref().map(|clocks| pb::SeatClock {
             remaining: duration(clocks.remaining(seat)),
-            deadline: session.deadline(seat).and_then(time),
+            deadline: session.clock_deadline(seat).and_then(time),
         }),
         bot: bot(player.bot).into(),
+        connected: None,
+        first_move_deadline: session.first_move_deadline(seat).and_then(time),
     }
 }
 
@@ -101,6 +134,7 @@ fn offer(offer: &Offer) -> pb::Offer {
         value: clean(value).into(),
         points,
         waiting_for: seat_numbers(offer.waiting_for).collect(),
+        until_reply: offer.until_reply,
     }
 }
 
@@ -134,110 +168,6 @@ pub fn view(
     }
 }
 
-pub fn event(applied: &AppliedEvent, role: Role) -> pb::Event {
-    let session = &applied.table.session;
-    let game_number = session.game_number;
-    let notation = || applied.notation.get(role.seat()).clone();
-    let kind = match &applied.event {
-        Event::Created(_) => Kind::Created(pb::Created {}),
-        Event::Joined { seat, name, entropy, .. } => Kind::Joined(pb::Joined {
-            seat: *seat as u32,
-            name: clean(name).into(),
-            entropy: entropy.to_vec(),
-        }),
-        Event::GameStarted { .. } => Kind::GameStarted(pb::GameStarted { game_number }),
-        Event::Chance { draw, .. } => Kind::Chance(pb::Chance {
-            outcome: notation(),
-            draw: draw.map(|draw| pb::Draw {
-                number: session.draws - 1,
-                range: draw.range,
-                value: Some(draw.value).filter(|_| !applied.has_secrets()),
-            }),
-        }),
-        Event::Moved { seat, entropy, .. } => Kind::Moved(pb::Moved {
-            seat: *seat as u32,
-            r#move: notation(),
-            entropy: entropy.to_vec(),
-        }),
-        &Event::Resigned { seat, whole_match, .. } => {
-            Kind::Resigned(pb::Resigned { seat: seat as u32, whole_match })
-        }
-        Event::Offered { .. } => Kind::Offered(pb::Offered { offer: session.offer().map(offer) }),
-        &Event::Answered { seat, offer: offer_version, accepted } => {
-            Kind::OfferAnswered(pb::OfferAnswered { seat: seat as u32, offer_version, accepted })
-        }
-        Event::TookBack { to, .. } => Kind::TookBack(pb::TookBack { to_version: *to }),
-        Event::TimedOut { seat, .. } => Kind::TimedOut(pb::TimedOut { seat: *seat as u32 }),
-        Event::TimeGivenBack { time } => {
-            Kind::TimeGivenBack(pb::TimeGivenBack { duration: duration(*time) })
-        }
-        Event::TokenReset { seat, .. } => {
-            Kind::SeatTokenReset(pb::SeatTokenReset { seat: *seat as u32 })
-        }
-        Event::GameEnded { result: ending, .. } => {
-            Kind::GameEnded(pb::GameEnded { game_number, result: Some(result(ending)) })
-        }
-        Event::Finished { winners, .. } => Kind::Finished(pb::Finished {
-            winners: seat_numbers(*winners).collect(),
-            dice_seed: seed(session).into(),
-        }),
-        Event::Aborted { reason, .. } => Kind::Aborted(pb::Aborted {
-            reason: clean(reason).into(),
-            dice_seed: seed(session).into(),
-        }),
-    };
-    pb::Event { version: session.version, time: time(session.updated), kind: Some(kind) }
-}
-
-pub fn summary(listed: ListedSession, is_owner: bool) -> pb::SessionSummary {
-    let ListedSession { summary, version, to_move, updated } = listed;
-    let seats = summary.seats.into_iter().map(|seat| pb::Seat {
-        name: clean(&seat.name).into(),
-        score: seat.score,
-        open: seat.open,
-        bot: bot(seat.bot).into(),
-        player_id: if is_owner { seat.player_id } else { String::new() },
-        ..pb::Seat::default()
-    });
-    pb::SessionSummary {
-        id: summary.id,
-        game_id: summary.game,
-        version,
-        status: status(summary.status).into(),
-        seats: seats.collect(),
-        to_move: seat_numbers(to_move).collect(),
-        winners: seat_numbers(summary.winners).collect(),
-        public: summary.public,
-        labels: clean_labels(summary.labels),
-        create_time: time(summary.created),
-        update_time: time(updated),
-        imported: summary.imported,
-    }
-}
-
-pub fn deleted_summary(id: String, tombstone: Tombstone) -> pb::SessionSummary {
-    let seat = |score| pb::Seat { score, ..pb::Seat::default() };
-    pb::SessionSummary {
-        id,
-        game_id: tombstone.game,
-        version: tombstone.version,
-        status: status(tombstone.status).into(),
-        seats: tombstone.scores.into_iter().map(seat).collect(),
-        winners: seat_numbers(tombstone.winners).collect(),
-        ..pb::SessionSummary::default()
-    }
-}
-
-pub fn deleted_session(id: &str, tombstone: Tombstone) -> pb::Session {
-    pb::Session {
-        id: id.into(),
-        game_id: tombstone.game,
-        version: tombstone.version,
-        status: status(tombstone.status).into(),
-        ..pb::Session::default()
-    }
-}
-
 fn status(status: Status) -> pb::SessionStatus {
     match status {
         Status::Waiting => pb::SessionStatus::Waiting,
@@ -265,11 +195,15 @@ fn seat_numbers(seats: Seats) -> impl Iterator<Item = u32> {
 }
 
 fn time(Timestamp(millis): Timestamp) -> Option<prost_types::Timestamp> {
+    // A clock can be given time without end, and JSON has no times after the year 9999.
+    let millis = millis.min(253_402_300_799_999);
     let nanos = millis.rem_euclid(1000) as i32 * 1_000_000;
     Some(prost_types::Timestamp { seconds: millis.div_euclid(1000), nanos })
 }
 
 fn duration(millis: Millis) -> Option<prost_types::Duration> {
+    // This is the range of the message's type.
+    let millis = millis.clamp(-315_576_000_000_000, 315_576_000_000_000);
     Some(prost_types::Duration {
         seconds: millis / 1000,
         nanos: (millis % 1000) as i32 * 1_000_000,

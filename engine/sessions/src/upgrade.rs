@@ -1,0 +1,24 @@
+//! Keeps from a shared store what release 1 could not read or would ignore, until the operator has
+//! shut that release out.
+
+use parlor_core::error::{Reason, Result};
+use parlor_core::referee::Event;
+use parlor_store::Store;
+
+pub(crate) fn check_upgraded(store: &dyn Store, addition: &str) -> Result<()> {
+    if store.is_upgraded() {
+        return Ok(());
+    }
+    Err(Reason::UpgradeNotFinished.because(format!(
+        "{addition} cannot be used until the operator runs `parlor-engine store upgrade`, \
+         because older engines may still share the store"
+    )))
+}
+
+/// The last check before a commit. Calls are refused earlier, by name, but a file may hold anything.
+pub(crate) fn check_readable(store: &dyn Store, event: &Event) -> Result<()> {
+    if event.is_known_to_release_1() {
+        return Ok(());
+    }
+    check_upgraded(store, "a session with moderation, a seat's leaving or until_reply")
+}

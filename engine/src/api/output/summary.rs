@@ -1,0 +1,34 @@
+//! A session as lists and the feed show it.
+
+use parlor_core::text::clean;
+use parlor_proto::v1 as pb;
+use parlor_sessions::ListedSession;
+
+use super::{bot, clean_labels, seat_numbers, status, time};
+
+pub fn summary(listed: ListedSession, is_owner: bool) -> pb::SessionSummary {
+    let ListedSession { summary, version, to_move, updated } = listed;
+    let seats = summary.seats.into_iter().map(|seat| pb::Seat {
+        name: clean(&seat.name).into(),
+        score: seat.score,
+        open: seat.open,
+        bot: bot(seat.bot).into(),
+        player_id: if is_owner { seat.player_id } else { String::new() },
+        ..pb::Seat::default()
+    });
+    pb::SessionSummary {
+        id: summary.id,
+        game_id: summary.game,
+        version,
+        status: status(summary.status).into(),
+        seats: seats.collect(),
+        to_move: seat_numbers(to_move).collect(),
+        winners: seat_numbers(summary.winners).collect(),
+        public: summary.public,
+        labels: clean_labels(summary.labels),
+        create_time: time(summary.created),
+        update_time: time(updated),
+        imported: summary.imported,
+        ..pb::SessionSummary::default()
+    }
+}
