@@ -91,6 +91,16 @@ calls! {
     sessions.reset_seat_token(ResetSeatTokenRequest) -> pb::ResetSeatTokenResponse;
     sessions.abort_session(AbortSessionRequest) -> pb::AbortSessionResponse;
     sessions.delete_session(DeleteSessionRequest) -> pb::DeleteSessionResponse;
+    sessions.find_session(FindSessionRequest) -> pb::FindSessionResponse;
+    sessions.leave_session(LeaveSessionRequest) -> pb::LeaveSessionResponse;
+    sessions.rematch(RematchRequest) -> pb::RematchResponse;
+    sessions.adjudicate_session(AdjudicateSessionRequest) -> pb::AdjudicateSessionResponse;
+    sessions.adjust_clock(AdjustClockRequest) -> pb::AdjustClockResponse;
+    sessions.pause_session(PauseSessionRequest) -> pb::PauseSessionResponse;
+    sessions.resume_session(ResumeSessionRequest) -> pb::ResumeSessionResponse;
+    sessions.replace_seat(ReplaceSeatRequest) -> pb::ReplaceSeatResponse;
+    sessions.erase_player(ErasePlayerRequest) -> pb::ErasePlayerResponse;
+    sessions.list_changes(ListChangesRequest) -> pb::ListChangesResponse;
 }
 
 /// The reason in a refusal's `ErrorInfo`. Empty if it has none, as when the connection failed.
