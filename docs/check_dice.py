@@ -63,6 +63,8 @@ def check(record: Json, commitment: str) -> int:
         if event.get("entropy"):
             expect(event, "the seat's earlier entropy", entropy[event["seat"]], b"")
             entropy[event["seat"]] = bytes.fromhex(event["entropy"])
+        if event["kind"] == "left":
+            entropy[event["seat"]] = b""
         if event["kind"] == "game_started":
             opening = True
         if event["kind"] != "chance":

@@ -30,13 +30,39 @@ pub struct Request {
 pub enum Operation {
     Create(Box<pb::CreateSessionRequest>),
     Join(pb::JoinSessionRequest),
-    Move { seat: u32, request: pb::SubmitMoveRequest },
-    Offer { seat: u32, request: pb::MakeOfferRequest },
-    Answer { seat: u32, request: pb::AnswerOfferRequest },
-    Resign { seat: u32, request: pb::ResignRequest },
+    Move {
+        seat: u32,
+        request: pb::SubmitMoveRequest,
+    },
+    Offer {
+        seat: u32,
+        request: pb::MakeOfferRequest,
+    },
+    Answer {
+        seat: u32,
+        request: pb::AnswerOfferRequest,
+    },
+    Resign {
+        seat: u32,
+        request: pb::ResignRequest,
+    },
     Get(pb::GetSessionRequest),
     Abort(pb::AbortSessionRequest),
     Delete(pb::DeleteSessionRequest),
+    Leave(pb::LeaveSessionRequest),
+    Rule(Ruling),
+    /// Its answer is about the new session.
+    Rematch(pb::RematchRequest),
+}
+
+/// A call of the owner that adds an event.
+#[derive(Clone, Debug)]
+pub enum Ruling {
+    Adjudicate(pb::AdjudicateSessionRequest),
+    AdjustClock(pb::AdjustClockRequest),
+    Pause(pb::PauseSessionRequest),
+    Resume(pb::ResumeSessionRequest),
+    Replace(pb::ReplaceSeatRequest),
 }
 
 #[derive(Clone)]
@@ -116,6 +142,12 @@ impl History {
         self.requests
             .iter()
             .flat_map(|it| it.attempts.iter().map(|attempt| (&it.operation, attempt)))
+    }
+
+    /// The attempts whose answers show the session itself.
+    pub fn attempts_on_log(&self) -> impl Iterator<Item = (&Operation, &Attempt)> {
+        self.attempts()
+            .filter(|(it, _)| !matches!(it, Operation::Delete(_) | Operation::Rematch(_)))
     }
 
     pub fn deletes(&self) -> impl Iterator<Item = &Attempt> {

@@ -23,7 +23,10 @@ impl History {
                 _ => continue,
             };
             score.add(&result);
-            let winners = score.winners(&result);
+            let winners = match kind(&self.log[index - 1]) {
+                Kind::Adjudicated(ruled) => Some(ruled.winners.clone()),
+                _ => score.winners(&result),
+            };
             let is_next_right = match self.log.get(index + 1).map(kind) {
                 Some(Kind::Finished(finished)) => winners.as_ref() == Some(&finished.winners),
                 Some(Kind::GameStarted(next)) => {

@@ -5,17 +5,23 @@
 // Each of them uses only part of this module.
 #![allow(dead_code, unused_imports)]
 
+mod backend;
 mod clocks;
 mod final_state;
 mod history;
 pub mod log;
 mod matches;
+mod moderation;
 mod play;
+mod rematches;
 mod requests;
 mod session;
 
+pub use backend::Backend;
 pub use final_state::{Ending, FinalState};
-pub use history::{Attempt, History, Operation, Outcome, Reply, Request, WatchMessage, Watcher};
+pub use history::{
+    Attempt, History, Operation, Outcome, Reply, Request, Ruling, WatchMessage, Watcher,
+};
 
 type CheckResult = Result<(), Violation>;
 
@@ -50,6 +56,10 @@ pub enum Rule {
     TakebackLeavesTime,
     /// Scores follow from the results, and a match ends exactly when its format says so.
     MatchFollowsFormat,
+    /// Nothing is played, and no clock runs, while a session is paused.
+    PauseStopsPlay,
+    /// Every claim to a rematch gets its own seat in one and the same session.
+    OneRematch,
 
     // Only the simulation knows enough to check the rest.
     /// No clock is charged for an outage or for a jump of the system clock.

@@ -31,7 +31,10 @@ impl History {
                 Kind::OfferAnswered(it) => {
                     open.is_some_and(|open| open.version == it.offer_version)
                 }
-                Kind::Moved(_) => session(step).offer.is_none(),
+                Kind::Moved(it) => {
+                    session(step).offer.as_ref()
+                        == open.filter(|open| open.until_reply && open.seat == it.seat)
+                }
                 _ => true,
             };
             if !is_valid || effect_of_offer(step) != agreed {

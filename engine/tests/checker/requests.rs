@@ -44,17 +44,23 @@ impl History {
             Operation::Create(_)
             | Operation::Get(_)
             | Operation::Abort(_)
+            | Operation::Leave(_)
+            | Operation::Rule(_)
+            | Operation::Rematch(_)
             | Operation::Delete(_) => None,
         }
     }
 
     pub(super) fn each_event_has_one_request(&self) -> CheckResult {
-        use Operation::{Abort, Create, Delete, Get};
+        use Operation::{Abort, Create, Delete, Get, Leave, Rematch, Rule as Ruled};
         let mut answered = vec![false; self.log.len()];
         let mut refused = vec![false; self.log.len()];
         for request in &self.requests {
             let (operation, answer) = (&request.operation, request.answer());
-            if matches!(operation, Create(_) | Get(_) | Abort(_) | Delete(_)) {
+            if matches!(
+                operation,
+                Create(_) | Get(_) | Abort(_) | Delete(_) | Leave(_) | Ruled(_) | Rematch(_)
+            ) {
                 continue;
             }
             match (self.event_of(operation), answer) {
@@ -103,10 +109,18 @@ impl History {
         match (operation, reason) {
             (_, "SESSION_NOT_FOUND") => self.deletes().any(|it| it.began < attempt.ended),
             (Abort(_), "SESSION_OVER") => {
-                matches!(self.log.last().map(kind), Some(Kind::Finished(_)))
+                self.log.last().map(kind).is_some_and(|last| match last {
+                    Kind::Aborted(it) => it.reason.starts_with("no first move"),
+                    _ => true,
+                })
             }
-            (Move { .. } | Offer { .. } | Answer { .. } | Resign { .. }, "SESSION_OVER") => {
-                later_reads_show(&|version| holds_at(version, &has_ended))
+            (
+                Move { .. } | Offer { .. } | Answer { .. } | Resign { .. } | Operation::Rule(_),
+                "SESSION_OVER",
+            ) => later_reads_show(&|version| holds_at(version, &has_ended)),
+            (Move { request, .. }, "SESSION_PAUSED") => {
+                let seen = request.expected_version.unwrap_or(1) as usize;
+                self.log.iter().skip(seen - 1).any(|step| session(step).paused)
             }
             (Move { request, .. }, "STALE_VERSION" | "NOT_YOUR_TURN") => {
                 changed_after(request.expected_version)
@@ -129,11 +143,15 @@ impl History {
     /// Whether there was nothing to take back, or another offer was made in the same position.
     fn forbids_offer(&self, seat: u32, request: &pb::MakeOfferRequest) -> bool {
         let seen = request.expected_version.unwrap_or(0);
-        let keeps_position = |kind: &&Kind| {
-            matches!(kind, Kind::Offered(_) | Kind::OfferAnswered(_) | Kind::TimeGivenBack(_))
+        let keeps_position = |step: &&WatchMessage| match kind(step) {
+            Kind::Moved(_) | Kind::Chance(_) => session(step).offer.is_some(),
+            Kind::GameStarted(_) | Kind::TookBack(_) | Kind::Resigned(_) | Kind::TimedOut(_) => {
+                false
+            }
+            _ => true,
         };
-        let before = self.game_back_from(seen).map(kind).take_while(keeps_position);
-        let after = self.log.iter().skip(seen as usize).map(kind).take_while(keeps_position);
+        let before = self.game_back_from(seen).take_while(keeps_position).map(kind);
+        let after = self.log.iter().skip(seen as usize).take_while(keeps_position).map(kind);
         before.chain(after).any(|kind| matches!(kind, Kind::Offered(_)))
             || request.kind() == pb::OfferKind::Takeback
                 && self.takeback_target(seat, seen).is_none()

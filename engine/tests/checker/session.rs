@@ -27,6 +27,9 @@ impl History {
             Self::takebacks_restore_the_position,
             Self::takebacks_leave_time,
             Self::match_follows_its_format,
+            Self::each_ruling_has_one_request,
+            Self::pauses_stop_play,
+            Self::claims_meet_in_one_rematch,
         ];
         checks.iter().filter_map(|check| check(self).err()).collect()
     }
@@ -43,9 +46,7 @@ impl History {
     }
 
     fn answers_are_in_the_log(&self) -> CheckResult {
-        for (operation, attempt) in
-            self.attempts().filter(|(operation, _)| !matches!(operation, Operation::Delete(_)))
-        {
+        for (operation, attempt) in self.attempts_on_log() {
             let Some(shown) = attempt.outcome.session() else { continue };
             let stored = self.log.get(shown.version as usize - 1).map(session);
             if stored.map(common_fields) != Some(common_fields(shown)) {
@@ -78,7 +79,8 @@ impl History {
     }
 
     fn reads_go_forward(&self) -> CheckResult {
-        let replies = self.attempts().filter_map(|(_, it)| Some((it.ended, it.outcome.session()?)));
+        let replies =
+            self.attempts_on_log().filter_map(|(_, it)| Some((it.ended, it.outcome.session()?)));
         let steps = self.watchers.iter().flat_map(|watcher| &watcher.steps);
         let shown = replies.chain(steps.map(|(at, step)| (*at, session(step))));
         let mut shown: Vec<_> = shown.map(|(at, session)| (at, session.version)).collect();
@@ -130,7 +132,8 @@ impl History {
 /// The fields of a session that are the same for every viewer.
 fn common_fields(session: &pb::Session) -> impl PartialEq {
     let board = session.view.as_ref().map(|view| (&view.position, &view.to_move));
-    let seats = Vec::from_iter(session.seats.iter().map(|seat| (seat.score, seat.clock)));
+    let seats =
+        Vec::from_iter(session.seats.iter().map(|seat| (&seat.name, seat.score, seat.clock)));
     let play = (session.game_number, board, seats, &session.offer, &session.winners);
     (&session.id, session.status, session.update_time, play)
 }

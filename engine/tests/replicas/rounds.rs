@@ -58,7 +58,14 @@ async fn the_promises_hold_through_every_kind_of_fault() {
     counters.iter().for_each(|(what, count)| println!("{count:>9} {what}"));
     print_sizes(&cluster).await;
     if faults >= Fault::ALL.len() as u64 {
-        let shown = ["calls left in doubt", "calls refused", "events watched", "sessions deleted"];
+        let shown = [
+            "calls left in doubt",
+            "calls refused",
+            "events watched",
+            "pauses",
+            "rematches",
+            "sessions deleted",
+        ];
         assert!(shown.iter().all(|&what| counters[what] > 0), "the round was too quiet");
     }
 }

@@ -25,7 +25,7 @@ on_every_store!(
 );
 on_every_store!(durable: timers_that_cannot_run_are_reported_and_tried_again, a_restart_costs_no_time_and_the_seat_still_times_out);
 
-fn seconds(seconds: i64) -> Option<prost_types::Duration> {
+pub fn seconds(seconds: i64) -> Option<prost_types::Duration> {
     (seconds != 0).then_some(prost_types::Duration { seconds, nanos: 0 })
 }
 
@@ -45,7 +45,7 @@ pub fn remaining(session: &pb::Session) -> Vec<f64> {
 }
 
 /// For each seat whose clock is running, the seconds from the last event to its deadline.
-fn deadlines(session: &pb::Session) -> Vec<Option<i64>> {
+pub fn deadlines(session: &pb::Session) -> Vec<Option<i64>> {
     let now = session.update_time.unwrap().seconds;
     session.seats.iter().map(|seat| Some(seat.clock?.deadline?.seconds - now)).collect()
 }

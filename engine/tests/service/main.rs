@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod acting_as_seat;
 mod backgammon;
 mod bad_input;
 mod clock_jumps;
@@ -18,13 +19,17 @@ mod listing;
 mod long_sessions;
 mod manual;
 mod matches;
+mod moderation;
 mod offers;
 mod play;
 mod plugins;
+mod policy;
 mod races;
+mod rematches;
 mod restarts;
 mod retries;
 mod scenes;
+mod seating;
 mod secrets;
 mod settings;
 mod sql;

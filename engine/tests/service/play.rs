@@ -195,3 +195,27 @@ async fn a_stopping_engine_ends_the_stream_as_unavailable() {
     let ((), ending) = tokio::join!(engine.stop(), play_stream.read_more());
     assert_refused(ending, Code::Unavailable, "SHUTTING_DOWN");
 }
+
+#[tokio::test]
+async fn a_player_joins_offers_resigns_and_asks_for_a_rematch_over_the_stream() {
+    let engine = TestStore::memory().serve().await;
+    let mut table = engine.create(open_seats(NOUGHTS, &[false, true])).await;
+    let mut stream = PlayStream::open(&engine).await;
+    let mut call = async |call| {
+        stream.send([(1, call)]);
+        stream.next(1).await
+    };
+    let Item::Joined(joined) = call(Call::Join(table.join("Bob"))).await else { panic!() };
+    table.tokens[1] = joined.seat_token;
+    let draw = crate::offer(&table, 0, pb::OfferKind::Draw);
+    let Item::Offered(offered) = call(Call::Offer(draw)).await else { panic!() };
+    let decline = crate::answer(&table, 1, offered.session.unwrap().version, false);
+    assert!(matches!(call(Call::Answer(decline)).await, Item::Answered(_)));
+    let early = call(Call::Rematch(table.rematch(0))).await;
+    assert!(matches!(early, Item::Refused(it) if it.reason == "SESSION_NOT_OVER"));
+    assert!(matches!(call(Call::Resign(table.resign(1))).await, Item::Resigned(_)));
+    let Item::Rematched(next) = call(Call::Rematch(table.rematch(0))).await else { panic!() };
+    table.id = next.session.unwrap().id;
+    let Item::Left(left) = call(Call::Leave(table.leave(&next.seat_token))).await else { panic!() };
+    assert_eq!(left.session.unwrap().end_reason, "cancelled");
+}

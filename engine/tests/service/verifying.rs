@@ -19,12 +19,12 @@ pub async fn export(engine: &Client, table: &Table) -> Value {
     serde_json::from_slice(&engine.call(request).await.unwrap().data).unwrap()
 }
 
-fn verify(record: &Value, flags: &[&str]) -> (i32, String) {
+pub fn verify(record: &Value, flags: &[&str]) -> (i32, String) {
     let launch = Launch::bare().args(["verify", "-"]).args(flags);
     run_with_stdin(&mut launch.command(), record)
 }
 
-fn check_dice(record: &Value) -> (i32, String) {
+pub fn check_dice(record: &Value) -> (i32, String) {
     run_with_stdin(Command::new("python3").args(["../docs/check_dice.py", "/dev/stdin"]), record)
 }
 

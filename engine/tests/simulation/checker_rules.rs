@@ -1,4 +1,4 @@
-//! Tests the checker's rules on offers, takebacks, matches and downtime: each must catch a real
+//! Tests the checker's rules on offers, takebacks, matches, moderation and downtime: each must catch a real
 //! history in which one thing has been altered. The fault test does the same for the other rules.
 
 use std::sync::Arc;
@@ -16,7 +16,7 @@ use crate::cluster::games::NOUGHTS;
 use crate::cluster::{Cluster, Condition};
 use crate::world::World;
 
-/// A match with a takeback, an outage, an agreed draw and a loss on time.
+/// A match with a pause, a takeback, an outage, an agreed draw, a loss on time and a rematch.
 async fn played(cluster: &Arc<Cluster>) -> History {
     let mut request = new_session(NOUGHTS, &["", ""]);
     (request.r#match, request.clock) = (match_format(Format::Games(3)), clock([2000, 1000, 0, 0]));
@@ -24,11 +24,14 @@ async fn played(cluster: &Arc<Cluster>) -> History {
     driver.play_all(&["b2", "a1"]).await;
     driver.send(driver.offer(0, pb::OfferKind::Takeback)).await;
     driver.send(driver.answer(1, true)).await;
+    driver.send(driver.backend().pause()).await;
+    driver.send(driver.backend().resume()).await;
     cluster.stop_store(Condition::Cut, Duration::from_secs(5)).await;
     driver.send(driver.offer(1, pb::OfferKind::Draw)).await;
     driver.send(driver.answer(0, true)).await;
     sleep(Duration::from_secs(10)).await;
     driver.read_log().await;
+    driver.rematch(&[0, 1]).await;
     driver.into_history()
 }
 
@@ -79,6 +82,16 @@ const CASES: &[Case] = &[
     }),
     (Rule::MatchFollowsFormat, |it| {
         replace(first!(it, Kind::Finished(_)), Kind::Finished(Default::default()));
+    }),
+    (Rule::PauseStopsPlay, |it| session(first!(it, Kind::Resumed(_))).seats[0].clock = None),
+    (Rule::AnsweredIsStored, |it| {
+        replace(first!(it, Kind::Paused(_)), Kind::Resumed(Default::default()));
+    }),
+    (Rule::StoredOnce, |it| it.requests.retain(|it| !matches!(it.operation, Operation::Rule(_)))),
+    (Rule::OneRematch, |it| {
+        let outcome = &mut it.requests.last_mut().unwrap().attempts[0].outcome;
+        let other = pb::Session { id: "other".into(), ..outcome.session().unwrap().clone() };
+        *outcome = Outcome::answered(Some(other), Vec::new());
     }),
     (Rule::DowntimeIsFree, |it| {
         replace(first!(it, Kind::TimeGivenBack(_)), Kind::TimeGivenBack(Default::default()));

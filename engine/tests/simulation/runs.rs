@@ -9,15 +9,22 @@ use crate::round::{Findings, Round};
 const MOVES_PER_ROUND: u64 = 10_000;
 
 /// A run of the default size must have each of these, or it shows too little.
-const COVERED: [&str; 14] = [
+const COVERED: &[&str] = &[
+    "adjudications",
     "calls left in doubt",
     "calls refused",
+    "clocks adjusted",
     "feeds resumed",
     "losses on time",
     "matches",
+    "missed first moves",
     "moves by bots",
     "offers",
+    "pauses",
+    "rematches",
     "retries after 1,000 events",
+    "seats left",
+    "seats replaced",
     "sessions deleted",
     "sessions of over 1,200 events",
     "snapshots",
@@ -65,7 +72,7 @@ fn the_promises_hold_through_every_kind_of_fault() {
         }
     }
     counters.iter().for_each(|(what, count)| println!("{count:>9} {what}"));
-    for what in COVERED.into_iter().filter(|_| is_default) {
+    for what in COVERED.iter().copied().filter(|_| is_default) {
         assert!(counters.get(what) > Some(&0), "the run had no {what}");
     }
 }

@@ -57,17 +57,22 @@ impl Timeline {
                 Kind::Aborted(it) if it.reason.starts_with("expired") => {
                     return broken(Rule::DowntimeIsFree, "a session expired".into());
                 }
-                // The owner may abort a session even while time cannot be given back.
-                Kind::Aborted(_) => continue,
+                // The owner may end a session even while time cannot be given back.
+                Kind::Aborted(it) if !it.reason.starts_with("no first move") => continue,
+                Kind::Adjudicated(_) => continue,
                 _ => 0,
             };
             let Some(&seat) = to_move(before).first() else { continue };
-            let Some(due) = deadline(before, seat).map(|due| due + set_back) else { continue };
+            let first_move = before.seats[seat as usize].first_move_deadline;
+            let due = deadline(before, seat).or(first_move.map(|due| time_millis(Some(due))));
+            let Some(due) = due.map(|due| due + set_back) else { continue };
             let charged = self.downtime_within(since..now) - given_back;
             if charged > MAX_SKEW_MILLIS {
                 return broken(Rule::DowntimeIsFree, format!("{charged} ms were charged"));
             }
-            if matches!(kind(step), Kind::TimedOut(_)) && self.is_calm(since..now) {
+            if matches!(kind(step), Kind::TimedOut(_) | Kind::Aborted(_))
+                && self.is_calm(since..now)
+            {
                 if now - due > PROMPT_MILLIS {
                     return broken(Rule::ClocksRunOn, format!("it was {} ms late", now - due));
                 }

@@ -14,6 +14,7 @@ pub struct Table {
     pub tokens: Vec<String>,
     pub owner: String,
     pub invite_code: String,
+    pub spectator: String,
     /// The session as it was created.
     pub created: pb::Session,
 }
@@ -26,6 +27,7 @@ impl From<pb::CreateSessionResponse> for Table {
             tokens: reply.seat_tokens,
             owner: reply.owner_token,
             invite_code: reply.invite_code,
+            spectator: reply.spectator_token,
             created,
         }
     }
@@ -68,6 +70,38 @@ impl Table {
 
     pub fn abort(&self) -> pb::AbortSessionRequest {
         request!(AbortSessionRequest, self, self.owner)
+    }
+
+    pub fn leave(&self, token: &str) -> pb::LeaveSessionRequest {
+        request!(LeaveSessionRequest, self, token, request_id: unique_id())
+    }
+
+    pub fn rematch(&self, seat: usize) -> pb::RematchRequest {
+        request!(RematchRequest, self, self.tokens[seat], request_id: unique_id())
+    }
+
+    pub fn adjudicate(&self, winners: &[u32]) -> pb::AdjudicateSessionRequest {
+        request!(AdjudicateSessionRequest, self, self.owner, winners: winners.into(), request_id: unique_id())
+    }
+
+    pub fn adjust_clock(&self, seat: u32, seconds: i64) -> pb::AdjustClockRequest {
+        let add = Some(prost_types::Duration { seconds, nanos: 0 });
+        request!(AdjustClockRequest, self, self.owner, seat: seat, add: add, request_id: unique_id())
+    }
+
+    pub fn pause(&self) -> pb::PauseSessionRequest {
+        request!(PauseSessionRequest, self, self.owner, request_id: unique_id())
+    }
+
+    pub fn resume(&self) -> pb::ResumeSessionRequest {
+        request!(ResumeSessionRequest, self, self.owner, request_id: unique_id())
+    }
+
+    /// Hands the seat to a person whose `player_id` is the same as their name.
+    pub fn replace(&self, seat: u32, name: &str) -> pb::ReplaceSeatRequest {
+        let request =
+            request!(ReplaceSeatRequest, self, self.owner, seat: seat, request_id: unique_id());
+        pb::ReplaceSeatRequest { name: name.into(), player_id: name.into(), ..request }
     }
 
     pub fn delete(&self) -> pb::DeleteSessionRequest {

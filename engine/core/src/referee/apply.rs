@@ -87,7 +87,9 @@ impl Session {
         }
         if let Some(after) = event.position_check() {
             self.game_changed = self.version;
-            if !self.offer().is_some_and(|offer| offer.outlasts(event)) {
+            if self.offer().is_some_and(|offer| offer.outlasts(event)) {
+                self.offers_mut().carry_over();
+            } else {
                 Offers::expire(&mut self.offers);
             }
             self.pass_turn(after.to_move, new_turns);

@@ -108,6 +108,11 @@ impl Offers {
         }
     }
 
+    /// Keeps the open offer, which is the latest, for a new position. It counts as made in that one.
+    pub(super) fn carry_over(&mut self) {
+        self.since_last_move.drain(..self.since_last_move.len().saturating_sub(1));
+    }
+
     /// Closes the open offer because the position has changed. If every seat had accepted it, it no
     /// longer counts as unaccepted.
     pub(super) fn expire(offers: &mut Option<Arc<Self>>) {

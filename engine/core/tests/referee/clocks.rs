@@ -37,9 +37,14 @@ fn time_is_conserved() {
         for Change { before, event, after } in sitting.changes() {
             let downtime = sitting.downtime_between(before.updated, after.updated);
             let uptime = after.updated.0 - before.updated.0 - downtime;
-            before.to_move.iter().for_each(|seat| expected[seat] -= uptime);
+            let clocked =
+                before.to_move.iter().filter(|&it| !sitting.awaits_first_move(before, it));
+            clocked.for_each(|seat| expected[seat] -= uptime);
             match event {
                 Event::Moved { seat, text, .. } if text != "roll" => expected[*seat] += increment,
+                &Event::ClockAdjusted { seat, add } => {
+                    expected[seat] = (expected[seat] + add).max(0)
+                }
                 Event::TookBack { movers, .. } => {
                     movers.iter().for_each(|&seat| expected[seat] -= increment);
                 }
@@ -72,6 +77,34 @@ fn no_seat_moves_after_its_deadline() {
     for_every_event(|_, Change { before, event, after }| {
         let &Event::Moved { seat, .. } = event else { return false };
         before.deadline(seat).inspect(|&deadline| assert!(after.updated < deadline)).is_some()
+    });
+}
+
+#[test]
+fn a_session_is_aborted_exactly_when_a_seat_has_used_its_time_for_a_first_move() {
+    for_every_sitting(|sitting| {
+        let Some(allowed) = sitting.scenario.first_move else { return 0 };
+        let (mut used, mut aborts) = (vec![0; sitting.scenario.seats], 0);
+        for Change { before, event, after } in sitting.changes() {
+            if before.version >= sitting.scenario.max_events {
+                break;
+            }
+            let downtime = sitting.downtime_between(before.updated, after.updated);
+            for seat in (0..used.len()).filter(|&seat| sitting.awaits_first_move(before, seat)) {
+                used[seat] += after.updated.0 - before.updated.0 - downtime;
+                assert_eq!(before.clock_deadline(seat), None);
+                match event {
+                    Event::Moved { .. } => assert!(used[seat] < allowed),
+                    Event::TimedOut { seat: late, .. } => assert_ne!(*late, seat),
+                    _ if after.end_reason() == format!("no first move from seat {seat}") => {
+                        assert!(used[seat] >= allowed && after.winners.is_empty());
+                        aborts += 1;
+                    }
+                    _ => {}
+                }
+            }
+        }
+        aborts
     });
 }
 

@@ -10,4 +10,6 @@ mod sitting;
 mod clocks;
 mod log;
 mod matches;
+mod moderation;
 mod offers;
+mod turns;

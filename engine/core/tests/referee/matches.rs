@@ -45,6 +45,11 @@ fn a_match_ends_exactly_when_its_format_says_so() {
             assert!(!matches!(event, Event::Finished { .. }));
             return false;
         }
+        if before.version > 2
+            && let Event::Adjudicated { .. } = sitting.events[before.version as usize - 2].event
+        {
+            return false;
+        }
         let (seats, played) = (sitting.scenario.seats, before.results.count() as i32);
         let mut scores = Vec::from_iter((0..seats).map(|seat| score(before, seat)));
         if seats == 1 {
@@ -81,6 +86,9 @@ fn a_match_is_won_by_the_highest_score_of_those_who_stayed() {
     for_every_sitting(|sitting| {
         let (session, seats) = (&sitting.table().session, sitting.scenario.seats);
         if session.status != Status::Finished || session.config.format.is_none() || seats == 1 {
+            return 0;
+        }
+        if session.end_reason() == "ruled" {
             return 0;
         }
         let stayed = contenders(sitting, session.version);

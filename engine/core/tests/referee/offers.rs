@@ -64,7 +64,21 @@ fn a_takeback_never_leaves_a_seat_without_time() {
         for seat in 0..sitting.scenario.seats {
             assert!(remaining(after, seat) >= remaining(before, seat).min(enough));
         }
-        assert!(after.first_deadline().unwrap() > after.updated);
+        // The owner may have left a seat with no time before the takeback.
+        let had_time = (0..sitting.scenario.seats).all(|seat| remaining(before, seat) > 0);
+        assert!(after.first_deadline().unwrap() > after.updated || !had_time);
         true
+    });
+}
+
+#[test]
+fn an_offer_outlasts_a_move_only_if_it_is_until_reply_and_the_move_is_its_makers() {
+    for_every_event(|_, Change { before, event, after }| {
+        let (&Event::Moved { seat, .. }, Some(offer)) = (event, before.offer()) else {
+            return false;
+        };
+        let stays = offer.until_reply && offer.seat == seat;
+        assert_eq!(after.offer().map(|it| it.version), stays.then_some(offer.version));
+        stays
     });
 }

@@ -1,6 +1,8 @@
 //! Random settings and random commands.
 
-use parlor_core::referee::{Command, Entropy, Millis, OfferRequest, Session, TimeControl};
+use parlor_core::referee::{
+    Command, Entropy, Holder, Millis, OfferRequest, Person, Ruling, Session, TimeControl, TokenHash,
+};
 use parlor_core::rules::{MatchFormat, Seat, Seats};
 use proptest::option::weighted;
 use proptest::prelude::*;
@@ -10,13 +12,14 @@ use proptest::test_runner::{RngSeed, TestRunner};
 use crate::game::MOVES;
 use crate::sitting::{Change, Sitting};
 
-const CASES: u32 = 100;
+const CASES: u32 = 150;
 
 #[derive(Clone, Debug)]
 pub struct Scenario {
     pub seats: usize,
     pub format: Option<MatchFormat>,
     pub clock: Option<TimeControl>,
+    pub first_move: Option<Millis>,
     /// A real log's segments are far longer, and would need far longer scenarios.
     pub segment_events: u64,
     pub max_events: u64,
@@ -43,6 +46,10 @@ pub enum Action {
     Answer { accept: bool },
     Resign { whole_match: bool },
     Abort,
+    Adjudicate,
+    AdjustClock(Millis),
+    Pause,
+    Replace,
 }
 
 impl ScenarioStep {
@@ -59,25 +66,44 @@ impl ScenarioStep {
             Command::Answer { seat, offer: open.map_or(0, |offer| offer.version), accept }
         };
         match self.action.clone() {
+            Action::Move("1" | "2") if session.is_paused() && self.choice < 6 => {
+                Command::Rule(Ruling::Resume)
+            }
             // An offer would otherwise seldom last until three seats have accepted it.
-            Action::Move("1" | "2") if session.offer().is_some() => answer(true),
+            Action::Move("1" | "2")
+                if session.offer().is_some_and(|it| !it.until_reply || self.choice < 4) =>
+            {
+                answer(true)
+            }
             Action::Move(text) => Command::Move {
                 seat: pick(session.to_move),
                 text: text.into(),
                 expected_version: Some(session.version - u64::from(self.is_wild)),
                 entropy: Entropy::new(),
             },
-            Action::Offer(request) => Command::Offer {
-                seat: pick(everyone),
-                request,
-                until_reply: false,
-                expected_version: None,
-            },
+            Action::Offer(request) => {
+                let until_reply = !matches!(request, OfferRequest::Takeback) && self.choice < 9;
+                let seat = pick(if until_reply { session.to_move } else { everyone });
+                Command::Offer { seat, request, until_reply, expected_version: None }
+            }
             Action::Answer { accept } => answer(accept),
             Action::Resign { whole_match } => {
                 Command::Resign { seat: pick(everyone), game_number: None, whole_match }
             }
             Action::Abort => Command::Abort { reason: String::new() },
+            Action::Adjudicate => {
+                let winners = Seats(self.choice as u32 & everyone.0);
+                Command::Rule(Ruling::Adjudicate { winners, reason: "ruled".into() })
+            }
+            Action::AdjustClock(add) => {
+                Command::Rule(Ruling::AdjustClock { seat: pick(everyone), add })
+            }
+            Action::Pause => Command::Rule(Ruling::Pause),
+            Action::Replace => {
+                let (player_id, token) = (format!("p{}", self.wait % 4), TokenHash::new([1; 32]));
+                let holder = Holder::Person(Person { name: String::new(), player_id, token });
+                Command::Replace { seat: pick(everyone), holder }
+            }
         }
     }
 }
@@ -88,10 +114,14 @@ fn step() -> impl Strategy<Value = ScenarioStep> {
         240 => select(&MOVES[..2]).prop_map(Action::Move),
         60 => select(&MOVES[2..]).prop_map(Action::Move),
         60 => Just(Action::Offer(OfferRequest::Takeback)),
-        15 => select(vec![OfferRequest::Draw, concession]).prop_map(Action::Offer),
+        25 => select(vec![OfferRequest::Draw, concession]).prop_map(Action::Offer),
         20 => any::<bool>().prop_map(|accept| Action::Answer { accept }),
         10 => prop::bool::weighted(0.2).prop_map(|whole_match| Action::Resign { whole_match }),
         1 => Just(Action::Abort),
+        6 => Just(Action::Adjudicate),
+        8 => (-1500..3000i64).prop_map(Action::AdjustClock),
+        8 => Just(Action::Pause),
+        20 => Just(Action::Replace),
     ];
     let wait = prop_oneof![40 => 0..100i64, 10 => 0..1500i64, 1 => 0..12_000i64];
     let downtime = prop_oneof![20 => Just(0), 1 => 1..100_000i64];
@@ -126,11 +156,13 @@ fn scenario() -> impl Strategy<Value = Scenario> {
         });
     let max_events = prop_oneof![9 => Just(u64::MAX), 1 => 5..60u64];
     let steps = prop::collection::vec(step(), 0..100);
-    (1..=4usize, weighted(0.8, format), weighted(0.8, clock), 2..40u64, max_events, steps).prop_map(
-        |(seats, format, clock, segment_events, max_events, steps)| Scenario {
+    let settings = (weighted(0.8, format), weighted(0.8, clock), weighted(0.4, 100..2000i64));
+    (1..=4usize, settings, 2..40u64, max_events, steps).prop_map(
+        |(seats, (format, clock, first_move), segment_events, max_events, steps)| Scenario {
             seats,
             format,
             clock,
+            first_move,
             segment_events,
             max_events,
             steps,

@@ -6,7 +6,7 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use parlor_core::error::Result;
 use parlor_core::referee::*;
-use parlor_core::rules::{Rules, Setup};
+use parlor_core::rules::{Rules, Seat, Setup};
 use parlor_core::time::Timestamp;
 
 use crate::game::Race;
@@ -75,6 +75,15 @@ impl Sitting {
         })
     }
 
+    /// Whether the seat is waited for under the policy's time for a first move, and so not clocked.
+    pub fn awaits_first_move(&self, session: &Session, seat: Seat) -> bool {
+        let mut events = self.events[..session.version as usize].iter();
+        self.scenario.first_move.is_some()
+            && session.to_move.contains(seat)
+            && !events
+                .any(|it| matches!(it.event, Event::Moved { seat: mover, .. } if mover == seat))
+    }
+
     pub fn downtime_between(&self, from: Timestamp, to: Timestamp) -> Millis {
         self.downtime.iter().map(|&(start, end)| (end.min(to).0 - start.max(from).0).max(0)).sum()
     }
@@ -115,7 +124,7 @@ impl Sitting {
     }
 
     fn config(&self) -> SessionConfig {
-        let Scenario { seats, format, clock, .. } = self.scenario;
+        let Scenario { seats, format, clock, first_move, .. } = self.scenario;
         let token = TokenHash::new([0; 32]);
         let seat =
             SeatSpec { name: "".into(), player_id: "".into(), token: Some(token), bot: None };
@@ -135,7 +144,7 @@ impl Sitting {
             owner: token,
             invite: None,
             spectator: None,
-            policy: Policy::default(),
+            policy: Policy { first_move, ..Policy::default() },
             pairing: None,
             set_back: 0,
         }

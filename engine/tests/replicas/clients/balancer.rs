@@ -8,7 +8,7 @@ use tokio::sync::watch;
 use tonic::Status;
 
 use super::play_stream::PlayStream;
-use crate::checker::{Operation, Outcome};
+use crate::checker::{Operation, Outcome, Ruling};
 use crate::support::pb::play_call;
 use crate::support::pb::play_item::Item;
 use crate::support::*;
@@ -127,6 +127,23 @@ impl Replica {
             Operation::Resign { request, .. } => request.send(&self.client).await?.session,
             Operation::Get(request) => request.send(&self.client).await?.session,
             Operation::Abort(request) => request.send(&self.client).await?.session,
+            Operation::Leave(request) => request.send(&self.client).await?.session,
+            Operation::Rule(Ruling::Adjudicate(request)) => {
+                request.send(&self.client).await?.session
+            }
+            Operation::Rule(Ruling::AdjustClock(request)) => {
+                request.send(&self.client).await?.session
+            }
+            Operation::Rule(Ruling::Pause(request)) => request.send(&self.client).await?.session,
+            Operation::Rule(Ruling::Resume(request)) => request.send(&self.client).await?.session,
+            Operation::Rule(Ruling::Replace(request)) => {
+                let reply = request.send(&self.client).await?;
+                return Ok(Outcome::answered(reply.session, vec![reply.seat_token]));
+            }
+            Operation::Rematch(request) => {
+                let reply = request.send(&self.client).await?;
+                return Ok(Outcome::answered(reply.session, vec![reply.seat_token]));
+            }
             Operation::Delete(request) => request.send(&self.client).await?.session,
         };
         Ok(Outcome::answered(session, Vec::new()))

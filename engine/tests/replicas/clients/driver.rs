@@ -9,13 +9,15 @@ use tokio::task::JoinHandle;
 
 use super::watcher::watch;
 use super::{Route, SharedState};
-use crate::checker::{Attempt, History, Operation, Outcome, Request, Watcher};
+use crate::checker::{Attempt, Backend, Ending, History, Operation, Outcome, Request, Watcher};
 use crate::support::*;
 
 pub struct SessionDriver {
     pub table: Table,
     pub route: Route,
     pub recorder: Recorder,
+    /// Whether the tenant's key acts for the seats, in place of their tokens.
+    pub acts_as_seats: bool,
     watchers: Vec<JoinHandle<Watcher>>,
 }
 
@@ -88,26 +90,78 @@ impl SessionDriver {
         let Outcome::Answered(reply) = outcome else { panic!("a create got {outcome:?}") };
         let (created, mut tokens) = (reply.session.clone(), reply.tokens.clone());
         let (invite_code, owner) = (tokens.pop().unwrap(), tokens.pop().unwrap());
-        let table = Table { id: created.id.clone(), tokens, owner, invite_code, created };
-        Self { table, route, recorder, watchers: Vec::new() }
+        let table = Table {
+            id: created.id.clone(),
+            tokens,
+            owner,
+            invite_code,
+            spectator: String::new(),
+            created,
+        };
+        Self { table, route, recorder, acts_as_seats: false, watchers: Vec::new() }
     }
 
     pub async fn send(&self, operation: Operation) -> Outcome {
         self.recorder.send_until_known(self.recorder.add_request(operation), self.route).await
     }
 
-    /// Takes the open seat, which is the last.
+    /// Takes the first open seat.
     pub async fn join(&mut self) -> Outcome {
-        let request = pb::JoinSessionRequest { request_id: unique_id(), ..self.table.join("Bob") };
+        self.join_as("Bob").await
+    }
+
+    pub async fn join_as(&mut self, name: &str) -> Outcome {
+        let request = pb::JoinSessionRequest { request_id: unique_id(), ..self.table.join(name) };
         let outcome = self.send(Operation::Join(request)).await;
         if let Outcome::Answered(reply) = &outcome {
-            *self.table.tokens.last_mut().unwrap() = reply.tokens[0].clone();
+            self.table.tokens[reply.session.viewer_seat() as usize] = reply.tokens[0].clone();
         }
         outcome
     }
 
     pub async fn read(&self, seat: usize) -> Outcome {
-        self.send(Operation::Get(self.table.get(&self.table.tokens[seat]))).await
+        let (seat_token, as_seat) = self.credentials(seat);
+        self.send(Operation::Get(pb::GetSessionRequest { as_seat, ..self.table.get(&seat_token) }))
+            .await
+    }
+
+    fn credentials(&self, seat: usize) -> (String, Option<u32>) {
+        match self.acts_as_seats {
+            true => (String::new(), Some(seat as u32)),
+            false => (self.table.tokens[seat].clone(), None),
+        }
+    }
+
+    pub fn backend(&self) -> Backend {
+        Backend { session_id: self.table.id.clone(), request_id: unique_id() }
+    }
+
+    /// Takes the first open seat, and leaves it again.
+    pub async fn join_and_leave(&self) {
+        let request = pb::JoinSessionRequest { request_id: unique_id(), ..self.table.join("Eve") };
+        if let Outcome::Answered(reply) = self.send(Operation::Join(request)).await {
+            self.send(self.backend().leave(reply.tokens[0].clone())).await;
+        }
+    }
+
+    /// Has both seats claim a rematch at once, on different replicas, and then aborts it.
+    pub async fn rematch(&self) {
+        let Recorder { shared, .. } = &self.recorder;
+        let claim = |seat, route| {
+            self.recorder
+                .send_until_known(self.recorder.add_request(self.backend().rematch(seat)), route)
+        };
+        let (first, _) = tokio::join!(claim(0, self.route), claim(1, self.route.next()));
+        let Some(session) = first.session() else { return };
+        let next = Table { id: session.id.clone(), ..self.table.clone() };
+        let (history, abandoned) = Default::default();
+        let recorder = Recorder { shared: shared.clone(), history, abandoned };
+        let send =
+            |operation| recorder.send_until_known(recorder.add_request(operation), self.route);
+        send(Operation::Abort(next.abort())).await;
+        let ending = send(Operation::Get(next.get(&next.owner))).await.session().map(Ending::of);
+        shared.final_state.lock().endings.insert(next.id, ending.expect("the rematch is stored"));
+        shared.count("rematches", 1);
     }
 
     /// Adds a move to the history without sending it, as a player who has seen `seen` would make
@@ -116,6 +170,7 @@ impl SessionDriver {
         let seat = to_move(seen);
         let mut request = self.table.submit(seat, text);
         request.expected_version = Some(seen.version);
+        (request.seat_token, request.as_seat) = self.credentials(seat);
         if !self.recorder.shared.moves_lack_ids.load(Ordering::Relaxed) {
             request.request_id = format!("{text} after {}", seen.version);
         }

@@ -61,9 +61,10 @@ impl Player {
 
     async fn play_a_session(&mut self) -> SessionDriver {
         let (has_dice, has_clock) = (self.sometimes_at_a_move(), self.sometimes_at_a_move());
-        let has_open_seat = self.sometimes_in_a_session();
+        let (has_open_seat, is_moderated) =
+            (self.sometimes_in_a_session(), self.sometimes_in_a_session());
         let game = if has_dice { BACKGAMMON } else { NOUGHTS };
-        let mut request = open_seats(game, &[false, has_open_seat]);
+        let mut request = open_seats(game, &[has_open_seat && is_moderated, has_open_seat]);
         if !has_dice {
             let games = self.rng.random_range(1..=self.behaviour.max_games);
             let format = Some(pb::match_format::Format::Games(games));
@@ -74,10 +75,16 @@ impl Player {
         }
         let route = self.any_route();
         let mut driver = SessionDriver::open(&self.shared, request, route).await;
+        driver.acts_as_seats = is_moderated;
         let mut session = Some(driver.table.created.clone());
         while self.sometimes_in_a_session() {
             let after = self.rng.random_range(0..=driver.table.created.version);
             driver.add_watcher(after, self.any_route(), self.rng.random_range(1..40));
+        }
+        if has_open_seat && is_moderated {
+            driver.join_and_leave().await;
+            driver.route = self.any_route();
+            driver.join_as("Ann").await;
         }
         if has_open_seat {
             driver.route = self.any_route();
@@ -92,15 +99,24 @@ impl Player {
             else {
                 break;
             };
-            session = self.take_a_turn(&mut driver, seen).await;
+            session = match is_moderated && self.sometimes_at_a_move() {
+                true => self.moderate(&mut driver, seen).await,
+                false => self.take_a_turn(&mut driver, seen).await,
+            };
         }
         match (session.is_none_or(|session| is_in_play(&session)), has_clock) {
             (true, true) => driver.wait_for_timeout().await,
+            (true, false) if is_moderated => {
+                drop(driver.send(driver.backend().adjudicate(vec![1])).await)
+            }
             (true, false) => driver.abort().await,
             (false, _) => {}
         }
 
         driver.read_log().await;
+        if is_moderated && self.sometimes_in_a_session() {
+            driver.rematch().await;
+        }
         if self.sometimes_in_a_session() {
             driver.route = self.any_route();
             driver.delete().await;
@@ -109,6 +125,25 @@ impl Player {
             driver.repeat_old_requests().await;
         }
         driver
+    }
+
+    /// Pauses the session, changes a clock or a player, and resumes it, each on any replica.
+    async fn moderate(
+        &mut self,
+        driver: &mut SessionDriver,
+        seen: pb::Session,
+    ) -> Option<pb::Session> {
+        let seat = self.rng.random_range(0..2);
+        let change = match seen.clock {
+            Some(_) => driver.backend().adjust_clock(seat, 100),
+            None => driver.backend().replace(seat),
+        };
+        for operation in [driver.backend().pause(), change, driver.backend().resume()] {
+            driver.route = self.any_route();
+            driver.send(operation).await;
+        }
+        self.shared.count("pauses", 1);
+        driver.read(to_move(&seen)).await.session().cloned()
     }
 
     /// Returns the session as it is afterwards, unless even a read was refused.

@@ -9,7 +9,7 @@ use tokio::task::JoinHandle;
 use super::Clients;
 use super::watcher::{Pace, watch};
 use crate::checker::log::to_move;
-use crate::checker::{Attempt, History, Operation, Outcome, Request, Watcher};
+use crate::checker::{Attempt, Backend, Ending, History, Operation, Outcome, Request, Watcher};
 
 pub struct Driver {
     pub id: String,
@@ -17,6 +17,8 @@ pub struct Driver {
     pub seen: pb::Session,
     /// The hub that gets the next call.
     pub hub: usize,
+    /// Whether the tenant's key acts for the seats, in place of their tokens.
+    pub acts_as_seats: bool,
     clients: Arc<Clients>,
     tokens: Vec<String>,
     owner_token: String,
@@ -26,18 +28,23 @@ pub struct Driver {
 }
 
 impl Driver {
-    pub async fn open(clients: &Arc<Clients>, request: pb::CreateSessionRequest) -> Self {
-        let mut driver = Self {
-            id: String::new(),
+    fn new(clients: &Arc<Clients>, id: String) -> Self {
+        Self {
+            id,
             seen: pb::Session::default(),
             hub: clients.cluster.any_hub(),
+            acts_as_seats: false,
             clients: clients.clone(),
             tokens: Vec::new(),
             owner_token: String::new(),
             invite_code: String::new(),
             history: Mutex::default(),
             watchers: Vec::new(),
-        };
+        }
+    }
+
+    pub async fn open(clients: &Arc<Clients>, request: pb::CreateSessionRequest) -> Self {
+        let mut driver = Self::new(clients, String::new());
         let request = pb::CreateSessionRequest { request_id: driver.request_id(), ..request };
         let outcome = driver.send(Operation::Create(request.into())).await;
         let Outcome::Answered(reply) = outcome else { panic!("a create got {outcome:?}") };
@@ -89,14 +96,22 @@ impl Driver {
     pub async fn read(&mut self, seat: Option<u32>) {
         let seat_token = seat.map_or(self.owner_token.clone(), |seat| self.token(seat));
         let (session_id, rest) = (self.id.clone(), Default::default());
-        self.send(Operation::Get(pb::GetSessionRequest { session_id, seat_token, ..rest })).await;
+        let as_seat = seat.filter(|_| self.acts_as_seats);
+        self.send(Operation::Get(pb::GetSessionRequest {
+            session_id,
+            seat_token,
+            as_seat,
+            ..rest
+        }))
+        .await;
     }
 
-    pub async fn join(&mut self) {
+    pub async fn join(&mut self, name: &str) {
         let request = pb::JoinSessionRequest {
             session_id: self.id.clone(),
             invite_code: self.invite_code.clone(),
-            name: "Bob".into(),
+            name: name.into(),
+            player_id: if self.acts_as_seats { name.into() } else { String::new() },
             request_id: self.request_id(),
             ..Default::default()
         };
@@ -109,6 +124,7 @@ impl Driver {
         let request = pb::SubmitMoveRequest {
             session_id: self.id.clone(),
             seat_token: self.token(seat),
+            as_seat: self.acts_as_seats.then_some(seat),
             r#move: text.into(),
             expected_version: Some(self.seen.version),
             request_id: self.request_id(),
@@ -121,7 +137,9 @@ impl Driver {
         let request = pb::MakeOfferRequest {
             session_id: self.id.clone(),
             seat_token: self.token(seat),
+            as_seat: self.acts_as_seats.then_some(seat),
             kind: kind.into(),
+            until_reply: self.acts_as_seats && kind != pb::OfferKind::Takeback,
             expected_version: Some(self.seen.version),
             request_id: self.request_id(),
             ..Default::default()
@@ -133,6 +151,7 @@ impl Driver {
         let request = pb::AnswerOfferRequest {
             session_id: self.id.clone(),
             seat_token: self.token(seat),
+            as_seat: self.acts_as_seats.then_some(seat),
             offer_version: self.seen.offer.as_ref().expect("an offer is open").version,
             accept,
             request_id: self.request_id(),
@@ -145,12 +164,36 @@ impl Driver {
         let request = pb::ResignRequest {
             session_id: self.id.clone(),
             seat_token: self.token(seat),
+            as_seat: self.acts_as_seats.then_some(seat),
             game_number: self.seen.game_number,
             whole_match,
             request_id: self.request_id(),
             ..Default::default()
         };
         Operation::Resign { seat, request }
+    }
+
+    pub fn backend(&self) -> Backend {
+        Backend { session_id: self.id.clone(), request_id: self.request_id() }
+    }
+
+    /// The player who joined last leaves again.
+    pub fn leave(&self) -> Operation {
+        self.backend().leave(self.tokens[self.seen.viewer_seat() as usize].clone())
+    }
+
+    /// Has these seats claim a rematch at once, on different hubs, and then aborts it.
+    pub async fn rematch(&self, seats: &[u32]) {
+        let claims = seats.iter().map(|&seat| {
+            self.send_until_known(self.add(self.backend().rematch(seat)), self.hub + seat as usize)
+        });
+        let answers = futures_util::future::join_all(claims).await;
+        let Some(next) = answers.iter().find_map(Outcome::session) else { return };
+        let mut next = Self::new(&self.clients, next.id.clone());
+        next.send(next.abort()).await;
+        next.read(None).await;
+        self.clients.final_state.lock().endings.insert(next.id, Ending::of(&next.seen));
+        self.clients.world.count("rematches", 1);
     }
 
     pub fn abort(&self) -> Operation {
@@ -242,7 +285,7 @@ impl Driver {
     }
 
     fn token(&self, seat: u32) -> String {
-        self.tokens[seat as usize].clone()
+        if self.acts_as_seats { String::new() } else { self.tokens[seat as usize].clone() }
     }
 
     fn request_id(&self) -> String {

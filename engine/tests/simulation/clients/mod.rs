@@ -70,6 +70,14 @@ impl Clients {
             match kind(step) {
                 Kind::Moved(_) if is_by_bot => ["moves", "moves by bots"].as_slice(),
                 Kind::Offered(_) => &["offers"],
+                Kind::Paused(_) => &["pauses"],
+                Kind::ClockAdjusted(_) => &["clocks adjusted"],
+                Kind::SeatReplaced(_) => &["seats replaced"],
+                Kind::Adjudicated(_) => &["adjudications"],
+                Kind::Left(_) => &["seats left"],
+                Kind::Aborted(it) if it.reason.starts_with("no first move") => {
+                    &["missed first moves"]
+                }
                 Kind::TookBack(_) => &["takebacks"],
                 Kind::TimedOut(_) => &["losses on time"],
                 Kind::TimeGivenBack(_) => &["times given back"],

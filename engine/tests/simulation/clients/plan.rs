@@ -25,6 +25,8 @@ pub struct Plan {
     pub unusual_chance: f64,
     /// The longest usual pause between two turns, in milliseconds.
     pub think_millis: u64,
+    /// Whether a backend acts for the seats, and moderates the session.
+    pub is_moderated: bool,
 }
 
 impl Plan {
@@ -35,7 +37,7 @@ impl Plan {
         request.r#match = match_format(Format::Games(1000));
         request.clock = clock([3_600_000, 100, 0, 0]).filter(|_| world.chance(0.5));
         let events = world.between(1201..=1500);
-        Self { request, events, unusual_chance: 0.06, think_millis: 2 }
+        Self { request, events, unusual_chance: 0.06, think_millis: 2, is_moderated: false }
     }
 
     pub fn random(world: &World) -> Self {
@@ -43,6 +45,7 @@ impl Plan {
             1 => Self::long(world),
             2..=500 => Self::steady(world),
             501..=620 => Self::hesitant(world),
+            621..=780 => Self::moderated(world),
             _ => Self::erratic(world),
         }
     }
@@ -52,14 +55,25 @@ impl Plan {
         let mut request = new_session(NOUGHTS, &["", ""]);
         request.r#match = match_format(Format::Games(world.between(4..=12) as u32));
         request.clock = clock(world.pick(&CLOCKS)).filter(|_| world.chance(0.3));
-        Self { request, events: 200, unusual_chance: 0.005, think_millis: 100 }
+        Self { request, events: 200, unusual_chance: 0.005, think_millis: 100, is_moderated: false }
     }
 
     /// Many takebacks, on a clock whose increments are most of its time.
     fn hesitant(world: &World) -> Self {
         let mut request = new_session(NOUGHTS, &["", ""]);
         request.clock = clock([world.between(1000..=2000), 10_000, 0, 0]);
-        Self { request, events: 30, unusual_chance: 0.3, think_millis: 100 }
+        Self { request, events: 30, unusual_chance: 0.3, think_millis: 100, is_moderated: false }
+    }
+
+    fn moderated(world: &World) -> Self {
+        let mut plan = Self::erratic(world);
+        let first_move = Duration::from_millis(world.between(200..=3000)).try_into().ok();
+        plan.request.policy =
+            world.chance(0.5).then(|| pb::Policy { first_move, ..Default::default() });
+        if let [first, second] = &mut plan.request.seats[..] {
+            first.open = first.bot.is_empty() && second.open;
+        }
+        Self { is_moderated: true, ..plan }
     }
 
     fn erratic(world: &World) -> Self {
@@ -83,7 +97,13 @@ impl Plan {
         request.r#match =
             match_format(world.pick(&formats)).filter(|_| game != PEGS && world.chance(0.6));
         request.clock = clock(world.pick(&CLOCKS)).filter(|_| world.chance(0.7));
-        Self { request, events: world.between(1..=60), unusual_chance: 0.12, think_millis: 100 }
+        Self {
+            request,
+            events: world.between(1..=60),
+            unusual_chance: 0.12,
+            think_millis: 100,
+            is_moderated: false,
+        }
     }
 }
 

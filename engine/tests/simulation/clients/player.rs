@@ -28,7 +28,8 @@ pub async fn keep_playing(clients: Arc<Clients>, begins_long: bool) {
     let mut first = begins_long.then(|| Plan::long(&clients.world));
     while clients.phase() != Phase::Closing {
         let plan = first.take().unwrap_or_else(|| Plan::random(&clients.world));
-        let driver = Driver::open(&clients, plan.request.clone()).await;
+        let mut driver = Driver::open(&clients, plan.request.clone()).await;
+        driver.acts_as_seats = plan.is_moderated;
         Player { clients: &clients, world: &clients.world, plan, driver }.play().await;
     }
 }
@@ -47,15 +48,24 @@ impl Player<'_> {
             self.driver
                 .add_watcher(after, self.world.pick(&[Pace::Quick, Pace::Slow, Pace::Restless]));
         }
+        if self.driver.seen.seats.iter().filter(|seat| seat.open).count() > 1 {
+            self.driver.join("Eve").await;
+            self.driver.race(self.driver.leave(), None).await;
+            self.driver.join("Ann").await;
+        }
         if self.driver.seen.status() == pb::SessionStatus::Waiting {
             self.driver.hub = self.clients.cluster.any_hub();
-            self.driver.join().await;
+            self.driver.join("Bob").await;
         }
         while self.rest_while_quiet().await == Phase::Playing
             && !has_ended(&self.driver.seen)
             && self.driver.seen.version < self.plan.events
         {
-            self.take_a_turn().await;
+            if self.plan.is_moderated && self.sometimes() {
+                self.moderate().await;
+            } else {
+                self.take_a_turn().await;
+            }
         }
         if self.driver.seen.version > 1200 {
             for _ in 0..50 {
@@ -67,6 +77,9 @@ impl Player<'_> {
         self.end().await;
 
         self.driver.read_log().await;
+        if self.plan.is_moderated && self.world.chance(0.5) {
+            self.driver.rematch(&self.people()).await;
+        }
         if self.world.chance(0.2) {
             self.driver.send(self.driver.delete()).await;
         }
@@ -115,6 +128,28 @@ impl Player<'_> {
             self.driver.hub = self.clients.cluster.any_hub();
             self.driver.read(None).await;
         }
+    }
+
+    /// Pauses the session in a race with a move, changes a clock or a player, and resumes it.
+    async fn moderate(&mut self) {
+        let is_paused = self.world.chance(0.5);
+        if is_paused {
+            self.driver.race(self.driver.backend().pause(), self.choose_move()).await;
+            self.world.pause(0..=MAX_THINK_MILLIS).await;
+        }
+        self.driver.hub = self.clients.cluster.any_hub();
+        let (backend, people) = (self.driver.backend(), self.people());
+        if self.driver.seen.clock.is_some() && self.world.chance(0.6) {
+            let seat = self.world.index_below(self.driver.seen.seats.len()) as u32;
+            let millis = self.world.pick(&[-800, 300, 5000]);
+            self.driver.race(backend.adjust_clock(seat, millis), None).await;
+        } else if !people.is_empty() {
+            self.driver.race(backend.replace(self.world.pick(&people)), None).await;
+        }
+        if is_paused {
+            self.driver.send(self.driver.backend().resume()).await;
+        }
+        self.driver.read(None).await;
     }
 
     /// A player sometimes thinks until little is left on the running clock, or nothing.
@@ -210,6 +245,7 @@ impl Player<'_> {
         while !has_ended(&self.driver.seen) {
             let operation = match self.people().first() {
                 Some(&seat) if self.world.chance(0.5) => self.driver.resign(seat, true),
+                _ if self.plan.is_moderated => self.driver.backend().adjudicate(vec![0]),
                 _ => self.driver.abort(),
             };
             if self.driver.send(operation).await.session().is_none() {

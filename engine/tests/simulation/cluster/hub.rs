@@ -16,7 +16,7 @@ use tonic::{Extensions, Request, Response, Status};
 
 use super::connection::Connection;
 use super::{Database, games};
-use crate::checker::{Operation, Outcome};
+use crate::checker::{Operation, Outcome, Ruling};
 
 type Messages<T> = BoxStream<'static, Result<T, Status>>;
 
@@ -92,6 +92,21 @@ impl Hub {
             Operation::Resign { request, .. } => call!(resign(request)).session,
             Operation::Get(request) => call!(get_session(request)).session,
             Operation::Abort(request) => call!(abort_session(request)).session,
+            Operation::Leave(request) => call!(leave_session(request)).session,
+            Operation::Rule(Ruling::Adjudicate(request)) => {
+                call!(adjudicate_session(request)).session
+            }
+            Operation::Rule(Ruling::AdjustClock(request)) => call!(adjust_clock(request)).session,
+            Operation::Rule(Ruling::Pause(request)) => call!(pause_session(request)).session,
+            Operation::Rule(Ruling::Resume(request)) => call!(resume_session(request)).session,
+            Operation::Rule(Ruling::Replace(request)) => {
+                let reply = call!(replace_seat(request));
+                return Ok(Outcome::answered(reply.session, vec![reply.seat_token]));
+            }
+            Operation::Rematch(request) => {
+                let reply = call!(rematch(request));
+                return Ok(Outcome::answered(reply.session, vec![reply.seat_token]));
+            }
             Operation::Delete(request) => call!(delete_session(request)).session,
         };
         Ok(Outcome::answered(session, Vec::new()))
