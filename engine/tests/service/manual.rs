@@ -62,6 +62,15 @@ fn the_security_pages_key_is_made_used_and_rotated() {
 }
 
 #[test]
+#[ignore = "needs curl and jq"]
+fn the_moderation_pages_game_is_awarded() {
+    let engine = TestStore::memory().launch().start();
+    let script: String = blocks(&page("docs/backend/moderation.md"), "sh").collect();
+    let said = [r#"{"remaining":"360s"}"#, "true", r#"{"winners":[1],"endReason":"outside help"}"#];
+    assert_says(&output_of(&engine, &script), &said);
+}
+
+#[test]
 fn the_dice_pages_session_is_exported_and_verified() {
     let engine = TestStore::memory().launch().start();
     let script: String = blocks(&page("docs/backend/dice.md"), "sh").collect();
