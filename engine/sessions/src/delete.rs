@@ -9,9 +9,7 @@ use parlor_core::error::{Reason, Result};
 use parlor_core::referee::{Event, Session, Status, TokenHash};
 use parlor_core::rules::Seats;
 use parlor_core::time::Timestamp;
-use parlor_store::{
-    Commit, Deletion, FoundSession, ReadOutcome, SessionKey, Store, Tag, WriteOutcome,
-};
+use parlor_store::{Commit, Deletion, FoundSession, ReadOutcome, Store, Tag, WriteOutcome};
 
 use crate::heartbeat::Heartbeat;
 use crate::live::LiveSessions;
@@ -21,6 +19,7 @@ use crate::{Credentials, SessionId, Summary, Tombstone};
 
 /// For this long a repeated delete succeeds, and a repeated create cannot bring the session back.
 pub(crate) const TOMBSTONE_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
+const MAX_ATTEMPTS: usize = 8;
 const RETENTION_BATCH: usize = 256;
 const OUTSIDE_DELETIONS_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -108,21 +107,28 @@ impl Deleter {
     async fn delete_if(
         &self,
         id: &SessionId,
-        check_allowed: impl FnOnce(&Session) -> Result<()>,
+        check_allowed: impl Fn(&Session) -> Result<()>,
     ) -> Result<Tombstone> {
         let mut slot = self.live.cache.lock(id).await;
-        let live = self.live.load_for_read(&mut slot, id).await?;
-        let session = &live.table.session;
-        check_allowed(session)?;
-        if !session.status.has_ended() {
-            let why = "only a finished or aborted session can be deleted; abort it first";
-            return Err(Reason::SessionNotOver.because(why));
+        // An ended session gets no more events. So a conflict means that a player was erased from
+        // it, or that someone else deleted it, and loading it again shows which.
+        for _ in 0..MAX_ATTEMPTS {
+            let live = self.live.load_for_read(&mut slot, id).await?;
+            let session = &live.table.session;
+            check_allowed(session)?;
+            if !session.status.has_ended() {
+                let why = "only a finished or aborted session can be deleted; abort it first";
+                return Err(Reason::SessionNotOver.because(why));
+            }
+            let tombstone = Tombstone::of(session);
+            let (log, tags) = (live.log_id(), stored::tags(&session.config));
+            let version = Some(session.version);
+            slot.clear();
+            if self.erase(&log, version, tags, &tombstone).await? == WriteOutcome::Stored {
+                return Ok(tombstone);
+            }
         }
-        let tombstone = Tombstone::of(session);
-        let (key, tags) = (live.key, stored::tags(&session.config));
-        let version = Some(session.version);
-        slot.clear();
-        self.erase(id, key, version, tags, tombstone).await
+        Err(Reason::StoreUnavailable.because("the session keeps changing in the store"))
     }
 
     /// Returns `None` unless what is left of the session shows that the caller owns it. It need not
@@ -132,9 +138,9 @@ impl Deleter {
         let ReadOutcome::Found(found) = self.store.read(id).await? else {
             return self.deleted_before(id, who).await;
         };
-        let FoundSession { row, tenant, set_back, tail } = &*found;
+        let (FoundSession { row, tenant, tail, .. }, log) = (&*found, LogId::of_found(&found));
         let remains = Remains {
-            log: LogId { key: row.key, id: row.id.clone(), set_back: *set_back },
+            log: log.clone(),
             tenant,
             summary: &row.summary,
             version: row.head.version,
@@ -145,25 +151,23 @@ impl Deleter {
             return Ok(None);
         }
         slot.clear();
-        self.erase(id, row.key, None, tags, tombstone).await.map(Some)
+        match self.erase(&log, None, tags, &tombstone).await? {
+            WriteOutcome::Stored => Ok(Some(tombstone)),
+            WriteOutcome::Conflict => Err(not_found(id)),
+        }
     }
 
     async fn erase(
         &self,
-        id: &str,
-        key: SessionKey,
+        &LogId { key, revision, ref id, .. }: &LogId,
         expected_version: Option<u64>,
         tags: Vec<Tag>,
-        tombstone: Tombstone,
-    ) -> Result<Tombstone> {
+        tombstone: &Tombstone,
+    ) -> Result<WriteOutcome> {
         let purge_at = self.store.now().after(TOMBSTONE_LIFETIME);
-        let deletion =
-            Deletion { key, expected_version, tags, tombstone: tombstone.encode(id)?, purge_at };
-        match self.store.delete(deletion).await? {
-            WriteOutcome::Stored => Ok(tombstone),
-            // An ended session gets no more events, so someone else must have deleted it.
-            WriteOutcome::Conflict => Err(not_found(id)),
-        }
+        let tombstone = tombstone.encode(id)?;
+        let deletion = Deletion { key, expected_version, revision, tags, tombstone, purge_at };
+        Ok(self.store.delete(deletion).await?)
     }
 
     async fn deleted_before(&self, id: &str, who: &Credentials) -> Result<Option<Tombstone>> {

@@ -29,9 +29,15 @@ impl Renderer {
     }
 
     async fn replay(&self, id: &str) -> Result<Option<Board>> {
-        let Tail { key, table: Table { session, .. }, segment, .. } = self.logs.tail(id).await?;
-        let log =
-            SessionLog::new(&self.logs, key, &session.config, self.logs.rules_of(&session.config));
+        let Tail { key, revision, table: Table { session, .. }, segment, .. } =
+            self.logs.tail(id).await?;
+        let log = SessionLog::new(
+            &self.logs,
+            key,
+            revision,
+            &session.config,
+            self.logs.rules_of(&session.config),
+        );
         Ok(log.with_segment(segment).replay(None, session.version).await?.table.board.clone())
     }
 }

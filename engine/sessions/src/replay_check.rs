@@ -37,7 +37,7 @@ impl StoredSessions for ReplayCheck {
             for id in self.store.recent_sessions(&game.id, version, SAMPLE).await? {
                 // A deleted or damaged session is no evidence against the build.
                 let ReadOutcome::Found(found) = self.store.read(&id).await? else { continue };
-                let log = LogId { key: found.row.key, id: id.clone(), set_back: found.set_back };
+                let log = LogId::of_found(&found);
                 let history = match self.logs.history(&log).await {
                     Ok(history) if history.for_each(|_, _| {}).is_ok() => history,
                     Err(refusal)

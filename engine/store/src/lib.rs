@@ -16,6 +16,7 @@
 //! - `list_query`: the algorithm with which both SQL stores list sessions.
 //! - [`transfer`]: copies and backs up whole stores.
 //! - [`maintenance`]: reads rows as they are, and deletes in bulk, for an operator's commands.
+//! - `player_erasure`: finds and rewrites what holds a player's name or id.
 //! - `size`: what a session counts for in its tenant's quota.
 //! - `metrics`: the duration and size of transactions.
 
@@ -29,6 +30,7 @@ mod log;
 pub mod maintenance;
 mod memory;
 mod metrics;
+mod player_erasure;
 mod postgres;
 mod size;
 mod sqlite;
@@ -49,13 +51,14 @@ pub use metrics::register_metrics;
 use parlor_core::error::{Reason, Refusal};
 use parlor_core::registry::RulesId;
 use parlor_core::time::Timestamp;
+pub use player_erasure::{FoundTombstone, PlayerErasure, Rewrite, Step, TombstonePosition};
 pub use postgres::Address;
 use postgres::PostgresStore;
 use sqlite::SqliteStore;
 use tokio::sync::broadcast;
 pub use types::{
-    Append, Deletion, Hash, Head, Listing, NewSession, Notification, Outage, Query, SessionKey,
-    SessionRow, Tag, TagFilter, WriteOutcome,
+    Append, Deletion, Hash, Head, Listing, NewSession, Notification, Outage, Query, Revision,
+    SessionKey, SessionRow, Tag, TagFilter, WriteOutcome,
 };
 
 /// An outage that lasted longer is kept for ever. It may be a jump of the clock, and if it were
@@ -108,7 +111,7 @@ pub type Result<T> = std::result::Result<T, StoreError>;
 /// Storage for sessions. A write returns only once it is durable, and a read shows only durable
 /// writes.
 #[async_trait]
-pub trait Store: Send + Sync {
+pub trait Store: PlayerErasure + Send + Sync {
     /// Store time, which all sessions must use. It is cheap to call, and never decreases.
     fn now(&self) -> Timestamp;
 
@@ -128,7 +131,7 @@ pub trait Store: Send + Sync {
     fn notifications(&self) -> broadcast::Receiver<Notification>;
 
     /// Stores a session with its first commit. Returns `None`, and stores nothing, if its id or
-    /// request is taken.
+    /// request is taken, or the session that it copies is deleted or rewritten.
     async fn create(&self, session: NewSession) -> Result<Option<SessionKey>>;
 
     /// Adds a commit to a session's log, if the session is at the expected version.
@@ -171,16 +174,18 @@ pub trait Store: Send + Sync {
     /// The segment that holds the event with this version, or `None` if the session is deleted.
     async fn read_segment(&self, key: SessionKey, version: u64) -> Result<Option<Segment>>;
 
-    /// The commits after the one that ends at `version`, or `None` if the session is deleted. If
-    /// there are more than `limit`, it returns the last ones.
+    /// The commits after the one that ends at `version`, or `None` if the session is deleted or has
+    /// another revision than the one given. If there are more than `limit`, it returns the last ones.
     async fn read_after(
         &self,
         key: SessionKey,
+        revision: Option<Revision>,
         version: u64,
         limit: usize,
     ) -> Result<Option<Vec<Commit>>>;
 
-    /// Stores snapshots, in place of any with their versions, unless the session is deleted.
+    /// Stores snapshots, in place of any with their versions, unless the session is deleted or
+    /// rewritten.
     async fn add_snapshots(&self, new: NewSnapshots) -> Result<WriteOutcome>;
 
     /// The version of the commit that carried out a request, if that is before the last snapshot.

@@ -1,7 +1,7 @@
 //! A session's log as it is read: its commits, and the snapshots that divide a long one into
 //! segments.
 
-use crate::{Hash, SessionKey, SessionRow};
+use crate::{Hash, Revision, SessionKey, SessionRow};
 
 /// A segment is read with at most this many commits, its last ones. Only a log that lacks its
 /// snapshots has a longer one.
@@ -21,6 +21,8 @@ pub struct FoundSession {
     pub row: SessionRow,
     pub tenant: String,
     pub set_back: i64,
+    /// The rest is of this revision, or of a later one.
+    pub revision: Revision,
     /// The last snapshot, and the commits after it.
     pub tail: Segment,
 }
@@ -56,6 +58,7 @@ pub struct Snapshot {
 #[derive(Clone, Debug)]
 pub struct NewSnapshots {
     pub key: SessionKey,
+    pub revision: Revision,
     /// Each with the commit that it follows. `None` stands for the session's last commit, and that
     /// snapshot is left out unless the session is still at its version.
     pub snapshots: Vec<(Snapshot, Option<CommitLink>)>,

@@ -53,6 +53,7 @@ pub struct RawHead {
     pub time: i64,
     pub due: Option<i64>,
     pub checksum: Option<i64>,
+    pub revision: i64,
 }
 
 /// A filter on the columns of `sessions`. The default also finds heads that have lost their row.

@@ -11,6 +11,10 @@ use parlor_core::time::Timestamp;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SessionKey(pub i64);
 
+/// How often a session's log has been rewritten to erase a player. A write names the revision that
+/// it was made from, so that an engine with an older copy cannot bring back what was erased.
+pub type Revision = u32;
+
 /// The hash of a request id, a label or a player id. Indexes hold this in place of the text.
 pub type Hash = [u8; 16];
 
@@ -19,7 +23,8 @@ pub type Hash = [u8; 16];
 #[must_use]
 pub enum WriteOutcome {
     Stored,
-    /// Nothing was stored, because the session is deleted or is not at the expected version.
+    /// Nothing was stored, because the session is deleted or is not at the expected version and
+    /// revision.
     Conflict,
 }
 
@@ -77,6 +82,8 @@ pub struct NewSession {
     pub due: Option<Timestamp>,
     /// The store's `set_back` when the session was created.
     pub set_back: i64,
+    /// The session whose players it copies. It is stored only if that still has this revision.
+    pub copied_from: Option<(SessionKey, Revision)>,
     /// Commits that come before `commit`, each with its version. Only a long import has any.
     pub earlier_commits: Vec<(u64, Vec<u8>)>,
     /// The commit that ends at the head's version.
@@ -88,6 +95,7 @@ pub struct NewSession {
 pub struct Append {
     pub key: SessionKey,
     pub expected_version: u64,
+    pub revision: Revision,
     pub head: Head,
     /// The new listing, or `None` if it has not changed.
     pub listing: Option<Listing>,
@@ -110,6 +118,8 @@ pub struct Deletion {
     /// `None` for a damaged session, whose head cannot be trusted. The store then searches for its
     /// commits. In a large store, that goes on during later purges.
     pub expected_version: Option<u64>,
+    /// It is checked only along with a version.
+    pub revision: Revision,
     /// The tags that the session was created with.
     pub tags: Vec<Tag>,
     pub tombstone: Vec<u8>,

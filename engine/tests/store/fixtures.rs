@@ -42,6 +42,7 @@ pub fn session(id: &str) -> NewSession {
         head: head(1),
         due: None,
         set_back: 0,
+        copied_from: None,
         earlier_commits: Vec::new(),
         commit: commit(1),
     }
@@ -50,12 +51,19 @@ pub fn session(id: &str) -> NewSession {
 /// A commit that takes a session from version `from` to version `to`.
 pub fn next_commit(key: SessionKey, from: u64, to: u64) -> Append {
     let (head, commit) = (head(to), commit(to));
-    Append { key, expected_version: from, head, listing: None, due: None, commit }
+    Append { key, expected_version: from, revision: 0, head, listing: None, due: None, commit }
 }
 
 pub fn deletion(key: SessionKey, expected_version: u64) -> Deletion {
     let (expected_version, tombstone) = (Some(expected_version), b"gone".into());
-    Deletion { key, expected_version, tags: Vec::new(), tombstone, purge_at: Timestamp(100) }
+    Deletion {
+        key,
+        expected_version,
+        revision: 0,
+        tags: Vec::new(),
+        tombstone,
+        purge_at: Timestamp(100),
+    }
 }
 
 pub fn data_of(commits: Vec<Commit>) -> Vec<Vec<u8>> {

@@ -26,7 +26,8 @@ async fn a_log_is_read_whole_or_from_any_commit(test_store: TestStore) {
     assert!(store.log_of("a").await == (key, commits.clone()));
     for (version, seen) in [(0, 0), (1, 1), (3, 2), (4, 3), (u64::MAX, 3)] {
         assert!(
-            data_of(store.read_after(key, version, 9).await.unwrap().unwrap()) == commits[seen..]
+            data_of(store.read_after(key, None, version, 9).await.unwrap().unwrap())
+                == commits[seen..]
         );
     }
     let mut heads = store.heads(&[other, SessionKey(999), key]).await.unwrap();
@@ -50,7 +51,7 @@ async fn one_of_many_racing_commits_wins_and_the_others_get_a_conflict(test_stor
     assert_eq!(winners.len(), keys.len());
     for (key, to) in winners {
         assert_eq!(
-            data_of(store.read_after(key, 0, 9).await.unwrap().unwrap()),
+            data_of(store.read_after(key, None, 0, 9).await.unwrap().unwrap()),
             [commit(1), commit(to)]
         );
     }
@@ -80,7 +81,7 @@ async fn a_deleted_session_takes_no_commit_and_its_key_never_returns(test_store:
 
     assert_eq!(store.delete(deletion(key, 2)).await.unwrap(), WriteOutcome::Conflict);
     assert_eq!(store.append(next_commit(key, 2, 3)).await.unwrap(), WriteOutcome::Conflict);
-    assert_eq!(store.read_after(key, 2, 9).await.unwrap(), None);
+    assert_eq!(store.read_after(key, None, 2, 9).await.unwrap(), None);
     assert_eq!(store.heads(&[key]).await.unwrap(), []);
     store.purge(Timestamp(99)).await.unwrap();
     assert_eq!(store.read("a").await.unwrap(), ReadOutcome::Deleted { tombstone: b"gone".into() });
@@ -106,9 +107,9 @@ async fn snapshots_divide_a_long_log_into_segments(test_store: TestStore) {
     let new =
         NewSession { earlier_commits, head: head(5000), commit: commit(5000), ..session("a") };
     let key = store.must_create(new).await;
-    let all = store.read_after(key, 0, usize::MAX).await.unwrap().unwrap();
+    let all = store.read_after(key, None, 0, usize::MAX).await.unwrap().unwrap();
     assert!(all.iter().map(|commit| commit.version).eq(1..=5000));
-    assert_eq!(store.read_after(key, 0, 2).await.unwrap().unwrap(), all[4998..]);
+    assert_eq!(store.read_after(key, None, 0, 2).await.unwrap().unwrap(), all[4998..]);
     assert_eq!(store.log_of("a").await.1.len(), MAX_SEGMENT_COMMITS);
     assert_eq!(read_feed(&store, &mut Cursor::default()).await, ["a@5000"]);
 
@@ -116,7 +117,10 @@ async fn snapshots_divide_a_long_log_into_segments(test_store: TestStore) {
     let add = async |version: u64, commit, replace_all| {
         let snapshots = vec![(snapshot(version), commit)];
         let requests = vec![([version as u8; 16], version)];
-        store.add_snapshots(NewSnapshots { key, snapshots, requests, replace_all }).await.unwrap()
+        store
+            .add_snapshots(NewSnapshots { key, revision: 0, snapshots, requests, replace_all })
+            .await
+            .unwrap()
     };
     for (version, replace_all) in [(5, false), (10, true), (20, false), (20, false)] {
         let link = Some(all[version as usize - 1].link);

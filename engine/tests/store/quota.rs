@@ -76,7 +76,7 @@ async fn a_tenants_total_follows_its_sessions(test_store: TestStore) {
     for replace_all in [false, false, true] {
         let (snapshots, requests) = (snapshots.clone(), Vec::new());
         _ = store
-            .add_snapshots(NewSnapshots { key, snapshots, requests, replace_all })
+            .add_snapshots(NewSnapshots { key, revision: 0, snapshots, requests, replace_all })
             .await
             .unwrap();
         assert_eq!(total().await, ended + if test_store.setting == "memory" { 0 } else { 500 });

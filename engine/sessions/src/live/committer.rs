@@ -15,7 +15,7 @@ use crate::access::Receipt;
 use crate::bots::BotQueue;
 use crate::log::LogReader;
 use crate::metrics::EVENTS_STORED;
-use crate::stored::{self, LogId, encode_commit, snapshot};
+use crate::stored::{self, encode_commit, snapshot};
 use crate::upgrade::check_readable;
 
 pub(crate) struct Committer {
@@ -60,6 +60,7 @@ impl Committer {
         let append = Append {
             key: live.key,
             expected_version: before.version,
+            revision: live.revision,
             head: stored::head(after),
             due: self.due_time(after),
             listing: stored::changed_listing(before, after)?,
@@ -89,11 +90,10 @@ impl Committer {
     }
 
     async fn add_snapshot(&self, live: &mut LiveSession) -> Result<()> {
-        let (key, session) = (live.key, &live.table.session);
-        let snapshots =
-            vec![(snapshot::encode(&LogId::of(key, &session.config), &live.table)?, None)];
+        let (key, revision, session) = (live.key, live.revision, &live.table.session);
+        let snapshots = vec![(snapshot::encode(&live.log_id(), &live.table)?, None)];
         let requests = live.receipts.requests_until(session.version);
-        let new = NewSnapshots { key, snapshots, requests, replace_all: false };
+        let new = NewSnapshots { key, revision, snapshots, requests, replace_all: false };
         _ = self.store.add_snapshots(new).await?;
         live.receipts.forget_until(session.version);
         Ok(())
@@ -127,6 +127,7 @@ impl Committer {
             head: stored::head(session),
             due: self.due_time(session),
             set_back: config.set_back,
+            copied_from: None,
             earlier_commits,
             commit: encode_commit(session, session.version, events, receipt)?,
         })

@@ -18,7 +18,7 @@ pub(crate) use session::LiveSession;
 use crate::access::Receipt;
 use crate::heartbeat::Heartbeat;
 use crate::log::{LogReader, SessionLog, Tail};
-use crate::stored::{LogId, decode_commit};
+use crate::stored::decode_commit;
 use crate::{Config, Credentials, SessionId, SessionView};
 
 /// A session that is further behind the store than this is loaded again, which is quicker.
@@ -114,8 +114,7 @@ impl LiveSessions {
         let (session, Some(receipt)) = (&live.table.session, receipt) else { return Ok(None) };
         let mut version = live.receipts.answered_at(receipt)?;
         if version.is_none() && live.receipts.indexed_until() > 0 {
-            let log = LogId::of(live.key, &session.config);
-            version = Box::pin(self.logs.answered_at(&log, receipt)).await?;
+            version = Box::pin(self.logs.answered_at(&live.log_id(), receipt)).await?;
         }
         Ok(match version {
             Some(version) if version == session.version => Some(live.viewable()?.clone()),
@@ -152,8 +151,9 @@ impl LiveSessions {
     /// Applies the stored commits that the session in memory lacks. Returns whether it was stale.
     pub(crate) async fn catch_up(&self, slot: &mut Slot) -> Result<bool> {
         let Some(live) = &slot.live else { return Ok(false) };
-        let version = live.table.session.version;
-        let Some(commits) = self.store.read_after(live.key, version, MAX_COMMITS_BEHIND).await?
+        let (revision, version) = (Some(live.revision), live.table.session.version);
+        let Some(commits) =
+            self.store.read_after(live.key, revision, version, MAX_COMMITS_BEHIND).await?
         else {
             slot.clear();
             return Ok(true);
@@ -172,25 +172,26 @@ impl LiveSessions {
     }
 
     async fn read_from_store(&self, id: &str) -> Result<LiveSession> {
-        let Tail { key, table, segment, receipts } = self.logs.tail(id).await?;
+        let Tail { key, revision, table, segment, receipts } = self.logs.tail(id).await?;
         let mut table = Arc::new(table);
         let mut rules = self.logs.rules_of(&table.session.config);
         if rules.is_ok() && !table.session.status.has_ended() {
-            let log = SessionLog::new(&self.logs, key, &table.session.config, rules.clone());
+            let log =
+                SessionLog::new(&self.logs, key, revision, &table.session.config, rules.clone());
             match log.with_segment(segment).replay(None, table.session.version).await {
                 Ok(last) => table = last.table,
                 Err(refusal) if refusal.reason == Reason::RulesUnavailable => rules = Err(refusal),
                 Err(refusal) => return Err(refusal),
             }
         }
-        Ok(LiveSession::new(key, table, rules, receipts))
+        Ok(LiveSession::new(key, table, rules, receipts).at_revision(revision))
     }
 
     /// Returns `None` if the session must be loaded again, which reports any damage.
     async fn apply_stored_commit(&self, slot: &mut Slot, commit: &Commit) -> Option<()> {
         let live = slot.live.as_ref().filter(|live| live.receipts.len() < MAX_RECEIPTS)?;
         let (session, log) = (&live.table.session, live.log(&self.logs));
-        let decoded = decode_commit(&LogId::of(live.key, &session.config), session.version, commit);
+        let decoded = decode_commit(&live.log_id(), session.version, commit);
         let (entries, receipt) = decoded.ok()?;
         let mut events: Vec<AppliedEvent> = Vec::new();
         for entry in entries {

@@ -6,11 +6,12 @@ use parlor_core::error::Result;
 use parlor_core::metrics::GaugeGuard;
 use parlor_core::referee::Table;
 use parlor_core::rules::Rules;
-use parlor_store::SessionKey;
+use parlor_store::{Revision, SessionKey};
 
 use crate::access::Receipts;
 use crate::log::{LogReader, SessionLog};
 use crate::metrics::SESSIONS_IN_MEMORY;
+use crate::stored::LogId;
 
 /// The memory that a usual session takes. A larger one counts as several of `idle_sessions`.
 const USUAL_BYTES: usize = 2048;
@@ -19,6 +20,7 @@ const BYTES_PER_RESULT: usize = 128;
 
 pub(crate) struct LiveSession {
     pub key: SessionKey,
+    pub revision: Revision,
     pub table: Arc<Table>,
     /// The build that plays the session, or why there is none.
     pub rules: Result<Arc<dyn Rules>>,
@@ -40,11 +42,25 @@ impl LiveSession {
         let (was_loaded_ended, loaded_bytes) =
             (table.session.status.has_ended(), text_bytes(&table));
         let _gauge = GaugeGuard::new(&SESSIONS_IN_MEMORY);
-        Self { key, table, rules, receipts, was_loaded_ended, loaded_bytes, _gauge }
+        Self { key, revision: 0, table, rules, receipts, was_loaded_ended, loaded_bytes, _gauge }
+    }
+
+    pub(super) fn at_revision(self, revision: Revision) -> Self {
+        Self { revision, ..self }
+    }
+
+    pub(crate) fn log_id(&self) -> LogId {
+        LogId::of(self.key, self.revision, &self.table.session.config)
     }
 
     pub(crate) fn log(&self, logs: &Arc<LogReader>) -> SessionLog {
-        SessionLog::new(logs, self.key, &self.table.session.config, self.rules.clone())
+        SessionLog::new(
+            logs,
+            self.key,
+            self.revision,
+            &self.table.session.config,
+            self.rules.clone(),
+        )
     }
 
     /// A session without rules is read again on each use, so that it resumes when they return. Most

@@ -6,7 +6,8 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use parlor_core::referee::{History, Segment};
-use parlor_store::SessionKey;
+use parlor_store::{Revision, SessionKey};
+use tokio::time::Instant;
 
 /// In stored bytes. A decoded segment takes two or three times as much.
 const MAX_BYTES: usize = 8 << 20;
@@ -15,13 +16,18 @@ const MAX_BYTES: usize = 8 << 20;
 /// long as someone must use that in place of snapshots.
 pub(super) type ReadLock = tokio::sync::Mutex<Weak<History>>;
 
-/// A session, and the version after which a segment starts.
-type SegmentKey = (SessionKey, u64);
+/// Once a player is erased from a log, nothing that was read of it before is found again.
+pub(super) type LogKey = (SessionKey, Revision);
+
+/// A log, and the version after which a segment starts.
+type SegmentKey = (LogKey, u64);
 
 #[derive(Default)]
 pub(super) struct SegmentCache {
     segments: Mutex<Segments>,
-    locks: Mutex<HashMap<SessionKey, Weak<ReadLock>>>,
+    locks: Mutex<HashMap<LogKey, Weak<ReadLock>>>,
+    /// When the store was last asked about each log, and still had that revision.
+    pub(super) confirmed: Mutex<HashMap<LogKey, Instant>>,
 }
 
 #[derive(Default)]
@@ -32,13 +38,13 @@ struct Segments {
 }
 
 impl SegmentCache {
-    pub(super) fn get(&self, key: SessionKey, version: u64) -> Option<Arc<Segment>> {
+    pub(super) fn get(&self, key: LogKey, version: u64) -> Option<Arc<Segment>> {
         let segments = self.segments.lock();
         let (_, segment) = segments.by_start.range((key, 0)..(key, version)).next_back()?;
         (version <= segment.end()).then(|| segment.clone())
     }
 
-    pub(super) fn insert(&self, key: SessionKey, segment: Arc<Segment>, bytes: usize) {
+    pub(super) fn insert(&self, key: LogKey, segment: Arc<Segment>, bytes: usize) {
         let mut segments = self.segments.lock();
         segments.bytes += bytes;
         while segments.bytes > MAX_BYTES
@@ -51,7 +57,7 @@ impl SegmentCache {
         segments.by_start.insert((key, segment.start()), segment);
     }
 
-    pub(super) fn lock_of(&self, key: SessionKey) -> Arc<ReadLock> {
+    pub(super) fn lock_of(&self, key: LogKey) -> Arc<ReadLock> {
         let mut locks = self.locks.lock();
         if locks.len() == locks.capacity() {
             locks.retain(|_, lock| lock.strong_count() > 0);
@@ -64,5 +70,6 @@ impl SegmentCache {
 
     pub(super) fn clear(&self) {
         *self.segments.lock() = Segments::default();
+        *self.confirmed.lock() = HashMap::new();
     }
 }

@@ -7,6 +7,7 @@
 mod cache;
 mod damage;
 mod rebuild;
+mod revision;
 mod session_log;
 
 use std::sync::Arc;
@@ -17,7 +18,8 @@ use parlor_core::error::Result;
 use parlor_core::referee::{History, Segment, SessionConfig, Table};
 use parlor_core::registry::Registry;
 use parlor_core::rules::Rules;
-use parlor_store::{FoundSession, MAX_SEGMENT_COMMITS, ReadOutcome, SessionKey, Store};
+use parlor_store::{FoundSession, MAX_SEGMENT_COMMITS, ReadOutcome, Revision, SessionKey, Store};
+pub(crate) use revision::REVISION_TRUSTED_FOR;
 pub(crate) use session_log::SessionLog;
 
 use crate::access::{Receipt, Receipts};
@@ -40,6 +42,7 @@ pub(crate) struct LogReader {
 /// The end of a session's log.
 pub(crate) struct Tail {
     pub key: SessionKey,
+    pub revision: Revision,
     /// The session after its last event, without its game.
     pub table: Table,
     pub segment: Arc<Segment>,
@@ -64,9 +67,9 @@ impl LogReader {
         if let Some(tail) = self.decode_tail(&found)? {
             return Ok(tail);
         }
-        let FoundSession { row, tenant, set_back, .. } = *found;
-        let log = LogId { key: row.key, id: row.id, set_back };
-        let lock = self.cache.lock_of(log.key).lock_owned().await;
+        let log = LogId::of_found(&found);
+        let FoundSession { row, tenant, revision, .. } = *found;
+        let lock = self.cache.lock_of((log.key, revision)).lock_owned().await;
         // Another call may have rebuilt the snapshots meanwhile.
         if let Some(tail) = self.decode_tail(&*self.find(id).await?)? {
             return Ok(tail);
@@ -83,7 +86,7 @@ impl LogReader {
         if table.session.version < row.head.version {
             return Err(damaged("head"));
         }
-        Ok(Tail { key: row.key, table, segment, receipts: rebuilt.receipts })
+        Ok(Tail { key: row.key, revision, table, segment, receipts: rebuilt.receipts })
     }
 
     async fn find(&self, id: &str) -> Result<Box<FoundSession>> {
@@ -96,8 +99,7 @@ impl LogReader {
 
     /// Returns `None` if the log needs new snapshots first.
     fn decode_tail(&self, found: &FoundSession) -> Result<Option<Tail>> {
-        let FoundSession { row, set_back, tail, .. } = found;
-        let log = LogId { key: row.key, id: row.id.clone(), set_back: *set_back };
+        let (FoundSession { row, tail, .. }, log) = (found, LogId::of_found(found));
         if size_of_commits(tail) > LARGE_SEGMENT_BYTES {
             return Ok(None);
         }
@@ -114,7 +116,13 @@ impl LogReader {
         if is_head_checked && expected != row.head {
             self.damage.report(&row.id, &damaged("head"));
         }
-        Ok(Some(Tail { key: row.key, table, segment: Arc::new(segment), receipts }))
+        Ok(Some(Tail {
+            key: row.key,
+            revision: log.revision,
+            table,
+            segment: Arc::new(segment),
+            receipts,
+        }))
     }
 
     /// Returns `None` if the log needs new snapshots first.
@@ -172,7 +180,7 @@ impl LogReader {
     }
 
     async fn all_commits(&self, log: &LogId) -> Result<Vec<parlor_store::Commit>> {
-        self.store.read_after(log.key, 0, usize::MAX).await?.ok_or_else(|| not_found(&log.id))
+        self.store.read_after(log.key, None, 0, usize::MAX).await?.ok_or_else(|| not_found(&log.id))
     }
 
     /// The build that plays this session's version of the rules.

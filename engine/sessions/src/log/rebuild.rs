@@ -30,14 +30,15 @@ struct Batch {
 }
 
 impl LogReader {
+    /// For a session that has just been created.
     pub(crate) async fn make_snapshots(
         self: &Arc<Self>,
         key: SessionKey,
         config: &SessionConfig,
     ) -> Result<()> {
-        let lock = self.cache.lock_of(key);
+        let lock = self.cache.lock_of((key, 0));
         let _rebuilding = lock.lock().await;
-        self.rebuild(LogId::of(key, config), &config.tenant, Some(&config.game)).await.map(drop)
+        self.rebuild(LogId::of(key, 0, config), &config.tenant, Some(&config.game)).await.map(drop)
     }
 
     /// The caller holds the session's read lock. It must run this to its end, or callers with short
@@ -113,7 +114,8 @@ impl LogReader {
         requests: Vec<(Hash, u64)>,
         replace_all: bool,
     ) -> bool {
-        let new = NewSnapshots { key: log.key, snapshots, requests, replace_all };
+        let new =
+            NewSnapshots { key: log.key, revision: log.revision, snapshots, requests, replace_all };
         self.store.add_snapshots(new).await.is_ok()
     }
 }

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use parlor_core::error::Result;
 use parlor_core::referee::{AppliedEvent, History, Log, Segment, SessionConfig, Table, replay};
 use parlor_core::rules::Rules;
-use parlor_store::SessionKey;
+use parlor_store::{Revision, SessionKey};
 
 use super::cache::ReadLock;
 use super::{LARGE_SEGMENT_BYTES, LogReader, size_of_commits};
@@ -27,6 +27,7 @@ pub(crate) struct SessionLog {
 struct Source {
     logs: Arc<LogReader>,
     key: SessionKey,
+    revision: Revision,
     config: Arc<SessionConfig>,
     rules: Result<Arc<dyn Rules>>,
     is_watcher: bool,
@@ -41,11 +42,18 @@ impl SessionLog {
     pub(crate) fn new(
         logs: &Arc<LogReader>,
         key: SessionKey,
+        revision: Revision,
         config: &Arc<SessionConfig>,
         rules: Result<Arc<dyn Rules>>,
     ) -> Self {
-        let source =
-            Source { logs: logs.clone(), key, config: config.clone(), rules, is_watcher: false };
+        let source = Source {
+            logs: logs.clone(),
+            key,
+            revision,
+            config: config.clone(),
+            rules,
+            is_watcher: false,
+        };
         Self { source, last: Mutex::default(), whole: OnceLock::new() }
     }
 
@@ -57,6 +65,11 @@ impl SessionLog {
     /// Spares it reading this segment again.
     pub(crate) fn with_segment(self, segment: Arc<Segment>) -> Self {
         Self { last: Mutex::new(Some(segment)), ..self }
+    }
+
+    /// Whether the log has been rewritten or deleted, so that what was read of it must not be shown.
+    pub(crate) async fn is_rewritten(&self) -> Result<bool> {
+        self.source.logs.is_rewritten((self.source.key, self.source.revision)).await
     }
 
     pub(crate) async fn replay(
@@ -105,12 +118,15 @@ impl Source {
 
     /// Only watchers use the cache. A command must be judged by what the store has now.
     fn cached(&self, version: u64) -> Option<Arc<Segment>> {
-        let segment = self.is_watcher.then(|| self.logs.cache.get(self.key, version)).flatten();
+        let segment = self
+            .is_watcher
+            .then(|| self.logs.cache.get((self.key, self.revision), version))
+            .flatten();
         segment.filter(|segment| self.can_use(segment, version))
     }
 
     async fn load(&self, version: u64) -> Result<Loaded> {
-        let lock = self.logs.cache.lock_of(self.key);
+        let lock = self.logs.cache.lock_of((self.key, self.revision));
         let mut whole = lock.lock().await;
         if let Some(segment) = self.cached(version) {
             return Ok(Loaded::Segment(segment));
@@ -124,7 +140,7 @@ impl Source {
             return Ok(Loaded::Segment(segment));
         }
         let SessionConfig { tenant, game, .. } = &*self.config;
-        let log = LogId::of(self.key, &self.config);
+        let log = LogId::of(self.key, self.revision, &self.config);
         let rebuilt = self.logs.rebuild(log, tenant, Some(game)).await?;
         let segment = rebuilt.history.segment(version).await?;
         if rebuilt.is_complete && self.can_use(&segment, version) {
@@ -137,7 +153,7 @@ impl Source {
 
     /// Returns `None` if the log needs new snapshots first.
     async fn read(&self, version: u64) -> Result<Option<Arc<Segment>>> {
-        let (logs, log) = (self.logs.clone(), LogId::of(self.key, &self.config));
+        let (logs, log) = (self.logs.clone(), LogId::of(self.key, self.revision, &self.config));
         let stored = logs.store.read_segment(log.key, version).await?;
         let stored = stored.ok_or_else(|| not_found(&log.id))?;
         let bytes =
@@ -151,7 +167,7 @@ impl Source {
         let segment = decoded.map(|(segment, _)| Arc::new(segment));
         let segment = segment.filter(|segment| self.can_use(segment, version));
         if let (true, Some(segment)) = (self.is_watcher, &segment) {
-            self.logs.cache.insert(self.key, segment.clone(), bytes);
+            self.logs.cache.insert((self.key, self.revision), segment.clone(), bytes);
         }
         Ok(segment)
     }

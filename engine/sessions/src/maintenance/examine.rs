@@ -77,7 +77,7 @@ impl Examined {
         head: &RawHead,
         overview: &Overview,
     ) -> Result<()> {
-        let log = LogId { key: raw.session_key(), id: raw.id.clone(), set_back: row.set_back };
+        let log = LogId::of_raw(raw);
         let (session, requests) = read_log(&log, raw)?;
         // Whoever wrote the last commit also wrote the head, and release 1 leaves a stale checksum.
         let is_head_checked = raw.commits.last().is_some_and(|last| has_checksum(&last.data));

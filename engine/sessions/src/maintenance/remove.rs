@@ -96,15 +96,19 @@ pub async fn remove(
                 None => {}
                 Some(Chosen::Removed) if eraser.is_some() => {
                     removals.push(removal(&raw, &examined, action, purge_at)?);
-                    names.push(name_of(&raw));
+                    names.push((name_of(&raw), raw.key));
                 }
                 Some(chosen) => count(&name_of(&raw), chosen)?,
             }
         }
         let Some(eraser) = eraser else { continue };
-        for (name, outcome) in names.iter().zip(eraser.remove(removals).await) {
+        for ((name, key), outcome) in names.iter().zip(eraser.remove(removals).await) {
             match outcome {
                 Ok(WriteOutcome::Stored) => count(name, Chosen::Removed)?,
+                // A player was erased from it meanwhile, and its tombstone would have their id.
+                Ok(WriteOutcome::Conflict) if exists(store, *key).await? => {
+                    count(name, Chosen::Failed("it has just changed; try again".into()))?;
+                }
                 // Someone else has deleted it meanwhile.
                 Ok(WriteOutcome::Conflict) => {}
                 Err(error) => count(name, Chosen::Failed(error.to_string()))?,
@@ -122,6 +126,11 @@ pub async fn remove(
         count(&id, Chosen::Removed)?;
     }
     Ok(removed)
+}
+
+async fn exists(store: &dyn Inspector, key: i64) -> Result<bool> {
+    let heads = store.read(&[key]).await?.into_iter().filter_map(|raw| raw.head);
+    Ok(heads.filter_map(|head| head.version).next().is_some())
 }
 
 /// `None` if the session is not selected.
@@ -168,7 +177,7 @@ fn removal(
     action: Action,
     purge_at: Timestamp,
 ) -> Result<Removal> {
-    let (key, id) = (raw.session_key(), raw.id.clone());
+    let LogId { key, revision, id, .. } = LogId::of_raw(raw);
     let (tombstone, tags) = match session {
         Some(session) => {
             let status =
@@ -178,7 +187,7 @@ fn removal(
         None => {
             let row = raw.row.as_ref();
             let remains = Remains {
-                log: LogId { key, id: id.clone(), set_back: row.map_or(0, |row| row.set_back) },
+                log: LogId::of_raw(raw),
                 tenant: row.map_or("", |row| &row.tenant),
                 summary: row.map_or(&[], |row| &row.summary),
                 version: raw.head.as_ref().and_then(|head| head.version).unwrap_or(0) as u64,
@@ -191,7 +200,13 @@ fn removal(
     // A session in play may have moved on by the time that it is deleted.
     let settled = session.as_ref().filter(|it| it.status.has_ended() && faults.is_empty());
     let expected_version = settled.filter(|_| !keep_rows).map(|session| session.version);
-    let deletion =
-        Deletion { key, expected_version, tags, tombstone: tombstone.encode(&id)?, purge_at };
+    let deletion = Deletion {
+        key,
+        expected_version,
+        revision,
+        tags,
+        tombstone: tombstone.encode(&id)?,
+        purge_at,
+    };
     Ok(Removal { id, tenant: tombstone.tenant, deletion, keep_rows })
 }

@@ -75,12 +75,12 @@ impl Records {
         format: String,
     ) -> Result<String> {
         let logs = self.live.logs.clone();
-        let Tail { key, table, .. } = logs.tail(&id).await?;
+        let Tail { key, revision, table, .. } = logs.tail(&id).await?;
         if let role @ Role::InvitedSpectator = credentials.role_in(&table.session)? {
             return Err(role.refusal("a seat's or the owner's token"));
         }
         let config = &table.session.config;
-        let (log, rules) = (LogId::of(key, config), logs.rules_of(config)?);
+        let (log, rules) = (LogId::of(key, revision, config), logs.rules_of(config)?);
         let write = async move {
             let history = logs.history(&log).await?;
             let session = history.for_each(|_, _| {})?;

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use parlor_core::error::Result;
 use parlor_core::referee::{Entry, Event, Millis, Session, SessionConfig, Status};
 use parlor_core::time::Timestamp;
-use parlor_store::{Head, SessionKey};
+use parlor_store::maintenance::RawSession;
+use parlor_store::{FoundSession, Head, Revision, SessionKey};
 use serde::{Deserialize, Serialize};
 
 use super::{Checksum, damaged, decode, encode};
@@ -16,13 +17,25 @@ use crate::access::Receipt;
 #[derive(Clone)]
 pub(crate) struct LogId {
     pub key: SessionKey,
+    /// What is read with this is of that revision, or of a later one.
+    pub revision: Revision,
     pub id: String,
     pub set_back: Millis,
 }
 
 impl LogId {
-    pub(crate) fn of(key: SessionKey, config: &SessionConfig) -> Self {
-        Self { key, id: config.id.clone(), set_back: config.set_back }
+    pub(crate) fn of(key: SessionKey, revision: Revision, config: &SessionConfig) -> Self {
+        Self { key, revision, id: config.id.clone(), set_back: config.set_back }
+    }
+
+    pub(crate) fn of_found(FoundSession { row, revision, set_back, .. }: &FoundSession) -> Self {
+        Self { key: row.key, revision: *revision, id: row.id.clone(), set_back: *set_back }
+    }
+
+    pub(crate) fn of_raw(raw: &RawSession) -> Self {
+        let revision = raw.head.as_ref().map_or(0, |head| head.revision as Revision);
+        let set_back = raw.row.as_ref().map_or(0, |row| row.set_back);
+        Self { key: raw.session_key(), revision, id: raw.id.clone(), set_back }
     }
 
     /// Completes a config that was read from this log, or refuses it as another session's.

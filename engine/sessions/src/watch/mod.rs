@@ -42,12 +42,16 @@ struct Backlog {
 }
 
 impl Backlog {
-    async fn event(&mut self, version: u64) -> Result<AppliedEvent> {
+    /// `None` if the log has been rewritten or deleted since the backlog was made.
+    async fn event(&mut self, version: u64) -> Result<Option<AppliedEvent>> {
         // A task yields when it calls the game, and many events need no such call.
         tokio::task::coop::consume_budget().await;
+        if self.log.is_rewritten().await? {
+            return Ok(None);
+        }
         let applied = self.log.replay(self.table.take(), version).await?;
         self.table = Some(applied.table.clone());
-        Ok(applied)
+        Ok(Some(applied))
     }
 }
 
@@ -129,7 +133,11 @@ impl Watch {
         let applied = loop {
             match &mut self.subscription.backlog {
                 Some(backlog) if self.seen < backlog.last_version => {
-                    break Arc::new(Box::pin(backlog.event(self.seen + 1)).await?);
+                    if let Some(applied) = Box::pin(backlog.event(self.seen + 1)).await? {
+                        break Arc::new(applied);
+                    }
+                    Box::pin(self.subscribe_again()).await?;
+                    continue;
                 }
                 caught_up => *caught_up = None,
             }

@@ -8,14 +8,14 @@ use super::log::Log;
 use super::outages::Outages;
 use crate::size::commit_bytes;
 use crate::{
-    Append, Deletion, FeedEntry, FoundSession, Hash, NewSession, Query, ReadOutcome, RulesId,
-    SessionKey, SessionRow, TagFilter,
+    Append, Deletion, FeedEntry, FoundSession, Hash, NewSession, Query, ReadOutcome, Revision,
+    RulesId, SessionKey, SessionRow, TagFilter,
 };
 
 #[derive(Default)]
 pub(crate) struct Contents {
     pub sessions: BTreeMap<SessionKey, StoredSession>,
-    tombstones: HashMap<SessionKey, Tombstone>,
+    pub tombstones: BTreeMap<SessionKey, Tombstone>,
     by_id: HashMap<String, SessionKey>,
     pub by_request: HashMap<Hash, String>,
     pub by_due: BTreeSet<(Timestamp, SessionKey)>,
@@ -34,15 +34,16 @@ pub(crate) struct StoredSession {
     pub row: NewSession,
     pub ended: Option<Timestamp>,
     pub log: Log,
-    bytes: u64,
+    pub revision: Revision,
+    pub bytes: u64,
     change: i64,
 }
 
-struct Tombstone {
-    id: String,
-    tenant: String,
+pub(crate) struct Tombstone {
+    pub id: String,
+    pub tenant: String,
     request: Option<Hash>,
-    bytes: Vec<u8>,
+    pub bytes: Vec<u8>,
     purge_at: Timestamp,
     change: i64,
 }
@@ -52,6 +53,9 @@ impl Contents {
         let repeated = row.request.is_some_and(|hash| self.by_request.contains_key(&hash));
         if repeated || self.by_id.contains_key(&row.id) {
             return None;
+        }
+        if let Some((source, revision)) = row.copied_from {
+            self.check_revision(source, revision)?;
         }
         self.last_key += 1;
         let key = SessionKey(self.last_key);
@@ -65,12 +69,13 @@ impl Contents {
         row.earlier_commits.drain(..).for_each(|(version, data)| log.push(version, data));
         log.push(row.head.version, std::mem::take(&mut row.commit));
         let change = self.note_change(key, 0);
-        self.sessions.insert(key, StoredSession { row, ended, log, bytes, change });
+        self.sessions.insert(key, StoredSession { row, ended, log, revision: 0, bytes, change });
         Some(key)
     }
 
     pub(crate) fn append(&mut self, append: Append) -> Option<()> {
         let key = append.key;
+        self.check_revision(key, append.revision)?;
         self.set_due(key, append.expected_version, |before| append.due_after(before))?;
         let change = self.note_change(key, self.sessions.get(&key)?.change);
         let stored = self.sessions.get_mut(&key)?;
@@ -87,6 +92,10 @@ impl Contents {
             stored.row.listing = listing;
         }
         Some(())
+    }
+
+    fn check_revision(&self, key: SessionKey, revision: Revision) -> Option<()> {
+        (self.sessions.get(&key)?.revision == revision).then_some(())
     }
 
     pub(crate) fn set_due(
@@ -107,7 +116,8 @@ impl Contents {
     }
 
     pub(crate) fn delete(&mut self, deletion: Deletion) -> Option<()> {
-        let Deletion { key, expected_version, tombstone: bytes, purge_at, .. } = deletion;
+        let Deletion { key, expected_version, revision, tombstone: bytes, purge_at, .. } = deletion;
+        expected_version.map_or(Some(()), |_| self.check_revision(key, revision))?;
         let version = expected_version.unwrap_or(self.sessions.get(&key)?.row.head.version);
         self.set_due(key, version, |_| None)?;
         let StoredSession { row, ended, change, bytes: size, .. } = self.sessions.remove(&key)?;
@@ -120,7 +130,7 @@ impl Contents {
     }
 
     pub(crate) fn purge(&mut self, now: Timestamp) {
-        for (_, due) in self.tombstones.extract_if(|_, tombstone| tombstone.purge_at <= now) {
+        for (_, due) in self.tombstones.extract_if(.., |_, tombstone| tombstone.purge_at <= now) {
             self.by_id.remove(&due.id);
             self.by_change.remove(&due.change);
             due.request.map(|request| self.by_request.remove(&request));
@@ -143,6 +153,7 @@ impl Contents {
                 row: stored.listed(key),
                 tenant: stored.row.tenant.clone(),
                 set_back: stored.row.set_back,
+                revision: stored.revision,
                 tail: stored.log.segment(u64::MAX),
             })),
             (_, Some(tombstone)) => ReadOutcome::Deleted { tombstone: tombstone.bytes.clone() },

@@ -8,8 +8,8 @@ use crate::{
 
 #[derive(Default)]
 pub(crate) struct Log {
-    commits: Vec<Commit>,
-    snapshots: BTreeMap<u64, Snapshot>,
+    pub commits: Vec<Commit>,
+    pub snapshots: BTreeMap<u64, Snapshot>,
     pub requests: HashMap<Hash, u64>,
 }
 

@@ -3,6 +3,7 @@
 mod contents;
 mod log;
 mod outages;
+mod player_erasure;
 
 use std::collections::BTreeSet;
 use std::convert::Infallible;
@@ -19,8 +20,8 @@ use super::clock::StoreClock;
 use super::feed::{StoreIdentity, fill_page};
 use super::{
     Append, ChangedTenants, Commit, Cursor, Deletion, FeedPage, Hash, NewSession, NewSnapshots,
-    Notification, Outage, Query, ReadOutcome, Result, RulesId, Segment, SessionKey, SessionRow,
-    Store, StoreError, WriteOutcome,
+    Notification, Outage, Query, ReadOutcome, Result, Revision, RulesId, Segment, SessionKey,
+    SessionRow, Store, StoreError, WriteOutcome,
 };
 
 pub(crate) struct MemoryStore {
@@ -123,16 +124,19 @@ impl Store for MemoryStore {
     async fn read_after(
         &self,
         key: SessionKey,
+        revision: Option<Revision>,
         version: u64,
         limit: usize,
     ) -> Result<Option<Vec<Commit>>> {
         let sessions = &self.lock_if_open()?.sessions;
-        Ok(sessions.get(&key).map(|stored| stored.log.commits(version, u64::MAX, limit)))
+        let stored = sessions.get(&key).filter(|it| revision.is_none_or(|r| r == it.revision));
+        Ok(stored.map(|stored| stored.log.commits(version, u64::MAX, limit)))
     }
 
     async fn add_snapshots(&self, new: NewSnapshots) -> Result<WriteOutcome> {
         let sessions = &mut self.lock_if_open()?.sessions;
-        let added = sessions.get_mut(&new.key).map(|stored| stored.log.add_snapshots(new));
+        let stored = sessions.get_mut(&new.key).filter(|it| it.revision == new.revision);
+        let added = stored.map(|stored| stored.log.add_snapshots(new));
         Ok(WriteOutcome::stored_if(added.is_some()))
     }
 

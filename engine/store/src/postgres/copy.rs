@@ -20,7 +20,8 @@ const TABLES: [(&str, &str); 10] = [
     ("sessions", "SELECT * FROM sessions"),
     (
         "heads",
-        "SELECT session, version, to_move, time, due, last_commit, tenant, checksum, heads.bytes
+        "SELECT session, version, to_move, time, due, last_commit, tenant, checksum, heads.bytes,
+                revision
          FROM heads CROSS JOIN sessions ON key = session",
     ),
     (

@@ -37,13 +37,17 @@ impl Erasure {
     }
 
     async fn remove_one(&self, removal: &Removal) -> crate::Result<WriteOutcome> {
-        let Deletion { key, expected_version, tags, tombstone, purge_at } = &removal.deletion;
+        let Deletion { key, expected_version, revision, tags, tombstone, purge_at } =
+            &removal.deletion;
         let (client, keep_as) = (&self.connection.client, removal.keep_rows.then_some(&removal.id));
         let tags: Vec<_> = tags.iter().map(|tag| &tag.hash[..]).collect();
         let (key, purge_at, tenant) = (&key.0, &purge_at.0, &removal.tenant);
         let rows = match expected_version.map(to_i64) {
             Some(version) => {
-                client.query(&self.delete, &[key, &version, &tags, tombstone, purge_at]).await?
+                let revision = &i64::from(*revision);
+                client
+                    .query(&self.delete, &[key, &version, &tags, tombstone, purge_at, revision])
+                    .await?
             }
             None => {
                 let statement = &self.delete_damaged;

@@ -58,8 +58,9 @@ impl Inspection {
     async fn read_sessions(&self, keys: &[i64]) -> Result<Vec<RawSession>, Error> {
         let client = &self.connection.client;
         let checksum = self.new_column("checksum", "NULL::int8");
+        let revision = self.new_column("revision", "0::int8");
         let sql = format!(
-            "SELECT session, version, to_move, time, due, {checksum} FROM heads
+            "SELECT session, version, to_move, time, due, {checksum}, {revision} FROM heads
              WHERE session = ANY ($1)"
         );
         let mut heads = BTreeMap::<i64, RawHead>::new();
@@ -110,6 +111,7 @@ fn head(row: &Row) -> Result<RawHead, Error> {
         time: row.try_get(3)?,
         due: row.try_get(4)?,
         checksum: row.try_get(5)?,
+        revision: row.try_get(6)?,
     })
 }
 

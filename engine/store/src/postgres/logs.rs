@@ -6,7 +6,7 @@ use super::database::{Database, Params};
 use super::reads::{is_storable_text, listed};
 use crate::{
     Commit, CommitLink, FoundSession, Hash, MAX_SEGMENT_COMMITS, NewSnapshots, ReadOutcome, Result,
-    Segment, SessionKey, Snapshot, WriteOutcome, to_i64,
+    Revision, Segment, SessionKey, Snapshot, WriteOutcome, to_i64,
 };
 
 /// A longer log is read in several statements, so that none of them times out.
@@ -26,7 +26,9 @@ pub(crate) async fn session(db: &Database, id: &str) -> Result<ReadOutcome> {
         };
         if let Some(tail) = tail {
             let (tenant, set_back) = (found.try_get("tenant")?, found.try_get("set_back")?);
-            return Ok(ReadOutcome::Found(Box::new(FoundSession { row, tenant, set_back, tail })));
+            let revision = found.try_get::<_, Option<i64>>("revision")?.unwrap_or(0) as Revision;
+            let found = FoundSession { row, tenant, set_back, revision, tail };
+            return Ok(ReadOutcome::Found(Box::new(found)));
         }
     }
     Ok(ReadOutcome::Missing)
@@ -92,8 +94,9 @@ pub(crate) async fn add_snapshots(db: &Database, new: &NewSnapshots) -> Result<W
     let (versions, links, data): (Vec<_>, Vec<_>, Vec<_>) = (new.snapshots.iter())
         .map(|(it, link)| (to_i64(it.version), link.map(|link| link.0), &it.data))
         .collect();
+    let (key, revision) = (new.key.0, i64::from(new.revision));
     let params: Params =
-        &[&new.key.0, &versions, &links, &data, &requests, &answered_at, &new.replace_all];
+        &[&key, &versions, &links, &data, &requests, &answered_at, &new.replace_all, &revision];
     let rows = db.rows(include_str!("statements/add_snapshots.sql"), params).await?;
     Ok(WriteOutcome::stored_if(!rows.is_empty()))
 }

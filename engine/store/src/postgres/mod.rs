@@ -17,6 +17,7 @@ mod logs;
 mod monitor;
 mod parameters;
 mod password;
+mod player_erasure;
 mod pool;
 mod reads;
 mod schema;

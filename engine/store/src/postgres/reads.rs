@@ -9,7 +9,7 @@ use tokio_postgres::Row;
 
 use super::batches::BatchStatement;
 use super::database::Database;
-use crate::{Head, Result, RulesId, SessionKey, SessionRow, to_i64};
+use crate::{Head, Result, Revision, RulesId, SessionKey, SessionRow, to_i64};
 
 /// Reads a row that starts with `key, id, version, to_move, time, checksum, summary`. A head that is
 /// missing or out of range gets values that fail its checksum.
@@ -37,7 +37,7 @@ pub(crate) async fn heads(db: &Database, keys: &[SessionKey]) -> Result<Vec<(Ses
     db.rows(sql, &[&keys]).await?.iter().map(head).collect()
 }
 
-/// Reads the versions of a batch of sessions. A deleted session has none.
+/// Reads the versions and revisions of a batch of sessions. A deleted session has none.
 #[derive(Clone)]
 pub(crate) struct Versions(pub Database);
 
@@ -45,7 +45,7 @@ impl BatchStatement for Versions {
     const IS_COMMIT: bool = false;
 
     type Input = SessionKey;
-    type Output = Option<u64>;
+    type Output = Option<(u64, Revision)>;
 
     fn order(first: &SessionKey, second: &SessionKey) -> Ordering {
         first.cmp(second)
@@ -55,8 +55,15 @@ impl BatchStatement for Versions {
         false
     }
 
-    async fn run(&self, keys: &[SessionKey]) -> Result<Vec<Option<u64>>> {
-        let found: HashMap<_, _> = heads(&self.0, keys).await?.into_iter().collect();
+    async fn run(&self, keys: &[SessionKey]) -> Result<Vec<Self::Output>> {
+        let sql = "SELECT session, version, revision FROM heads
+                   WHERE session = ANY ($1) AND version IS NOT NULL";
+        let keys: Vec<i64> = keys.iter().map(|key| key.0).collect();
+        let mut found = HashMap::<i64, _>::new();
+        for row in self.0.rows(sql, &[&keys]).await? {
+            let (version, revision): (i64, i64) = (row.try_get(1)?, row.try_get(2)?);
+            found.insert(row.try_get(0)?, (version as u64, revision as Revision));
+        }
         Ok(keys.iter().map(|key| found.get(key).copied()).collect())
     }
 }

@@ -16,6 +16,7 @@ const MIGRATIONS: &[&str] = &[
         include_str!("migrations/2_snapshots.sql"),
         include_str!("migrations/2_clusters.sql"),
         include_str!("migrations/2_usage.sql"),
+        include_str!("migrations/2_erasure.sql"),
     ),
 ];
 

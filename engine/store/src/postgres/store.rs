@@ -9,8 +9,8 @@ use tokio::sync::broadcast;
 use super::{PostgresStore, feed, heartbeats, logs, reads, writes};
 use crate::{
     Append, ChangedTenants, Commit, Cursor, Deletion, FeedPage, Hash, NewSession, NewSnapshots,
-    Notification, Outage, Query, ReadOutcome, Result, RulesId, Segment, SessionKey, SessionRow,
-    Store, StoreError, WriteOutcome, list_query, to_i64,
+    Notification, Outage, Query, ReadOutcome, Result, Revision, RulesId, Segment, SessionKey,
+    SessionRow, Store, StoreError, WriteOutcome, list_query, to_i64,
 };
 
 #[async_trait]
@@ -81,13 +81,15 @@ impl Store for PostgresStore {
     async fn read_after(
         &self,
         key: SessionKey,
+        revision: Option<Revision>,
         version: u64,
         limit: usize,
     ) -> Result<Option<Vec<Commit>>> {
         // There is usually nothing new, so check the version first. Those checks are batched.
         match self.versions.submit(key).await? {
             None => Ok(None),
-            Some(head) if head <= version => Ok(Some(Vec::new())),
+            Some((_, stored)) if revision.is_some_and(|revision| revision != stored) => Ok(None),
+            Some((head, _)) if head <= version => Ok(Some(Vec::new())),
             Some(_) => logs::commits(&self.db, key, None, version, limit).await,
         }
     }

@@ -61,6 +61,7 @@ impl BatchStatement for Appends {
                     &column_of(batch, |it| millis(it.listing.as_ref()?.ended(it.head))),
                     &column_of(batch, |it| it.head.checksum.map(i64::from)),
                     &column_of(batch, |it| to_i64(commit_bytes(&it.commit))),
+                    &column_of(batch, |it| i64::from(it.revision)),
                 ],
             )
             .await?;
@@ -124,6 +125,8 @@ impl BatchStatement for Creations {
                     &column_of(&earlier, |it| it.previous_version.map(|version| -version)),
                     &column_of(&earlier, |it| it.data),
                     &column_of(batch, |it| to_i64(it.bytes_without_summary())),
+                    &column_of(batch, |it| it.copied_from.map(|(key, _)| key.0)),
+                    &column_of(batch, |it| it.copied_from.map(|(_, it)| i64::from(it))),
                 ],
             )
             .await?;
@@ -161,11 +164,12 @@ pub(crate) async fn postpone(
 }
 
 pub(crate) async fn delete(db: &Database, deletion: &Deletion) -> Result<WriteOutcome> {
-    let Deletion { key, expected_version, tags, tombstone, purge_at } = deletion;
+    let Deletion { key, expected_version, revision, tags, tombstone, purge_at } = deletion;
     let tags = column_of(tags, |tag| &tag.hash[..]);
     let rows = match expected_version.map(to_i64) {
         Some(version) => {
-            db.rows(DELETE, &[&key.0, &version, &tags, tombstone, &purge_at.0]).await?
+            let revision = i64::from(*revision);
+            db.rows(DELETE, &[&key.0, &version, &tags, tombstone, &purge_at.0, &revision]).await?
         }
         None => {
             let none = &None::<&str>;
@@ -180,7 +184,7 @@ pub(crate) async fn delete(db: &Database, deletion: &Deletion) -> Result<WriteOu
     Ok(WriteOutcome::stored_if(!rows.is_empty()))
 }
 
-async fn sweep(db: &Database) -> Result<()> {
+pub(super) async fn sweep(db: &Database) -> Result<()> {
     let began = Instant::now();
     while began.elapsed() < SWEEP_TIME
         && db.column::<i64>(SWEEP, &[&SWEPT_PER_STATEMENT]).await? != [0]

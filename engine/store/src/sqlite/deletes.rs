@@ -67,8 +67,10 @@ fn erase(
     let (key, keep_as) = (deletion.key, removal.filter(|it| it.keep_rows).map(|it| &*it.id));
     let exists = match deletion.expected_version {
         Some(version) => db
-            .prepare_cached("SELECT 1 FROM heads WHERE session = ? AND version = ?")?
-            .exists((key, to_i64(version)))?,
+            .prepare_cached(
+                "SELECT 1 FROM heads WHERE session = ? AND version = ? AND revision = ?",
+            )?
+            .exists((key, to_i64(version), deletion.revision))?,
         None => db
             .prepare_cached(
                 "SELECT 1 FROM sessions LEFT JOIN heads ON session = key
@@ -97,7 +99,7 @@ fn erase(
         .execute((&deletion.tombstone, deletion.purge_at.0, key))?;
     db.prepare_cached("DELETE FROM heads WHERE session = ?")?.execute([key])?;
     if tombstones > 0 {
-        db.prepare_cached("INSERT INTO heads VALUES (?, NULL, 0, 0, NULL, ?, NULL, NULL)")?
+        db.prepare_cached("INSERT INTO heads VALUES (?, NULL, 0, 0, NULL, ?, NULL, NULL, 0)")?
             .execute((key, marker))?;
     }
     if let Some(removal) = removal.filter(|_| deletion.expected_version.is_none()) {

@@ -22,7 +22,7 @@ use crate::{CommitLink, Snapshot, Tag};
 const FORMAT_1_VIEWS: &str = "
     CREATE TEMP VIEW store AS SELECT *, 0 AS set_back FROM main.store;
     CREATE TEMP VIEW sessions AS SELECT *, 0 AS set_back FROM main.sessions;
-    CREATE TEMP VIEW heads AS SELECT *, NULL AS checksum FROM main.heads;
+    CREATE TEMP VIEW heads AS SELECT *, NULL AS checksum, 0 AS revision FROM main.heads;
     CREATE TEMP TABLE snapshots (session, version, last_commit, data);
     CREATE TEMP TABLE requests (session, request, version)";
 
@@ -130,13 +130,14 @@ impl Inspection {
     }
 
     fn read_log(&self, raw: &mut RawSession) -> rusqlite::Result<()> {
-        let sql = "SELECT version, to_move, time, due, checksum, last_commit FROM heads
+        let sql = "SELECT version, to_move, time, due, checksum, revision, last_commit FROM heads
                    WHERE session = ?";
         let found = self.db.prepare_cached(sql)?.query_row([raw.key], |row| row.try_into());
-        let Some((version, to_move, time, due, checksum, last)) = found.optional()? else {
+        let Some((version, to_move, time, due, checksum, revision, last)) = found.optional()?
+        else {
             return Ok(());
         };
-        raw.head = Some(RawHead { version, to_move, time, due, checksum });
+        raw.head = Some(RawHead { version, to_move, time, due, checksum, revision });
         logs::follow_links(&self.db, raw.session_key(), last, -1, usize::MAX, &mut raw.commits)
     }
 

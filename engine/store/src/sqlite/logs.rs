@@ -6,7 +6,7 @@ use super::damage::{UnlessDamaged, bytes, readable, text};
 use super::reads::{column, listed};
 use crate::{
     Commit, CommitLink, FoundSession, Hash, MAX_SEGMENT_COMMITS, NewSnapshots, ReadOutcome,
-    Segment, SessionKey, Snapshot, WriteOutcome, to_i64,
+    Revision, Segment, SessionKey, Snapshot, WriteOutcome, to_i64,
 };
 
 /// A head or a log that cannot be read is returned as missing, so that the session can be deleted.
@@ -15,26 +15,30 @@ pub(crate) fn session(db: &Connection, id: &str) -> Result<ReadOutcome> {
         let sql = format!("SELECT key, id, {columns} WHERE id = ?");
         let found = db.prepare_cached(&sql)?.query_row([id], |row| {
             let is_deleted = row.get::<_, i64>(9).is_ok();
-            Ok((listed(row)?, text(row, 7)?, row.get(8).unwrap_or(-1), is_deleted))
+            let (set_back, revision) = (row.get(8).unwrap_or(-1), row.get(10).unwrap_or(0));
+            Ok((listed(row)?, text(row, 7)?, set_back, revision, is_deleted))
         });
         found.optional()
     };
-    let with_head = "version, to_move, time, checksum, summary, tenant, set_back, purge_at
+    let with_head =
+        "version, to_move, time, checksum, summary, tenant, set_back, purge_at, revision
                      FROM sessions LEFT JOIN heads ON session = key";
     let found = match read(with_head).unless_damaged()? {
         Some(found) => found,
-        None => read("0, 0, 0, 0, summary, tenant, set_back, purge_at FROM sessions")?,
+        None => read("0, 0, 0, 0, summary, tenant, set_back, purge_at, 0 FROM sessions")?,
     };
-    let Some((row, tenant, set_back, is_deleted)) = found else { return Ok(ReadOutcome::Missing) };
+    let Some((row, tenant, set_back, revision, is_deleted)) = found else {
+        return Ok(ReadOutcome::Missing);
+    };
     if row.head.version == 0 && is_deleted {
         return Ok(ReadOutcome::Deleted { tombstone: row.summary });
     }
     let tail = segment(db, row.key, u64::MAX).unless_damaged()?.flatten().unwrap_or_default();
-    Ok(ReadOutcome::Found(Box::new(FoundSession { row, tenant, set_back, tail })))
+    Ok(ReadOutcome::Found(Box::new(FoundSession { row, tenant, set_back, revision, tail })))
 }
 
 pub(crate) fn segment(db: &Connection, key: SessionKey, version: u64) -> Result<Option<Segment>> {
-    let Some((_, last)) = head(db, key)? else { return Ok(None) };
+    let Some((_, last)) = head(db, key, None)? else { return Ok(None) };
     let snapshot = db
         .prepare_cached(
             "SELECT version, data FROM snapshots WHERE session = ? AND version < ?
@@ -56,10 +60,11 @@ pub(crate) fn segment(db: &Connection, key: SessionKey, version: u64) -> Result<
 pub(crate) fn commits_after(
     db: &Connection,
     key: SessionKey,
+    revision: Option<Revision>,
     after: u64,
     limit: usize,
 ) -> Result<Option<Vec<Commit>>> {
-    head(db, key)?.map(|(_, last)| commits(db, key, last, after, limit)).transpose()
+    head(db, key, revision)?.map(|(_, last)| commits(db, key, last, after, limit)).transpose()
 }
 
 fn commits(
@@ -100,15 +105,22 @@ pub(super) fn follow_links(
     outcome
 }
 
-/// The version and the last commit, unless the session is deleted.
-fn head(db: &Connection, key: SessionKey) -> Result<Option<(i64, i64)>> {
-    let sql = "SELECT version, last_commit FROM heads WHERE session = ? AND version IS NOT NULL";
-    db.prepare_cached(sql)?.query_row([key], |row| row.try_into()).optional()
+/// The version and the last commit, unless the session is deleted or has another revision.
+pub(super) fn head(
+    db: &Connection,
+    key: SessionKey,
+    revision: Option<Revision>,
+) -> Result<Option<(i64, i64)>> {
+    let sql = "SELECT version, last_commit FROM heads
+               WHERE session = ?1 AND version IS NOT NULL AND (?2 IS NULL OR revision = ?2)";
+    db.prepare_cached(sql)?.query_row((key, revision), |row| row.try_into()).optional()
 }
 
 pub(crate) fn add_snapshots(db: &Connection, new: &NewSnapshots) -> Result<WriteOutcome> {
     let key = new.key;
-    let Some((head, last)) = head(db, key)? else { return Ok(WriteOutcome::Conflict) };
+    let Some((head, last)) = head(db, key, Some(new.revision))? else {
+        return Ok(WriteOutcome::Conflict);
+    };
     let drop_snapshots = |from: i64, to: i64| {
         let sql = "DELETE FROM snapshots WHERE session = ? AND version BETWEEN ? AND ?
                    RETURNING coalesce(length(data), 0)";

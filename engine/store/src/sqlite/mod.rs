@@ -16,6 +16,7 @@ mod inspection;
 mod length;
 mod logs;
 mod migrations;
+mod player_erasure;
 mod readers;
 mod reads;
 mod sweeps;
@@ -42,8 +43,8 @@ use super::clock::StoreClock;
 use super::feed::StoreIdentity;
 use super::{
     Append, ChangedTenants, Commit, Cursor, Deletion, FeedPage, Hash, NewSession, NewSnapshots,
-    Notification, Outage, Query, ReadOutcome, Result, RulesId, Segment, SessionKey, SessionRow,
-    Store, WriteOutcome, list_query,
+    Notification, Outage, Query, ReadOutcome, Result, Revision, RulesId, Segment, SessionKey,
+    SessionRow, Store, WriteOutcome, list_query,
 };
 
 /// The size of a connection's statement cache, which is enough for every statement that it runs.
@@ -59,6 +60,7 @@ trait Statements<T>: Fn(&Connection) -> rusqlite::Result<T> + Send + 'static {}
 impl<T, F: Fn(&Connection) -> rusqlite::Result<T> + Send + 'static> Statements<T> for F {}
 
 pub(crate) struct SqliteStore {
+    path: PathBuf,
     readers: Arc<Readers>,
     writer: Writer,
     disk: Disk,
@@ -88,6 +90,7 @@ impl SqliteStore {
             let disk = Disk::of(&file.path);
             disk.create_reserve();
             Ok(Self {
+                path: file.path.clone(),
                 readers,
                 writer: Writer::start(file)?,
                 disk,
@@ -185,10 +188,11 @@ impl Store for SqliteStore {
     async fn read_after(
         &self,
         key: SessionKey,
+        revision: Option<Revision>,
         version: u64,
         limit: usize,
     ) -> Result<Option<Vec<Commit>>> {
-        self.readers.read(move |db| logs::commits_after(db, key, version, limit)).await
+        self.readers.read(move |db| logs::commits_after(db, key, revision, version, limit)).await
     }
 
     async fn add_snapshots(&self, new: NewSnapshots) -> Result<WriteOutcome> {

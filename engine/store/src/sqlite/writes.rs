@@ -6,7 +6,7 @@ use rusqlite::{Connection, OptionalExtension, Result, params};
 
 use super::millis;
 use crate::size::commit_bytes;
-use crate::{Append, NewSession, SessionKey, WriteOutcome, to_i64};
+use crate::{Append, NewSession, Revision, SessionKey, WriteOutcome, to_i64};
 
 /// Returns `None` if the session's id or request is taken.
 pub(crate) fn create(db: &Connection, new: &NewSession) -> Result<Option<SessionKey>> {
@@ -15,6 +15,11 @@ pub(crate) fn create(db: &Connection, new: &NewSession) -> Result<Option<Session
         .prepare_cached("SELECT 1 FROM sessions WHERE id = ? OR request = ?")?
         .exists((&new.id, new.request))?;
     if is_taken {
+        return Ok(None);
+    }
+    if let Some((source, revision)) = new.copied_from
+        && super::logs::head(db, source, Some(revision))?.is_none()
+    {
         return Ok(None);
     }
     let bytes = to_i64(new.bytes_without_summary());
@@ -50,13 +55,14 @@ pub(crate) fn create(db: &Connection, new: &NewSession) -> Result<Option<Session
     let commit = insert_commit(db, key, head.version, previous, &new.commit)?;
     let (version, due) = (to_i64(head.version), new.due.map(millis));
     let row = (key, version, head.to_move.0, head.time.0, due, commit, head.checksum, bytes);
-    db.prepare_cached("INSERT INTO heads VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?.execute(row)?;
+    db.prepare_cached("INSERT INTO heads VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)")?.execute(row)?;
     Ok(Some(key))
 }
 
 pub(crate) fn append(db: &Connection, append: &Append) -> Result<WriteOutcome> {
     let Append { key, head, .. } = *append;
-    let Some((previous, was_due)) = at_head(db, key, append.expected_version)? else {
+    let Some((previous, was_due)) = at_head(db, key, append.expected_version, append.revision)?
+    else {
         return Ok(WriteOutcome::Conflict);
     };
     let commit = insert_commit(db, key, head.version, Some(previous), &append.commit)?;
@@ -126,10 +132,13 @@ fn at_head(
     db: &Connection,
     key: SessionKey,
     version: u64,
+    revision: Revision,
 ) -> Result<Option<(i64, Option<Timestamp>)>> {
-    db.prepare_cached("SELECT last_commit, due FROM heads WHERE session = ? AND version = ?")?
-        .query_row((key, to_i64(version)), |row| {
-            Ok((row.get(0)?, row.get::<_, Option<i64>>(1)?.map(Timestamp)))
-        })
-        .optional()
+    db.prepare_cached(
+        "SELECT last_commit, due FROM heads WHERE session = ? AND version = ? AND revision = ?",
+    )?
+    .query_row((key, to_i64(version), revision), |row| {
+        Ok((row.get(0)?, row.get::<_, Option<i64>>(1)?.map(Timestamp)))
+    })
+    .optional()
 }

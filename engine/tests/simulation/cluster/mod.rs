@@ -5,6 +5,7 @@ mod database;
 mod faults;
 pub mod games;
 mod hub;
+mod player_erasure;
 mod store;
 
 use std::sync::Arc;

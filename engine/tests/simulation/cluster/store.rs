@@ -94,10 +94,12 @@ impl Store for Connection {
     async fn read_after(
         &self,
         key: SessionKey,
+        revision: Option<Revision>,
         version: u64,
         limit: usize,
     ) -> Result<Option<Vec<Commit>>> {
-        self.query("read_after", self.database.memory.read_after(key, version, limit)).await
+        self.query("read_after", self.database.memory.read_after(key, revision, version, limit))
+            .await
     }
 
     async fn request_version(&self, key: SessionKey, request: Hash) -> Result<Option<u64>> {

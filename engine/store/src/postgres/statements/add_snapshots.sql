@@ -1,8 +1,8 @@
--- Stores snapshots and requests of session $1, and then returns a row. The lock keeps the session
--- from being deleted meanwhile. With $7, its other snapshots are dropped.
+-- Stores snapshots and requests of session $1 if it has revision $8, and then returns a row. The lock
+-- keeps the session from being deleted meanwhile. With $7, its other snapshots are dropped.
 WITH head AS MATERIALIZED (
     SELECT version AS head, last_commit, bytes FROM heads
-    WHERE session = $1 AND version IS NOT NULL FOR UPDATE
+    WHERE session = $1 AND version IS NOT NULL AND revision = $8 FOR UPDATE
 ), others_dropped AS (
     DELETE FROM snapshots
     WHERE session = $1 AND version <> ALL ($2) AND $7 AND EXISTS (SELECT FROM head)

@@ -3,11 +3,13 @@
 WITH locked AS MATERIALIZED (
     SELECT batch.*, head.*, (SELECT stamp(pg_current_xact_id())) AS stamp
     FROM unnest($1::int8[], $2::int8[], $3::int8[], $4::int8[], $5::int8[], $6::int8[],
-                $7::bytea[], $8::int8[], $9::bytea[], $10::int8[], $11::int8[], $12::int8[])
+                $7::bytea[], $8::int8[], $9::bytea[], $10::int8[], $11::int8[], $12::int8[],
+                $13::int8[])
          AS batch(session, expected, version, to_move, time, due, data, status, summary, ended_at,
-                  checksum, growth),
+                  checksum, growth, revision),
          LATERAL (SELECT tenant, last_commit AS previous, bytes + batch.growth AS bytes FROM heads
-                  WHERE session = batch.session AND version = batch.expected FOR UPDATE) AS head
+                  WHERE session = batch.session AND version = batch.expected
+                    AND revision = batch.revision FOR UPDATE) AS head
 ), heads_updated AS (
     -- This is an update, since every row conflicts. Unlike UPDATE ... FROM, it has no join for
     -- which the planner could choose a bad plan.

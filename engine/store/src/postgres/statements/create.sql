@@ -4,10 +4,15 @@ WITH batch AS MATERIALIZED (
     SELECT *, nextval('sessions_key_seq') AS key, (SELECT stamp(pg_current_xact_id())) AS stamp
     FROM unnest($1::text[], $2::text[], $3::bytea[], $4::text[], $5::int8[], $6::bool[],
                 $7::int8[], $8::int8[], $9::bytea[], $10::int8[], $11::int8[], $12::int8[],
-                $13::int8[], $14::bytea[], $18::int8[], $19::int8[], $20::int8[], $26::int8[])
+                $13::int8[], $14::bytea[], $18::int8[], $19::int8[], $20::int8[], $26::int8[],
+                $27::int8[], $28::int8[])
          WITH ORDINALITY AS batch(id, tenant, request, game, rules_version, public, status,
                                   ended_at, summary, version, to_move, time, due, data,
-                                  set_back, checksum, previous, bytes, ordinal)
+                                  set_back, checksum, previous, bytes, source, revision, ordinal)
+    -- An erasure of the source waits for this lock, and then finds the copy.
+    WHERE source IS NULL OR EXISTS (
+        SELECT FROM heads WHERE session = batch.source AND version IS NOT NULL
+          AND revision = batch.revision FOR SHARE)
 ), inserted AS (
     INSERT INTO sessions
     SELECT key, id, tenant, request, game, rules_version, public, status, ended_at + set_back,

@@ -1,7 +1,7 @@
--- Erases session $1 if it is at version $2, and then returns a row.
+-- Erases session $1 if it is at version $2 and revision $6, and then returns a row.
 WITH RECURSIVE head AS MATERIALIZED (
     SELECT tenant, last_commit, stamp(pg_current_xact_id()) AS stamp FROM heads
-    WHERE session = $1 AND version = $2 FOR UPDATE
+    WHERE session = $1 AND version = $2 AND revision = $6 FOR UPDATE
 ), log(row_id, tenant, previous) AS (
     SELECT NULL::tid, tenant, last_commit FROM head
     UNION

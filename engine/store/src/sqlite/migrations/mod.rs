@@ -17,7 +17,8 @@ fn to_format_2(db: &Connection) -> Result<()> {
     let losses = retire_intake::run(db)?;
     db.execute_batch(include_str!("2_snapshots.sql"))?;
     losses.mark(db)?;
-    Ok(db.execute_batch(include_str!("2_usage.sql"))?)
+    db.execute_batch(include_str!("2_usage.sql"))?;
+    Ok(db.execute_batch(include_str!("2_erasure.sql"))?)
 }
 
 /// "PRLR", in the file's header.
