@@ -14,7 +14,7 @@ use parlor_store::{Commit, Deletion, FoundSession, ReadOutcome, Store, Tag, Writ
 use crate::heartbeat::Heartbeat;
 use crate::live::LiveSessions;
 use crate::session_id::not_found;
-use crate::stored::{self, LogId, decode_commit};
+use crate::stored::{self, Details, LogId, SeatDetails, decode_commit};
 use crate::{Credentials, SessionId, Summary, Tombstone};
 
 /// For this long a repeated delete succeeds, and a repeated create cannot bring the session back.
@@ -201,6 +201,18 @@ impl Remains<'_> {
         let ended = summary.as_ref().filter(|summary| summary.status.has_ended());
         let owner = summary.as_ref().and_then(|it| it.owner).or(config.map(|it| it.owner));
         let game = summary.as_ref().map(|it| &it.game).or(config.map(|it| &it.game));
+        let mut details = config.map(|config| Details::of(config)).unwrap_or_default();
+        if let Some(summary) = &summary {
+            let seats = summary.seats.iter();
+            let seats = seats.map(|it| SeatDetails {
+                player_id: it.player_id.clone(),
+                bot: it.bot,
+                open: it.open,
+            });
+            (details.seats, details.labels) = (seats.collect(), summary.labels.clone());
+            (details.public, details.imported) = (summary.public, summary.imported);
+            details.created = Some(summary.created);
+        }
         let tombstone = Tombstone {
             game: game.cloned().unwrap_or_default(),
             version,
@@ -210,6 +222,7 @@ impl Remains<'_> {
             tenant: tenant.into(),
             // No token has this hash.
             owner: owner.unwrap_or(TokenHash::new([0; 32])),
+            details: Box::new(details),
         };
         let tags = summary.as_ref().map(Summary::tags).or(config.map(|it| stored::tags(it)));
         (tombstone, tags.unwrap_or_default())

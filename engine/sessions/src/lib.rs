@@ -10,6 +10,7 @@
 //! | `log` | Reading logs back, a segment at a time. |
 //! | `live` | The sessions in memory: locking, loading and committing. |
 //! | `create`, `rematch`, `commands`, `action`, `seating`, `delete` | The calls that change a session. |
+//! | `erase` | Erasing a player from all their sessions. |
 //! | `list`, `feed`, `watch`, `render` | The calls that read. |
 //! | `bots` | Bots' turns, and move hints. |
 //! | `record` | Export, import and verification. |
@@ -26,6 +27,7 @@ mod commands;
 mod config;
 mod create;
 mod delete;
+mod erase;
 mod fair_queue;
 mod feed;
 mod generation;
@@ -59,6 +61,7 @@ pub use commands::Commands;
 pub use config::Config;
 pub use create::{CreateRequest, Created, Creator, SeatHolder, SeatRequest};
 pub use delete::Deleter;
+pub use erase::PlayerEraser;
 pub use feed::{Change, Feed, FeedReader, FeedStart};
 pub use list::{Filter, ListedSession, Lister, Page};
 pub use metrics::register_metrics;

@@ -12,7 +12,7 @@ use parlor_core::referee::{
     Command, Entropy, Pairing, Person, SeatChoice, Session, SessionConfig, Status, Table,
 };
 use parlor_core::rules::{Seat, Seats};
-use parlor_store::{Hash, Store};
+use parlor_store::{Hash, Revision, SessionKey, Store};
 
 use crate::access::Receipt;
 use crate::access::tokens::{TokenIssuer, hash_token};
@@ -74,7 +74,7 @@ impl Rematches {
         credentials: &Credentials,
         request_id: Option<RequestId>,
     ) -> Result<(SessionView, String)> {
-        let SessionView { table, role } = self.live.view(id, credentials).await?;
+        let (SessionView { table, role }, source) = self.live.view_to_copy(id, credentials).await?;
         let ended = &table.session;
         let seat = rotated(role.require_seat()?, ended);
         check_was_played(ended)?;
@@ -84,7 +84,7 @@ impl Rematches {
         let claim = Claim { seat, issuer, receipt };
         let table = match self.find(ended).await? {
             Some(next) => self.join(ended, &next, &claim).await?,
-            None => match self.create(ended, &claim).await {
+            None => match self.create(ended, source, &claim).await {
                 Ok(table) => table,
                 Err(refusal) => {
                     self.join(ended, &self.find(ended).await?.ok_or(refusal)?, &claim).await?
@@ -124,7 +124,12 @@ impl Rematches {
         id.map(|id| SessionId::parse(&id)).transpose()
     }
 
-    async fn create(&self, ended: &Session, claim: &Claim) -> Result<Arc<Table>> {
+    async fn create(
+        &self,
+        ended: &Session,
+        source: (SessionKey, Revision),
+        claim: &Claim,
+    ) -> Result<Arc<Table>> {
         let old = &ended.config;
         let mut players = Vec::clone(&ended.players);
         players.rotate_left(1);
@@ -153,6 +158,7 @@ impl Rematches {
         let join = claim.join(config);
         let mut prepared = self.creator.prepare(planned, Some(join), claim.receipt).await?;
         prepared.new.request = Some(request_of(ended));
+        prepared.new.copied_from = Some(source);
         self.creator.store(prepared).await
     }
 

@@ -13,6 +13,7 @@ use crate::bots::{BotQueue, Bots, Hints, SearchPool};
 use crate::commands::Commands;
 use crate::create::Creator;
 use crate::delete::Deleter;
+use crate::erase::PlayerEraser;
 use crate::feed::Feed;
 use crate::heartbeat::Heartbeat;
 use crate::list::Lister;
@@ -38,6 +39,7 @@ pub struct Sessions {
     pub commands: Arc<Commands>,
     pub rematches: Rematches,
     pub deleter: Deleter,
+    pub player_eraser: Arc<PlayerEraser>,
     pub lister: Lister,
     pub feed: Feed,
     pub watches: Arc<Watches>,
@@ -102,6 +104,7 @@ impl Sessions {
         let pool = Arc::new(SearchPool::new(config.bot_threads));
         let bots = Bots::new(store.clone(), live.clone(), commands.clone(), &pool, bots_to_wake);
         let timers = Timers::new(store.clone(), games.clone(), live.clone(), &heartbeat, bot_queue);
+        let player_eraser = PlayerEraser::new(store.clone(), live.clone(), background.clone());
         let records = Records::new(
             store.clone(),
             games.clone(),
@@ -121,6 +124,7 @@ impl Sessions {
             creator,
             commands,
             deleter: Deleter::new(store.clone(), live.clone(), &heartbeat, config.retention),
+            player_eraser: Arc::new(player_eraser),
             lister: Lister::new(store.clone(), logs.clone()),
             feed: Feed::new(store.clone(), logs.clone(), watchers, shutdown.clone()),
             watches: Arc::new(watches),

@@ -20,9 +20,16 @@ impl SessionsApi {
 
     pub(super) async fn erase(
         &self,
-        _: Caller,
-        _: pb::ErasePlayerRequest,
+        caller: Caller,
+        request: pb::ErasePlayerRequest,
     ) -> Result<pb::ErasePlayerResponse> {
-        Err(parlor_core::error::Reason::EngineFault.because("ErasePlayer is not built"))
+        input::request_id(request.request_id)?;
+        let player_id = self.limits.player_id(&request.player_id)?;
+        if player_id.is_empty() {
+            return input::invalid("player_id is missing");
+        }
+        self.sessions.check_upgraded("ErasePlayer")?;
+        self.sessions.player_eraser.erase(caller, player_id).await?;
+        Ok(pb::ErasePlayerResponse {})
     }
 }

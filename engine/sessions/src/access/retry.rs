@@ -36,9 +36,17 @@ pub(crate) struct Receipt {
     fingerprint: ByteArray<16>,
 }
 
+/// In place of a fingerprint from which an erased player's name or id could be guessed.
+const ERASED: ByteArray<16> = ByteArray::new([0; 16]);
+
 impl Receipt {
+    /// Any request with the same id then counts as a retry.
+    pub(crate) fn without_fingerprint(self) -> Self {
+        Self { fingerprint: ERASED, ..self }
+    }
+
     pub(crate) fn check_repeated_by(self, retry: Self) -> Result<()> {
-        if self.fingerprint != retry.fingerprint {
+        if self.fingerprint != retry.fingerprint && self.fingerprint != ERASED {
             let why = "this request_id was already used for a request with other content";
             return Err(Reason::RequestIdReused.because(why));
         }

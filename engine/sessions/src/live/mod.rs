@@ -12,7 +12,7 @@ pub(crate) use committer::Committer;
 use parlor_core::error::{Reason, Result};
 use parlor_core::referee::{AppliedEvent, Table};
 use parlor_core::time::Timestamp;
-use parlor_store::{Commit, Store};
+use parlor_store::{Commit, Revision, SessionKey, Store};
 pub(crate) use session::LiveSession;
 
 use crate::access::Receipt;
@@ -53,10 +53,19 @@ impl LiveSessions {
         id: &SessionId,
         credentials: &Credentials,
     ) -> Result<SessionView> {
+        Ok(self.view_to_copy(id, credentials).await?.0)
+    }
+
+    /// Also returns what a new session that copies its players must give as its source.
+    pub(crate) async fn view_to_copy(
+        &self,
+        id: &SessionId,
+        credentials: &Credentials,
+    ) -> Result<(SessionView, (SessionKey, Revision))> {
         let mut slot = self.cache.lock(id).await;
         let live = self.load_for_read(&mut slot, id).await?;
         let role = credentials.role_in(&live.table.session)?;
-        Ok(SessionView { table: live.viewable()?.clone(), role })
+        Ok((SessionView { table: live.viewable()?.clone(), role }, (live.key, live.revision)))
     }
 
     /// The session with all that other engines have stored, and any timeouts that are due.

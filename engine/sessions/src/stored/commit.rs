@@ -10,7 +10,7 @@ use parlor_store::maintenance::RawSession;
 use parlor_store::{FoundSession, Head, Revision, SessionKey};
 use serde::{Deserialize, Serialize};
 
-use super::{Checksum, damaged, decode, encode};
+use super::{Checksum, damaged, decode, encode, has_checksum, write};
 use crate::access::Receipt;
 
 /// What it takes to find a session's log and to check it.
@@ -71,6 +71,24 @@ pub(crate) fn encode_commit<'a>(
     let (time, events) = (session.updated, events.map(Cow::Borrowed).collect());
     let checksum = checksum(&session.config.id, session.config.set_back, version);
     encode(&Commit { time, receipt, events }, checksum)
+}
+
+/// The stored commit with other entries. One of release 1's gets no checksum, because a last commit
+/// with one means that the head has one too.
+pub(crate) fn rewrite_commit(
+    log: &LogId,
+    stored: parlor_store::Commit,
+    entries: &[Entry],
+    receipt: Option<Receipt>,
+) -> Result<parlor_store::Commit> {
+    let time = entries.first().ok_or_else(|| damaged("log"))?.0;
+    let events = entries.iter().map(|(_, event)| Cow::Borrowed(event)).collect();
+    let mut data = Vec::new();
+    write(&mut data, &Commit { time, receipt, events })?;
+    if has_checksum(&stored.data) {
+        checksum(&log.id, log.set_back, stored.version).append_to(&mut data);
+    }
+    Ok(parlor_store::Commit { data, ..stored })
 }
 
 /// Decodes the commit that must follow the version `after`.

@@ -11,23 +11,37 @@ mod tombstone;
 
 pub(crate) use checksum::has_checksum;
 use checksum::{Checksum, Verified};
-pub(crate) use commit::{LogId, decode_commit, encode_commit, head, head_checksum, receipt_of};
+pub(crate) use commit::{
+    LogId, decode_commit, encode_commit, head, head_checksum, receipt_of, rewrite_commit,
+};
 use parlor_core::error::{Reason, Refusal, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 pub use summary::Summary;
 pub(crate) use summary::{changed_listing, label_tag, listing, player_tag, tags};
 pub use tombstone::Tombstone;
+pub(crate) use tombstone::{Details, SeatDetails};
 
 /// Enough room for the commit of a move.
 const USUAL_BYTES: usize = 208;
 
 fn encode(value: &impl Serialize, checksum: Checksum) -> Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(USUAL_BYTES);
-    rmp_serde::encode::write_named(&mut bytes, value)
-        .map_err(|error| Reason::EngineFault.because(format!("cannot encode a record: {error}")))?;
+    write(&mut bytes, value)?;
     checksum.append_to(&mut bytes);
     Ok(bytes)
+}
+
+fn write(bytes: &mut Vec<u8>, value: &impl Serialize) -> Result<()> {
+    rmp_serde::encode::write_named(bytes, value)
+        .map_err(|error| Reason::EngineFault.because(format!("cannot encode a record: {error}")))
+}
+
+/// The bytes by which a record names this player. They can be searched for even in a damaged one.
+pub(crate) fn encoded_player_id(player_id: &str) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    write(&mut bytes, &"player_id")?;
+    write(&mut bytes, &player_id).map(|()| bytes)
 }
 
 /// `what` names the record in a refusal. The decoder's own message is dropped, because it may quote

@@ -1,13 +1,16 @@
 //! What stays of a deleted session.
 
+use std::collections::BTreeMap;
+
 use parlor_core::error::Result;
-use parlor_core::referee::{Session, Status, TokenHash};
-use parlor_core::rules::Seats;
+use parlor_core::referee::{Policy, Session, SessionConfig, Status, TimeControl, TokenHash};
+use parlor_core::rules::{Level, MatchFormat, Seats};
+use parlor_core::time::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Checksum, decode, encode};
 
-/// All that stays of a deleted session: enough to tell a backend how it ended.
+/// All that stays of a deleted session: enough for a backend to rate it. It has no names.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Tombstone {
     #[serde(rename = "game")]
@@ -24,10 +27,83 @@ pub struct Tombstone {
     pub(crate) tenant: String,
     #[serde(rename = "owner")]
     pub(crate) owner: TokenHash,
+    /// Release 1 did not store these, and does not read them.
+    #[serde(rename = "details", default)]
+    pub details: Box<Details>,
+}
+
+/// What a damaged session no longer shows is left empty.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Details {
+    #[serde(rename = "seats")]
+    pub seats: Vec<SeatDetails>,
+    #[serde(rename = "labels")]
+    pub labels: BTreeMap<String, String>,
+    #[serde(rename = "end_reason")]
+    pub end_reason: String,
+    #[serde(rename = "created")]
+    pub created: Option<Timestamp>,
+    #[serde(rename = "updated")]
+    pub updated: Option<Timestamp>,
+    #[serde(rename = "public")]
+    pub public: bool,
+    #[serde(rename = "imported")]
+    pub imported: bool,
+    #[serde(rename = "format")]
+    pub format: Option<MatchFormat>,
+    #[serde(rename = "clock")]
+    pub clock: Option<TimeControl>,
+    #[serde(rename = "policy")]
+    pub policy: Policy,
+    #[serde(rename = "pool")]
+    pub pool: Option<String>,
+    #[serde(rename = "rematch_of")]
+    pub rematch_of: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct SeatDetails {
+    /// An erasure finds the tombstone by this field's name and value.
+    #[serde(rename = "player_id")]
+    pub player_id: String,
+    #[serde(rename = "bot")]
+    pub bot: Option<Level>,
+    #[serde(rename = "open")]
+    pub open: bool,
+}
+
+impl Details {
+    /// Those that never change.
+    pub(crate) fn of(config: &SessionConfig) -> Self {
+        Self {
+            labels: config.labels.clone(),
+            public: config.public,
+            imported: config.is_imported(),
+            format: config.format,
+            clock: config.clock,
+            policy: config.policy.clone(),
+            pool: config.pool().map(String::from),
+            rematch_of: config.rematch_of().map(String::from),
+            ..Self::default()
+        }
+    }
 }
 
 impl Tombstone {
     pub(crate) fn of(session: &Session) -> Self {
+        let seats = session.players.iter().map(|player| SeatDetails {
+            player_id: player.player_id.clone(),
+            bot: player.bot,
+            open: player.is_open(),
+        });
+        let details = Details {
+            seats: seats.collect(),
+            end_reason: session.end_reason().into(),
+            created: Some(session.created),
+            updated: Some(session.updated),
+            ..Details::of(&session.config)
+        };
         Self {
             game: session.config.game.clone(),
             version: session.version,
@@ -36,7 +112,14 @@ impl Tombstone {
             scores: session.players.iter().map(|player| player.score).collect(),
             tenant: session.config.tenant.clone(),
             owner: session.config.owner,
+            details: Box::new(details),
         }
+    }
+
+    pub(crate) fn without_player(mut self, player_id: &str) -> Self {
+        let theirs = self.details.seats.iter_mut().filter(|seat| seat.player_id == player_id);
+        theirs.for_each(|seat| seat.player_id.clear());
+        self
     }
 
     pub(crate) fn encode(&self, id: &str) -> Result<Vec<u8>> {
