@@ -50,8 +50,20 @@ impl Failure {
     }
 
     pub fn no_offer() -> Self {
-        let message = "no offer is open; an offer lapses with the next move";
+        let message = "no offer is open; an offer lapses as play goes on";
         Self::new(Code::FailedPrecondition, "NO_SUCH_OFFER", message)
+    }
+
+    pub fn engine_too_old(wanted: &str) -> Self {
+        let message = format!("the engine is too old for {wanted}: it must be upgraded first");
+        Self::new(Code::FailedPrecondition, "ENGINE_TOO_OLD", message)
+    }
+
+    /// Rewords a refusal of a saved seat's token, which must have worked once.
+    pub fn explain_lost_seat(self) -> Self {
+        let message = "the seat is no longer yours: the session's owner has handed it to another \
+                       player or a bot, or replaced its token";
+        if self.is_bad_token() { Self { message: message.into(), ..self } } else { self }
     }
 
     pub fn dice_failed(why: &str) -> Self {
@@ -79,6 +91,25 @@ impl Failure {
     /// Whether the request was refused because the session changed before it arrived.
     pub fn is_stale(&self) -> bool {
         matches!(&self.reason[..], "STALE_VERSION" | "NOT_YOUR_TURN" | "SESSION_OVER")
+            || self.is_paused()
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.reason == "SESSION_PAUSED"
+    }
+
+    pub fn is_input_ended(&self) -> bool {
+        self.reason == INPUT_ENDED
+    }
+
+    pub fn is_bad_token(&self) -> bool {
+        self.reason == "BAD_TOKEN"
+    }
+
+    /// Whether the engine refused something that release 1 lacks, because that release may still
+    /// share its store.
+    pub fn needs_upgrade(&self) -> bool {
+        self.reason == "UPGRADE_NOT_FINISHED"
     }
 
     /// Whether the engine refused a player's action without changing anything, so that the player

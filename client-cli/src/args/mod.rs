@@ -2,7 +2,10 @@
 
 mod bench;
 mod clock;
+mod list;
+mod owner;
 mod sessions;
+mod setup;
 mod values;
 
 use std::path::PathBuf;
@@ -12,12 +15,17 @@ use clap::{Parser, Subcommand};
 use clap_complete::Shell;
 
 pub use bench::{Bench, Transport};
+pub use list::{Changes, List};
+pub use owner::{Adjudicate, AdjustClock, OwnerArgs, ReplaceSeat};
 pub use sessions::{
-    Answer, Export, Hint, Import, Join, List, Move, Offer, OwnerArgs, Resume, SeatArgs, Setup,
+    Answer, ChosenSeats, Export, Hint, Import, Join, Leave, Move, Offer, Rematch, Resume, SeatArgs,
 };
+pub use setup::Setup;
 pub use values::to_map;
 
 use crate::remote::Address;
+
+const BOTS: [&str; 3] = ["random", "casual", "strong"];
 
 /// Play Parlor games from a terminal or a script. With no command, open a menu
 #[derive(Parser)]
@@ -74,8 +82,19 @@ pub enum Command {
     Join(Join),
     /// Carry on with a session
     Resume(Resume),
+    /// Play an ended session again, or answer another player who asked to
+    Rematch(Rematch),
+    /// Leave or cancel a table before play begins, or decline an invite
+    Leave(Leave),
+    /// Print a link with which others can watch a session that you started
+    Share {
+        /// The session's id, or its start or end
+        session: String,
+    },
     /// List your sessions, your tenant's or the public ones
     List(List),
+    /// List your tenant's sessions that have changed since a cursor
+    Changes(Changes),
     /// Start a session and print its id
     New(Setup),
     /// Show a session's board
@@ -99,6 +118,9 @@ pub enum Command {
         /// Print the events after this version; 0 replays the whole session
         #[arg(long, value_name = "N")]
         after: Option<u64>,
+        /// Also print who is connected, whenever that changes
+        #[arg(long)]
+        connected: bool,
     },
     /// Propose a draw, a takeback or a concession
     Offer(Offer),
@@ -121,6 +143,21 @@ pub enum Command {
         /// Why, for the players to read
         #[arg(long)]
         reason: Option<String>,
+    },
+    /// End a session that you started, with the result that you name
+    Adjudicate(Adjudicate),
+    /// Give a seat time, or take some away
+    AdjustClock(AdjustClock),
+    /// Stop play and the clocks in a session that you started
+    Pause(OwnerArgs),
+    /// Let a paused session go on
+    Unpause(OwnerArgs),
+    /// Hand a seat to a bot, or to another person and print their token
+    ReplaceSeat(ReplaceSeat),
+    /// Remove a player's name and id from all your tenant's sessions, for good
+    ErasePlayer {
+        /// Your backend's id for the player
+        player_id: String,
     },
     /// Erase an ended session that you started
     Delete(OwnerArgs),

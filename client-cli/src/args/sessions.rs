@@ -1,73 +1,12 @@
-//! The arguments of the commands that start, find and act on sessions.
+//! The arguments of the commands that join and act on sessions.
 
 use std::path::PathBuf;
 
-use clap::{ValueEnum, value_parser};
-use parlor_proto::v1::match_format::Format;
-use parlor_proto::v1::{ClockSettings, MatchFormat, OfferKind, SessionStatus};
+use clap::ValueEnum;
+use parlor_proto::v1::OfferKind;
 
-use super::clock;
+use super::BOTS;
 use super::values::{Pair, pair};
-
-const BOTS: [&str; 3] = ["random", "casual", "strong"];
-
-#[derive(clap::Args)]
-pub struct Setup {
-    /// The game, or the start of its name
-    pub game: String,
-    /// Hold the first seat, leave the rest open and print an invite
-    #[arg(long)]
-    pub invite: bool,
-    /// Let a bot play the last seat; repeat it for more seats
-    #[arg(long = "vs", value_name = "BOT", value_parser = BOTS, ignore_case = true)]
-    pub bots: Vec<String>,
-    /// Set one of the game's options
-    #[arg(short, long = "option", value_name = "KEY=VALUE", value_parser = pair)]
-    pub options: Vec<Pair>,
-    /// Begin from this position, in the game's notation
-    #[arg(long, allow_hyphen_values = true)]
-    pub position: Option<String>,
-    /// A player's name; repeat it for each seat in turn
-    #[arg(long = "name", value_name = "NAME")]
-    pub names: Vec<String>,
-    /// How many play [default: the game's fewest, or one for each name and bot]
-    #[arg(long, value_name = "N")]
-    pub seats: Option<usize>,
-    /// Let anyone list and watch the session, and take its open seats
-    #[arg(long)]
-    pub public: bool,
-    /// A note to find the session by
-    #[arg(long = "label", value_name = "KEY=VALUE", value_parser = pair)]
-    pub labels: Vec<Pair>,
-    #[command(flatten)]
-    pub match_args: MatchArgs,
-    /// A time control: 5m+3s (increment), 10m,delay=12s or 2d/move
-    #[arg(long, value_parser = clock::parse)]
-    pub clock: Option<ClockSettings>,
-}
-
-#[derive(clap::Args)]
-#[group(multiple = false)]
-pub struct MatchArgs {
-    /// Play a match of at most N games
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
-    best_of: Option<u32>,
-    /// Play a match to N points
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
-    points: Option<u32>,
-    /// Play exactly N games, for points
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
-    games: Option<u32>,
-}
-
-impl MatchArgs {
-    pub fn format(&self) -> Option<MatchFormat> {
-        let format = (self.best_of.map(Format::BestOf))
-            .or(self.points.map(Format::Points))
-            .or(self.games.map(Format::Games));
-        format.is_some().then_some(MatchFormat { format })
-    }
-}
 
 #[derive(clap::Args)]
 pub struct Hint {
@@ -85,6 +24,9 @@ pub struct Join {
     /// Your name
     #[arg(long)]
     pub name: Option<String>,
+    /// Your backend's id for the player; it needs the tenant's API key
+    #[arg(long, value_name = "ID")]
+    pub player_id: Option<String>,
     /// Only take the seat, and print the session's id
     #[arg(long)]
     pub no_play: bool,
@@ -94,67 +36,48 @@ pub struct Join {
 pub struct Resume {
     /// The session's id, or its start or end [default: the latest unfinished]
     pub session: Option<String>,
-    /// Play only this seat, counting from 0; may be repeated
-    #[arg(long = "seat", value_name = "N")]
-    pub seats: Vec<u32>,
-    /// Play the seat that has this token
-    #[arg(long, allow_hyphen_values = true, requires = "session", conflicts_with = "seats")]
-    pub token: Option<String>,
+    #[command(flatten)]
+    pub chosen: ChosenSeats,
 }
 
 #[derive(clap::Args)]
-pub struct List {
-    /// List the engine's public sessions
-    #[arg(long, group = "source")]
-    pub public: bool,
-    /// List the sessions of your API key's tenant
-    #[arg(long, group = "source")]
-    pub tenant: bool,
-    /// Only sessions of this game
-    #[arg(long, requires = "source")]
-    pub game: Option<String>,
-    /// Only sessions with this status
-    #[arg(long, requires = "source", ignore_case = true)]
-    pub status: Option<Status>,
-    /// Only sessions with this label
-    #[arg(long = "label", requires = "source", value_name = "KEY=VALUE", value_parser = pair)]
-    pub labels: Vec<Pair>,
-    /// Only sessions in which this player has a seat
-    #[arg(long, requires = "source", value_name = "ID")]
-    pub player_id: Option<String>,
-    /// Only sessions in which that player may move
-    #[arg(long, requires = "player_id")]
-    pub players_turn: bool,
-    /// The most sessions to list [default: 50]
-    #[arg(long, requires = "source", value_name = "N")]
-    pub page_size: Option<u16>,
-    /// Go on from an earlier page with the same filters
-    #[arg(long, requires = "source", value_name = "TOKEN", allow_hyphen_values = true)]
-    pub page_token: Option<String>,
+pub struct Rematch {
+    /// The ended session's id, or its start or end
+    pub session: String,
+    #[command(flatten)]
+    pub chosen: ChosenSeats,
+    /// Only ask or accept, and print the new session's id
+    #[arg(long)]
+    pub no_play: bool,
+    /// Turn down the rematch that another player asked for
+    #[arg(long, conflicts_with = "no_play")]
+    pub decline: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Status {
-    Waiting,
-    Active,
-    Finished,
-    Aborted,
+#[derive(clap::Args)]
+pub struct Leave {
+    /// The session's id, or its start or end, or an invite to decline
+    pub session: String,
+    #[command(flatten)]
+    pub chosen: ChosenSeats,
 }
 
-impl From<Status> for SessionStatus {
-    fn from(status: Status) -> Self {
-        match status {
-            Status::Waiting => Self::Waiting,
-            Status::Active => Self::Active,
-            Status::Finished => Self::Finished,
-            Status::Aborted => Self::Aborted,
-        }
-    }
+#[derive(clap::Args)]
+pub struct ChosenSeats {
+    /// Use only this seat, counting from 0; may be repeated
+    #[arg(long = "seat", value_name = "N")]
+    pub seats: Vec<u32>,
+    /// Use the seat that has this token
+    #[arg(long, allow_hyphen_values = true, requires = "session", conflicts_with = "seats")]
+    pub token: Option<String>,
+    /// Act as this seat by your API key, with no token
+    #[arg(long, value_name = "N", requires = "session", conflicts_with_all = ["seats", "token"])]
+    pub as_seat: Option<u32>,
 }
 
 #[derive(clap::Args)]
 pub struct SeatArgs {
-    /// The session's id, or its start or end
+    /// The session's id, or its start or end, or a link from `share`
     pub session: String,
     /// Act for this seat, counting from 0 [default: the held seat whose turn it is]
     #[arg(long, value_name = "N")]
@@ -162,15 +85,15 @@ pub struct SeatArgs {
     /// Act with this token
     #[arg(long, allow_hyphen_values = true, conflicts_with = "seat")]
     pub token: Option<String>,
+    /// Act as this seat by your API key, with no token
+    #[arg(long, value_name = "N", conflicts_with_all = ["seat", "token"])]
+    pub as_seat: Option<u32>,
 }
 
-#[derive(clap::Args)]
-pub struct OwnerArgs {
-    /// The session's id, or its start or end
-    pub session: String,
-    /// The owner's token [default: the remembered one]
-    #[arg(long, allow_hyphen_values = true)]
-    pub token: Option<String>,
+impl SeatArgs {
+    pub fn names_a_seat(&self) -> bool {
+        self.seat.is_some() || self.token.is_some() || self.as_seat.is_some()
+    }
 }
 
 #[derive(clap::Args)]

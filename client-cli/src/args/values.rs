@@ -38,3 +38,20 @@ pub fn duration_or_zero(text: &str) -> Result<Duration, &'static str> {
     };
     time.map(|time| time.min(LONGEST)).ok_or("give a time, such as 30 or 500ms")
 }
+
+/// Parses a duration that may have a sign.
+pub fn signed_duration(text: &str) -> Result<prost_types::Duration, &'static str> {
+    const ADVICE: &str = "give a time other than zero, such as 2m or -30s";
+    let text = text.trim();
+    let sign = if text.starts_with('-') { -1 } else { 1 };
+    let time = duration(text.strip_prefix(['-', '+']).unwrap_or(text)).map_err(|_| ADVICE)?;
+    let time = prost_types::Duration::try_from(time).map_err(|_| ADVICE)?;
+    Ok(prost_types::Duration { seconds: time.seconds * i64::from(sign), nanos: time.nanos * sign })
+}
+
+/// Parses a time in RFC 3339. A bare date means its start, in UTC.
+pub fn time(text: &str) -> Result<prost_types::Timestamp, &'static str> {
+    // The parser expects ASCII.
+    let time = Some(text.trim()).filter(|text| text.is_ascii()).and_then(|text| text.parse().ok());
+    time.ok_or("give a time such as 2026-03-01 or 2026-03-01T18:00:00Z")
+}

@@ -116,7 +116,8 @@ impl CallTransport for UnaryCalls {
                         .map_ok(tagged)
                         .boxed_local()
                 }
-                Some(Call::Unwatch(_)) | None => continue,
+                // The benchmark makes no other calls.
+                _ => continue,
             });
         }
     }

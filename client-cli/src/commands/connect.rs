@@ -59,6 +59,20 @@ impl Context {
         client.with_retry_policy(RetryPolicy::For(self.global.timeout.unwrap_or(FILE_TIMEOUT)))
     }
 
+    /// Returns a client that has an API key, for `what` needs one. Its calls may take `extra_time`
+    /// longer than others.
+    pub fn tenant_client(&self, what: &str, extra_time: Duration) -> Result<Client> {
+        let client = self.client(None)?;
+        if !client.has_key() {
+            let message = format!("{what} needs an API key: give --key or PARLOR_KEY");
+            return Err(Failure::no_token(message));
+        }
+        Ok(client.with_retry_policy(match self.global.timeout {
+            Some(timeout) => RetryPolicy::For(timeout + extra_time),
+            None => RetryPolicy::OnceConnected(DEFAULT_TIMEOUT + extra_time),
+        }))
+    }
+
     /// Sets a client up for interactive play. It retries for ever, since players would rather wait
     /// than leave the game.
     pub fn for_play(&self, client: Client) -> Client {

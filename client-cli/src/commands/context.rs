@@ -8,7 +8,7 @@ use crate::failure::{Failure, Result};
 use crate::home::{Home, SavedSession};
 use crate::output::Output;
 use crate::play::{LiveSession, line_mode};
-use crate::remote::{Client, to_move};
+use crate::remote::{Client, Invite, to_move};
 use crate::screen;
 
 pub struct Context {
@@ -23,6 +23,8 @@ pub struct Target {
     pub client: Client,
     pub home: Home,
     pub saved: Option<SavedSession>,
+    /// The invite code or spectators' token, if the user named the session by a link.
+    pub link_code: Option<String>,
 }
 
 impl Context {
@@ -42,16 +44,36 @@ impl Context {
         }
     }
 
-    /// Finds the session for a whole or partial id.
+    /// Like `target`, but with `as_seat` the API key acts as that seat.
+    pub fn target_as(&self, session: &str, as_seat: Option<u32>) -> Result<Target> {
+        let target = self.target(session)?;
+        if as_seat.is_some() && !target.client.has_key() {
+            let message = "--as-seat needs the tenant's API key: give --key with its --server";
+            return Err(Failure::no_token(message));
+        }
+        Ok(Target { client: target.client.acting_as(as_seat), ..target })
+    }
+
+    pub fn seat_target(&self, seat_args: &SeatArgs) -> Result<Target> {
+        self.target_as(&seat_args.session, seat_args.as_seat)
+    }
+
+    /// Finds the session for a whole or partial id, or a link.
     pub fn target(&self, session: &str) -> Result<Target> {
         let home = Home::locate()?;
+        if let Some(link) = Invite::find(session)? {
+            let id = home.resolve(&link.session_id)?;
+            let client = self.client_without_autostart(Some(&link.server))?;
+            // Anyone can write a link, so the server that it names gets none of the saved tokens.
+            return Ok(Target { id, client, home, saved: None, link_code: Some(link.code) });
+        }
         let id = home.resolve(session)?;
         let saved = home.load(&id)?;
         let client = match &saved {
             Some(saved) => self.client_for_session(saved)?,
             None => self.client(None)?,
         };
-        Ok(Target { id, client, home, saved })
+        Ok(Target { id, client, home, saved, link_code: None })
     }
 }
 
@@ -60,11 +82,12 @@ impl Target {
     /// session is a spectator's view.
     pub async fn fetch(&self, seat_args: &SeatArgs) -> Result<(String, Session)> {
         let token = match (&seat_args.token, seat_args.seat, &self.saved) {
+            _ if seat_args.as_seat.is_some() => "",
             (Some(token), ..) => token.trim(),
-            (None, Some(seat), Some(saved)) => saved.token(seat)?,
+            (None, Some(seat), Some(saved)) => return self.fetch_saved(saved.token(seat)?).await,
             (None, Some(_), None) => return Err(self.no_seat()),
             (None, None, Some(saved)) => return self.fetch_as_mover(saved).await,
-            (None, None, None) => "",
+            (None, None, None) => self.link_code.as_deref().unwrap_or_default(),
         };
         Ok((token.to_owned(), self.client.session(&self.id, token).await?))
     }
@@ -74,7 +97,9 @@ impl Target {
         let seat = self.seat_of(session)?;
         let saved =
             self.home.update(&SavedSession::new(self.client.address(), session), |saved| {
-                saved.set_token(seat, token);
+                if !token.is_empty() {
+                    saved.set_token(seat, token);
+                }
                 saved.clone()
             })?;
         Ok((seat, saved))
@@ -88,11 +113,10 @@ impl Target {
         prefer: impl FnOnce(&Session, &[u32]) -> Option<u32>,
     ) -> Result<(String, Session)> {
         let (token, session) = self.fetch(seat_args).await?;
-        if let (Some(saved), None, None) = (&self.saved, seat_args.seat, &seat_args.token)
+        if let Some(saved) = self.saved.as_ref().filter(|_| !seat_args.names_a_seat())
             && let Some(seat) = prefer(&session, &Vec::from_iter(saved.seats.keys().copied()))
         {
-            let token = saved.token(seat)?;
-            return Ok((token.to_owned(), self.client.session(&self.id, token).await?));
+            return self.fetch_saved(saved.token(seat)?).await;
         }
         Ok((token, session))
     }
@@ -119,13 +143,18 @@ impl Target {
 
     /// Fetches the session as the held seat whose turn it is, or else as the first held seat.
     async fn fetch_as_mover(&self, saved: &SavedSession) -> Result<(String, Session)> {
-        let first = saved.any_token();
-        let session = self.client.session(&self.id, first).await?;
+        let (first, session) = self.fetch_saved(saved.any_token()).await?;
         match to_move(&session).iter().find_map(|seat| saved.seats.get(seat)) {
-            Some(mover) if mover.token != first => {
-                Ok((mover.token.clone(), self.client.session(&self.id, &mover.token).await?))
-            }
-            _ => Ok((first.to_owned(), session)),
+            Some(mover) if mover.token != first => self.fetch_saved(&mover.token).await,
+            _ => Ok((first, session)),
+        }
+    }
+
+    async fn fetch_saved(&self, token: &str) -> Result<(String, Session)> {
+        match self.client.session(&self.id, token).await {
+            Ok(session) => Ok((token.to_owned(), session)),
+            Err(failure) if token.is_empty() => Err(failure),
+            Err(failure) => Err(failure.explain_lost_seat()),
         }
     }
 }

@@ -1,18 +1,24 @@
-//! `list`: the sessions saved here, or a tenant's or the public ones from an engine.
+//! `list`: the sessions saved here, or a tenant's or the public ones from an engine. `changes`:
+//! a tenant's feed.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::time::Duration;
 
-use parlor_proto::v1::{Game, ListGamesRequest, ListSessionsRequest, Seat, Session, SessionStatus};
+use parlor_proto::v1::{
+    Game, ListChangesRequest, ListGamesRequest, ListSessionsRequest, Seat, Session, SessionOrder,
+    SessionStatus, SessionSummary,
+};
 use serde_json::json;
 use tonic::Code;
 
 use super::{Context, games};
-use crate::args::{List, to_map};
-use crate::failure::{Failure, Result};
+use crate::args::{Changes, List, to_map};
+use crate::failure::Result;
 use crate::home::{Home, SavedSession};
-use crate::output::{failure_json, json, status_text, text};
-use crate::remote::{ApiKey, Client, to_move};
+use crate::output::{detailed_status_text, failure_json, json, status_text, summarize, text};
+use crate::play::RematchOffer;
+use crate::remote::{ApiKey, Client, seat_to_answer, to_move};
 
 pub async fn saved(context: &Context) -> Result<()> {
     let (saved_sessions, mut file_errors) = Home::locate()?.load_all()?;
@@ -40,7 +46,7 @@ pub async fn saved(context: &Context) -> Result<()> {
                 let state = match failure.code {
                     Code::NotFound => format!("Gone from {server}"),
                     Code::Unavailable => format!("No answer from {server}"),
-                    _ => failure.message.clone(),
+                    _ => failure.clone().explain_lost_seat().message,
                 };
                 (String::new(), state)
             }
@@ -62,18 +68,35 @@ pub async fn saved(context: &Context) -> Result<()> {
 }
 
 pub async fn remote(context: &Context, filters: List) -> Result<()> {
-    let client = match context.client(None)? {
-        client if filters.public => client.with_key(ApiKey::default()),
-        client if client.has_key() => client,
-        _ => return Err(Failure::no_token("--tenant needs an API key: give --key or PARLOR_KEY")),
+    let client = match filters.public {
+        true => context.client(None)?.with_key(ApiKey::default()),
+        false => context.tenant_client("--tenant", Duration::ZERO)?,
     };
     let (client, games) = with_games(client).await?;
+    let newer_flags = [
+        ("several statuses", filters.statuses.len() > 1),
+        ("--players-answer", filters.players_answer),
+        ("--order", filters.order.is_some()),
+        ("--from", filters.from.is_some()),
+        ("--until", filters.until.is_some()),
+    ];
+    if let Some((flag, _)) = newer_flags.into_iter().find(|&(_, is_given)| is_given) {
+        client.require_newer_engine(flag).await?;
+    }
+    let mut statuses: Vec<i32> =
+        filters.statuses.iter().map(|&status| SessionStatus::from(status).into()).collect();
     let request = ListSessionsRequest {
         game_id: match &filters.game {
             Some(name) => games::choose(&games, name)?.id.clone(),
             None => String::new(),
         },
-        status: filters.status.map_or(SessionStatus::Unspecified, Into::into).into(),
+        // One status goes in the field that every engine reads.
+        status: if statuses.len() == 1 { statuses.remove(0) } else { 0 },
+        statuses,
+        players_answer: filters.players_answer,
+        order: filters.order.map_or(SessionOrder::Unspecified, Into::into).into(),
+        from_time: filters.from,
+        until_time: filters.until,
         labels: to_map("--label", &filters.labels)?,
         player_id: filters.player_id.unwrap_or_default(),
         players_turn: filters.players_turn,
@@ -81,16 +104,33 @@ pub async fn remote(context: &Context, filters: List) -> Result<()> {
         page_token: filters.page_token.unwrap_or_default(),
     };
     let page = client.list_sessions(request).await?;
-    let rows = page.sessions.iter().map(|it| {
-        let seat_names = seat_names(&games, &it.game_id);
-        let state = status_text(it.status(), &it.seats, seat_names, &it.to_move, &it.winners);
-        [it.id.clone(), it.game_id.clone(), player_names(&it.seats), state]
-    });
-    let mut text = table(rows.collect());
+    let mut text = table(page.sessions.iter().map(|session| row(&games, session)).collect());
     if !page.next_page_token.is_empty() {
         text += &format!("\nFor more, add --page-token {}", text::inline(&page.next_page_token));
     }
     context.output.print(&text, || json::of(&page))
+}
+
+pub async fn changes(context: &Context, Changes { cursor, from_now, wait }: Changes) -> Result<()> {
+    let client = context.tenant_client("changes", wait.unwrap_or_default())?;
+    let (client, games) = with_games(client).await?;
+    let request = ListChangesRequest {
+        cursor: cursor.unwrap_or_default(),
+        wait: wait.and_then(|wait| wait.try_into().ok()),
+        from_now,
+    };
+    let reply = client.list_changes(request).await?;
+    let rows = reply.changes.iter().filter_map(|change| {
+        let [id, game, players, state] = row(&games, change.session.as_ref()?);
+        Some([id, game, players, if change.deleted { state + "; deleted" } else { state }])
+    });
+    let (table, cursor) = (table(rows.collect()), text::inline(&reply.cursor));
+    context.output.print(&format!("{table}\nTo go on, give --cursor {cursor}"), || json::of(&reply))
+}
+
+fn row(games: &[Game], session: &SessionSummary) -> [String; 4] {
+    let state = detailed_status_text(session, seat_names(games, &session.game_id));
+    [session.id.clone(), session.game_id.clone(), player_names(&session.seats), state]
 }
 
 async fn with_games(client: Client) -> Result<(Client, Vec<Game>)> {
@@ -102,12 +142,21 @@ pub fn seat_names<'a>(games: &'a [Game], id: &str) -> &'a [String] {
     games.iter().find(|game| game.id == id).map_or(&[], |game| &game.seat_names)
 }
 
-/// Describes the session's status, and adds "your turn" if a held seat is to move.
+/// Describes the session's status, and adds what a held seat is waited for.
 pub fn own_status_text(saved: &SavedSession, session: &Session, seat_names: &[String]) -> String {
     let movers = to_move(session);
-    let state = status_text(session.status(), &session.seats, seat_names, movers, &session.winners);
-    let is_ours = movers.iter().any(|seat| saved.seats.contains_key(seat));
-    if is_ours { state + ": your turn" } else { state }
+    let state = status_text(&summarize(session), seat_names);
+    let held = Vec::from_iter(saved.seats.keys().copied());
+    if movers.iter().any(|seat| held.contains(seat)) {
+        state + ": your turn"
+    } else if seat_to_answer(session, &held).is_some() {
+        state + ": an offer awaits your answer"
+    } else if !held.is_empty() && matches!(RematchOffer::of(session, &held), RematchOffer::Asked(_))
+    {
+        state + ": you are asked for a rematch"
+    } else {
+        state
+    }
 }
 
 pub fn player_names(seats: &[Seat]) -> String {

@@ -91,6 +91,11 @@ async fn public_entries(
     let mut summaries =
         client.list_sessions(request).await.map_or(Vec::new(), |page| page.sessions);
     summaries.retain(|summary| own.iter().all(|saved| saved.id != summary.id));
+    if status == SessionStatus::Waiting {
+        summaries.retain(|it| {
+            it.rematch_of.is_empty() && !it.policy.as_ref().is_some_and(|it| it.invite_only)
+        });
+    }
     let sessions = join_all(summaries.iter().map(|summary| client.session(&summary.id, ""))).await;
     let entry = |session| match status {
         SessionStatus::Waiting => entry("Join", "join", games, session, "A seat is open"),

@@ -2,6 +2,7 @@
 
 mod connect;
 mod context;
+mod find;
 mod games;
 mod list;
 mod menu;
@@ -10,7 +11,10 @@ mod owner;
 mod records;
 mod resume;
 mod script;
+mod seats;
 mod start;
+mod tables;
+mod watch;
 
 use clap::CommandFactory;
 
@@ -33,6 +37,10 @@ pub async fn run(context: &Context, command: Option<Command>) -> Result<()> {
         Command::New(setup) => start::new(context, setup).await,
         Command::Join(join) => start::join(context, join).await,
         Command::Resume(resume) => resume::resume(context, resume).await,
+        Command::Rematch(rematch) => tables::rematch(context, rematch).await,
+        Command::Leave(leave) => tables::leave(context, leave).await,
+        Command::Share { session } => tables::share(context, &session),
+        Command::Changes(changes) => list::changes(context, changes).await,
         Command::List(filters) if filters.public || filters.tenant => {
             list::remote(context, filters).await
         }
@@ -42,10 +50,12 @@ pub async fn run(context: &Context, command: Option<Command>) -> Result<()> {
         Command::Moves(seat_args) => script::moves(context, &seat_args).await,
         Command::Hint(request) => script::hint(context, request).await,
         Command::Move(request) => script::play_move(context, request).await,
-        Command::Watch { seat_args, after: None } if context.is_full_screen() => {
-            script::watch_on_screen(context, &seat_args).await
+        Command::Watch { seat_args, after: None, .. } if context.is_full_screen() => {
+            watch::on_screen(context, &seat_args).await
         }
-        Command::Watch { seat_args, after } => script::watch(context, &seat_args, after).await,
+        Command::Watch { seat_args, after, connected } => {
+            watch::in_lines(context, &seat_args, after, connected).await
+        }
         Command::Offer(offer) => offers::make(context, offer).await,
         Command::Accept(answer) => offers::answer(context, answer, true).await,
         Command::Decline(answer) => offers::answer(context, answer, false).await,
@@ -53,6 +63,12 @@ pub async fn run(context: &Context, command: Option<Command>) -> Result<()> {
             script::resign(context, &seat_args, whole_match).await
         }
         Command::Abort { owner_args, reason } => owner::abort(context, owner_args, reason).await,
+        Command::Adjudicate(ruling) => owner::adjudicate(context, ruling).await,
+        Command::AdjustClock(change) => owner::adjust_clock(context, change).await,
+        Command::Pause(owner_args) => owner::pause(context, owner_args).await,
+        Command::Unpause(owner_args) => owner::unpause(context, owner_args).await,
+        Command::ReplaceSeat(replacement) => owner::replace_seat(context, replacement).await,
+        Command::ErasePlayer { player_id } => owner::erase_player(context, player_id).await,
         Command::Delete(owner_args) => owner::delete(context, owner_args).await,
         Command::ResetToken { owner_args, seat } => {
             owner::reset_token(context, owner_args, seat).await

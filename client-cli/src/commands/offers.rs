@@ -15,7 +15,7 @@ pub async fn make(context: &Context, offer: Offer) -> Result<()> {
     if offer.value.is_some() && kind != OfferKind::Concession {
         return Err(Failure::usage("only a concession has a value"));
     }
-    let target = context.target(&offer.seat_args.session)?;
+    let target = context.seat_target(&offer.seat_args)?;
     let fetch = target.fetch_preferring(&offer.seat_args, |session, held| {
         let seat = session.viewer_seat.filter(|_| kind == OfferKind::Takeback)?;
         Some(takeback_seat(session, held, seat))
@@ -32,7 +32,7 @@ pub async fn make(context: &Context, offer: Offer) -> Result<()> {
 }
 
 pub async fn answer(context: &Context, answer: Answer, accept: bool) -> Result<()> {
-    let target = context.target(&answer.seat_args.session)?;
+    let target = context.seat_target(&answer.seat_args)?;
     let (token, session) = target.fetch_preferring(&answer.seat_args, seat_to_answer).await?;
     let seat = target.seat_of(&session)?;
     let game = target.client.game_of(&session).await?;

@@ -56,13 +56,15 @@ pub async fn import(context: &Context, import: Import) -> Result<()> {
 }
 
 pub async fn export(context: &Context, export: Export) -> Result<()> {
-    let target = context.target(&export.seat_args.session)?;
+    let target = context.seat_target(&export.seat_args)?;
     let (token, session) = target.fetch(&export.seat_args).await?;
     let game = target.client.game_of(&session).await?;
     let path = export.output.filter(|path| path != "-");
     let by_extension = || format_of(path.as_ref()?, slice::from_ref(&game));
     let format = export.format.or_else(by_extension).unwrap_or_default();
-    let request = ExportSessionRequest { session_id: target.id, seat_token: token, format };
+    let as_seat = target.client.as_seat();
+    let request =
+        ExportSessionRequest { session_id: target.id, seat_token: token, format, as_seat };
     let data = context.for_files(target.client).export(request).await?;
     let Some(path) = path else { return context.output.file(&data) };
     fs::write(&path, &data).map_err(Failure::file_error("write", &path))?;
@@ -71,7 +73,7 @@ pub async fn export(context: &Context, export: Export) -> Result<()> {
 }
 
 pub async fn replay(context: &Context, seat_args: &SeatArgs) -> Result<()> {
-    let target = context.target(&seat_args.session)?;
+    let target = context.seat_target(seat_args)?;
     let (token, session) = target.fetch(seat_args).await?;
     let game = target.client.game_of(&session).await?;
     let client = context.for_display(target.client);

@@ -1,4 +1,4 @@
-//! The non-interactive commands for one session, such as `show`, `move` and `watch`.
+//! The non-interactive commands for one session, such as `show`, `move` and `resign`.
 
 use parlor_proto::v1::Session;
 use tonic::Code;
@@ -10,19 +10,19 @@ use crate::failure::{Failure, Result};
 use crate::home::SentMove;
 use crate::output::{Narrator, describe_hint, json, text};
 use crate::play::send_move;
-use crate::remote::{Feed, has_ended, legal_moves, new_request_id};
+use crate::remote::{legal_moves, new_request_id};
 use crate::scene::svg;
-use crate::screen;
 
 pub async fn show(context: &Context, seat_args: &SeatArgs) -> Result<()> {
-    let target = context.target(&seat_args.session)?;
-    let (_, session) = target.fetch(seat_args).await?;
+    let target = context.seat_target(seat_args)?;
+    let (token, _) = target.fetch(seat_args).await?;
+    let session = target.client.session_with_connected(&target.id, &token).await?;
     let game = target.client.game_of(&session).await?;
     context.output.print(&Narrator::new(&game, &session).overview(), || json::session(&session))
 }
 
 pub async fn show_svg(context: &Context, seat_args: &SeatArgs) -> Result<()> {
-    let mut target = context.target(&seat_args.session)?;
+    let mut target = context.seat_target(seat_args)?;
     target.client = target.client.with_scenes();
     let (_, session) = target.fetch(seat_args).await?;
     let game = target.client.game_of(&session).await?;
@@ -34,7 +34,7 @@ pub async fn show_svg(context: &Context, seat_args: &SeatArgs) -> Result<()> {
 }
 
 pub async fn moves(context: &Context, seat_args: &SeatArgs) -> Result<()> {
-    let target = context.target(&seat_args.session)?;
+    let target = context.seat_target(seat_args)?;
     let (_, session) = target.fetch(seat_args).await?;
     target.seat_of(&session)?;
     let lines: Vec<_> = legal_moves(&session).iter().map(|legal| text::inline(legal)).collect();
@@ -47,7 +47,7 @@ pub async fn moves(context: &Context, seat_args: &SeatArgs) -> Result<()> {
 }
 
 pub async fn hint(context: &Context, Hint { seat_args, bot }: Hint) -> Result<()> {
-    let target = context.target(&seat_args.session)?;
+    let target = context.seat_target(&seat_args)?;
     let (token, session) = target.fetch(&seat_args).await?;
     target.seat_of(&session)?;
     let hint = target.client.hint(&target.id, &token, bot).await?;
@@ -56,16 +56,15 @@ pub async fn hint(context: &Context, Hint { seat_args, bot }: Hint) -> Result<()
 
 pub async fn play_move(context: &Context, request: Move) -> Result<()> {
     let Move { seat_args, words, request_id, expected_version } = request;
-    let target = context.target(&seat_args.session)?;
+    let target = context.seat_target(&seat_args)?;
     let (token, session) = target.fetch(&seat_args).await?;
     let game = target.client.game_of(&session).await?;
     let (seat, saved) = target.remember_seat(&session, &token)?;
 
     // A move changes the default seat and version, so a repeated request must reuse those of the
     // first attempt.
-    let seat_is_chosen = seat_args.seat.is_some() || seat_args.token.is_some();
     let earlier = request_id.as_ref().and_then(|id| saved.sent_moves.get(id).copied());
-    let earlier = earlier.filter(|sent| sent.seat == seat || !seat_is_chosen);
+    let earlier = earlier.filter(|sent| sent.seat == seat || !seat_args.names_a_seat());
     let mut sent = earlier.unwrap_or_else(|| SentMove::new(&session, seat));
     sent.expected_version = expected_version.unwrap_or(sent.expected_version);
     let new_id = request_id.clone().filter(|_| earlier.is_none());
@@ -77,7 +76,8 @@ pub async fn play_move(context: &Context, request: Move) -> Result<()> {
     match send_move(&target.client, &target.home, &saved, sent, &words.join(" "), id).await {
         Ok(session) => {
             let text = Narrator::new(&game, &session).overview();
-            print_result(context, &target, saved.token(sent.seat)?, &session, text).await
+            let token = saved.token_for(&target.client, sent.seat)?;
+            print_result(context, &target, token, &session, text).await
         }
         Err(failure) if failure.code == Code::Unavailable => {
             Err(failure.with_advice("The move may have been played: see `parlor show`."))
@@ -92,45 +92,8 @@ pub async fn play_move(context: &Context, request: Move) -> Result<()> {
     }
 }
 
-pub async fn watch(context: &Context, seat_args: &SeatArgs, after: Option<u64>) -> Result<()> {
-    let target = context.target(&seat_args.session)?;
-    let (token, session) = target.fetch(seat_args).await?;
-    let game = target.client.game_of(&session).await?;
-    let mut feed = Feed::open(target.client.clone(), &target.id, &token, after);
-    let (mut shown_events, mut last) = (Vec::new(), None);
-    while let Some(step) = feed.next().await? {
-        let narrator = Narrator::new(&game, &step.session);
-        let mut text = match &step.event {
-            None => narrator.overview(),
-            event => narrator.event(event.as_ref()),
-        };
-        if step.event.is_some() && has_ended(&step.session) {
-            let gap = if text.is_empty() { "" } else { "\n" };
-            text += &format!("{gap}{}{}", narrator.board(), narrator.status());
-        }
-        context.output.print(&text, || json::step(&step))?;
-        shown_events.extend(step.event);
-        last = Some(step.session);
-    }
-    let Some(session) = last else { return Ok(()) };
-    let verdict = target.check_dice(&token, &session, &shown_events).await?;
-    verdict.map_or(Ok(()), |verdict| verdict.report(&context.output))
-}
-
-pub async fn watch_on_screen(context: &Context, seat_args: &SeatArgs) -> Result<()> {
-    let mut target = context.target(&seat_args.session)?;
-    target.client = target.client.with_scenes();
-    let (token, session) = target.fetch(seat_args).await?;
-    let game = target.client.game_of(&session).await?;
-    let client = context.for_play(target.client.clone());
-    let (session, shown_events) =
-        screen::watch(&client, &token, game, session, &context.output).await?;
-    let verdict = target.check_dice(&token, &session, &shown_events).await?;
-    verdict.map_or(Ok(()), |verdict| verdict.report(&context.output))
-}
-
 pub async fn resign(context: &Context, seat_args: &SeatArgs, whole_match: bool) -> Result<()> {
-    let target = context.target(&seat_args.session)?;
+    let target = context.seat_target(seat_args)?;
     let (token, session) = target.fetch(seat_args).await?;
     let seat = target.seat_of(&session)?;
     let game = target.client.game_of(&session).await?;

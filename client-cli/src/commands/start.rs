@@ -1,10 +1,12 @@
 //! `new`, `play` and `join`: the commands that get the user a seat.
 
 use parlor_proto::v1::{
-    CreateSessionRequest, CreateSessionResponse, Game, JoinSessionRequest, SeatSpec,
+    AbortSessionRequest, CreateSessionRequest, CreateSessionResponse, DeleteSessionRequest, Game,
+    JoinSessionRequest, SeatSpec,
 };
 use serde_json::json;
 
+use super::find::find;
 use super::{Context, games};
 use crate::args::{Join, Setup, to_map};
 use crate::failure::{Failure, Result};
@@ -16,6 +18,10 @@ use crate::remote::{Client, Invite, new_request_id, require_session};
 pub async fn new(context: &Context, setup: Setup) -> Result<()> {
     let client = context.client(None)?;
     let game = games::find(&client, &setup.game).await?;
+    if setup.find {
+        let (reply, saved) = find(&client, &Home::locate()?, &game, setup).await?;
+        return context.output.print(&saved.id, || json::of(&reply));
+    }
     let (reply, saved) = create(&client, &Home::locate()?, &game, setup).await?;
     let invite = saved.invite(client.address()).map(|invite| invite.to_string());
     let text = format!("{}\n{}", saved.id, invite.as_deref().unwrap_or_default());
@@ -29,6 +35,14 @@ pub async fn new(context: &Context, setup: Setup) -> Result<()> {
 pub async fn play(context: &Context, setup: Setup) -> Result<()> {
     let (client, home) = (context.client(None)?, Home::locate()?);
     let game = games::find(&client, &setup.game).await?;
+    if setup.find {
+        let client = context.for_play(client);
+        let (reply, saved) = find(&client, &home, &game, setup).await?;
+        let session = require_session(reply.session)?;
+        let (seats, version) = (vec![reply.seat], session.version);
+        let live = LiveSession::open(client, home, saved, seats, session, version).await?;
+        return context.play(live).await;
+    }
     if seats(&game, &setup)?.iter().all(|seat| !seat.bot.is_empty()) {
         return Err(Failure::usage("the bots take every seat: use `new`, and then `watch`"));
     }
@@ -56,6 +70,9 @@ pub async fn join(context: &Context, join: Join) -> Result<()> {
     };
     let session_server = server.as_ref().or(known.as_ref().map(|it| &it.server));
     let client = context.client_without_autostart(session_server)?;
+    if join.player_id.is_some() {
+        client.require_newer_engine("--player-id").await?;
+    }
 
     // The dice commitment is saved before the engine sees our entropy, so that the engine cannot
     // choose its seed afterwards.
@@ -69,6 +86,7 @@ pub async fn join(context: &Context, join: Join) -> Result<()> {
         session_id: id.clone(),
         invite_code: code,
         name: join.name.unwrap_or_default(),
+        player_id: join.player_id.unwrap_or_default(),
         entropy: entropy.clone(),
         request_id: new_request_id(),
         include_text: true,
@@ -101,6 +119,7 @@ async fn create(
     game: &Game,
     setup: Setup,
 ) -> Result<(CreateSessionResponse, SavedSession)> {
+    let policy = setup.policy_args.policy();
     let request = CreateSessionRequest {
         game_id: game.id.clone(),
         options: to_map("--option", &setup.options)?,
@@ -113,13 +132,21 @@ async fn create(
         include_scene: client.wants_scenes(),
         r#match: setup.match_args.format(),
         clock: setup.clock,
+        policy: policy.clone(),
     };
     home.check_writable()?;
     let reply = client.create_session(request).await?;
-    let base = SavedSession::new(client.address(), &require_session(reply.session.clone())?);
+    let session = require_session(reply.session.clone())?;
+    if policy.is_some() && session.policy.is_none() {
+        discard(client, &session.id, &reply.owner_token).await.ok();
+        let flags = "--no-hints, --no-offers, --invite-only and --first-move";
+        return Err(Failure::engine_too_old(flags));
+    }
+    let base = SavedSession::new(client.address(), &session);
     let saved = home.update(&base, |saved| {
         saved.owner_token = reply.owner_token.clone();
         saved.invite_code = reply.invite_code.clone();
+        saved.spectator_token = reply.spectator_token.clone();
         for (seat, token) in (0..).zip(&reply.seat_tokens).filter(|(_, token)| !token.is_empty()) {
             let held =
                 HeldSeat { token: token.clone(), held_since_creation: true, ..HeldSeat::default() };
@@ -130,12 +157,27 @@ async fn create(
     Ok((reply, saved))
 }
 
+/// Removes a session that is not what the user asked for.
+async fn discard(client: &Client, id: &str, owner_token: &str) -> Result<()> {
+    let (session_id, seat_token) = (id.to_owned(), owner_token.to_owned());
+    let abort = AbortSessionRequest {
+        session_id: session_id.clone(),
+        seat_token: seat_token.clone(),
+        request_id: new_request_id(),
+        ..Default::default()
+    };
+    client.abort_session(abort).await?;
+    let delete = DeleteSessionRequest { session_id, seat_token, request_id: new_request_id() };
+    client.delete_session(delete).await.map(drop)
+}
+
 /// Lays out the seats: first those held here, then the open ones, then the bots.
 fn seats(game: &Game, setup: &Setup) -> Result<Vec<SeatSpec>> {
-    let Setup { names, invite, bots, .. } = setup;
+    let Setup { names, player_ids, invite, bots, .. } = setup;
     let (min, max) = (game.min_seats as usize, game.max_seats as usize);
     let fewest_people = if *invite { 2 } else { 1 };
-    let count = setup.seats.unwrap_or(min.max(names.len().max(fewest_people) + bots.len()));
+    let named = names.len().max(player_ids.len());
+    let count = setup.seats.unwrap_or(min.max(named.max(fewest_people) + bots.len()));
     if *invite && (max < 2 || count < 2) {
         return Err(Failure::usage("a game for one has no seat to invite anyone to"));
     }
@@ -154,11 +196,17 @@ fn seats(game: &Game, setup: &Setup) -> Result<Vec<SeatSpec>> {
             "--name is given {given} times, but you hold {held} of the seats"
         )));
     }
+    if player_ids.len() > people {
+        let given = player_ids.len();
+        return Err(Failure::usage(format!(
+            "--player-id is given {given} times, but people have {people} of the seats"
+        )));
+    }
     let spec = |seat: usize| SeatSpec {
         name: names.get(seat).cloned().unwrap_or_default(),
         open: (held..people).contains(&seat),
         bot: seat.checked_sub(people).map(|nth| bots[nth].clone()).unwrap_or_default(),
-        ..SeatSpec::default()
+        player_id: player_ids.get(seat).cloned().unwrap_or_default(),
     };
     Ok((0..count).map(spec).collect())
 }

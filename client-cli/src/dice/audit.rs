@@ -1,5 +1,7 @@
 //! Checks a log's random draws against the commitment and the entropy that were saved here.
 
+use std::collections::BTreeMap;
+
 use parlor_proto::v1::event::Kind;
 use parlor_proto::v1::{Aborted, Draw, Event, Finished};
 use serde::Serialize;
@@ -25,6 +27,8 @@ struct Auditor<'a> {
     seed: &'a [u8],
     entropy: Vec<&'a [u8]>,
     has_moved: Vec<bool>,
+    /// The version of each seat's last `Joined`.
+    last_joins: BTreeMap<u32, u64>,
     has_own_entropy: bool,
     audit: Audit,
 }
@@ -35,20 +39,24 @@ pub fn run(saved: &SavedSession, seats: usize, log: &[Event]) -> Result<Audit, S
     if scheme::commitment(&saved.id, seed) != saved.dice_commitment {
         return Err("the revealed seed does not fit the commitment saved before play".into());
     }
+    let join = |event: &Event| match &event.kind {
+        Some(Kind::Joined(joined)) => Some((joined.seat, event.version)),
+        _ => None,
+    };
     let mut auditor = Auditor {
         saved,
         seed,
         entropy: vec![&[]; seats],
         has_moved: vec![false; seats],
+        last_joins: log.iter().filter_map(join).collect(),
         has_own_entropy: false,
         audit: Audit::default(),
     };
     for (version, event) in (1..).zip(log) {
         auditor.check_event(version, event).map_err(|why| format!("event {version} {why}"))?;
     }
-    let lacks_entropy =
-        |seat: u32| auditor.entropy.get(seat as usize).is_none_or(|it| it.is_empty());
-    match saved.seats.iter().find(|(seat, held)| held.joined_here && lacks_entropy(**seat)) {
+    let is_in_log = |seat: u32, own: &[u8]| auditor.entropy.get(seat as usize) == Some(&own);
+    match saved.seats.iter().find(|(seat, it)| it.joined_here && !is_in_log(**seat, &it.entropy)) {
         Some((seat, _)) => Err(format!("the log lacks the entropy that seat {seat} joined with")),
         None => Ok(auditor.audit),
     }
@@ -64,6 +72,7 @@ fn revealed_seed(event: &Event) -> Option<&[u8]> {
         | Some(
             Kind::Created(_)
             | Kind::Joined(_)
+            | Kind::Left(_)
             | Kind::GameStarted(_)
             | Kind::Chance(_)
             | Kind::Moved(_)
@@ -74,6 +83,11 @@ fn revealed_seed(event: &Event) -> Option<&[u8]> {
             | Kind::TimedOut(_)
             | Kind::TimeGivenBack(_)
             | Kind::SeatTokenReset(_)
+            | Kind::SeatReplaced(_)
+            | Kind::Adjudicated(_)
+            | Kind::ClockAdjusted(_)
+            | Kind::Paused(_)
+            | Kind::Resumed(_)
             | Kind::GameEnded(_),
         ) => None,
     }
@@ -85,7 +99,13 @@ impl<'a> Auditor<'a> {
             return Err("is missing".into());
         }
         match &event.kind {
-            Some(Kind::Joined(joined)) => self.add_entropy(joined.seat, &joined.entropy, false),
+            Some(Kind::Joined(joined)) => {
+                self.vacate(joined.seat)?;
+                // Someone who leaves later is not us, and their entropy is in no draw.
+                let stays = self.last_joins.get(&joined.seat) == Some(&version);
+                if stays { self.add_entropy(joined.seat, &joined.entropy, false) } else { Ok(()) }
+            }
+            Some(Kind::Left(left)) => self.vacate(left.seat),
             Some(Kind::Moved(moved)) => self.add_entropy(moved.seat, &moved.entropy, true),
             Some(Kind::Chance(chance)) => self.check_draw(chance.draw.ok_or("names no draw")?),
             None
@@ -99,11 +119,26 @@ impl<'a> Auditor<'a> {
                 | Kind::TimedOut(_)
                 | Kind::TimeGivenBack(_)
                 | Kind::SeatTokenReset(_)
+                | Kind::SeatReplaced(_)
+                | Kind::Adjudicated(_)
+                | Kind::ClockAdjusted(_)
+                | Kind::Paused(_)
+                | Kind::Resumed(_)
                 | Kind::GameEnded(_)
                 | Kind::Finished(_)
                 | Kind::Aborted(_),
             ) => Ok(()),
         }
+    }
+
+    /// Clears a seat's entropy as its player changes. After play has begun, the engine could use
+    /// that to steer the draws.
+    fn vacate(&mut self, seat: u32) -> Result<(), String> {
+        if self.audit.draws > 0 || self.has_moved.contains(&true) {
+            return Err(format!("changes who sits in seat {seat} after play began"));
+        }
+        *self.entropy.get_mut(seat as usize).ok_or("names no seat")? = &[];
+        Ok(())
     }
 
     /// Records a seat's entropy. A seat may add it only once, by its first move at the latest,
@@ -148,7 +183,7 @@ impl<'a> Auditor<'a> {
 
 #[cfg(test)]
 mod tests {
-    use parlor_proto::v1::{Chance, Joined, Moved, Session};
+    use parlor_proto::v1::{Chance, Joined, Left, Moved, SeatReplaced, Session};
 
     use super::*;
     use crate::home::HeldSeat;
@@ -188,11 +223,33 @@ mod tests {
         assert_eq!((found.draws, found.secret_draws, found.draws_before_own_entropy), (1, 1, 0));
     }
 
+    fn left() -> Kind {
+        Kind::Left(Left { seat: 1 })
+    }
+
+    /// The first draw, as it falls when seat 1 has given this entropy.
+    fn drawn_with(entropy: &str) -> Kind {
+        let value = scheme::draw("m1", &SEED, &[b"", entropy.as_bytes()], 0, 1 << 40);
+        let draw = Some(Draw { number: 0, range: 1 << 40, value });
+        Kind::Chance(Chance { draw, ..Chance::default() })
+    }
+
+    #[test]
+    fn entropy_leaves_with_its_player_but_outlasts_a_replacement() {
+        let replaced = Kind::SeatReplaced(SeatReplaced { seat: 1, ..SeatReplaced::default() });
+        let log = |drawn| [joined("theirs"), left(), joined("ours"), replaced.clone(), drawn];
+        assert_eq!(audit(&log(drawn_with("ours")), &SEED).unwrap().draws_before_own_entropy, 0);
+        assert!(audit(&log(drawn_with("theirs")), &SEED).is_err());
+    }
+
     #[test]
     fn each_way_to_steer_the_draws_fails() {
         for (events, why) in [
             (vec![moved(0, "")], "the log lacks the entropy"),
             (vec![joined(""), moved(1, "ours")], "event 1 lacks the entropy"),
+            (vec![joined("ours"), left(), drawn_with("")], "the log lacks the entropy"),
+            (vec![joined("ours"), left(), joined("other")], "event 3 lacks the entropy"),
+            (vec![joined("ours"), drawn_with("ours"), left()], "event 3 changes who sits"),
             (vec![joined("ours"), moved(1, "other")], "event 2 adds entropy"),
             (vec![joined("ours"), moved(0, ""), moved(0, "late")], "event 3 adds entropy"),
             (vec![joined("ours"), Kind::Chance(Chance::default())], "event 2 names no draw"),

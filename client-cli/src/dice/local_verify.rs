@@ -36,6 +36,7 @@ pub async fn replay_export(
         session_id: saved.id.clone(),
         seat_token: token.to_owned(),
         format: "json".into(),
+        as_seat: client.as_seat(),
     };
     let export = match client.export(request).await {
         Ok(file) => file,

@@ -80,24 +80,5 @@ async fn whole_log(
 }
 
 fn chance(event: &Event) -> Option<&Chance> {
-    match &event.kind {
-        Some(Kind::Chance(chance)) => Some(chance),
-        None
-        | Some(
-            Kind::Created(_)
-            | Kind::Joined(_)
-            | Kind::GameStarted(_)
-            | Kind::Moved(_)
-            | Kind::Resigned(_)
-            | Kind::Offered(_)
-            | Kind::OfferAnswered(_)
-            | Kind::TookBack(_)
-            | Kind::TimedOut(_)
-            | Kind::TimeGivenBack(_)
-            | Kind::SeatTokenReset(_)
-            | Kind::GameEnded(_)
-            | Kind::Finished(_)
-            | Kind::Aborted(_),
-        ) => None,
-    }
+    if let Some(Kind::Chance(chance)) = &event.kind { Some(chance) } else { None }
 }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 use tonic::Code;
 
-pub use saved_session::{HeldSeat, SavedSession, SentMove, new_entropy};
+pub use saved_session::{HeldSeat, RematchClaim, SavedSession, SentMove, new_entropy};
 
 use crate::failure::{Failure, Result};
 

@@ -9,7 +9,7 @@ use parlor_proto::v1::Session;
 use serde::{Deserialize, Serialize};
 
 use crate::failure::{Failure, Result};
-use crate::remote::{Address, Invite};
+use crate::remote::{Address, Client, Invite};
 
 const FORMAT: u32 = 1;
 
@@ -32,16 +32,32 @@ pub struct SavedSession {
     /// The commitment as it was first seen, before any entropy was sent. It is never replaced.
     #[serde(rename = "dice_commitment", with = "hex")]
     pub dice_commitment: Vec<u8>,
-    /// This and `invite_code` are empty unless the session was created or imported here.
+    /// This and the next two are empty unless the session was created or imported here.
     #[serde(rename = "owner_token")]
     pub owner_token: String,
     #[serde(rename = "invite_code")]
     pub invite_code: String,
+    #[serde(rename = "spectator_token", default)]
+    pub spectator_token: String,
     #[serde(rename = "seats")]
     pub seats: BTreeMap<u32, HeldSeat>,
     /// The moves that were sent with `--request-id`, by that id.
     #[serde(rename = "sent_moves")]
     pub sent_moves: BTreeMap<String, SentMove>,
+    /// The requests for this session's rematch, by the seat that made them.
+    #[serde(rename = "rematch_claims", default)]
+    pub rematch_claims: BTreeMap<u32, RematchClaim>,
+}
+
+/// A request for a rematch. It is saved before it is sent, because only a repeat of it can get the
+/// new seat's token again.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct RematchClaim {
+    #[serde(rename = "request_id")]
+    pub request_id: String,
+    /// Whether the answer is still to be saved.
+    #[serde(rename = "is_pending")]
+    pub is_pending: bool,
 }
 
 /// A seat whose token this account has.
@@ -99,8 +115,10 @@ impl SavedSession {
             dice_commitment: session.dice_commitment.clone(),
             owner_token: String::new(),
             invite_code: String::new(),
+            spectator_token: String::new(),
             seats: BTreeMap::new(),
             sent_moves: BTreeMap::new(),
+            rematch_claims: BTreeMap::new(),
         }
     }
 
@@ -141,6 +159,11 @@ impl SavedSession {
         Ok(&held.token)
     }
 
+    /// Like `token`, but empty if the client's API key acts as the seat.
+    pub fn token_for(&self, client: &Client, seat: u32) -> Result<&str> {
+        if client.as_seat() == Some(seat) { Ok("") } else { self.token(seat) }
+    }
+
     /// Returns a token that can read the session: the first seat's, or else the owner's.
     pub fn any_token(&self) -> &str {
         self.seats.values().next().map_or(&self.owner_token, |held| &held.token)
@@ -165,10 +188,18 @@ impl SavedSession {
     }
 
     pub fn invite(&self, server: &Address) -> Option<Invite> {
-        (!self.invite_code.is_empty()).then(|| Invite {
+        self.link(server, &self.invite_code)
+    }
+
+    pub fn spectator_link(&self, server: &Address) -> Option<Invite> {
+        self.link(server, &self.spectator_token)
+    }
+
+    fn link(&self, server: &Address, code: &str) -> Option<Invite> {
+        (!code.is_empty()).then(|| Invite {
             server: server.clone(),
             session_id: self.id.clone(),
-            code: self.invite_code.clone(),
+            code: code.to_owned(),
         })
     }
 }

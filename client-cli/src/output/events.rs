@@ -27,6 +27,17 @@ impl Narrator<'_> {
                 format!("The engine was away, so the running clocks get {time} back.")
             }
             Kind::SeatTokenReset(reset) => format!("{} gets a new token.", self.player(reset.seat)),
+            Kind::Left(left) => format!("Seat {} is open again: its player left.", left.seat),
+            Kind::SeatReplaced(replaced) => {
+                format!("The owner hands seat {} to {}.", replaced.seat, self.player(replaced.seat))
+            }
+            Kind::Adjudicated(ruling) => match &ruling.winners[..] {
+                [] => "The owner declares a draw.".into(),
+                seats => format!("The owner awards the win to {}.", self.players(seats)),
+            },
+            Kind::ClockAdjusted(change) => self.adjustment(change.seat, change.add),
+            Kind::Paused(_) => "The owner pauses play.".into(),
+            Kind::Resumed(_) => "The owner lets play go on.".into(),
             Kind::GameEnded(GameEnded { game_number, result: Some(result) }) if is_match => {
                 format!("Game {game_number}: {}. {}", self.result(result), self.score())
             }
@@ -39,6 +50,26 @@ impl Narrator<'_> {
             | Kind::Finished(_)
             | Kind::Aborted(_) => String::new(),
         })
+    }
+
+    fn adjustment(&self, seat: u32, add: Option<prost_types::Duration>) -> String {
+        let prost_types::Duration { seconds, nanos } = add.unwrap_or_default();
+        let size = prost_types::Duration {
+            seconds: seconds.saturating_abs(),
+            nanos: nanos.saturating_abs(),
+        };
+        let (time, player) = (format_clock(duration(Some(size))), self.player(seat));
+        if seconds < 0 || nanos < 0 {
+            format!("The owner takes {time} from {player}.")
+        } else {
+            format!("The owner gives {player} {time} more.")
+        }
+    }
+
+    /// Says who has asked for a rematch.
+    pub fn rematch_request(&self, seats: &[u32]) -> String {
+        let verb = if seats.len() == 1 { "asks" } else { "ask" };
+        format!("{} {verb} for a rematch.", self.players(seats))
     }
 
     pub fn resignation(&self, seat: u32, whole_match: bool) -> String {

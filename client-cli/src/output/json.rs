@@ -31,6 +31,7 @@ macro_rules! named {
     )*};
 }
 
+named!(FindSessionResponse, ListChangesResponse);
 named!(Event, Game, Session, SuggestMoveResponse);
 named!(CreateSessionResponse, ImportSessionResponse, ListGamesResponse, ListSessionsResponse);
 

@@ -1,11 +1,14 @@
 //! All printing outside the full-screen mode. Control characters are removed here, so that text
 //! from an engine or another player cannot send commands to the terminal.
 
+mod connected;
 mod events;
 mod hint;
 pub mod json;
 mod narrator;
+mod policy;
 mod scoreboard;
+mod status;
 pub mod text;
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
@@ -17,8 +20,10 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tonic::Code;
 
+pub use connected::ConnectedNews;
 pub use hint::describe_hint;
-pub use narrator::{Narrator, describe_game, status_text};
+pub use narrator::{Narrator, describe_game};
+pub use status::{detailed_status_text, status_text, summarize};
 
 use crate::failure::{Failure, Result};
 use crate::remote::ConnectionChange;

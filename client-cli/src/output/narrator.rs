@@ -2,8 +2,10 @@
 
 use parlor_proto::v1::{self, Game, OptionKind, OptionSpec, Seat, Session, SessionStatus};
 
+use super::status::{status_text, summarize};
 use super::text::{inline, paragraph, wrapped};
-use crate::remote::{legal_moves, to_move};
+use crate::play::RematchOffer;
+use crate::remote::legal_moves;
 
 /// Describes one session as it stood at one version.
 pub struct Narrator<'a> {
@@ -38,29 +40,40 @@ impl<'a> Narrator<'a> {
 
     /// Whose turn it is, or how the session ended.
     pub fn status(&self) -> String {
-        let Session { seats, winners, results, .. } = self.session;
+        let Session { winners, results, .. } = self.session;
         match (self.session.status(), &results[..]) {
             (SessionStatus::Finished, _) if self.session.r#match.is_some() => match &winners[..] {
                 [] => format!("Match over, with no winner. {}", self.score()),
                 seats => format!("Match over: won by {}. {}", self.players(seats), self.score()),
             },
             (SessionStatus::Finished, [result]) => format!("Game over: {}.", self.result(result)),
-            (status, _) => {
-                let to_move = to_move(self.session);
-                status_text(status, seats, &self.game.seat_names, to_move, winners) + "."
-            }
+            _ => status_text(&summarize(self.session), &self.game.seat_names) + ".",
         }
     }
 
     /// The whole text that `parlor show` prints.
     pub fn overview(&self) -> String {
         let seats = (0..).zip(&self.session.seats).map(|(number, seat)| {
-            let open = if seat.open { ", open" } else { "" };
-            format!("Seat {number}: {}{open}\n", self.player(number))
+            let note = match seat.connected {
+                _ if seat.open => ", open",
+                Some(true) if seat.bot.is_empty() => ", connected",
+                _ => "",
+            };
+            format!("Seat {number}: {}{note}\n", self.player(number))
         });
         let seats: String = seats.collect();
         let version = self.session.version;
-        let summary = paragraph([self.scoreboard(), self.open_offer(), self.status()]);
+        let rematch = match RematchOffer::of(self.session, self.session.viewer_seat.as_slice()) {
+            RematchOffer::Asked(seats) => self.rematch_request(&seats),
+            RematchOffer::Possible | RematchOffer::Impossible => String::new(),
+        };
+        let summary = paragraph([
+            self.policy(),
+            self.scoreboard(),
+            self.open_offer(),
+            self.status(),
+            rematch,
+        ]);
         format!("{}, version {version}\n{seats}{}{summary}", self.heading(), self.board())
     }
 
@@ -91,28 +104,6 @@ impl<'a> Narrator<'a> {
     }
 }
 
-/// A session's state in a few words.
-pub fn status_text(
-    status: SessionStatus,
-    seats: &[Seat],
-    seat_names: &[String],
-    to_move: &[u32],
-    winners: &[u32],
-) -> String {
-    match status {
-        SessionStatus::Waiting => match seats.iter().filter(|seat| seat.open).count() {
-            0 => "About to begin".into(),
-            1 => "Waiting for a player to join".into(),
-            open => format!("Waiting for {open} players to join"),
-        },
-        SessionStatus::Finished if winners.is_empty() => "Finished with no winner".into(),
-        SessionStatus::Finished => format!("Won by {}", players(seats, seat_names, winners)),
-        SessionStatus::Aborted => "Aborted, with no winner".into(),
-        _ if to_move.is_empty() => "In play".into(),
-        _ => format!("{} to move", players(seats, seat_names, to_move)),
-    }
-}
-
 /// Names a player, such as "Ann (White)" or "Black (strong bot)".
 fn player(seats: &[Seat], seat_names: &[String], seat: u32) -> String {
     let (name, bot) = seats.get(seat as usize).map_or(("", ""), |seat| (&seat.name, &seat.bot));
@@ -128,7 +119,7 @@ fn player(seats: &[Seat], seat_names: &[String], seat: u32) -> String {
     })
 }
 
-fn players(seats: &[Seat], seat_names: &[String], chosen: &[u32]) -> String {
+pub(super) fn players(seats: &[Seat], seat_names: &[String], chosen: &[u32]) -> String {
     chosen.iter().map(|&seat| player(seats, seat_names, seat)).collect::<Vec<_>>().join(" and ")
 }
 

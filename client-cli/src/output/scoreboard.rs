@@ -10,13 +10,13 @@ use super::text::{paragraph, pluralize};
 use crate::remote::has_ended;
 
 impl Narrator<'_> {
-    /// Describes the match and the clocks as they stand now. The text is empty if the session has
+    /// Describes the match and the times as they stand now. The text is empty if the session has
     /// neither, or has ended.
     pub fn scoreboard(&self) -> String {
         if has_ended(self.session) {
             return String::new();
         }
-        paragraph([self.match_line(), self.clocks(self.elapsed())])
+        paragraph([self.match_line(), self.clocks(self.elapsed()), self.first_move_warnings()])
     }
 
     /// The clocks as they stood at the session's version.

@@ -1,13 +1,14 @@
 //! Tracks one session for the seats that are played here, and sends their actions.
 
+use parlor_proto::v1::event::Kind;
 use parlor_proto::v1::{Event, Game, OfferKind, Session, SubmitMoveRequest, SuggestMoveResponse};
 
 use crate::dice::{self, Verdict};
 use crate::failure::{Failure, Result};
 use crate::home::{Home, SavedSession, SentMove};
 use crate::remote::{
-    Client, Feed, Invite, Step, has_ended, new_request_id, require_session, seat_to_answer,
-    takeback_seat, to_move,
+    Client, Feed, Invite, Step, copy_connected, has_ended, new_request_id, require_session,
+    seat_to_answer, takeback_seat, to_move,
 };
 
 /// The only legal move of a seat that can do nothing. It is played without asking the player.
@@ -15,9 +16,9 @@ pub const PASS: &str = "pass";
 
 /// A session that is being played from this process.
 pub struct LiveSession {
-    client: Client,
-    home: Home,
-    saved: SavedSession,
+    pub(super) client: Client,
+    pub(super) home: Home,
+    pub(super) saved: SavedSession,
     seats: Vec<u32>,
     game: Game,
     feed: Feed,
@@ -29,6 +30,8 @@ pub struct LiveSession {
     latest_version: u64,
     /// The events that `next` returned. The dice check compares them with the export at the end.
     shown_events: Vec<Event>,
+    /// The session as it was after our seat left its table, if it has.
+    pub(super) after_leaving: Option<Session>,
 }
 
 /// What the front end should do next.
@@ -66,7 +69,12 @@ impl LiveSession {
     ) -> Result<Self> {
         let first = seats.first().ok_or_else(|| Failure::no_token("you hold no seat here"))?;
         let game = client.game_of(&session).await?;
-        let feed = Feed::open(client.clone(), &saved.id, saved.token(*first)?, Some(seen_version));
+        let token = saved.token_for(&client, *first)?;
+        let feed = if seats.len() < session.seats.len() {
+            Feed::with_connected(client.clone(), &session, token, seen_version)
+        } else {
+            Feed::open(client.clone(), &saved.id, token, Some(seen_version))
+        };
         let (latest_version, shown_events) = (session.version, Vec::new());
         Ok(Self {
             client,
@@ -79,6 +87,7 @@ impl LiveSession {
             seen_version,
             latest_version,
             shown_events,
+            after_leaving: None,
         })
     }
 
@@ -96,13 +105,25 @@ impl LiveSession {
 
     pub fn invite(&self) -> Option<Invite> {
         let is_open = !has_ended(&self.session) && self.session.seats.iter().any(|seat| seat.open);
-        self.saved.invite(self.client.address()).filter(|_| is_open)
+        self.saved.invite(self.client.address()).filter(|_| is_open && self.after_leaving.is_none())
     }
 
-    /// The command line that resumes this session with these seats.
-    pub fn resume_command(&self) -> String {
-        let mut command = format!("parlor resume {}", self.saved.id);
-        if self.seats.len() < self.session.seats.iter().filter(|seat| seat.bot.is_empty()).count() {
+    pub(super) fn token(&self, seat: u32) -> Result<&str> {
+        self.saved.token_for(&self.client, seat)
+    }
+
+    pub fn resume_advice(&self) -> String {
+        format!("To carry on: {}", self.command_line("resume"))
+    }
+
+    /// The command line that runs `verb` for this session with these seats.
+    pub fn command_line(&self, verb: &str) -> String {
+        let mut command = format!("parlor {verb} {}", self.saved.id);
+        if let Some(seat) = self.client.as_seat() {
+            command += &format!(" --as-seat {seat}");
+        } else if self.seats.len()
+            < self.session.seats.iter().filter(|seat| seat.bot.is_empty()).count()
+        {
             command.extend(self.seats.iter().map(|seat| format!(" --seat {seat}")));
         }
         if *self.client.address() != self.saved.server {
@@ -114,16 +135,23 @@ impl LiveSession {
     /// Returns the client, token and last version with which to fetch the events that came before
     /// those that `next` returns.
     pub fn history_request(&self) -> Result<(&Client, &str, u64)> {
-        Ok((&self.client, self.saved.token(self.seats[0])?, self.seen_version))
+        Ok((&self.client, self.token(self.seats[0])?, self.seen_version))
     }
 
-    /// Waits for the next event. It is cancel-safe.
+    /// Waits for the next event, or for news of who is connected. It is cancel-safe.
     pub async fn next(&mut self) -> Result<Step> {
-        let step = self.feed.next().await?;
+        let step = self.feed.next().await.map_err(Failure::explain_lost_seat)?;
         let step = step.ok_or_else(|| Failure::bad_reply("goes on past the session's end"))?;
-        self.seen_version = step.session.version;
         self.session = step.session.clone();
-        self.shown_events.extend(step.event.clone());
+        let Some(event) = &step.event else { return Ok(step) };
+        self.seen_version = step.session.version;
+        self.shown_events.push(event.clone());
+        // The feed has the first seat's token, so it fails if that seat is the one replaced.
+        if let Some(Kind::SeatReplaced(replaced)) = &event.kind
+            && replaced.seat != self.seats[0]
+        {
+            self.seats.retain(|&seat| seat != replaced.seat);
+        }
         Ok(step)
     }
 
@@ -151,14 +179,16 @@ impl LiveSession {
         };
         // Fetch the session afresh, because the feed has only the first seat's view and may not
         // have delivered all of an action's events yet.
-        let session = self.client.session(&self.saved.id, self.saved.token(seat)?).await?;
+        let fetched = self.client.session(&self.saved.id, self.token(seat)?).await;
+        let mut session = fetched.map_err(Failure::explain_lost_seat)?;
+        copy_connected(&self.session, &mut session);
         self.latest_version = session.version;
         Ok(Some(Box::new(Turn { seat, session })))
     }
 
     /// Fetches the session with its scene as it is after these picks.
     pub async fn fetch_after_picks(&self, turn: &Turn, picks: Vec<String>) -> Result<Session> {
-        self.client.session_after(&self.saved.id, self.saved.token(turn.seat)?, picks).await
+        self.client.session_after(&self.saved.id, self.token(turn.seat)?, picks).await
     }
 
     pub async fn play(&mut self, turn: &Turn, text: &str) -> Result<()> {
@@ -170,11 +200,11 @@ impl LiveSession {
     }
 
     pub async fn hint(&self, seat: u32) -> Result<SuggestMoveResponse> {
-        self.client.hint(&self.saved.id, self.saved.token(seat)?, None).await
+        self.client.hint(&self.saved.id, self.token(seat)?, None).await
     }
 
     pub async fn resign(&mut self, seat: u32, whole_match: bool) -> Result<()> {
-        let token = self.saved.token(seat)?;
+        let token = self.token(seat)?;
         self.latest_version =
             self.client.resign_game_or_match(&self.session, token, whole_match).await?.version;
         Ok(())
@@ -184,7 +214,7 @@ impl LiveSession {
         if kind == OfferKind::Takeback {
             seat = takeback_seat(&self.session, &self.seats, seat);
         }
-        let token = self.saved.token(seat)?;
+        let token = self.token(seat)?;
         self.latest_version = self.client.propose(&self.session, token, kind, value).await?.version;
         Ok(())
     }
@@ -192,7 +222,7 @@ impl LiveSession {
     /// Answers the offer that the player has been shown, and never a later one.
     pub async fn answer(&mut self, seat: u32, accept: bool) -> Result<()> {
         let offer = self.session.offer.as_ref().ok_or_else(Failure::no_offer)?.version;
-        let token = self.saved.token(seat)?;
+        let token = self.token(seat)?;
         self.latest_version =
             self.client.answer(&self.saved.id, token, offer, accept).await?.version;
         Ok(())
@@ -202,7 +232,7 @@ impl LiveSession {
     pub async fn check_dice(&self) -> Result<Option<Verdict>> {
         // Reload the file, because entropy is saved as it is sent and `self.saved` may lack it.
         let saved = self.home.load(&self.saved.id)?;
-        let token = self.saved.token(self.seats[0])?;
+        let token = self.token(self.seats[0])?;
         Ok(dice::check(&self.client, token, saved.as_ref(), &self.session, &self.shown_events)
             .await)
     }
@@ -219,7 +249,8 @@ pub async fn send_move(
 ) -> Result<Session> {
     let mut request = SubmitMoveRequest {
         session_id: saved.id.clone(),
-        seat_token: saved.token(sent.seat)?.to_owned(),
+        seat_token: saved.token_for(client, sent.seat)?.to_owned(),
+        as_seat: client.as_seat(),
         r#move: text.to_owned(),
         expected_version: Some(sent.expected_version),
         request_id,

@@ -2,11 +2,15 @@
 //! terminal I/O. It has two front ends: `line_mode` here, and the full-screen mode in `screen`.
 
 mod input;
+mod leave;
 pub mod line_mode;
 mod lines;
 mod live_session;
 mod prompt_command;
+mod rematch;
 pub mod replay;
 
+pub use leave::{describe_leaving, leave_table};
 pub use live_session::{LiveSession, PASS, Phase, Turn, send_move};
-pub use prompt_command::{HELP, PromptCommand};
+pub use prompt_command::{PromptCommand, command_names, help};
+pub use rematch::{RematchOffer, claim_rematch, decline_rematch};

@@ -1,19 +1,48 @@
 //! The commands that can be typed at the prompt instead of a move.
 
-use parlor_proto::v1::OfferKind;
+use parlor_proto::v1::{OfferKind, Session};
 
-pub const HELP: &str = "\
-Type a move, or one of these:
-  moves            list the legal moves
-  hint             ask the strong bot what it would play
-  board            show the board, score and clocks again
-  rules            explain the game and how to write its moves
-  draw             offer a draw
-  takeback         ask to undo your last move
-  concede [VALUE]  offer to lose the game, at a value that its rules name
-  accept, decline  answer an offer; decline also withdraws your own
-  resign [match]   give up the game, or the whole match
-  quit             leave, and resume later";
+use crate::remote::{allows_hints, allows_offer, is_waiting};
+
+/// Each command's spelling and purpose.
+const COMMANDS: [(&str, &str); 11] = [
+    ("moves", "list the legal moves"),
+    ("hint", "ask the strong bot what it would play"),
+    ("board", "show the board, score and clocks again"),
+    ("rules", "explain the game and how to write its moves"),
+    ("draw", "offer a draw"),
+    ("takeback", "ask to undo your last move"),
+    ("concede [VALUE]", "offer to lose the game, at a value that its rules name"),
+    ("accept, decline", "answer an offer; decline also withdraws your own"),
+    ("resign [match]", "give up the game, or the whole match"),
+    ("leave", "give up your seat before play begins"),
+    ("quit", "leave, and resume later"),
+];
+
+/// Lists the commands that the session allows.
+pub fn help(session: &Session) -> String {
+    let lines = allowed(session).map(|(spelling, purpose)| format!("\n  {spelling:16} {purpose}"));
+    "Type a move, or one of these:".to_owned() + &String::from_iter(lines)
+}
+
+/// The first words of the commands that the session allows.
+pub fn command_names(session: &Session) -> impl Iterator<Item = &'static str> {
+    let spellings = allowed(session).flat_map(|(spelling, _)| spelling.split(", "));
+    ["help"].into_iter().chain(spellings.filter_map(|spelling| spelling.split(' ').next()))
+}
+
+fn allowed(session: &Session) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let allows = |kind| allows_offer(session, kind);
+    COMMANDS.into_iter().filter(move |(spelling, _)| match PromptCommand::parse(spelling, &[]) {
+        Some(PromptCommand::Hint) => allows_hints(session),
+        Some(PromptCommand::Offer { kind, .. }) => allows(kind),
+        Some(PromptCommand::Leave) => is_waiting(session),
+        _ if spelling.starts_with("accept") => {
+            [OfferKind::Draw, OfferKind::Takeback, OfferKind::Concession].into_iter().any(allows)
+        }
+        _ => true,
+    })
+}
 
 #[derive(Debug, PartialEq)]
 pub enum PromptCommand {
@@ -25,6 +54,7 @@ pub enum PromptCommand {
     Offer { kind: OfferKind, value: String },
     Answer { accept: bool },
     Resign { whole_match: bool },
+    Leave,
     Quit,
 }
 
@@ -47,6 +77,7 @@ impl PromptCommand {
             ["decline"] | ["decline", "offer"] => Self::Answer { accept: false },
             ["resign"] | ["resign", "game"] => Self::Resign { whole_match: false },
             ["resign", "match" | "--match"] => Self::Resign { whole_match: true },
+            ["leave"] => Self::Leave,
             ["quit" | "exit"] => Self::Quit,
             _ => return Self::offer(words.strip_prefix(&["offer"]).unwrap_or(&words)),
         })

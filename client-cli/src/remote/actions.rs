@@ -1,8 +1,8 @@
-//! The calls that a seat makes other than moves: resigning, offers and hints.
+//! The calls that a seat makes other than moves: resigning, offers, hints and leaving.
 
 use parlor_proto::v1::{
-    AnswerOfferRequest, MakeOfferRequest, OfferKind, ResignRequest, Session, SuggestMoveRequest,
-    SuggestMoveResponse,
+    AnswerOfferRequest, LeaveSessionRequest, MakeOfferRequest, OfferKind, ResignRequest, Session,
+    SuggestMoveRequest, SuggestMoveResponse,
 };
 
 use super::{Client, new_request_id, require_session};
@@ -25,11 +25,13 @@ impl Client {
             include_scene: false,
             game_number: if whole_match { 0 } else { session.game_number },
             whole_match,
+            as_seat: self.as_seat(),
         };
         require_session(self.resign(request).await?.session)
     }
 
-    /// Makes an offer, unless the game has changed since `session`.
+    /// Makes an offer, unless the game has changed since `session`. A draw stands until the other
+    /// player replies, if the engine allows that.
     pub async fn propose(
         &self,
         session: &Session,
@@ -46,8 +48,16 @@ impl Client {
             request_id: new_request_id(),
             include_text: true,
             include_scene: false,
+            as_seat: self.as_seat(),
+            until_reply: kind == OfferKind::Draw,
         };
-        require_session(self.make_offer(request).await?.session)
+        let reply = match self.make_offer(request.clone()).await {
+            Err(failure) if failure.needs_upgrade() && request.until_reply => {
+                self.make_offer(MakeOfferRequest { until_reply: false, ..request }).await
+            }
+            reply => reply,
+        };
+        require_session(reply?.session)
     }
 
     /// Asks a bot for a move. If none is named, the strongest is used.
@@ -61,6 +71,7 @@ impl Client {
             session_id: id.to_owned(),
             seat_token: token.to_owned(),
             bot: bot.unwrap_or_default(),
+            as_seat: self.as_seat(),
             ..SuggestMoveRequest::default()
         };
         self.suggest_move(request).await
@@ -81,7 +92,19 @@ impl Client {
             request_id: new_request_id(),
             include_text: true,
             include_scene: false,
+            as_seat: self.as_seat(),
         };
         require_session(self.answer_offer(request).await?.session)
+    }
+
+    /// Leaves a waiting table, or declines it. Returns the session as a spectator sees it.
+    pub async fn leave(&self, id: &str, token: &str) -> Result<Session> {
+        let request = LeaveSessionRequest {
+            session_id: id.to_owned(),
+            seat_token: token.to_owned(),
+            request_id: new_request_id(),
+            as_seat: self.as_seat(),
+        };
+        require_session(self.leave_session(request).await?.session)
     }
 }

@@ -15,11 +15,11 @@ use tonic::transport::{Channel, Endpoint};
 use tonic::{Code, Response, Status, Streaming};
 use tonic_types::StatusExt;
 
-use super::{Address, ApiKey, Tls, diagnosis, require_session};
+use super::{Address, ApiKey, Tls, diagnosis};
 use crate::failure::{Failure, Result};
 
 /// An attempt that hangs is dropped after this long. Each later one gets twice the time.
-const FIRST_DEADLINE: Duration = Duration::from_secs(4);
+pub(super) const FIRST_DEADLINE: Duration = Duration::from_secs(4);
 const MAX_DEADLINE: Duration = Duration::from_secs(64);
 pub(super) const FIRST_BACKOFF: Duration = Duration::from_millis(50);
 const MAX_BACKOFF: Duration = Duration::from_secs(1);
@@ -56,6 +56,7 @@ pub struct Client {
     key: ApiKey,
     retry_policy: RetryPolicy,
     wants_scenes: bool,
+    as_seat: Option<u32>,
     connection: Arc<ConnectionState>,
     report: Arc<dyn Fn(ConnectionChange) + Send + Sync>,
 }
@@ -95,6 +96,7 @@ impl Client {
             key: ApiKey::default(),
             retry_policy,
             wants_scenes: false,
+            as_seat: None,
             connection: Arc::default(),
             report: Arc::new(drop),
         })
@@ -106,6 +108,15 @@ impl Client {
 
     pub fn has_key(&self) -> bool {
         self.key.is_set()
+    }
+
+    /// Makes the API key act as this seat, in the calls that would take the seat's token.
+    pub fn acting_as(self, as_seat: Option<u32>) -> Self {
+        Self { as_seat, ..self }
+    }
+
+    pub fn as_seat(&self) -> Option<u32> {
+        self.as_seat
     }
 
     pub fn new_connection(&self) -> Connection {
@@ -158,41 +169,6 @@ impl Client {
     pub(super) fn sessions(&self) -> SessionServiceClient<KeyedChannel> {
         SessionServiceClient::with_interceptor(self.channel.clone(), self.key.clone())
             .max_decoding_message_size(MAX_REPLY_BYTES)
-    }
-
-    /// Fetches the session as the token's holder sees it, with its text board.
-    pub async fn session(&self, id: &str, token: &str) -> Result<Session> {
-        self.session_after(id, token, Vec::new()).await
-    }
-
-    /// Like `session`, but the scene is as it is after these picks.
-    pub async fn session_after(
-        &self,
-        id: &str,
-        token: &str,
-        picks: Vec<String>,
-    ) -> Result<Session> {
-        let request = GetSessionRequest {
-            picks,
-            session_id: id.to_owned(),
-            seat_token: token.to_owned(),
-            include_text: true,
-            include_scene: self.wants_scenes,
-        };
-        require_session(self.get_session(request).await?.session)
-    }
-
-    /// Fetches the session's game. If the engine no longer offers it, only the id and title are
-    /// filled in.
-    pub async fn game_of(&self, session: &Session) -> Result<Game> {
-        let id = session.game_id.clone();
-        match self.get_game(GetGameRequest { game_id: id.clone() }).await {
-            Ok(reply) => Ok(reply.game.unwrap_or_default()),
-            Err(failure) if failure.code == Code::NotFound => {
-                Ok(Game { title: id.clone(), id, ..Game::default() })
-            }
-            Err(failure) => Err(failure),
-        }
     }
 
     async fn retry<T, F>(&self, attempt: impl Fn() -> F) -> Result<T>

@@ -6,10 +6,11 @@ use tokio::task::JoinHandle;
 use tokio::time::sleep;
 
 use super::client::{FIRST_BACKOFF, is_transient, retry_delay};
-use super::{Client, has_ended, require_session};
+use super::{Client, copy_connected, has_ended, require_session};
 use crate::failure::Result;
 
-/// An event, and the session just after it. A snapshot of the current state has no event.
+/// An event, and the session just after it. A snapshot of the current state has no event, and nor
+/// has news of who is connected.
 pub struct Step {
     pub event: Option<Event>,
     pub session: Session,
@@ -18,25 +19,49 @@ pub struct Step {
 pub struct Feed {
     steps: mpsc::Receiver<Result<Step>>,
     task: JoinHandle<()>,
+    /// The last session that was returned, if the feed tells who is connected.
+    latest: Option<Session>,
 }
 
 impl Feed {
     /// Starts watching. Without `after_version`, the first step is a snapshot of the current state.
     pub fn open(client: Client, id: &str, token: &str, after_version: Option<u64>) -> Self {
+        Self::start(client, id, token, after_version, None)
+    }
+
+    /// Like `open`, but each step also says who is connected, if the engine can tell. When that
+    /// changes, the last step's session, or at first this one, comes again with no event.
+    pub fn with_connected(client: Client, session: &Session, token: &str, after: u64) -> Self {
+        Self::start(client, &session.id, token, Some(after), Some(session.clone()))
+    }
+
+    fn start(
+        client: Client,
+        id: &str,
+        token: &str,
+        after_version: Option<u64>,
+        latest: Option<Session>,
+    ) -> Self {
         let request = WatchSessionRequest {
             session_id: id.to_owned(),
             seat_token: token.to_owned(),
             after_version,
             include_text: true,
             include_scene: client.wants_scenes(),
+            as_seat: client.as_seat(),
+            include_connected: latest.is_some(),
         };
         let (sender, steps) = mpsc::channel(16);
         let task = tokio::spawn(async move {
-            if let Err(failure) = follow(&client, request, &sender).await {
-                sender.send(Err(failure)).await.ok();
+            let mut request = request;
+            while let Err(failure) = follow(&client, &mut request, &sender).await {
+                if !(failure.needs_upgrade() && std::mem::take(&mut request.include_connected)) {
+                    sender.send(Err(failure)).await.ok();
+                    break;
+                }
             }
         });
-        Self { steps, task }
+        Self { steps, task, latest }
     }
 
     /// Fetches every step from the session's first to version `last`.
@@ -53,7 +78,19 @@ impl Feed {
 
     /// Returns the next step, or `None` once the session has ended. It is cancel-safe.
     pub async fn next(&mut self) -> Result<Option<Step>> {
-        self.steps.recv().await.transpose()
+        let mut step = self.steps.recv().await.transpose()?;
+        match (&mut step, &mut self.latest) {
+            (Some(Step { event: None, session }), Some(latest)) => {
+                copy_connected(session, latest);
+                session.clone_from(latest);
+            }
+            (Some(Step { session, .. }), Some(latest)) => {
+                copy_connected(latest, session);
+                latest.clone_from(session);
+            }
+            _ => {}
+        }
+        Ok(step)
     }
 }
 
@@ -65,7 +102,7 @@ impl Drop for Feed {
 
 async fn follow(
     client: &Client,
-    mut request: WatchSessionRequest,
+    request: &mut WatchSessionRequest,
     sender: &mpsc::Sender<Result<Step>>,
 ) -> Result<()> {
     loop {
@@ -80,8 +117,12 @@ async fn follow(
                 Ok(None) | Err(_) => break,
             };
             let session = require_session(reply.session)?;
-            let is_last = has_ended(&session);
-            request.after_version = Some(session.version);
+            // News of who is connected has no place in the order of events.
+            let is_in_order = reply.event.is_some() || !request.include_connected;
+            let is_last = is_in_order && has_ended(&session);
+            if is_in_order {
+                request.after_version = Some(session.version);
+            }
             if sender.send(Ok(Step { event: reply.event, session })).await.is_err() || is_last {
                 return Ok(());
             }

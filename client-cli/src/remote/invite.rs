@@ -1,4 +1,5 @@
 //! An invite: one string, `parlor://SERVER/SESSION/CODE`, with which a friend can take a seat.
+//! A link for watching has the same form, with the spectators' token as its code.
 
 use std::fmt;
 

@@ -8,8 +8,10 @@ mod diagnosis;
 mod feed;
 mod files;
 mod invite;
+mod newer_calls;
+mod reads;
 
-use parlor_proto::v1::{Session, SessionStatus};
+use parlor_proto::v1::{OfferKind, Session, SessionStatus};
 
 pub use address::Address;
 pub use client::{Client, Connection, ConnectionChange, RetryPolicy, is_transient};
@@ -33,6 +35,29 @@ pub fn has_ended(session: &Session) -> bool {
     matches!(session.status(), SessionStatus::Finished | SessionStatus::Aborted)
 }
 
+pub fn is_waiting(session: &Session) -> bool {
+    session.status() == SessionStatus::Waiting
+}
+
+/// Whether the table waits for a stranger or for a rematch. A player who quits leaves such a table,
+/// or else its game could begin without them.
+pub fn awaits_pairing(session: &Session) -> bool {
+    is_waiting(session) && (session.pool.is_some() || !session.rematch_of.is_empty())
+}
+
+pub fn allows_hints(session: &Session) -> bool {
+    !session.policy.as_ref().is_some_and(|policy| policy.no_hints)
+}
+
+pub fn allows_offer(session: &Session, kind: OfferKind) -> bool {
+    !session.policy.as_ref().is_some_and(|policy| policy.no_offers.contains(&kind.into()))
+}
+
+/// Copies who is connected, which only some replies say.
+pub fn copy_connected(from: &Session, to: &mut Session) {
+    to.seats.iter_mut().zip(&from.seats).for_each(|(to, from)| to.connected = from.connected);
+}
+
 pub fn to_move(session: &Session) -> &[u32] {
     match &session.view {
         Some(view) if !has_ended(session) => &view.to_move,
@@ -40,9 +65,10 @@ pub fn to_move(session: &Session) -> &[u32] {
     }
 }
 
-/// Returns the first of the `held` seats that the open offer is waiting for.
+/// Returns the first of the `held` seats that the open offer is waiting for. Nobody can answer
+/// while play is paused.
 pub fn seat_to_answer(session: &Session, held: &[u32]) -> Option<u32> {
-    let asked = &session.offer.as_ref()?.waiting_for;
+    let asked = &session.offer.as_ref().filter(|_| !session.paused)?.waiting_for;
     held.iter().copied().find(|seat| asked.contains(seat))
 }
 

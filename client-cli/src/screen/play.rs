@@ -1,36 +1,58 @@
 //! Plays a session on the full screen.
 
-use std::convert::Infallible;
-
 use super::session::{Mode, SessionScreen, UserRequest};
 use super::window::{Exit, Window};
+use crate::dice::Verdict;
 use crate::failure::Result;
 use crate::output::text::paragraph;
 use crate::output::{Narrator, Output};
-use crate::play::{LiveSession, PASS, Phase, PromptCommand, Turn};
+use crate::play::{LiveSession, PASS, Phase, PromptCommand, RematchOffer, Turn};
 use crate::remote::{has_ended, legal_moves};
 
-/// Plays until the player leaves, and then prints how the session stands.
-pub async fn play(mut live: LiveSession, output: &Output) -> Result<()> {
-    let mode = Mode::Playing { seats: live.seats().to_vec(), invite: live.invite() };
-    let screen = SessionScreen::new(live.game().clone(), live.session().clone(), mode);
-    let mut window = Window::open(screen, output)?;
-    let Err(exit) = play_until_exit(&mut window, &mut live).await;
-    drop(window);
+/// A rematch that the player has asked for, and the check of the dice of the session before it.
+type Rematch = (LiveSession, Option<Verdict>);
 
-    let resume_advice = format!("To carry on: {}", live.resume_command());
-    exit.outcome().map_err(|failure| failure.with_advice(&resume_advice))?;
-    let narrator = Narrator::new(live.game(), live.session());
-    if !has_ended(live.session()) {
-        let invite =
-            live.invite().map(|it| format!("To join you, a friend runs: parlor join {it}"));
-        return output.say(&paragraph([invite.unwrap_or_default(), resume_advice]));
+/// Plays until the player leaves, and prints how each session stands after it.
+pub async fn play(mut live: LiveSession, output: &Output) -> Result<()> {
+    loop {
+        let mode = Mode::Playing { seats: live.seats().to_vec(), invite: live.invite() };
+        let screen = SessionScreen::new(live.game().clone(), live.session().clone(), mode);
+        let mut window = Window::open(screen, output)?;
+        let outcome = play_until_exit(&mut window, &mut live).await;
+        drop(window);
+        match outcome {
+            Ok((rematch, verdict)) => {
+                print_result(&live, verdict, output)?;
+                live = rematch;
+            }
+            Err(exit) => return quit(live, exit, output).await,
+        }
     }
-    output.say(&paragraph([narrator.heading(), narrator.status()]))?;
-    live.check_dice().await?.map_or(Ok(()), |verdict| verdict.report(output))
 }
 
-async fn play_until_exit(window: &mut Window, live: &mut LiveSession) -> Result<Infallible, Exit> {
+async fn quit(mut live: LiveSession, exit: Exit, output: &Output) -> Result<()> {
+    let farewell = live.quit().await;
+    match exit {
+        Exit::Failed(failure) if failure.is_bad_token() => Err(failure.explain_lost_seat()),
+        Exit::Failed(failure) => Err(failure.with_advice(&farewell)),
+        Exit::Left if has_ended(live.session()) => {
+            print_result(&live, live.check_dice().await?, output)
+        }
+        Exit::Left => {
+            let invite =
+                live.invite().map(|it| format!("To join you, a friend runs: parlor join {it}"));
+            output.say(&paragraph([invite.unwrap_or_default(), farewell]))
+        }
+    }
+}
+
+fn print_result(live: &LiveSession, verdict: Option<Verdict>, output: &Output) -> Result<()> {
+    let narrator = Narrator::new(live.game(), live.session());
+    output.say(&paragraph([narrator.heading(), narrator.status()]))?;
+    verdict.map_or(Ok(()), |verdict| verdict.report(output))
+}
+
+async fn play_until_exit(window: &mut Window, live: &mut LiveSession) -> Result<Rematch, Exit> {
     let (client, token, seen) = live.history_request()?;
     window.load_history(client, &live.session().id, token, seen).await?;
     loop {
@@ -42,7 +64,7 @@ async fn play_until_exit(window: &mut Window, live: &mut LiveSession) -> Result<
             }
             Phase::Ended => {
                 window.screen.show(live.session().clone(), false);
-                return Err(window.browse_until_exit().await);
+                return offer_rematch(window, live).await;
             }
             Phase::OurTurn(turn) if legal_moves(&turn.session) == [PASS] => {
                 let player = Narrator::new(live.game(), &turn.session).player(turn.seat);
@@ -110,6 +132,12 @@ async fn handle_requests(
             (UserRequest::PromptCommand(PromptCommand::Resign { whole_match }), _) => {
                 window.wait_for(live.resign(seat, whole_match)).await?
             }
+            (UserRequest::PromptCommand(PromptCommand::Leave), _) => {
+                match window.wait_for(live.leave()).await? {
+                    Ok(()) => return Err(Exit::Left),
+                    refusal => refusal,
+                }
+            }
             _ => continue,
         };
         match outcome {
@@ -119,6 +147,40 @@ async fn handle_requests(
             }
             Err(failure) if failure.is_recoverable() => window.screen.show_refusal(&failure),
             Err(failure) => return Err(failure.into()),
+        }
+    }
+}
+
+/// Lets the player browse the ended session, until they leave or want a rematch.
+async fn offer_rematch(window: &mut Window, live: &LiveSession) -> Result<Rematch, Exit> {
+    let mut offer = live.rematch_offer();
+    loop {
+        window.screen.show_rematch_offer(offer.clone());
+        let request = tokio::select! {
+            next = live.next_rematch_offer(&offer) => {
+                offer = next?;
+                continue;
+            }
+            request = window.next_request() => request?,
+        };
+        let outcome = match request {
+            UserRequest::Rematch { accept: true } => {
+                // The check comes first, so that it takes no time off the new game's clock.
+                let verdict = window.wait_for(live.check_dice()).await??;
+                verdict.as_ref().map_or(Ok(()), Verdict::outcome)?;
+                match window.wait_for(live.rematch()).await? {
+                    Ok(rematch) => return Ok((rematch, verdict)),
+                    Err(failure) => Err(failure),
+                }
+            }
+            UserRequest::Rematch { accept: false } => {
+                window.wait_for(live.decline_rematch()).await?
+            }
+            _ => continue,
+        };
+        match outcome {
+            Ok(()) => offer = RematchOffer::Impossible,
+            Err(failure) => window.screen.show_refusal(&failure),
         }
     }
 }

@@ -145,7 +145,7 @@ pub async fn watch(
 ) -> Result<(Session, Vec<v1::Event>)> {
     let (id, version) = (session.id.clone(), session.version);
     let mut window = Window::open(SessionScreen::new(game, session, Mode::Watching), output)?;
-    let mut feed = Feed::open(client.clone(), &id, token, Some(version));
+    let mut feed = Feed::with_connected(client.clone(), window.screen.session(), token, version);
     let mut shown_events = Vec::new();
     let follow = async {
         window.load_history(client, &id, token, version).await?;

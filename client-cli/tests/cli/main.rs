@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod backend;
 mod bench;
 mod bots;
 mod credentials;
@@ -13,11 +14,16 @@ mod games;
 mod installed;
 mod manual;
 mod matches;
+mod moderation;
 mod offers;
+mod old_engines;
 mod outages;
+mod pairing;
+mod policies;
 mod process;
 mod records;
 mod releases;
+mod rematches;
 mod screen;
 mod scripts;
 mod sibling;

@@ -6,6 +6,7 @@ use crate::process::Process;
 use crate::world::{PARLOR, World};
 
 const MANUAL: &str = include_str!("../../../docs/players/cli.md");
+const CLUB: &str = include_str!("../../../docs/players/club-commands.md");
 const BOTS: &str = include_str!("../../../docs/backend/bots.md");
 
 fn blocks(page: &'static str, language: &str) -> Vec<&'static str> {
@@ -19,10 +20,18 @@ fn blocks(page: &'static str, language: &str) -> Vec<&'static str> {
 
 #[test]
 fn its_scripts_succeed() {
-    let world = World::new();
+    run_scripts(&World::new(), &[MANUAL, BOTS]);
+}
+
+#[test]
+fn its_scripts_for_a_club_succeed() {
+    run_scripts(&World::keyed(), &[CLUB]);
+}
+
+fn run_scripts(world: &World, pages: &[&'static str]) {
     let folder = Path::new(PARLOR).parent().unwrap().display();
     let path = format!("{folder}:{}", std::env::var("PATH").unwrap());
-    for script in [MANUAL, BOTS].into_iter().flat_map(|page| blocks(page, "sh")) {
+    for script in pages.iter().flat_map(|page| blocks(page, "sh")) {
         let mut shell = world.program("sh");
         let ended = Process::spawn(shell.args(["-euc", script]).env("PATH", &path)).feed(b"");
         assert_eq!((ended.code, &ended.err[..]), (0, ""), "{script}");
@@ -43,6 +52,7 @@ fn its_interactive_commands_reach_the_table() {
             invite = player.out.until("\n");
         }
         player.enter("quit");
-        assert!(player.end().ok().contains("To carry on"), "{line}");
+        let farewell = if line.contains("--find") { "You left" } else { "To carry on" };
+        assert!(player.end().ok().contains(farewell), "{line}");
     }
 }

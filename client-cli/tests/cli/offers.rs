@@ -5,7 +5,8 @@ use crate::world::World;
 
 #[test]
 fn one_keyboard_offers_and_answers() {
-    let lines = b"accept\nb2\ntakeback\naccept\na1\ndraw\ndecline\nb2\ndraw\nc3\ndraw\naccept\n";
+    let lines =
+        b"accept\nb2\ntakeback\naccept\na1\ndraw\ndecline\nb2\ndraw\nc3\nb1\ndraw\naccept\n";
     let ended = World::new().spawn("play noughts").feed(lines);
     assert!(
         ended.err.starts_with("no offer is open") && ended.err.lines().count() == 1,
@@ -16,6 +17,7 @@ fn one_keyboard_offers_and_answers() {
         "O> takeback\nX asks to take a move back.\nO, accept or decline> accept\nO accepts.\nThe move is taken back.\n",
         "O offers a draw.\nX, accept or decline> decline\nX declines: the offer is off.\nO> b2\n",
         "X offers a draw.\nO, accept or decline> c3\nX plays c3\n",
+        "O, accept or decline> b1\nO plays b1\n",
         "Game over: a draw (agreement).",
     ] {
         assert!(out.contains(dialogue), "no {dialogue:?} in\n{out}");

@@ -8,6 +8,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
+use rustix::process::{Pid, Signal, kill_process};
 use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
 use serde_json::Value;
 
@@ -125,6 +126,11 @@ impl Process {
     pub fn end(mut self) -> Ended {
         let (out, err) = (self.out.all(), self.err.all());
         Ended { code: self.child.wait().unwrap().code().unwrap(), out, err }
+    }
+
+    /// Sends what Ctrl-C does.
+    pub fn interrupt(&self) {
+        kill_process(Pid::from_child(&self.child), Signal::INT).unwrap();
     }
 
     /// Sends SIGKILL.

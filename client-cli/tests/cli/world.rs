@@ -86,8 +86,20 @@ impl World {
 
     /// Runs it from another account.
     pub fn run_elsewhere(&self, line: &str) -> Ended {
-        let home = self.folder.path().join("elsewhere");
-        Process::spawn(self.command(line).env("PARLOR_HOME", home)).feed(b"")
+        Process::spawn(&mut self.command_elsewhere(line)).feed(b"")
+    }
+
+    pub fn command_elsewhere(&self, line: &str) -> Command {
+        let mut command = self.command(line);
+        command.env("PARLOR_HOME", self.folder.path().join("elsewhere"));
+        command
+    }
+
+    /// Starts a session between Ann, on this account, and Bob, on the other.
+    pub fn create_for_two(&self, setup: &str) -> String {
+        let (id, invite) = self.create(&format!("{setup} --invite --name Ann"));
+        self.run_elsewhere(&format!("join {invite} --name Bob --no-play")).ok();
+        id
     }
 
     /// Starts a session, and gives its id and its invite, which may be empty.

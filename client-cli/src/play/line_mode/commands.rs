@@ -8,7 +8,7 @@ use serde_json::json;
 use super::LineMode;
 use crate::failure::Result;
 use crate::output::{describe_game, describe_hint, json};
-use crate::play::prompt_command::{HELP, PromptCommand};
+use crate::play::prompt_command::{PromptCommand, help};
 
 impl LineMode<'_> {
     pub(super) async fn run_command(
@@ -19,7 +19,10 @@ impl LineMode<'_> {
     ) -> Result<ControlFlow<()>> {
         let (narrator, game) = (self.narrator(session), self.live.game());
         let outcome = match command {
-            PromptCommand::Help => self.output.print(HELP, || json!({ "help": HELP })),
+            PromptCommand::Help => {
+                let help = help(session);
+                self.output.print(&help, || json!({ "help": help }))
+            }
             PromptCommand::Moves => {
                 self.output.print(&narrator.moves(), || json::legal_moves(session))
             }
@@ -41,7 +44,11 @@ impl LineMode<'_> {
                 }
                 self.live.resign(seat, whole_match).await
             }
-            PromptCommand::Quit => return self.output.say(&self.resume_advice()).map(Break),
+            PromptCommand::Leave => match self.live.leave().await {
+                Ok(()) => return Ok(Break(())),
+                refusal => refusal,
+            },
+            PromptCommand::Quit => return Ok(Break(())),
         };
         self.warn_if_recoverable(outcome)
     }

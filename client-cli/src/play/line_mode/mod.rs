@@ -1,105 +1,99 @@
 //! The line mode: play by prompts and plain lines, for terminals, pipes and screen readers.
 
 mod commands;
+mod ending;
+mod interrupts;
+mod narration;
 
 use std::collections::VecDeque;
 use std::io::{self, IsTerminal};
-use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::ControlFlow::{self, Continue};
 
 use parlor_proto::v1::Session;
-use parlor_proto::v1::event::Kind;
 use serde_json::json;
 
 use super::input::Input;
 use super::live_session::{LiveSession, PASS, Phase, Turn};
 use super::prompt_command::PromptCommand;
 use crate::failure::{Failure, Result};
-use crate::output::text::paragraph;
-use crate::output::{Narrator, Output, json};
-use crate::remote::{Step, legal_moves, to_move};
+use crate::output::{ConnectedNews, Narrator, Output, json};
+use crate::remote::{awaits_pairing, legal_moves, to_move};
+use interrupts::Interrupts;
 
-/// Plays until the session ends or the player leaves.
-pub async fn run(live: LiveSession, output: &Output) -> Result<()> {
-    let mut line_mode = LineMode {
-        live,
-        output,
-        input: Input::stdin(),
-        typed_ahead: VecDeque::new(),
-        last_board: String::new(),
-        last_status: None,
-    };
-    line_mode.print_intro()?;
-    while line_mode.step().await?.is_continue() {}
-    Ok(())
+/// Plays until the session ends or the player leaves, and then any rematch.
+pub async fn run(mut live: LiveSession, output: &Output) -> Result<()> {
+    let (mut input, mut interrupts) = (Input::stdin(), Interrupts::default());
+    loop {
+        if awaits_pairing(live.session()) {
+            interrupts.catch();
+        }
+        let mut line_mode = LineMode {
+            live,
+            output,
+            input: &mut input,
+            typed_ahead: VecDeque::new(),
+            last_board: String::new(),
+            last_status: None,
+            connected_news: ConnectedNews::default(),
+        };
+        let outcome = tokio::select! {
+            outcome = line_mode.play() => outcome,
+            () = interrupts.next() => Ok(None),
+        };
+        match outcome {
+            Ok(Some(rematch)) => live = rematch,
+            outcome => return line_mode.quit(outcome.map(drop)).await,
+        }
+    }
 }
 
 struct LineMode<'a> {
     live: LiveSession,
     output: &'a Output,
-    input: Input,
+    input: &'a mut Input,
     /// Moves typed out of turn, as happens while the connection is lost.
     typed_ahead: VecDeque<String>,
     last_board: String,
     /// The last status printed while waiting, so that it is not repeated. Our next turn clears it.
     last_status: Option<String>,
+    connected_news: ConnectedNews,
 }
 
 impl LineMode<'_> {
-    fn print_intro(&self) -> Result<()> {
-        let session = self.live.session();
-        let narrator = self.narrator(session);
-        let (seats, invite) = (self.live.seats(), self.live.invite());
-        let mut text = format!(
-            "{}\nYou play {}. Type help for help.",
-            narrator.heading(),
-            narrator.players(seats)
-        );
-        if let Some(invite) = &invite {
-            text += &format!("\n\nTo join you, a friend runs:\n  parlor join {invite}\n\n");
-            if invite.server.is_local() {
-                text += "On another machine, they add --server with this one's address.";
+    /// Plays the session. Returns its rematch, if the player wants one.
+    async fn play(&mut self) -> Result<Option<LiveSession>> {
+        self.print_intro()?;
+        loop {
+            let flow = match self.live.phase().await? {
+                Phase::CatchingUp => {
+                    let step = self.live.next().await?;
+                    self.print_step(&step)?
+                }
+                Phase::Waiting => self.wait().await?,
+                Phase::OurTurn(turn) => self.take_turn(&turn).await?,
+                Phase::OfferToAnswer { seat, turn } => {
+                    self.ask_about_offer(seat, turn.as_deref()).await?
+                }
+                Phase::Ended => return self.finish().await,
+            };
+            if flow.is_break() {
+                return Ok(None);
             }
         }
-        let text = paragraph([text, narrator.open_offer()]);
-        let invite = invite.as_ref().map(ToString::to_string);
-        self.output.print(
-            &text,
-            || json!({ "seats": seats, "invite": invite, "session": json::of(session) }),
-        )
-    }
-
-    async fn step(&mut self) -> Result<ControlFlow<()>> {
-        match self.live.phase().await? {
-            Phase::CatchingUp => {
-                let step = self.live.next().await?;
-                self.print_step(&step)
-            }
-            Phase::Waiting => self.wait().await,
-            Phase::OurTurn(turn) => self.take_turn(&turn).await,
-            Phase::OfferToAnswer { seat, turn } => {
-                self.ask_about_offer(seat, turn.as_deref()).await
-            }
-            Phase::Ended => self.finish().await.map(Break),
-        }
-    }
-
-    async fn finish(&mut self) -> Result<()> {
-        let session = self.live.session().clone();
-        self.show_new_board(&session)?;
-        self.output.say(&self.narrator(&session).status())?;
-        self.live.check_dice().await?.map_or(Ok(()), |verdict| verdict.report(self.output))
     }
 
     async fn wait(&mut self) -> Result<ControlFlow<()>> {
         let session = self.live.session().clone();
         // One action can cause several events, and between them there may be nobody to wait for.
-        if session.seats.iter().any(|seat| seat.open) || !to_move(&session).is_empty() {
+        let has_open_seat = session.seats.iter().any(|seat| seat.open);
+        if has_open_seat || session.paused || !to_move(&session).is_empty() {
             let status = self.narrator(&session).status();
             if self.last_status.as_ref() != Some(&status) {
                 self.show_new_board(&session)?;
                 self.output.say(self.last_status.insert(status))?;
             }
         }
+        self.tell_who_is_connected()?;
         let is_terminal = self.input.is_terminal();
         tokio::select! {
             biased;
@@ -123,6 +117,7 @@ impl LineMode<'_> {
             };
         }
         self.show_new_board(session)?;
+        self.tell_who_is_connected()?;
         let prompt = || json!({ "prompt": { "seat": seat }, "session": json::of(session) });
         self.output.prompt(&format!("{player}>"), prompt)?;
         self.read_line(*seat, Some(turn)).await
@@ -138,6 +133,7 @@ impl LineMode<'_> {
         if own_turn.is_some() || self.live.seats().len() == 1 {
             self.show_new_board(&session)?;
         }
+        self.tell_who_is_connected()?;
         let offer = session.offer.as_ref().map(|offer| offer.version);
         let prompt = json!({ "seat": seat, "offer_version": offer });
         let question = format!("{}, accept or decline>", self.narrator(&session).player(seat));
@@ -152,18 +148,24 @@ impl LineMode<'_> {
             self.output.close_prompt(Some(&line))?;
             return self.handle_line(line, seat, turn).await;
         }
-        tokio::select! {
-            biased;
-            step = self.live.next() => self.print_step(&step?),
-            line = self.input.next() => match line {
-                // The game may yet end without another move of ours.
-                None if turn.is_none() => self.wait().await,
-                line => {
-                    let line = self.check_line(line)?.unwrap_or_default();
-                    self.handle_line(line, seat, turn).await
+        let line = loop {
+            tokio::select! {
+                biased;
+                step = self.live.next() => {
+                    let step = step?;
+                    if step.event.is_some() || self.should_interrupt_prompt() {
+                        return self.print_step(&step);
+                    }
                 }
-            },
+                line = self.input.next() => break line,
+            }
+        };
+        // The game may yet end without another move of ours.
+        if line.is_none() && turn.is_none() {
+            return self.wait().await;
         }
+        let line = self.check_line(line)?.unwrap_or_default();
+        self.handle_line(line, seat, turn).await
     }
 
     /// Handles a typed line. A command is run for `seat`, and a move is played for whichever of our
@@ -180,6 +182,10 @@ impl LineMode<'_> {
             (Some(command), _) => return self.run_command(command, seat, &session).await,
             (None, Some(turn)) if !line.is_empty() => {
                 let outcome = self.live.play(turn, &line).await;
+                // A script cannot give the move again, and its next line would be out of step.
+                if !self.input.is_terminal() && outcome.as_ref().is_err_and(Failure::is_paused) {
+                    self.typed_ahead.push_front(line);
+                }
                 return self.warn_if_recoverable(outcome);
             }
             (None, None) if !line.is_empty() => {
@@ -209,9 +215,9 @@ impl LineMode<'_> {
                 self.output.warn(&failure);
                 Ok(None)
             }
-            Some(Err(failure)) => Err(failure.with_advice(&self.resume_advice())),
+            Some(Err(failure)) => Err(failure.with_advice(&self.live.resume_advice())),
             None => Err(Failure::input_ended("the input ended before the game did".into())
-                .with_advice(&self.resume_advice())),
+                .with_advice(&self.live.resume_advice())),
         }
     }
 
@@ -223,54 +229,8 @@ impl LineMode<'_> {
                 self.output.warn(&failure);
                 Ok(Continue(()))
             }
-            other => other.map(Continue),
+            other => other.map(Continue).map_err(Failure::explain_lost_seat),
         }
-    }
-
-    fn print_step(&mut self, step: &Step) -> Result<ControlFlow<()>> {
-        match step.event.as_ref().and_then(|event| event.kind.as_ref()) {
-            Some(Kind::GameEnded(_)) if step.session.r#match.is_some() => {
-                // Show this game's final position, before the next game replaces it.
-                self.last_board = self.narrator(&step.session).board();
-                self.output.say(&self.last_board)?;
-                if self.input.is_terminal() {
-                    self.typed_ahead.clear();
-                }
-            }
-            Some(Kind::GameStarted(_)) => self.last_board.clear(),
-            None
-            | Some(
-                Kind::Created(_)
-                | Kind::Joined(_)
-                | Kind::Chance(_)
-                | Kind::Moved(_)
-                | Kind::Resigned(_)
-                | Kind::Offered(_)
-                | Kind::OfferAnswered(_)
-                | Kind::TookBack(_)
-                | Kind::TimedOut(_)
-                | Kind::TimeGivenBack(_)
-                | Kind::SeatTokenReset(_)
-                | Kind::GameEnded(_)
-                | Kind::Finished(_)
-                | Kind::Aborted(_),
-            ) => {}
-        }
-        let text = self.narrator(&step.session).event(step.event.as_ref());
-        self.output.print(&text, || json::step(step)).map(Continue)
-    }
-
-    fn show_new_board(&mut self, session: &Session) -> Result<()> {
-        let board = self.narrator(session).board();
-        if board != self.last_board {
-            self.output.say(&(board.clone() + &self.narrator(session).scoreboard()))?;
-            self.last_board = board;
-        }
-        Ok(())
-    }
-
-    fn resume_advice(&self) -> String {
-        format!("To carry on: {}", self.live.resume_command())
     }
 
     fn narrator<'a>(&'a self, session: &'a Session) -> Narrator<'a> {

@@ -109,6 +109,7 @@ pub fn fields(game: &Game) -> Vec<Field> {
             ("at this keyboard", ""),
             ("a friend, by invite", "--invite"),
             ("anyone, in public", "--invite --public"),
+            ("find a stranger", "--find"),
         ];
         let matches = [
             ("a single game", ""),
@@ -138,6 +139,8 @@ pub fn fields(game: &Game) -> Vec<Field> {
         "--clock=",
         None,
     ));
+    let aids = [("allowed", ""), ("not allowed", "--no-hints --no-offers=takeback")];
+    fields.push(Field::one_of("Hints, undo", "Whether players get hints and takebacks.", aids));
     fields.extend(game.options.iter().map(Field::of_option));
     fields
 }

@@ -10,7 +10,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{Mode, Notice, SessionScreen};
 use crate::output::text::inline;
-use crate::remote::{has_ended, seat_to_answer};
+use crate::play::RematchOffer;
+use crate::remote::{allows_hints, has_ended, seat_to_answer};
 use crate::screen::wrap::{truncate, wrap};
 
 const MAX_MESSAGE_LINES: usize = 4;
@@ -21,6 +22,7 @@ impl SessionScreen {
             (Some(_), _) => Span::from(" connection lost, retrying ").red().reversed().bold(),
             (None, Mode::Replaying) => Span::from("replay ").dim(),
             (None, _) if has_ended(&self.session) => Span::from("ended ").dim(),
+            (None, _) if self.session.paused => Span::from(" paused ").yellow().reversed().bold(),
             (None, Mode::Watching) => Span::from("● watching ").green(),
             (None, Mode::Playing { .. }) => Span::from("● connected ").green(),
         };
@@ -64,6 +66,9 @@ impl SessionScreen {
         if !self.shows_present() {
             let (position, count) = (self.history.viewed_index() + 1, self.history.entries().len());
             return format!("Step {} of {count}. {}", position.min(count), narrator.status());
+        }
+        if let RematchOffer::Asked(seats) = &self.rematch_offer {
+            return format!("{} Accept or decline?", narrator.rematch_request(seats));
         }
         if let Some(seat) = seat_to_answer(&self.session, self.seats()) {
             return format!(
@@ -127,7 +132,8 @@ impl SessionScreen {
         let (hint, past) = ((F(3), "F3", "hint"), (PageUp, "PgUp", "back"));
         let leave = (Null, "Ctrl-C", "leave");
         let has_picks = self.picker.as_ref().is_some_and(|picker| picker.has_picks());
-        if self.page.is_some() {
+        let answers = [(F(5), "F5", "accept"), (F(6), "F6", "decline")];
+        let mut keys = if self.page.is_some() {
             vec![(Esc, "Esc", "close"), (Up, "↑", "up"), (Down, "↓", "down"), help, rules]
         } else if self.seats().is_empty() {
             let steps = [
@@ -136,11 +142,16 @@ impl SessionScreen {
                 (Home, "Home", "first"),
                 (End, "End", "last"),
             ];
-            [&[(Char('q'), "q", "leave")], &steps[..], &[rules]].concat()
+            let rematch = match self.rematch_offer {
+                RematchOffer::Impossible => &[][..],
+                RematchOffer::Possible => &[(Char('r'), "r", "rematch")],
+                RematchOffer::Asked(_) => &answers,
+            };
+            [&[(Char('q'), "q", "leave")], rematch, &steps[..], &[rules]].concat()
         } else if !self.shows_present() {
             vec![past, (PageDown, "PgDn", "next"), (End, "End", "return to the game")]
         } else if seat_to_answer(&self.session, self.seats()).is_some() {
-            vec![(F(5), "F5", "accept"), (F(6), "F6", "decline"), help, rules, past, leave]
+            [&answers[..], &[help, rules, past, leave]].concat()
         } else if has_picks {
             vec![
                 (Enter, "Enter", "confirm"),
@@ -162,6 +173,8 @@ impl SessionScreen {
             ]
         } else {
             vec![help, rules, past, leave]
-        }
+        };
+        keys.retain(|key| *key != hint || allows_hints(&self.session));
+        keys
     }
 }

@@ -9,6 +9,8 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::Paragraph;
 
 use super::SessionScreen;
+use crate::output::text::{inline, paragraph};
+use crate::remote::awaits_pairing;
 use crate::scene::{self, Viewport, fallback_scene};
 use crate::screen::capabilities::Capabilities;
 use crate::screen::wrap::wrap;
@@ -55,6 +57,15 @@ impl SessionScreen {
                 narrator.player(number),
                 if seat.open { ": open" } else { "" }
             );
+        }
+        let pool = self.shown().pool.as_ref().filter(|name| !name.is_empty());
+        let pool = pool.map(|name| format!("Pool: {}", inline(name))).unwrap_or_default();
+        match paragraph([pool, narrator.policy()]) {
+            terms if terms.is_empty() => {}
+            terms => text += &format!("\n{terms}\n"),
+        }
+        if !self.seats().is_empty() && awaits_pairing(self.shown()) {
+            text += "\nPlay begins as soon as the table is full. Ctrl-C gives up your seat.\n";
         }
         if let Some(invite) = self.invite() {
             text += &format!(

@@ -28,22 +28,7 @@ impl History {
             Some(Kind::GameStarted(_)) if session.r#match.is_none() => {
                 (None, "Play begins.".into())
             }
-            None
-            | Some(
-                Kind::Created(_)
-                | Kind::Joined(_)
-                | Kind::GameStarted(_)
-                | Kind::Resigned(_)
-                | Kind::Offered(_)
-                | Kind::OfferAnswered(_)
-                | Kind::TookBack(_)
-                | Kind::TimedOut(_)
-                | Kind::TimeGivenBack(_)
-                | Kind::SeatTokenReset(_)
-                | Kind::GameEnded(_)
-                | Kind::Finished(_)
-                | Kind::Aborted(_),
-            ) => (None, Narrator::new(game, &session).event(event.as_ref())),
+            _ => (None, Narrator::new(game, &session).event(event.as_ref())),
         };
         if !text.is_empty() && session.view.is_some() {
             self.entries.push(Entry { seat, text, session });

@@ -9,13 +9,8 @@ use ratatui::layout::Position;
 use super::page::{KEYS, PAGE_STEP, Page};
 use super::{Notice, Picker, SessionScreen, UserRequest};
 use crate::output::describe_game;
-use crate::play::{HELP, PromptCommand};
-use crate::remote::{legal_moves, seat_to_answer};
-
-const COMMAND_NAMES: [&str; 11] = [
-    "help", "hint", "moves", "rules", "draw", "takeback", "concede", "accept", "decline", "resign",
-    "quit",
-];
+use crate::play::{PromptCommand, RematchOffer, command_names, help};
+use crate::remote::{allows_hints, legal_moves, seat_to_answer};
 
 impl SessionScreen {
     pub fn handle(&mut self, event: &Event) -> Option<UserRequest> {
@@ -34,7 +29,9 @@ impl SessionScreen {
     /// The legal moves and commands that the typed line can be completed to.
     pub(super) fn choices(&self) -> Vec<&str> {
         let moves = self.picker.iter().flat_map(|picker| &picker.view().legal_moves);
-        moves.map(String::as_str).chain(COMMAND_NAMES).collect()
+        let mut choices: Vec<&str> = moves.map(String::as_str).collect();
+        command_names(&self.session).for_each(|name| choices.push(name));
+        choices
     }
 
     fn key(&mut self, key: KeyEvent) -> Option<UserRequest> {
@@ -75,7 +72,14 @@ impl SessionScreen {
     }
 
     fn spectator_key(&mut self, code: KeyCode) -> Option<UserRequest> {
+        let is_asked = matches!(self.rematch_offer, RematchOffer::Asked(_));
         match code {
+            KeyCode::Char('r') if self.rematch_offer != RematchOffer::Impossible => {
+                return Some(UserRequest::Rematch { accept: true });
+            }
+            KeyCode::F(key @ (5 | 6)) if is_asked => {
+                return Some(UserRequest::Rematch { accept: key == 5 });
+            }
             KeyCode::Char('q') | KeyCode::Esc => return Some(UserRequest::Leave),
             KeyCode::Char('?') => return self.run_command(PromptCommand::Help),
             KeyCode::Left | KeyCode::Backspace => self.history.step(-1),
@@ -129,7 +133,9 @@ impl SessionScreen {
             return self.run_command(command);
         }
         let Some(picker) = &mut self.picker else {
-            self.notice = Some(Notice::Refusal("It is not your turn yet.".into()));
+            let why =
+                if self.session.paused { "Play is paused." } else { "It is not your turn yet." };
+            self.notice = Some(Notice::Refusal(why.into()));
             return None;
         };
         let is_named = |name: &String| name.eq_ignore_ascii_case(&text);
@@ -142,7 +148,9 @@ impl SessionScreen {
 
     fn run_command(&mut self, command: PromptCommand) -> Option<UserRequest> {
         match command {
-            PromptCommand::Help => self.page = Some(Page::new("Help", format!("{KEYS}\n\n{HELP}"))),
+            PromptCommand::Help => {
+                self.page = Some(Page::new("Help", format!("{KEYS}\n\n{}", help(&self.session))))
+            }
             PromptCommand::Rules => self.page = Some(Page::new("Rules", describe_game(&self.game))),
             PromptCommand::Moves => {
                 self.page = Some(Page::new("Legal moves", self.narrator().moves()))
@@ -151,6 +159,9 @@ impl SessionScreen {
             PromptCommand::Quit => return Some(UserRequest::Leave),
             PromptCommand::Resign { whole_match } => {
                 self.notice = Some(Notice::Resign { whole_match })
+            }
+            PromptCommand::Hint if !allows_hints(&self.session) => {
+                self.notice = Some(Notice::Refusal("This session allows no hints.".into()));
             }
             PromptCommand::Hint if self.picker.is_none() => {
                 self.notice = Some(Notice::Refusal("A hint is for your own turn.".into()));

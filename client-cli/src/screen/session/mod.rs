@@ -20,7 +20,7 @@ use ratatui::widgets::{Paragraph, Wrap};
 use super::capabilities::Capabilities;
 use crate::failure::Failure;
 use crate::output::Narrator;
-use crate::play::{PASS, PromptCommand};
+use crate::play::{PASS, PromptCommand, RematchOffer};
 use crate::remote::{ConnectionChange, Invite, Step, has_ended};
 use crate::scene::Viewport;
 use history::History;
@@ -43,6 +43,10 @@ pub enum UserRequest {
     Picks(Vec<String>),
     Move(String),
     PromptCommand(PromptCommand),
+    /// Ask for a rematch or accept one, or else decline it.
+    Rematch {
+        accept: bool,
+    },
     Leave,
 }
 
@@ -67,6 +71,7 @@ pub struct SessionScreen {
     line: TypedLine,
     hint: Option<SuggestMoveResponse>,
     notice: Option<Notice>,
+    rematch_offer: RematchOffer,
     /// Why the connection was lost. It is `None` while connected.
     connection_error: Option<String>,
     page: Option<Page>,
@@ -90,6 +95,7 @@ impl SessionScreen {
             line: TypedLine::default(),
             hint: None,
             notice: None,
+            rematch_offer: RematchOffer::Impossible,
             connection_error: None,
             page: None,
             scroll: [0.0; 2],
@@ -111,11 +117,20 @@ impl SessionScreen {
     /// Updates the screen with a step that has just happened.
     pub fn apply_step(&mut self, step: Step) {
         match step.event.as_ref().and_then(|event| event.kind.as_ref()) {
-            Some(Kind::GameEnded(_) | Kind::TookBack(_) | Kind::OfferAnswered(_)) => {
+            Some(
+                Kind::GameEnded(_)
+                | Kind::TookBack(_)
+                | Kind::OfferAnswered(_)
+                | Kind::SeatReplaced(_)
+                | Kind::ClockAdjusted(_)
+                | Kind::Resumed(_),
+            ) => {
                 let info = Narrator::new(&self.game, &step.session).event(step.event.as_ref());
                 self.notice = (!info.is_empty()).then_some(Notice::Info(info));
             }
-            Some(Kind::Offered(_) | Kind::Finished(_) | Kind::Aborted(_)) => self.notice = None,
+            Some(Kind::Offered(_) | Kind::Paused(_) | Kind::Finished(_) | Kind::Aborted(_)) => {
+                self.notice = None
+            }
             // A move clears the last message. A forced pass does not, since the message is about
             // that pass.
             Some(Kind::Moved(moved)) if moved.r#move != PASS => {
@@ -125,6 +140,8 @@ impl SessionScreen {
             | Some(
                 Kind::Created(_)
                 | Kind::Joined(_)
+                | Kind::Left(_)
+                | Kind::Adjudicated(_)
                 | Kind::GameStarted(_)
                 | Kind::Chance(_)
                 | Kind::Moved(_)
@@ -178,6 +195,15 @@ impl SessionScreen {
         self.notice = Some(Notice::Info(info));
     }
 
+    pub fn show_rematch_offer(&mut self, offer: RematchOffer) {
+        match (&self.rematch_offer, &offer) {
+            (before, now) if before == now => {}
+            (_, RematchOffer::Impossible) => self.show_info("The rematch is off.".into()),
+            _ => self.notice = None,
+        }
+        self.rematch_offer = offer;
+    }
+
     pub fn set_connection_state(&mut self, change: ConnectionChange) {
         self.connection_error =
             if let ConnectionChange::Lost { why } = change { Some(why) } else { None };
@@ -193,7 +219,11 @@ impl SessionScreen {
     }
 
     pub fn has_running_clock(&self) -> bool {
-        self.session.clock.is_some() && self.shows_present() && !has_ended(&self.session)
+        let awaits_first_move =
+            self.session.seats.iter().any(|it| it.first_move_deadline.is_some());
+        (self.session.clock.is_some() || awaits_first_move)
+            && self.shows_present()
+            && !has_ended(&self.session)
     }
 
     pub fn shows_invite(&self) -> bool {

@@ -11,6 +11,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::SessionScreen;
 use crate::output::text::inline;
+use crate::play::RematchOffer;
 use crate::remote::{has_ended, to_move};
 use crate::scene::Rgb;
 use crate::screen::capabilities::Capabilities;
@@ -33,6 +34,9 @@ impl SessionScreen {
         };
         if has_ended(session) {
             section("Result", self.narrator().status(), Style::new().bold());
+        }
+        if let RematchOffer::Asked(seats) = &self.rematch_offer {
+            section("Offer", self.narrator().rematch_request(seats), Style::new().bold().magenta());
         }
         section("Offer", self.narrator().open_offer(), Style::new().bold().magenta());
         let hint = self.hint.as_ref().filter(|_| self.shows_present());
@@ -85,6 +89,19 @@ impl SessionScreen {
             let text = Vec::from_iter(score.into_iter().chain(clock)).join("  ");
             let indent = width.saturating_sub(text.width()).min(5);
             lines.push(Line::styled(" ".repeat(indent) + &text, style));
+        }
+        if self.shows_present() && !has_ended(session) {
+            let first_move = narrator.first_move_time(number);
+            lines.extend(
+                first_move.map(|time| Line::from(format!("     first move {time}")).bold()),
+            );
+            let is_other_person = seat.bot.is_empty() && !self.seats().contains(&number);
+            lines.extend(seat.connected.filter(|_| is_other_person).map(|is_connected| {
+                match is_connected {
+                    true => Line::from("     connected").green(),
+                    false => Line::from("     not connected").red(),
+                }
+            }));
         }
         lines
     }

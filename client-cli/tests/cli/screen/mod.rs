@@ -2,6 +2,7 @@
 //!
 //! `UPDATE_SNAPSHOTS=1` rewrites the snapshots here and the pictures in `docs/pictures`.
 
+mod club;
 mod company;
 mod games;
 mod looks;

@@ -1,0 +1,65 @@
+//! `watch`, in lines and on the full screen.
+
+use super::Context;
+use crate::args::SeatArgs;
+use crate::failure::Result;
+use crate::output::{ConnectedNews, Narrator, json};
+use crate::remote::{Feed, Step, has_ended};
+use crate::screen;
+
+pub async fn in_lines(
+    context: &Context,
+    seat_args: &SeatArgs,
+    after: Option<u64>,
+    tells_connected: bool,
+) -> Result<()> {
+    let target = context.seat_target(seat_args)?;
+    let (token, session) = target.fetch(seat_args).await?;
+    let game = target.client.game_of(&session).await?;
+    let (mut shown_events, mut last, mut news) = (Vec::new(), None, ConnectedNews::default());
+    let mut feed = if tells_connected {
+        let version = session.version;
+        let feed =
+            Feed::with_connected(target.client.clone(), &session, &token, after.unwrap_or(version));
+        if after.is_none() {
+            let step = Step { event: None, session };
+            context
+                .output
+                .print(&Narrator::new(&game, &step.session).overview(), || json::step(&step))?;
+            last = Some(step.session);
+        }
+        feed
+    } else {
+        Feed::open(target.client.clone(), &target.id, &token, after)
+    };
+    while let Some(step) = feed.next().await? {
+        let narrator = Narrator::new(&game, &step.session);
+        let mut text = match &step.event {
+            None if tells_connected => news.tell(&narrator, &[]),
+            None => narrator.overview(),
+            event => narrator.event(event.as_ref()),
+        };
+        if step.event.is_some() && has_ended(&step.session) {
+            let gap = if text.is_empty() { "" } else { "\n" };
+            text += &format!("{gap}{}{}", narrator.board(), narrator.status());
+        }
+        context.output.print(&text, || json::step(&step))?;
+        shown_events.extend(step.event);
+        last = Some(step.session);
+    }
+    let Some(session) = last else { return Ok(()) };
+    let verdict = target.check_dice(&token, &session, &shown_events).await?;
+    verdict.map_or(Ok(()), |verdict| verdict.report(&context.output))
+}
+
+pub async fn on_screen(context: &Context, seat_args: &SeatArgs) -> Result<()> {
+    let mut target = context.seat_target(seat_args)?;
+    target.client = target.client.with_scenes();
+    let (token, session) = target.fetch(seat_args).await?;
+    let game = target.client.game_of(&session).await?;
+    let client = context.for_play(target.client.clone());
+    let (session, shown_events) =
+        screen::watch(&client, &token, game, session, &context.output).await?;
+    let verdict = target.check_dice(&token, &session, &shown_events).await?;
+    verdict.map_or(Ok(()), |verdict| verdict.report(&context.output))
+}

@@ -1,0 +1,67 @@
+//! Describes a session's state in a few words.
+
+use parlor_proto::v1::{Session, SessionStatus, SessionSummary};
+
+use super::narrator::players;
+use super::text::inline;
+use crate::remote::to_move;
+
+pub fn status_text(session: &SessionSummary, seat_names: &[String]) -> String {
+    let players = |seats: &[u32]| players(&session.seats, seat_names, seats);
+    let is_rematch = !session.rematch_of.is_empty();
+    match session.status() {
+        SessionStatus::Waiting => {
+            let open = (0..).zip(&session.seats).filter(|(_, seat)| seat.open).map(|it| it.0);
+            match &open.collect::<Vec<u32>>()[..] {
+                [] => "About to begin".into(),
+                open if is_rematch => {
+                    format!("Waiting for {} to accept the rematch", players(open))
+                }
+                [_] if session.pool.is_some() => "Waiting for an opponent".into(),
+                [_] => "Waiting for a player to join".into(),
+                open => format!("Waiting for {} players to join", open.len()),
+            }
+        }
+        SessionStatus::Finished if session.winners.is_empty() => "Finished with no winner".into(),
+        SessionStatus::Finished => format!("Won by {}", players(&session.winners)),
+        SessionStatus::Aborted => match &session.end_reason[..] {
+            "" => "Aborted, with no winner".into(),
+            "declined" if is_rematch => "The rematch was declined".into(),
+            reason => format!("Aborted, with no winner ({})", inline(reason)),
+        },
+        _ if session.paused => "Paused by the owner".into(),
+        _ if session.to_move.is_empty() => "In play".into(),
+        _ => format!("{} to move", players(&session.to_move)),
+    }
+}
+
+/// The parts of a session that `status_text` reads.
+pub fn summarize(session: &Session) -> SessionSummary {
+    SessionSummary {
+        status: session.status,
+        seats: session.seats.clone(),
+        to_move: to_move(session).to_vec(),
+        winners: session.winners.clone(),
+        end_reason: session.end_reason.clone(),
+        paused: session.paused,
+        pool: session.pool.clone(),
+        rematch_of: session.rematch_of.clone(),
+        ..SessionSummary::default()
+    }
+}
+
+/// Adds to `status_text` the offer that is open, and the time at which a seat will run out.
+pub fn detailed_status_text(session: &SessionSummary, seat_names: &[String]) -> String {
+    let mut text = status_text(session, seat_names);
+    if let Some(deadline) = session.deadline {
+        text += &format!(", by {}", prost_types::Timestamp { nanos: 0, ..deadline });
+    }
+    if let Some(offer) = &session.offer {
+        let asked = players(&session.seats, seat_names, &offer.waiting_for);
+        text += &format!("; {asked} to answer an offer");
+    }
+    if session.status() == SessionStatus::Finished && !session.end_reason.is_empty() {
+        text += &format!(" ({})", inline(&session.end_reason));
+    }
+    text
+}

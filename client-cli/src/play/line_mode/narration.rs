@@ -1,0 +1,76 @@
+//! Prints what happens in the session.
+
+use std::ops::ControlFlow::{self, Continue};
+
+use parlor_proto::v1::Session;
+use parlor_proto::v1::event::Kind;
+use serde_json::json;
+
+use super::LineMode;
+use crate::failure::Result;
+use crate::output::text::paragraph;
+use crate::output::{Narrator, json};
+use crate::remote::Step;
+
+impl LineMode<'_> {
+    pub(super) fn print_intro(&self) -> Result<()> {
+        let session = self.live.session();
+        let narrator = self.narrator(session);
+        let (seats, invite) = (self.live.seats(), self.live.invite());
+        let mut text = format!(
+            "{}\nYou play {}. Type help for help.",
+            narrator.heading(),
+            narrator.players(seats)
+        );
+        if let Some(invite) = &invite {
+            text += &format!("\n\nTo join you, a friend runs:\n  parlor join {invite}\n\n");
+            if invite.server.is_local() {
+                text += "On another machine, they add --server with this one's address.";
+            }
+        }
+        let text = paragraph([text, narrator.policy(), narrator.open_offer()]);
+        let invite = invite.as_ref().map(ToString::to_string);
+        self.output.print(
+            &text,
+            || json!({ "seats": seats, "invite": invite, "session": json::of(session) }),
+        )
+    }
+
+    pub(super) fn print_step(&mut self, step: &Step) -> Result<ControlFlow<()>> {
+        let Some(event) = &step.event else { return Ok(Continue(())) };
+        if matches!(event.kind, Some(Kind::GameEnded(_))) && step.session.r#match.is_some() {
+            // Show this game's final position, before the next game replaces it.
+            self.last_board = self.narrator(&step.session).board();
+            self.output.say(&self.last_board)?;
+            if self.input.is_terminal() {
+                self.typed_ahead.clear();
+            }
+        } else if matches!(event.kind, Some(Kind::GameStarted(_))) {
+            self.last_board.clear();
+        }
+        let text = self.narrator(&step.session).event(Some(event));
+        self.output.print(&text, || json::step(step)).map(Continue)
+    }
+
+    pub(super) fn show_new_board(&mut self, session: &Session) -> Result<()> {
+        let board = self.narrator(session).board();
+        if board != self.last_board {
+            self.output.say(&(board.clone() + &self.narrator(session).scoreboard()))?;
+            self.last_board = board;
+        }
+        Ok(())
+    }
+
+    pub(super) fn tell_who_is_connected(&mut self) -> Result<()> {
+        let narrator = Narrator::new(self.live.game(), self.live.session());
+        self.output.say(&self.connected_news.tell(&narrator, self.live.seats()))
+    }
+
+    /// Whether there is news of who is connected that is worth repeating the prompt for. A script
+    /// would answer the prompt twice, so it gets the news later.
+    pub(super) fn should_interrupt_prompt(&self) -> bool {
+        let narrator = self.narrator(self.live.session());
+        let news = self.connected_news.clone().tell(&narrator, self.live.seats());
+        !news.is_empty() && self.input.is_terminal() && !self.output.is_json()
+    }
+}

@@ -1,0 +1,67 @@
+//! Fetches a session and its game.
+
+use parlor_proto::v1::{Game, GetGameRequest, GetSessionRequest, Session};
+use tonic::Code;
+
+use super::{Client, require_session};
+use crate::failure::{Failure, Result};
+
+impl Client {
+    /// Fetches the session as the token's holder sees it, with its text board.
+    pub async fn session(&self, id: &str, token: &str) -> Result<Session> {
+        self.session_after(id, token, Vec::new()).await
+    }
+
+    /// Like `session`, but the scene is as it is after these picks.
+    pub async fn session_after(
+        &self,
+        id: &str,
+        token: &str,
+        picks: Vec<String>,
+    ) -> Result<Session> {
+        self.fetch(GetSessionRequest { picks, ..self.session_request(id, token) }).await
+    }
+
+    /// Like `session`, but also says who is connected, if the engine can.
+    pub async fn session_with_connected(&self, id: &str, token: &str) -> Result<Session> {
+        let request =
+            GetSessionRequest { include_connected: true, ..self.session_request(id, token) };
+        match self.fetch(request).await {
+            Err(failure) if failure.needs_upgrade() => self.session(id, token).await,
+            outcome => outcome,
+        }
+    }
+
+    /// Fetches the session's game. If the engine no longer offers it, only the id and title are
+    /// filled in.
+    pub async fn game_of(&self, session: &Session) -> Result<Game> {
+        let id = session.game_id.clone();
+        match self.get_game(GetGameRequest { game_id: id.clone() }).await {
+            Ok(reply) => Ok(reply.game.unwrap_or_default()),
+            Err(failure) if failure.code == Code::NotFound => {
+                Ok(Game { title: id.clone(), id, ..Game::default() })
+            }
+            Err(failure) => Err(failure),
+        }
+    }
+
+    fn session_request(&self, id: &str, token: &str) -> GetSessionRequest {
+        GetSessionRequest {
+            session_id: id.to_owned(),
+            seat_token: token.to_owned(),
+            as_seat: self.as_seat(),
+            include_text: true,
+            include_scene: self.wants_scenes(),
+            ..GetSessionRequest::default()
+        }
+    }
+
+    async fn fetch(&self, request: GetSessionRequest) -> Result<Session> {
+        let session = require_session(self.get_session(request).await?.session)?;
+        // Release 1 ignores `as_seat`, and shows the owner's view.
+        if self.as_seat().is_some() && session.viewer_seat.is_none() {
+            return Err(Failure::engine_too_old("--as-seat"));
+        }
+        Ok(session)
+    }
+}
