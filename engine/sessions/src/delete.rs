@@ -121,7 +121,7 @@ impl Deleter {
                 return Err(Reason::SessionNotOver.because(why));
             }
             let tombstone = Tombstone::of(session);
-            let (log, tags) = (live.log_id(), stored::tags(&session.config));
+            let (log, tags) = (live.log_id(), stored::tags(session));
             let version = Some(session.version);
             slot.clear();
             if self.erase(&log, version, tags, &tombstone).await? == WriteOutcome::Stored {
@@ -224,7 +224,7 @@ impl Remains<'_> {
             owner: owner.unwrap_or(TokenHash::new([0; 32])),
             details: Box::new(details),
         };
-        let tags = summary.as_ref().map(Summary::tags).or(config.map(|it| stored::tags(it)));
+        let tags = summary.as_ref().map(Summary::tags).or(config.map(|it| stored::first_tags(it)));
         (tombstone, tags.unwrap_or_default())
     }
 }

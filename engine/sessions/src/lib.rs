@@ -63,7 +63,7 @@ pub use create::{CreateRequest, Created, Creator, SeatHolder, SeatRequest};
 pub use delete::Deleter;
 pub use erase::PlayerEraser;
 pub use feed::{Change, Feed, FeedReader, FeedStart};
-pub use list::{Filter, ListedSession, Lister, Page};
+pub use list::{Filter, ListedSession, Lister, Page, PlayerFilter};
 pub use metrics::register_metrics;
 pub use rematch::{RematchState, Rematches};
 pub use render::Renderer;

@@ -176,6 +176,7 @@ impl Sessions {
             never = self.bots.run() => never,
             never = self.replicas.run() => never,
             never = self.feed.run() => never,
+            never = self.lister.run() => never,
             never = self.deleter.follow_outside_deletions() => never,
             never = self.clean_up() => never,
         }

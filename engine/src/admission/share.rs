@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use parlor_core::budget::{Account, Budget, Reservation};
 use parlor_core::error::{Limit, Reason, Refusal, Result};
 use tokio::sync::Semaphore;
@@ -144,9 +145,20 @@ pub enum CallLength {
 /// One call's place among the calls in flight, which is released on drop.
 #[must_use]
 pub struct Permit {
-    _call: Reservation,
+    call: Mutex<Option<Reservation>>,
     /// If so, the engine is crowded, and has little patience with this call's client.
     pub is_spare: bool,
+}
+
+impl Permit {
+    fn new(call: Reservation, is_spare: bool) -> Self {
+        Self { call: Mutex::new(Some(call)), is_spare }
+    }
+
+    /// Gives the place up before the call ends.
+    pub fn release(&self) {
+        self.call.lock().take();
+    }
 }
 
 /// A request's part of the bytes in flight, which is released on drop.
@@ -159,11 +171,11 @@ pub struct RequestBytes {
 
 impl Share {
     pub(super) fn reserve_call(&self, length: CallLength) -> Result<Permit> {
-        if let Some(_call) = self.calls.try_reserve(1) {
-            return Ok(Permit { _call, is_spare: false });
+        if let Some(call) = self.calls.try_reserve(1) {
+            return Ok(Permit::new(call, false));
         }
         let spare = (length == CallLength::Brief).then(|| self.spare_calls.try_reserve(1));
-        spare.flatten().map(|_call| Permit { _call, is_spare: true }).ok_or_else(|| self.crowded())
+        spare.flatten().map(|call| Permit::new(call, true)).ok_or_else(|| self.crowded())
     }
 
     pub fn crowded(&self) -> Refusal {

@@ -24,5 +24,6 @@ mod watch;
 
 pub use calls::SessionsApi;
 pub use games::GamesApi;
+pub use lists::CallDeadline;
 pub use replies::{Batch, Batches, PREFIX_BYTES, Rebuild, StreamedReplies, prefix};
 pub use status::{ApiError, handler_failed};

@@ -235,8 +235,7 @@ impl SessionService for SessionsApi {
         &self,
         request: Request<pb::ListChangesRequest>,
     ) -> Reply<pb::ListChangesResponse> {
-        let (caller, request) = input::split(request);
-        reply(self.changes(caller, request).await)
+        reply(self.changes(request).await)
     }
 
     type PlayStream = NoReplies<pb::PlayResponse>;

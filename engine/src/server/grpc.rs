@@ -27,7 +27,7 @@ use super::reply::{ReplyBody, Source};
 use super::request::Reader;
 use super::{connect, deadline, gzip, stream_task};
 use crate::admission::{LimitedCaller, Permit};
-use crate::api::{ApiError, StreamedReplies, handler_failed};
+use crate::api::{ApiError, CallDeadline, StreamedReplies, handler_failed};
 
 /// Tools ask all that they need within moments, and open another stream if they need more.
 const REFLECTION_LIFETIME: Duration = Duration::from_secs(60);
@@ -124,6 +124,9 @@ impl Call {
         };
         if self.deadline.is_some_and(|deadline| deadline <= Instant::now()) {
             return Err(ApiError(deadline::exceeded()).into());
+        }
+        if let (true, Some(deadline)) = (method.is_long_poll, self.deadline) {
+            head.extensions.insert(CallDeadline(deadline));
         }
         let handler = next.run(Request::from_parts(head, body));
         if method.is_read_only

@@ -13,7 +13,8 @@
 //! - `location`: parses the `store` setting, and opens the store that it names.
 //! - `sqlite`, `postgres` and `memory`: the three implementations.
 //! - `feed`: pages of changed sessions, and their cursors.
-//! - `list_query`: the algorithm with which both SQL stores list sessions.
+//! - `query`: what a list asks for, and `list_query`: the algorithm with which both SQL stores answer.
+//! - `backfill`: completes the sessions that release 1 has written.
 //! - [`transfer`]: copies and backs up whole stores.
 //! - [`maintenance`]: reads rows as they are, and deletes in bulk, for an operator's commands.
 //! - `player_erasure`: finds and rewrites what holds a player's name or id.
@@ -22,6 +23,7 @@
 
 #![warn(unreachable_pub)]
 
+mod backfill;
 mod clock;
 mod feed;
 mod list_query;
@@ -32,6 +34,7 @@ mod memory;
 mod metrics;
 mod player_erasure;
 mod postgres;
+mod query;
 mod size;
 mod sqlite;
 pub mod transfer;
@@ -40,6 +43,7 @@ mod types;
 use std::time::Duration;
 
 use async_trait::async_trait;
+pub use backfill::{Backfill, BackfillValues, OutdatedSession};
 pub use feed::{ChangedTenants, Cursor, FeedEntry, FeedPage};
 pub use location::Location;
 pub use log::{
@@ -54,11 +58,12 @@ use parlor_core::time::Timestamp;
 pub use player_erasure::{FoundTombstone, PlayerErasure, Rewrite, Step, TombstonePosition};
 pub use postgres::Address;
 use postgres::PostgresStore;
+pub use query::{ListPage, Order, Position, Query, Range, SeatFilter, TagFilter};
 use sqlite::SqliteStore;
 use tokio::sync::broadcast;
 pub use types::{
-    Append, Deletion, Hash, Head, Listing, NewSession, Notification, Outage, Query, Revision,
-    SessionKey, SessionRow, Tag, TagFilter, WriteOutcome,
+    Append, Deletion, Hash, Head, Listing, NewSession, Notification, Outage, Revision, SessionKey,
+    SessionRow, Tag, WriteOutcome,
 };
 
 /// An outage that lasted longer is kept for ever. It may be a jump of the clock, and if it were
@@ -121,7 +126,7 @@ pub trait Store: PlayerErasure + Send + Sync {
     /// Whether other engines write too.
     fn is_shared(&self) -> bool;
 
-    /// False while an engine of release 1 may be using the store too.
+    /// False while an engine of release 1 may be using the store too. It is cheap to call.
     fn is_upgraded(&self) -> bool {
         true
     }
@@ -197,8 +202,22 @@ pub trait Store: PlayerErasure + Send + Sync {
     /// The id of the session that a request created.
     async fn created_by(&self, request: Hash) -> Result<Option<String>>;
 
-    /// The sessions that match, newest first.
-    async fn list(&self, query: Query) -> Result<Vec<SessionRow>>;
+    /// A page of the sessions that match. Outdated ones may be missed, unless the order is by key and
+    /// no filter asks who must answer.
+    async fn list(&self, query: Query) -> Result<ListPage>;
+
+    /// The next outdated sessions after this tenant and key, in order of both.
+    async fn outdated(
+        &self,
+        _after: (&str, SessionKey),
+        _limit: usize,
+    ) -> Result<Vec<OutdatedSession>> {
+        Ok(Vec::new())
+    }
+
+    async fn backfill(&self, _batch: Vec<Backfill>) -> Result<()> {
+        Ok(())
+    }
 
     /// The ids of the sessions of these rules that are due by `until`, earliest first.
     async fn due(&self, until: Timestamp, rules: &[RulesId], limit: usize) -> Result<Vec<String>>;

@@ -44,6 +44,9 @@ pub struct RawRow {
     pub summary: Vec<u8>,
     pub purge_at: Option<i64>,
     pub set_back: i64,
+    pub create_time: Option<i64>,
+    pub end_time: Option<i64>,
+    pub is_outdated: bool,
 }
 
 /// A row of the table `heads`.
@@ -53,6 +56,9 @@ pub struct RawHead {
     pub time: i64,
     pub due: Option<i64>,
     pub checksum: Option<i64>,
+    pub turn_version: Option<i64>,
+    pub deadline: Option<i64>,
+    pub to_answer: Option<i64>,
     pub revision: i64,
 }
 
@@ -154,6 +160,17 @@ pub async fn eraser(store: &Location) -> Result<Box<dyn Eraser>> {
         }
     };
     opened.with_context(|| format!("cannot open {store}"))
+}
+
+/// Shuts engines of release 1 out of the store, so that it may hold what they cannot read. Returns
+/// false if there was nothing to do.
+pub async fn finish_upgrade(store: &Location) -> Result<bool> {
+    match store {
+        Location::Postgres(address) => postgres::upgrade::finish(address)
+            .await
+            .with_context(|| format!("cannot upgrade {store}")),
+        _ => inspector(store).await.map(|_| false),
+    }
 }
 
 impl RawSession {

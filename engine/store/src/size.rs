@@ -7,8 +7,8 @@
 use crate::NewSession;
 
 /// Roughly what the rows and index entries take, beyond the records in them.
-const SESSION_OVERHEAD: u64 = 384;
-pub(crate) const TAG_OVERHEAD: u64 = 48;
+const SESSION_OVERHEAD: u64 = 480;
+pub(crate) const TAG_OVERHEAD: u64 = 128;
 const COMMIT_OVERHEAD: u64 = 48;
 
 pub(crate) fn commit_bytes(data: &[u8]) -> u64 {

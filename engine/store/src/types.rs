@@ -41,8 +41,26 @@ pub struct Head {
     pub to_move: Seats,
     /// In the session's own time, which is store time less its `set_back`.
     pub time: Timestamp,
+    pub turn_version: u64,
+    /// When the first of the seats to move runs out of time.
+    pub deadline: Option<Timestamp>,
+    /// The seats that have an offer to answer.
+    pub to_answer: Seats,
     /// `None` if only release 1 has written the head. Release 1 leaves it as it finds it.
     pub checksum: Option<u32>,
+}
+
+impl Head {
+    /// Stands for a head that is missing or cannot be read. It fails its checksum.
+    pub(super) const DAMAGED: Self = Self {
+        version: 0,
+        to_move: Seats::NONE,
+        time: Timestamp(0),
+        turn_version: 0,
+        deadline: None,
+        to_answer: Seats::NONE,
+        checksum: Some(0),
+    };
 }
 
 /// The part of a session that lists show, and that seldom changes.
@@ -60,7 +78,8 @@ impl Listing {
 }
 
 /// Something that sessions can be listed by: a label, or a player with the seats that they hold.
-#[derive(Clone, Copy, Debug)]
+/// A player who has left keeps a tag with no seats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Tag {
     pub hash: Hash,
     pub seats: Seats,
@@ -78,6 +97,7 @@ pub struct NewSession {
     pub public: bool,
     pub tags: Vec<Tag>,
     pub listing: Listing,
+    /// Its time is also that of the session's creation.
     pub head: Head,
     pub due: Option<Timestamp>,
     /// The store's `set_back` when the session was created.
@@ -99,6 +119,8 @@ pub struct Append {
     pub head: Head,
     /// The new listing, or `None` if it has not changed.
     pub listing: Option<Listing>,
+    /// The tags that are new or have other seats. If the commit ends the session, it is all of them.
+    pub tags: Vec<Tag>,
     /// The latest time at which the session's timer may be due. An earlier stored time is kept, so
     /// that an ordinary move does not have to update the index. `None` clears the timer.
     pub due: Option<Timestamp>,
@@ -120,42 +142,10 @@ pub struct Deletion {
     pub expected_version: Option<u64>,
     /// It is checked only along with a version.
     pub revision: Revision,
-    /// The tags that the session was created with.
+    /// All the session's tags.
     pub tags: Vec<Tag>,
     pub tombstone: Vec<u8>,
     pub purge_at: Timestamp,
-}
-
-/// The filters and the page of a list of sessions.
-#[derive(Clone, Debug, Default)]
-pub struct Query {
-    pub tenant: String,
-    pub public_only: bool,
-    pub game: Option<String>,
-    pub status: Option<Status>,
-    pub tags: Vec<TagFilter>,
-    /// Only sessions with a lower key are listed. This is how the next page is asked for.
-    pub before: Option<SessionKey>,
-    pub limit: usize,
-    /// The list also ends with the session that brings its summaries to this many bytes.
-    pub max_bytes: usize,
-}
-
-impl Query {
-    /// Takes a row out of the limits. Returns false if the list was already full.
-    pub(super) fn make_room_for(&mut self, row: &SessionRow) -> bool {
-        let has_room = self.limit > 0 && self.max_bytes > 0;
-        self.limit = self.limit.saturating_sub(1);
-        self.max_bytes = self.max_bytes.saturating_sub(row.summary.len());
-        has_room
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct TagFilter {
-    pub hash: Hash,
-    /// Whether one of the tag's seats must be to move.
-    pub to_move: bool,
 }
 
 /// A session as a list or the feed returns it, without its log.

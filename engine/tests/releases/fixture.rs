@@ -135,6 +135,7 @@ impl StoredSession {
             tokens: self.seat_tokens.clone(),
             owner: self.owner_token.clone(),
             invite_code: self.invite_code.clone(),
+            spectator: String::new(),
             created: Default::default(),
         }
     }

@@ -46,10 +46,10 @@ async fn a_corrupt_page_fails_no_list_feed_or_timer_and_no_other_sessions_write(
         let store = test_store.open().await;
         let least = if tables.contains(&name) { SESSIONS / 2 } else { SESSIONS };
 
-        for tags in [vec![], vec![TagFilter { hash: tag, to_move: true }]] {
+        for tags in [vec![], vec![TagFilter { hash: tag, seats: SeatFilter::ToMove }]] {
             let (tenant, limit, max_bytes) = (TENANT.into(), SESSIONS, usize::MAX);
             let query = Query { tenant, tags, limit, max_bytes, ..Query::default() };
-            assert!(store.list(query).await.unwrap().len() >= least, "{name}");
+            assert!(store.list(query).await.unwrap().rows.len() >= least, "{name}");
         }
         let page = store.changes(TENANT, &Cursor::default(), SESSIONS).await.unwrap().unwrap();
         assert!(page.sessions.len() >= least, "{name}");

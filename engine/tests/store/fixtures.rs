@@ -13,7 +13,15 @@ pub use crate::support::*;
 pub const TENANT: &str = "acme";
 
 pub fn head(version: u64) -> Head {
-    Head { version, to_move: Seats(1), time: Timestamp(version as i64), checksum: Some(u32::MAX) }
+    Head {
+        version,
+        to_move: Seats(1),
+        time: Timestamp(version as i64),
+        turn_version: version / 2,
+        deadline: Some(Timestamp(version as i64 + 60_000)),
+        to_answer: Seats(2),
+        checksum: Some(u32::MAX),
+    }
 }
 
 pub fn commit(version: u64) -> Vec<u8> {
@@ -51,7 +59,16 @@ pub fn session(id: &str) -> NewSession {
 /// A commit that takes a session from version `from` to version `to`.
 pub fn next_commit(key: SessionKey, from: u64, to: u64) -> Append {
     let (head, commit) = (head(to), commit(to));
-    Append { key, expected_version: from, revision: 0, head, listing: None, due: None, commit }
+    Append {
+        key,
+        expected_version: from,
+        revision: 0,
+        head,
+        listing: None,
+        tags: Vec::new(),
+        due: None,
+        commit,
+    }
 }
 
 pub fn deletion(key: SessionKey, expected_version: u64) -> Deletion {

@@ -1,5 +1,7 @@
 //! Finding sessions without reading their logs.
 
+use std::sync::Arc;
+
 use futures_util::future::join_all;
 use parlor_core::rules::Seats;
 use rand::rngs::StdRng;
@@ -19,9 +21,30 @@ const GAMES: [&str; 3] = ["chess", "go", "hex"];
 /// How common each tag is.
 const TAGS: [f64; 3] = [0.9, 0.3, 0.03];
 
+const ORDERS: [Order; 4] = [Order::Key, Order::Created, Order::Updated, Order::Deadline];
+const SEAT_FILTERS: [SeatFilter; 5] = [
+    SeatFilter::Ignored,
+    SeatFilter::Held,
+    SeatFilter::ToMove,
+    SeatFilter::ToAnswer,
+    SeatFilter::ToMoveOrAnswer,
+];
+
+/// Few enough that many sessions share each.
+fn random_time(random: &mut StdRng, chance: f64) -> Option<Timestamp> {
+    random.random_bool(chance).then(|| Timestamp(random.random_range(0..30)))
+}
+
 fn random_session(random: &mut StdRng, id: &str) -> NewSession {
     let status = *STATUSES.choose(random).unwrap();
-    let to_move = Seats(if status.has_ended() { 0 } else { random.random_range(1..4) });
+    let mut seats = || Seats(if status.has_ended() { 0 } else { random.random_range(0..4) });
+    let head = Head {
+        to_move: seats(),
+        to_answer: seats(),
+        time: random_time(random, 1.0).unwrap(),
+        deadline: random_time(random, 0.7).filter(|_| !status.has_ended()),
+        ..head(1)
+    };
     let tags = (0..3).filter_map(|tag| {
         let seats = Seats(random.random_range(0..3));
         random.random_bool(TAGS[tag]).then_some(Tag { hash: [tag as u8; 16], seats })
@@ -32,36 +55,55 @@ fn random_session(random: &mut StdRng, id: &str) -> NewSession {
         game: GAMES.choose(random).unwrap().to_string(),
         public: random.random(),
         listing: listing(id, status),
-        head: Head { to_move, ..head(1) },
+        head,
         ..session(id)
     }
 }
 
 fn random_query(random: &mut StdRng) -> Query {
     let tags = (0..3).filter_map(|tag| {
-        let to_move = random.random_bool(0.3);
-        random.random_bool(0.4).then_some(TagFilter { hash: [tag; 16], to_move })
+        let seats = *SEAT_FILTERS.get(random.random_range(0..8)).unwrap_or(&SeatFilter::Ignored);
+        random.random_bool(0.3).then_some(TagFilter { hash: [tag; 16], seats })
     });
     Query {
         tags: tags.collect(),
         tenant: TENANT.into(),
-        public_only: random.random(),
-        game: GAMES.get(random.random_range(0..6)).map(|game| game.to_string()),
-        status: STATUSES.get(random.random_range(0..8)).copied(),
-        before: None,
-        limit: random.random_range(1..20),
-        max_bytes: usize::MAX,
+        public_only: random.random_bool(0.3),
+        game: GAMES.get(random.random_range(0..9)).map(|game| game.to_string()),
+        statuses: STATUSES.into_iter().filter(|_| random.random_bool(0.4)).collect(),
+        order: *ORDERS.choose(random).unwrap(),
+        limit: random.random_range(3..30),
+        max_bytes: if random.random_bool(0.2) { 20 } else { usize::MAX },
+        ..Query::default()
     }
 }
 
 fn matches(session: &NewSession, query: &Query) -> bool {
-    let has = |wanted: &TagFilter, tag: &Tag| {
-        tag.hash == wanted.hash && (!wanted.to_move || tag.seats.0 & session.head.to_move.0 > 0)
+    let Head { to_move: Seats(to_move), to_answer: Seats(to_answer), .. } = session.head;
+    let has = |wanted: &TagFilter, &Tag { hash, seats: Seats(seats) }: &Tag| {
+        hash == wanted.hash
+            && match wanted.seats {
+                SeatFilter::Ignored => true,
+                SeatFilter::Held => seats > 0,
+                SeatFilter::ToMove => seats & to_move > 0,
+                SeatFilter::ToAnswer => seats & to_answer > 0,
+                SeatFilter::ToMoveOrAnswer => seats & (to_move | to_answer) > 0,
+            }
     };
     query.tags.iter().all(|wanted| session.tags.iter().any(|tag| has(wanted, tag)))
         && [None, Some(&session.game)].contains(&query.game.as_ref())
-        && [None, Some(session.listing.status)].contains(&query.status)
+        && (query.statuses.is_empty() || query.statuses.contains(&session.listing.status))
         && (session.tenant == TENANT && session.public >= query.public_only)
+}
+
+async fn all_pages(store: &Arc<dyn Store>, mut query: Query) -> Vec<Vec<String>> {
+    let mut pages = Vec::new();
+    loop {
+        let ListPage { rows, next } = store.list(query.clone()).await.unwrap();
+        pages.push(rows.iter().map(id_of).collect());
+        let Some(next) = next else { return pages };
+        query.range = query.range.after(next);
+    }
 }
 
 async fn pages_hold_exactly_the_sessions_that_match(test_store: TestStore) {
@@ -69,31 +111,51 @@ async fn pages_hold_exactly_the_sessions_that_match(test_store: TestStore) {
     let sessions: Vec<_> =
         (0..300).map(|id| random_session(&mut random, &id.to_string())).collect();
     let keys = join_all(sessions.iter().map(|session| store.must_create(session.clone()))).await;
-    let mut expected: Vec<_> = keys.into_iter().zip(sessions).collect();
-    for (key, session) in expected.drain(..10) {
+    let mut all: Vec<_> =
+        keys.into_iter().zip(sessions).map(|(key, it)| (key, it.head.time, it)).collect();
+    for (key, _, session) in all.drain(..10) {
         store.must_delete(Deletion { tags: session.tags, ..deletion(key, 1) }).await;
     }
-    for (key, session) in &mut expected[..20] {
-        NewSession { listing: session.listing, head: session.head, .. } =
-            random_session(&mut random, &session.id);
-        let (head, listing) = (session.head, Some(session.listing.clone()));
-        let head = Head { version: 2, ..head };
-        store.must_append(Append { head, listing, ..next_commit(*key, 1, 2) }).await;
+    for (key, _, old) in all[..100].iter_mut().filter(|it| !it.2.listing.status.has_ended()) {
+        let NewSession { listing, head, mut tags, .. } = random_session(&mut random, &old.id);
+        old.tags.retain(|old| tags.iter().all(|new| new.hash != old.hash));
+        if listing.status.has_ended() {
+            tags.append(&mut old.tags);
+        }
+        old.tags.extend(&tags);
+        (old.listing, old.head) = (listing.clone(), head);
+        let (head, listing) = (Head { version: 2, ..head }, Some(listing));
+        store.must_append(Append { head, listing, tags, ..next_commit(*key, 1, 2) }).await;
     }
-    expected.sort_by_key(|(key, _)| std::cmp::Reverse(*key));
 
-    for _ in 0..60 {
-        let mut query = random_query(&mut random);
-        let wanted: Vec<_> = expected.iter().filter(|(_, it)| matches(it, &query)).collect();
-        for page in wanted.chunks(query.limit).chain([&[][..]]) {
-            let found = store.list(query.clone()).await.unwrap();
-            let ids: Vec<_> = page.iter().map(|(_, session)| &*session.id).collect();
-            assert_eq!(found.iter().map(id_of).collect::<Vec<_>>(), ids, "{query:?}");
-            query.before = found.last().map(|last| last.key);
+    for _ in 0..120 {
+        let query = random_query(&mut random);
+        let order = query.order;
+        let [from, until] =
+            [0; 2].map(|_| random_time(&mut random, 0.3).filter(|_| order != Order::Key));
+        let query = Query { range: Range::of_times(order, from, until), ..query };
+        let mut wanted = Vec::new();
+        for (key, created, it) in all.iter().filter(|(_, _, it)| matches(it, &query)) {
+            let (time, sooner) = match order {
+                Order::Key => (None, 0),
+                Order::Created => (Some(*created), -created.0),
+                Order::Updated => (Some(it.head.time), -it.head.time.0),
+                Order::Deadline => (it.head.deadline, it.head.deadline.map_or(99, |time| time.0)),
+            };
+            if time >= from && until.is_none_or(|until| time.is_some_and(|time| time < until)) {
+                wanted.push((sooner, -key.0, it.id.clone()));
+            }
+        }
+        wanted.sort();
+        let wanted: Vec<_> = wanted.into_iter().map(|(_, _, id)| id).collect();
+        let pages = all_pages(&store, query.clone()).await;
+        assert_eq!(pages.concat(), wanted, "{query:?}");
+        if query.max_bytes == usize::MAX && !wanted.is_empty() {
+            assert_eq!(pages, Vec::from_iter(wanted.chunks(query.limit)), "{query:?}");
         }
     }
     let odd = Query { game: Some("go\0".into()), ..random_query(&mut random) };
-    assert_eq!(store.list(odd).await.unwrap(), []);
+    assert_eq!(store.list(odd).await.unwrap(), ListPage::default());
 }
 
 async fn rules_are_in_use_until_deleted(test_store: TestStore) {
@@ -120,7 +182,7 @@ async fn lists_and_the_feed_are_cut_by_bytes(test_store: TestStore) {
         store.must_create(NewSession { listing, ..session(&id.to_string()) }).await;
     }
     let query = Query { tenant: TENANT.into(), limit: 9, max_bytes: 100_000, ..Query::default() };
-    assert_eq!(store.list(query).await.unwrap().len(), 4);
+    assert_eq!(store.list(query).await.unwrap().rows.len(), 4);
     let mut cursor = Cursor::default();
     for count in [3, 3, 3, 1] {
         let page = store.changes(TENANT, &cursor, 9).await.unwrap().unwrap();

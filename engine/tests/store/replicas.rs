@@ -61,7 +61,7 @@ async fn a_slow_commit_neither_stalls_the_feed_nor_escapes_it() {
     // Write what an append would, in a transaction that stays open.
     let client = test_store.connect().await;
     let append = format!(
-        "BEGIN; UPDATE heads SET version = 2, last_commit = stamp(pg_current_xact_id());
+        "SET parlor.format = 2; BEGIN; UPDATE heads SET version = 2, last_commit = stamp(pg_current_xact_id());
          INSERT INTO commits SELECT last_commit, {}, 2, NULL, tenant, '' FROM heads",
         slow.0
     );

@@ -36,10 +36,20 @@ async fn assert_has_sample_sessions(store: &Arc<dyn Store>, [old, new]: [Session
     assert_eq!(store.created_by([1; 16]).await.unwrap().unwrap(), "new");
     assert_eq!(store.due(Timestamp(40), &[rules("chess", 1)], 9).await.unwrap(), ["old"]);
     assert_eq!(store.ended_before(Timestamp(4), 9).await.unwrap(), ["new"]);
-    let (tags, status) = (vec![TagFilter { hash: TAG, to_move: false }], Some(Status::Finished));
-    let query =
-        Query { tenant: TENANT.into(), tags, status, limit: 9, max_bytes: 99, ..Query::default() };
-    assert_eq!(store.list(query).await.unwrap().iter().map(id_of).collect::<Vec<_>>(), ["new"]);
+    let (tags, statuses) =
+        (vec![TagFilter { hash: TAG, seats: SeatFilter::Ignored }], vec![Status::Finished]);
+    let query = Query {
+        tenant: TENANT.into(),
+        tags,
+        statuses,
+        limit: 9,
+        max_bytes: 99,
+        ..Query::default()
+    };
+    assert_eq!(
+        store.list(query).await.unwrap().rows.iter().map(id_of).collect::<Vec<_>>(),
+        ["new"]
+    );
     assert_eq!(read_feed(store, &mut Cursor::default()).await, ["new@3", "old@4"]);
 }
 

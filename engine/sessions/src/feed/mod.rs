@@ -3,6 +3,7 @@
 //! One task polls the store for all followers. When it finds that a tenant has changes, those of the
 //! tenant's followers that are at the same place share one read of the next page.
 
+mod changes;
 mod poller;
 mod tenant;
 
@@ -55,7 +56,7 @@ impl Feed {
 
     pub async fn open(&self, caller: Caller, start: FeedStart) -> Result<FeedReader> {
         let Caller::Tenant(tenant) = caller else {
-            let why = "WatchSessions follows a tenant's sessions, so it needs an API key";
+            let why = "the feed follows a tenant's sessions, so it needs an API key";
             return Err(Reason::ApiKeyNeeded.because(why));
         };
         let _permit = self.watchers.acquire(&tenant, Role::Owner)?;
@@ -101,23 +102,30 @@ impl FeedReader {
 
     pub async fn next(&mut self) -> Result<Change> {
         loop {
-            match &self.next {
-                Next::Return(page, index) => {
-                    let change = page.changes[*index].clone();
-                    self.go_to(page.clone(), index + 1);
-                    return Ok(change);
-                }
-                &Next::Wait(generation) => {
-                    tokio::select! {
-                        biased;
-                        shutting_down = self.shutdown.wait() => return Err(shutting_down),
-                        () = self.feed.wait_for_change(generation) => self.next = Next::Read,
-                    }
-                }
-                Next::Read if self.shutdown.has_begun() => return Err(self.shutdown.wait().await),
-                Next::Read => self.go_to(self.feed.read_shared(&self.cursor).await?, 0),
+            if let Next::Return(page, index) = &self.next {
+                let change = page.changes[*index].clone();
+                self.go_to(page.clone(), index + 1);
+                return Ok(change);
             }
+            self.advance().await?;
         }
+    }
+
+    /// Waits or reads, whichever comes next. If this is cancelled, no change is lost.
+    async fn advance(&mut self) -> Result<()> {
+        match self.next {
+            Next::Return(..) => {}
+            Next::Wait(generation) => {
+                tokio::select! {
+                    biased;
+                    shutting_down = self.shutdown.wait() => return Err(shutting_down),
+                    () = self.feed.wait_for_change(generation) => self.next = Next::Read,
+                }
+            }
+            Next::Read if self.shutdown.has_begun() => return Err(self.shutdown.wait().await),
+            Next::Read => self.go_to(self.feed.read_shared(&self.cursor).await?, 0),
+        }
+        Ok(())
     }
 
     fn go_to(&mut self, page: Arc<Page>, index: usize) {

@@ -64,6 +64,7 @@ impl Committer {
             head: stored::head(after),
             due: self.due_time(after),
             listing: stored::changed_listing(before, after)?,
+            tags: stored::changed_tags(before, after),
             commit: encode_commit(
                 after,
                 after.version,
@@ -122,7 +123,7 @@ impl Committer {
             game: config.game.clone(),
             rules_version: config.setup.rules_version,
             public: config.public,
-            tags: stored::tags(config),
+            tags: stored::tags(session),
             listing: stored::listing(session)?,
             head: stored::head(session),
             due: self.due_time(session),

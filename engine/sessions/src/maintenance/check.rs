@@ -77,7 +77,7 @@ async fn examine_once(
     let (mut all, mut tags) = (Vec::new(), Vec::new());
     for raw in sessions {
         let examined = examine(&raw, overview);
-        let wanted = examined.session.iter().flat_map(|session| stored::tags(&session.config));
+        let wanted = examined.session.iter().flat_map(stored::tags);
         tags.extend(wanted.map(|tag| (raw.key, tag)));
         all.push((raw, examined));
     }

@@ -7,8 +7,8 @@ use std::time::Duration;
 use parlor_core::error::{Reason, Result};
 use parlor_core::referee::{Segment, Session};
 use parlor_core::time::Timestamp;
-use parlor_store::Hash;
 use parlor_store::maintenance::{Overview, RawHead, RawRow, RawSession};
+use parlor_store::{Hash, Head};
 
 use crate::stored::{self, LogId, damaged, decode_commit, has_checksum, snapshot};
 use crate::{Summary, Tombstone};
@@ -89,6 +89,9 @@ impl Examined {
         {
             return Err(damaged("head"));
         }
+        if !row.is_outdated {
+            self.check_list_columns(row, head, &session);
+        }
         self.expect(is_due_in_time(&session, head.due, overview), "heads.due");
         // An import's request is in its last commit, and nothing follows that.
         let created_at =
@@ -100,6 +103,16 @@ impl Examined {
         self.note(check_requests(raw, &requests));
         self.session = Some(session);
         Ok(())
+    }
+
+    fn check_list_columns(&mut self, row: &RawRow, head: &RawHead, session: &Session) {
+        let Head { turn_version, deadline, to_answer, time, .. } = stored::head(session);
+        self.expect(head.turn_version == Some(turn_version as i64), "heads.turn_version");
+        self.expect(head.deadline == deadline.map(|time| time.0), "heads.deadline");
+        self.expect(head.to_answer == Some(to_answer.0.into()), "heads.to_answer");
+        self.expect(row.create_time == Some(session.created.0), "sessions.create_time");
+        let end_time = session.status.has_ended().then_some(time.0);
+        self.expect(row.end_time == end_time, "sessions.end_time");
     }
 
     fn check_columns(&mut self, row: &RawRow, session: &Session, request: Option<&Hash>) {
@@ -153,11 +166,11 @@ fn is_due_in_time(session: &Session, due: Option<i64>, overview: &Overview) -> b
 
 fn check_summary(row: &RawRow, session: &Session) -> Result<()> {
     let summary = Summary::decode(&session.config.id, &session.config.tenant, &row.summary)?;
-    let expected = Summary::of(session);
-    // Release 1 does not store the owner.
-    let owner = expected.owner.filter(|_| has_checksum(&row.summary));
-    let encoded = |summary: &Summary| rmp_serde::to_vec(summary).ok();
-    let is_right = encoded(&summary) == encoded(&Summary { owner, ..expected });
+    let encoded = |summary: Summary| {
+        let known = if row.is_outdated { summary.without_new_fields() } else { summary };
+        rmp_serde::to_vec_named(&known).ok()
+    };
+    let is_right = encoded(summary) == encoded(Summary::of(session));
     if is_right { Ok(()) } else { Err(damaged("summary")) }
 }
 

@@ -182,7 +182,7 @@ fn removal(
         Some(session) => {
             let status =
                 Some(session.status).filter(|it| it.has_ended()).unwrap_or(Status::Aborted);
-            (Tombstone { status, ..Tombstone::of(session) }, stored::tags(&session.config))
+            (Tombstone { status, ..Tombstone::of(session) }, stored::tags(session))
         }
         None => {
             let row = raw.row.as_ref();

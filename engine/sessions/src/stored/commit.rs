@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use parlor_core::error::Result;
-use parlor_core::referee::{Entry, Event, Millis, Session, SessionConfig, Status};
+use parlor_core::referee::{Entry, Event, Millis, Offer, Session, SessionConfig, Status};
+use parlor_core::rules::Seats;
 use parlor_core::time::Timestamp;
 use parlor_store::maintenance::RawSession;
 use parlor_store::{FoundSession, Head, Revision, SessionKey};
@@ -111,14 +112,26 @@ pub(crate) fn decode_commit(
 }
 
 pub(crate) fn head(session: &Session) -> Head {
-    let Session { version, to_move, updated: time, status, .. } = *session;
-    let head = Head { version, to_move, time, checksum: None };
-    Head { checksum: Some(head_checksum(&session.config.id, head, status)), ..head }
+    let Session { version, to_move, updated: time, turn_version, status, .. } = *session;
+    let (deadline, offer) = (session.first_deadline(), session.offer());
+    let to_answer = offer.map_or(Seats::NONE, |offer| offer.waiting_for);
+    let head = Head { version, to_move, time, turn_version, deadline, to_answer, checksum: None };
+    Head { checksum: Some(head_checksum(&session.config.id, head, status, offer)), ..head }
 }
 
-/// The status is in the summary, so this also ties the summary to the head's version.
-pub(crate) fn head_checksum(id: &str, head: Head, status: Status) -> u32 {
-    let numbers = [head.version as i64, head.to_move.0.into(), head.time.0, status as i64];
+/// The status and the offer are in the summary, so this also ties the summary to the head's version.
+pub(crate) fn head_checksum(id: &str, head: Head, status: Status, offer: Option<&Offer>) -> u32 {
+    let numbers = [
+        head.version as i64,
+        head.to_move.0.into(),
+        head.time.0,
+        head.turn_version as i64,
+        head.deadline.map_or(i64::MIN, |time| time.0),
+        head.to_answer.0.into(),
+        status as i64,
+        offer.map_or(0, |offer| offer.version as i64),
+        offer.map_or(0, |offer| offer.waiting_for.0.into()),
+    ];
     Checksum::new("head", id, &numbers).of(&[])
 }
 

@@ -18,7 +18,9 @@ use parlor_core::error::{Reason, Refusal, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 pub use summary::Summary;
-pub(crate) use summary::{changed_listing, label_tag, listing, player_tag, tags};
+pub(crate) use summary::{
+    changed_listing, changed_tags, first_tags, label_tag, listing, player_tag, tags,
+};
 pub use tombstone::Tombstone;
 pub(crate) use tombstone::{Details, SeatDetails};
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use parlor_core::digest::FieldHasher;
 use parlor_core::error::Result;
-use parlor_core::referee::{Session, SessionConfig, Status, TokenHash};
-use parlor_core::rules::{Level, MAX_SEATS, Seats};
+use parlor_core::referee::{Offer, Policy, Session, SessionConfig, Status, TimeControl, TokenHash};
+use parlor_core::rules::{Level, MAX_SEATS, MatchFormat, Seats};
 use parlor_core::time::Timestamp;
 use parlor_store::{Hash, Listing, Tag};
 use serde::{Deserialize, Serialize};
@@ -37,6 +37,23 @@ pub struct Summary {
     /// So that the owner can delete a session whose log is damaged. Release 1 did not store it.
     #[serde(rename = "owner", default)]
     pub(crate) owner: Option<TokenHash>,
+    // Nor did it store the rest.
+    #[serde(rename = "offer", default, skip_serializing_if = "Option::is_none")]
+    pub offer: Option<Offer>,
+    #[serde(rename = "format", default, skip_serializing_if = "Option::is_none")]
+    pub format: Option<MatchFormat>,
+    #[serde(rename = "clock", default, skip_serializing_if = "Option::is_none")]
+    pub clock: Option<TimeControl>,
+    #[serde(rename = "end_reason", default, skip_serializing_if = "String::is_empty")]
+    pub end_reason: String,
+    #[serde(rename = "paused", default, skip_serializing_if = "std::ops::Not::not")]
+    pub paused: bool,
+    #[serde(rename = "pool", default, skip_serializing_if = "Option::is_none")]
+    pub pool: Option<String>,
+    #[serde(rename = "rematch_of", default, skip_serializing_if = "Option::is_none")]
+    pub rematch_of: Option<String>,
+    #[serde(rename = "policy", default, skip_serializing_if = "Policy::is_empty")]
+    pub policy: Policy,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -61,8 +78,30 @@ pub(crate) fn label_tag(key: &str, value: &str) -> Hash {
     FieldHasher::new("label/1").with(key).with(value).finish()
 }
 
-/// The index entries by which lists find a session: one for each label and each player.
-pub(crate) fn tags(config: &SessionConfig) -> Vec<Tag> {
+/// The index entries by which lists find a session: one for each label and each player, past or present.
+pub(crate) fn tags(session: &Session) -> Vec<Tag> {
+    let player_ids = session.players.iter().map(|player| &*player.player_id);
+    let mut tags = tags_of(&session.config.labels, player_ids);
+    // An erasure finds a player's sessions by these.
+    let former = session.former_players().iter().filter(|id| !id.is_empty());
+    tags.extend(former.map(|id| Tag { hash: player_tag(id), seats: Seats::NONE }));
+    tags
+}
+
+/// The tags that a commit must store, as `Append::tags` describes them.
+pub(crate) fn changed_tags(before: &Session, after: &Session) -> Vec<Tag> {
+    if after.status.has_ended() {
+        return tags(after);
+    }
+    if Arc::ptr_eq(&before.players, &after.players) {
+        return Vec::new();
+    }
+    let old = tags(before);
+    tags(after).into_iter().filter(|tag| !old.contains(tag)).collect()
+}
+
+/// The tags that a session was created with.
+pub(crate) fn first_tags(config: &SessionConfig) -> Vec<Tag> {
     tags_of(&config.labels, config.seats.iter().map(|spec| &*spec.player_id))
 }
 
@@ -102,6 +141,14 @@ impl Summary {
             created: session.created,
             imported: config.is_imported(),
             owner: Some(config.owner),
+            offer: session.offer().cloned(),
+            format: config.format,
+            clock: config.clock,
+            end_reason: session.end_reason().into(),
+            paused: session.is_paused(),
+            pool: config.pool().map(String::from),
+            rematch_of: config.rematch_of().map(String::from),
+            policy: config.policy.clone(),
         }
     }
 
@@ -110,6 +157,12 @@ impl Summary {
         let summary: Self =
             decode(stored, Checksum::new("summary", tenant, &[]), || "summary".into())?;
         if summary.id == id { Ok(summary) } else { Err(damaged("summary")) }
+    }
+
+    /// Only the fields that release 1 keeps up to date.
+    pub(crate) fn without_new_fields(self) -> Self {
+        let end_reason = String::new();
+        Self { owner: None, offer: None, format: None, clock: None, end_reason, ..self }
     }
 
     pub(crate) fn tags(&self) -> Vec<Tag> {
@@ -124,7 +177,10 @@ pub(crate) fn listing(session: &Session) -> Result<Listing> {
 
 /// `None` after an ordinary move, which spares the store a write.
 pub(crate) fn changed_listing(before: &Session, after: &Session) -> Result<Option<Listing>> {
-    if before.status == after.status && Arc::ptr_eq(&before.players, &after.players) {
+    let state = |it: &Session| {
+        (it.status, it.is_paused(), it.offer().map(|offer| (offer.version, offer.waiting_for)))
+    };
+    if state(before) == state(after) && Arc::ptr_eq(&before.players, &after.players) {
         return Ok(None);
     }
     listing(after).map(Some)

@@ -1,4 +1,4 @@
-//! `parlor-engine store`: checks, copies and backs up stores, and deletes sessions from them.
+//! `parlor-engine store`: checks, copies, backs up and upgrades stores, and deletes sessions from them.
 
 mod check;
 mod remove;
@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use clap::{Args, Subcommand};
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
-use parlor_store::{Location, transfer};
+use parlor_store::{Location, maintenance, transfer};
 use rustix::process::Signal;
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -40,6 +40,8 @@ pub enum Command {
     SetAside(remove::SetAside),
     /// Delete the sessions that meet all the conditions given
     Delete(remove::Delete),
+    /// Finish the upgrade of a PostgreSQL store, which shuts out the replicas of release 1 for good
+    Upgrade(StoreArgument),
 }
 
 #[derive(Args)]
@@ -86,6 +88,15 @@ pub fn run(command: Command) -> Result<()> {
         Command::Check(store) => block_on(check::run(&store.location()?))?,
         Command::SetAside(arguments) => block_on(remove::set_aside(arguments))?,
         Command::Delete(arguments) => block_on(remove::delete(arguments))?,
+        Command::Upgrade(store) => block_on(upgrade(&store.location()?))?,
+    }
+    Ok(())
+}
+
+async fn upgrade(store: &Location) -> Result<()> {
+    match maintenance::finish_upgrade(store).await? {
+        true => println!("Upgraded {store}. Release 1 can no longer use it."),
+        false => println!("{store} needs no upgrade."),
     }
     Ok(())
 }

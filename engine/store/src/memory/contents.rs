@@ -1,6 +1,6 @@
 //! The sessions in memory, with their indexes. A write returns `None` on a conflict.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap};
 
 use parlor_core::time::Timestamp;
 
@@ -8,8 +8,8 @@ use super::log::Log;
 use super::outages::Outages;
 use crate::size::commit_bytes;
 use crate::{
-    Append, Deletion, FeedEntry, FoundSession, Hash, NewSession, Query, ReadOutcome, Revision,
-    RulesId, SessionKey, SessionRow, TagFilter,
+    Append, Deletion, FeedEntry, FoundSession, Hash, ListPage, NewSession, Position, Query,
+    ReadOutcome, Revision, RulesId, SessionKey, SessionRow, TagFilter,
 };
 
 #[derive(Default)]
@@ -32,6 +32,7 @@ pub(crate) struct Contents {
 pub(crate) struct StoredSession {
     /// The session as it was created, with its head, listing and due time kept up to date.
     pub row: NewSession,
+    created: Timestamp,
     pub ended: Option<Timestamp>,
     pub log: Log,
     pub revision: Revision,
@@ -69,7 +70,10 @@ impl Contents {
         row.earlier_commits.drain(..).for_each(|(version, data)| log.push(version, data));
         log.push(row.head.version, std::mem::take(&mut row.commit));
         let change = self.note_change(key, 0);
-        self.sessions.insert(key, StoredSession { row, ended, log, revision: 0, bytes, change });
+        self.sessions.insert(
+            key,
+            StoredSession { created: row.head.time, row, ended, log, revision: 0, bytes, change },
+        );
         Some(key)
     }
 
@@ -90,6 +94,10 @@ impl Contents {
                 *self.open_sessions.get_mut(&stored.row.tenant)? -= 1;
             }
             stored.row.listing = listing;
+        }
+        for tag in append.tags {
+            stored.row.tags.retain(|old| old.hash != tag.hash);
+            stored.row.tags.push(tag);
         }
         Some(())
     }
@@ -161,6 +169,17 @@ impl Contents {
         }
     }
 
+    pub(crate) fn list(&self, query: Query) -> ListPage {
+        let mut found: BinaryHeap<_> = (self.sessions.iter())
+            .filter(|(_, stored)| stored.matches(&query))
+            .map(|(&key, stored)| query.order.position(key, stored.created, &stored.row.head))
+            .filter(|&position| query.range.contains(position))
+            .collect();
+        let row =
+            |position: Position| (position, self.sessions[&position.key].listed(position.key));
+        query.page(std::iter::from_fn(|| found.pop()).map(row), None)
+    }
+
     pub(crate) fn changes(
         &self,
         tenant: &str,
@@ -192,16 +211,16 @@ impl StoredSession {
         RulesId { game: self.row.game.clone(), version: self.row.rules_version }
     }
 
-    pub(crate) fn matches(&self, query: &Query) -> bool {
+    fn matches(&self, query: &Query) -> bool {
         let row = &self.row;
         let has = |wanted: &TagFilter| {
             let tag = row.tags.iter().find(|tag| tag.hash == wanted.hash);
-            tag.is_some_and(|tag| !wanted.to_move || tag.seats.0 & row.head.to_move.0 != 0)
+            tag.is_some_and(|tag| wanted.seats.accepts(tag.seats, &row.head))
         };
         (row.public || !query.public_only)
             && row.tenant == query.tenant
             && query.game.as_ref().is_none_or(|game| *game == row.game)
-            && query.status.is_none_or(|status| status == row.listing.status)
+            && query.allows(row.listing.status)
             && query.tags.iter().all(has)
     }
 }

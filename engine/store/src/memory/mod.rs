@@ -19,9 +19,9 @@ use tokio::sync::broadcast;
 use super::clock::StoreClock;
 use super::feed::{StoreIdentity, fill_page};
 use super::{
-    Append, ChangedTenants, Commit, Cursor, Deletion, FeedPage, Hash, NewSession, NewSnapshots,
-    Notification, Outage, Query, ReadOutcome, Result, Revision, RulesId, Segment, SessionKey,
-    SessionRow, Store, StoreError, WriteOutcome,
+    Append, ChangedTenants, Commit, Cursor, Deletion, FeedPage, Hash, ListPage, NewSession,
+    NewSnapshots, Notification, Outage, Query, ReadOutcome, Result, Revision, RulesId, Segment,
+    SessionKey, Store, StoreError, WriteOutcome,
 };
 
 pub(crate) struct MemoryStore {
@@ -157,12 +157,8 @@ impl Store for MemoryStore {
         Ok(self.lock_if_open()?.by_request.get(&request).cloned())
     }
 
-    async fn list(&self, query: Query) -> Result<Vec<SessionRow>> {
-        let contents = self.lock_if_open()?;
-        let older = contents.sessions.range(..query.before.unwrap_or(SessionKey(i64::MAX)));
-        let found = older.rev().filter(|(_, stored)| stored.matches(&query));
-        let (rows, mut room) = (found.map(|(&key, stored)| stored.listed(key)), query.clone());
-        Ok(rows.take_while(|row| room.make_room_for(row)).collect())
+    async fn list(&self, query: Query) -> Result<ListPage> {
+        Ok(self.lock_if_open()?.list(query))
     }
 
     async fn due(&self, until: Timestamp, rules: &[RulesId], limit: usize) -> Result<Vec<String>> {

@@ -6,6 +6,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::task::JoinHandle;
 use tokio_postgres::{AsyncMessage, Client, Socket};
 
+use super::schema::NEWEST_FORMAT;
 use crate::{Result, StoreError};
 
 /// The feed needs the 64-bit transaction ids that came with this version.
@@ -51,7 +52,9 @@ impl Connection {
     }
 
     pub(super) async fn apply_settings(&self, schema: &str) -> Result<()> {
-        let sql = format!("SET search_path = \"{schema}\"; {SETTINGS}");
+        let sql = format!(
+            "SET search_path = \"{schema}\"; SET parlor.format = {NEWEST_FORMAT}; {SETTINGS}"
+        );
         Ok(self.client.batch_execute(&sql).await?)
     }
 

@@ -8,9 +8,9 @@ use tokio_postgres::Client;
 use tokio_postgres::binary_copy::BinaryCopyInWriter;
 use tokio_postgres::types::{ToSql, Type};
 
-use super::Address;
 use super::connector::Connector;
 use super::schema::{self, Lock};
+use super::{Address, upgrade};
 use crate::StoreError;
 use crate::transfer::Progress;
 
@@ -21,7 +21,7 @@ const TABLES: [(&str, &str); 10] = [
     (
         "heads",
         "SELECT session, version, to_move, time, due, last_commit, tenant, checksum, heads.bytes,
-                revision
+                turn_version, deadline, to_answer, revision
          FROM heads CROSS JOIN sessions ON key = session",
     ),
     (
@@ -60,6 +60,8 @@ pub(crate) async fn from_sqlite(
     ensure!(checks.try_get::<_, bool>(1)?, "the target already holds sessions");
     ensure!(checks.try_get::<_, bool>(0)?, "an engine is using the target");
     client.batch_execute("DELETE FROM heartbeats; DELETE FROM outages").await?;
+    // The source may hold what release 1 cannot read.
+    client.batch_execute(upgrade::FINISH).await?;
 
     let (mut done, mut total) = (0, 0);
     for (table, _) in TABLES {

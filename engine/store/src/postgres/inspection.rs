@@ -57,10 +57,12 @@ impl Inspection {
 
     async fn read_sessions(&self, keys: &[i64]) -> Result<Vec<RawSession>, Error> {
         let client = &self.connection.client;
-        let checksum = self.new_column("checksum", "NULL::int8");
-        let revision = self.new_column("revision", "0::int8");
+        let rest = self.new_column(
+            "checksum, turn_version, deadline, to_answer, revision",
+            "NULL::int8, NULL::int8, NULL::int8, NULL::int8, 0::int8",
+        );
         let sql = format!(
-            "SELECT session, version, to_move, time, due, {checksum}, {revision} FROM heads
+            "SELECT session, version, to_move, time, due, {rest} FROM heads
              WHERE session = ANY ($1)"
         );
         let mut heads = BTreeMap::<i64, RawHead>::new();
@@ -89,7 +91,7 @@ impl Inspection {
         let sql = format!(
             "SELECT key, id, tenant, request, game, rules_version, public, status, ended_at, summary,
                     purge_at, {} FROM sessions WHERE key = ANY ($1)",
-            self.new_column("set_back", "0::int8")
+            self.new_column("set_back, create_time, end_time, is_outdated", "0::int8, NULL::int8, NULL::int8, true")
         );
         read(&sql, add_row).await?;
         read(include_str!("statements/whole_logs.sql"), add_commit).await?;
@@ -111,7 +113,10 @@ fn head(row: &Row) -> Result<RawHead, Error> {
         time: row.try_get(3)?,
         due: row.try_get(4)?,
         checksum: row.try_get(5)?,
-        revision: row.try_get(6)?,
+        turn_version: row.try_get(6)?,
+        deadline: row.try_get(7)?,
+        to_answer: row.try_get(8)?,
+        revision: row.try_get(9)?,
     })
 }
 
@@ -128,6 +133,9 @@ fn add_row(raw: &mut RawSession, row: &Row) -> Result<(), Error> {
         summary: row.try_get(9)?,
         purge_at: row.try_get(10)?,
         set_back: row.try_get(11)?,
+        create_time: row.try_get(12)?,
+        end_time: row.try_get(13)?,
+        is_outdated: row.try_get(14)?,
     });
     Ok(())
 }

@@ -4,6 +4,7 @@
 //! when calls are refused because it cannot be used. It never writes, so it never gets stuck.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use data_encoding::BASE64;
@@ -53,6 +54,7 @@ pub(crate) struct Listener {
     pub notifications: broadcast::Sender<Notification>,
     pub failure: watch::Sender<Option<StoreError>>,
     pub abandoned: Arc<Abandoned>,
+    pub is_upgraded: Arc<AtomicBool>,
     pub general: Database,
     pub reserved: Database,
 }
@@ -116,7 +118,11 @@ impl Listener {
     /// Refuses calls while the server cannot commit, and admits them again once it has.
     async fn check(&self, monitor: &mut Monitor<'_>, has_reconnected: bool) -> Result<()> {
         let was_interrupted = has_reconnected || self.failure.borrow().is_some();
-        let confirmed = match with_timeout(DEADLINE, monitor.check(&self.abandoned)).await? {
+        let state = with_timeout(DEADLINE, monitor.check(&self.abandoned)).await?;
+        if self.is_upgraded.swap(monitor.is_upgraded, Ordering::Relaxed) < monitor.is_upgraded {
+            tracing::info!("the store's upgrade is finished");
+        }
+        let confirmed = match state {
             ServerState::Working if !was_interrupted => return Ok(()),
             ServerState::StandbyMissing => Err(standby_missing()),
             ServerState::Working | ServerState::Unconfirmed => {

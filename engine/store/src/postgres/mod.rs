@@ -1,6 +1,7 @@
 //! The PostgreSQL store, which many engines can share. It uses one schema of a database.
 
 mod address;
+mod backfill;
 mod batches;
 mod certificate;
 mod connection;
@@ -23,9 +24,11 @@ mod reads;
 mod schema;
 mod store;
 mod tls;
+pub(super) mod upgrade;
 mod writes;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 pub use address::Address;
@@ -65,6 +68,8 @@ pub(crate) struct PostgresStore {
     notifications: broadcast::Sender<Notification>,
     clock: StoreClock,
     identity: StoreIdentity,
+    /// The listener keeps this up to date.
+    is_upgraded: Arc<AtomicBool>,
     listener: Mutex<Option<AbortOnDrop>>,
     failure: watch::Sender<Option<StoreError>>,
 }
@@ -100,6 +105,16 @@ impl PostgresStore {
             return Err(monitor::explain(&connector, error).await.into());
         }
 
+        let is_upgraded =
+            reserved.column::<bool>("SELECT is_upgraded FROM store", &[]).await? == [true];
+        if !is_upgraded {
+            tracing::warn!(
+                "release 1 may still share this store, so what is new since then is refused; once \
+                 no replica of release 1 is needed, run `parlor-engine store upgrade`"
+            );
+        }
+        let is_upgraded = Arc::new(AtomicBool::new(is_upgraded));
+
         let (notifier, outbox) = Notifier::new();
         let notifications = broadcast::Sender::new(QUEUED_NOTIFICATIONS);
         let listener = Listener {
@@ -109,6 +124,7 @@ impl PostgresStore {
             notifications: notifications.clone(),
             failure: failure.clone(),
             abandoned,
+            is_upgraded: is_upgraded.clone(),
             general: db.clone(),
             reserved: reserved.clone(),
         };
@@ -124,6 +140,7 @@ impl PostgresStore {
             notifications,
             clock,
             identity,
+            is_upgraded,
             failure,
         })
     }

@@ -30,12 +30,14 @@ pub(super) struct Monitor<'a> {
     statement: Statement,
     /// When each commit that is waiting for a standby was first seen to.
     waiting_since: HashMap<String, Instant>,
+    /// As of the last check.
+    pub is_upgraded: bool,
 }
 
 impl<'a> Monitor<'a> {
     pub(super) async fn new(client: &'a Client) -> Result<Self> {
         let statement = client.prepare(include_str!("statements/monitor.sql")).await?;
-        Ok(Self { client, statement, waiting_since: HashMap::new() })
+        Ok(Self { client, statement, waiting_since: HashMap::new(), is_upgraded: false })
     }
 
     /// Also frees the pools' places of the abandoned statements that have ended.
@@ -44,6 +46,7 @@ impl<'a> Monitor<'a> {
         if row.try_get("is_read_only")? {
             return Err(StoreError::Unavailable("PostgreSQL no longer accepts writes".into()));
         }
+        self.is_upgraded = row.try_get("is_upgraded")?;
         abandoned.release(&row.try_get::<_, Vec<i32>>("finished")?);
         let now = Instant::now();
         let waiting = row.try_get::<_, Vec<String>>("waiting")?.into_iter().map(|commit| {

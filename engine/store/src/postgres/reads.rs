@@ -11,14 +11,18 @@ use super::batches::BatchStatement;
 use super::database::Database;
 use crate::{Head, Result, Revision, RulesId, SessionKey, SessionRow, to_i64};
 
-/// Reads a row that starts with `key, id, version, to_move, time, checksum, summary`. A head that is
-/// missing or out of range gets values that fail its checksum.
+/// Reads a row that starts with `key, id, version, to_move, time, checksum, summary, turn_version, deadline,
+/// to_answer`. A head that is missing or out of range gets values that fail its checksum.
 pub(crate) fn listed(row: &Row) -> Result<SessionRow> {
     let number = |index| row.try_get::<_, Option<i64>>(index);
+    let seats = |seats: Option<i64>| Seats(seats.unwrap_or(0).try_into().unwrap_or(u32::MAX));
     let head = Head {
         version: number(2)?.unwrap_or(0) as u64,
-        to_move: Seats(number(3)?.unwrap_or(0).try_into().unwrap_or(u32::MAX)),
+        to_move: seats(number(3)?),
         time: Timestamp(number(4)?.unwrap_or(0)),
+        turn_version: number(7)?.unwrap_or(0) as u64,
+        deadline: number(8)?.map(Timestamp),
+        to_answer: seats(number(9)?),
         checksum: number(5)?.map(|checksum| checksum as u32),
     };
     let (key, id) = (SessionKey(row.try_get(0)?), row.try_get(1)?);

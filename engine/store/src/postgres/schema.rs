@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 use parlor_core::digest::FieldHasher;
 use tokio_postgres::Client;
 
+use super::upgrade;
 use crate::StoreError;
 use crate::feed::StoreIdentity;
 
@@ -16,9 +17,13 @@ const MIGRATIONS: &[&str] = &[
         include_str!("migrations/2_snapshots.sql"),
         include_str!("migrations/2_clusters.sql"),
         include_str!("migrations/2_usage.sql"),
+        include_str!("migrations/2_lists.sql"),
+        include_str!("migrations/2_upgrade.sql"),
         include_str!("migrations/2_erasure.sql"),
     ),
 ];
+
+pub(super) const NEWEST_FORMAT: usize = MIGRATIONS.len();
 
 /// How far stamps jump when a store first finds itself in a cluster. Epochs do the same for running
 /// engines, but `store copy` needs it before any engine has run.
@@ -57,6 +62,9 @@ pub(crate) async fn begin(client: &Client, schema: &str) -> Result<StoreIdentity
     for (done, migration) in MIGRATIONS.iter().enumerate().skip(format) {
         run(&format!("{migration}; UPDATE store SET format = {}", done + 1)).await?;
         tracing::info!("migrating the store to format {}", done + 1);
+    }
+    if format == 0 {
+        run(upgrade::FINISH).await?;
     }
     run(&format!(
         "UPDATE store SET stamp_base = stamp_base + {STAMPS_PER_CLUSTER}, cluster = system_identifier
@@ -98,7 +106,7 @@ async fn format(client: &Client, schema: &str) -> Result<usize> {
             .context(format!("the schema {schema} has tables, but no store that can be read"))
     })?;
     let (format, oldest): (i32, i32) = (row.try_get(0)?, row.try_get(1)?);
-    let known = MIGRATIONS.len();
+    let known = NEWEST_FORMAT;
     if oldest as usize > known {
         bail!("it has format {format}, and this engine knows up to {known}; use a newer engine");
     }

@@ -1,16 +1,17 @@
 //! The `Store` trait for PostgreSQL: which statement serves each method, on which connections.
 
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use parlor_core::time::Timestamp;
 use tokio::sync::broadcast;
 
-use super::{PostgresStore, feed, heartbeats, logs, reads, writes};
+use super::{PostgresStore, backfill, feed, heartbeats, logs, reads, writes};
 use crate::{
-    Append, ChangedTenants, Commit, Cursor, Deletion, FeedPage, Hash, NewSession, NewSnapshots,
-    Notification, Outage, Query, ReadOutcome, Result, Revision, RulesId, Segment, SessionKey,
-    SessionRow, Store, StoreError, WriteOutcome, list_query, to_i64,
+    Append, Backfill, ChangedTenants, Commit, Cursor, Deletion, FeedPage, Hash, ListPage,
+    NewSession, NewSnapshots, Notification, Outage, OutdatedSession, Query, ReadOutcome, Result,
+    Revision, RulesId, Segment, SessionKey, Store, StoreError, WriteOutcome, list_query, to_i64,
 };
 
 #[async_trait]
@@ -25,6 +26,10 @@ impl Store for PostgresStore {
 
     fn is_shared(&self) -> bool {
         true
+    }
+
+    fn is_upgraded(&self) -> bool {
+        self.is_upgraded.load(Ordering::Relaxed)
     }
 
     fn notifications(&self) -> broadcast::Receiver<Notification> {
@@ -111,11 +116,23 @@ impl Store for PostgresStore {
         Ok(self.db.column(sql, &[&&request[..]]).await?.pop())
     }
 
-    async fn list(&self, query: Query) -> Result<Vec<SessionRow>> {
+    async fn list(&self, query: Query) -> Result<ListPage> {
         if !query.game.as_deref().is_none_or(reads::is_storable_text) {
-            return Ok(Vec::new());
+            return Ok(ListPage::default());
         }
         list_query::list(self, query).await
+    }
+
+    async fn outdated(
+        &self,
+        after: (&str, SessionKey),
+        limit: usize,
+    ) -> Result<Vec<OutdatedSession>> {
+        backfill::outdated(&self.db, after, limit).await
+    }
+
+    async fn backfill(&self, batch: Vec<Backfill>) -> Result<()> {
+        backfill::write(&self.db, batch).await
     }
 
     async fn due(&self, until: Timestamp, rules: &[RulesId], limit: usize) -> Result<Vec<String>> {

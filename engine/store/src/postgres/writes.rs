@@ -9,6 +9,7 @@ use parlor_core::time::Timestamp;
 use super::batches::BatchStatement;
 use super::database::Database;
 use super::listener::Notifier;
+use crate::list_query::NOT_ENDED;
 use crate::size::commit_bytes;
 use crate::{
     Append, Deletion, MAX_PURGED_OUTAGE_MILLIS, NewSession, OUTAGE_RETENTION, Result, SWEEP_TIME,
@@ -21,11 +22,11 @@ pub(super) const SWEEP: &str = include_str!("statements/sweep.sql");
 pub(super) const SWEPT_PER_STATEMENT: i64 = 20_000;
 
 /// Collects one field of every write into an array, as a parameter for a statement.
-fn column_of<'a, W, T>(batch: &'a [W], value: impl Fn(&'a W) -> T) -> Vec<T> {
+pub(super) fn column_of<'a, W, T>(batch: &'a [W], value: impl Fn(&'a W) -> T) -> Vec<T> {
     batch.iter().map(value).collect()
 }
 
-fn millis(time: Option<Timestamp>) -> Option<i64> {
+pub(super) fn millis(time: Option<Timestamp>) -> Option<i64> {
     time.map(|time| time.0)
 }
 
@@ -45,6 +46,9 @@ impl BatchStatement for Appends {
     }
 
     async fn run(&self, batch: &[Append]) -> Result<Vec<WriteOutcome>> {
+        let ended = |it: &Append| millis(it.listing.as_ref()?.ended(it.head));
+        let tags: Vec<_> =
+            batch.iter().flat_map(|it| it.tags.iter().map(move |tag| (it, tag))).collect();
         let row = (self.0)
             .row(
                 include_str!("statements/append.sql"),
@@ -58,10 +62,17 @@ impl BatchStatement for Appends {
                     &column_of(batch, |it| &it.commit),
                     &column_of(batch, |it| Some(it.listing.as_ref()?.status as i64)),
                     &column_of(batch, |it| Some(&it.listing.as_ref()?.summary)),
-                    &column_of(batch, |it| millis(it.listing.as_ref()?.ended(it.head))),
+                    &column_of(batch, ended),
                     &column_of(batch, |it| it.head.checksum.map(i64::from)),
                     &column_of(batch, |it| to_i64(commit_bytes(&it.commit))),
                     &column_of(batch, |it| i64::from(it.revision)),
+                    &column_of(batch, |it| to_i64(it.head.turn_version)),
+                    &column_of(batch, |it| millis(it.head.deadline)),
+                    &column_of(batch, |it| i64::from(it.head.to_answer.0)),
+                    &column_of(&tags, |(it, _)| it.key.0),
+                    &column_of(&tags, |(_, tag)| &tag.hash[..]),
+                    &column_of(&tags, |(_, tag)| i64::from(tag.seats.0)),
+                    &column_of(&tags, |(it, _)| ended(it).unwrap_or(NOT_ENDED)),
                 ],
             )
             .await?;
@@ -127,6 +138,9 @@ impl BatchStatement for Creations {
                     &column_of(batch, |it| to_i64(it.bytes_without_summary())),
                     &column_of(batch, |it| it.copied_from.map(|(key, _)| key.0)),
                     &column_of(batch, |it| it.copied_from.map(|(_, it)| i64::from(it))),
+                    &column_of(batch, |it| to_i64(it.head.turn_version)),
+                    &column_of(batch, |it| millis(it.head.deadline)),
+                    &column_of(batch, |it| i64::from(it.head.to_answer.0)),
                 ],
             )
             .await?;

@@ -99,8 +99,10 @@ fn erase(
         .execute((&deletion.tombstone, deletion.purge_at.0, key))?;
     db.prepare_cached("DELETE FROM heads WHERE session = ?")?.execute([key])?;
     if tombstones > 0 {
-        db.prepare_cached("INSERT INTO heads VALUES (?, NULL, 0, 0, NULL, ?, NULL, NULL, 0)")?
-            .execute((key, marker))?;
+        db.prepare_cached(
+            "INSERT INTO heads (session, to_move, time, last_commit) VALUES (?, 0, 0, ?)",
+        )?
+        .execute((key, marker))?;
     }
     if let Some(removal) = removal.filter(|_| deletion.expected_version.is_none()) {
         let sql = "UPDATE sessions SET tenant = ?1 WHERE key = ?2 AND tenant IS NOT ?1";

@@ -21,8 +21,12 @@ use crate::{CommitLink, Snapshot, Tag};
 /// Makes format 1 look like format 2, to this connection only.
 const FORMAT_1_VIEWS: &str = "
     CREATE TEMP VIEW store AS SELECT *, 0 AS set_back FROM main.store;
-    CREATE TEMP VIEW sessions AS SELECT *, 0 AS set_back FROM main.sessions;
-    CREATE TEMP VIEW heads AS SELECT *, NULL AS checksum, 0 AS revision FROM main.heads;
+    CREATE TEMP VIEW sessions AS
+        SELECT *, 0 AS set_back, NULL AS create_time, NULL AS end_time, 1 AS is_outdated
+        FROM main.sessions;
+    CREATE TEMP VIEW heads AS
+        SELECT *, NULL AS checksum, NULL AS turn_version, NULL AS deadline, NULL AS to_answer,
+               0 AS revision FROM main.heads;
     CREATE TEMP TABLE snapshots (session, version, last_commit, data);
     CREATE TEMP TABLE requests (session, request, version)";
 
@@ -109,7 +113,8 @@ impl Inspection {
 
     fn read_row(&self, raw: &mut RawSession) -> rusqlite::Result<()> {
         let sql = "SELECT id, tenant, request, game, rules_version, public, status, ended_at,
-                          summary, purge_at, set_back FROM sessions WHERE key = ?";
+                          summary, purge_at, set_back, create_time, end_time, is_outdated
+                   FROM sessions WHERE key = ?";
         let mut statement = self.db.prepare_cached(sql)?;
         let mut rows = statement.query([raw.key])?;
         let Some(row) = rows.next()? else { return Ok(()) };
@@ -125,19 +130,33 @@ impl Inspection {
             summary: bytes(row, 8)?,
             purge_at: number(row, 9),
             set_back: number(row, 10).unwrap_or(-1),
+            create_time: number(row, 11),
+            end_time: number(row, 12),
+            is_outdated: number(row, 13) != Some(0),
         });
         Ok(())
     }
 
     fn read_log(&self, raw: &mut RawSession) -> rusqlite::Result<()> {
-        let sql = "SELECT version, to_move, time, due, checksum, revision, last_commit FROM heads
-                   WHERE session = ?";
-        let found = self.db.prepare_cached(sql)?.query_row([raw.key], |row| row.try_into());
-        let Some((version, to_move, time, due, checksum, revision, last)) = found.optional()?
-        else {
-            return Ok(());
+        let sql = "SELECT version, to_move, time, due, checksum, turn_version, deadline, to_answer,
+                          revision, last_commit FROM heads WHERE session = ?";
+        let read = |row: &Row| {
+            let head = RawHead {
+                version: row.get(0)?,
+                to_move: row.get(1)?,
+                time: row.get(2)?,
+                due: row.get(3)?,
+                checksum: row.get(4)?,
+                turn_version: row.get(5)?,
+                deadline: row.get(6)?,
+                to_answer: row.get(7)?,
+                revision: row.get(8)?,
+            };
+            Ok((head, row.get(9)?))
         };
-        raw.head = Some(RawHead { version, to_move, time, due, checksum, revision });
+        let found = self.db.prepare_cached(sql)?.query_row([raw.key], read);
+        let Some((head, last)) = found.optional()? else { return Ok(()) };
+        raw.head = Some(head);
         logs::follow_links(&self.db, raw.session_key(), last, -1, usize::MAX, &mut raw.commits)
     }
 

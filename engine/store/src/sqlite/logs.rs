@@ -3,7 +3,7 @@
 use rusqlite::{Connection, OptionalExtension, Result};
 
 use super::damage::{UnlessDamaged, bytes, readable, text};
-use super::reads::{column, listed};
+use super::reads::{SESSION_ROW, column, listed};
 use crate::{
     Commit, CommitLink, FoundSession, Hash, MAX_SEGMENT_COMMITS, NewSnapshots, ReadOutcome,
     Revision, Segment, SessionKey, Snapshot, WriteOutcome, to_i64,
@@ -11,21 +11,19 @@ use crate::{
 
 /// A head or a log that cannot be read is returned as missing, so that the session can be deleted.
 pub(crate) fn session(db: &Connection, id: &str) -> Result<ReadOutcome> {
-    let read = |columns: &str| {
-        let sql = format!("SELECT key, id, {columns} WHERE id = ?");
+    let read = |columns: &str, rest: &str| {
+        let sql = format!("SELECT {columns}, tenant, set_back, purge_at, {rest} WHERE id = ?");
         let found = db.prepare_cached(&sql)?.query_row([id], |row| {
-            let is_deleted = row.get::<_, i64>(9).is_ok();
-            let (set_back, revision) = (row.get(8).unwrap_or(-1), row.get(10).unwrap_or(0));
-            Ok((listed(row)?, text(row, 7)?, set_back, revision, is_deleted))
+            let is_deleted = row.get::<_, i64>(12).is_ok();
+            let (set_back, revision) = (row.get(11).unwrap_or(-1), row.get(13).unwrap_or(0));
+            Ok((listed(row)?, text(row, 10)?, set_back, revision, is_deleted))
         });
         found.optional()
     };
-    let with_head =
-        "version, to_move, time, checksum, summary, tenant, set_back, purge_at, revision
-                     FROM sessions LEFT JOIN heads ON session = key";
-    let found = match read(with_head).unless_damaged()? {
+    let with_head = read(SESSION_ROW, "revision FROM sessions LEFT JOIN heads ON session = key");
+    let found = match with_head.unless_damaged()? {
         Some(found) => found,
-        None => read("0, 0, 0, 0, summary, tenant, set_back, purge_at, 0 FROM sessions")?,
+        None => read("key, id, 0, 0, 0, 0, summary, 0, NULL, 0", "0 FROM sessions")?,
     };
     let Some((row, tenant, set_back, revision, is_deleted)) = found else {
         return Ok(ReadOutcome::Missing);

@@ -2,6 +2,7 @@
 //!
 //! One thread does all the writing (`writer`), and a few connections read (`readers`).
 
+mod backfill;
 pub(super) mod backup;
 mod batch;
 mod checkpoints;
@@ -42,13 +43,13 @@ use writer::Writer;
 use super::clock::StoreClock;
 use super::feed::StoreIdentity;
 use super::{
-    Append, ChangedTenants, Commit, Cursor, Deletion, FeedPage, Hash, NewSession, NewSnapshots,
-    Notification, Outage, Query, ReadOutcome, Result, Revision, RulesId, Segment, SessionKey,
-    SessionRow, Store, WriteOutcome, list_query,
+    Append, Backfill, ChangedTenants, Commit, Cursor, Deletion, FeedPage, Hash, ListPage,
+    NewSession, NewSnapshots, Notification, Outage, OutdatedSession, Query, ReadOutcome, Result,
+    Revision, RulesId, Segment, SessionKey, Store, WriteOutcome, list_query,
 };
 
 /// The size of a connection's statement cache, which is enough for every statement that it runs.
-const CACHED_STATEMENTS: usize = 64;
+const CACHED_STATEMENTS: usize = 96;
 
 /// Where the games' libraries are kept, beside a store's file.
 pub(crate) fn libraries_folder(store: &Path) -> PathBuf {
@@ -216,8 +217,21 @@ impl Store for SqliteStore {
         self.readers.read(move |db| reads::created_by(db, request)).await
     }
 
-    async fn list(&self, query: Query) -> Result<Vec<SessionRow>> {
+    async fn list(&self, query: Query) -> Result<ListPage> {
         list_query::list(self, query).await
+    }
+
+    async fn outdated(
+        &self,
+        (tenant, key): (&str, SessionKey),
+        limit: usize,
+    ) -> Result<Vec<OutdatedSession>> {
+        let tenant = tenant.to_owned();
+        self.readers.read(move |db| backfill::outdated(db, (&tenant, key), limit)).await
+    }
+
+    async fn backfill(&self, batch: Vec<Backfill>) -> Result<()> {
+        backfill::write_all(&self.writer, batch).await
     }
 
     async fn due(&self, until: Timestamp, rules: &[RulesId], limit: usize) -> Result<Vec<String>> {

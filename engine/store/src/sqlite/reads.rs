@@ -24,18 +24,27 @@ pub(crate) fn column<T: FromSql>(
     db.prepare_cached(sql)?.query_map(params, |row| row.get(0))?.collect()
 }
 
-/// Reads a row that starts with `key, id, version, to_move, time, checksum, summary`. A head that is
-/// missing or out of range gets values that fail its checksum.
+/// The columns that [`listed`] reads.
+pub(crate) const SESSION_ROW: &str = "key, id, heads.version, to_move, time, checksum, summary, \
+                                      turn_version, deadline, to_answer";
+
+/// Reads a row that starts with [`SESSION_ROW`]. A head that is missing or out of range gets values that
+/// fail its checksum.
 pub(crate) fn listed(row: &Row) -> Result<SessionRow> {
     let number = |index| row.get::<_, Option<i64>>(index);
+    let seats = |seats: i64| Seats(seats.try_into().unwrap_or(u32::MAX));
+    let [turn_version, deadline, to_answer] = [7, 8, 9].map(|index| number(index).ok().flatten());
     let head = match (number(2), number(3), number(4), number(5)) {
         (Ok(Some(version)), Ok(Some(to_move)), Ok(Some(time)), Ok(checksum)) => Head {
             version: version as u64,
-            to_move: Seats(to_move.try_into().unwrap_or(u32::MAX)),
+            to_move: seats(to_move),
             time: Timestamp(time),
+            turn_version: turn_version.unwrap_or(0) as u64,
+            deadline: deadline.map(Timestamp),
+            to_answer: seats(to_answer.unwrap_or(0)),
             checksum: checksum.map(|checksum| checksum as u32),
         },
-        _ => Head { version: 0, to_move: Seats::NONE, time: Timestamp(0), checksum: Some(0) },
+        _ => Head::DAMAGED,
     };
     let (key, id) = (SessionKey(row.get(0)?), text(row, 1)?);
     Ok(SessionRow { key, id, head, summary: bytes(row, 6)? })
@@ -162,18 +171,18 @@ pub(crate) fn changes(
     let last = last_commit(db)?;
     let Some(after) = identity.commit_number(after, last) else { return Ok(None) };
     let until = last.min(after + COMMITS_PER_PAGE);
-    let mut statement = db.prepare_cached(
-        "SELECT key, id, heads.version, to_move, time, checksum, summary, number FROM commits
+    let mut statement = db.prepare_cached(&format!(
+        "SELECT {SESSION_ROW}, number FROM commits
          CROSS JOIN heads ON heads.session = commits.session AND last_commit = number
          CROSS JOIN sessions ON key = heads.session
          WHERE number > ? AND number <= ? AND tenant = ? ORDER BY number",
-    )?;
+    ))?;
     let entry = |row: &Row| {
         let changed = match row.get::<_, Option<i64>>(2) {
             Ok(None) => FeedEntry::Deleted { id: text(row, 1)?, tombstone: bytes(row, 6)? },
             _ => FeedEntry::Listed(listed(row)?),
         };
-        Ok((row.get(7)?, changed))
+        Ok((row.get(10)?, changed))
     };
     let page = fill_page(statement.query_map((after, until, tenant), entry)?, limit);
     let (sessions, full_at) = match page.unless_damaged()? {

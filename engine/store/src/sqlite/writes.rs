@@ -5,8 +5,9 @@ use parlor_core::time::Timestamp;
 use rusqlite::{Connection, OptionalExtension, Result, params};
 
 use super::millis;
+use crate::list_query::NOT_ENDED;
 use crate::size::commit_bytes;
-use crate::{Append, NewSession, Revision, SessionKey, WriteOutcome, to_i64};
+use crate::{Append, NewSession, Revision, SessionKey, Tag, WriteOutcome, to_i64};
 
 /// Returns `None` if the session's id or request is taken.
 pub(crate) fn create(db: &Connection, new: &NewSession) -> Result<Option<SessionKey>> {
@@ -25,7 +26,9 @@ pub(crate) fn create(db: &Connection, new: &NewSession) -> Result<Option<Session
     let bytes = to_i64(new.bytes_without_summary());
     let key = db
         .prepare_cached(
-            "INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?)",
+            "INSERT INTO sessions (id, tenant, request, game, rules_version, public, status, ended_at,
+                                   summary, set_back, bytes, create_time, end_time, is_outdated)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
         )?
         .insert(params![
             new.id,
@@ -39,24 +42,47 @@ pub(crate) fn create(db: &Connection, new: &NewSession) -> Result<Option<Session
             listing.summary,
             new.set_back,
             bytes,
+            head.time.0,
+            listing.ended(*head).map(millis),
         ])
         .map(SessionKey)?;
-    for tag in &new.tags {
-        db.prepare_cached("INSERT OR IGNORE INTO tags VALUES (?, ?, ?)")?.execute((
-            tag.hash,
-            key,
-            tag.seats.0,
-        ))?;
-    }
+    put_tags(db, key, &new.tags)?;
     let mut previous = None;
     for (version, data) in &new.earlier_commits {
         previous = Some(insert_commit(db, key, *version, previous, data)?);
     }
     let commit = insert_commit(db, key, head.version, previous, &new.commit)?;
-    let (version, due) = (to_i64(head.version), new.due.map(millis));
-    let row = (key, version, head.to_move.0, head.time.0, due, commit, head.checksum, bytes);
-    db.prepare_cached("INSERT INTO heads VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)")?.execute(row)?;
+    db.prepare_cached(
+        "INSERT INTO heads (session, version, to_move, time, due, last_commit, checksum, bytes,
+                            turn_version, deadline, to_answer)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    )?
+    .execute((
+        key,
+        to_i64(head.version),
+        head.to_move.0,
+        head.time.0,
+        new.due.map(millis),
+        commit,
+        head.checksum,
+        bytes,
+        to_i64(head.turn_version),
+        head.deadline.map(millis),
+        head.to_answer.0,
+    ))?;
     Ok(Some(key))
+}
+
+/// Adds or replaces tags, with the times that the session's row has.
+pub(super) fn put_tags(db: &Connection, key: SessionKey, tags: &[Tag]) -> Result<()> {
+    for tag in tags {
+        db.prepare_cached(
+            "REPLACE INTO tags SELECT ?, key, ?, create_time, coalesce(end_time, ?)
+             FROM sessions WHERE key = ?",
+        )?
+        .execute((tag.hash, tag.seats.0, NOT_ENDED, key))?;
+    }
+    Ok(())
 }
 
 pub(crate) fn append(db: &Connection, append: &Append) -> Result<WriteOutcome> {
@@ -68,7 +94,7 @@ pub(crate) fn append(db: &Connection, append: &Append) -> Result<WriteOutcome> {
     let commit = insert_commit(db, key, head.version, Some(previous), &append.commit)?;
     db.prepare_cached(
         "UPDATE heads SET version = ?, to_move = ?, time = ?, last_commit = ?, checksum = ?,
-             bytes = bytes + ?
+             bytes = bytes + ?, turn_version = ?, deadline = ?, to_answer = ?
          WHERE session = ?",
     )?
     .execute((
@@ -78,13 +104,16 @@ pub(crate) fn append(db: &Connection, append: &Append) -> Result<WriteOutcome> {
         commit,
         head.checksum,
         to_i64(commit_bytes(&append.commit)),
+        to_i64(head.turn_version),
+        head.deadline.map(millis),
+        head.to_answer.0,
         key,
     ))?;
     if let Some(listing) = &append.listing {
         db.prepare_cached(
-            "UPDATE sessions SET status = ?, summary = ?, ended_at = coalesce(ended_at, ? + set_back),
-                 bytes = (SELECT bytes FROM heads WHERE session = key)
-             WHERE key = ?",
+            "UPDATE sessions SET status = ?1, summary = ?2, ended_at = coalesce(ended_at, ?3 + set_back),
+                 end_time = ?3, bytes = (SELECT bytes FROM heads WHERE session = key)
+             WHERE key = ?4",
         )?
         .execute((
             listing.status as u8,
@@ -93,6 +122,7 @@ pub(crate) fn append(db: &Connection, append: &Append) -> Result<WriteOutcome> {
             key,
         ))?;
     }
+    put_tags(db, key, &append.tags)?;
     // The due time has a statement of its own, since setting it rewrites its index.
     match append.due_after(was_due) {
         due if due == was_due => Ok(WriteOutcome::Stored),

@@ -114,7 +114,7 @@ impl Store for Connection {
         self.query("created_by", self.database.memory.created_by(request)).await
     }
 
-    async fn list(&self, query: Query) -> Result<Vec<SessionRow>> {
+    async fn list(&self, query: Query) -> Result<ListPage> {
         self.query("list", self.database.memory.list(query)).await
     }
 

@@ -7,7 +7,7 @@ BEGIN
     SET LOCAL lock_timeout = '100ms';
     FOR attempt IN 1..200 LOOP
         BEGIN
-            LOCK heads, sessions, store;
+            LOCK heads, sessions, tags, store;
             EXIT;
         EXCEPTION WHEN lock_not_available THEN
             PERFORM pg_sleep(0.05);

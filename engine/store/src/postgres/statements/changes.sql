@@ -20,11 +20,13 @@ WITH page AS (
     FROM pg_current_snapshot() AS snapshot
 )
 SELECT * FROM (
-    SELECT session AS key, id, version, to_move, time, checksum, summary, stamp, unseen.*,
+    SELECT session AS key, id, version, to_move, time, checksum, summary, turn_version, deadline,
+           to_answer, stamp, unseen.*,
            coalesce(sum(octet_length(summary)) OVER (ORDER BY stamp, session), 0) AS bytes
     FROM unseen LEFT JOIN page ON true
     LEFT JOIN LATERAL (
-        SELECT version, to_move, time, checksum, listing.* FROM heads, LATERAL (
+        SELECT version, to_move, time, checksum, turn_version, deadline, to_answer, listing.*
+        FROM heads, LATERAL (
             SELECT id, summary FROM sessions WHERE key = heads.session LIMIT 1) AS listing
         WHERE heads.session = page.session AND last_commit = page.stamp LIMIT 1) AS latest ON true
 ) AS found

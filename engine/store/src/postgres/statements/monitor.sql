@@ -6,6 +6,7 @@ WITH others AS MATERIALIZED (
 )
 SELECT current_setting('transaction_read_only')::bool AS is_read_only,
        is_epoch_current(),
+       (SELECT is_upgraded FROM store),
        ARRAY(SELECT unnest($1::int4[])
              EXCEPT SELECT pid FROM others WHERE wait_event_type IS DISTINCT FROM 'Client') AS finished,
        ARRAY(SELECT concat(pid, ' ', query_start) FROM others WHERE wait_event = 'SyncRep') AS waiting

@@ -18,6 +18,7 @@ fn to_format_2(db: &Connection) -> Result<()> {
     db.execute_batch(include_str!("2_snapshots.sql"))?;
     losses.mark(db)?;
     db.execute_batch(include_str!("2_usage.sql"))?;
+    db.execute_batch(include_str!("2_lists.sql"))?;
     Ok(db.execute_batch(include_str!("2_erasure.sql"))?)
 }
 

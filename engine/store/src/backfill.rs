@@ -1,0 +1,28 @@
+//! Sessions that release 1 has written. They lack some of what lists need, which only their logs can
+//! give.
+
+use parlor_core::time::Timestamp;
+
+use crate::{Head, Listing, SessionRow, Tag};
+
+#[derive(Clone, Debug)]
+pub struct OutdatedSession {
+    pub tenant: String,
+    pub row: SessionRow,
+}
+
+/// Completes an outdated session. It does nothing if the row has changed since it was read.
+#[derive(Clone, Debug)]
+pub struct Backfill {
+    pub row: SessionRow,
+    /// `None` if the log is damaged. The session is then left as it is, and not asked for again.
+    pub values: Option<BackfillValues>,
+}
+
+#[derive(Clone, Debug)]
+pub struct BackfillValues {
+    pub created: Timestamp,
+    pub head: Head,
+    pub listing: Listing,
+    pub tags: Vec<Tag>,
+}
