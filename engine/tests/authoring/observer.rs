@@ -11,6 +11,8 @@ use crate::support::*;
 pub enum Step {
     Move(usize, String),
     Resign(usize),
+    /// The owner pauses, hands this seat to someone else, and resumes.
+    Replace(usize),
 }
 
 /// A way for something to reach a viewer.
@@ -61,6 +63,17 @@ impl<'a> Observer<'a> {
             }
             Step::Resign(seat) => {
                 (*seat, self.client.call(self.table.resign(*seat)).await.unwrap().session)
+            }
+            &Step::Replace(seat) => {
+                let paused = self.client.call(self.table.pause()).await.unwrap().session;
+                let replace = self.table.replace(seat as u32, "Cy");
+                let replaced = self.client.call(replace).await.unwrap();
+                self.table.tokens[seat] = replaced.seat_token;
+                let resumed = self.client.call(self.table.resume()).await.unwrap().session;
+                [paused, replaced.session]
+                    .into_iter()
+                    .for_each(|it| self.record(Channel::Reply, it));
+                (seat, resumed)
             }
         };
         if self.viewers.iter().any(|viewer| viewer.seat == Some(seat)) {

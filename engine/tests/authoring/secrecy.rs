@@ -140,6 +140,14 @@ async fn a_hand_reaches_nobody_else_before_the_call() {
 }
 
 #[tokio::test]
+async fn a_hand_stays_secret_while_its_seat_changes_hands() {
+    let (_engine, client) = serve(LIARS_DICE, &rust_example(LIARS_DICE)).await;
+    let mut pair = pair_by_position(&client, 3).await;
+    pair.scripts.iter_mut().for_each(|script| script.insert(1, Step::Replace(pair.holder)));
+    assert_eq!(pair.leaks(&client).await, [].into());
+}
+
+#[tokio::test]
 async fn spectators_learn_nothing_of_any_roll_even_after_a_resignation() {
     let (_engine, client) = serve(LIARS_DICE, &rust_example(LIARS_DICE)).await;
     let mut observers = Vec::new();

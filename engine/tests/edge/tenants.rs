@@ -38,6 +38,13 @@ async fn try_everything(client: &Client, table: &Table) -> Vec<Result<(), tonic:
         client.call(table.resign(0)).await.map(drop),
         client.call(export).await.map(drop),
         client.call(reset(&table, "")).await.map(drop),
+        client.call(table.leave("")).await.map(drop),
+        client.call(table.rematch(0)).await.map(drop),
+        client.call(table.adjust_clock(0, 5)).await.map(drop),
+        client.call(table.pause()).await.map(drop),
+        client.call(table.resume()).await.map(drop),
+        client.call(table.replace(0, "Eve")).await.map(drop),
+        client.call(table.adjudicate(&[0])).await.map(drop),
         client.call(table.abort()).await.map(drop),
         client.call(table.delete()).await.map(drop),
     ]

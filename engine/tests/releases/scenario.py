@@ -97,12 +97,15 @@ class Scenario:
     def join(self, session: Session) -> None:
         request = {"session_id": session.id, "invite_code": session.invite_code}
         reply = self.send(ANONYMOUS, "JoinSession", request | {"name": "Zoë", "entropy": ENTROPY})
-        session.seat_tokens[reply["seat"]], session.state = reply["seat_token"], reply["session"]
+        seat = reply.get("seat", 0)
+        session.seat_tokens[seat], session.state = reply["seat_token"], reply["session"]
 
     def before_the_restart(self) -> None:
         self.ended_sessions()
         self.matches()
         self.bots()
+        if "PauseSession" in self.client.methods:
+            self.club_sessions()
         request = {"from_now": True}
         self.cursor = self.call(TENANT, "WatchSessions", request)["cursor"]
         self.unfinished_sessions()
@@ -153,6 +156,24 @@ class Scenario:
 
         for level in ("random", "casual", "strong"):
             play_against(level)
+
+    def club_sessions(self) -> None:
+        policy = {"no_hints": True, "no_offers": ["OFFER_KIND_TAKEBACK"], "first_move": "600s"}
+        seats, clock = [{"open": True}, {"open": True}], {"initial": "600s"}
+        ruled = self.create("adjudicated", NOUGHTS, seats=seats, policy=policy, clock=clock)
+        self.join(ruled)
+        self.act(ruled, 0, "LeaveSession")
+        self.join(ruled)
+        request = credentials(ruled) | {"seat": 1, "name": "Cy", "player_id": "cy"}
+        ruled.seat_tokens[1] = self.send(ANONYMOUS, "ReplaceSeat", request)["seat_token"]
+        self.act(ruled, 0, "MakeOffer", kind="OFFER_KIND_DRAW", until_reply=True)
+        self.move(ruled, "b2")
+        self.act(ruled, None, "PauseSession")
+        self.act(ruled, None, "AdjustClock", seat=1, add="-60s")
+        self.act(ruled, None, "ResumeSession")
+        self.act(ruled, None, "AdjudicateSession", winners=[0], reason="outside help")
+        self.send(ANONYMOUS, "Rematch", credentials(ruled, 0))
+        self.send(TENANT, "FindSession", {"game_id": NOUGHTS, "pool": "rated", "player_id": "di"})
 
     def unfinished_sessions(self) -> None:
         self.create("waiting", NOUGHTS, seats=[{"player_id": "ann"}, {"open": True}])
