@@ -15,6 +15,8 @@
 //! - `feed`: pages of changed sessions, and their cursors.
 //! - `query`: what a list asks for, and `list_query`: the algorithm with which both SQL stores answer.
 //! - `backfill`: completes the sessions that release 1 has written.
+//! - `pools`: the waiting tables of `FindSession`.
+//! - `presence`: which seats have a watch open on each replica.
 //! - [`transfer`]: copies and backs up whole stores.
 //! - [`maintenance`]: reads rows as they are, and deletes in bulk, for an operator's commands.
 //! - `player_erasure`: finds and rewrites what holds a player's name or id.
@@ -33,7 +35,9 @@ pub mod maintenance;
 mod memory;
 mod metrics;
 mod player_erasure;
+mod pools;
 mod postgres;
+mod presence;
 mod query;
 mod size;
 mod sqlite;
@@ -56,8 +60,10 @@ use parlor_core::error::{Reason, Refusal};
 use parlor_core::registry::RulesId;
 use parlor_core::time::Timestamp;
 pub use player_erasure::{FoundTombstone, PlayerErasure, Rewrite, Step, TombstonePosition};
+pub use pools::{Pools, TableSearch};
 pub use postgres::Address;
 use postgres::PostgresStore;
+pub use presence::{Presence, ReplicaId, Report, Watched};
 pub use query::{ListPage, Order, Position, Query, Range, SeatFilter, TagFilter};
 use sqlite::SqliteStore;
 use tokio::sync::broadcast;
@@ -116,7 +122,7 @@ pub type Result<T> = std::result::Result<T, StoreError>;
 /// Storage for sessions. A write returns only once it is durable, and a read shows only durable
 /// writes.
 #[async_trait]
-pub trait Store: PlayerErasure + Send + Sync {
+pub trait Store: PlayerErasure + Pools + Presence + Send + Sync {
     /// Store time, which all sessions must use. It is cheap to call, and never decreases.
     fn now(&self) -> Timestamp;
 

@@ -6,6 +6,8 @@ use parlor_core::time::Timestamp;
 
 use super::log::Log;
 use super::outages::Outages;
+use super::pools::PoolIndex;
+use super::presence::Replicas;
 use crate::size::commit_bytes;
 use crate::{
     Append, Deletion, FeedEntry, FoundSession, Hash, ListPage, NewSession, Position, Query,
@@ -16,7 +18,7 @@ use crate::{
 pub(crate) struct Contents {
     pub sessions: BTreeMap<SessionKey, StoredSession>,
     pub tombstones: BTreeMap<SessionKey, Tombstone>,
-    by_id: HashMap<String, SessionKey>,
+    pub by_id: HashMap<String, SessionKey>,
     pub by_request: HashMap<Hash, String>,
     pub by_due: BTreeSet<(Timestamp, SessionKey)>,
     /// Each session or tombstone, under the number of its latest change.
@@ -26,6 +28,8 @@ pub(crate) struct Contents {
     pub last_change: i64,
     last_key: i64,
     pub outages: Outages,
+    pub pools: PoolIndex,
+    pub replicas: Replicas,
     pub closed: bool,
 }
 
@@ -143,6 +147,7 @@ impl Contents {
             self.by_change.remove(&due.change);
             due.request.map(|request| self.by_request.remove(&request));
         }
+        self.purge_pools();
         self.outages.purge(now);
     }
 

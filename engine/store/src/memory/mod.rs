@@ -4,6 +4,8 @@ mod contents;
 mod log;
 mod outages;
 mod player_erasure;
+mod pools;
+mod presence;
 
 use std::collections::BTreeSet;
 use std::convert::Infallible;

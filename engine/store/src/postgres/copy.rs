@@ -16,7 +16,7 @@ use crate::transfer::Progress;
 
 /// Each table, and the query that gives its columns in order. A commit's number becomes its
 /// stamp, which is below those of all later commits.
-const TABLES: [(&str, &str); 10] = [
+const TABLES: [(&str, &str); 12] = [
     ("sessions", "SELECT * FROM sessions"),
     (
         "heads",
@@ -32,6 +32,8 @@ const TABLES: [(&str, &str); 10] = [
     ("tags", "SELECT * FROM tags"),
     ("snapshots", "SELECT * FROM snapshots"),
     ("requests", "SELECT * FROM requests"),
+    ("pool_tables", "SELECT * FROM pool_tables"),
+    ("finds", "SELECT * FROM finds"),
     ("heartbeats", "SELECT * FROM heartbeats"),
     ("outages", "SELECT * FROM outages"),
     (

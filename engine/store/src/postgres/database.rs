@@ -24,14 +24,38 @@ pub(crate) type Failure = watch::Receiver<Option<StoreError>>;
 pub(crate) struct Database {
     pool: Arc<Pool>,
     failure: Failure,
+    extra_column: Option<Arc<ExtraColumn>>,
+}
+
+pub(crate) type Param = Box<dyn ToSql + Send + Sync>;
+
+/// An expression to add to a statement that ends with the columns of its `SELECT`.
+pub(crate) struct ExtraColumn {
+    /// `$ARGUMENTS` stands for all of the arguments, which follow the statement's own.
+    pub sql: &'static str,
+    pub arguments: Vec<Param>,
 }
 
 impl Database {
     pub(crate) fn new(pool: Pool, failure: Failure) -> Self {
-        Self { pool: Arc::new(pool), failure }
+        Self { pool: Arc::new(pool), failure, extra_column: None }
+    }
+
+    /// A handle to the same pool, whose statements also work out this column.
+    pub(crate) fn with_extra_column(&self, column: ExtraColumn) -> Self {
+        Self { extra_column: Some(Arc::new(column)), ..self.clone() }
     }
 
     pub(crate) async fn rows(&self, sql: &str, params: Params<'_>) -> Result<Vec<Row>> {
+        let Some(extra) = &self.extra_column else { return self.run(sql, params).await };
+        let mut all = params.to_vec();
+        all.extend(extra.arguments.iter().map(|it| &**it as &(dyn ToSql + Sync)));
+        let numbers: Vec<_> = (params.len() + 1..=all.len()).map(|it| format!("${it}")).collect();
+        self.run(&format!("{sql}, {}", extra.sql.replace("$ARGUMENTS", &numbers.join(", "))), &all)
+            .await
+    }
+
+    async fn run(&self, sql: &str, params: Params<'_>) -> Result<Vec<Row>> {
         let (mut lease, mut failure) = (None, self.failure.clone());
         let work = async { lease.insert(self.pool.lease().await?).query(sql, params).await };
         let failed = async {

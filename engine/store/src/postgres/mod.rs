@@ -20,6 +20,8 @@ mod parameters;
 mod password;
 mod player_erasure;
 mod pool;
+mod pools;
+mod presence;
 mod reads;
 mod schema;
 mod store;

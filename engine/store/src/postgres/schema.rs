@@ -16,6 +16,8 @@ const MIGRATIONS: &[&str] = &[
     concat!(
         include_str!("migrations/2_snapshots.sql"),
         include_str!("migrations/2_clusters.sql"),
+        include_str!("migrations/2_presence.sql"),
+        include_str!("migrations/2_pools.sql"),
         include_str!("migrations/2_usage.sql"),
         include_str!("migrations/2_lists.sql"),
         include_str!("migrations/2_upgrade.sql"),

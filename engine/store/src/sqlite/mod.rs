@@ -18,6 +18,7 @@ mod length;
 mod logs;
 mod migrations;
 mod player_erasure;
+mod pools;
 mod readers;
 mod reads;
 mod sweeps;

@@ -5,6 +5,7 @@ mod database;
 mod faults;
 pub mod games;
 mod hub;
+mod pairing;
 mod player_erasure;
 mod store;
 

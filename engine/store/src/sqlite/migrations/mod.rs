@@ -19,7 +19,9 @@ fn to_format_2(db: &Connection) -> Result<()> {
     losses.mark(db)?;
     db.execute_batch(include_str!("2_usage.sql"))?;
     db.execute_batch(include_str!("2_lists.sql"))?;
-    Ok(db.execute_batch(include_str!("2_erasure.sql"))?)
+    db.execute_batch(include_str!("2_erasure.sql"))?;
+    db.execute_batch(include_str!("2_pools.sql"))?;
+    Ok(())
 }
 
 /// "PRLR", in the file's header.
