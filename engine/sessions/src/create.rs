@@ -12,15 +12,16 @@ use parlor_core::referee::{
 use parlor_core::registry::Registry;
 use parlor_core::rules::{Description, Level, MatchFormat, Options, Rules, Setup};
 use parlor_core::time::Timestamp;
-use parlor_store::{NewSession, Store};
+use parlor_store::{NewSession, SessionKey, Store};
 
 use crate::access::tokens::{INVITE, OWNER, SPECTATOR, TokenIssuer, hash_token, seat_role};
 use crate::access::{Receipt, Receipts};
-use crate::live::{LiveSession, LiveSessions};
+use crate::live::{LiveSession, LiveSessions, id_taken};
 use crate::quotas::Quotas;
 use crate::random::Random;
 use crate::{Caller, RequestId, SessionId};
 
+#[derive(Clone)]
 pub struct CreateRequest {
     pub game: String,
     pub options: Options,
@@ -167,18 +168,25 @@ impl Creator {
         Ok(Prepared { table, new, rules, receipt })
     }
 
-    pub(crate) async fn store(
+    pub(crate) async fn store(&self, prepared: Prepared) -> Result<Arc<Table>> {
+        self.store_by(prepared, |new| self.store.create(new)).await?.ok_or_else(id_taken)
+    }
+
+    /// Has `write` store the session. Returns `None` if it declines to.
+    pub(crate) async fn store_by<F: Future<Output = parlor_store::Result<Option<SessionKey>>>>(
         &self,
         Prepared { table, new, rules, receipt }: Prepared,
-    ) -> Result<Arc<Table>> {
+        write: impl FnOnce(NewSession) -> F,
+    ) -> Result<Option<Arc<Table>>> {
         self.quotas.reserve(&new).await?;
         // Locked before the commit, so that nobody can load and change the session first.
         let mut slot = self.live.cache.lock(&SessionId::parse(&new.id)?).await;
-        let key = self.live.committer.commit_new(&table.session, new).await?;
+        let Some(key) = write(new).await? else { return Ok(None) };
+        self.live.committer.note_created(&table.session);
         let mut receipts = Receipts::after(0);
         receipts.insert(receipt, table.session.version);
         slot.live = Some(LiveSession::new(key, table.clone(), Ok(rules), receipts));
-        Ok(table)
+        Ok(Some(table))
     }
 }
 

@@ -12,6 +12,7 @@
 //! | `create`, `rematch`, `commands`, `action`, `seating`, `delete` | The calls that change a session. |
 //! | `erase` | Erasing a player from all their sessions. |
 //! | `list`, `feed`, `watch`, `render` | The calls that read. |
+//! | `find`, `presence` | Pairing strangers, and which seats are connected. |
 //! | `bots` | Bots' turns, and move hints. |
 //! | `record` | Export, import and verification. |
 //! | `heartbeat`, `outages`, `timers`, `quotas` | Outages, due times and each tenant's quotas. |
@@ -30,6 +31,7 @@ mod delete;
 mod erase;
 mod fair_queue;
 mod feed;
+mod find;
 mod generation;
 mod heartbeat;
 mod list;
@@ -38,6 +40,7 @@ mod log;
 pub mod maintenance;
 mod metrics;
 mod outages;
+mod presence;
 mod quotas;
 mod random;
 pub mod record;
@@ -64,6 +67,7 @@ pub use delete::Deleter;
 pub use erase::PlayerEraser;
 pub use feed::{Change, Feed, FeedReader, FeedStart};
 pub use list::{Filter, ListedSession, Lister, Page, PlayerFilter};
+pub use find::{FindRequest, Finder};
 pub use metrics::register_metrics;
 pub use rematch::{RematchState, Rematches};
 pub use render::Renderer;
@@ -71,4 +75,4 @@ pub use seating::{JoinRequest, Replacement};
 pub use session_id::SessionId;
 pub use sessions::Sessions;
 pub use stored::{Summary, Tombstone};
-pub use watch::{Watch, Watches};
+pub use watch::{Watch, WatchItem, Watches};

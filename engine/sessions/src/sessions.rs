@@ -15,10 +15,12 @@ use crate::create::Creator;
 use crate::delete::Deleter;
 use crate::erase::PlayerEraser;
 use crate::feed::Feed;
+use crate::find::Finder;
 use crate::heartbeat::Heartbeat;
 use crate::list::Lister;
 use crate::live::{Committer, LiveSessions};
 use crate::log::LogReader;
+use crate::presence::Presence;
 use crate::quotas::Quotas;
 use crate::random::Random;
 use crate::record::Records;
@@ -36,6 +38,7 @@ const MAX_CLEANUP_INTERVAL: Duration = Duration::from_secs(30);
 
 pub struct Sessions {
     pub creator: Arc<Creator>,
+    pub finder: Finder,
     pub commands: Arc<Commands>,
     pub rematches: Rematches,
     pub deleter: Deleter,
@@ -51,6 +54,7 @@ pub struct Sessions {
     heartbeat: Arc<Heartbeat>,
     timers: Arc<Timers>,
     bots: Arc<Bots>,
+    presence: Arc<Presence>,
     replicas: Arc<ReplicaSync>,
     replay_check: ReplayCheck,
     shutdown: Shutdown,
@@ -100,7 +104,22 @@ impl Sessions {
         let commands = Arc::new(Commands::new(store.clone(), live.clone(), random.clone()));
         let replicas = Arc::new(ReplicaSync::new(store.clone(), live.clone()));
         let watchers = WatcherLimit::new(&config);
-        let watches = Watches::new(live.clone(), replicas.clone(), watchers.clone(), &shutdown);
+        let presence = Arc::new(Presence::new(store.clone(), random.clone()));
+        let finder = Finder::new(
+            store.clone(),
+            games.clone(),
+            live.clone(),
+            creator.clone(),
+            presence.clone(),
+            random.clone(),
+        );
+        let watches = Watches::new(
+            live.clone(),
+            replicas.clone(),
+            presence.clone(),
+            watchers.clone(),
+            &shutdown,
+        );
         let pool = Arc::new(SearchPool::new(config.bot_threads));
         let bots = Bots::new(store.clone(), live.clone(), commands.clone(), &pool, bots_to_wake);
         let timers = Timers::new(store.clone(), games.clone(), live.clone(), &heartbeat, bot_queue);
@@ -122,6 +141,7 @@ impl Sessions {
                 commands.clone(),
             ),
             creator,
+            finder,
             commands,
             deleter: Deleter::new(store.clone(), live.clone(), &heartbeat, config.retention),
             player_eraser: Arc::new(player_eraser),
@@ -135,6 +155,7 @@ impl Sessions {
             heartbeat,
             timers: Arc::new(timers),
             bots: Arc::new(bots),
+            presence,
             replicas,
             replay_check: ReplayCheck::new(store.clone(), games, logs),
             store,
@@ -175,6 +196,7 @@ impl Sessions {
             never = self.timers.run() => never,
             never = self.bots.run() => never,
             never = self.replicas.run() => never,
+            never = self.presence.run() => never,
             never = self.feed.run() => never,
             never = self.lister.run() => never,
             never = self.deleter.follow_outside_deletions() => never,

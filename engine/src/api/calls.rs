@@ -98,7 +98,10 @@ impl SessionsApi {
                 .await?
                 .map(Arc::new),
         };
-        let session = output::session(&view.table, view.role, rendered.as_deref());
+        let mut session = output::session(&view.table, view.role, rendered.as_deref());
+        if request.include_connected {
+            Box::pin(self.add_connected(&id, &view.table, &mut session)).await?;
+        }
         Ok(pb::GetSessionResponse { session: Some(pb::Session { rematch, ..session }) })
     }
 

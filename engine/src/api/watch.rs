@@ -1,11 +1,12 @@
-//! `WatchSession`.
+//! `WatchSession`, and which seats have a watch open.
 
 use std::sync::Arc;
 
 use parlor_core::error::Result;
 use parlor_core::referee::{AppliedEvent, Table};
+use parlor_core::rules::Seats;
 use parlor_proto::v1 as pb;
-use parlor_sessions::{Caller, Role, SessionId, Watch};
+use parlor_sessions::{Caller, Role, SessionId, Watch, WatchItem};
 
 use super::render_cache::{Include, RenderCache, Rendered, include_of};
 use super::{SessionsApi, input, output};
@@ -19,8 +20,13 @@ impl SessionsApi {
         let id = input::session_id(&request.session_id)?;
         let credentials =
             self.sessions.credentials(caller, &request.seat_token, request.as_seat)?;
+        let pb::WatchSessionRequest { after_version, include_connected, .. } = request;
+        if include_connected {
+            self.sessions.check_upgraded("include_connected")?;
+        }
+        let watches = &self.sessions.watches;
         let (watch, table) =
-            self.sessions.watches.open(id.clone(), credentials, request.after_version).await?;
+            watches.open(id.clone(), credentials, after_version, include_connected).await?;
         Ok(Watcher {
             render_cache: self.render_cache.clone(),
             watch,
@@ -30,6 +36,23 @@ impl SessionsApi {
             snapshot: request.after_version.is_none().then_some(table),
             include: include_of!(request),
         })
+    }
+
+    pub(super) async fn add_connected(
+        &self,
+        id: &SessionId,
+        table: &Table,
+        session: &mut pb::Session,
+    ) -> Result<()> {
+        self.sessions.check_upgraded("include_connected")?;
+        set_connected(session, self.sessions.watches.connected(id, table).await?);
+        Ok(())
+    }
+}
+
+fn set_connected(session: &mut pb::Session, connected: Seats) {
+    for (number, seat) in session.seats.iter_mut().enumerate() {
+        seat.connected = Some(connected.contains(number));
     }
 }
 
@@ -57,7 +80,10 @@ impl Watcher {
     pub async fn next(&mut self) -> Result<Option<Update>> {
         let kind = match self.snapshot.take() {
             Some(table) => Some(UpdateKind::Snapshot(table)),
-            None => self.watch.next().await?.map(UpdateKind::Event),
+            None => self.watch.next().await?.map(|item| match item {
+                WatchItem::Event(applied) => UpdateKind::Event(applied),
+                WatchItem::Connected(seats, table) => UpdateKind::Connected(seats, table),
+            }),
         };
         let Some(kind) = kind else { return Ok(None) };
         self.events_to_replay = self.events_to_replay.saturating_sub(1);
@@ -78,12 +104,13 @@ pub struct Update {
 enum UpdateKind {
     Snapshot(Arc<Table>),
     Event(Arc<AppliedEvent>),
+    Connected(Seats, Arc<Table>),
 }
 
 impl UpdateKind {
     fn table(&self) -> &Table {
         match self {
-            Self::Snapshot(table) => table,
+            Self::Snapshot(table) | Self::Connected(_, table) => table,
             Self::Event(applied) => &applied.table,
         }
     }
@@ -92,10 +119,13 @@ impl UpdateKind {
 impl Update {
     pub fn message(&self) -> pb::WatchSessionResponse {
         let event = match &self.kind {
-            UpdateKind::Snapshot(_) => None,
+            UpdateKind::Snapshot(_) | UpdateKind::Connected(..) => None,
             UpdateKind::Event(applied) => Some(output::event(applied, self.role)),
         };
-        let session = output::session(self.kind.table(), self.role, self.rendered.as_deref());
+        let mut session = output::session(self.kind.table(), self.role, self.rendered.as_deref());
+        if let UpdateKind::Connected(seats, _) = self.kind {
+            set_connected(&mut session, seats);
+        }
         pb::WatchSessionResponse { event, session: Some(session) }
     }
 }

@@ -14,5 +14,6 @@ mod harness;
 mod broken_guarantees;
 mod checker_rules;
 mod outages;
+mod pairing;
 mod rounds;
 mod sharing;

@@ -10,7 +10,7 @@ use crate::assert_says;
 use crate::support::*;
 use crate::versions::with_expected_version;
 
-const GAME: &str = "roll-call";
+pub const GAME: &str = "roll-call";
 
 static LIBRARY: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let folder = tempfile::tempdir().unwrap();
@@ -34,7 +34,7 @@ fn plugin(name: &str) -> String {
     format!("plugins/{name}.{}", std::env::consts::DLL_EXTENSION)
 }
 
-fn with_game(store: &TestStore) -> Launch {
+pub fn with_game(store: &TestStore) -> Launch {
     store.launch().file(plugin(GAME), &*LIBRARY).args(["--plugins", "plugins"])
 }
 

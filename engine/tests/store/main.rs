@@ -20,6 +20,8 @@ mod lists;
 mod logs;
 mod manual;
 mod outages;
+mod pools;
+mod presence;
 mod quota;
 mod replicas;
 mod sqlite;

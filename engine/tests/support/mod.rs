@@ -7,6 +7,7 @@
 mod client;
 mod in_process;
 mod log;
+mod pairing;
 mod postgres;
 mod process;
 mod stores;
@@ -18,6 +19,7 @@ use std::time::{Duration, Instant};
 pub use client::{Call, Client, assert_refused, reason};
 pub use in_process::InProcess;
 pub use log::Log;
+pub use pairing::{Found, connected_seats, find_in, with_connected};
 pub use parlor_proto::v1 as pb;
 pub use postgres::Postgres;
 pub use process::{Launch, Process};

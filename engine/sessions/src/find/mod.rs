@@ -9,11 +9,11 @@ mod request;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub(crate) use pool::waiting_in;
 use parlor_core::error::{Reason, Refusal, Result};
 use parlor_core::referee::{Pairing, Table};
 use parlor_core::registry::Registry;
 use parlor_store::{Hash, SessionKey, Store, TableSearch};
+pub(crate) use pool::waiting_in;
 use pool::{PoolLocks, pool_hash};
 pub use request::FindRequest;
 use request::Seeker;
@@ -73,7 +73,8 @@ impl Finder {
     ) -> Result<(SessionView, String)> {
         let tenant = caller.tenant()?.to_owned();
         let issuer = TokenIssuer::new(request_id.as_ref(), &self.random);
-        let receipt = request_id.map(|id| id.receipt(&format!("find/{tenant}"), request.fingerprint()));
+        let receipt =
+            request_id.map(|id| id.receipt(&format!("find/{tenant}"), request.fingerprint()));
         let seeker = Seeker { tenant, request, receipt, issuer };
         let table = match self.earlier_answer(&seeker).await? {
             Some(table) => table,
@@ -101,7 +102,8 @@ impl Finder {
 
     async fn take_or_open(&self, seeker: &Seeker) -> Result<Arc<Table>> {
         let pool = pool_hash(&self.plan(seeker)?.config, &seeker.request.pool);
-        let _turn = tokio::time::timeout(MAX_WAIT, self.locks.lock(pool)).await.map_err(|_| busy())?;
+        let _turn =
+            tokio::time::timeout(MAX_WAIT, self.locks.lock(pool)).await.map_err(|_| busy())?;
         let mut skipped = Vec::new();
         for _ in 0..MAX_ATTEMPTS {
             let search = self.search(seeker, pool, &skipped);
@@ -160,11 +162,7 @@ impl Finder {
     async fn join(&self, seeker: &Seeker, search: &TableSearch, id: &str) -> Result<Attempt> {
         let id = SessionId::parse(id)?;
         let mut slot = self.live.cache.lock(&id).await;
-        let was_in_memory = slot.live.is_some();
-        match was_in_memory {
-            true => self.live.load_latest(&mut slot, &id).await?,
-            false => self.live.load(&mut slot, &id).await?,
-        };
+        self.live.load_latest(&mut slot, &id).await?;
         let Some(now) = self.live.apply_timeouts(&mut slot).await? else {
             return Ok(Attempt::Lost);
         };
@@ -177,12 +175,24 @@ impl Finder {
             Some(receipt) => self.store.take_seat(append, receipt.id.into_array()),
             None => self.store.append(append),
         };
-        let table = self.live.committer.commit_by(&mut slot, join, now, seeker.receipt, append);
-        Ok(table.await?.map_or(Attempt::Lost, Attempt::Seated))
+        let commit = self.live.committer.commit_by(&mut slot, join, now, seeker.receipt, append);
+        if let Some(table) = commit.await? {
+            return Ok(Attempt::Seated(table));
+        }
+        // If the store has nothing new, the table may be damaged. Loading it again finds out.
+        if !self.live.catch_up(&mut slot).await? {
+            slot.clear();
+        }
+        Ok(Attempt::Lost)
     }
 
     /// The store's indexes have no checksums and may be behind, so the session must confirm them.
-    async fn is_fit(&self, live: &LiveSession, seeker: &Seeker, search: &TableSearch) -> Result<bool> {
+    async fn is_fit(
+        &self,
+        live: &LiveSession,
+        seeker: &Seeker,
+        search: &TableSearch,
+    ) -> Result<bool> {
         let (session, player_id) = (&live.viewable()?.session, &seeker.request.player_id);
         let is_seated =
             !player_id.is_empty() && session.players.iter().any(|it| it.player_id == *player_id);

@@ -24,17 +24,18 @@ pub struct FindRequest {
 impl FindRequest {
     /// This is stored to tell a retry from another request, so it must never change.
     pub(super) fn fingerprint(&self) -> FieldHasher {
-        let fields = self.table.fingerprint().with("find").with_optional(Some(self.seat_count as u64));
+        let fields =
+            self.table.fingerprint().with("find").with_optional(Some(self.seat_count as u64));
         fields.with(&self.pool).with(&self.name).with(&self.player_id)
     }
 
     /// The table with all its seats open.
     pub(super) fn empty_table(&self, game: &Description) -> Result<CreateRequest> {
-        let invalid = |why: String| Reason::InvalidField.because(why);
         let count = match self.seat_count {
-            0 => game.seat_count(0).map_err(invalid)?.max(FEWEST_SEATS),
+            0 => FEWEST_SEATS.max(*game.seats.start()),
             count @ FEWEST_SEATS..=MAX_SEATS => count,
-            _ => Err(invalid(format!("seat_count must be 0, or from {FEWEST_SEATS} to {MAX_SEATS}")))?,
+            _ => Err(Reason::InvalidField
+                .because(format!("seat_count must be 0, or from {FEWEST_SEATS} to {MAX_SEATS}")))?,
         };
         let open = SeatRequest { holder: SeatHolder::Open, ..SeatRequest::default() };
         Ok(CreateRequest { seats: vec![open; count], ..self.table.clone() })

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use parlor_core::error::{Reason, Result};
+use parlor_core::error::{Reason, Refusal, Result};
 use parlor_core::referee::{
     self, Command, Context, Event, Segment, Session, ShortClocks, Table, Timeouts,
 };
@@ -41,12 +41,24 @@ impl Committer {
 
     /// Returns the new table, or `None` if the session in memory turned out to be stale. `now` is
     /// in the session's own time.
-    pub(crate) async fn commit(
+    pub(crate) fn commit(
         &self,
         slot: &mut Slot,
         command: Command,
         now: Timestamp,
         receipt: Option<Receipt>,
+    ) -> impl Future<Output = Result<Option<Arc<Table>>>> {
+        self.commit_by(slot, command, now, receipt, |append| self.store.append(append))
+    }
+
+    /// The same, with `write` in place of the store's plain `append`.
+    pub(crate) async fn commit_by<F: Future<Output = parlor_store::Result<WriteOutcome>>>(
+        &self,
+        slot: &mut Slot,
+        command: Command,
+        now: Timestamp,
+        receipt: Option<Receipt>,
+        write: impl FnOnce(Append) -> F,
     ) -> Result<Option<Arc<Table>>> {
         let Some(live) = &slot.live else { return Ok(None) };
         let before = &live.table.session;
@@ -73,7 +85,7 @@ impl Committer {
             )?,
         };
         let mut guard = CommitGuard { slot, is_outcome_known: false };
-        let written = self.store.append(append).await?;
+        let written = write(append).await?;
         guard.is_outcome_known = true;
         if written == WriteOutcome::Conflict {
             return Ok(None);
@@ -139,11 +151,14 @@ impl Committer {
         session: &Session,
         new: NewSession,
     ) -> Result<SessionKey> {
-        let taken = || Reason::StoreUnavailable.because("the new session's id was taken");
-        let key = self.store.create(new).await?.ok_or_else(taken)?;
+        let key = self.store.create(new).await?.ok_or_else(id_taken)?;
+        self.note_created(session);
+        Ok(key)
+    }
+
+    pub(crate) fn note_created(&self, session: &Session) {
         EVENTS_STORED.inc_by(session.version);
         self.bots.wake(session);
-        Ok(key)
     }
 
     /// When a timer must next look at the session, in store time.
@@ -151,6 +166,10 @@ impl Committer {
         let due = session.due(self.timeouts).into_iter().chain(BotQueue::due_time(session)).min();
         due.map(|due| session.config.store_time(due))
     }
+}
+
+pub(crate) fn id_taken() -> Refusal {
+    Reason::StoreUnavailable.because("the new session's id was taken")
 }
 
 /// Drops the session from memory if its commit fails or is cancelled. The commit may have been

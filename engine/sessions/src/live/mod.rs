@@ -8,7 +8,7 @@ mod session;
 use std::sync::Arc;
 
 pub(crate) use cache::{SessionCache, Slot};
-pub(crate) use committer::Committer;
+pub(crate) use committer::{Committer, id_taken};
 use parlor_core::error::{Reason, Result};
 use parlor_core::referee::{AppliedEvent, Table};
 use parlor_core::time::Timestamp;

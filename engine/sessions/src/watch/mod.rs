@@ -9,11 +9,14 @@ use std::sync::Arc;
 pub(crate) use limit::{WatcherLimit, WatcherPermit};
 use parlor_core::error::Result;
 use parlor_core::referee::{AppliedEvent, Event, Table};
+use parlor_core::rules::Seats;
+use parlor_store::SessionKey;
 pub(crate) use replicas::ReplicaSync;
 
 use crate::live::LiveSessions;
 use crate::live::mailbox::Receiver;
 use crate::log::SessionLog;
+use crate::presence::{Follower, Presence, SeatWatch};
 use crate::shutdown::{Shutdown, shutting_down};
 use crate::tasks::spawn_detached;
 use crate::{Credentials, Role, SessionId};
@@ -21,8 +24,15 @@ use crate::{Credentials, Role, SessionId};
 pub struct Watches {
     live: Arc<LiveSessions>,
     replicas: Arc<ReplicaSync>,
+    presence: Arc<Presence>,
     limit: WatcherLimit,
     shutdown: Shutdown,
+}
+
+pub enum WatchItem {
+    Event(Arc<AppliedEvent>),
+    /// The seats that are connected, with the session as of the watcher's last event.
+    Connected(Seats, Arc<Table>),
 }
 
 struct Subscription {
@@ -59,10 +69,11 @@ impl Watches {
     pub(crate) fn new(
         live: Arc<LiveSessions>,
         replicas: Arc<ReplicaSync>,
+        presence: Arc<Presence>,
         limit: WatcherLimit,
         shutdown: &Shutdown,
     ) -> Self {
-        Self { live, replicas, limit, shutdown: shutdown.clone() }
+        Self { live, replicas, presence, limit, shutdown: shutdown.clone() }
     }
 
     /// Watches the events after a version, or else after the current table, which is also returned.
@@ -71,13 +82,30 @@ impl Watches {
         id: SessionId,
         credentials: Credentials,
         after: Option<u64>,
+        include_connected: bool,
     ) -> Result<(Watch, Arc<Table>)> {
-        let (subscription, table) = self.subscribe(&id, &credentials, after).await?;
+        let (subscription, key, table) = self.subscribe(&id, &credentials, after).await?;
         let _permit = self.limit.acquire(&table.session.config.tenant, subscription.role)?;
         let seen = after.unwrap_or(table.session.version);
         table.session.check_reached("after_version", seen)?;
         let watches = self.clone();
-        Ok((Watch { watches, id, credentials, seen, subscription, _permit }, table))
+        let seat = self.connect(key, &table, subscription.role);
+        let follower =
+            include_connected.then(|| Box::new(Follower::new(&self.presence, key, table.clone())));
+        Ok((Watch { watches, id, credentials, seen, subscription, seat, follower, _permit }, table))
+    }
+
+    /// The seats that are connected to a session, for a caller who has been shown it.
+    pub async fn connected(&self, id: &SessionId, table: &Table) -> Result<Seats> {
+        if table.session.status.has_ended() {
+            return Ok(Seats::NONE);
+        }
+        let key = self.live.load(&mut *self.live.cache.lock(id).await, id).await?.key;
+        self.presence.connected(key, &table.session).await
+    }
+
+    fn connect(&self, key: SessionKey, table: &Table, role: Role) -> Option<SeatWatch> {
+        self.presence.connect(key, &table.session, role.seat()?)
     }
 
     async fn subscribe(
@@ -85,7 +113,7 @@ impl Watches {
         id: &SessionId,
         credentials: &Credentials,
         after: Option<u64>,
-    ) -> Result<(Subscription, Arc<Table>)> {
+    ) -> Result<(Subscription, SessionKey, Arc<Table>)> {
         let mut slot = self.live.cache.lock(id).await;
         // Checked under the lock, so that a watch cannot begin after the others were ended.
         if self.shutdown.has_begun() {
@@ -98,7 +126,7 @@ impl Watches {
         if role == Role::Guest && !live.table.session.config.public {
             return Err(role.refusal("a seat's or the owner's token"));
         }
-        let table = live.viewable()?.clone();
+        let (key, table) = (live.key, live.viewable()?.clone());
         let last_version = table.session.version;
         let backlog = after.filter(|&after| after < last_version).map(|_| {
             Box::new(Backlog {
@@ -108,7 +136,7 @@ impl Watches {
             })
         });
         let mailbox = (!table.session.status.has_ended()).then(|| slot.subscribe());
-        Ok((Subscription { role, backlog, mailbox }, table))
+        Ok((Subscription { role, backlog, mailbox }, key, table))
     }
 }
 
@@ -120,6 +148,9 @@ pub struct Watch {
     /// The version of the last event that was returned.
     seen: u64,
     subscription: Subscription,
+    seat: Option<SeatWatch>,
+    /// `None` unless the watcher has asked who is connected.
+    follower: Option<Box<Follower>>,
     _permit: WatcherPermit,
 }
 
@@ -128,8 +159,8 @@ impl Watch {
         self.subscription.role
     }
 
-    /// The next event, or `None` after the session's last.
-    pub async fn next(&mut self) -> Result<Option<Arc<AppliedEvent>>> {
+    /// `None` after the session's last event.
+    pub async fn next(&mut self) -> Result<Option<WatchItem>> {
         let applied = loop {
             match &mut self.subscription.backlog {
                 Some(backlog) if self.seen < backlog.last_version => {
@@ -142,7 +173,16 @@ impl Watch {
                 caught_up => *caught_up = None,
             }
             let Some(mailbox) = &self.subscription.mailbox else { return Ok(None) };
-            match mailbox.receive().await {
+            let received = match &mut self.follower {
+                None => mailbox.receive().await,
+                // Boxed, or every idle watcher's future would have room for this.
+                Some(follower) => match Box::pin(receive_or_follow(mailbox, follower)).await {
+                    Some(WatchItem::Event(applied)) => Some(applied),
+                    Some(connected) => return Ok(Some(connected)),
+                    None => None,
+                },
+            };
+            match received {
                 Some(applied) if !self.is_revoked_by(&applied.event) => break applied,
                 // Subscribing again checks the token, and picks up any missed events.
                 _ => Box::pin(self.subscribe_again()).await?,
@@ -152,7 +192,13 @@ impl Watch {
         if applied.table.session.status.has_ended() {
             self.subscription.mailbox = None;
         }
-        Ok(Some(applied))
+        if let (Some(seat), Event::GameStarted { .. }) = (&self.seat, &applied.event) {
+            seat.note_start();
+        }
+        if let Some(follower) = &mut self.follower {
+            follower.table = applied.table.clone();
+        }
+        Ok(Some(WatchItem::Event(applied)))
     }
 
     fn is_revoked_by(&self, event: &Event) -> bool {
@@ -163,9 +209,22 @@ impl Watch {
         let (watches, id, who) = (self.watches.clone(), self.id.clone(), self.credentials.clone());
         let after = Some(self.seen);
         let subscribe = spawn_detached(async move { watches.subscribe(&id, &who, after).await });
-        let table;
-        (self.subscription, table) = subscribe.await?;
+        let (key, table);
+        (self.subscription, key, table) = subscribe.await?;
+        self.seat = self.watches.connect(key, &table, self.role());
+        if let Some(follower) = &mut self.follower {
+            follower.table = table.clone();
+        }
         // A failover may have lost events that this watcher has seen.
         table.session.check_reached("the last version sent", self.seen)
+    }
+}
+
+/// Events come first, so that no news of connections falls between the events of one commit.
+async fn receive_or_follow(mailbox: &Receiver, follower: &mut Follower) -> Option<WatchItem> {
+    tokio::select! {
+        biased;
+        applied = mailbox.receive() => applied.map(WatchItem::Event),
+        seats = follower.next() => Some(WatchItem::Connected(seats, follower.table.clone())),
     }
 }
