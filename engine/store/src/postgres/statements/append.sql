@@ -1,5 +1,6 @@
 -- Stores each commit whose session has the expected head, and returns those sessions. The arrays
 -- come in key order, with no key twice, and heads are locked in that order.
+-- `pools.rs` adds a column to the last line, which reads `locked`.
 WITH locked AS MATERIALIZED (
     SELECT batch.*, head.*, (SELECT stamp(pg_current_xact_id())) AS stamp
     FROM unnest($1::int8[], $2::int8[], $3::int8[], $4::int8[], $5::int8[], $6::int8[],

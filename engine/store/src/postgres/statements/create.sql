@@ -1,5 +1,6 @@
 -- Stores each session whose id and request are free. Returns their positions in the arrays, from 1,
 -- and their keys. The arrays come in order of request, so batches cannot deadlock.
+-- `pools.rs` adds a column to the last line, which reads `created`.
 WITH batch AS MATERIALIZED (
     SELECT *, nextval('sessions_key_seq') AS key, (SELECT stamp(pg_current_xact_id())) AS stamp
     FROM unnest($1::text[], $2::text[], $3::bytea[], $4::text[], $5::int8[], $6::bool[],
