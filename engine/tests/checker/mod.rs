@@ -8,6 +8,7 @@
 mod backend;
 mod clocks;
 mod final_state;
+mod finds;
 mod history;
 pub mod log;
 mod matches;
@@ -19,6 +20,7 @@ mod session;
 
 pub use backend::Backend;
 pub use final_state::{Ending, FinalState};
+pub use finds::{FindAnswer, Finds};
 pub use history::{
     Attempt, History, Operation, Outcome, Reply, Request, Ruling, WatchMessage, Watcher,
 };
@@ -56,6 +58,8 @@ pub enum Rule {
     TakebackLeavesTime,
     /// Scores follow from the results, and a match ends exactly when its format says so.
     MatchFollowsFormat,
+    /// An answered `FindSession` holds exactly the seat that it was given, and never meets its own player.
+    FindTakesOneSeat,
     /// Nothing is played, and no clock runs, while a session is paused.
     PauseStopsPlay,
     /// Every claim to a rematch gets its own seat in one and the same session.

@@ -62,6 +62,7 @@ async fn the_promises_hold_through_every_kind_of_fault() {
             "calls left in doubt",
             "calls refused",
             "events watched",
+            "finds",
             "pauses",
             "rematches",
             "sessions deleted",

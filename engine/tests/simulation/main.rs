@@ -16,6 +16,7 @@ mod workload;
 mod world;
 
 mod checker_rules;
+mod pairing;
 mod regressions;
 mod runs;
 

@@ -11,7 +11,7 @@ use tokio::task::JoinSet;
 use tokio::time::sleep;
 
 use crate::checker::{Ending, Operation, Rule, Violation};
-use crate::clients::{Clients, Follower, Phase, keep_playing};
+use crate::clients::{Clients, Follower, Phase, keep_finding, keep_playing};
 use crate::cluster::{Cluster, Fault};
 use crate::world::World;
 
@@ -71,12 +71,14 @@ impl Round {
         let has_long_session = self.seed % 8 == 1 && self.moves >= MIN_MOVES_FOR_LONG_SESSION;
         let player = |index| keep_playing(clients.clone(), index == 0 && has_long_session);
         let players: JoinSet<()> = (0..world.between(6..=24)).map(player).collect();
+        let seekers = tokio::spawn(keep_finding(clients.clone()));
 
         self.inject_faults(&cluster).await;
         until(|| world.counter("moves") >= self.moves).await;
         until(|| !has_long_session || world.counter("sessions of over 1,200 events") > 0).await;
         *clients.phase.lock() = Phase::Quiet;
         until(|| clients.resting.load(Relaxed) == players.len()).await;
+        seekers.await.unwrap();
         check_quiet(&cluster, players.len()).await;
         *clients.phase.lock() = Phase::Closing;
         players.join_all().await;

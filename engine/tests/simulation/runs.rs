@@ -15,6 +15,7 @@ const COVERED: &[&str] = &[
     "calls refused",
     "clocks adjusted",
     "feeds resumed",
+    "finds left in doubt",
     "losses on time",
     "matches",
     "missed first moves",
@@ -29,6 +30,7 @@ const COVERED: &[&str] = &[
     "sessions of over 1,200 events",
     "snapshots",
     "stalls of watchers",
+    "tables filled by finds",
     "takebacks",
     "times given back",
 ];

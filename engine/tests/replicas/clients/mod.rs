@@ -5,6 +5,7 @@ mod driver;
 mod feed;
 mod play_stream;
 mod player;
+mod seeker;
 mod shared;
 mod watcher;
 
@@ -12,4 +13,5 @@ pub use balancer::{LoadBalancer, Route};
 pub use driver::{SessionDriver, with_clock};
 pub use feed::follow_feed;
 pub use player::{Behaviour, keep_playing};
+pub use seeker::keep_finding;
 pub use shared::SharedState;

@@ -9,7 +9,9 @@ use tokio::task::{JoinHandle, JoinSet};
 
 use super::Cluster;
 use crate::checker::Violation;
-use crate::clients::{Behaviour, Route, SessionDriver, SharedState, follow_feed, keep_playing};
+use crate::clients::{
+    Behaviour, Route, SessionDriver, SharedState, follow_feed, keep_finding, keep_playing,
+};
 use crate::support::*;
 
 pub struct Round {
@@ -29,7 +31,9 @@ impl Round {
             let behaviour = if is_erratic { Behaviour::ERRATIC } else { Behaviour::STEADY };
             keep_playing(shared.clone(), behaviour, rng.random())
         };
-        Self { players: (0..players).map(player).collect(), shared, feed }
+        let mut players: JoinSet<()> = (0..players).map(player).collect();
+        players.spawn(keep_finding(shared.clone()));
+        Self { players, shared, feed }
     }
 
     /// Waits until every session has ended, and the feed has had its chance to say so.

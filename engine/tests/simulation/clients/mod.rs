@@ -4,6 +4,7 @@ mod driver;
 mod feed;
 mod plan;
 mod player;
+mod seeker;
 mod watcher;
 
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use parking_lot::Mutex;
 use parlor_proto::v1::event::Kind;
 pub use plan::{clock, match_format, new_session};
 pub use player::keep_playing;
+pub use seeker::keep_finding;
 pub use watcher::Pace;
 
 use crate::checker::log::{actor, is_bot, kind};

@@ -112,6 +112,13 @@ impl Hub {
         Ok(Outcome::answered(session, Vec::new()))
     }
 
+    pub async fn find(
+        &self,
+        request: pb::FindSessionRequest,
+    ) -> Result<pb::FindSessionResponse, Status> {
+        self.api.find_session(self.request(request)).await.map(Response::into_inner)
+    }
+
     pub async fn watch(
         &self,
         request: pb::WatchSessionRequest,

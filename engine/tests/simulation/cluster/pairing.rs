@@ -47,6 +47,7 @@ impl Pools for Connection {
 impl Presence for Connection {
     async fn report(&self, report: Report, now: Timestamp) -> Result<bool> {
         let database = self.database.clone();
+        database.world.count("watched sessions reported", report.changes.len());
         self.commit("report", None, async move { database.memory.report(report, now).await }).await
     }
 
@@ -67,6 +68,7 @@ impl Presence for Connection {
         replicas: &[ReplicaId],
         sessions: &[SessionKey],
     ) -> Result<Vec<(SessionKey, Vec<u8>)>> {
+        self.database.world.count("watched sessions read", sessions.len());
         self.query("watched_seats", self.database.memory.watched_seats(replicas, sessions)).await
     }
 
