@@ -80,6 +80,7 @@ def compare(seconds: float, rounds: int) -> str:
     with engine() as server:
         client = Client(server)
         finished, backgammon = client.finished_game(), client.create("backgammon")
+        in_play = client.create("noughts-and-crosses")
 
         def new_games() -> Iterator[Request]:
             count = max(AT_ONCE) * max(1, round(4 * seconds))
@@ -88,7 +89,7 @@ def compare(seconds: float, rounds: int) -> str:
         cases: list[tuple[str, str, Callable[[], Iterator[Request]]]] = [
             ("SubmitMove", "", new_games),
             ("CreateSession", "", lambda: repeat({"gameId": "noughts-and-crosses"})),
-            ("GetSession", "", lambda: repeat(finished.request(0))),
+            ("GetSession", "", lambda: repeat(in_play.request(0))),
             ("GetSession", ", backgammon", lambda: repeat(backgammon.request(0))),
             ("ListSessions", ", a page of 50", lambda: repeat({})),
             ("WatchSession", ", a whole game", lambda: repeat(finished.request(0, afterVersion=0))),

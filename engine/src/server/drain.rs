@@ -10,7 +10,6 @@ use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::Request;
-use axum::response::Response;
 use bytes::Bytes;
 use http::Version;
 use http_body::{Body as _, Frame, SizeHint};
@@ -31,32 +30,35 @@ pub async fn connection(socket: &mut (impl AsyncRead + Unpin)) {
     _ = timeout(TIMEOUT, io::copy(socket, &mut io::sink())).await;
 }
 
-/// Holds back an HTTP/2 reply until its request has ended. gRPC clients do not need this, but
-/// some versions of curl do.
-pub async fn before_reply<F: Future<Output = Response>>(
-    request: Request,
-    serve: impl FnOnce(Request) -> F,
-) -> Response {
-    if request.version() != Version::HTTP_2 {
-        return serve(request).await;
-    }
-    let (head, body) = request.into_parts();
-    let body = Arc::new(Mutex::new(body));
-    let response = serve(Request::from_parts(head, Body::new(SharedBody(body.clone())))).await;
-    if let Some(mut body) = Arc::into_inner(body).map(Mutex::into_inner)
-        && !body.is_end_stream()
-        && let Ok(_place) = STREAMS.try_acquire()
-    {
-        let discard =
-            async { while let Ok(Some(Ok(_))) = timeout(STALL_TIMEOUT, body.frame()).await {} };
-        _ = timeout(TIMEOUT, discard).await;
-    }
-    response
+/// For an HTTP/2 stream, before its reply is sent. gRPC clients do not need this, but some versions
+/// of curl do.
+pub async fn stream(mut body: Body) {
+    let Ok(_place) = STREAMS.try_acquire() else { return };
+    let discard =
+        async { while let Ok(Some(Ok(_))) = timeout(STALL_TIMEOUT, body.frame()).await {} };
+    _ = timeout(TIMEOUT, discard).await;
 }
 
-struct SharedBody(Arc<Mutex<Body>>);
+/// A request's body, shared between the call that reads it and whoever drains what it leaves.
+#[derive(Clone)]
+pub struct UnreadBody(Arc<Mutex<Body>>);
 
-impl http_body::Body for SharedBody {
+impl UnreadBody {
+    pub fn watch(request: &mut Request) -> Option<Self> {
+        (request.version() == Version::HTTP_2).then(|| {
+            let shared = Self(Arc::new(Mutex::new(std::mem::take(request.body_mut()))));
+            *request.body_mut() = Body::new(shared.clone());
+            shared
+        })
+    }
+
+    /// `None` if the call has read it all, or is still reading.
+    pub fn rest(self) -> Option<Body> {
+        Some(Arc::into_inner(self.0)?.into_inner()).filter(|body| !body.is_end_stream())
+    }
+}
+
+impl http_body::Body for UnreadBody {
     type Data = Bytes;
     type Error = axum::Error;
 

@@ -13,10 +13,11 @@ use axum::middleware::Next;
 use axum::response::Response;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
+use http::HeaderValue;
 use http::header::CONTENT_LENGTH;
 use parlor_core::error::{Reason, Refusal};
 use tokio::time::{Instant, sleep_until, timeout_at};
-use tonic::{Code, Status};
+use tonic::Status;
 use tracing::Instrument;
 
 use super::connection::Connection;
@@ -88,7 +89,7 @@ impl Call {
             Protocol::Plain(codec) if !method.server_streaming => {
                 let reply = connect::encode_reply(body, method, codec, self.caller.share()).await?;
                 head.headers.insert(CONTENT_LENGTH, reply.len().into());
-                head.headers.insert(Status::GRPC_STATUS, (Code::Ok as i32).into());
+                head.headers.insert(Status::GRPC_STATUS, HeaderValue::from_static("0"));
                 let body = ReplyBody::whole(method, reply, self.caller.share(), self.permit)?;
                 return Ok(Response::from_parts(head, Body::new(body)));
             }

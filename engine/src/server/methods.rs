@@ -56,11 +56,11 @@ pub struct Method {
 
 impl Method {
     pub fn at(path: &str) -> &'static Self {
-        BY_PATH.get(path).unwrap_or_else(|| &UNKNOWN)
+        Self::find(path).unwrap_or_else(|| &UNKNOWN)
     }
 
-    pub fn exists_at(path: &str) -> bool {
-        BY_PATH.contains_key(path)
+    pub fn find(path: &str) -> Option<&'static Self> {
+        BY_PATH.get(path)
     }
 
     pub fn paths() -> impl Iterator<Item = &'static str> {

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use axum::extract::Request;
 use http::header::{HOST, ORIGIN, RETRY_AFTER};
-use http::uri::Authority;
 use http::{Method, StatusCode};
 use parlor_core::error::Quoted;
 use tonic::Status;
@@ -84,17 +83,20 @@ impl Origins {
 }
 
 fn is_known_host(authority: &str, origins: &[String]) -> bool {
-    let host_of = |authority: &str| {
-        let authority: Authority = authority.parse().ok()?;
-        Some(authority.host().trim_end_matches('.').to_ascii_lowercase())
-    };
-    let Some(host) = host_of(authority) else { return false };
-    let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
-    let mut listed = origins.iter().filter_map(|origin| host_of(origin.split_once("://")?.1));
-    address.is_ok_and(|address| address.to_canonical().is_loopback())
-        || host == "localhost"
+    let host = host_of(authority).trim_end_matches('.').to_ascii_lowercase();
+    let address = || host.trim_matches(['[', ']']).parse::<IpAddr>();
+    let mut listed = origins.iter().filter_map(|origin| origin.split_once("://"));
+    host == "localhost"
         || host.ends_with(".localhost")
-        || listed.any(|listed| listed == host)
+        || address().is_ok_and(|address| address.to_canonical().is_loopback())
+        || listed.any(|(_, listed)| host_of(listed) == host)
+}
+
+fn host_of(authority: &str) -> &str {
+    match authority.rsplit_once(':') {
+        Some((host, port)) if port.bytes().all(|byte| byte.is_ascii_digit()) => host,
+        _ => authority,
+    }
 }
 
 fn forbidden(why: impl Into<String>) -> Rejection {

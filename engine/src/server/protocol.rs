@@ -1,5 +1,7 @@
 //! Tells from a request's method and content type which protocol it speaks.
 
+use std::borrow::Cow;
+
 use axum::extract::Request;
 use http::header::{CONTENT_TYPE, ORIGIN};
 use http::{HeaderName, Method as Verb, StatusCode, Version};
@@ -49,7 +51,7 @@ impl Protocol {
     pub fn of_post(request: &Request, method: &Method) -> Result<Self, Rejection> {
         let is_stream = method.client_streaming || method.server_streaming;
         let given = media_type(request, CONTENT_TYPE);
-        match given.as_str() {
+        match &*given {
             "application/json" => Ok(Self::Plain(Codec::Json)),
             // These are what curl sends unless it is told otherwise. A page may send them without a
             // preflight, but it has to give its origin, and no form can make a JSON object of them.
@@ -111,10 +113,11 @@ impl Family {
 
 /// A header's first media type, in lower case and without parameters. JSON is always UTF-8, so a
 /// `charset` changes nothing.
-pub fn media_type(request: &Request, name: HeaderName) -> String {
+pub fn media_type(request: &Request, name: HeaderName) -> Cow<'_, str> {
     let header = request.headers().get(name).map_or(&[][..], |it| it.as_bytes());
     let first = header.split(|byte| b";,".contains(byte)).next().unwrap_or_default();
-    String::from_utf8_lossy(first.trim_ascii()).to_ascii_lowercase()
+    let text = String::from_utf8_lossy(first.trim_ascii());
+    if first.iter().any(u8::is_ascii_uppercase) { text.to_ascii_lowercase().into() } else { text }
 }
 
 pub fn unsupported(why: impl Into<String>) -> Rejection {

@@ -9,46 +9,69 @@ use axum::extract::Request;
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use futures_util::FutureExt;
+use http::Method;
 use http::header::{ACCEPT, CONTENT_TYPE, ORIGIN};
 use tonic_web::GrpcWebLayer;
 use tower::{ServiceBuilder, ServiceExt};
 
 use super::connection::Connection;
+use super::drain::{self, UnreadBody};
 use super::observe::observe;
 use super::origins::Origins;
 use super::protocol::{Family, Protocol, media_type};
-use super::{connect, drain, web_text};
+use super::rejection::Rejection;
+use super::{connect, web_text};
 
 pub async fn translate(
     Extension(connection): Extension<Arc<Connection>>,
     request: Request,
     next: Next,
 ) -> Response {
-    if let Ok(Family::Grpc) = Family::of(&request) {
+    let family = Family::of(&request);
+    if let Ok(Family::Grpc) = family {
         return serve_grpc(request, next).await;
     }
-    let serve = |request| serve_web(&connection.server.origins, request, next);
     // Boxed, so that the future of a native call does not have room for this one.
-    drain::before_reply(request, serve).boxed().await
+    Box::pin(serve_web(&connection.server.origins, family, request, next)).await
 }
 
 /// Serves whatever a page could have sent.
-async fn serve_web(origins: &Origins, request: Request, next: Next) -> Response {
-    if let Err(rejection) = origins.check_origin(&request) {
-        return rejection.answer(&request);
+async fn serve_web(
+    origins: &Origins,
+    family: Result<Family, Rejection>,
+    mut request: Request,
+    next: Next,
+) -> Response {
+    let unread = UnreadBody::watch(&mut request);
+    let is_cors = request.headers().contains_key(ORIGIN) || request.method() == Method::OPTIONS;
+    let response = match origins.check_origin(&request) {
+        Err(rejection) => rejection.answer(&request),
+        Ok(()) if is_cors => serve_with_cors(origins, request, next).boxed().await,
+        Ok(()) => serve(origins, family, request, next).await,
+    };
+    if let Some(unread) = unread.and_then(UnreadBody::rest) {
+        Box::pin(drain::stream(unread)).await;
     }
-    if !request.headers().contains_key(ORIGIN) && request.method() != http::Method::OPTIONS {
-        return serve(origins, request, next).await;
-    }
-    let serve = |request| serve(origins, request, next.clone()).map(Ok::<_, Infallible>);
-    let with_cors = ServiceBuilder::new().layer(origins.cors.clone()).service_fn(serve);
-    with_cors.oneshot(request).boxed().await.into_response()
+    response
 }
 
-async fn serve(origins: &Origins, request: Request, next: Next) -> Response {
-    match Family::of(&request) {
-        Ok(Family::Grpc) => serve_grpc(request, next).await,
-        Ok(Family::GrpcWeb) => serve_grpc_web(request, next).await,
+async fn serve_with_cors(origins: &Origins, request: Request, next: Next) -> Response {
+    let serve = |request| {
+        serve(origins, Family::of(&request), request, next.clone()).map(Ok::<_, Infallible>)
+    };
+    let service = ServiceBuilder::new().layer(origins.cors.clone()).service_fn(serve);
+    service.oneshot(request).boxed().await.into_response()
+}
+
+async fn serve(
+    origins: &Origins,
+    family: Result<Family, Rejection>,
+    request: Request,
+    next: Next,
+) -> Response {
+    match family {
+        Ok(Family::Grpc) => serve_grpc(request, next).boxed().await,
+        Ok(Family::GrpcWeb) => serve_grpc_web(request, next).boxed().await,
         Ok(Family::Http) => match origins.check_site(&request) {
             Ok(()) => connect::serve(request, next).await,
             Err(rejection) => rejection.answer(&request),
@@ -65,7 +88,7 @@ fn serve_grpc(mut request: Request, next: Next) -> impl Future<Output = Response
 async fn serve_grpc_web(mut request: Request, next: Next) -> Response {
     // tonic-web knows the media types only in lower case and without parameters.
     for name in [CONTENT_TYPE, ACCEPT] {
-        if let Ok(bare) = media_type(&request, name.clone()).try_into() {
+        if let Ok(bare) = media_type(&request, name.clone()).parse() {
             request.headers_mut().insert(name, bare);
         }
     }

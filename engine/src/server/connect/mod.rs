@@ -31,11 +31,10 @@ use crate::api::prefix;
 const END_OF_STREAM: u8 = 2;
 
 pub async fn serve(mut request: Request, next: Next) -> Response {
-    if !Method::exists_at(request.uri().path()) {
+    let Some(method) = Method::find(request.uri().path()) else {
         let response = next.run(request).await;
         return failure(response.headers()).map_or(response, |status| error_response(&status));
-    }
-    let method = Method::at(request.uri().path());
+    };
     let protocol = match choose_protocol(&mut request, method) {
         Ok(protocol) => protocol,
         Err(rejection) => return rejection.answer(&request),

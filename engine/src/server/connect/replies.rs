@@ -70,7 +70,7 @@ fn encode(mut framed: Bytes, method: &Method, protocol: Protocol) -> Result<Byte
         }
         Protocol::Enveloped(Codec::Json) | Protocol::Plain(Codec::Json) => {}
     }
-    let mut encoded = Vec::with_capacity(framed.len() * 2);
+    let mut encoded = Vec::with_capacity(framed.len() * 3);
     while let Some(message) = next_message(&mut framed) {
         let start = encoded.len();
         json::append(&method.output, message, &mut encoded)?;
