@@ -177,3 +177,18 @@ async fn an_unread_reply_over_http_1_does_not_outlast_its_time() {
     eventually("it ends", async || ["CANCELLED", "DEADLINE_EXCEEDED", "OK"].into_iter().any(ended))
         .await;
 }
+
+#[test]
+fn a_long_poll_ends_when_its_connection_closes() {
+    let (engine, [key]) = with_keys(launch().args(["--max-connection-age", "200ms"]), ["acme"]);
+    let poll = json!({ "fromNow": true }).to_string();
+    let key = [("authorization", &*format!("Bearer {key}"))];
+    let cursor = post(&engine, "ListChanges", &key, poll.as_bytes()).json()["cursor"].take();
+    let poll = json!({ "cursor": cursor, "wait": "60s" }).to_string();
+    assert_error(
+        &post(&engine, "ListChanges", &key, poll.as_bytes()),
+        503,
+        Some("SHUTTING_DOWN"),
+        "",
+    );
+}
