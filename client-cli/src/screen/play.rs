@@ -34,6 +34,7 @@ async fn quit(mut live: LiveSession, exit: Exit, output: &Output) -> Result<()> 
     let farewell = live.quit().await;
     match exit {
         Exit::Failed(failure) if failure.is_bad_token() => Err(failure.explain_lost_seat()),
+        Exit::Failed(failure) if has_ended(live.session()) => Err(failure),
         Exit::Failed(failure) => Err(failure.with_advice(&farewell)),
         Exit::Left if has_ended(live.session()) => {
             print_result(&live, live.check_dice().await?, output)

@@ -58,7 +58,9 @@ impl LineMode<'_> {
                 "" | "n" | "no" | "decline" if offer != RematchOffer::Possible => {
                     self.live.decline_rematch().await.map(|()| None)
                 }
-                "" | "n" | "no" | "decline" | "q" | "quit" | "exit" => Ok(None),
+                // Someone may have asked since the last poll. If not, there is nothing to report.
+                "" | "n" | "no" | "decline" => Ok(self.live.decline_rematch().await.ok().and(None)),
+                "q" | "quit" | "exit" => Ok(None),
                 _ => continue,
             };
             // The session was played to its end, so a refusal is not the command's failure.
