@@ -27,7 +27,8 @@ pub async fn resume(context: &Context, resume: Resume) -> Result<()> {
 /// Repeats the requests for a rematch whose answers were never saved, as after a crash.
 async fn recover_rematches(context: &Context, home: &Home) -> Result<()> {
     for saved in home.load_all()?.0 {
-        let is_pending = |seat: &u32| saved.rematch_claims.get(seat).is_some_and(|it| it.is_pending);
+        let is_pending =
+            |seat: &u32| saved.rematch_claims.get(seat).is_some_and(|it| it.is_pending);
         let mut groups = saved.seat_groups();
         // A crash may also have come between the claims of two seats that share a keyboard.
         groups.retain(|seats| seats.iter().any(is_pending));

@@ -12,7 +12,7 @@ mod verdict;
 use std::time::Duration;
 
 use parlor_proto::v1::event::Kind;
-use parlor_proto::v1::{Chance, Event, Session};
+use parlor_proto::v1::{Chance, Event, Left, SeatReplaced, Session};
 
 pub use verdict::Verdict;
 
@@ -59,11 +59,27 @@ pub async fn check(
         return Some(Verdict::Unchecked(why.into()));
     };
     let checked = async {
-        let audit = audit::run(saved, session.seats.len(), &log)?;
+        let audit =
+            audit::run(&without_lost_seats(saved, session, &log), session.seats.len(), &log)?;
         let replay = local_verify::replay_export(&client, token, saved, &log).await?;
         Ok(Verdict::Checked { audit, replay })
     };
     Some(checked.await.unwrap_or_else(Verdict::Failed))
+}
+
+/// Leaves out the saved seats that have changed hands, since another player's entropy may rightly
+/// be there. The viewer's own seat stays, whatever the log says.
+fn without_lost_seats(saved: &SavedSession, session: &Session, log: &[Event]) -> SavedSession {
+    let mut saved = saved.clone();
+    for event in log {
+        if let Some(Kind::Left(Left { seat }) | Kind::SeatReplaced(SeatReplaced { seat, .. })) =
+            &event.kind
+            && session.viewer_seat != Some(*seat)
+        {
+            saved.seats.remove(seat);
+        }
+    }
+    saved
 }
 
 /// Fetches the events that came before `shown_events`, and returns them all.

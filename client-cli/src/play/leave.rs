@@ -6,7 +6,7 @@ use parlor_proto::v1::Session;
 
 use super::LiveSession;
 use crate::failure::Result;
-use crate::home::{Home, SavedSession};
+use crate::home::{HeldSeat, Home, SavedSession};
 use crate::output::text::paragraph;
 use crate::remote::{Client, RetryPolicy, awaits_pairing, has_ended};
 
@@ -20,15 +20,17 @@ pub async fn leave_table(
     saved: &SavedSession,
     seat: u32,
 ) -> Result<Session> {
-    let token = saved.token_for(client, seat)?;
-    let session = client.leave(&saved.id, token).await?;
+    let session = client.leave(&saved.id, saved.token_for(client, seat)?).await?;
     if has_ended(&session) && session.pool.is_some() {
         home.remove(&saved.id)?;
     } else if has_ended(&session) {
         home.update(saved, |saved| saved.ended = true)?;
     } else {
         // Someone else on this account may have taken the seat already.
-        home.update(saved, |saved| saved.seats.retain(|_, held| held.token != token))?;
+        let was_ours = |number: u32, held: &HeldSeat| {
+            number == seat && saved.seats.get(&seat).is_some_and(|it| it.token == held.token)
+        };
+        home.update(saved, |now| now.seats.retain(|&number, held| !was_ours(number, held)))?;
     }
     Ok(session)
 }

@@ -55,3 +55,21 @@ fn a_replaced_player_is_told_and_the_dice_still_check_out() {
         world.run(&format!("replay {id}")).ok().contains("The owner hands seat 1 to Cy (Black).")
     );
 }
+
+#[test]
+fn a_seat_that_changed_hands_elsewhere_does_not_fail_the_dice() {
+    let world = World::keyed();
+    let (id, _) =
+        world.create("backgammon --position XGID=-b----E-C---eE---c-e----B-:0:0:1:31:0:0:0:0:10");
+    let mover = world.session(&id)["view"]["to_move"][0].as_u64().unwrap();
+    let moves = world.run(&format!("moves {id}")).ok();
+    // The refused move leaves saved entropy that the log will never have.
+    world.run(&format!("move {id} nonsense")).failed(2, "");
+    let token = world.run_elsewhere(&format!("replace-seat {id} --seat {mover} --name Cy")).ok();
+    world
+        .run_elsewhere(&format!("move {id} {} --token {token}", moves.lines().next().unwrap()))
+        .ok();
+    world.run(&format!("move {id} roll --seat {}", 1 - mover)).ok();
+    let ended = world.run(&format!("resign {id} --seat {} --json", 1 - mover)).json();
+    assert_eq!(ended["dice"]["verdict"], "checked");
+}

@@ -144,7 +144,7 @@ impl SessionScreen {
             ];
             let rematch = match self.rematch_offer {
                 RematchOffer::Impossible => &[][..],
-                RematchOffer::Possible => &[(Char('r'), "r", "rematch")],
+                RematchOffer::Possible => &[(F(4), "F4", "rematch")],
                 RematchOffer::Asked(_) => &answers,
             };
             [&[(Char('q'), "q", "leave")], rematch, &steps[..], &[rules]].concat()

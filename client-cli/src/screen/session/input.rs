@@ -74,7 +74,8 @@ impl SessionScreen {
     fn spectator_key(&mut self, code: KeyCode) -> Option<UserRequest> {
         let is_asked = matches!(self.rematch_offer, RematchOffer::Asked(_));
         match code {
-            KeyCode::Char('r') if self.rematch_offer != RematchOffer::Impossible => {
+            // Not a letter, since the session can end while the player is typing.
+            KeyCode::F(4) if self.rematch_offer != RematchOffer::Impossible => {
                 return Some(UserRequest::Rematch { accept: true });
             }
             KeyCode::F(key @ (5 | 6)) if is_asked => {

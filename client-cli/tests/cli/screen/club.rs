@@ -15,10 +15,10 @@ fn strangers_meet_from_the_menu_and_play_a_rematch() {
     ann.enter("").shows("Waiting for an opponent");
     let mut bob = elsewhere(&world, "play noughts --find --name Bob");
     ann.shows("Your turn").enter("resign").shows("Resign this game?").press("y");
-    bob.shows("r rematch").press("r").shows("Waiting for O to accept the rematch");
+    bob.click("F4 rematch").shows("Waiting for O to accept the rematch");
     ann.shows("Bob (O) asks for a rematch.").click("F5 accept").shows("Bob (X) to move");
     bob.shows("Your turn").enter("resign").shows("Resign this game?").press("y");
-    bob.shows("r rematch").press("r");
+    bob.click("F4 rematch");
     ann.click("F6 decline").shows("The rematch is off.");
     assert_eq!(bob.shows("The rematch was declined.").press("q").ends(), 0);
 }
