@@ -67,7 +67,7 @@ impl Plan {
 
     fn moderated(world: &World) -> Self {
         let mut plan = Self::erratic(world);
-        let first_move = Duration::from_millis(world.between(200..=3000)).try_into().ok();
+        let first_move = world.millis(10..=world.pick(&[50, 3000])).try_into().ok();
         plan.request.policy =
             world.chance(0.5).then(|| pb::Policy { first_move, ..Default::default() });
         if let [first, second] = &mut plan.request.seats[..] {
