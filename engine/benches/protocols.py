@@ -12,7 +12,7 @@ from wire import SESSIONS, Connection, contents, field, framed
 
 DRAW = ["b2", "a1", "c1", "a3", "a2", "c2", "b1", "b3", "c3"]
 # Calls that arrive together share the cost of the connection, which leaves JSON's own to show.
-AT_ONCE = [1, 64]
+MOST_AT_ONCE = 64
 # The numbers of the fields that are used here.
 NUMBERS = {"gameId": 1, "sessionId": 1, "seatToken": 2, "move": 3, "afterVersion": 3}
 
@@ -76,14 +76,15 @@ def moves(games: list[Table]) -> Iterator[Request]:
     return (game.request(turn % 2, move=move) for turn, move in enumerate(DRAW) for game in games)
 
 
-def compare(seconds: float, rounds: int) -> str:
+def compare(seconds: float, rounds: int, scale: float) -> str:
+    most_at_once = max(2, round(MOST_AT_ONCE * scale))
     with engine() as server:
         client = Client(server)
         finished, backgammon = client.finished_game(), client.create("backgammon")
         in_play = client.create("noughts-and-crosses")
 
         def new_games() -> Iterator[Request]:
-            count = max(AT_ONCE) * max(1, round(4 * seconds))
+            count = most_at_once * max(1, round(4 * seconds))
             return moves([client.create("noughts-and-crosses") for _ in range(count)])
 
         cases: list[tuple[str, str, Callable[[], Iterator[Request]]]] = [
@@ -96,7 +97,7 @@ def compare(seconds: float, rounds: int) -> str:
         ]
         rows = []
         for call, note, requests in cases:
-            for at_once in AT_ONCE:
+            for at_once in (1, most_at_once):
                 pairs = [
                     [client.cpu_us(call, requests(), at_once, seconds, it) for it in (False, True)]
                     for _ in range(rounds)

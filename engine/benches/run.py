@@ -61,7 +61,7 @@ def main() -> None:
     elif options.what == "compare":
         print(compare.compare(options.baseline.resolve(), seconds, options.rounds))
     elif options.what == "json":
-        print(protocols.compare(seconds, options.rounds))
+        print(protocols.compare(seconds, options.rounds, options.scale))
     elif options.what == "growth":
         for table in growth.growth(seconds, options.scale):
             print(table, flush=True)
