@@ -106,4 +106,6 @@ def compare(seconds: float, rounds: int, scale: float) -> str:
                 ratios = [as_json / as_grpc for as_grpc, as_json in pairs if as_grpc]
                 ratio = shown(statistics.median(ratios)) if ratios else ""
                 rows.append([f"`{call}`{note}", str(at_once), *medians, ratio])
+        # The engine would wait for it before stopping.
+        client.connection.socket.close()
     return table(["Call", "At once", "gRPC, µs", "JSON, µs", "Ratio"], rows)
