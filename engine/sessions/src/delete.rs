@@ -14,7 +14,7 @@ use parlor_store::{Commit, Deletion, FoundSession, ReadOutcome, Store, Tag, Writ
 use crate::heartbeat::Heartbeat;
 use crate::live::LiveSessions;
 use crate::session_id::not_found;
-use crate::stored::{self, Details, LogId, SeatDetails, decode_commit};
+use crate::stored::{self, Details, LogId, decode_commit};
 use crate::{Credentials, SessionId, Summary, Tombstone};
 
 /// For this long a repeated delete succeeds, and a repeated create cannot bring the session back.
@@ -201,18 +201,7 @@ impl Remains<'_> {
         let ended = summary.as_ref().filter(|summary| summary.status.has_ended());
         let owner = summary.as_ref().and_then(|it| it.owner).or(config.map(|it| it.owner));
         let game = summary.as_ref().map(|it| &it.game).or(config.map(|it| &it.game));
-        let mut details = config.map(|config| Details::of(config)).unwrap_or_default();
-        if let Some(summary) = &summary {
-            let seats = summary.seats.iter();
-            let seats = seats.map(|it| SeatDetails {
-                player_id: it.player_id.clone(),
-                bot: it.bot,
-                open: it.open,
-            });
-            (details.seats, details.labels) = (seats.collect(), summary.labels.clone());
-            (details.public, details.imported) = (summary.public, summary.imported);
-            details.created = Some(summary.created);
-        }
+        let details = summary.clone().map(Details::from).unwrap_or_default();
         let tombstone = Tombstone {
             game: game.cloned().unwrap_or_default(),
             version,

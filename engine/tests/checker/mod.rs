@@ -7,6 +7,7 @@
 
 mod backend;
 mod clocks;
+mod erasure;
 mod final_state;
 mod finds;
 mod history;
@@ -19,6 +20,7 @@ mod requests;
 mod session;
 
 pub use backend::Backend;
+pub use erasure::{Replicas, erase_amid_play};
 pub use final_state::{Ending, FinalState};
 pub use finds::{FindAnswer, Finds};
 pub use history::{
@@ -64,6 +66,8 @@ pub enum Rule {
     PauseStopsPlay,
     /// Every claim to a rematch gets its own seat in one and the same session.
     OneRematch,
+    /// No call that begins after an erasure has answered shows the player, and their opponent stays.
+    ErasedStaysErased,
 
     // Only the simulation knows enough to check the rest.
     /// No clock is charged for an outage or for a jump of the system clock.

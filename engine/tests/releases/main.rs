@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod erasure;
 mod fixture;
 mod old_client;
 mod steps;

@@ -13,6 +13,7 @@ mod harness;
 
 mod broken_guarantees;
 mod checker_rules;
+mod erasure;
 mod outages;
 mod pairing;
 mod rounds;

@@ -64,6 +64,7 @@ async fn the_promises_hold_through_every_kind_of_fault() {
             "events watched",
             "finds",
             "pauses",
+            "players erased",
             "rematches",
             "sessions deleted",
         ];

@@ -11,6 +11,8 @@ mod clocks;
 mod connected;
 mod damage;
 mod disk;
+mod erasure;
+mod erasure_faults;
 mod feed;
 mod find_retries;
 mod finding;

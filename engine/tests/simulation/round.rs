@@ -11,7 +11,7 @@ use tokio::task::JoinSet;
 use tokio::time::sleep;
 
 use crate::checker::{Ending, Operation, Rule, Violation};
-use crate::clients::{Clients, Follower, Phase, keep_finding, keep_playing};
+use crate::clients::{Clients, Follower, Phase, keep_erasing, keep_finding, keep_playing};
 use crate::cluster::{Cluster, Fault};
 use crate::world::World;
 
@@ -72,11 +72,13 @@ impl Round {
         let player = |index| keep_playing(clients.clone(), index == 0 && has_long_session);
         let players: JoinSet<()> = (0..world.between(6..=24)).map(player).collect();
         let seekers = tokio::spawn(keep_finding(clients.clone()));
+        let eraser = tokio::spawn(keep_erasing(clients.clone()));
 
         self.inject_faults(&cluster).await;
         until(|| world.counter("moves") >= self.moves).await;
         until(|| !has_long_session || world.counter("sessions of over 1,200 events") > 0).await;
         *clients.phase.lock() = Phase::Quiet;
+        eraser.await.unwrap();
         until(|| clients.resting.load(Relaxed) == players.len()).await;
         seekers.await.unwrap();
         check_quiet(&cluster, players.len()).await;

@@ -22,6 +22,7 @@ const COVERED: &[&str] = &[
     "moves by bots",
     "offers",
     "pauses",
+    "players erased",
     "rematches",
     "retries after 1,000 events",
     "seats left",

@@ -93,7 +93,7 @@ async fn a_deleted_session_leaves_the_sqlite_file_and_its_log() {
     let client = engine.client();
     let play = async |number: usize| {
         let mut request = open_seats(NOUGHTS, &[false, true]);
-        request.seats[0].player_id = format!("secret-{number}-id");
+        request.seats[0].name = format!("secret-{number}-host");
         request.labels = strings(&[("note", &"x".repeat(number * 37 % 700))]);
         let table = client.create(request).await;
         client.call(table.join(&format!("secret-{number}-name"))).await.unwrap();

@@ -20,6 +20,7 @@ mod lists;
 mod logs;
 mod manual;
 mod outages;
+mod player_erasure;
 mod pools;
 mod presence;
 mod quota;

@@ -28,6 +28,11 @@ impl Client {
         Self { channel, headers: MetadataMap::new() }
     }
 
+    /// A client with the same headers, for another engine.
+    pub fn at(&self, address: SocketAddr) -> Self {
+        Self { headers: self.headers.clone(), ..Self::new(address) }
+    }
+
     /// A client that sends this header with every request.
     pub fn with_header(&self, name: &'static str, value: &str) -> Self {
         let mut client = self.clone();

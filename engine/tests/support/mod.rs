@@ -5,6 +5,7 @@
 #![allow(dead_code, unused_imports, unused_macros)]
 
 mod client;
+mod erasure;
 mod in_process;
 mod log;
 mod pairing;
@@ -17,6 +18,7 @@ mod watch;
 use std::time::{Duration, Instant};
 
 pub use client::{Call, Client, assert_refused, reason};
+pub use erasure::{ERASED, OPPONENT, Person};
 pub use in_process::InProcess;
 pub use log::Log;
 pub use pairing::{Found, connected_seats, find_in, with_connected};

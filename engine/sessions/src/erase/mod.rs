@@ -90,8 +90,9 @@ impl PlayerEraser {
         self.store.erase_remains(&player.tenant, &stored_id).await?;
         if sessions > 0 {
             tracing::info!(sessions, "erased a player");
-            tokio::time::sleep(REVISION_TRUSTED_FOR).await;
         }
+        // Watchers and feeds, on any engine, may use what they read for this long.
+        tokio::time::sleep(REVISION_TRUSTED_FOR).await;
         if pass.damaged.is_empty() { Ok(()) } else { Err(left_in_damaged(&pass.damaged)) }
     }
 

@@ -8,10 +8,11 @@ use futures_util::future::{BoxFuture, Shared, WeakShared};
 use parking_lot::Mutex;
 use parlor_core::error::Result;
 use parlor_store::{Cursor, FeedEntry, Store};
+use tokio::time::Instant;
 
 use super::{Change, bad_cursor};
 use crate::generation::Generation;
-use crate::log::LogReader;
+use crate::log::{LogReader, REVISION_TRUSTED_FOR};
 use crate::tasks::spawn_detached;
 use crate::{ListedSession, Tombstone};
 
@@ -23,6 +24,7 @@ pub(super) struct Page {
     pub has_more: bool,
     /// The tenant's generation before the page was read. A change that it lacks raises that.
     pub generation: u64,
+    began: Instant,
 }
 
 type Reading = BoxFuture<'static, Result<Arc<Page>>>;
@@ -75,9 +77,11 @@ impl TenantFeed {
     }
 
     /// A follower that has stalled keeps its read after it has finished. Another that joined it again
-    /// and again would never get a newer page.
+    /// and again would never get a newer page, and might be shown a player who has since been erased.
     fn is_outdated(&self, reading: &Shared<Reading>) -> bool {
-        let is_current = |page: &Arc<Page>| page.generation == self.generation.get();
+        let is_current = |page: &Arc<Page>| {
+            page.generation == self.generation.get() && page.began.elapsed() < REVISION_TRUSTED_FOR
+        };
         reading.peek().is_some_and(|page| !page.as_ref().is_ok_and(is_current))
     }
 
@@ -87,7 +91,7 @@ impl TenantFeed {
     }
 
     async fn read_page(&self, after: &Cursor) -> Result<Page> {
-        let generation = self.generation.get();
+        let (generation, began) = (self.generation.get(), Instant::now());
         let page = self.store.changes(&self.tenant, after, PAGE_SESSIONS).await?;
         let page = page.ok_or_else(bad_cursor)?;
         let mut changes = Vec::with_capacity(page.sessions.len());
@@ -105,6 +109,6 @@ impl TenantFeed {
                 }
             });
         }
-        Ok(Page { changes, cursor: page.cursor, has_more: page.more, generation })
+        Ok(Page { changes, cursor: page.cursor, has_more: page.more, generation, began })
     }
 }

@@ -21,8 +21,8 @@ pub use summary::Summary;
 pub(crate) use summary::{
     changed_listing, changed_tags, first_tags, label_tag, listing, player_tag, tags,
 };
+pub(crate) use tombstone::Details;
 pub use tombstone::Tombstone;
-pub(crate) use tombstone::{Details, SeatDetails};
 
 /// Enough room for the commit of a move.
 const USUAL_BYTES: usize = 208;

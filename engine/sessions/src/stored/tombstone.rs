@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use parlor_core::error::Result;
-use parlor_core::referee::{Policy, Session, SessionConfig, Status, TimeControl, TokenHash};
+use parlor_core::referee::{Policy, Session, Status, TimeControl, TokenHash};
 use parlor_core::rules::{Level, MatchFormat, Seats};
 use parlor_core::time::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Checksum, decode, encode};
+use super::summary::SeatSummary;
+use super::{Checksum, Summary, decode, encode};
 
 /// All that stays of a deleted session: enough for a backend to rate it. It has no names.
 #[derive(Clone, Serialize, Deserialize)]
@@ -73,37 +74,29 @@ pub struct SeatDetails {
     pub open: bool,
 }
 
-impl Details {
-    /// Those that never change.
-    pub(crate) fn of(config: &SessionConfig) -> Self {
+impl From<Summary> for Details {
+    fn from(summary: Summary) -> Self {
+        let seat = |SeatSummary { player_id, bot, open, .. }| SeatDetails { player_id, bot, open };
         Self {
-            labels: config.labels.clone(),
-            public: config.public,
-            imported: config.is_imported(),
-            format: config.format,
-            clock: config.clock,
-            policy: config.policy.clone(),
-            pool: config.pool().map(String::from),
-            rematch_of: config.rematch_of().map(String::from),
-            ..Self::default()
+            seats: summary.seats.into_iter().map(seat).collect(),
+            labels: summary.labels,
+            end_reason: summary.end_reason,
+            created: Some(summary.created),
+            updated: None,
+            public: summary.public,
+            imported: summary.imported,
+            format: summary.format,
+            clock: summary.clock,
+            policy: summary.policy,
+            pool: summary.pool,
+            rematch_of: summary.rematch_of,
         }
     }
 }
 
 impl Tombstone {
     pub(crate) fn of(session: &Session) -> Self {
-        let seats = session.players.iter().map(|player| SeatDetails {
-            player_id: player.player_id.clone(),
-            bot: player.bot,
-            open: player.is_open(),
-        });
-        let details = Details {
-            seats: seats.collect(),
-            end_reason: session.end_reason().into(),
-            created: Some(session.created),
-            updated: Some(session.updated),
-            ..Details::of(&session.config)
-        };
+        let details = Details { updated: Some(session.updated), ..Summary::of(session).into() };
         Self {
             game: session.config.game.clone(),
             version: session.version,

@@ -2,6 +2,7 @@
 
 mod balancer;
 mod driver;
+mod eraser;
 mod feed;
 mod play_stream;
 mod player;
@@ -11,6 +12,7 @@ mod watcher;
 
 pub use balancer::{LoadBalancer, Route};
 pub use driver::{SessionDriver, with_clock};
+pub use eraser::keep_erasing;
 pub use feed::follow_feed;
 pub use player::{Behaviour, keep_playing};
 pub use seeker::keep_finding;

@@ -52,7 +52,7 @@ pub fn start_together<const N: usize>(launch: &Launch) -> [Process; N] {
 
 /// Creates an API key for one tenant. Returns the launch that uses it, and its `authorization`
 /// header.
-fn with_key(launch: Launch) -> (Launch, String) {
+pub fn with_key(launch: Launch) -> (Launch, String) {
     let launch = launch.env("PARLOR_API_KEYS", "keys.txt");
     let made = launch.command().args(["keys", "create", "acme"]).output().unwrap();
     assert!(made.status.success(), "{}", String::from_utf8_lossy(&made.stderr));

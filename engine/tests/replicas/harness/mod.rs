@@ -5,7 +5,7 @@ mod faults;
 mod proxy;
 mod round;
 
-pub use cluster::{Cluster, REPLICAS, start_together};
+pub use cluster::{Cluster, REPLICAS, start_together, with_key};
 pub use faults::Fault;
 pub use round::Round;
 

@@ -10,7 +10,8 @@ use tokio::task::{JoinHandle, JoinSet};
 use super::Cluster;
 use crate::checker::Violation;
 use crate::clients::{
-    Behaviour, Route, SessionDriver, SharedState, follow_feed, keep_finding, keep_playing,
+    Behaviour, Route, SessionDriver, SharedState, follow_feed, keep_erasing, keep_finding,
+    keep_playing,
 };
 use crate::support::*;
 
@@ -33,6 +34,7 @@ impl Round {
         };
         let mut players: JoinSet<()> = (0..players).map(player).collect();
         players.spawn(keep_finding(shared.clone()));
+        players.spawn(keep_erasing(shared.clone()));
         Self { players, shared, feed }
     }
 

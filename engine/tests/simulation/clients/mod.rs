@@ -1,6 +1,7 @@
 //! The players, the watchers and the backends, which call the hubs and record what they are told.
 
 mod driver;
+mod eraser;
 mod feed;
 mod plan;
 mod player;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
 pub use driver::Driver;
+pub use eraser::keep_erasing;
 pub use feed::Follower;
 use parking_lot::Mutex;
 use parlor_proto::v1::event::Kind;

@@ -119,6 +119,10 @@ impl Hub {
         self.api.find_session(self.request(request)).await.map(Response::into_inner)
     }
 
+    pub async fn erase(&self, request: pb::ErasePlayerRequest) -> Result<(), Status> {
+        self.api.erase_player(self.request(request)).await.map(drop)
+    }
+
     pub async fn watch(
         &self,
         request: pb::WatchSessionRequest,
