@@ -120,7 +120,7 @@ impl Rematches {
     }
 
     async fn find(&self, ended: &Session) -> Result<Option<SessionId>> {
-        let id = self.store.created_by(request_of(ended)).await?;
+        let id = self.store.created_by(request_of(&ended.config.id)).await?;
         id.map(|id| SessionId::parse(&id)).transpose()
     }
 
@@ -157,7 +157,7 @@ impl Rematches {
         config.pairing = Some(Pairing::Rematch { of: old.id.clone(), pool, tokens });
         let join = claim.join(config);
         let mut prepared = self.creator.prepare(planned, Some(join), claim.receipt).await?;
-        prepared.new.request = Some(request_of(ended));
+        prepared.new.request = Some(request_of(&ended.config.id));
         prepared.new.copied_from = Some(source);
         self.creator.store(prepared).await
     }
@@ -179,8 +179,9 @@ fn rotated(seat: Seat, ended: &Session) -> Seat {
     (seat + ended.players.len() - 1) % ended.players.len()
 }
 
-fn request_of(ended: &Session) -> Hash {
-    FieldHasher::new("rematch/1").with(&ended.config.id).finish()
+/// The request under which the rematch of the session with this id is stored.
+pub(crate) fn request_of(ended: &str) -> Hash {
+    FieldHasher::new("rematch/1").with(ended).finish()
 }
 
 /// The store's index of requests has no checksum, so the session must confirm it.

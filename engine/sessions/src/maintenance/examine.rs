@@ -11,7 +11,7 @@ use parlor_store::maintenance::{Overview, RawHead, RawRow, RawSession};
 use parlor_store::{Hash, Head};
 
 use crate::stored::{self, LogId, damaged, decode_commit, has_checksum, snapshot};
-use crate::{Summary, Tombstone};
+use crate::{Summary, Tombstone, rematch};
 
 /// No setting allows a longer timeout, so the check need not know the engines' settings.
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(20 * 366 * 24 * 60 * 60);
@@ -97,7 +97,12 @@ impl Examined {
         let created_at =
             if session.config.is_imported() { raw.commits.last() } else { raw.commits.first() };
         let creation = requests.iter().find(|it| created_at.is_some_and(|at| at.version == it.1));
-        self.check_columns(row, &session, creation.map(|(request, _)| request));
+        let rematch = session.config.rematch_of().map(rematch::request_of);
+        self.check_columns(
+            row,
+            &session,
+            rematch.as_ref().or(creation.map(|(request, _)| request)),
+        );
         self.note(check_summary(row, &session));
         self.note(check_snapshots(&log, raw));
         self.note(check_requests(raw, &requests));
