@@ -2,6 +2,7 @@
 
 use parlor_proto::v1::match_format::Format;
 use tonic::Code;
+use tonic::transport::Endpoint;
 
 use crate::feed::{self, with_two_tenants};
 use crate::support::*;
@@ -68,7 +69,21 @@ async fn every_kind_of_seat(client: &Client) -> Vec<Table> {
     for person in [ERASED, Person { name: "Successor", id: "" }] {
         client.call(replace(&passed_on, 1, person)).await.unwrap();
     }
-    vec![in_play, ended, rematch, reserved, taken, named, left, passed_on]
+
+    let find = async |Person { name, id }| {
+        let (game_id, name, player_id) = (NOUGHTS.into(), name.into(), id.into());
+        let request = pb::FindSessionRequest {
+            game_id,
+            name,
+            player_id,
+            request_id: unique_id(),
+            ..Default::default()
+        };
+        client.call(request).await.unwrap().session.unwrap().id
+    };
+    let found = Table { id: find(ERASED).await, owner: String::new(), ..ended.clone() };
+    assert_eq!(find(OPPONENT).await, found.id);
+    vec![in_play, ended, rematch, reserved, taken, named, left, passed_on, found]
 }
 
 /// The history with the name and id emptied.
@@ -182,7 +197,7 @@ async fn a_deleted_session_can_be_rated_until_its_player_is_erased(store: TestSt
 
 async fn a_long_session_is_erased_while_it_is_played_and_watched(store: TestStore) {
     const GAMES: usize = 160;
-    let (_engine, [acme, _]) = with_two_tenants(store.launch());
+    let (engine, [acme, _]) = with_two_tenants(store.launch());
     let r#match = match_format(Format::Games(GAMES as u32 + 1));
     let table = acme.create(pb::CreateSessionRequest { r#match, ..ERASED.against(OPPONENT) }).await;
     let first = with_request_id(table.submit(0, QUICK_WIN[0]));
@@ -192,10 +207,17 @@ async fn a_long_session_is_erased_while_it_is_played_and_watched(store: TestStor
     let mut watch = acme.watch(&table, "", None).await;
     // This fills the cache of segments.
     assert!(ERASED.is_in(&acme.watch(&table, "", Some(1030)).await.next().await));
+    // This watcher's window is so small that it stalls near the start of the log.
+    let slow = Endpoint::from_shared(format!("http://{}", engine.address)).unwrap();
+    let slow = Client::over(slow.initial_stream_window_size(4096).connect_lazy());
+    let mut stalled = slow.watch(&table, &table.owner, Some(0)).await;
+    assert!(ERASED.is_in(&stalled.next().await));
 
     let (erased, _) = tokio::join!(acme.erase(ERASED), acme.play(&table, &QUICK_WIN[..3]));
     erased.unwrap();
     assert!(!ERASED.is_in(&acme.watch(&table, "", Some(1030)).await.next().await));
+    let caught_up = stalled.until(long.version).await;
+    assert!(caught_up.len() as u64 == long.version - 1 && !ERASED.is_in(&&caught_up[500..]));
     watch.until(long.version + 3).await;
     let ended = acme.play(&table, &QUICK_WIN[3..]).await;
     let rest = watch.rest().await;
