@@ -3,18 +3,22 @@
 
 use parlor_core::time::Timestamp;
 
-use crate::{Head, Listing, SessionRow, Tag};
+use crate::{Head, Listing, Revision, SessionKey, Tag};
 
 #[derive(Clone, Debug)]
 pub struct OutdatedSession {
     pub tenant: String,
-    pub row: SessionRow,
+    pub key: SessionKey,
+    pub id: String,
+    /// 0 if its head is lost.
+    pub version: u64,
+    pub revision: Revision,
 }
 
-/// Completes an outdated session. It does nothing if the row has changed since it was read.
+/// Completes an outdated session. It does nothing if the session has another version or revision by now.
 #[derive(Clone, Debug)]
 pub struct Backfill {
-    pub row: SessionRow,
+    pub session: OutdatedSession,
     /// `None` if the log is damaged. The session is then left as it is, and not asked for again.
     pub values: Option<BackfillValues>,
 }

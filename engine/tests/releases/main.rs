@@ -13,3 +13,4 @@ mod keys;
 mod records;
 mod stores;
 mod transfers;
+mod upgrade;

@@ -41,6 +41,7 @@ on_released_stores!(
     old_tokens_and_keys_show_what_they_did,
     lists_and_old_page_tokens_find_the_same_sessions,
     an_old_cursor_resumes_the_feed,
+    new_orders_and_filters_find_old_sessions,
     old_request_ids_get_their_first_answers,
     every_unfinished_session_can_be_played_to_its_end,
     a_stored_timer_fires,
@@ -56,6 +57,46 @@ async fn old_tokens_and_keys_show_what_they_did(fixture: &Fixture, client: &Clie
 
 async fn lists_and_old_page_tokens_find_the_same_sessions(fixture: &Fixture, client: &Client) {
     assert_same_answers(fixture, client, "lists").await;
+}
+
+pub async fn new_orders_and_filters_find_old_sessions(fixture: &Fixture, client: &Client) {
+    let (stored, mut offers, mut deadlines) = (fixture.sessions(), 0, 0);
+    for key in fixture.release.api_keys().values() {
+        let tenant = with_key(client, key);
+        let list = async |request| -> Vec<pb::SessionSummary> {
+            let mut found = tenant.call::<pb::ListSessionsRequest>(request).await.unwrap().sessions;
+            // This one ends at some time during the test.
+            found.retain(|it| it.id != stored["flag-about-to-fall"].id);
+            found.sort_by_key(|it| it.id.clone());
+            found
+        };
+        let ids = |found: &[pb::SessionSummary]| Vec::from_iter(found.iter().map(|it| it.id.clone()));
+        let all = list(Default::default()).await;
+        for order in [1, 2, 3] {
+            let from_time = (order == 1).then(Default::default);
+            let request = pb::ListSessionsRequest { order, from_time, ..Default::default() };
+            assert_eq!(ids(&list(request).await), ids(&all));
+        }
+        for summary in all {
+            let get = pb::GetSessionRequest { session_id: summary.id.clone(), ..Default::default() };
+            let session = tenant.call(get).await.unwrap().session.unwrap();
+            assert_eq!(
+                (&summary.offer, summary.r#match, summary.clock, &summary.end_reason),
+                (&session.offer, session.r#match, session.clock, &session.end_reason)
+            );
+            let is_timed = summary.clock.is_some() && !summary.to_move.is_empty();
+            assert_eq!(summary.deadline.is_some(), is_timed);
+            assert!(summary.to_move.is_empty() || summary.turn_version > 0);
+            (offers, deadlines) = (offers + summary.offer.iter().len(), deadlines + usize::from(is_timed));
+            for (seat, pb::Seat { player_id, .. }) in (0..).zip(summary.seats) {
+                let players_answer = summary.offer.iter().any(|it| it.waiting_for.contains(&seat));
+                let request = pb::ListSessionsRequest { player_id, players_answer, order: 2, ..Default::default() };
+                assert!(request.player_id.is_empty() || ids(&list(request).await).contains(&summary.id));
+            }
+        }
+    }
+    assert!(offers > 0 && deadlines > 0, "{offers} offers and {deadlines} deadlines");
+    succeed(Launch::bare().args(["store", "check", &fixture.store.setting]));
 }
 
 async fn an_old_cursor_resumes_the_feed(fixture: &Fixture, client: &Client) {

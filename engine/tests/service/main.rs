@@ -6,6 +6,7 @@ mod support;
 mod acting_as_seat;
 mod backgammon;
 mod bad_input;
+mod changes;
 mod clock_jumps;
 mod clocks;
 mod connected;

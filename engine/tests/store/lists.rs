@@ -190,3 +190,25 @@ async fn lists_and_the_feed_are_cut_by_bytes(test_store: TestStore) {
         cursor = page.cursor;
     }
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_long_search_is_cut_into_pages_and_still_finds_its_session() {
+    let test_store = TestStore::sqlite();
+    let store = test_store.open().await;
+    let tags = [1, 2].map(|byte| Tag { hash: [byte; 16], seats: Seats::NONE });
+    store.must_create(NewSession { tags: tags.into(), ..session("both") }).await;
+    // Each tag is common, but no newer session has both.
+    test_store
+        .run_sql(
+            "WITH RECURSIVE numbers(key) AS (SELECT 2 UNION ALL SELECT key + 1 FROM numbers LIMIT 40000)
+             INSERT INTO sessions (key, id, tenant, game, rules_version, public, status, summary)
+             SELECT key, key, 'acme', 'chess', 1, 0, 3, x'' FROM numbers;
+             INSERT INTO tags (hash, session, seats)
+             SELECT hash, key, 0 FROM sessions JOIN tags ON session = 1
+             WHERE key > 1 AND (hash < x'02') = key % 2",
+        )
+        .await;
+    let tags = tags.map(|Tag { hash, .. }| TagFilter { hash, seats: SeatFilter::Ignored }).into();
+    let query = Query { tenant: TENANT.into(), tags, limit: 9, max_bytes: 99, ..Query::default() };
+    assert_eq!(all_pages(&store, query).await, [vec![], vec!["both"]]);
+}

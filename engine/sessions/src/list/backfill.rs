@@ -37,8 +37,9 @@ impl Backfiller {
         loop {
             let is_last = self.store.is_upgraded();
             match self.pass(None).await {
-                Ok(()) if is_last => return std::future::pending().await,
-                Ok(()) => {}
+                // A session that changed while it was read is still outdated after its pass.
+                Ok(0) if is_last => return std::future::pending().await,
+                Ok(_) => {}
                 Err(refusal) => tracing::debug!("cannot index release 1's sessions: {refusal}"),
             }
             sleep(PASS_INTERVAL).await;
@@ -47,7 +48,8 @@ impl Backfiller {
 
     /// Completes the tenant's sessions, or refuses if there are too many to wait for.
     pub(super) async fn catch_up(&self, tenant: &str) -> Result<()> {
-        timeout(MAX_CATCH_UP, Box::pin(self.pass(Some(tenant)))).await.map_err(|_| {
+        let outcome = timeout(MAX_CATCH_UP, Box::pin(self.pass(Some(tenant)))).await;
+        outcome.map(|passed| passed.map(drop)).map_err(|_| {
             Reason::StoreUnavailable.because(
                 "the sessions of release 1 are still being indexed for order, from_time, \
                  until_time and players_answer; try again later",
@@ -55,14 +57,15 @@ impl Backfiller {
         })?
     }
 
-    /// A log that cannot be read just now does not hold up the others, but fails the pass.
-    async fn pass(&self, only: Option<&str>) -> Result<()> {
+    /// Returns how many sessions it found. A log that cannot be read just now does not hold up the
+    /// others, but fails the pass.
+    async fn pass(&self, only: Option<&str>) -> Result<usize> {
         let mut after = (only.unwrap_or_default().to_owned(), SessionKey(0));
         let (mut done, mut outcome) = (0, Ok(()));
         loop {
             let mut outdated = self.store.outdated((&after.0, after.1), BATCH).await?;
             outdated.retain(|it| only.is_none_or(|tenant| tenant == it.tenant));
-            let next = outdated.last().map(|last| (last.tenant.clone(), last.row.key));
+            let next = outdated.last().map(|last| (last.tenant.clone(), last.key));
             // A damaged index may lead back to where it has been.
             let Some(next) = next.filter(|next| *next > after) else { break };
             let mut reads = stream::iter(outdated).map(|it| self.read(it)).buffered(LOGS_AT_ONCE);
@@ -79,11 +82,11 @@ impl Backfiller {
         if only.is_none() && done > WORTH_LOGGING {
             tracing::info!("indexed {done} sessions of release 1");
         }
-        outcome
+        outcome.map(|()| done)
     }
 
-    async fn read(&self, OutdatedSession { tenant, row }: OutdatedSession) -> Result<Backfill> {
-        let values = match read_log(&self.logs, &tenant, &row.id).await? {
+    async fn read(&self, outdated: OutdatedSession) -> Result<Backfill> {
+        let values = match read_log(&self.logs, &outdated.tenant, &outdated.id).await? {
             None => None,
             Some(session) => Some(BackfillValues {
                 created: session.created,
@@ -92,6 +95,6 @@ impl Backfiller {
                 tags: stored::tags(&session),
             }),
         };
-        Ok(Backfill { row, values })
+        Ok(Backfill { session: outdated, values })
     }
 }

@@ -3,9 +3,8 @@
 use tokio_postgres::Row;
 
 use super::database::Database;
-use super::reads::listed;
 use super::writes::{column_of, millis};
-use crate::{Backfill, OutdatedSession, Result, SessionKey, to_i64};
+use crate::{Backfill, OutdatedSession, Result, Revision, SessionKey, to_i64};
 
 pub(crate) async fn outdated(
     db: &Database,
@@ -13,24 +12,31 @@ pub(crate) async fn outdated(
     limit: usize,
 ) -> Result<Vec<OutdatedSession>> {
     let sql = include_str!("statements/outdated.sql");
-    let read =
-        |row: &Row| Ok(OutdatedSession { tenant: row.try_get("tenant")?, row: listed(row)? });
+    let read = |row: &Row| {
+        Ok(OutdatedSession {
+            tenant: row.try_get(0)?,
+            key: SessionKey(row.try_get(1)?),
+            id: row.try_get(2)?,
+            version: row.try_get::<_, i64>(3)? as u64,
+            revision: row.try_get::<_, i64>(4)? as Revision,
+        })
+    };
     db.rows(sql, &[&tenant, &key.0, &to_i64(limit)]).await?.iter().map(read).collect()
 }
 
 pub(crate) async fn write(db: &Database, mut batch: Vec<Backfill>) -> Result<()> {
-    batch.sort_by_key(|it| it.row.key);
+    batch.sort_by_key(|it| it.session.key);
     let values = column_of(&batch, |it| it.values.as_ref());
-    let tags = batch.iter().flat_map(|Backfill { row, values }| {
-        values.iter().flat_map(|it| &it.tags).map(|tag| (row.key.0, tag))
+    let tags = batch.iter().flat_map(|Backfill { session, values }| {
+        values.iter().flat_map(|it| &it.tags).map(|tag| (session.key.0, tag))
     });
     let tags: Vec<_> = tags.collect();
     db.rows(
         include_str!("statements/backfill.sql"),
         &[
-            &column_of(&batch, |it| it.row.key.0),
-            &column_of(&batch, |it| it.row.head.version as i64),
-            &column_of(&batch, |it| &it.row.summary),
+            &column_of(&batch, |it| it.session.key.0),
+            &column_of(&batch, |it| it.session.version as i64),
+            &column_of(&batch, |it| i64::from(it.session.revision)),
             &column_of(&values, |it| it.map(|it| &it.listing.summary)),
             &column_of(&values, |it| it.map(|it| it.created.0)),
             &column_of(&values, |it| millis(it.and_then(|it| it.listing.ended(it.head)))),

@@ -4,7 +4,6 @@ use rusqlite::{Connection, OptionalExtension, Result};
 
 use super::damage::{UnlessDamaged, readable, text};
 use super::millis;
-use super::reads::{SESSION_ROW, listed};
 use super::writer::Writer;
 use super::writes::put_tags;
 use crate::{Backfill, BackfillValues, OutdatedSession, SessionKey, StoreError, to_i64};
@@ -22,14 +21,16 @@ pub(crate) fn outdated(
         );
         readable::<i64>(db, &sql, (tenant, key, to_i64(limit)))
     };
-    let mut find = db.prepare_cached(&format!(
-        "SELECT {SESSION_ROW}, tenant FROM sessions LEFT JOIN heads ON session = key WHERE key = ?"
-    ))?;
+    let mut find = db.prepare_cached(
+        "SELECT tenant, id, coalesce(version, 0), coalesce(revision, 0)
+         FROM sessions LEFT JOIN heads ON session = key WHERE key = ?",
+    )?;
     let mut found = Vec::new();
     for key in keys("tenant = ?1 AND key > ?2")?.into_iter().chain(keys("tenant > ?1")?).take(limit)
     {
         let read = find.query_row([key], |row| {
-            Ok(OutdatedSession { tenant: text(row, 10)?, row: listed(row)? })
+            let (tenant, id, version) = (text(row, 0)?, text(row, 1)?, row.get::<_, i64>(2)? as u64);
+            Ok(OutdatedSession { tenant, key: SessionKey(key), id, version, revision: row.get(3)? })
         });
         found.extend(read.optional().unless_damaged()?.flatten());
     }
@@ -43,33 +44,27 @@ pub(super) async fn write_all(writer: &Writer, batch: Vec<Backfill>) -> crate::R
     outcomes.into_iter().filter(|it| !it.as_ref().is_err_and(StoreError::is_damage)).collect()
 }
 
-fn write(db: &Connection, Backfill { row, values }: &Backfill) -> Result<()> {
-    let Some(BackfillValues { created, head, listing, tags }) = values else {
-        let sql = "UPDATE sessions SET is_outdated = 0 WHERE key = ?";
-        return db.prepare_cached(sql)?.execute([row.key]).map(drop);
-    };
-    let ended = listing.ended(*head).map(millis);
-    let updated = db
-        .prepare_cached(
-            "UPDATE sessions SET is_outdated = 0, summary = ?, create_time = ?, end_time = ?
-             WHERE key = ? AND summary = ? AND (SELECT version FROM heads WHERE session = key) = ?",
-        )?
-        .execute((
-            &listing.summary,
-            created.0,
-            ended,
-            row.key,
-            &row.summary,
-            to_i64(head.version),
+fn write(db: &Connection, Backfill { session, values }: &Backfill) -> Result<()> {
+    let OutdatedSession { key, version, revision, .. } = *session;
+    if let Some(BackfillValues { created, head, listing, tags }) = values {
+        let sql = "UPDATE heads SET turn_version = ?, deadline = ?, to_answer = ?, checksum = ?
+                   WHERE session = ? AND version = ? AND revision = ?";
+        let updated = db.prepare_cached(sql)?.execute((
+            to_i64(head.turn_version),
+            head.deadline.map(millis),
+            head.to_answer.0,
+            head.checksum,
+            key,
+            to_i64(version),
+            revision,
         ))?;
-    if updated > 0 {
-        let (turn_version, deadline) = (to_i64(head.turn_version), head.deadline.map(millis));
-        db.prepare_cached(
-            "UPDATE heads SET turn_version = ?, deadline = ?, to_answer = ?, checksum = ?
-             WHERE session = ?",
-        )?
-        .execute((turn_version, deadline, head.to_answer.0, head.checksum, row.key))?;
-        put_tags(db, row.key, tags)?;
+        if updated == 0 {
+            return Ok(());
+        }
+        let sql = "UPDATE sessions SET summary = ?, create_time = ?, end_time = ? WHERE key = ?";
+        let ended = listing.ended(*head).map(millis);
+        db.prepare_cached(sql)?.execute((&listing.summary, created.0, ended, key))?;
+        put_tags(db, key, tags)?;
     }
-    Ok(())
+    db.prepare_cached("UPDATE sessions SET is_outdated = 0 WHERE key = ?")?.execute([key]).map(drop)
 }
