@@ -35,7 +35,12 @@ pub(crate) struct IndexPrefix {
 
 #[derive(Clone)]
 pub(crate) enum Set {
-    Prefixes { tenant: String, prefixes: Vec<IndexPrefix> },
+    Prefixes {
+        tenant: String,
+        prefixes: Vec<IndexPrefix>,
+        /// If so, [`Sort::Head`] may sort all the tenant's sessions that have not ended in its place.
+        has_all_active: bool,
+    },
     Tag(Hash),
 }
 
@@ -138,7 +143,11 @@ fn sets(query: &Query, games: &[String]) -> Vec<Set> {
         }
     }
     let tags = query.tags.iter().map(|tag| Set::Tag(tag.hash));
-    [Set::Prefixes { tenant: query.tenant.clone(), prefixes }].into_iter().chain(tags).collect()
+    let has_all_active = query.game.is_none() && !query.public_only && query.allows(Status::Active);
+    [Set::Prefixes { tenant: query.tenant.clone(), prefixes, has_all_active }]
+        .into_iter()
+        .chain(tags)
+        .collect()
 }
 
 /// From here on, the query's limits and range are what is left of them.
@@ -149,10 +158,12 @@ async fn search(
     mut query: Query,
 ) -> Result<Found> {
     let (mut count, mut growth, mut max_count) = (query.limit.min(MAX_ROUND), 4, MAX_ROUND);
-    if let (Sort::Head(_), 2..) = (sort, sets.len()) {
-        sets = vec![sets.swap_remove(smallest(store, &sets).await?)];
+    if let Sort::Head(_) = sort {
         // Each round sorts the whole set, so there should be few.
-        (count, growth, max_count) = (MAX_ROUND, MAX_CHECKED, MAX_CHECKED - MAX_ROUND);
+        (count, growth, max_count) = (MAX_ROUND.min(2 * count), MAX_CHECKED, MAX_CHECKED);
+        if sets.len() > 1 {
+            (sets, count) = (vec![sets.swap_remove(smallest(store, &sets).await?)], MAX_ROUND);
+        }
     }
     let (mut found, mut checked) = (Found::default(), 0);
     while checked < MAX_CHECKED {

@@ -99,6 +99,7 @@ pub struct NewSession {
     pub listing: Listing,
     /// Its time is also that of the session's creation.
     pub head: Head,
+    /// A session has one until it ends.
     pub due: Option<Timestamp>,
     /// The store's `set_back` when the session was created.
     pub set_back: i64,

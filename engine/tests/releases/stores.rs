@@ -61,7 +61,9 @@ async fn lists_and_old_page_tokens_find_the_same_sessions(fixture: &Fixture, cli
 
 pub async fn new_orders_and_filters_find_old_sessions(fixture: &Fixture, client: &Client) {
     let (stored, mut offers, mut deadlines) = (fixture.sessions(), 0, 0);
-    for key in fixture.release.api_keys().values() {
+    let mut keys = fixture.release.api_keys();
+    keys.retain(|tenant, _| stored.values().any(|session| session.tenant == *tenant));
+    for key in keys.values() {
         let tenant = with_key(client, key);
         let list = async |request| -> Vec<pb::SessionSummary> {
             let mut found = tenant.call::<pb::ListSessionsRequest>(request).await.unwrap().sessions;
@@ -70,7 +72,8 @@ pub async fn new_orders_and_filters_find_old_sessions(fixture: &Fixture, client:
             found.sort_by_key(|it| it.id.clone());
             found
         };
-        let ids = |found: &[pb::SessionSummary]| Vec::from_iter(found.iter().map(|it| it.id.clone()));
+        let ids =
+            |found: &[pb::SessionSummary]| Vec::from_iter(found.iter().map(|it| it.id.clone()));
         let all = list(Default::default()).await;
         for order in [1, 2, 3] {
             let from_time = (order == 1).then(Default::default);
@@ -78,7 +81,8 @@ pub async fn new_orders_and_filters_find_old_sessions(fixture: &Fixture, client:
             assert_eq!(ids(&list(request).await), ids(&all));
         }
         for summary in all {
-            let get = pb::GetSessionRequest { session_id: summary.id.clone(), ..Default::default() };
+            let get =
+                pb::GetSessionRequest { session_id: summary.id.clone(), ..Default::default() };
             let session = tenant.call(get).await.unwrap().session.unwrap();
             assert_eq!(
                 (&summary.offer, summary.r#match, summary.clock, &summary.end_reason),
@@ -87,11 +91,19 @@ pub async fn new_orders_and_filters_find_old_sessions(fixture: &Fixture, client:
             let is_timed = summary.clock.is_some() && !summary.to_move.is_empty();
             assert_eq!(summary.deadline.is_some(), is_timed);
             assert!(summary.to_move.is_empty() || summary.turn_version > 0);
-            (offers, deadlines) = (offers + summary.offer.iter().len(), deadlines + usize::from(is_timed));
+            (offers, deadlines) =
+                (offers + summary.offer.iter().len(), deadlines + usize::from(is_timed));
             for (seat, pb::Seat { player_id, .. }) in (0..).zip(summary.seats) {
                 let players_answer = summary.offer.iter().any(|it| it.waiting_for.contains(&seat));
-                let request = pb::ListSessionsRequest { player_id, players_answer, order: 2, ..Default::default() };
-                assert!(request.player_id.is_empty() || ids(&list(request).await).contains(&summary.id));
+                let request = pb::ListSessionsRequest {
+                    player_id,
+                    players_answer,
+                    order: 2,
+                    ..Default::default()
+                };
+                assert!(
+                    request.player_id.is_empty() || ids(&list(request).await).contains(&summary.id)
+                );
             }
         }
     }

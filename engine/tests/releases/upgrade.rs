@@ -50,17 +50,26 @@ async fn use_additions(client: &Client) -> Vec<(&'static str, Result<(), Status>
     let policy = Some(pb::Policy { no_hints: true, ..Default::default() });
     call!("policy", CreateSessionRequest { game_id: NOUGHTS.into(), policy });
     call!("player_id", JoinSessionRequest { session_id: to_join.id, player_id: "ann".into() });
-    call!("LeaveSession", LeaveSessionRequest { session_id: waiting.id, seat_token: waiting.invite_code });
+    call!(
+        "LeaveSession",
+        LeaveSessionRequest { session_id: waiting.id, seat_token: waiting.invite_code }
+    );
     call!("as_seat", SubmitMoveRequest { session_id: id(), as_seat: Some(0), r#move: "b2".into() });
-    call!("until_reply", MakeOfferRequest { session_id: id(), seat_token: token(), kind: 1, until_reply: true });
+    call!(
+        "until_reply",
+        MakeOfferRequest { session_id: id(), seat_token: token(), kind: 1, until_reply: true }
+    );
     call!("AdjustClock", AdjustClockRequest { session_id: id(), add: minute });
     call!("PauseSession", PauseSessionRequest { session_id: id() });
     call!("ResumeSession", ResumeSessionRequest { session_id: id() });
     call!("ReplaceSeat", ReplaceSeatRequest { session_id: id(), seat: 1, name: "Cy".into() });
     call!("AdjudicateSession", AdjudicateSessionRequest { session_id: id() });
-    call!("Rematch", RematchRequest { session_id: id(), seat_token: token(), request_id: unique_id() });
+    call!(
+        "Rematch",
+        RematchRequest { session_id: id(), seat_token: token(), request_id: unique_id() }
+    );
     call!("ErasePlayer", ErasePlayerRequest { player_id: "ann".into() });
-    //FIND call!("FindSession", FindSessionRequest { game_id: NOUGHTS.into(), request_id: unique_id() });
+    call!("FindSession", FindSessionRequest { game_id: NOUGHTS.into(), request_id: unique_id() });
     outcomes
 }
 
@@ -96,21 +105,25 @@ async fn additions_are_refused_by_name_until_release_1_is_shut_out() {
 #[ignore = "needs PostgreSQL"]
 async fn a_session_that_release_1_changes_is_indexed_again() {
     let fixture = Release::named("release-1").postgres().await;
-    let (old, engine) = (fixture.store.connect().await, fixture.release.launch(&fixture.store).start());
+    let (old, engine) =
+        (fixture.store.connect().await, fixture.release.launch(&fixture.store).start());
     let client = with_key(&engine.client(), fixture.release.api_keys().values().next().unwrap());
     let seat = |id: &str| pb::SeatSpec { player_id: id.into(), ..Default::default() };
     let seats = vec![seat("offers"), seat("answers")];
     let table = client.create(pb::CreateSessionRequest { seats, ..new_session(NOUGHTS) }).await;
     let (session_id, seat_token) = (table.id.clone(), table.tokens[0].clone());
     let key = format!("(SELECT key FROM sessions WHERE id = '{session_id}')");
-    let save = format!("CREATE TEMP TABLE saved AS SELECT key, summary, version, checksum
-         FROM sessions, heads WHERE key = {key} AND session = key");
+    let save = format!(
+        "CREATE TEMP TABLE saved AS SELECT key, summary, version, checksum
+         FROM sessions, heads WHERE key = {key} AND session = key"
+    );
     old.batch_execute(&save).await.unwrap();
     let offer = pb::MakeOfferRequest { session_id, seat_token, kind: 1, ..Default::default() };
     let offer = client.call(offer).await.unwrap().session.unwrap().offer;
-    // Release 1 would have raised the version, and left the summary and the new columns alone.
+    // Release 1 would have written no checksum, and left the summary and the new columns alone.
     old.batch_execute(
-        "UPDATE sessions SET summary = saved.summary FROM saved WHERE sessions.key = saved.key;
+        "UPDATE commits SET data = substr(data, 1, octet_length(data) - 12) FROM saved WHERE session = key;
+         UPDATE sessions SET summary = saved.summary FROM saved WHERE sessions.key = saved.key;
          UPDATE heads SET version = saved.version, checksum = saved.checksum, to_answer = 0
          FROM saved WHERE session = key;
          UPDATE heads SET version = heads.version + 1 FROM saved WHERE session = key",
@@ -127,7 +140,8 @@ async fn a_session_that_release_1_changes_is_indexed_again() {
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
 async fn a_new_store_and_a_copy_need_no_upgrade() {
-    let (new, copy, sqlite) = (TestStore::postgres(), TestStore::postgres(), Release::named("release-1").sqlite());
+    let (new, copy, sqlite) =
+        (TestStore::postgres(), TestStore::postgres(), Release::named("release-1").sqlite());
     let mistake = Launch::bare().args(["store", "upgrade", &new.setting]).startup_error();
     assert!(mistake.contains("holds no store"), "{mistake}");
     succeed(Launch::bare().args(["store", "copy", &sqlite.store.setting, &copy.setting]));

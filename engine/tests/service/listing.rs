@@ -1,8 +1,8 @@
 //! `ListSessions`: its filters and its pages.
 
 use parlor_proto::v1::ListSessionsRequest as List;
-use parlor_proto::v1::SessionStatus::{Aborted, Active, Finished, Waiting};
 use parlor_proto::v1::SessionOrder::{Created, Deadline, Updated};
+use parlor_proto::v1::SessionStatus::{Aborted, Active, Finished, Waiting};
 use tonic::Code::InvalidArgument;
 
 use crate::support::*;
@@ -177,7 +177,8 @@ async fn lists_are_ordered_and_cut_by_time(store: TestStore) {
     let mut tables = Vec::new();
     for hours in [Some(3), None, Some(1), Some(2), Some(4)] {
         let per_move = |hours: i64| prost_types::Duration { seconds: hours * 3600, nanos: 0 };
-        let clock = hours.map(|it| pb::ClockSettings { per_move: Some(per_move(it)), ..Default::default() });
+        let clock = hours
+            .map(|it| pb::ClockSettings { per_move: Some(per_move(it)), ..Default::default() });
         let request = pb::CreateSessionRequest { clock, ..public(NOUGHTS, ["ann", "bob"], &[]) };
         let_time_pass(&engine, &tables.push_mut(engine.create(request).await).created).await;
     }
@@ -187,7 +188,11 @@ async fn lists_are_ordered_and_cut_by_time(store: TestStore) {
     let deadline = moved.seats[1].clock.unwrap().deadline;
 
     for player_id in ["", "ann"] {
-        let by = |order: pb::SessionOrder| List { order: order.into(), player_id: player_id.into(), ..all() };
+        let by = |order: pb::SessionOrder| List {
+            order: order.into(),
+            player_id: player_id.into(),
+            ..all()
+        };
         let created = |place: usize| tables[place].created.create_time;
         for (request, expected) in [
             (by(Created), &[4, 3, 2, 1, 0][..]),
@@ -202,7 +207,8 @@ async fn lists_are_ordered_and_cut_by_time(store: TestStore) {
             assert_eq!(places(&engine, &tables, request.clone()).await, expected, "{request:?}");
         }
     }
-    let latest = engine.call(List { order: Updated.into(), ..all() }).await.unwrap().sessions.remove(0);
+    let latest =
+        engine.call(List { order: Updated.into(), ..all() }).await.unwrap().sessions.remove(0);
     assert_eq!((latest.deadline, latest.clock), (deadline, moved.clock));
 }
 
@@ -214,7 +220,8 @@ async fn a_player_is_listed_while_they_have_a_seat(store: TestStore) {
         let player_id = player_id.to_owned();
         let of = |id: &str| List { player_id: id.into(), order: Updated.into(), ..all() };
         let (present, former) = (List { players_turn: true, ..of(&player_id) }, of(former));
-        let replace = pb::ReplaceSeatRequest { session_id, seat_token, player_id, ..Default::default() };
+        let replace =
+            pb::ReplaceSeatRequest { session_id, seat_token, player_id, ..Default::default() };
         engine.call(replace).await.unwrap();
         assert_eq!(places(&engine, &tables, present).await, [0]);
         assert!(places(&engine, &tables, former).await.is_empty());
@@ -225,7 +232,8 @@ async fn an_offer_is_listed_for_those_who_must_answer(store: TestStore) {
     let engine = store.serve().await;
     let r#match = match_format(pb::match_format::Format::BestOf(3));
     let policy = Some(pb::Policy { no_hints: true, ..Default::default() });
-    let request = pb::CreateSessionRequest { r#match, policy, ..public(NOUGHTS, ["ann", "bob"], &[]) };
+    let request =
+        pb::CreateSessionRequest { r#match, policy, ..public(NOUGHTS, ["ann", "bob"], &[]) };
     let table = engine.create(request).await;
     let bobs = async |players_turn, players_answer| {
         let request = List { player_id: "bob".into(), players_turn, players_answer, ..all() };
@@ -246,7 +254,10 @@ async fn an_offer_is_listed_for_those_who_must_answer(store: TestStore) {
     engine.call(offer(&table, 0, pb::OfferKind::Draw)).await.unwrap();
     let moved = engine.play(&table, &["a1"]).await;
     let after = bobs(false, false).await.unwrap();
-    assert_eq!((after.offer, after.turn_version, bobs(true, true).await), (None, moved.version, None));
+    assert_eq!(
+        (after.offer, after.turn_version, bobs(true, true).await),
+        (None, moved.version, None)
+    );
     engine.call(table.pause()).await.unwrap();
     assert!(bobs(false, false).await.unwrap().paused);
 }

@@ -63,6 +63,19 @@ fn the_security_pages_key_is_made_used_and_rotated() {
 
 #[test]
 #[ignore = "needs curl and jq"]
+fn the_lists_pages_player_is_told_of_her_turn() {
+    let launch = TestStore::memory().launch().file("keys.txt", "");
+    let make = Launch::bare().args(["keys", "create", "acme", "--api-keys"]);
+    let key = make.args([launch.path("keys.txt")]).command().output().unwrap().stdout;
+    let engine = launch.args(["--api-keys", "keys.txt"]).start();
+    let script: String = blocks(&page("docs/backend/lists-and-feed.md"), "sh").collect();
+    let script = format!("KEY={}{script}", String::from_utf8(key).unwrap());
+    let said = [r#""noughts-and-crosses","deadline":"2"#, "turn 2: tell ann", "0 more"];
+    assert_says(&output_of(&engine, &script), &said);
+}
+
+#[test]
+#[ignore = "needs curl and jq"]
 fn the_moderation_pages_game_is_awarded() {
     let engine = TestStore::memory().launch().start();
     let script: String = blocks(&page("docs/backend/moderation.md"), "sh").collect();

@@ -55,6 +55,7 @@ fn random_session(random: &mut StdRng, id: &str) -> NewSession {
         game: GAMES.choose(random).unwrap().to_string(),
         public: random.random(),
         listing: listing(id, status),
+        due: (!status.has_ended()).then_some(Timestamp(99)),
         head,
         ..session(id)
     }
@@ -117,7 +118,7 @@ async fn pages_hold_exactly_the_sessions_that_match(test_store: TestStore) {
         store.must_delete(Deletion { tags: session.tags, ..deletion(key, 1) }).await;
     }
     for (key, _, old) in all[..100].iter_mut().filter(|it| !it.2.listing.status.has_ended()) {
-        let NewSession { listing, head, mut tags, .. } = random_session(&mut random, &old.id);
+        let NewSession { listing, head, due, mut tags, .. } = random_session(&mut random, &old.id);
         old.tags.retain(|old| tags.iter().all(|new| new.hash != old.hash));
         if listing.status.has_ended() {
             tags.append(&mut old.tags);
@@ -125,7 +126,7 @@ async fn pages_hold_exactly_the_sessions_that_match(test_store: TestStore) {
         old.tags.extend(&tags);
         (old.listing, old.head) = (listing.clone(), head);
         let (head, listing) = (Head { version: 2, ..head }, Some(listing));
-        store.must_append(Append { head, listing, tags, ..next_commit(*key, 1, 2) }).await;
+        store.must_append(Append { head, listing, due, tags, ..next_commit(*key, 1, 2) }).await;
     }
 
     for _ in 0..120 {

@@ -62,6 +62,11 @@ fn positions(set: &Set, sort: Sort) -> String {
             "SELECT {time}, session FROM tags WHERE {HAS_TAG} AND {}",
             in_range(time, "session")
         ),
+        (Set::Prefixes { has_all_active: true, .. }, Sort::Head(rank)) => format!(
+            "SELECT {rank}, session FROM heads
+             WHERE tenant = $5 AND due IS NOT NULL AND EXISTS (SELECT FROM {PREFIXES}) AND {}",
+            in_range(rank, "session")
+        ),
         (_, Sort::Head(rank)) => format!(
             "SELECT {rank}, session FROM heads WHERE session = ANY (ARRAY({})) AND {}",
             open_sessions(set),
@@ -78,7 +83,7 @@ impl PostgresStore {
         let numbers = numbers.each_ref().map(|number| number as &(dyn ToSql + Sync));
         match set {
             Set::Tag(hash) => self.db.rows(&sql, &[&numbers[..], &[&&hash[..]]].concat()).await,
-            Set::Prefixes { tenant, prefixes } => {
+            Set::Prefixes { tenant, prefixes, .. } => {
                 let (statuses, publics, games): (Vec<_>, Vec<_>, Vec<_>) =
                     prefixes.iter().map(|it| (it.status as i64, it.public, &it.game)).collect();
                 let set: Params = &[tenant, &statuses, &publics, &games];

@@ -29,7 +29,8 @@ pub(crate) fn outdated(
     for key in keys("tenant = ?1 AND key > ?2")?.into_iter().chain(keys("tenant > ?1")?).take(limit)
     {
         let read = find.query_row([key], |row| {
-            let (tenant, id, version) = (text(row, 0)?, text(row, 1)?, row.get::<_, i64>(2)? as u64);
+            let (tenant, id, version) =
+                (text(row, 0)?, text(row, 1)?, row.get::<_, i64>(2)? as u64);
             Ok(OutdatedSession { tenant, key: SessionKey(key), id, version, revision: row.get(3)? })
         });
         found.extend(read.optional().unless_damaged()?.flatten());

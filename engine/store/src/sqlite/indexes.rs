@@ -93,7 +93,7 @@ fn parts(set: &Set) -> Vec<Vec<&dyn ToSql>> {
     const STATUSES: &[u8; 5] = &[0, 1, 2, 3, 4];
     match set {
         Set::Tag(hash) => vec![vec![hash, &0, &0, &0]],
-        Set::Prefixes { tenant, prefixes } => (prefixes.iter())
+        Set::Prefixes { tenant, prefixes, .. } => (prefixes.iter())
             .map(|IndexPrefix { status, public, game }| -> Vec<&dyn ToSql> {
                 vec![tenant, &STATUSES[*status as usize], public, game]
             })

@@ -1,6 +1,9 @@
 -- `to_answer` is the seats that have an offer to answer.
 ALTER TABLE heads ADD COLUMN turn_version int8, ADD COLUMN deadline int8, ADD COLUMN to_answer int8;
 
+-- A session has a due time until it ends. Only a change of that time touches this index.
+CREATE INDEX heads_by_tenant ON heads (tenant) WHERE due IS NOT NULL;
+
 -- These times are the session's own, as lists show them. A session is outdated from when release 1
 -- writes to it, until an engine has filled in the new columns from its log.
 ALTER TABLE sessions ADD COLUMN create_time int8, ADD COLUMN end_time int8,
