@@ -1,0 +1,1 @@
+"""A games club on Parlor. docs/backend/README.md walks through it."""
