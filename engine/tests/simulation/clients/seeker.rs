@@ -93,7 +93,10 @@ impl Seekers {
                 include_connected: true,
                 ..Default::default()
             };
-            let observe = async |message| Ok(world.observe_message(Some(&message)));
+            let observe = async |message| {
+                world.observe_message(Some(&message));
+                Ok(())
+            };
             let watch = async { hub.watch(request).await?.try_for_each(observe).await };
             _ = timeout(world.millis(0..=world.pick(&[1000, 15_000])), hub.while_alive(watch))
                 .await;
