@@ -19,6 +19,8 @@ pub struct Lines<R> {
     decoded: String,
     number: u64,
     after_cr: bool,
+    /// Whether the input ended before its first byte. A terminal says so only once.
+    is_empty: bool,
 }
 
 impl<R: BufRead> Lines<R> {
@@ -26,7 +28,9 @@ impl<R: BufRead> Lines<R> {
     pub fn new(mut reader: R) -> Result<Self> {
         use io::Read;
         let mut start = Vec::new();
-        if reader.fill_buf().map_err(unreadable)? != b"\n" {
+        let first = reader.fill_buf().map_err(unreadable)?;
+        let is_empty = first.is_empty();
+        if !is_empty && first != b"\n" {
             reader.by_ref().take(2).read_to_end(&mut start).map_err(unreadable)?;
         }
         // The decoder follows a byte order mark by itself. Without one, a zero byte means UTF-16.
@@ -41,6 +45,7 @@ impl<R: BufRead> Lines<R> {
             decoded: String::with_capacity(DECODED_CAPACITY),
             number: 0,
             after_cr: false,
+            is_empty,
         })
     }
 
@@ -59,6 +64,9 @@ impl<R: BufRead> Lines<R> {
     }
 
     fn next_line(&mut self) -> Result<Option<String>> {
+        if self.is_empty {
+            return Ok(None);
+        }
         self.number += 1;
         let mut letters = Vec::new();
         loop {
