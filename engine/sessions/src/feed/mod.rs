@@ -28,6 +28,7 @@ pub enum FeedStart {
 }
 
 #[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "nearly every change is the large one")]
 pub enum Change {
     Changed(ListedSession),
     Deleted { id: String, tombstone: Tombstone },

@@ -119,7 +119,8 @@ impl Listener {
     async fn check(&self, monitor: &mut Monitor<'_>, has_reconnected: bool) -> Result<()> {
         let was_interrupted = has_reconnected || self.failure.borrow().is_some();
         let state = with_timeout(DEADLINE, monitor.check(&self.abandoned)).await?;
-        if self.is_upgraded.swap(monitor.is_upgraded, Ordering::Relaxed) < monitor.is_upgraded {
+        let was_upgraded = self.is_upgraded.swap(monitor.is_upgraded, Ordering::Relaxed);
+        if monitor.is_upgraded && !was_upgraded {
             tracing::info!("the store's upgrade is finished");
         }
         let confirmed = match state {
