@@ -169,7 +169,7 @@ class Scenario:
         self.act(ruled, 0, "MakeOffer", kind="OFFER_KIND_DRAW", until_reply=True)
         self.move(ruled, "b2")
         self.act(ruled, None, "PauseSession")
-        self.act(ruled, None, "AdjustClock", seat=1, add="-60s")
+        self.send(ANONYMOUS, "AdjustClock", credentials(ruled) | {"seat": 1, "add": "-60s"})
         self.act(ruled, None, "ResumeSession")
         self.act(ruled, None, "AdjudicateSession", winners=[0], reason="outside help")
         self.send(ANONYMOUS, "Rematch", credentials(ruled, 0))

@@ -62,15 +62,20 @@ pub enum Proposal {
     },
 }
 
-/// An offer that is open.
+/// An offer that is open. This is stored as part of a session's summary.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Offer {
     /// The version of the event that made the offer, which also identifies it.
+    #[serde(rename = "version")]
     pub version: u64,
+    #[serde(rename = "seat")]
     pub seat: Seat,
+    #[serde(rename = "proposal")]
     pub proposal: Proposal,
     /// The seats that have not accepted yet.
+    #[serde(rename = "waiting_for")]
     pub waiting_for: Seats,
+    #[serde(rename = "until_reply")]
     pub until_reply: bool,
 }
 
