@@ -74,7 +74,7 @@ impl SessionsApi {
         let on_wait = || permit.iter().for_each(|permit| permit.release());
         let changes = feed.next_changes(wait, deadline, on_wait).await?;
         let changes = changes.into_iter().map(change).collect();
-        Ok(pb::ListChangesResponse { changes, cursor: feed.cursor() })
+        Ok(pb::ListChangesResponse { changes, cursor: feed.cursor(), more: !feed.is_up_to_date() })
     }
 }
 

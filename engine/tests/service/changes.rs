@@ -93,6 +93,8 @@ async fn replies_of_large_sessions_fit_a_stock_client_and_leave_none_out() {
         let reply = acme.call(after(&cursor, 0)).await.unwrap();
         assert!(!reply.changes.is_empty());
         assert!(reply.changes.into_iter().all(|it| unseen.remove(&it.session.unwrap().id)));
+        assert!(reply.more || unseen.is_empty());
         cursor = reply.cursor;
     }
+    assert!(!acme.call(after(&cursor, 0)).await.unwrap().more);
 }

@@ -14,6 +14,11 @@ const MAX_PAGES: usize = 8;
 const MAX_SEARCH: Duration = Duration::from_secs(5);
 
 impl FeedReader {
+    /// Whether the last read reached the end of the feed.
+    pub fn is_up_to_date(&self) -> bool {
+        matches!(self.next, Next::Wait(_))
+    }
+
     /// Returns the next changes, after which [`Self::cursor`] follows them all. If there are none, it
     /// calls `on_wait` and waits. It returns by `deadline`, and when the engine shuts down.
     pub async fn next_changes(

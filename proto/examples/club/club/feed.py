@@ -35,7 +35,7 @@ class Feed:
                 return
 
     def _read(self, wait_seconds: int) -> bool:
-        """Handles the next changes, and says whether there were any."""
+        """Handles the next changes, and says whether there were any or may be more."""
         [cursor] = self.db.execute("SELECT cursor FROM feed").fetchone() or [""]
         reply = self.engine.call("ListChanges", {"cursor": cursor, "wait": f"{wait_seconds}s"})
         # The cursor is saved with the work that it stands for, so a crash loses both or neither.
@@ -43,7 +43,7 @@ class Feed:
             self.db.execute("REPLACE INTO feed VALUES (1, ?)", [reply.get("cursor", "")])
             for change in reply.get("changes", []):
                 self._handle(change["session"])
-        return "changes" in reply
+        return "changes" in reply or "more" in reply
 
     def _handle(self, game: Json) -> None:
         """A game comes again whenever anything in it changes, and when it is deleted."""
