@@ -45,7 +45,7 @@ pub fn share(context: &Context, session: &str) -> Result<()> {
     let link = link.map(|link| link.to_string()).ok_or_else(|| {
         Failure::no_token(
             "you have no spectators' token for that session: only whoever starts one gets it, \
-             and only from an engine that has been upgraded since release 1",
+             and not with --find, or from an engine that is too old to make one",
         )
     })?;
     context.output.print(&link, || json!({ "link": link }))

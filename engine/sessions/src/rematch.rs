@@ -39,13 +39,13 @@ pub struct RematchState {
 }
 
 /// One seat's claim to its place in the new session.
-struct Claim {
+struct SeatClaim {
     seat: Seat,
     issuer: TokenIssuer,
     receipt: Option<Receipt>,
 }
 
-impl Claim {
+impl SeatClaim {
     fn token(&self, config: &SessionConfig) -> String {
         self.issuer.token(&config.salt, &format!("rematch/{}", self.seat))
     }
@@ -81,7 +81,7 @@ impl Rematches {
         let issuer = TokenIssuer::new(request_id.as_ref(), &self.commands.random);
         let scope = format!("rematch/{seat}");
         let receipt = request_id.map(|id| id.receipt(&scope, FieldHasher::new("rematch")));
-        let claim = Claim { seat, issuer, receipt };
+        let claim = SeatClaim { seat, issuer, receipt };
         let table = match self.find(ended).await? {
             Some(next) => self.join(ended, &next, &claim).await?,
             None => match self.create(ended, source, &claim).await {
@@ -128,7 +128,7 @@ impl Rematches {
         &self,
         ended: &Session,
         source: (SessionKey, Revision),
-        claim: &Claim,
+        claim: &SeatClaim,
     ) -> Result<Arc<Table>> {
         let old = &ended.config;
         let mut players = Vec::clone(&ended.players);
@@ -162,7 +162,7 @@ impl Rematches {
         self.creator.store(prepared).await
     }
 
-    async fn join(&self, ended: &Session, id: &SessionId, claim: &Claim) -> Result<Arc<Table>> {
+    async fn join(&self, ended: &Session, id: &SessionId, claim: &SeatClaim) -> Result<Arc<Table>> {
         let authorise = |session: &Session| {
             if !is_rematch(session, &ended.config.id) {
                 return Err(crate::stored::damaged("index of requests"));

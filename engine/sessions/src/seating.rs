@@ -2,11 +2,11 @@
 
 use data_encoding::HEXLOWER;
 use parlor_core::digest::FieldHasher;
-use parlor_core::error::Result;
-use parlor_core::referee::{Command, Entropy, Holder, Person, Session};
+use parlor_core::error::{Reason, Result};
+use parlor_core::referee::{Command, Entropy, Holder, Pairing, Person, Session};
 use parlor_core::rules::{Level, Seat};
 
-use crate::access::tokens::{OWNER, TokenIssuer, hash_token, seat_role};
+use crate::access::tokens::{OWNER, TokenIssuer, hash_token, seat_role, tokens_match};
 use crate::access::{Claim, role_of_token};
 use crate::commands::Authorised;
 use crate::{Commands, Credentials, RequestId, Role, SessionId, SessionView};
@@ -69,7 +69,7 @@ impl Commands {
             let receipt =
                 request_id.as_ref().map(|id| id.receipt(&scope, FieldHasher::new("leave")));
             let command = role.and_then(|role| match role {
-                Role::Guest => Ok(Command::Decline),
+                Role::Guest => check_unclaimed(session, credentials).map(|()| Command::Decline),
                 Role::Seat(seat) if is_invited(session, seat) => Ok(Command::Decline),
                 _ => role.require_seat().map(|seat| Command::Leave { seat }),
             });
@@ -138,4 +138,18 @@ impl Commands {
 fn is_invited(session: &Session, seat: Seat) -> bool {
     let player = &session.players[seat];
     player.is_open() && (!player.player_id.is_empty() || session.config.rematch_of().is_some())
+}
+
+/// An old token declines a rematch only while its seat is open. That may since have changed hands.
+fn check_unclaimed(session: &Session, credentials: &Credentials) -> Result<()> {
+    let (Some(Pairing::Rematch { tokens, .. }), Claim::Token(token)) =
+        (&session.config.pairing, &credentials.claim)
+    else {
+        return Ok(());
+    };
+    let mut seats = tokens.iter().zip(session.players.iter());
+    if seats.any(|(old, player)| player.is_open() && tokens_match(token, old.as_ref())) {
+        return Ok(());
+    }
+    Err(Reason::BadToken.because("the seat in the rematch is claimed, so it needs its new token"))
 }

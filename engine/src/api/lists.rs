@@ -94,9 +94,12 @@ fn change(change: Change) -> pb::Change {
 }
 
 fn wait(asked: prost_types::Duration) -> Result<Duration> {
-    match Duration::try_from(asked) {
-        Ok(wait) => Ok(wait.min(MAX_WAIT)),
-        Err(_) => invalid("wait must not be negative"),
+    // The library's own conversion overflows on the most negative time.
+    match (u64::try_from(asked.seconds), u64::try_from(asked.nanos)) {
+        (Ok(seconds), Ok(nanos)) => Ok(Duration::from_secs(seconds)
+            .saturating_add(Duration::from_nanos(nanos))
+            .min(MAX_WAIT)),
+        _ => invalid("wait must not be negative"),
     }
 }
 

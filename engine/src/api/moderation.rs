@@ -70,7 +70,7 @@ impl SessionsApi {
         Ok(pb::AdjudicateSessionResponse { session })
     }
 
-    pub(super) async fn add_time(
+    pub(super) async fn adjust(
         &self,
         caller: Caller,
         request: pb::AdjustClockRequest,

@@ -126,7 +126,7 @@ impl SessionService for SessionsApi {
         request: Request<pb::AdjustClockRequest>,
     ) -> Reply<pb::AdjustClockResponse> {
         let (caller, request) = input::split(request);
-        reply(self.add_time(caller, request).await)
+        reply(self.adjust(caller, request).await)
     }
 
     async fn pause_session(

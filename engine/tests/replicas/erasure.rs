@@ -81,3 +81,20 @@ async fn an_erasure_wins_races_with_moves_rematches_deletions_and_another_erasur
         store.assert_erased(person).await;
     }
 }
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn news_of_a_connection_does_not_show_an_erased_player() {
+    let store = TestStore::postgres();
+    let (_engines, [eraser, stale]) = replicas(&store);
+    let table = stale.create(ERASED.against(OPPONENT)).await;
+    let after = Some(table.created.version);
+    let request = pb::WatchSessionRequest { include_connected: true, ..table.watch("", after) };
+    let mut watch = stale.call(request).await.unwrap();
+    assert!(ERASED.is_in(&watch.next().await));
+    eraser.erase(ERASED).await.unwrap();
+
+    let _opponent = eraser.watch(&table, &table.tokens[1], None).await;
+    let news = watch.next().await;
+    assert!(!ERASED.is_in(&news) && news.session.unwrap().seats[1].connected());
+}

@@ -64,6 +64,17 @@ async fn a_backend_plays_a_whole_session_without_a_token(store: TestStore) {
     assert_eq!(acme.call(as_seat!(1, table.rematch(1))).await.unwrap().seat, 0);
 }
 
+#[tokio::test(flavor = "multi_thread")]
+async fn what_the_key_began_for_one_player_does_not_go_on_for_the_next() {
+    let (_engine, [acme, _]) = with_two_tenants(TestStore::memory().launch());
+    let table = acme.start(NOUGHTS).await;
+    let mut watch = acme.call(as_seat!(0, table.watch("", Some(2)))).await.unwrap();
+    acme.call(table.replace(0, "Cy")).await.unwrap();
+    assert_refused(watch.try_next().await, tonic::Code::PermissionDenied, "BAD_TOKEN");
+    let delayed = pb::SubmitMoveRequest { expected_version: Some(2), ..table.submit(0, "a1") };
+    assert_refused(acme.call(as_seat!(0, delayed)).await, tonic::Code::Aborted, "STALE_VERSION");
+}
+
 async fn a_join_with_a_player_id_respects_reserved_seats(store: TestStore) {
     let (engine, [acme, other]) = with_two_tenants(store.launch());
     let mut request = open_seats(NOUGHTS, &[true, true]);

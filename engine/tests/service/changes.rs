@@ -39,7 +39,9 @@ async fn a_call_waits_for_a_change_and_shares_cursors_with_the_stream(store: Tes
     assert_eq!(versions(&acme.call(after(&streamed.cursor, 60)).await.unwrap()), [(4, true)]);
 
     assert_refused(acme.call(after("AAAA", 0)).await, Code::InvalidArgument, "INVALID_CURSOR");
-    assert_refused(acme.call(after("", -1)).await, Code::InvalidArgument, "INVALID_FIELD");
+    for seconds in [-1, i64::MIN] {
+        assert_refused(acme.call(after("", seconds)).await, Code::InvalidArgument, "INVALID_FIELD");
+    }
     let keyless = engine.client().call(after("", 0)).await;
     assert_refused(keyless, Code::Unauthenticated, "API_KEY_NEEDED");
 }

@@ -87,3 +87,12 @@ async fn a_retry_gets_its_seat_after_a_crash_and_in_a_copy_of_the_store(target: 
     let _watch = engine.call(answers[2].watch()).await.unwrap();
     assert_eq!(engine.find(find_in("")).await.id, answers[2].id);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_table_that_was_handed_to_a_bot_is_passed_over() {
+    let (_engine, [acme, _]) = with_two_tenants(TestStore::memory().launch());
+    let first = acme.find(find_in("")).await;
+    let (session_id, bot) = (first.id.clone(), "random".into());
+    acme.call(pb::ReplaceSeatRequest { session_id, bot, ..Default::default() }).await.unwrap();
+    assert_ne!(acme.find(find_in("")).await.id, first.id);
+}

@@ -246,6 +246,9 @@ async fn an_offer_is_listed_for_those_who_must_answer(store: TestStore) {
     let asked = bobs(false, true).await.unwrap();
     assert_eq!((&asked.offer, asked.turn_version), (&made.offer, before.turn_version));
     assert_eq!((bobs(true, false).await, bobs(true, true).await), (None, Some(asked)));
+    engine.call(table.pause()).await.unwrap();
+    assert_eq!(bobs(true, true).await, None);
+    engine.call(table.resume()).await.unwrap();
     engine.call(answer(&table, 1, made.version, false)).await.unwrap();
     assert_eq!(bobs(true, true).await, None);
 

@@ -113,6 +113,18 @@ async fn a_seat_is_handed_to_a_person_and_to_a_bot(store: TestStore) {
 }
 
 #[tokio::test]
+async fn time_for_a_seats_next_move_outlasts_the_end_of_a_game() {
+    let engine = ManualClockEngine::on(TestStore::memory(), &[NO_OUTAGES]).await;
+    let r#match = match_format(Format::Games(2));
+    let table = engine
+        .create(pb::CreateSessionRequest { r#match, ..clocked(NOUGHTS, [0, 0, 0, 60]) })
+        .await;
+    engine.call(table.adjust_clock(1, 600)).await.unwrap();
+    let next = engine.call(table.resign(0)).await.unwrap().session.unwrap();
+    assert_eq!(remaining(&next), [60.0, 660.0]);
+}
+
+#[tokio::test]
 async fn filling_the_last_open_seat_starts_the_game() {
     let engine = TestStore::memory().serve().await;
     let table = engine.create(open_seats(NOUGHTS, &[false, true])).await;

@@ -84,7 +84,10 @@ async fn no_clock_runs_before_a_first_move_and_a_no_show_is_aborted(store: TestS
     let (code, said) = verify(&export(&engine, &table).await, &[]);
     assert_eq!(code, 0, "{said}");
 
-    let table = engine.create(with_first_move(clocked(NOUGHTS, [10, 0, 0, 0]), 30)).await;
+    let mut table = engine.create(with_first_move(clocked(NOUGHTS, [10, 0, 0, 0]), 30)).await;
+    engine.advance_seconds(29.0);
+    table.tokens[0] = engine.call(table.replace(0, "Cy")).await.unwrap().seat_token;
+    engine.advance_seconds(29.0);
     assert_eq!(deadlines(&engine.play(&table, &["a1", "b1"]).await), [Some(10), None]);
 }
 

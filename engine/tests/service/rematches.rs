@@ -82,6 +82,7 @@ async fn a_rematch_is_declined_with_the_old_token(store: TestStore) {
     let old = finished(&engine, new_session(NOUGHTS)).await;
     let id = engine.call(old.rematch(0)).await.unwrap().session.unwrap().id;
     let new = Table { id, ..old.clone() };
+    assert_refused(engine.call(new.leave(&old.tokens[0])).await, PermissionDenied, "BAD_TOKEN");
     let declined = engine.call(new.leave(&old.tokens[1])).await.unwrap().session.unwrap();
     assert_eq!(declined.end_reason, "declined");
     assert_eq!(

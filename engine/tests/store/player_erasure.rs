@@ -51,6 +51,8 @@ async fn nothing_that_was_made_from_an_earlier_revision_is_stored(test_store: Te
     assert_eq!(store.append(next_commit(key, 1, 2)).await, Ok(WriteOutcome::Conflict));
     assert_eq!(store.add_snapshots(snapshot(key, 0)).await, Ok(WriteOutcome::Conflict));
     assert_eq!(store.delete(deletion(key, 1)).await, Ok(WriteOutcome::Conflict));
+    let in_play = Deletion { expected_version: None, ..deletion(key, 1) };
+    assert_eq!(store.delete(in_play).await, Ok(WriteOutcome::Conflict));
     let copy = |revision| NewSession { copied_from: Some((key, revision)), ..session("copy") };
     assert_eq!(store.create(copy(0)).await, Ok(None));
     assert_eq!(store.read_after(key, Some(0), 1, 1).await, Ok(None));

@@ -69,6 +69,7 @@ impl Session {
                 let player = self.player_mut(seat);
                 player.name.clone_from(name);
                 (player.token, player.bot) = (token, bot);
+                self.restart_first_move(seat);
                 // The new player is not bound by what the old one offered.
                 if self.offer().is_some_and(|offer| offer.seat == seat) {
                     self.offers_mut().answer(seat, false);
@@ -84,6 +85,14 @@ impl Session {
                 self.given_reason = Some(reason[..].into());
                 self.end(Status::Aborted, Seats::NONE);
             }
+        }
+        if let Event::Joined { seat, .. }
+        | Event::Left { seat }
+        | Event::SeatReplaced { seat, .. } = *event
+        {
+            self.player_mut(seat).since = self.version;
+            // A move that the earlier player sent through the tenant's key is now stale.
+            self.turns_began[seat] = self.version;
         }
         if let Some(after) = event.position_check() {
             self.game_changed = self.version;
@@ -135,10 +144,10 @@ impl Session {
                 clocks.end_turns(stopped(after.to_move));
             }
             Event::TookBack { ref movers, .. } => {
-                clocks.end_turns(Seats::all(self.players.len()));
+                clocks.end_all_turns(running);
                 movers.iter().for_each(|&seat| clocks.take_back_move(seat));
             }
-            Event::GameEnded { .. } => clocks.end_turns(Seats::all(self.players.len())),
+            Event::GameEnded { .. } => clocks.end_all_turns(running),
             Event::Created(_)
             | Event::Joined { .. }
             | Event::GameStarted { .. }

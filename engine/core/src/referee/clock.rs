@@ -98,6 +98,14 @@ impl Clocks {
         }
     }
 
+    /// A seat that is not `running` keeps any time that was added for its next turn.
+    pub(super) fn end_all_turns(&mut self, running: Seats) {
+        for (seat, clock) in self.seats.iter_mut().enumerate() {
+            let extra = if running.contains(seat) { 0 } else { clock.extra };
+            *clock = SeatClock { bank: clock.bank_after_turn(self.control.delay), used: 0, extra };
+        }
+    }
+
     /// Removes the increment that a move earned. Otherwise a seat could gain time by moving and
     /// taking the move back.
     pub(super) fn take_back_move(&mut self, seat: Seat) {

@@ -27,6 +27,10 @@ impl Session {
         is_running.then_some(Timestamp(self.updated.0.saturating_add(left)))
     }
 
+    pub(super) fn restart_first_move(&mut self, seat: Seat) {
+        self.first_move_used.get_mut(seat).into_iter().for_each(|used| *used = 0);
+    }
+
     /// A negative time gives some back.
     pub(super) fn charge_first_moves(&mut self, time: Millis) {
         for seat in self.awaited_first_movers().iter() {

@@ -37,6 +37,8 @@ pub struct Player {
     /// `None` while the seat is open, and for a bot.
     pub token: Option<TokenHash>,
     pub bot: Option<Level>,
+    /// The version at which the seat last changed hands.
+    pub since: u64,
     pub entropy: Entropy,
     pub score: i32,
 }
@@ -114,6 +116,7 @@ impl Session {
             player_id: spec.player_id.clone(),
             token: spec.token,
             bot: spec.bot,
+            since: 1,
             entropy: Entropy::new(),
             score: 0,
         });

@@ -84,7 +84,7 @@ fn no_seat_moves_after_its_deadline() {
 fn a_session_is_aborted_exactly_when_a_seat_has_used_its_time_for_a_first_move() {
     for_every_sitting(|sitting| {
         let Some(allowed) = sitting.scenario.first_move else { return 0 };
-        let (mut used, mut aborts) = (vec![0; sitting.scenario.seats], 0);
+        let (mut used, mut outcomes) = (vec![0; sitting.scenario.seats], 0);
         for Change { before, event, after } in sitting.changes() {
             if before.version >= sitting.scenario.max_events {
                 break;
@@ -94,17 +94,23 @@ fn a_session_is_aborted_exactly_when_a_seat_has_used_its_time_for_a_first_move()
                 used[seat] += after.updated.0 - before.updated.0 - downtime;
                 assert_eq!(before.clock_deadline(seat), None);
                 match event {
-                    Event::Moved { .. } => assert!(used[seat] < allowed),
+                    Event::Moved { .. } => {
+                        assert!(used[seat] < allowed);
+                        outcomes += 1;
+                    }
                     Event::TimedOut { seat: late, .. } => assert_ne!(*late, seat),
                     _ if after.end_reason() == format!("no first move from seat {seat}") => {
                         assert!(used[seat] >= allowed && after.winners.is_empty());
-                        aborts += 1;
+                        outcomes += 1;
                     }
                     _ => {}
                 }
             }
+            if let Event::SeatReplaced { seat, .. } = *event {
+                used[seat] = 0;
+            }
         }
-        aborts
+        outcomes
     });
 }
 

@@ -55,6 +55,8 @@ enum Erased {
 struct Pass {
     sessions: u64,
     rematches: u64,
+    /// Those that were deleted before their turn came. A damaged store may keep their tags.
+    deleted: u64,
     damaged: BTreeSet<String>,
 }
 
@@ -78,11 +80,12 @@ impl PlayerEraser {
         let mut sessions = pass.sessions;
         // A rematch copies names until its source is rewritten, and the pass may have missed it. That
         // holds for a rematch of the rematch too.
-        let mut may_have_missed = sessions > 0;
+        let mut may_have_missed = sessions > 0 || pass.deleted > 0;
         while may_have_missed {
+            let deleted = pass.deleted;
             pass = self.erase_from_sessions(&player).await?;
             sessions += pass.sessions;
-            may_have_missed = pass.rematches > 0;
+            may_have_missed = pass.rematches > 0 || pass.deleted > 0 && pass.deleted != deleted;
         }
         // These come last, since a session may have been deleted before its turn came.
         let stored_id = stored::encoded_player_id(&player.id)?;
@@ -105,7 +108,7 @@ impl PlayerEraser {
                 stream::iter(step.found).map(erase).buffer_unordered(SESSIONS_AT_ONCE);
             while let Some((outcome, id)) = outcomes.next().await {
                 match outcome {
-                    Ok(Erased::Nothing) => {}
+                    Ok(Erased::Nothing) => pass.deleted += 1,
                     Ok(erased) => {
                         pass.sessions += 1;
                         pass.rematches += u64::from(matches!(erased, Erased::Rematch));

@@ -196,7 +196,9 @@ impl Finder {
         let (session, player_id) = (&live.viewable()?.session, &seeker.request.player_id);
         let is_seated =
             !player_id.is_empty() && session.players.iter().any(|it| it.player_id == *player_id);
-        if waiting_in(session) != Some(search.pool) || is_seated {
+        // The owner may have handed a seat to a bot, which is not whom the caller is looking for.
+        let has_bot = session.players.iter().any(|it| it.bot.is_some());
+        if waiting_in(session) != Some(search.pool) || is_seated || has_bot {
             return Ok(false);
         }
         Ok(session.config.store_time(session.created) > search.opened_after

@@ -169,7 +169,7 @@ impl Committer {
 }
 
 pub(crate) fn id_taken() -> Refusal {
-    Reason::StoreUnavailable.because("the new session's id was taken")
+    Reason::StoreUnavailable.because("the new session met with another change to the store")
 }
 
 /// Drops the session from memory if its commit fails or is cancelled. The commit may have been

@@ -15,7 +15,7 @@ use crate::tasks::spawn_detached;
 pub(crate) const REVISION_TRUSTED_FOR: Duration = Duration::from_millis(100);
 
 impl LogReader {
-    pub(super) async fn is_rewritten(self: &Arc<Self>, log: LogKey) -> Result<bool> {
+    pub(crate) async fn is_rewritten(self: &Arc<Self>, log: LogKey) -> Result<bool> {
         if self.is_confirmed(log) {
             return Ok(false);
         }

@@ -61,7 +61,7 @@ impl Followed {
 
 pub(crate) struct Follower {
     presence: Arc<Presence>,
-    key: SessionKey,
+    pub key: SessionKey,
     changes: Arc<Generation>,
     /// The session as of the watcher's last event, whenever it has caught up.
     pub table: Arc<Table>,
@@ -92,6 +92,11 @@ impl Follower {
                 _ => self.changes.wait_until_above(known).await,
             }
         }
+    }
+
+    /// Called if the last seats that it returned were not sent.
+    pub(crate) fn tell_again(&mut self) {
+        self.told = None;
     }
 
     fn connected(&self) -> Option<Seats> {

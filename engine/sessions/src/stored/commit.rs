@@ -114,7 +114,7 @@ pub(crate) fn decode_commit(
 pub(crate) fn head(session: &Session) -> Head {
     let Session { version, to_move, updated: time, turn_version, status, .. } = *session;
     let (deadline, offer) = (session.first_deadline(), session.offer());
-    let to_answer = offer.map_or(Seats::NONE, |offer| offer.waiting_for);
+    let to_answer = offer.filter(|_| !session.is_paused()).map_or(Seats::NONE, |it| it.waiting_for);
     let head = Head { version, to_move, time, turn_version, deadline, to_answer, checksum: None };
     Head { checksum: Some(head_checksum(&session.config.id, head, status, offer)), ..head }
 }

@@ -7,10 +7,10 @@ mod replicas;
 use std::sync::Arc;
 
 pub(crate) use limit::{WatcherLimit, WatcherPermit};
-use parlor_core::error::Result;
+use parlor_core::error::{Reason, Result};
 use parlor_core::referee::{AppliedEvent, Event, Table};
 use parlor_core::rules::Seats;
-use parlor_store::SessionKey;
+use parlor_store::{Revision, SessionKey};
 pub(crate) use replicas::ReplicaSync;
 
 use crate::live::LiveSessions;
@@ -37,6 +37,10 @@ pub enum WatchItem {
 
 struct Subscription {
     role: Role,
+    /// Of the log when the watcher subscribed.
+    revision: Revision,
+    /// When the watcher's seat had last changed hands, if it has one.
+    held_since: u64,
     /// `None` if the watcher has missed nothing. Later events come from the mailbox.
     backlog: Option<Box<Backlog>>,
     /// `None` once the session has ended.
@@ -126,7 +130,7 @@ impl Watches {
         if role == Role::Guest && !live.table.session.config.public {
             return Err(role.refusal("a seat's or the owner's token"));
         }
-        let (key, table) = (live.key, live.viewable()?.clone());
+        let (key, revision, table) = (live.key, live.revision, live.viewable()?.clone());
         let last_version = table.session.version;
         let backlog = after.filter(|&after| after < last_version).map(|_| {
             Box::new(Backlog {
@@ -136,7 +140,8 @@ impl Watches {
             })
         });
         let mailbox = (!table.session.status.has_ended()).then(|| slot.subscribe());
-        Ok((Subscription { role, backlog, mailbox }, key, table))
+        let held_since = role.seat().map_or(0, |seat| table.session.players[seat].since);
+        Ok((Subscription { role, revision, held_since, backlog, mailbox }, key, table))
     }
 }
 
@@ -178,7 +183,15 @@ impl Watch {
                 // Boxed, or every idle watcher's future would have room for this.
                 Some(follower) => match Box::pin(receive_or_follow(mailbox, follower)).await {
                     Some(WatchItem::Event(applied)) => Some(applied),
-                    Some(connected) => return Ok(Some(connected)),
+                    Some(connected) => {
+                        // No event shows that another replica has erased a player from the session.
+                        let log = (follower.key, self.subscription.revision);
+                        if !Box::pin(self.watches.live.logs.is_rewritten(log)).await? {
+                            return Ok(Some(connected));
+                        }
+                        follower.tell_again();
+                        None
+                    }
                     None => None,
                 },
             };
@@ -209,8 +222,12 @@ impl Watch {
         let (watches, id, who) = (self.watches.clone(), self.id.clone(), self.credentials.clone());
         let after = Some(self.seen);
         let subscribe = spawn_detached(async move { watches.subscribe(&id, &who, after).await });
-        let (key, table);
-        (self.subscription, key, table) = subscribe.await?;
+        let (subscription, key, table) = subscribe.await?;
+        // A token ends with its player, but the key that acted for them does not.
+        if subscription.held_since != self.subscription.held_since {
+            return Err(Reason::BadToken.because("the seat has changed hands"));
+        }
+        self.subscription = subscription;
         self.seat = self.watches.connect(key, &table, self.role());
         if let Some(follower) = &mut self.follower {
             follower.table = table.clone();

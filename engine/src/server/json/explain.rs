@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 pub fn fault_in(schema: &MessageDescriptor, text: &str) -> String {
     match serde_json::from_str(text) {
         Err(error) => format!("the request is not valid JSON: {error}"),
-        Ok(request) => check_message(schema, &request, "").err().unwrap_or_else(|| {
-            "the request gives a field twice, or two fields that exclude each other".into()
-        }),
+        Ok(request) => check_message(schema, &request, "")
+            .err()
+            .unwrap_or_else(|| "the request gives two fields that exclude each other".into()),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Transcodes between protobuf and its standard JSON form, by the protocol's descriptors.
 
 mod explain;
+mod repeats;
 mod scanner;
 mod sorted;
 
@@ -35,7 +36,10 @@ pub fn to_protobuf(schema: &MessageDescriptor, text: &[u8], max_fields: usize) -
     }
     let mut parser = serde_json::Deserializer::from_str(text);
     match DynamicMessage::deserialize(schema.clone(), &mut parser) {
-        Ok(message) if parser.end().is_ok() => Ok(message.encode_to_vec()),
+        Ok(message) if parser.end().is_ok() => {
+            repeats::check(schema, text).map_err(|error| invalid(error.to_string()))?;
+            Ok(message.encode_to_vec())
+        }
         _ => Err(invalid(explain::fault_in(schema, text))),
     }
 }

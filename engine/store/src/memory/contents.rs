@@ -129,7 +129,7 @@ impl Contents {
 
     pub(crate) fn delete(&mut self, deletion: Deletion) -> Option<()> {
         let Deletion { key, expected_version, revision, tombstone: bytes, purge_at, .. } = deletion;
-        expected_version.map_or(Some(()), |_| self.check_revision(key, revision))?;
+        self.check_revision(key, revision)?;
         let version = expected_version.unwrap_or(self.sessions.get(&key)?.row.head.version);
         self.set_due(key, version, |_| None)?;
         let StoredSession { row, ended, change, bytes: size, .. } = self.sessions.remove(&key)?;

@@ -50,9 +50,12 @@ impl Erasure {
                     .await?
             }
             None => {
-                let statement = &self.delete_damaged;
+                let (statement, revision) = (&self.delete_damaged, &i64::from(*revision));
                 client
-                    .query(statement, &[key, &tags, tombstone, purge_at, &keep_as, tenant])
+                    .query(
+                        statement,
+                        &[key, &tags, tombstone, purge_at, &keep_as, tenant, revision],
+                    )
                     .await?
             }
         };

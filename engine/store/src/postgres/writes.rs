@@ -188,7 +188,10 @@ pub(crate) async fn delete(db: &Database, deletion: &Deletion) -> Result<WriteOu
         None => {
             let none = &None::<&str>;
             let rows = db
-                .rows(DELETE_DAMAGED, &[&key.0, &tags, tombstone, &purge_at.0, none, none])
+                .rows(
+                    DELETE_DAMAGED,
+                    &[&key.0, &tags, tombstone, &purge_at.0, none, none, &i64::from(*revision)],
+                )
                 .await?;
             // The session is deleted all the same, and the next purge goes on with the sweep.
             _ = sweep(db).await;

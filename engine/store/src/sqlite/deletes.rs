@@ -78,7 +78,11 @@ fn erase(
             )?
             .exists([key])?,
     };
-    if !exists && keep_as.is_none() {
+    // The tombstone would bring back the id of a player who has been erased since it was made.
+    let is_rewritten = db
+        .prepare_cached("SELECT 1 FROM heads WHERE session = ? AND version > 0 AND revision > ?")?
+        .exists((key, deletion.revision))?;
+    if is_rewritten || !exists && keep_as.is_none() {
         return Ok(WriteOutcome::Conflict);
     }
     set_aside(db, keep_as, "sessions", "key", key.0)?;

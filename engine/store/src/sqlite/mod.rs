@@ -19,6 +19,7 @@ mod logs;
 mod migrations;
 mod player_erasure;
 mod pools;
+mod presence;
 mod readers;
 mod reads;
 mod sweeps;

@@ -1,16 +1,12 @@
-//! Pools on SQLite. Only one engine uses the file, so it knows every watch without the store.
+//! Pools on SQLite.
 
 use async_trait::async_trait;
-use parlor_core::time::Timestamp;
 use rusqlite::{Connection, OptionalExtension};
 
 use super::reads::column;
 use super::{SqliteStore, writes};
 use crate::pools::opened_at;
-use crate::{
-    Append, Hash, NewSession, Pools, Presence, ReplicaId, Report, Result, SessionKey, TableSearch,
-    WriteOutcome,
-};
+use crate::{Append, Hash, NewSession, Pools, Result, SessionKey, TableSearch, WriteOutcome};
 
 #[async_trait]
 impl Pools for SqliteStore {
@@ -80,32 +76,4 @@ fn found_by(db: &Connection, request: Hash) -> rusqlite::Result<Option<String>> 
 
 fn remember_find(db: &Connection, request: Hash, key: SessionKey) -> rusqlite::Result<()> {
     db.prepare_cached("REPLACE INTO finds VALUES (?, ?)")?.execute((request, key)).map(drop)
-}
-
-/// There are no other replicas to tell, or to hear from.
-#[async_trait]
-impl Presence for SqliteStore {
-    async fn report(&self, _: Report, _: Timestamp) -> Result<bool> {
-        Ok(true)
-    }
-
-    async fn replicas(&self, _: Timestamp) -> Result<Vec<(ReplicaId, i64)>> {
-        Ok(Vec::new())
-    }
-
-    async fn reported_since(&self, _: ReplicaId, _: i64) -> Result<Option<Vec<SessionKey>>> {
-        Ok(None)
-    }
-
-    async fn watched_seats(
-        &self,
-        _: &[ReplicaId],
-        _: &[SessionKey],
-    ) -> Result<Vec<(SessionKey, Vec<u8>)>> {
-        Ok(Vec::new())
-    }
-
-    async fn forget_replicas(&self, _: Timestamp) -> Result<()> {
-        Ok(())
-    }
 }

@@ -115,8 +115,8 @@ def leaderboard(club: Club) -> None:
 
 @command
 def erase(club: Club, name: str) -> None:
-    """Erase a user from the club and from the engine."""
-    club.users.erase(club.users.named(name))
+    """Give up a user's games, and erase the user from the club and the engine."""
+    club.close_account(club.users.named(name))
 
 
 @command

@@ -5,7 +5,7 @@ from .engine import Engine
 from .feed import Feed
 from .games import Games
 from .outbox import Outbox
-from .users import Users
+from .users import User, Users
 
 
 class Club:
@@ -20,3 +20,8 @@ class Club:
 
     def leaderboard(self) -> list[ratings.Standing]:
         return ratings.leaderboard(self.db)
+
+    def close_account(self, user: User) -> None:
+        """The games go first, because the engine cannot find them by an id that is erased."""
+        self.games.give_up_all(user)
+        self.users.erase(user)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .engine import Engine, Json
+from .engine import Engine, Json, Refused
 from .outbox import Outbox
 from .users import ClubError, User
 
@@ -45,19 +45,28 @@ class Games:
         reply = self.outbox.call("CreateSession", RATED_GAME | {"seats": seats})
         return str(reply["session"]["id"])
 
-    def in_play(self, user: User) -> Iterator[Json]:
+    def listed(self, user: User, statuses: list[str]) -> Iterator[Json]:
         """Summaries of a user's games, the most urgent first."""
-        request = {
-            "playerId": user.id,
-            "status": "SESSION_STATUS_ACTIVE",
-            "order": "SESSION_ORDER_DEADLINE",
-        }
+        request = {"playerId": user.id, "statuses": statuses, "order": "SESSION_ORDER_DEADLINE"}
         while True:
             page = self.engine.call("ListSessions", request)
             yield from page.get("sessions", [])
             if "nextPageToken" not in page:
                 return
             request["pageToken"] = page["nextPageToken"]
+
+    def in_play(self, user: User) -> Iterator[Json]:
+        return self.listed(user, ["SESSION_STATUS_ACTIVE"])
+
+    def give_up_all(self, user: User) -> None:
+        """Leaving comes first, since a table may start meanwhile and must then be resigned."""
+        for status, give_up in (("WAITING", self.leave), ("ACTIVE", self.resign)):
+            for game in list(self.listed(user, [f"SESSION_STATUS_{status}"])):
+                try:
+                    give_up(user, game["id"])
+                except Refused as refusal:
+                    if refusal.reason not in ("SESSION_STARTED", "SESSION_OVER"):
+                        raise
 
     def view(self, user: User, game_id: str) -> Json:
         """The game as this user may see it."""

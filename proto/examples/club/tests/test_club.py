@@ -163,6 +163,15 @@ def test_an_erased_user_leaves_no_name_and_does_not_come_back(
     assert club.users.add("Annabel").id != ann.id
 
 
+def test_nobody_is_left_playing_or_paired_with_a_closed_account(
+    server: Server, club: Club, ann: User, bob: User
+) -> None:
+    in_play, waiting = club.games.challenge(ann, bob), club.games.find(ann)
+    club.close_account(ann)
+    assert owners_view(server, in_play)["winners"] == [1]
+    assert club.games.find(bob) != waiting
+
+
 def test_a_game_that_starts_during_an_erasure_is_erased_too(
     server: Server, club: Club, ann: User, bob: User
 ) -> None:
