@@ -32,20 +32,27 @@ pub(super) struct ActionFields {
     pub include: Include,
 }
 
-macro_rules! seat_fields {
+/// The first form is for the owner's calls, and the second for those that also take `as_seat`.
+macro_rules! action_fields {
+    ($caller:ident, $request:ident) => {
+        action_fields!(@with Credentials::new($caller, &$request.seat_token), $request)
+    };
     ($api:ident, $caller:ident, $request:ident) => {
+        action_fields!(
+            @with $api.sessions.credentials($caller, &$request.seat_token, $request.as_seat)?,
+            $request
+        )
+    };
+    (@with $credentials:expr, $request:ident) => {
         ActionFields {
             session_id: $request.session_id,
-            credentials: $api.sessions.credentials(
-                $caller,
-                &$request.seat_token,
-                $request.as_seat,
-            )?,
+            credentials: $credentials,
             request_id: $request.request_id,
             include: include_of!($request),
         }
     };
 }
+pub(super) use action_fields;
 
 impl SessionsApi {
     pub fn new(sessions: Arc<Sessions>, limits: Limits) -> Self {
@@ -115,7 +122,7 @@ impl SessionsApi {
             expected_version: request.expected_version,
             entropy: input::entropy(request.entropy)?,
         };
-        let view = self.act(seat_fields!(self, caller, request), action).await?;
+        let view = self.act(action_fields!(self, caller, request), action).await?;
         Ok(move || pb::SubmitMoveResponse { session: view.session() })
     }
 
@@ -126,7 +133,7 @@ impl SessionsApi {
     ) -> Result<pb::ResignResponse> {
         let game_number = Some(request.game_number).filter(|&number| number > 0);
         let action = Action::Resign { game_number, whole_match: request.whole_match };
-        let session = self.act(seat_fields!(self, caller, request), action).await?.session();
+        let session = self.act(action_fields!(self, caller, request), action).await?.session();
         Ok(pb::ResignResponse { session })
     }
 
@@ -143,7 +150,7 @@ impl SessionsApi {
             request: input::offer_request(request.kind, &request.value)?,
             expected_version: request.expected_version,
         };
-        let session = self.act(seat_fields!(self, caller, request), action).await?.session();
+        let session = self.act(action_fields!(self, caller, request), action).await?.session();
         Ok(pb::MakeOfferResponse { session })
     }
 
@@ -153,7 +160,7 @@ impl SessionsApi {
         request: pb::AnswerOfferRequest,
     ) -> Result<pb::AnswerOfferResponse> {
         let action = Action::Answer { offer: request.offer_version, accept: request.accept };
-        let session = self.act(seat_fields!(self, caller, request), action).await?.session();
+        let session = self.act(action_fields!(self, caller, request), action).await?.session();
         Ok(pb::AnswerOfferResponse { session })
     }
 

@@ -1,7 +1,6 @@
 //! `FindSession`.
 
 use parlor_core::error::Result;
-use parlor_core::text::clean;
 use parlor_proto::v1 as pb;
 use parlor_sessions::{Caller, FindRequest};
 
@@ -30,7 +29,7 @@ impl SessionsApi {
             table: self.limits.create_request(table)?,
             seat_count: request.seat_count as usize,
             pool: self.limits.short_text("pool", &request.pool)?,
-            name: clean(&self.limits.name(&request.name)?).into(),
+            name: self.limits.clean_name(&request.name)?,
             player_id: self.limits.player_id(&request.player_id)?,
         };
         let (view, seat_token) =

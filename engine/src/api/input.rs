@@ -260,12 +260,17 @@ impl Limits {
         self.short_text("name", text)
     }
 
+    /// For calls that release 1 lacks, which need no `with_cleaned`.
+    pub(super) fn clean_name(&self, text: &str) -> Result<String> {
+        Ok(parlor_core::text::clean(&self.name(text)?).into())
+    }
+
     pub(super) fn player_id(&self, text: &str) -> Result<String> {
         self.short_text("player_id", text)
     }
 
     pub(super) fn replacement(&self, request: &pb::ReplaceSeatRequest) -> Result<Replacement> {
-        let name = parlor_core::text::clean(&self.name(&request.name)?).into_owned();
+        let name = self.clean_name(&request.name)?;
         let player_id = self.player_id(&request.player_id)?;
         match (bot(&request.bot)?, name.is_empty() && player_id.is_empty()) {
             (Some(level), true) => Ok(Replacement::Bot(level)),

@@ -6,21 +6,10 @@ use parlor_core::text::clean;
 use parlor_proto::v1 as pb;
 use parlor_sessions::{Action, Caller, Credentials};
 
-use super::calls::ActionFields;
+use super::calls::{ActionFields, action_fields};
 use super::render_cache::{Include, include_of};
 use super::shown_text::with_cleaned;
 use super::{SessionsApi, input};
-
-macro_rules! owner_fields {
-    ($caller:ident, $request:ident) => {
-        ActionFields {
-            session_id: $request.session_id,
-            credentials: Credentials::new($caller, &$request.seat_token),
-            request_id: $request.request_id,
-            include: include_of!($request),
-        }
-    };
-}
 
 impl SessionsApi {
     pub(super) async fn reset_token(
@@ -47,7 +36,7 @@ impl SessionsApi {
             let caller = caller.clone();
             async move {
                 let action = Action::Abort { reason: input::reason(&request.reason)? };
-                self.act(owner_fields!(caller, request), action).await
+                self.act(action_fields!(caller, request), action).await
             }
         };
         let session = with_cleaned(request, abort).await?.session();
@@ -66,7 +55,7 @@ impl SessionsApi {
         };
         let ruling = Ruling::Adjudicate { winners: input::winners(&request.winners)?, reason };
         let session =
-            self.act(owner_fields!(caller, request), Action::Rule(ruling)).await?.session();
+            self.act(action_fields!(caller, request), Action::Rule(ruling)).await?.session();
         Ok(pb::AdjudicateSessionResponse { session })
     }
 
@@ -81,7 +70,7 @@ impl SessionsApi {
             add: input::added_time(request.add)?,
         };
         let session =
-            self.act(owner_fields!(caller, request), Action::Rule(ruling)).await?.session();
+            self.act(action_fields!(caller, request), Action::Rule(ruling)).await?.session();
         Ok(pb::AdjustClockResponse { session })
     }
 
@@ -93,7 +82,7 @@ impl SessionsApi {
         self.sessions.check_upgraded("PauseSession")?;
         let ruling = Ruling::Pause;
         let session =
-            self.act(owner_fields!(caller, request), Action::Rule(ruling)).await?.session();
+            self.act(action_fields!(caller, request), Action::Rule(ruling)).await?.session();
         Ok(pb::PauseSessionResponse { session })
     }
 
@@ -105,7 +94,7 @@ impl SessionsApi {
         self.sessions.check_upgraded("ResumeSession")?;
         let ruling = Ruling::Resume;
         let session =
-            self.act(owner_fields!(caller, request), Action::Rule(ruling)).await?.session();
+            self.act(action_fields!(caller, request), Action::Rule(ruling)).await?.session();
         Ok(pb::ResumeSessionResponse { session })
     }
 
