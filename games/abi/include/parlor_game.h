@@ -11,7 +11,8 @@
  *   randomness. Nothing may unwind or jump out of one.
  * - Inputs are borrowed for the call. Outputs are copied into a ParlorOut, so
  *   neither side frees the other's memory.
- * - A move is a 64-bit code of the game's choosing. Only its text is stored.
+ * - A move is a 64-bit code of the game's choosing, unless the game has text
+ *   moves. Only its text is stored.
  */
 #ifndef PARLOR_GAME_H
 #define PARLOR_GAME_H
@@ -27,7 +28,7 @@ extern "C" {
 #endif
 
 #define PARLOR_ABI_MAJOR 1 /* the host refuses any other */
-#define PARLOR_ABI_MINOR 0 /* rises when something is appended */
+#define PARLOR_ABI_MINOR 1 /* rises when something is appended */
 #define PARLOR_MAX_SEATS 16
 
 /* ---- Text, state and output ---- */
@@ -97,6 +98,8 @@ static inline ParlorStatus parlor_refuse(const ParlorOut *out, ParlorStatus stat
 #define PARLOR_TURN_SEATS 1
 #define PARLOR_TURN_CHANCE 2
 #define PARLOR_TURN_OVER 3
+#define PARLOR_TURN_SHUFFLE 4  /* needs PARLOR_EXTENSION_SHUFFLE */
+#define PARLOR_TURN_ALL_LOST 5 /* as OVER, but nobody won or drew. Needs PARLOR_EXTENSION_STANDINGS */
 
 /* The host zeroes this before the call. */
 typedef struct ParlorTurn {
@@ -125,6 +128,14 @@ typedef struct ParlorOption {
 
 /* Some viewers may not see some of the game. Needs PARLOR_EXTENSION_SAMPLE. */
 #define PARLOR_FLAG_HIDDEN 1u
+
+/* The game cannot be played without the extension of the same name, so a host
+ * that lacks it must refuse the game. A host that has it uses it, flag or not. */
+#define PARLOR_FLAG_TEXT_MOVES 2u
+#define PARLOR_FLAG_SHUFFLE 4u
+#define PARLOR_FLAG_STANDINGS 8u
+#define PARLOR_FLAG_TIMING 16u
+#define PARLOR_FLAG_POSITIONS 32u
 
 typedef struct ParlorInfo {
     uint32_t struct_size;
@@ -216,7 +227,7 @@ typedef struct ParlorGame {
 
     /* Writes the state after a seat gives up, at any moment of a game: play goes
      * on without it, or is over. With NULL or nothing written, the game ends
-     * and each other seat wins one point. */
+     * and each other seat wins one point (but see ParlorStandings). */
     ParlorStatus (*forfeit)(ParlorState state, uint32_t seat, const ParlorOut *out);
 
     /* Writes the text that the match's next game gets. `state` need not be over,
@@ -290,7 +301,11 @@ typedef struct ParlorPlayout {
     /* Plays at random, from `noise` alone, until the game is over or has taken
      * `max_steps` more moves and chance outcomes. Each legal move is as likely
      * as the others, and of several seats the lowest moves. Fills in `turn` for
-     * the last state, and the number of `steps`. Writes nothing. */
+     * the last state, and the number of `steps`. Writes nothing.
+     *
+     * A shuffle is one step. A text move is one of those proposed, or else of
+     * those listed. When no seat is waited for, a phase with a length expires,
+     * and in any other the lowest optional seat moves. */
     ParlorStatus (*playout)(ParlorState state, uint64_t noise, uint32_t max_steps, ParlorTurn *turn,
                             uint32_t *steps, const ParlorOut *out);
 } ParlorPlayout;
@@ -335,10 +350,141 @@ typedef struct ParlorChoice {
 typedef struct ParlorAdvise {
     /* Writes some or all moves of a seat whose turn it is, each a ParlorChoice,
      * the best first, and sets the verdict. `noise` may choose between equals.
-     * With nothing written, the host searches for itself. */
+     * With nothing written, the host searches for itself. A game with text moves
+     * writes a line "VALUE MOVE" for each instead, such as "-0.25 bet 40". */
     ParlorStatus (*advise)(ParlorState state, uint32_t seat, uint32_t effort, uint64_t noise,
                            uint32_t *verdict, const ParlorOut *out);
 } ParlorAdvise;
+
+#define PARLOR_EXTENSION_TEXT_MOVES "parlor.text-moves/1"
+
+#define PARLOR_MAX_MOVE_CHARS 1000
+
+/* A seat's move is its text, and has no code. The text is one line of at most
+ * PARLOR_MAX_MOVE_CHARS characters. It may hold any but control characters, so
+ * escape it in JSON. The game's legal_moves() is never called. Its apply(),
+ * parse_move() and write_move() are called only for PARLOR_CHANCE. All four may
+ * be NULL if there is no such turn. */
+typedef struct ParlorTextMoves {
+    /* Writes legal moves of a seat that may move, a line for each, as the seat
+     * would type them. Sets `are_examples` to 1 if there are others. Then it may
+     * write none, if propose() writes some. */
+    ParlorStatus (*list)(ParlorState state, uint32_t seat, uint32_t *are_examples,
+                         const ParlorOut *out);
+
+    /* Writes the next state, or refuses any text that is not a legal move. */
+    ParlorStatus (*play)(ParlorState state, uint32_t seat, ParlorText move, const ParlorOut *out);
+
+    /* Writes a move that play() accepts in `state`, as the viewer may know it.
+     * What the mover and the referee get, play() must accept, with the same result. */
+    ParlorStatus (*write)(ParlorState state, uint32_t seat, ParlorText move, uint32_t viewer,
+                          const ParlorOut *out);
+
+    /* May be NULL. Writes legal moves for a bot to choose from, a line for each,
+     * which may vary with `noise`. With nothing written, bots use list(). */
+    ParlorStatus (*propose)(ParlorState state, uint32_t seat, uint64_t noise, const ParlorOut *out);
+} ParlorTextMoves;
+
+#define PARLOR_EXTENSION_SHUFFLE "parlor.shuffle/1"
+
+#define PARLOR_MAX_SHUFFLE 1024
+
+/* turn() may answer PARLOR_TURN_SHUFFLE, with a count of 1 to PARLOR_MAX_SHUFFLE
+ * in `outcomes`. The host then draws an order, which holds each number below the
+ * count once. Every order is as likely as the others. In records and transcripts
+ * the host writes an order itself, as its numbers one space apart. */
+typedef struct ParlorShuffle {
+    /* Writes the next state. */
+    ParlorStatus (*apply)(ParlorState state, const uint16_t *order, size_t count,
+                          const ParlorOut *out);
+
+    /* May be NULL. Writes what a seat or a spectator is told of the shuffle, such
+     * as the seat's own hand. With nothing written, that is the word "shuffle". */
+    ParlorStatus (*write)(ParlorState state, const uint16_t *order, size_t count, uint32_t viewer,
+                          const ParlorOut *out);
+} ParlorShuffle;
+
+#define PARLOR_EXTENSION_STANDINGS "parlor.standings/1"
+
+/* Points are penalties. A match to a number of points ends when a seat reaches
+ * it, and the lowest score wins, as it does after a number of games. */
+#define PARLOR_LOWEST_WINS 1u
+
+/* Teams, roles and who wins. turn() may answer PARLOR_TURN_ALL_LOST, with no seat
+ * in `seats`. If everyone won, it answers PARLOR_TURN_OVER with every seat.
+ *
+ * Where forfeit() leaves a resignation to the host, the seat's whole team loses.
+ * If there is no other team, everyone has lost. The winners score one point
+ * each, or with PARLOR_LOWEST_WINS the losers do. */
+typedef struct ParlorStandings {
+    uint32_t flags; /* the host refuses a game that sets one it does not know */
+
+    /* May be NULL. Writes a line "ROLE\tTEAM\n" for each seat in order, or nothing.
+     * ROLE is what the seat is now, such as "White" or "Seer". Either name has at
+     * most 64 bytes, and is empty if there is none or the viewer may not know it.
+     * Seats whose TEAM is the same for PARLOR_REFEREE win and lose together. */
+    ParlorStatus (*roles)(ParlorState state, uint32_t viewer, const ParlorOut *out);
+} ParlorStandings;
+
+#define PARLOR_EXTENSION_TIMING "parlor.timing/1"
+
+/* The host zeroes this before the call. All but `optional` is public. */
+typedef struct ParlorPhase {
+    /* A phase lasts for as long as this stays the same. */
+    uint64_t number;
+    /* How long the phase may last, from its start. 0 is no limit. */
+    uint32_t milliseconds;
+    /* Seats that may move, besides those that turn() names. They are not waited
+     * for, their clocks stand still, and nobody else is told that they may move. */
+    uint32_t optional;
+    /* Seats whose turn is not over. A move after which its seat is in this set
+     * earns no increment, and does not begin a new turn. (Without this extension,
+     * that holds for the move "roll" and no other.) */
+    uint32_t mid_turn;
+    uint32_t reserved;
+} ParlorPhase;
+
+/* Phases, and what running out of time means. Each member may be NULL.
+ *
+ * turn() may name no seat while the phase has a length or an optional seat. What
+ * this header says of a seat whose turn it is also holds for an optional seat.
+ *
+ * When a seat's clock runs out, the host plays its default_move(). If it has
+ * none, the host asks time_out(), and then forfeit().
+ *
+ * When a phase's time is up, the host plays the default moves of the seats that
+ * it waits for. If it is still the same phase, the host asks expire(). If that
+ * writes nothing, those seats run out of time as above. */
+typedef struct ParlorTiming {
+    /* Describes the phase of a game that is not over, and writes its name, such
+     * as "Night 2", or nothing. */
+    ParlorStatus (*phase)(ParlorState state, ParlorPhase *phase, const ParlorOut *out);
+
+    /* Writes the state after the phase's time is up, which is over or in another
+     * phase, or writes nothing. */
+    ParlorStatus (*expire)(ParlorState state, const ParlorOut *out);
+
+    /* Writes the text of the move to play for a seat that is waited for, or nothing. */
+    ParlorStatus (*default_move)(ParlorState state, uint32_t seat, const ParlorOut *out);
+
+    /* Like forfeit(), for a seat that ran out of time. If the game is then over,
+     * its own reason stands. */
+    ParlorStatus (*time_out)(ParlorState state, uint32_t seat, const ParlorOut *out);
+} ParlorTiming;
+
+#define PARLOR_EXTENSION_POSITIONS "parlor.positions/1"
+
+/* start() resumes from a position, but the position leaves out some history, as
+ * FEN leaves out repetitions. So the resumed game may go on differently. */
+#define PARLOR_POSITIONS_PARTIAL 1
+/* The game has no position text, and write_position() may be NULL. The host
+ * checks a replay against the referee's write_json() instead, so that must stay
+ * the same within a rules version. */
+#define PARLOR_POSITIONS_NONE 2
+
+typedef struct ParlorPositions {
+    uint32_t kind;
+} ParlorPositions;
 
 #define PARLOR_EXTENSION_SCENE "parlor.scene/1"
 

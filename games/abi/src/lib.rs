@@ -4,13 +4,16 @@
 
 #![forbid(unsafe_code)]
 
+mod abilities;
 pub mod scene;
 pub mod transcript;
 
 use std::ffi::c_void;
 
+pub use abilities::*;
+
 pub const ABI_MAJOR: u16 = 1;
-pub const ABI_MINOR: u16 = 0;
+pub const ABI_MINOR: u16 = 1;
 pub const MAX_SEATS: usize = 16;
 
 /// The name of the one exported function, whose type is [`Entry`].
@@ -65,6 +68,8 @@ pub const REFEREE: u32 = 0xFFFF_FFFD;
 pub const TURN_SEATS: u32 = 1;
 pub const TURN_CHANCE: u32 = 2;
 pub const TURN_OVER: u32 = 3;
+pub const TURN_SHUFFLE: u32 = 4;
+pub const TURN_ALL_LOST: u32 = 5;
 
 #[repr(C)]
 #[derive(Default)]
@@ -94,6 +99,11 @@ pub struct OptionSpec {
 }
 
 pub const FLAG_HIDDEN: u32 = 1;
+pub const FLAG_TEXT_MOVES: u32 = 2;
+pub const FLAG_SHUFFLE: u32 = 4;
+pub const FLAG_STANDINGS: u32 = 8;
+pub const FLAG_TIMING: u32 = 16;
+pub const FLAG_POSITIONS: u32 = 32;
 
 #[repr(C)]
 #[derive(Clone, Copy)]
