@@ -42,6 +42,15 @@ impl GameService for GamesApi {
         reply(rules.map(|rules| pb::GetGameResponse { game: Some(game(rules.description())) }))
     }
 
+    async fn get_pictures(
+        &self,
+        request: Request<pb::GetPicturesRequest>,
+    ) -> Result<Response<pb::GetPicturesResponse>, Status> {
+        let digest = Quoted(&request.get_ref().pictures_digest);
+        let why = format!("no game of this engine has the pictures {digest}");
+        reply(Err(parlor_core::error::Reason::GameNotFound.because(why)))
+    }
+
     async fn explore_position(
         &self,
         request: Request<pb::ExplorePositionRequest>,

@@ -40,6 +40,7 @@ pub fn scene(DrawnScene { scene, before }: DrawnScene) -> pb::Scene {
         labels: labels.collect(),
         prompt: scene.prompt,
         r#move: scene.play,
+        ..pb::Scene::default()
     }
 }
 
@@ -58,6 +59,7 @@ fn cell(cell: &Cell, before: &[Piece]) -> pb::Cell {
             count: left.into(),
             text: kind.text.clone(),
             change: count(&cell.pieces, kind) - count(before, kind),
+            ..pb::Piece::default()
         })
         .collect();
     let dice = cell.dice.iter().map(|die| pb::Die {
@@ -85,6 +87,7 @@ fn cell(cell: &Cell, before: &[Piece]) -> pb::Cell {
         dice: dice.collect(),
         pickable: cell.is_pickable,
         held: cell.is_held,
+        ..pb::Cell::default()
     }
 }
 

@@ -521,6 +521,55 @@ typedef struct ParlorScene {
                          size_t pick_count, const ParlorOut *out);
 } ParlorScene;
 
+#define PARLOR_EXTENSION_SCENE_2 "parlor.scene/2"
+
+#define PARLOR_MAX_PICTURES 256
+#define PARLOR_MAX_PICTURE_BYTES 131072   /* one picture */
+#define PARLOR_MAX_PICTURES_BYTES 1048576 /* all that pictures() writes */
+
+/* Richer scenes. A host that has this extension prefers it to the one above, so
+ * a game may offer both. Every line above is allowed, and so are these:
+ *
+ *   notice TEXT                 a fact not to miss, such as "Crawford game"
+ *   input text MIN MAX LABEL    a field for MIN to MAX characters
+ *   input number MIN MAX LABEL  a field for a whole number from MIN to MAX
+ *   template TEXT               the move that the inputs make, of which there
+ *                               are at most 4. Each {} stands for one, in order
+ *
+ * These speak of the cell above them:
+ *
+ *   card FACE COUNT RANK        FACE is clubs, diamonds, hearts, spades, plain
+ *                               (any short text as RANK) or back (no RANK). A card
+ *                               is as high as its cell. A cell's cards overlap
+ *                               from left to right, or as "stack" says
+ *   line X1 Y1 X2 Y2 THICKNESS COLOUR
+ *                               drawn under the cell's pieces, anywhere on the
+ *                               board. THICKNESS is in widths of a unit, up to 4
+ *   never-default               it must be picked on purpose, as a double must
+ *   cell-picture ID             a picture that is stretched over it
+ *   cell-name TEXT              what a screen reader calls it
+ *
+ * These speak of the piece or card above them. A client shows the picture if it
+ * can, or else the glyph, or else the piece's TEXT, which should be ASCII.
+ *
+ *   piece-colour COLOUR         in place of its side's. A card's print, or its back
+ *   piece-glyph TEXT            a symbol, such as a chess piece from Unicode
+ *   piece-picture ID
+ *   piece-name TEXT             what a screen reader calls one of them
+ *
+ * The host also drops "input", "template" and "never-default" unless the viewer
+ * may move. Picks and inputs together must be able to make every legal move. */
+typedef struct ParlorScene2 {
+    /* As in ParlorScene. */
+    ParlorStatus (*draw)(ParlorState state, uint32_t viewer, const ParlorText *picks,
+                         size_t pick_count, const ParlorOut *out);
+
+    /* May be NULL. Writes a line "ID SVG" for each picture, where SVG is a whole
+     * document with no line ends. The host asks once, and anyone may see them all.
+     * It refuses a picture that holds a script or refers to another file. */
+    ParlorStatus (*pictures)(const ParlorOut *out);
+} ParlorScene2;
+
 /* ---- The one export ---- */
 
 #if defined(_WIN32)

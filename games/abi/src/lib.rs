@@ -266,3 +266,12 @@ pub type DrawFn = unsafe extern "C" fn(State, u32, *const Text, usize, *const Ou
 pub struct Scene {
     pub draw: Option<DrawFn>,
 }
+
+pub const EXTENSION_SCENE_2: &str = "parlor.scene/2";
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Scene2 {
+    pub draw: Option<DrawFn>,
+    pub pictures: Option<unsafe extern "C" fn(*const Out) -> Status>,
+}

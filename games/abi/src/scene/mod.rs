@@ -1,6 +1,19 @@
 //! A board that any client can draw, and the methods that build one.
 
-mod text;
+mod input;
+mod picture;
+mod piece;
+mod plain;
+mod read;
+#[cfg(test)]
+mod tests;
+mod write;
+
+pub use input::{Input, InputKind};
+pub use picture::{
+    MAX_PICTURE_BYTES, MAX_PICTURES, MAX_PICTURES_BYTES, read_pictures, write_pictures,
+};
+pub use piece::{Card, Form, Piece, Suit};
 
 /// `0xRRGGBB`.
 pub type Colour = u32;
@@ -36,6 +49,12 @@ pub struct Scene {
     pub prompt: String,
     /// The move that the picks make, as it would be typed. Empty until it is whole.
     pub play: String,
+    /// A fact that the viewer should not miss, such as "Crawford game".
+    pub notice: String,
+    /// What the viewer can type to make a move.
+    pub inputs: Vec<Input>,
+    /// The move that the inputs make. Each `{}` stands for one of them, in order.
+    pub template: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -62,6 +81,23 @@ pub struct Cell {
     pub dice: Vec<Die>,
     pub is_pickable: bool,
     pub is_held: bool,
+    pub is_never_default: bool,
+    /// What a screen reader calls it. May be empty.
+    pub name: String,
+    /// The id of a picture that covers it. May be empty.
+    pub picture: String,
+    pub lines: Vec<Line>,
+}
+
+/// A straight line, drawn over its cell's outline and under the cell's pieces.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Line {
+    /// The x and y of one end and then of the other, from the top left of the scene.
+    pub ends: [f32; 4],
+    /// In widths of a unit.
+    pub thickness: f32,
+    pub colour: Colour,
 }
 
 /// A cell's outline. Let neighbours touch: the client draws the gap between them.
@@ -95,25 +131,6 @@ pub enum Stacking {
     Up,
     /// One below the other from the top edge.
     Down,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Piece {
-    pub owner: Owner,
-    pub form: Form,
-    pub count: u16,
-    pub text: String,
-}
-
-/// What a piece looks like.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
-    Disc,
-    Ring,
-    Cross,
-    /// A rectangle that bears a text.
-    Tile,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -168,6 +185,31 @@ impl Scene {
         self.labels.push(Label { place: place(at), text: text.to_string() });
     }
 
+    /// Shows a fact that the viewer should not miss, whoever is to move.
+    pub fn notice(&mut self, text: impl ToString) {
+        self.notice = text.to_string();
+    }
+
+    /// Lets the viewer type a move. Each `{}` in the template stands for one input, in order.
+    ///
+    /// ```
+    /// use parlor_abi::scene::{Input, Scene};
+    ///
+    /// let mut scene = Scene::new(20, 5, 0x303030);
+    /// scene.ask("clue {} {}", [Input::text("Clue", 1, 30), Input::number("Words", 1, 9)]);
+    /// assert_eq!(scene.filled(["ocean", "2"]), "clue ocean 2");
+    /// ```
+    pub fn ask(&mut self, template: impl ToString, inputs: impl IntoIterator<Item = Input>) {
+        (self.template, self.inputs) = (template.to_string(), inputs.into_iter().collect());
+    }
+
+    /// The ids of the pictures that the scene shows, with repeats.
+    pub fn pictures(&self) -> impl Iterator<Item = &str> {
+        let pieces = self.cells.iter().flat_map(|cell| &cell.pieces).map(|piece| &piece.picture);
+        let ids = self.cells.iter().map(|cell| &cell.picture).chain(pieces);
+        ids.map(String::as_str).filter(|id| !id.is_empty())
+    }
+
     /// The ids of the cells that can be picked next.
     pub fn next(&self) -> impl Iterator<Item = &str> {
         self.cells.iter().filter(|cell| cell.is_pickable).map(|cell| &cell.id[..])
@@ -175,7 +217,10 @@ impl Scene {
 
     /// The scene for a viewer who is not to move, with nothing to pick.
     pub fn idle(mut self) -> Self {
-        self.cells.iter_mut().for_each(|cell| cell.is_pickable = false);
+        for cell in &mut self.cells {
+            (cell.is_pickable, cell.is_never_default) = (false, false);
+        }
+        self.ask("", []);
         Self { prompt: String::new(), play: String::new(), ..self }
     }
 }
@@ -206,9 +251,43 @@ impl Cell {
         count: u16,
         text: impl ToString,
     ) -> &mut Self {
-        if count > 0 {
-            self.pieces.push(Piece { owner, form, count, text: text.to_string() });
+        self.put(Piece::new(owner, form).count(count).text(text))
+    }
+
+    /// Adds a card, or a piece with a look of its own. A count of 0 adds nothing.
+    pub fn put(&mut self, piece: Piece) -> &mut Self {
+        if piece.count > 0 {
+            self.pieces.push(piece);
         }
+        self
+    }
+
+    /// Adds a line between `[x1, y1, x2, y2]`, which may reach outside the cell.
+    pub fn line(
+        &mut self,
+        ends: [impl Into<f64>; 4],
+        thickness: impl Into<f64>,
+        colour: Colour,
+    ) -> &mut Self {
+        self.lines.push(Line { ends: place(ends), thickness: thickness.into() as f32, colour });
+        self
+    }
+
+    /// Covers the cell with one of the game's pictures, in clients that can show it.
+    pub fn picture(&mut self, id: impl ToString) -> &mut Self {
+        self.picture = id.to_string();
+        self
+    }
+
+    /// What a screen reader calls the cell, if its text or id would not do.
+    pub fn name(&mut self, name: impl ToString) -> &mut Self {
+        self.name = name.to_string();
+        self
+    }
+
+    /// Marks a choice that must be made on purpose, such as a double. No client preselects it.
+    pub fn never_default(&mut self) -> &mut Self {
+        self.is_never_default = true;
         self
     }
 

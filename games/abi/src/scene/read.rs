@@ -1,81 +1,20 @@
-//! Writes and parses a scene in the text format that `parlor_game.h` describes.
+//! Parses a scene in the text format that `parlor_game.h` describes.
 
 use std::collections::HashSet;
-use std::fmt::{self, Display, Formatter};
 use std::str::FromStr;
 
-use super::{Cell, Colour, Form, Label, Owner, Scene, Shape, Side, Stacking};
-use crate::MAX_SEATS;
+use super::input::BLANK;
+use super::write::{CARDS, FORMS, INPUTS, SHAPES, STACKINGS};
+use super::{Card, Cell, Colour, Input, InputKind, Owner, Piece, Scene};
+use crate::{MAX_MOVE_CHARS, MAX_SEATS};
 
-const MAX_EXTENT: f32 = 500.0;
+pub(super) const MAX_EXTENT: f32 = 500.0;
+pub(super) const MAX_TEXT_BYTES: usize = 256;
 const MAX_KINDS_IN_A_CELL: usize = 32;
 const MAX_ID_BYTES: usize = 32;
-const MAX_TEXT_BYTES: usize = 256;
-
-const SHAPES: [(&str, Shape); 8] = [
-    ("none", Shape::None),
-    ("panel", Shape::Panel),
-    ("square", Shape::Square),
-    ("round", Shape::Round),
-    ("hexagon", Shape::Hexagon),
-    ("up", Shape::Up),
-    ("down", Shape::Down),
-    ("button", Shape::Button),
-];
-const STACKINGS: [(&str, Stacking); 3] =
-    [("heap", Stacking::Heap), ("up", Stacking::Up), ("down", Stacking::Down)];
-const FORMS: [(&str, Form); 4] =
-    [("disc", Form::Disc), ("ring", Form::Ring), ("cross", Form::Cross), ("tile", Form::Tile)];
-
-fn name<T: PartialEq>(names: &[(&'static str, T)], value: T) -> &'static str {
-    names.iter().find(|(_, named)| *named == value).map_or("", |(name, _)| name)
-}
-
-fn owner_name(owner: Owner) -> String {
-    owner.map_or("-".into(), |seat| seat.to_string())
-}
-
-/// Replaces control characters, so that a text cannot start a new line.
-fn single_line(text: &str) -> String {
-    text.replace(char::is_control, " ")
-}
-
-impl Display for Scene {
-    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        writeln!(out, "board {} {} #{:06x}", self.width, self.height, self.colour)?;
-        for Side { owner, colour, mark } in &self.sides {
-            writeln!(out, "side {} #{colour:06x} {mark}", owner_name(*owner))?;
-        }
-        self.cells.iter().try_for_each(|cell| write_cell(cell, out))?;
-        for Label { place: [x, y, width], text } in &self.labels {
-            writeln!(out, "label {x} {y} {width} {}", single_line(text))?;
-        }
-        [("prompt", &self.prompt), ("move", &self.play)]
-            .into_iter()
-            .filter(|(_, text)| !text.is_empty())
-            .try_for_each(|(keyword, text)| writeln!(out, "{keyword} {}", single_line(text)))
-    }
-}
-
-fn write_cell(cell: &Cell, out: &mut Formatter<'_>) -> fmt::Result {
-    let Cell { colour, place: [x, y, width, height], .. } = cell;
-    let id = if cell.id.is_empty() { "-" } else { &cell.id };
-    let (shape, text) = (name(&SHAPES, cell.shape), single_line(&cell.text));
-    writeln!(out, "cell {id} {shape} #{colour:06x} {x} {y} {width} {height} {text}")?;
-    if cell.stacking != Stacking::Heap {
-        writeln!(out, "stack {}", name(&STACKINGS, cell.stacking))?;
-    }
-    for piece in &cell.pieces {
-        let (owner, form) = (owner_name(piece.owner), name(&FORMS, piece.form));
-        writeln!(out, "piece {owner} {form} {} {}", piece.count, single_line(&piece.text))?;
-    }
-    for die in &cell.dice {
-        let spent = if die.is_spent { " spent" } else { "" };
-        writeln!(out, "die {} {}{spent}", owner_name(die.owner), die.face)?;
-    }
-    let flags = [("pickable\n", cell.is_pickable), ("held\n", cell.is_held)];
-    flags.into_iter().filter(|(_, is_set)| *is_set).try_for_each(|(line, _)| out.write_str(line))
-}
+const MAX_INPUTS: usize = 4;
+const MAX_LINES: usize = 2000;
+const MAX_THICKNESS: f32 = 4.0;
 
 /// The cells' total area may be at most this many times the board's, to bound a client's work.
 const MAX_LAYERS: f32 = 16.0;
@@ -85,15 +24,26 @@ impl FromStr for Scene {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let mut scene = Self::default();
+        // The lines about a piece of count 0 are still read, and it is dropped afterwards.
         for (line, number) in text.split('\n').zip(1..).filter(|(line, _)| !line.is_empty()) {
             scene.read(&mut Fields(line)).map_err(|why| format!("scene line {number} {why}"))?;
         }
+        scene.cells.iter_mut().for_each(|cell| cell.pieces.retain(|piece| piece.count > 0));
         if scene.width == 0.0 {
             return Err("the scene has no board line".into());
         }
         let area: f32 = scene.cells.iter().map(|cell| cell.place[2] * cell.place[3]).sum();
         if area > MAX_LAYERS * scene.width * scene.height {
             return Err(format!("the scene's cells cover its board more than {MAX_LAYERS} times"));
+        }
+        if scene.cells.iter().map(|cell| cell.lines.len()).sum::<usize>() > MAX_LINES {
+            return Err(format!("the scene draws over {MAX_LINES} lines"));
+        }
+        let (blanks, inputs) = (scene.template.matches(BLANK).count(), scene.inputs.len());
+        if blanks != inputs {
+            return Err(format!(
+                "the scene's template needs one {BLANK} for each input: {inputs}, and not {blanks}"
+            ));
         }
         let mut seen = HashSet::new();
         match scene.cells.iter().find(|cell| !cell.id.is_empty() && !seen.insert(&cell.id)) {
@@ -127,8 +77,25 @@ impl Scene {
             ("stack", _) => self.last_cell()?.stacking = line.one_of(&STACKINGS)?,
             ("piece", _) => {
                 let (owner, form) = (self.check_owner(line.owner()?)?, line.one_of(&FORMS)?);
-                self.cell_with_room()?.lettered(owner, form, line.number()?, line.text()?);
+                let piece = Piece::new(owner, form).count(line.number()?).text(line.text()?);
+                self.cell_with_room()?.pieces.push(piece);
             }
+            ("card", _) => {
+                let (card, count) = (line.one_of(&CARDS)?, line.number()?);
+                let card = match card {
+                    Card::FaceDown => Piece::face_down(),
+                    Card::FaceUp(suit) => Piece::card(suit, line.text()?),
+                };
+                self.cell_with_room()?.pieces.push(card.count(count));
+            }
+            ("piece-colour", _) => self.last_piece()?.colour = Some(line.colour()?),
+            ("piece-glyph", _) => self.last_piece()?.glyph = line.text()?,
+            ("piece-picture", _) => self.last_piece()?.picture = line.id()?.into(),
+            ("piece-name", _) => self.last_piece()?.name = line.text()?,
+            ("cell-picture", _) => self.last_cell()?.picture = line.id()?.into(),
+            ("cell-name", _) => self.last_cell()?.name = line.text()?,
+            ("line", _) => self.read_line(line)?,
+            ("never-default", _) => self.named_cell()?.is_never_default = true,
             ("die", _) => {
                 let (owner, face) = (self.check_owner(line.owner()?)?, line.number()?);
                 self.cell_with_room()?.die(
@@ -145,7 +112,10 @@ impl Scene {
                 self.label([x, y, width], line.text()?);
             }
             ("prompt", _) => self.prompt = line.text()?,
-            ("move", _) => self.play = line.text()?,
+            ("notice", _) => self.notice = line.text()?,
+            ("input", _) => self.read_input(line)?,
+            ("template", _) => self.template = line.move_text()?,
+            ("move", _) => self.play = line.move_text()?,
             _ => return Err("begins with no word that can stand there"),
         }
         if line.word().is_empty() { Ok(()) } else { Err("has a field too many") }
@@ -159,6 +129,35 @@ impl Scene {
             return Err("repeats an owner or a mark");
         }
         self.side(owner, colour, mark);
+        Ok(())
+    }
+
+    fn read_line(&mut self, line: &mut Fields) -> LineResult<()> {
+        let ends @ [x1, y1, x2, y2] =
+            [line.number()?, line.number()?, line.number()?, line.number()?];
+        self.check_inside([x1, y1, 0.0, 0.0]).and(self.check_inside([x2, y2, 0.0, 0.0]))?;
+        let thickness = Some(line.number()?).filter(|&it: &f32| it > 0.0 && it <= MAX_THICKNESS);
+        let thickness = thickness.ok_or("needs a thickness above 0 and up to 4")?;
+        self.last_cell()?.line(ends, thickness, line.colour()?);
+        Ok(())
+    }
+
+    fn read_input(&mut self, line: &mut Fields) -> LineResult<()> {
+        let (kind, min, max) = (line.one_of(&INPUTS)?, line.number()?, line.number()?);
+        let input = Input { kind, min, max, label: line.text()? };
+        if min > max {
+            return Err("has a minimum above its maximum");
+        }
+        if kind == InputKind::Text && (min < 0 || !(1..=MAX_MOVE_CHARS as i32).contains(&max)) {
+            return Err("needs a minimum of 0 or more characters, and a maximum of 1 to 1000");
+        }
+        if input.label.is_empty() {
+            return Err("has an input with no label");
+        }
+        if self.inputs.len() == MAX_INPUTS {
+            return Err("gives the scene more than 4 inputs");
+        }
+        self.inputs.push(input);
         Ok(())
     }
 
@@ -178,15 +177,24 @@ impl Scene {
         self.cells.last_mut().ok_or("comes before any cell")
     }
 
+    fn last_piece(&mut self) -> LineResult<&mut Piece> {
+        self.last_cell()?.pieces.last_mut().ok_or("comes before any piece or card of its cell")
+    }
+
     fn named_cell(&mut self) -> LineResult<&mut Cell> {
         Some(self.last_cell()?).filter(|cell| !cell.id.is_empty()).ok_or("needs a cell with an id")
     }
 
     fn cell_with_room(&mut self) -> LineResult<&mut Cell> {
         let cell = self.named_cell()?;
+        cell.pieces.pop_if(|piece| piece.count == 0);
         let has_room = cell.pieces.len() + cell.dice.len() < MAX_KINDS_IN_A_CELL;
         if has_room { Ok(cell) } else { Err("puts more than 32 piece and die lines in one cell") }
     }
+}
+
+pub(super) fn is_id(id: &str) -> bool {
+    (1..=MAX_ID_BYTES).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_graphic())
 }
 
 /// The part of a line that is still to be parsed.
@@ -207,6 +215,12 @@ impl<'a> Fields<'a> {
         } else {
             Err("has over 256 bytes of text")
         }
+    }
+
+    fn move_text(&mut self) -> LineResult<String> {
+        let text = std::mem::take(&mut self.0).trim_matches(' ');
+        let fits = text.chars().count() <= MAX_MOVE_CHARS;
+        if fits { Ok(text.into()) } else { Err("has a move of over 1000 characters") }
     }
 
     fn number<T: FromStr>(&mut self) -> LineResult<T> {
@@ -234,10 +248,9 @@ impl<'a> Fields<'a> {
     }
 
     fn id(&mut self) -> LineResult<&'a str> {
-        let is_visible = |id: &str| id.bytes().all(|byte| byte.is_ascii_graphic());
         match self.word() {
             "-" => Ok(""),
-            id if id.len() <= MAX_ID_BYTES && is_visible(id) => Ok(id),
+            id if id.is_empty() || is_id(id) => Ok(id),
             _ => Err("has an id that is not up to 32 visible ASCII characters"),
         }
     }
@@ -246,43 +259,5 @@ impl<'a> Fields<'a> {
         let word = self.word();
         let found = names.iter().find(|(name, _)| *name == word);
         found.map(|(_, value)| *value).ok_or("has a word that the header does not list there")
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_kind_of_line_reads_and_writes_back() {
-        let text = "board 20 6.5 #102030\nside 1 #ffffff W\nside - #000000 *\n\
-                    cell - panel #00ff00 0 0 20 6 \ncell a1 up #0000ff 2.5 1 3 5 the first\n\
-                    stack up\npiece 1 disc 3 \npiece - tile 1 64\ndie 1 6 spent\ndie - 0\n\
-                    pickable\nheld\nlabel 0 5 20 two words\nprompt Pick on\nmove a1 b2\n";
-        let scene: Scene = text.parse().unwrap();
-        assert_eq!(scene.cells[1].place, [2.5, 1.0, 3.0, 5.0]);
-        assert_eq!(scene.to_string(), text);
-    }
-
-    #[test]
-    fn a_faulty_line_is_refused_with_its_number() {
-        for (lines, why) in [
-            ("cell a round #000000 8 0 3 1", "line 2 reaches outside the board"),
-            ("cell a round #000000 NaN 0 3 1", "line 2 reaches outside the board"),
-            ("cell a round #000000 0 0 inf 1", "line 2 has a width or height that is not"),
-            ("cell a oval #000000 0 0 3 1", "line 2 has a word that the header does not"),
-            ("cell a round red 0 0 3 1", "line 2 lacks a colour"),
-            ("cell a round #000000 0 0 3 1\npiece 0 disc 1", "line 3 names an owner that has no"),
-            ("cell - round #000000 0 0 3 1\npickable", "line 3 needs a cell with an id"),
-            ("cell a none #000000 0 0 1 1\npickable b", "line 3 has a field too many"),
-            ("cell a none #000000 0 0 1 1\ncell a none #000000 1 0 1 1", "has two cells a"),
-            ("side 0 #000000 x\nside 1 #ffffff x", "line 3 repeats an owner or a mark"),
-            ("label 0 0 5 \u{1b}[2J", "line 2 holds a control character"),
-            ("board 1 1 #000000", "line 2 begins with no word"),
-            (&"cell - panel #000000 0 0 10 5\n".repeat(17), "more than 16 times"),
-        ] {
-            let refusal = format!("board 10 5 #000000\n{lines}").parse::<Scene>().unwrap_err();
-            assert!(refusal.contains(why), "{lines}: {refusal}");
-        }
     }
 }
