@@ -88,6 +88,7 @@ fn revealed_seed(event: &Event) -> Option<&[u8]> {
             | Kind::ClockAdjusted(_)
             | Kind::Paused(_)
             | Kind::Resumed(_)
+            | Kind::PhaseEnded(_)
             | Kind::GameEnded(_),
         ) => None,
     }
@@ -124,6 +125,7 @@ impl<'a> Auditor<'a> {
                 | Kind::ClockAdjusted(_)
                 | Kind::Paused(_)
                 | Kind::Resumed(_)
+                | Kind::PhaseEnded(_)
                 | Kind::GameEnded(_)
                 | Kind::Finished(_)
                 | Kind::Aborted(_),

@@ -36,6 +36,7 @@ impl Narrator<'_> {
                 seats => format!("The owner awards the win to {}.", self.players(seats)),
             },
             Kind::ClockAdjusted(change) => self.adjustment(change.seat, change.add),
+            Kind::PhaseEnded(_) => "Time is up.".into(),
             Kind::Paused(_) => "The owner pauses play.".into(),
             Kind::Resumed(_) => "The owner lets play go on.".into(),
             Kind::GameEnded(GameEnded { game_number, result: Some(result) }) if is_match => {

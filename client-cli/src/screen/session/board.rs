@@ -1,19 +1,15 @@
-//! Draws the board, or the lobby until play begins.
+//! Draws the board.
 
 use std::borrow::Cow;
 
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::Stylize;
-use ratatui::text::{Line, Span};
-use ratatui::widgets::Paragraph;
+use ratatui::text::Span;
 
 use super::SessionScreen;
-use crate::output::text::{inline, paragraph};
-use crate::remote::awaits_pairing;
 use crate::scene::{self, Viewport, fallback_scene};
 use crate::screen::capabilities::Capabilities;
-use crate::screen::wrap::wrap;
 
 impl SessionScreen {
     pub(super) fn draw_board(
@@ -44,39 +40,6 @@ impl SessionScreen {
         );
         draw_scroll_arrows(frame, &viewport);
         (self.viewport, self.scroll) = (viewport, scroll);
-    }
-
-    /// Draws the seats and the invite. The invite has no indent or border, so that it can be
-    /// copied.
-    pub(super) fn draw_lobby(&self, frame: &mut Frame, area: Rect) {
-        let narrator = self.narrator();
-        let mut text = format!("\n{}\n\n", narrator.status());
-        for (number, seat) in (0..).zip(&self.shown().seats) {
-            text += &format!(
-                "  {}{}\n",
-                narrator.player(number),
-                if seat.open { ": open" } else { "" }
-            );
-        }
-        let pool = self.shown().pool.as_ref().filter(|name| !name.is_empty());
-        let pool = pool.map(|name| format!("Pool: {}", inline(name))).unwrap_or_default();
-        match paragraph([pool, narrator.policy()]) {
-            terms if terms.is_empty() => {}
-            terms => text += &format!("\n{terms}\n"),
-        }
-        if !self.seats().is_empty() && awaits_pairing(self.shown()) {
-            text += "\nPlay begins as soon as the table is full. Ctrl-C gives up your seat.\n";
-        }
-        if let Some(invite) = self.invite() {
-            text += &format!(
-                "\nTo join you, a friend runs `parlor join` with this invite:\n\n{invite}\n"
-            );
-            if invite.server.is_local() {
-                text += "\nOn another machine, they add --server with this one's address.";
-            }
-        }
-        let lines = wrap(&text, area.width.into()).into_iter().map(Line::from);
-        frame.render_widget(Paragraph::new(Vec::from_iter(lines)), area);
     }
 }
 

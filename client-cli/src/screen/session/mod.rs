@@ -6,6 +6,7 @@ mod board;
 mod history;
 mod input;
 mod line;
+mod lobby;
 mod page;
 mod panel;
 mod picker;
@@ -147,6 +148,7 @@ impl SessionScreen {
                 | Kind::Moved(_)
                 | Kind::Resigned(_)
                 | Kind::TimedOut(_)
+                | Kind::PhaseEnded(_)
                 | Kind::TimeGivenBack(_)
                 | Kind::SeatTokenReset(_),
             ) => {}

@@ -1,0 +1,46 @@
+//! Draws the lobby, which is shown until play begins.
+
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::text::Line;
+use ratatui::widgets::Paragraph;
+
+use super::SessionScreen;
+use crate::output::text::{inline, paragraph};
+use crate::remote::awaits_pairing;
+use crate::screen::wrap::wrap;
+
+impl SessionScreen {
+    /// Draws the seats and the invite. The invite has no indent or border, so that it can be
+    /// copied.
+    pub(super) fn draw_lobby(&self, frame: &mut Frame, area: Rect) {
+        let narrator = self.narrator();
+        let mut text = format!("\n{}\n\n", narrator.status());
+        for (number, seat) in (0..).zip(&self.shown().seats) {
+            text += &format!(
+                "  {}{}\n",
+                narrator.player(number),
+                if seat.open { ": open" } else { "" }
+            );
+        }
+        let pool = self.shown().pool.as_ref().filter(|name| !name.is_empty());
+        let pool = pool.map(|name| format!("Pool: {}", inline(name))).unwrap_or_default();
+        match paragraph([pool, narrator.policy()]) {
+            terms if terms.is_empty() => {}
+            terms => text += &format!("\n{terms}\n"),
+        }
+        if !self.seats().is_empty() && awaits_pairing(self.shown()) {
+            text += "\nPlay begins as soon as the table is full. Ctrl-C gives up your seat.\n";
+        }
+        if let Some(invite) = self.invite() {
+            text += &format!(
+                "\nTo join you, a friend runs `parlor join` with this invite:\n\n{invite}\n"
+            );
+            if invite.server.is_local() {
+                text += "\nOn another machine, they add --server with this one's address.";
+            }
+        }
+        let lines = wrap(&text, area.width.into()).into_iter().map(Line::from);
+        frame.render_widget(Paragraph::new(Vec::from_iter(lines)), area);
+    }
+}
