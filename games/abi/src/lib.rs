@@ -6,6 +6,8 @@
 
 mod abilities;
 pub mod scene;
+#[doc(hidden)]
+pub mod script;
 pub mod transcript;
 
 use std::ffi::c_void;
