@@ -2,10 +2,11 @@
 
 use parlor_core::bot::Game;
 use parlor_core::rules::{
-    Advice, Effort, GameResult, RulesError, Seat, Seats, State, Turn, Viewer,
+    Advice, Effort, Ending, GameResult, RulesError, Seat, Seats, State, Turn, Viewer,
 };
+use rand::rngs::SmallRng;
 
-use super::{Actor, CallError, Library};
+use super::{Actor, CallError, Library, Move};
 
 type Result<T> = std::result::Result<T, RulesError>;
 
@@ -21,6 +22,8 @@ pub(super) fn fault(error: CallError) -> RulesError {
 }
 
 impl Game for BotGame<'_> {
+    type Move = Move;
+
     fn seats(&self) -> usize {
         self.seats
     }
@@ -30,24 +33,42 @@ impl Game for BotGame<'_> {
     }
 
     fn turn(&self, state: &State) -> Result<Turn> {
-        self.library.turn(state, self.seats).map_err(fault)
+        match self.library.turn(state, self.seats).map_err(fault)? {
+            turn @ Turn::Seats(Seats::NONE) => {
+                self.library.needed_movers(state, &turn, self.seats).map(Turn::Seats).map_err(fault)
+            }
+            turn => Ok(turn),
+        }
     }
 
-    fn moves(&self, state: &State, seat: Seat) -> Result<Vec<u64>> {
-        Ok(self.library.legal_moves(state, seat).map_err(fault)?.0)
+    fn has_optional_movers(&self, state: &State) -> Result<bool> {
+        let turn = self.library.turn(state, self.seats).map_err(fault)?;
+        let phase = self.library.phase(state, &turn, self.seats).map_err(fault)?;
+        Ok(phase.is_some_and(|(phase, _)| !phase.optional.is_empty()))
     }
 
-    fn after(&self, state: &State, seat: Option<Seat>, code: u64) -> Result<State> {
-        self.library.apply(state, seat.map_or(Actor::Chance, Actor::Seat), code).map_err(fault)
+    fn moves(&self, state: &State, seat: Seat, rng: &mut SmallRng) -> Result<(Vec<Move>, bool)> {
+        self.library.bot_moves(state, seat, rng).map_err(fault)
+    }
+
+    fn after(&self, state: &State, seat: Seat, play: &Move) -> Result<State> {
+        self.library.play_move(state, Actor::Seat(seat), play).map_err(fault)
+    }
+
+    fn after_no_move(&self, state: &State, turn: &Turn, rng: &mut SmallRng) -> Result<State> {
+        match self.library.random_step(state, turn, self.seats, rng).map_err(fault)? {
+            Some(step) => self.library.take_random_step(state, &step).map_err(fault),
+            None => Ok(state.clone()),
+        }
     }
 
     fn sample(&self, state: &State, seat: Seat, noise: u64) -> Result<State> {
         self.library.sample(state, Viewer::Seat(seat), noise).map_err(fault)
     }
 
-    fn playout(&self, state: &State, noise: u64, max_steps: u32) -> Result<(u32, Option<Seats>)> {
+    fn playout(&self, state: &State, noise: u64, max_steps: u32) -> Result<(u32, Option<Ending>)> {
         let playout = self.library.playout(state, self.seats, noise, max_steps).map_err(fault)?;
-        Ok((playout.steps, playout.score.map(|score| score.winners)))
+        Ok((playout.steps, playout.score.map(|score| score.ending)))
     }
 
     fn max_concession(&self, state: &State, seat: Seat) -> Result<i32> {
@@ -69,7 +90,7 @@ impl Game for BotGame<'_> {
         seat: Seat,
         effort: Effort,
         noise: u64,
-    ) -> Result<Option<Advice<u64>>> {
+    ) -> Result<Option<Advice<Move>>> {
         self.library.advise(state, seat, effort, noise).map_err(fault)
     }
 }

@@ -3,7 +3,8 @@
 //! - `catalogue` watches the plugins folder and decides which builds are loaded.
 //! - `library_cache` keeps the engine's own copy of each library, in a `cache_folder`.
 //! - `ffi` opens a library and wraps its C functions, as [`Library`].
-//! - `play` answers the engine's calls with those functions, and `bot_game` adapts them for bots.
+//! - `play` answers the engine's calls with those functions, and `script_run` plays their steps.
+//! - `bot_game` adapts the functions for bots.
 //! - `in_process` runs a trusted library in the engine, and [`worker`] runs any other in a sandbox.
 //! - `priority` lowers the scheduling priority of bots' searches and other slow calls.
 //! - `config` and `metrics` hold this crate's settings and counters.
@@ -21,12 +22,16 @@ mod library_cache;
 mod metrics;
 mod play;
 mod priority;
+mod script_run;
 pub mod worker;
 
 pub use bot_game::BotGame;
 pub use catalogue::Catalogue;
 pub use config::Config;
-pub use ffi::{Actor, CallError, Library, LoadError, Playout, Score, interrupting_writes};
+pub use ffi::{
+    Actor, CallError, LegalMoves, Library, LoadError, Move, Playout, RandomStep, Score,
+    interrupting_writes,
+};
 pub use library_cache::LibraryCache;
 pub use metrics::register_metrics;
 use parlor_core::rules::{Answer, Description, RulesError};

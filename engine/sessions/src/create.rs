@@ -249,6 +249,7 @@ impl CreateRequest {
             bot: if let SeatHolder::Bot(level) = request.holder { Some(level) } else { None },
         });
         Ok(SessionConfig {
+            lowest_wins: false,
             id: id.into(),
             tenant,
             game: game.id.clone(),

@@ -6,7 +6,8 @@ use parlor_core::error::{Quoted, Refusal};
 use parlor_core::referee::rules_refusal;
 use parlor_core::registry::Registry;
 use parlor_core::rules::{
-    Description, OptionKind, OptionSpec, Options, Origin, RulesError, Script, Setup, Step,
+    Description, OptionKind, OptionSpec, Options, Origin, Positions, RulesError, Script, Setup,
+    Step,
 };
 use parlor_proto::v1 as pb;
 use parlor_proto::v1::game_service_server::GameService;
@@ -92,16 +93,13 @@ impl GamesApi {
         let scene_script = (request.include_scene || !picks.is_empty()).then(|| script.clone());
         let found = (rules.explore(script).await)
             .map_err(|error| refusal_naming_move(game, error, &request.moves))?;
-        let text = if request.include_text { found.board } else { String::new() };
+        let text = if request.include_text { found.board.clone() } else { String::new() };
         let drawn = match scene_script {
             Some(script) => rules.scene_after_script(script, &picks).await,
             None => Ok(None),
         };
         let rendered = Rendered::new(text, drawn.map_err(|error| rules_refusal(game, error))?);
-        let (to_move, ending, moves) = (found.turn.movers(), found.turn.result(), &found.moves);
-        let view =
-            output::view(&found.shown, to_move, Some(moves), ending.as_ref(), Some(&rendered));
-        Ok(pb::ExplorePositionResponse { view: Some(view) })
+        Ok(pb::ExplorePositionResponse { view: Some(output::explored(&found, &rendered)) })
     }
 
     pub(super) fn script(
@@ -149,6 +147,13 @@ fn game(game: &Description) -> pb::Game {
         notation: game.notation.clone(),
         hidden: game.hidden,
         record_formats: game.record_formats.clone(),
+        lowest_wins: game.abilities.lowest_wins,
+        position_text: match game.abilities.positions {
+            Positions::Whole => pb::PositionText::Unspecified,
+            Positions::Partial => pb::PositionText::Partial,
+            Positions::None => pb::PositionText::None,
+        }
+        .into(),
     }
 }
 

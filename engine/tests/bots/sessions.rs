@@ -20,7 +20,7 @@ async fn a_bot_replies_to_a_move(store: TestStore) {
 
     let version = engine.submit(table.submit(0, "a1")).await.unwrap().version;
     let (reply, _) = next_move(&engine, &table, version).await;
-    assert_eq!(reply, pb::Moved { seat: 1, r#move: "b2".into(), entropy: Vec::new() });
+    assert_eq!(reply, pb::Moved { seat: 1, r#move: "b2".into(), ..Default::default() });
 }
 
 async fn bots_alone_play_a_match_out(store: TestStore) {

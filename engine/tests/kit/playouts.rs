@@ -29,7 +29,7 @@ fn every_move_is_as_likely_as_the_others() {
         let mut counts = [0u32; 3];
         for noise in 0..12_600 {
             let score = play(&noughts, &start, 2, noise, 9).unwrap().score.unwrap();
-            counts[score.winners.0 as usize] += 1;
+            counts[score.ending.winners.0 as usize] += 1;
         }
         let near = counts.iter().zip([1600, 7370, 3630]).all(|(n, due)| n.abs_diff(due) < 200);
         assert!(near, "{counts:?}");
@@ -58,5 +58,5 @@ fn a_game_without_the_extension_is_played_out_by_the_host() {
     // The deal is a step, and the last move wins.
     let winner = steps as usize % 2;
     let score = score.unwrap();
-    assert_eq!((score.winners, score.points[winner]), (Seats::NONE.with(winner), 1));
+    assert_eq!((score.ending.winners, score.points[winner]), (Seats::NONE.with(winner), 1));
 }

@@ -32,7 +32,12 @@ async fn an_agreed_draw_ends_the_game(store: TestStore) {
 
     let accept = pb::AnswerOfferRequest { request_id: "yes".into(), ..answer(&table, 0, 3, true) };
     let ended = engine.call(accept.clone()).await.unwrap().session.unwrap();
-    let result = pb::Result { winners: vec![], points: vec![0, 0], reason: "agreement".into() };
+    let result = pb::Result {
+        winners: vec![],
+        points: vec![0, 0],
+        reason: "agreement".into(),
+        all_lost: false,
+    };
     assert_eq!((view(&ended).result.as_ref(), ended.offer.as_ref()), (Some(&result), None));
     assert_eq!(engine.call(accept).await.unwrap().session.unwrap(), ended);
     let replayed = engine.history(&table, &table.tokens[0]).await;
@@ -140,7 +145,12 @@ async fn a_concession_is_worth_its_value_times_the_cube() {
     assert_eq!((&single.value[..], single.points), ("single", 2));
     engine.call(answer(&table, 0, single.version, false)).await.unwrap();
     let ended = offer_and_accept(&engine, &table, at("backgammon")).await;
-    let result = pb::Result { winners: vec![0], points: vec![6, 0], reason: "concession".into() };
+    let result = pb::Result {
+        winners: vec![0],
+        points: vec![6, 0],
+        reason: "concession".into(),
+        all_lost: false,
+    };
     assert_eq!(ended.results, [result]);
 
     let plain = engine.start(NOUGHTS).await;

@@ -60,7 +60,7 @@ pub type PhaseFn = unsafe extern "C" fn(State, *mut Phase, *const Out) -> Status
 pub type ExpireFn = unsafe extern "C" fn(State, *const Out) -> Status;
 
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Timing {
     pub phase: Option<PhaseFn>,
     pub expire: Option<ExpireFn>,

@@ -29,7 +29,16 @@ fn run(context: &mut CheckContext) -> Result<()> {
             let advice = current
                 .under_test
                 .call(what, |game| game.advise(&current.state, seat, effort, noise))?;
-            if let Some(advice) = advice {
+            if let Some(Advice { seat, moves, verdict }) = advice {
+                let code = |(play, value)| {
+                    if let parlor_plugins::Move::Code(code) = play {
+                        Some((code, value))
+                    } else {
+                        None
+                    }
+                };
+                let advice =
+                    Advice { seat, moves: moves.into_iter().filter_map(code).collect(), verdict };
                 check(current, &advice, &what.to_string())?;
             }
         }

@@ -35,7 +35,7 @@ fn run(context: &mut CheckContext) -> Result<()> {
             let playout = current
                 .under_test
                 .call(what, |game| game.playout(&current.state, current.seats, noise, steps))?;
-            let Some(Score { winners, points }) = playout.score else {
+            let Some(Score { ending, points }) = playout.score else {
                 ensure!(!frontier.is_empty(), "{what} goes on, though every game ends by then");
                 continue;
             };
@@ -43,7 +43,7 @@ fn run(context: &mut CheckContext) -> Result<()> {
                 ended.contains(&playout),
                 "{what} ends after {} with winners {:?} and points {:?}, which no game does",
                 playout.steps,
-                Vec::from_iter(winners.iter()),
+                Vec::from_iter(ending.winners.iter()),
                 &points[..current.seats]
             );
         }

@@ -1,29 +1,46 @@
 //! The interface through which a bot sees a game.
 
-use crate::rules::{Advice, Effort, GameResult, RulesError, Seat, Seats, State, Turn};
+use rand::rngs::SmallRng;
+
+use crate::rules::{Advice, Effort, Ending, GameResult, RulesError, Seat, State, Turn};
 
 pub(super) type Result<T> = std::result::Result<T, RulesError>;
 
-/// A game with a fixed number of seats. Moves are given as the game's numeric codes.
+/// A game with a fixed number of seats.
 pub trait Game {
+    type Move: Clone;
+
     fn seats(&self) -> usize;
 
     fn has_secrets(&self) -> bool;
 
+    /// What comes next. If no seat is waited for and only a move can end the phase, this names the
+    /// seats that may move. So a turn with no seats waits for the phase's time to be up.
     fn turn(&self, state: &State) -> Result<Turn>;
 
-    /// The seat's legal moves. There is at least one.
-    fn moves(&self, state: &State, seat: Seat) -> Result<Vec<u64>>;
+    /// Whether some seat may move without being waited for.
+    fn has_optional_movers(&self, state: &State) -> Result<bool>;
 
-    /// The state after a seat's move, or after a chance outcome if `seat` is `None`.
-    fn after(&self, state: &State, seat: Option<Seat>, code: u64) -> Result<State>;
+    /// Legal moves of the seat, at least one, and whether those are all. `rng` is used only by a
+    /// game that proposes moves.
+    fn moves(
+        &self,
+        state: &State,
+        seat: Seat,
+        rng: &mut SmallRng,
+    ) -> Result<(Vec<Self::Move>, bool)>;
+
+    fn after(&self, state: &State, seat: Seat, play: &Self::Move) -> Result<State>;
+
+    /// The state after a turn in which no seat moves: dice, a shuffle or the end of a phase.
+    fn after_no_move(&self, state: &State, turn: &Turn, rng: &mut SmallRng) -> Result<State>;
 
     /// A state that the seat cannot tell from this one, with its secrets made up from `noise`,
     /// which is the ABI's word for a random seed.
     fn sample(&self, state: &State, seat: Seat, noise: u64) -> Result<State>;
 
-    /// Plays at random. Gives the number of steps, and the winners if the game has ended.
-    fn playout(&self, state: &State, noise: u64, max_steps: u32) -> Result<(u32, Option<Seats>)>;
+    /// Plays at random. Gives the number of steps, and the ending if the game reached one.
+    fn playout(&self, state: &State, noise: u64, max_steps: u32) -> Result<(u32, Option<Ending>)>;
 
     /// The highest number of points that the seat could concede.
     fn max_concession(&self, state: &State, seat: Seat) -> Result<i32>;
@@ -41,15 +58,5 @@ pub trait Game {
         seat: Seat,
         effort: Effort,
         noise: u64,
-    ) -> Result<Option<Advice<u64>>>;
-}
-
-/// The value of a result to a seat, ignoring points: 1 for a win, 0 for a draw and -1 for a loss. A
-/// game with one seat has no draws.
-pub(super) fn win_loss_value(winners: Seats, seat: Seat, seats: usize) -> f64 {
-    match winners {
-        _ if winners.contains(seat) => 1.0,
-        Seats::NONE if seats > 1 => 0.0,
-        _ => -1.0,
-    }
+    ) -> Result<Option<Advice<Self::Move>>>;
 }

@@ -25,17 +25,17 @@ pub const MAX_RANKED_MOVES: usize = 10;
 const STRONG_EFFORT_TIME: Duration = Duration::from_millis(200);
 
 /// The best moves of a seat whose turn it is.
-pub fn suggest(
-    game: &impl Game,
+pub fn suggest<G: Game>(
+    game: &G,
     state: &State,
     seat: Seat,
     params: SearchParams,
-) -> Result<Advice<u64>> {
+) -> Result<Advice<G::Move>> {
     let mut rng = SmallRng::seed_from_u64(params.seed);
     let state = game.sample(state, seat, rng.random())?;
     if params.level == Level::Random {
-        let moves = game.moves(&state, seat)?;
-        let moves = vec![(moves[rng.random_range(0..moves.len())], 0.0)];
+        let (moves, _) = game.moves(&state, seat, &mut rng)?;
+        let moves = vec![(moves[rng.random_range(0..moves.len())].clone(), 0.0)];
         return Ok(Advice { seat, moves, verdict: Verdict::Unknown });
     }
     let mut advice = match game.advise(&state, seat, effort(params), rng.random())? {

@@ -1,41 +1,43 @@
 //! A node of the search tree: the statistics of one seat's moves in one position.
 
-use super::game::win_loss_value;
-use crate::rules::{Seat, Seats};
+use crate::rules::{Ending, Seat};
 
 /// A proved result: how the game ends with best play.
 #[derive(Clone, Copy)]
 pub(super) struct Proof {
-    pub winners: Seats,
+    pub ending: Ending,
     pub moves_left: u16,
 }
 
 /// One move from a node.
-pub(super) struct Edge {
-    pub code: u64,
+pub(super) struct Edge<Move> {
+    pub play: Move,
     pub visits: u32,
     /// The move's value to the seat that makes it.
     pub value: f32,
     pub proof: Option<Proof>,
 }
 
-pub(super) struct Node {
+pub(super) struct Node<Move> {
     pub seat: Seat,
     /// The moves. Those that have been tried come first.
-    pub edges: Vec<Edge>,
+    pub edges: Vec<Edge<Move>>,
     pub proof: Option<Proof>,
+    /// Whether the seat has no other moves than these.
+    is_complete: bool,
     tried: usize,
     visits: u32,
 }
 
-impl Node {
+impl<Move> Node<Move> {
     /// The moves are tried in this order.
-    pub(super) fn new(seat: Seat, codes: Vec<u64>) -> Self {
-        let edge = |code| Edge { code, visits: 0, value: 0.0, proof: None };
+    pub(super) fn new(seat: Seat, moves: Vec<Move>, is_complete: bool) -> Self {
+        let edge = |play| Edge { play, visits: 0, value: 0.0, proof: None };
         Self {
             seat,
-            edges: codes.into_iter().map(edge).collect(),
+            edges: moves.into_iter().map(edge).collect(),
             proof: None,
+            is_complete,
             tried: 0,
             visits: 0,
         }
@@ -78,8 +80,10 @@ impl Node {
     pub(super) fn prove(&mut self, index: usize, proof: Proof, seats: usize) {
         let edge = &mut self.edges[index];
         edge.proof = Some(proof);
-        edge.value = win_loss_value(proof.winners, self.seat, seats) as f32;
-        if edge.value > 0.0 || self.edges.iter().all(|edge| edge.proof.is_some()) {
+        edge.value = proof.ending.value(self.seat, seats) as f32;
+        if edge.value > 0.0
+            || self.is_complete && self.edges.iter().all(|edge| edge.proof.is_some())
+        {
             let proof = self.ranked()[0].proof;
             self.proof =
                 proof.map(|it| Proof { moves_left: it.moves_left.saturating_add(1), ..it });
@@ -88,13 +92,13 @@ impl Node {
 
     /// The moves that were tried, best first: proved wins from the quickest, then the others by
     /// their number of visits, then proved losses from the slowest.
-    pub(super) fn ranked(&self) -> Vec<&Edge> {
-        let rank = |edge: &Edge| match edge.proof {
+    pub(super) fn ranked(&self) -> Vec<&Edge<Move>> {
+        let rank = |edge: &Edge<Move>| match edge.proof {
             Some(proof) if edge.value > 0.0 => (1, -i64::from(proof.moves_left)),
             Some(proof) if edge.value < 0.0 => (-1, i64::from(proof.moves_left)),
             _ => (0, i64::from(edge.visits)),
         };
-        let mut edges: Vec<&Edge> = self.edges[..self.tried].iter().collect();
+        let mut edges: Vec<_> = self.edges[..self.tried].iter().collect();
         edges.sort_by(|one, other| {
             rank(other).cmp(&rank(one)).then(other.value.total_cmp(&one.value))
         });

@@ -3,7 +3,7 @@
 use rand::rngs::SmallRng;
 use rand::{RngExt, SeedableRng};
 
-use super::game::{Game, Result, win_loss_value};
+use super::game::{Game, Result};
 use super::{Search, effort};
 use crate::rules::{ProposedEnding, SearchParams};
 
@@ -25,12 +25,12 @@ pub fn accepts(game: &impl Game, proposed: &ProposedEnding, params: SearchParams
         Some(worth) => worth,
         None if ending.winners.contains(seat) => {
             // Assume that playing on either wins the maximum or loses the points on offer.
-            let points = f64::from(ending.points[seat]);
+            let points = f64::from(ending.points.iter().copied().max().unwrap_or(0));
             let max_points = f64::from(game.max_concession(&state, proposed.proposer)?);
             let chance = (expected.clamp(-1.0, 1.0) + 1.0) / 2.0;
             return Ok(points + TOLERANCE >= chance * max_points - (1.0 - chance) * points);
         }
-        None => win_loss_value(ending.winners, seat, game.seats()),
+        None => ending.ending().value(seat, game.seats()),
     };
     Ok(offered + TOLERANCE >= expected)
 }

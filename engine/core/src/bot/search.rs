@@ -12,10 +12,10 @@ use rand::RngExt;
 use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
 
-use super::game::{Game, Result, win_loss_value};
+use super::game::{Game, Result};
 use super::node::{Node, Proof};
 use crate::rules::{
-    Advice, Effort, GameResult, Level, MAX_SEATS, SearchParams, Seat, Seats, State, Turn, Verdict,
+    Advice, Effort, Ending, Level, MAX_SEATS, SearchParams, Seat, Seats, State, Turn, Verdict,
 };
 
 /// The work budget of a strong search, which also bounds the tree's memory. One unit of work is
@@ -46,17 +46,20 @@ const MINIMAX_EXPLORATION: f32 = 0.02;
 /// A value for each seat.
 type Values = [f32; MAX_SEATS];
 
-pub(super) struct Search<'a, G> {
+pub(super) struct Search<'a, G: Game> {
     game: &'a G,
     root: State,
     viewer: Seat,
+    /// Whether the viewer moves first, even if it is not waited for.
+    is_viewer_first: bool,
     rng: SmallRng,
-    nodes: Vec<Node>,
+    nodes: Vec<Node<G::Move>>,
     /// The index of each node, by a hash of its seat and what that seat knows.
     node_indexes: HashMap<u64, usize>,
     work: u64,
     max_error: f32,
-    /// Whether results can be proved, which needs a game with at most two seats and no secrets.
+    /// Whether results can be proved, which needs a game with at most two seats, no secrets and no
+    /// optional moves.
     is_provable: bool,
     /// Whether a move's value is its value after the best reply, instead of the mean over all the
     /// replies that were tried. That works well with an evaluator, but not with random playouts.
@@ -74,13 +77,15 @@ impl<'a, G: Game> Search<'a, G> {
     /// The game must not be over.
     pub(super) fn new(game: &'a G, root: State, viewer: Seat, rng: SmallRng) -> Result<Self> {
         let evaluation = game.evaluate(&root, Effort::Quick)?;
-        let is_provable = game.seats() <= 2 && !game.has_secrets();
+        let is_provable =
+            game.seats() <= 2 && !game.has_secrets() && !game.has_optional_movers(&root)?;
         let is_zero_sum =
             |values: &[f64]| !matches!(values, [one, other] if (one + other).abs() > 1e-6);
         Ok(Self {
             game,
             root,
             viewer,
+            is_viewer_first: false,
             rng,
             nodes: Vec::new(),
             node_indexes: HashMap::new(),
@@ -92,13 +97,14 @@ impl<'a, G: Game> Search<'a, G> {
     }
 
     /// Ranks the viewer's moves. It must be the viewer's turn.
-    pub(super) fn advice(mut self, params: SearchParams) -> Result<Advice<u64>> {
+    pub(super) fn advice(mut self, params: SearchParams) -> Result<Advice<G::Move>> {
+        self.is_viewer_first = true;
         self.find_or_add_node(&self.root.clone(), self.viewer)?;
         self.run(params)?;
         let (root, seat) = (&self.nodes[0], self.viewer);
-        let moves = root.ranked().into_iter().map(|edge| (edge.code, edge.value.into())).collect();
-        let verdict = match root.proof.map(|it| win_loss_value(it.winners, seat, self.game.seats()))
-        {
+        let moves =
+            root.ranked().into_iter().map(|edge| (edge.play.clone(), edge.value.into())).collect();
+        let verdict = match root.proof.map(|it| it.ending.value(seat, self.game.seats())) {
             None => Verdict::Estimate,
             Some(1.0) => Verdict::Won,
             Some(-1.0) => Verdict::Lost,
@@ -124,7 +130,7 @@ impl<'a, G: Game> Search<'a, G> {
         for descents in 1..=max_descents {
             let (values, proof) = self.descend(&mut path)?;
             if let Some(proof) = self.backpropagate(&mut path, values, proof) {
-                return Ok(win_loss_value(proof.winners, self.viewer, self.game.seats()));
+                return Ok(proof.ending.value(self.viewer, self.game.seats()));
             }
             mean += (f64::from(values[self.viewer]) - mean) * 2.0 / (descents + 1) as f64;
             if self.work >= MAX_WORK || began.elapsed() >= params.time {
@@ -142,17 +148,20 @@ impl<'a, G: Game> Search<'a, G> {
             self.work += STEP_WORK;
             let movers = match self.game.turn(&state)? {
                 Turn::Over(result) => {
-                    let proof = Proof { winners: result.winners, moves_left: 0 };
-                    return Ok((self.final_values(result.winners), is_certain.then_some(proof)));
+                    let proof = Proof { ending: result.ending(), moves_left: 0 };
+                    return Ok((self.final_values(proof.ending), is_certain.then_some(proof)));
                 }
                 _ if is_new => break,
-                Turn::Chance(outcomes) => {
-                    state = self.game.after(&state, None, self.rng.random_range(0..outcomes))?;
+                Turn::Seats(movers) if self.is_viewer_first && path.is_empty() => {
+                    movers.with(self.viewer)
+                }
+                Turn::Seats(movers) if movers != Seats::NONE => movers,
+                turn => {
+                    state = self.game.after_no_move(&state, &turn, &mut self.rng)?;
                     path.last_mut().into_iter().for_each(|step| step.is_certain = false);
                     is_certain = false;
                     continue;
                 }
-                Turn::Seats(movers) => movers,
             };
             // Of several seats, the viewer moves first.
             let seat = movers.iter().find(|&seat| seat == self.viewer).or(movers.iter().next());
@@ -160,7 +169,7 @@ impl<'a, G: Game> Search<'a, G> {
             let is_root = path.is_empty() && seat == self.viewer && !self.nodes.is_empty();
             let node_index = if is_root { 0 } else { self.find_or_add_node(&state, seat)? };
             if let Some(proof) = self.nodes[node_index].proof {
-                return Ok((self.final_values(proof.winners), is_certain.then_some(proof)));
+                return Ok((self.final_values(proof.ending), is_certain.then_some(proof)));
             }
             let is_only_mover = movers.without(seat).is_empty();
             if self.is_minimax && is_only_mover && self.nodes[node_index].has_untried_moves() {
@@ -173,7 +182,7 @@ impl<'a, G: Game> Search<'a, G> {
             self.work += node.edges.len() as u64 / (MOVES_PER_WORK * MOVES_PER_WORK);
             is_new = node.edges[edge].visits == 0;
             is_certain = self.is_provable && is_only_mover;
-            state = self.game.after(&state, Some(seat), node.edges[edge].code)?;
+            state = self.game.after(&state, seat, &node.edges[edge].play)?;
             path.push(Step { node: node_index, edge, is_certain });
         }
         Ok((self.estimate(&state)?, None))
@@ -184,15 +193,14 @@ impl<'a, G: Game> Search<'a, G> {
         let seat = self.nodes[node_index].seat;
         while self.nodes[node_index].has_untried_moves() {
             let index = self.nodes[node_index].choose(0.0);
-            let next =
-                self.game.after(state, Some(seat), self.nodes[node_index].edges[index].code)?;
+            let next = self.game.after(state, seat, &self.nodes[node_index].edges[index].play)?;
             self.work += STEP_WORK;
             self.nodes[node_index].edges[index].visits = 1;
             match self.game.turn(&next)? {
-                Turn::Over(GameResult { winners, .. }) => {
+                Turn::Over(result) => {
                     self.nodes[node_index].prove(
                         index,
-                        Proof { winners, moves_left: 0 },
+                        Proof { ending: result.ending(), moves_left: 0 },
                         self.game.seats(),
                     );
                 }
@@ -235,11 +243,11 @@ impl<'a, G: Game> Search<'a, G> {
         if let Some(&node_index) = self.node_indexes.get(&key) {
             return Ok(node_index);
         }
-        let mut codes = self.game.moves(state, seat)?;
-        codes.shuffle(&mut self.rng);
-        self.work += codes.len() as u64 / MOVES_PER_WORK;
+        let (mut moves, is_complete) = self.game.moves(state, seat, &mut self.rng)?;
+        moves.shuffle(&mut self.rng);
+        self.work += moves.len() as u64 / MOVES_PER_WORK;
         self.node_indexes.insert(key, self.nodes.len());
-        self.nodes.push(Node::new(seat, codes));
+        self.nodes.push(Node::new(seat, moves, is_complete));
         Ok(self.nodes.len() - 1)
     }
 
@@ -254,18 +262,18 @@ impl<'a, G: Game> Search<'a, G> {
             }
             return Ok(estimates);
         }
-        let (steps, winners) = self.game.playout(state, self.rng.random(), MAX_PLAYOUT_STEPS)?;
+        let (steps, ending) = self.game.playout(state, self.rng.random(), MAX_PLAYOUT_STEPS)?;
         self.work += STEP_WORK + u64::from(steps);
-        Ok(winners.map_or([0.0; MAX_SEATS], |winners| self.final_values(winners)))
+        Ok(ending.map_or([0.0; MAX_SEATS], |ending| self.final_values(ending)))
     }
 
-    fn final_values(&self, winners: Seats) -> Values {
-        std::array::from_fn(|seat| win_loss_value(winners, seat, self.game.seats()) as f32)
+    fn final_values(&self, ending: Ending) -> Values {
+        std::array::from_fn(|seat| ending.value(seat, self.game.seats()) as f32)
     }
 }
 
 /// The node's best value for its own seat, and the negation of that for the other seat.
-fn zero_sum_values(node: &Node) -> Values {
+fn zero_sum_values<Move>(node: &Node<Move>) -> Values {
     let best = node.best_value();
     std::array::from_fn(|seat| if seat == node.seat { best } else { -best })
 }

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use super::event::PositionCheck;
 use super::offer::Offers;
 use super::session::damaged_log;
-use super::turns::ROLL;
 use super::{Event, Offer, Session, Status};
 use crate::error::Result;
-use crate::rules::{GameResult, Seat, Seats};
+use crate::rules::{GameResult, Phase, Seat, Seats};
 use crate::time::Timestamp;
 
 impl Session {
@@ -41,6 +41,11 @@ impl Session {
                 self.draws += 1;
                 new_turns = everyone;
             }
+            Event::Shuffled { ref order, .. } => {
+                self.draws += order.draws();
+                new_turns = everyone;
+            }
+            Event::PhaseEnded { .. } => {}
             Event::Moved { seat, ref entropy, .. } => {
                 new_turns = new_turns.with(seat);
                 self.have_moved = self.have_moved.with(seat);
@@ -49,7 +54,12 @@ impl Session {
                 }
             }
             Event::Resigned { seat, whole_match, .. } => self.mark_resigned(seat, whole_match),
-            Event::TimedOut { seat, .. } => self.mark_resigned(seat, true),
+            Event::TimedOut { seat, .. } => {
+                self.mark_resigned(seat, true);
+                if self.phase.is_some() {
+                    self.timed_out_by_rules = self.timed_out_by_rules.with(seat);
+                }
+            }
             Event::Offered { seat, ref proposal, until_reply } => {
                 let (version, waiting_for) = (self.version, self.opponents(seat));
                 self.offers_mut().add(Offer {
@@ -101,6 +111,9 @@ impl Session {
             } else {
                 Offers::expire(&mut self.offers);
             }
+            if self.enter_phase(event, after.phase) {
+                new_turns = everyone;
+            }
             self.pass_turn(after.to_move, new_turns);
             self.count_turn(event);
         }
@@ -110,7 +123,9 @@ impl Session {
     /// Refuses an event that names a seat which the session does not have.
     fn check_seats(&self, event: &Event) -> Result<()> {
         let seats = self.players.len();
-        let movers = event.position_check().map_or(Seats::NONE, |after| after.to_move);
+        let movers = event
+            .position_check()
+            .map_or(Seats::NONE, |after| after.to_move | after.phase.unwrap_or_default().optional);
         if event.seat().is_some_and(|seat| seat >= seats) || movers.0 >> seats != 0 {
             return Err(damaged_log(self.version));
         }
@@ -122,26 +137,38 @@ impl Session {
     fn run_clocks(&mut self, event: &Event, time: Timestamp) {
         let (running, elapsed) = (self.on_the_clock(), time.0.saturating_sub(self.updated.0));
         self.charge_first_moves(elapsed);
+        self.charge_phase(elapsed);
         if let Event::TimeGivenBack { time } = *event {
+            self.charge_phase(time.saturating_neg());
             self.charge_first_moves(time.saturating_neg());
         }
         let Some(clocks) = &mut self.clocks else { return };
         clocks.charge(running, elapsed);
-        // The seats that were to move, and no longer are because of what another seat did.
-        let stopped = |still: Seats| Seats(self.to_move.0 & !still.0);
+        let mid_turn = |phase: Option<Phase>| phase.unwrap_or_default().mid_turn;
+        let was_in_turn = self.to_move | mid_turn(self.phase.map(|phase| phase.current));
+        // The seats whose turn is over because of what another seat did.
+        let stopped = |after: PositionCheck| was_in_turn - after.to_move - mid_turn(after.phase);
         match *event {
             Event::TimeGivenBack { time } => clocks.charge(running, time.saturating_neg()),
             Event::ClockAdjusted { seat, add } => {
                 clocks.adjust(seat, add, self.paused.unwrap_or(self.to_move).contains(seat));
             }
-            Event::Moved { seat, ref text, after, .. } => {
-                clocks.end_turns(stopped(after.to_move.with(seat)));
-                if text != ROLL {
+            Event::Moved { seat, after, .. } if !self.to_move.contains(seat) => {
+                clocks.end_turns(stopped(after));
+            }
+            Event::Moved { seat, after, .. } => {
+                clocks.end_turns(stopped(after).without(seat));
+                if event.ended_turn().is_some() {
                     clocks.complete_move(seat);
                 }
             }
             Event::Resigned { after, .. } | Event::TimedOut { after, .. } => {
-                clocks.end_turns(stopped(after.to_move));
+                clocks.end_turns(stopped(after));
+            }
+            Event::PhaseEnded { after } => clocks.end_turns(was_in_turn - mid_turn(after.phase)),
+            // Chance can end the turn of a seat that threw the dice in the middle of it.
+            Event::Chance { after, .. } | Event::Shuffled { after, .. } => {
+                clocks.end_turns(stopped(after));
             }
             Event::TookBack { ref movers, .. } => {
                 clocks.end_all_turns(running);
@@ -151,7 +178,6 @@ impl Session {
             Event::Created(_)
             | Event::Joined { .. }
             | Event::GameStarted { .. }
-            | Event::Chance { .. }
             | Event::Offered { .. }
             | Event::Answered { .. }
             | Event::TokenReset { .. }
@@ -179,12 +205,12 @@ impl Session {
         }
         self.results.push(result.clone());
         self.carry = (!carry.is_empty()).then(|| carry.into());
-        (self.to_move, self.offers) = (Seats::NONE, None);
+        (self.to_move, self.offers, self.phase) = (Seats::NONE, None, None);
     }
 
     fn end(&mut self, status: Status, winners: Seats) {
         (self.status, self.winners) = (status, winners);
-        (self.to_move, self.offers, self.paused) = (Seats::NONE, None, None);
+        (self.to_move, self.offers, self.paused, self.phase) = (Seats::NONE, None, None, None);
     }
 
     fn offers_mut(&mut self) -> &mut Offers {

@@ -24,7 +24,18 @@ impl Session {
                 .find_map(|seat| Some(BotTask { seat, level: self.players.get(seat)?.bot?, offer }))
         };
         let answer = self.offer().and_then(|offer| first_of(offer.waiting_for, Some(offer)));
-        answer.or_else(|| first_of(self.to_move, None))
+        let optional = || self.optional_bot_moves().into_iter().find_map(|it| first_of(it, None));
+        answer.or_else(|| first_of(self.to_move, None)).or_else(optional)
+    }
+
+    /// The seats whose bots should make an optional move, in order of preference. Bots make none
+    /// while a seat is waited for. Each then makes one in a phase, or more if only moves can end it.
+    fn optional_bot_moves(&self) -> [Seats; 2] {
+        let Some(phase) = self.phase.filter(|_| self.to_move.is_empty()) else {
+            return [Seats::NONE; 2];
+        };
+        let optional = self.optional_movers();
+        [optional - phase.moved, if phase.current.is_timed() { Seats::NONE } else { optional }]
     }
 
     /// Whether no person is left in the current game.
@@ -37,6 +48,7 @@ impl Session {
     pub fn is_best_possible(&self, seat: Seat, points: i32) -> bool {
         match self.config.format {
             Some(MatchFormat::BestOf(_)) => true,
+            Some(MatchFormat::Points(_)) if self.config.lowest_wins => false,
             Some(MatchFormat::Points(target)) => {
                 i64::from(self.players[seat].score) + i64::from(points) >= target.into()
             }

@@ -98,7 +98,7 @@ fn has_seen(session: &Session, expected_version: Option<u64>, needed: u64) -> Re
 pub(super) fn may_move(session: &Session, seat: Seat, expected_version: Option<u64>) -> Result<()> {
     in_game(session, seat)?;
     has_seen(session, expected_version, session.turn_began(seat))?;
-    if !session.to_move.contains(seat) {
+    if !session.may_move(seat) {
         let why = format!("it is not your turn: {}", describe_turn(session));
         return Err(Reason::NotYourTurn.because(why));
     }
@@ -107,7 +107,9 @@ pub(super) fn may_move(session: &Session, seat: Seat, expected_version: Option<u
 
 fn describe_turn(session: &Session) -> String {
     let movers: Vec<String> = session.to_move.iter().map(|seat| seat.to_string()).collect();
-    if movers.is_empty() {
+    if movers.is_empty() && session.is_waiting_for_nobody() {
+        "no seat is waited for".into()
+    } else if movers.is_empty() {
         "a roll comes next".into()
     } else {
         format!("seat {} is to move", movers.join(" or "))
@@ -139,8 +141,16 @@ pub(super) fn new_entropy(session: &Session, seat: Seat, sent: Entropy) -> Resul
 /// file is taken on trust.
 pub(super) fn out_of_time(session: &Session, seat: Seat, now: Timestamp) -> Result<()> {
     may_move(session, seat, None)?;
-    if session.clock_deadline(seat).map_or(!session.config.is_imported(), |due| now < due) {
+    let is_trusted = session.config.is_imported() && session.to_move.contains(seat);
+    if session.clock_deadline(seat).map_or(!is_trusted, |due| now < due) {
         return Err(Reason::IllegalMove.because(format!("seat {seat} has time left")));
+    }
+    Ok(())
+}
+
+pub(super) fn phase_is_over(session: &Session, now: Timestamp) -> Result<()> {
+    if session.phase_deadline().is_none_or(|due| now < due) {
+        return Err(Reason::IllegalMove.because("the phase has time left"));
     }
     Ok(())
 }
@@ -154,14 +164,21 @@ pub(super) fn may_import(session: &Session, step: &ImportedStep) -> Result<()> {
         ImportedStep::NextGame if session.is_in_game() => "the game before is not over".into(),
         ImportedStep::NextGame => return Ok(()),
         _ if !session.is_in_game() => "the game is over".into(),
-        ImportedStep::Chance(_) if !session.to_move.is_empty() => describe_turn(session),
+        ImportedStep::Chance(_)
+            if !session.to_move.is_empty() || session.is_waiting_for_nobody() =>
+        {
+            describe_turn(session)
+        }
+        ImportedStep::EndPhase if session.phase_length().is_none() => {
+            "the phase has no length".into()
+        }
         ImportedStep::Ending(result)
             if result.points.len() != session.players.len()
                 || result.winners.iter().any(|seat| seat >= session.players.len()) =>
         {
             "the result does not fit the seats".into()
         }
-        ImportedStep::Chance(_) | ImportedStep::Ending(_) => return Ok(()),
+        ImportedStep::Chance(_) | ImportedStep::EndPhase | ImportedStep::Ending(_) => return Ok(()),
     };
     Err(Reason::IllegalMove.because(format!("that cannot happen now: {why}")))
 }

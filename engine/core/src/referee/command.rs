@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::draft::Draft;
-use super::event_parts::{resignation, timeout};
+use super::event_parts::resignation;
 use super::{
     AppliedEvent, Entropy, Event, Holder, Log, Millis, OfferRequest, Person, Ruling, SeatChoice,
     Session, SessionConfig, ShortClocks, Table, TokenHash, checks, rules_refusal,
@@ -26,6 +26,7 @@ pub enum Command {
     ResetToken { seat: Seat, token: TokenHash },
     Abort { reason: String },
     TimeOut { seat: Seat },
+    EndPhase,
     GiveBack { time: Millis },
     Imported(ImportedStep),
 }
@@ -41,6 +42,7 @@ impl Command {
 pub enum ImportedStep {
     NextGame,
     Chance(String),
+    EndPhase,
     Ending(GameResult),
 }
 
@@ -57,7 +59,8 @@ pub struct Context<'a> {
 
 /// Returns the first events of a new session. Its game starts at once if no seat is open.
 pub async fn open(config: SessionConfig, context: &Context<'_>) -> Result<Vec<AppliedEvent>> {
-    let config = Arc::new(config);
+    let lowest_wins = context.rules.as_ref().is_ok_and(|it| it.description().abilities.lowest_wins);
+    let config = Arc::new(SessionConfig { lowest_wins, ..config });
     let table = Arc::new(Table::without_game(Session::new(config.clone(), context.now)?));
     let mut draft = Draft::new(table.clone(), context);
     if table.session.open_seat().is_none() {
@@ -97,7 +100,7 @@ async fn execute(session: &Session, command: Command, draft: &mut Draft<'_>) -> 
             checks::may_move(session, seat, expected_version)?;
             checks::below_event_limit(session, max_events)?;
             let entropy = checks::new_entropy(session, seat, entropy)?;
-            let moved = |text, after| Event::Moved { seat, text, entropy, after };
+            let moved = |text, after| Event::Moved { seat, text, entropy, timed_out: false, after };
             draft.step(Step::Move { seat, text }, moved).await
         }
         Command::Join { seat, person, entropy } => {
@@ -134,7 +137,11 @@ async fn execute(session: &Session, command: Command, draft: &mut Draft<'_>) -> 
         Command::Abort { reason } => draft.abort(reason),
         Command::TimeOut { seat } => {
             checks::out_of_time(session, seat, draft.now)?;
-            draft.step(timeout(seat), |_, after| Event::TimedOut { seat, after }).await
+            Box::pin(draft.clock_ran_out(seat)).await
+        }
+        Command::EndPhase => {
+            checks::phase_is_over(session, draft.now)?;
+            Box::pin(draft.phase_ran_out()).await
         }
         Command::GiveBack { time } => draft.record(Event::TimeGivenBack { time }),
         Command::Imported(step) => {
@@ -145,6 +152,9 @@ async fn execute(session: &Session, command: Command, draft: &mut Draft<'_>) -> 
                 ImportedStep::Chance(outcome) => {
                     let chance = |text, after| Event::Chance { draw: None, text, after };
                     draft.step(Step::Next(outcome), chance).await
+                }
+                ImportedStep::EndPhase => {
+                    draft.step(Step::Expire, |_, after| Event::PhaseEnded { after }).await
                 }
                 ImportedStep::Ending(result) => Box::pin(draft.end_game(result)).await,
             }

@@ -54,6 +54,9 @@ pub struct SessionConfig {
     /// `None` if the session's creator chose its players.
     #[serde(rename = "pairing", default, skip_serializing_if = "Option::is_none")]
     pub pairing: Option<Pairing>,
+    /// Whether the game's points are penalties. The referee sets it when it opens the session.
+    #[serde(rename = "lowest_wins", default, skip_serializing_if = "std::ops::Not::not")]
+    pub lowest_wins: bool,
     /// How far store time is ahead of the times in this session's log. It is more than zero if the
     /// system clock had been set back before the session began. The store keeps it beside the log.
     #[serde(skip)]

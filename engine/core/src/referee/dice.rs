@@ -33,16 +33,24 @@ impl Seed {
         FieldHasher::new("dice-commit/1").with(session_id).with_fixed(self.reveal()).finish()
     }
 
-    /// Returns the session's draw with the index `number`, as a uniform value below `range`.
-    pub(super) fn draw<'a>(
+    /// Returns a function that gives the session's draws in turn, from the one with the index
+    /// `first`. Each is a uniform value below the function's argument.
+    pub(super) fn draws<'a>(
         &self,
         session_id: &str,
         entropy_by_seat: impl Iterator<Item = &'a [u8]>,
-        number: u64,
-        range: u64,
-    ) -> u64 {
+        first: u64,
+    ) -> impl FnMut(u64) -> u64 {
         let context = FieldHasher::new("dice-context/1").with(session_id);
         let context: [u8; 32] = entropy_by_seat.fold(context, FieldHasher::with).finish();
+        let mut number = first;
+        move |range| {
+            number += 1;
+            self.draw(&context, number - 1, range)
+        }
+    }
+
+    fn draw(&self, context: &[u8; 32], number: u64, range: u64) -> u64 {
         let range = range.max(1);
         // Values past the last whole multiple of the range would favour low numbers.
         let highest_fair = u64::MAX - range.wrapping_neg() % range;
@@ -63,7 +71,7 @@ mod tests {
     use super::*;
 
     fn draw(number: u64, range: u64) -> u64 {
-        seed().draw("m1", [&b"alice"[..], b"bob"].into_iter(), number, range)
+        seed().draws("m1", [&b"alice"[..], b"bob"].into_iter(), number)(range)
     }
 
     fn seed() -> Seed {

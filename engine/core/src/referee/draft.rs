@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::event::{Draw, PositionCheck};
 use super::{AppliedEvent, Context, Event, Table, rules_refusal};
 use crate::error::{Reason, Refusal, Result};
-use crate::rules::{GameResult, PerViewer, Played, Rules, RulesError, Script, State, Step, Turn};
+use crate::rules::{
+    Description, GameResult, PerViewer, Played, Rules, RulesError, Script, State, Step, Turn,
+};
 use crate::time::Timestamp;
 
 /// A game that goes on longer than this without needing a player is taken to be stuck.
@@ -77,10 +79,19 @@ impl<'a> Draft<'a> {
         let rules = self.rules()?;
         let played = rules.play(script).await;
         let played = played.map_err(|error| rules_refusal(rules.description(), error))?;
+        self.go_on(played, event).await
+    }
+
+    /// Records the event that led to this position, then all that follows by itself.
+    pub(super) async fn go_on(
+        &mut self,
+        played: Played,
+        event: impl FnOnce(String, PositionCheck) -> Event,
+    ) -> Result<()> {
         match self.record_played(played, event)? {
             Turn::Seats(_) => Ok(()),
             // This future is boxed so that it does not enlarge the future of every ordinary move.
-            turn @ (Turn::Chance(_) | Turn::Over(_)) => {
+            turn @ (Turn::Chance(_) | Turn::Shuffle(_) | Turn::Over(_)) => {
                 Box::pin(self.continue_to_next_move(turn)).await
             }
         }
@@ -88,23 +99,15 @@ impl<'a> Draft<'a> {
 
     /// Ends the game with a result that did not come from its rules, such as an agreed draw.
     pub(super) async fn end_game(&mut self, result: GameResult) -> Result<()> {
-        self.continue_to_next_move(Turn::Over(result)).await
+        let teams = self.table.teams();
+        self.continue_to_next_move(Turn::Over(GameResult { teams, ..result })).await
     }
 
     /// Records all that follows before a player is needed again. An imported session has no
     /// seed, and waits for its file to say what came next.
     async fn continue_to_next_move(&mut self, mut turn: Turn) -> Result<()> {
         let rules = self.rules()?;
-        // No player chose these steps, so a refusal is a bug in the game and must not be reported
-        // as an illegal move.
-        let fault = |why: String| rules_refusal(rules.description(), RulesError::Fault(why));
-        let failed = |error: RulesError| {
-            if let RulesError::Unavailable(_) = error {
-                rules_refusal(rules.description(), error)
-            } else {
-                fault(error.to_string())
-            }
-        };
+        let failed = |error| as_fault(rules.description(), error);
         for _ in 0..MAX_STEPS_WITHOUT_A_MOVE {
             turn = match turn {
                 Turn::Seats(_) => return Ok(()),
@@ -114,6 +117,12 @@ impl<'a> Draft<'a> {
                     let draw = Some(Draw { range, value });
                     let chance = |text, after| Event::Chance { draw, text, after };
                     self.record_played(played.map_err(failed)?, chance)?
+                }
+                Turn::Shuffle(count) => {
+                    let Some(order) = self.table.session.next_order(count) else { return Ok(()) };
+                    let script = self.script_from_here(Step::Shuffle(order.clone()))?;
+                    let played = rules.play(script).await.map_err(failed)?;
+                    self.record_played(played, |_, after| Event::Shuffled { order, after })?
                 }
                 Turn::Over(result) => {
                     let mut carry = String::new();
@@ -133,7 +142,8 @@ impl<'a> Draft<'a> {
                 }
             };
         }
-        Err(fault(format!("it took {MAX_STEPS_WITHOUT_A_MOVE} steps without needing a player")))
+        let why = format!("it took {MAX_STEPS_WITHOUT_A_MOVE} steps without needing a player");
+        Err(failed(RulesError::Fault(why)))
     }
 
     pub(super) fn record_played(
@@ -153,10 +163,20 @@ impl<'a> Draft<'a> {
         Script { origin: self.table.session.next_game(), steps: Vec::new() }
     }
 
-    fn script_from_here(&self, step: Step) -> Result<Script> {
+    pub(super) fn script_from_here(&self, step: Step) -> Result<Script> {
         // A session that was read without its rules has no board either.
         self.rules()?;
         Ok(Script { origin: self.table.origin().ok_or_else(no_game)?, steps: vec![step] })
+    }
+}
+
+/// For a step that no player chose. A refusal is then a bug in the game, and must not be reported as
+/// an illegal move.
+pub(super) fn as_fault(game: &Description, error: RulesError) -> Refusal {
+    if let RulesError::Unavailable(_) = error {
+        rules_refusal(game, error)
+    } else {
+        rules_refusal(game, RulesError::Fault(error.to_string()))
     }
 }
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Entropy, Millis, Proposal, SessionConfig, TokenHash};
-use crate::rules::{GameResult, Level, Played, Seat, Seats, Views};
+use crate::rules::{GameResult, Level, Order, Phase, Played, Seat, Seats, Views};
 
 /// One entry of a session's log. A session's version is the number of its events.
 #[derive(Clone, Serialize, Deserialize)]
@@ -45,6 +45,14 @@ pub enum Event {
         #[serde(rename = "after")]
         after: PositionCheck,
     },
+    // An imported session has a `Chance` in its place.
+    #[serde(rename = "Shuffled")]
+    Shuffled {
+        #[serde(rename = "order")]
+        order: Order,
+        #[serde(rename = "after")]
+        after: PositionCheck,
+    },
     #[serde(rename = "Moved")]
     Moved {
         #[serde(rename = "seat")]
@@ -53,6 +61,14 @@ pub enum Event {
         text: String,
         #[serde(rename = "entropy")]
         entropy: Entropy,
+        /// Whether it is the game's default move, which was played because time ran out.
+        #[serde(rename = "timed_out", default, skip_serializing_if = "std::ops::Not::not")]
+        timed_out: bool,
+        #[serde(rename = "after")]
+        after: PositionCheck,
+    },
+    #[serde(rename = "PhaseEnded")]
+    PhaseEnded {
         #[serde(rename = "after")]
         after: PositionCheck,
     },
@@ -197,10 +213,12 @@ pub struct PositionCheck {
     pub to_move: Seats,
     #[serde(rename = "checksum")]
     pub checksum: u64,
+    #[serde(rename = "phase", default, skip_serializing_if = "Option::is_none")]
+    pub phase: Option<Phase>,
 }
 
 impl From<&Played> for PositionCheck {
     fn from(played: &Played) -> Self {
-        Self { to_move: played.turn.movers(), checksum: played.checksum }
+        Self { to_move: played.turn.movers(), checksum: played.checksum, phase: played.phase }
     }
 }

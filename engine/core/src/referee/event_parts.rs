@@ -24,6 +24,8 @@ impl Event {
             Self::Created(_)
             | Self::GameStarted { .. }
             | Self::Chance { .. }
+            | Self::Shuffled { .. }
+            | Self::PhaseEnded { .. }
             | Self::TookBack { .. }
             | Self::TimeGivenBack { .. }
             | Self::Adjudicated { .. }
@@ -39,6 +41,8 @@ impl Event {
         match self {
             Self::GameStarted { after, .. }
             | Self::Chance { after, .. }
+            | Self::Shuffled { after, .. }
+            | Self::PhaseEnded { after, .. }
             | Self::Moved { after, .. }
             | Self::Resigned { after, .. }
             | Self::TookBack { after, .. }
@@ -66,9 +70,11 @@ impl Event {
         match self {
             Self::Chance { draw: Some(draw), .. } => Some(Step::Draw(draw.value)),
             Self::Chance { text, .. } => Some(Step::Next(text.clone())),
+            Self::Shuffled { order, .. } => Some(Step::Shuffle(order.clone())),
+            Self::PhaseEnded { .. } => Some(Step::Expire),
             Self::Moved { seat, text, .. } => Some(Step::Move { seat: *seat, text: text.clone() }),
             Self::Resigned { seat, .. } => Some(resignation(*seat)),
-            Self::TimedOut { seat, .. } => Some(timeout(*seat)),
+            Self::TimedOut { seat, .. } => Some(Step::TimeOut { seat: *seat }),
             Self::Created(_)
             | Self::Joined { .. }
             | Self::GameStarted { .. }
@@ -99,6 +105,8 @@ impl Event {
             | Self::Joined { .. }
             | Self::GameStarted { .. }
             | Self::Chance { .. }
+            | Self::Shuffled { .. }
+            | Self::PhaseEnded { .. }
             | Self::Moved { .. }
             | Self::Resigned { .. }
             | Self::Offered { .. }
@@ -124,6 +132,8 @@ impl Event {
             | Self::Joined { .. }
             | Self::GameStarted { .. }
             | Self::Chance { .. }
+            | Self::Shuffled { .. }
+            | Self::PhaseEnded { .. }
             | Self::Moved { .. }
             | Self::Resigned { .. }
             | Self::Offered { .. }
@@ -145,25 +155,30 @@ impl Event {
     /// Whether release 1 can read the event, and would keep to it.
     pub fn is_known_to_release_1(&self) -> bool {
         match self {
-            Self::Created(config) => config.policy.is_empty() && config.pairing.is_none(),
+            Self::Created(config) => {
+                config.policy.is_empty() && config.pairing.is_none() && !config.lowest_wins
+            }
             Self::Joined { player_id, .. } => player_id.is_empty(),
             Self::Offered { until_reply, .. } => !until_reply,
+            Self::GameEnded { result, .. } => !result.all_lost && result.teams.is_empty(),
             Self::Left { .. }
             | Self::SeatReplaced { .. }
             | Self::Adjudicated { .. }
             | Self::ClockAdjusted { .. }
             | Self::Paused
-            | Self::Resumed => false,
-            Self::GameStarted { .. }
-            | Self::Chance { .. }
-            | Self::Moved { .. }
-            | Self::Resigned { .. }
-            | Self::Answered { .. }
-            | Self::TookBack { .. }
-            | Self::TimedOut { .. }
+            | Self::Resumed
+            | Self::Shuffled { .. }
+            | Self::PhaseEnded { .. }
+            | Self::Moved { timed_out: true, .. } => false,
+            Self::GameStarted { after }
+            | Self::Chance { after, .. }
+            | Self::Moved { after, .. }
+            | Self::Resigned { after, .. }
+            | Self::TookBack { after, .. }
+            | Self::TimedOut { after, .. } => after.phase.is_none(),
+            Self::Answered { .. }
             | Self::TimeGivenBack { .. }
             | Self::TokenReset { .. }
-            | Self::GameEnded { .. }
             | Self::Finished { .. }
             | Self::Aborted { .. } => true,
         }
@@ -172,8 +187,4 @@ impl Event {
 
 pub(super) fn resignation(seat: Seat) -> Step {
     Step::Forfeit { seat, reason: "resignation".into() }
-}
-
-pub(super) fn timeout(seat: Seat) -> Step {
-    Step::Forfeit { seat, reason: "time".into() }
 }

@@ -19,6 +19,8 @@ mod first_move;
 mod history;
 mod moderation;
 mod offer;
+mod out_of_time;
+mod phase;
 mod policy;
 mod replay;
 mod results;

@@ -45,7 +45,9 @@ impl Draft<'_> {
 
     /// This does not call the game, so that it also ends a session whose rules are missing.
     fn adjudicate(&mut self, winners: Seats, reason: String) -> Result<()> {
-        let result = GameResult::plain(winners, self.table.session.players.len(), &reason);
+        let session = &self.table.session;
+        let result = GameResult::plain(winners, session.players.len(), &reason);
+        let result = result.worth(1, session.config.lowest_wins);
         self.record(Event::Adjudicated { winners, reason })?;
         if self.table.session.is_in_game() {
             self.record(Event::GameEnded { result, carry: String::new() })?;

@@ -84,7 +84,8 @@ impl Offer {
     /// it is open can only follow its maker's move.
     pub(super) fn outlasts(&self, event: &Event) -> bool {
         let is_own_move = matches!(event, Event::Moved { seat, .. } if *seat == self.seat);
-        self.until_reply && (is_own_move || matches!(event, Event::Chance { .. }))
+        self.until_reply
+            && (is_own_move || matches!(event, Event::Chance { .. } | Event::Shuffled { .. }))
     }
 }
 
@@ -173,7 +174,7 @@ impl Draft<'_> {
                 check(&Proposal::Takeback)?;
                 self.rewind(seat).await.map(|_| Proposal::Takeback)?
             }
-            _ if self.table.session.opponents(seat).is_empty() => {
+            _ if self.table.session.opponents(seat).is_empty() || self.table.is_one_team() => {
                 return Err(not_allowed("there is nobody to offer that to"));
             }
             OfferRequest::Draw => Proposal::Draw,
@@ -217,7 +218,7 @@ impl Draft<'_> {
             Some((_, Proposal::Draw)) => {
                 GameResult::plain(Seats::NONE, session.players.len(), "agreement")
             }
-            Some((seat, Proposal::Concession { points, .. })) => session.conceded(seat, points),
+            Some((seat, Proposal::Concession { points, .. })) => self.table.conceded(seat, points),
             Some((seat, Proposal::Takeback)) => {
                 let rewind = self.rewind(seat).await?;
                 self.give_time_for(&rewind)?;

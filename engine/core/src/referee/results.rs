@@ -39,7 +39,7 @@ impl Results {
         self.0 = Some(Arc::new(Node { earlier, result, count }));
     }
 
-    fn newest_first(&self) -> impl Iterator<Item = &GameResult> {
+    pub(super) fn newest_first(&self) -> impl Iterator<Item = &GameResult> {
         let nodes = std::iter::successors(self.0.as_deref(), |node| node.earlier.0.as_deref());
         nodes.map(|node| &node.result)
     }

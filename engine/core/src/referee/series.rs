@@ -1,6 +1,6 @@
 //! Matches: how each game is set up, what it scores, and when the match is decided.
 
-use super::Session;
+use super::{Session, Status};
 use crate::error::{Reason, Result};
 use crate::rules::{GameResult, MatchFormat, MatchState, Origin, Seat, Seats, Setup};
 
@@ -53,33 +53,114 @@ impl Session {
         }
     }
 
+    /// Whether a lower score is a better one. A best-of match counts wins, whatever the game.
+    pub fn lowest_wins(&self) -> bool {
+        self.config.lowest_wins && !matches!(self.config.format, Some(MatchFormat::BestOf(_)))
+    }
+
+    /// Whether the session is over and has no winners because every seat lost, and not by a draw.
+    pub fn all_lost(&self) -> bool {
+        let is_loss = || match self.config.format {
+            None => self.results.last().is_some_and(|result| result.all_lost),
+            Some(_) => self.is_cooperative(),
+        };
+        let by_play = self.status == Status::Finished && self.given_reason.is_none();
+        by_play && self.winners.is_empty() && is_loss()
+    }
+
+    /// The seat, and those that have been on its team in every game.
+    fn partnership(&self, seat: Seat) -> Seats {
+        let (alone, mut team) = (Seats::NONE.with(seat), Seats::all(self.players.len()));
+        for result in self.results.newest_first() {
+            team = team & result.teams.of(seat);
+            if team == alone {
+                break;
+            }
+        }
+        team
+    }
+
+    fn is_cooperative(&self) -> bool {
+        self.players.len() > 1 && self.partnership(0) == Seats::all(self.players.len())
+    }
+
     /// Called after a game ends. Returns the session's winners, or `None` if another game follows.
     pub(super) fn session_winners(&self) -> Option<Seats> {
-        let Some(format) = self.config.format else {
-            return self.results.last().map(|result| result.winners);
-        };
-        let contenders = self.all_seats_but(self.withdrawn);
-        let score = |seat: Seat| i64::from(self.players[seat].score);
-        let best = contenders.iter().map(score).max().unwrap_or(0);
-        let leaders: Seats = contenders.iter().filter(|&seat| score(seat) == best).collect();
-        if !self.withdrawn.is_empty() {
-            return Some(leaders);
+        let last = self.results.last()?;
+        let Some(format) = self.config.format else { return Some(last.winners) };
+        if self.is_cooperative() {
+            return self.cooperative_winners(format);
         }
+        let everyone = Seats::all(self.players.len());
+        // The rules may call a timeout a draw. That stands if the match needs no further game.
+        let is_draw = last.ending().value(0, self.players.len()) == 0.0;
+        let is_excused =
+            is_draw && self.withdrawn == self.timed_out_by_rules && self.is_decided(format);
+        if !self.withdrawn.is_empty() && !is_excused {
+            let partners = self.withdrawn.iter().flat_map(|seat| self.partnership(seat).iter());
+            let losers = self.withdrawn | (partners.collect::<Seats>() - last.winners);
+            return Some(self.leaders(everyone - losers));
+        }
+        let leaders = self.leaders(everyone);
+        let is_drawn = match self.players.len() {
+            1 if self.lowest_wins() => !self.has_won_most_games(),
+            1 => self.players[0].score <= 0,
+            _ => leaders == everyone,
+        };
+        self.is_decided(format).then_some(if is_drawn { Seats::NONE } else { leaders })
+    }
+
+    /// One team wins by reaching the points, or else by winning most of its games.
+    fn cooperative_winners(&self, format: MatchFormat) -> Option<Seats> {
+        let has_won = match format {
+            MatchFormat::Points(target) if !self.lowest_wins() => self.top_score() >= target.into(),
+            MatchFormat::Points(_) | MatchFormat::BestOf(_) | MatchFormat::Games(_) => {
+                self.has_won_most_games()
+            }
+        };
+        match self.is_decided(format) {
+            true if has_won => Some(Seats::all(self.players.len())),
+            false if self.withdrawn.is_empty() => None,
+            _ => Some(Seats::NONE),
+        }
+    }
+
+    fn has_won_most_games(&self) -> bool {
+        let won = self.results.newest_first().filter(|result| !result.winners.is_empty());
+        won.count() * 2 > self.results.count()
+    }
+
+    fn score(&self, seat: Seat) -> i64 {
+        self.players[seat].score.into()
+    }
+
+    fn top_score(&self) -> i64 {
+        (0..self.players.len()).map(|seat| self.score(seat)).max().unwrap_or(0)
+    }
+
+    /// Those of the seats that have the best score among them.
+    fn leaders(&self, seats: Seats) -> Seats {
+        let scores = seats.iter().map(|seat| self.score(seat));
+        let best = if self.lowest_wins() { scores.min() } else { scores.max() };
+        seats.iter().filter(|&seat| Some(self.score(seat)) == best).collect()
+    }
+
+    fn is_decided(&self, format: MatchFormat) -> bool {
         let games_left = |games: u32| i64::from(games) - i64::from(self.game_number);
-        let is_decided = match format {
+        let top = self.top_score();
+        match format {
             MatchFormat::BestOf(games) => {
-                let mut scores: Vec<i64> = contenders.iter().map(score).collect();
-                scores.sort_unstable_by(|a, b| b.cmp(a));
-                // In a one-player game, the games that were lost count as the opponent's score.
-                let runner_up =
-                    scores.get(1).copied().unwrap_or(i64::from(self.game_number) - best);
-                games_left(games) <= 0 || best - runner_up > games_left(games)
+                let leader = self.leaders(Seats::all(self.players.len())).iter().next();
+                let rivals = self.all_seats_but(self.partnership(leader.unwrap_or(0)));
+                // With no rival, the games that were lost count as one's score.
+                let runner_up = rivals.iter().map(|seat| self.score(seat)).max();
+                let lead = top - runner_up.unwrap_or(i64::from(self.game_number) - top);
+                let is_lost = self.is_cooperative() && -lead >= games_left(games);
+                games_left(games) <= 0 || lead > games_left(games) || is_lost
             }
             // The number of games is capped, since drawn games could otherwise go on for ever.
-            MatchFormat::Points(points) => best >= points.into() || games_left(MAX_TARGET) <= 0,
+            MatchFormat::Points(points) => top >= points.into() || games_left(MAX_TARGET) <= 0,
             MatchFormat::Games(games) => games_left(games) <= 0,
-        };
-        let is_drawn = if self.players.len() == 1 { best <= 0 } else { leaders == contenders };
-        is_decided.then_some(if is_drawn { Seats::NONE } else { leaders })
+        }
     }
 }

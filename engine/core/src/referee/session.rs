@@ -5,9 +5,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::offer::Offers;
+use super::phase::RunningPhase;
 use super::{Clocks, Entropy, Millis, Offer, Results, SessionConfig, TokenHash, checks};
 use crate::error::{Reason, Refusal, Result};
-use crate::rules::{GameResult, Level, MAX_SEATS, Seat, Seats};
+use crate::rules::{Level, MAX_SEATS, Order, Seat, Seats};
 use crate::time::Timestamp;
 
 /// Both the numbers and the names are stored, so neither may change.
@@ -73,13 +74,15 @@ pub struct Session {
     pub winners: Seats,
     /// The current game's number, from 1. It is 0 before play begins.
     pub game_number: u32,
-    /// Empty while the session is paused.
+    /// The seats that are waited for. Empty while the session is paused.
     pub to_move: Seats,
     /// The version at which play last passed to the seats that are to move.
     pub turn_version: u64,
     /// How many numbers have been drawn.
     pub draws: u64,
     pub clocks: Option<Clocks>,
+    /// `None` unless a game with the timing extension is being played.
+    pub(super) phase: Option<RunningPhase>,
     pub(super) offers: Option<Arc<Offers>>,
     /// Text that the previous game passes to the next game of the match.
     pub(super) carry: Option<Arc<str>>,
@@ -87,6 +90,8 @@ pub struct Session {
     pub(super) resigned: Seats,
     /// The seats that have left the whole match, which ends with the current game.
     pub(super) withdrawn: Seats,
+    /// Those of them whose time ran out in a game with the timing extension.
+    pub(super) timed_out_by_rules: Seats,
     /// The seats that have moved in this session, and so can no longer add entropy.
     pub(super) have_moved: Seats,
     /// The version at which the game last changed.
@@ -133,10 +138,12 @@ impl Session {
             to_move: Seats::NONE,
             draws: 0,
             clocks: config.clock.map(|control| Clocks::new(control, seats)),
+            phase: None,
             offers: None,
             carry: None,
             resigned: Seats::NONE,
             withdrawn: Seats::NONE,
+            timed_out_by_rules: Seats::NONE,
             game_changed: 0,
             have_moved: Seats::NONE,
             turns_began: vec![0; seats],
@@ -207,13 +214,6 @@ impl Session {
         checks::not_over(self).and_then(|()| checks::may_move(self, seat, None))
     }
 
-    /// The game's result if the seat concedes this many points.
-    pub fn conceded(&self, seat: Seat, points: i32) -> GameResult {
-        let mut result = GameResult::plain(self.opponents(seat), self.players.len(), "concession");
-        result.points.iter_mut().for_each(|share| *share *= points);
-        result
-    }
-
     pub(super) fn turn_began(&self, seat: Seat) -> u64 {
         self.turns_began.get(seat).copied().unwrap_or(0)
     }
@@ -228,8 +228,16 @@ impl Session {
     }
 
     pub(super) fn next_draw(&self, range: u64) -> Option<u64> {
+        Some(self.next_draws()?(range))
+    }
+
+    pub(super) fn next_order(&self, count: u16) -> Option<Order> {
+        Some(Order::draw(count, self.next_draws()?))
+    }
+
+    fn next_draws(&self) -> Option<impl FnMut(u64) -> u64> {
         let entropy = self.players.iter().map(|player| player.entropy.as_slice());
-        Some(self.config.seed.as_ref()?.draw(&self.config.id, entropy, self.draws, range))
+        Some(self.config.seed.as_ref()?.draws(&self.config.id, entropy, self.draws))
     }
 }
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::{Event, Session};
 use crate::error::{Reason, Refusal};
 use crate::rules::{
-    Description, Origin, PerViewer, Played, RecentStates, Rules, RulesError, State, Views,
+    Description, GameResult, Origin, PerViewer, Played, RecentStates, Rules, RulesError, Seat,
+    SeatRole, Seats, State, Teams, Views,
 };
 
 /// Everything that is needed to judge a session's next command and to show it to viewers.
@@ -50,6 +51,24 @@ impl AppliedEvent {
 impl Table {
     pub(super) fn without_game(session: Session) -> Self {
         Self { session, views: None, board: None }
+    }
+
+    /// The game's result if the seat concedes this many points.
+    pub fn conceded(&self, seat: Seat, points: i32) -> GameResult {
+        let (session, teams) = (&self.session, self.teams());
+        let (playing, seats) = (session.opponents(seat), session.players.len());
+        GameResult::given_up(seat, playing, &teams, seats, "concession")
+            .worth(points, session.config.lowest_wins)
+    }
+
+    pub(super) fn teams(&self) -> Teams {
+        self.views.as_ref().map(|views| views.teams.clone()).unwrap_or_default()
+    }
+
+    /// Whether anyone can see that all seats play together. Asking this gives away no secret team.
+    pub(super) fn is_one_team(&self) -> bool {
+        let teams = self.views.as_ref().map(|views| SeatRole::teams(&views.shown.public.roles));
+        teams.is_some_and(|teams| teams.of(0) == Seats::all(self.session.players.len()))
     }
 
     /// The origin of a script that continues from this position.

@@ -47,11 +47,17 @@ impl Draft<'_> {
                         return Ok(Rewind { to: version - 1, movers });
                     }
                 }
-                Found::Step(_, Step::Forfeit { .. }) => {
+                Found::Step(_, Step::Forfeit { .. } | Step::TimeOut { .. }) => {
                     return Err(not_allowed("a seat has left the game since"));
                 }
                 Found::Step(_, Step::Draw(_) | Step::Next(_)) => {
                     return Err(not_allowed("a takeback cannot cross a roll"));
+                }
+                Found::Step(_, Step::Shuffle(_)) => {
+                    return Err(not_allowed("a takeback cannot cross a shuffle"));
+                }
+                Found::Step(_, Step::Expire) => {
+                    return Err(not_allowed("a phase has ended since"));
                 }
                 Found::Board(_) => {}
                 Found::GameStart => return no_move(),

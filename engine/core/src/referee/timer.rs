@@ -9,6 +9,9 @@ use crate::time::Timestamp;
 /// How long a paused session waits to be resumed.
 const MAX_PAUSE: Duration = Duration::from_secs(366 * 24 * 60 * 60);
 
+/// The reason for an abort. Timing the seats out in order would let the last one win.
+pub(super) const EVERY_SEAT_IS_LATE: &str = "every seat ran out of time";
+
 /// When a session expires: after a wait without a running clock, or for having too many events.
 #[derive(Clone, Copy)]
 pub struct Timeouts {
@@ -19,9 +22,11 @@ pub struct Timeouts {
 }
 
 impl Session {
-    /// Whether some seat's clock, or its time for a first move, is running.
+    /// Whether some seat's clock, its time for a first move, or a phase's time is running.
     pub fn has_running_clock(&self) -> bool {
-        self.clocks.is_some() && !self.to_move.is_empty() || !self.awaited_first_movers().is_empty()
+        self.clocks.is_some() && !self.to_move.is_empty()
+            || !self.awaited_first_movers().is_empty()
+            || self.phase_deadline().is_some()
     }
 
     /// The clocks, with the time since the last event charged to those that are running.
@@ -42,9 +47,19 @@ impl Session {
         self.clock_deadline(seat).or_else(|| self.first_move_deadline(seat))
     }
 
-    /// The earliest deadline among the seats to move.
+    /// The earliest deadline among the seats to move and the phase.
     pub fn first_deadline(&self) -> Option<Timestamp> {
-        self.to_move.iter().filter_map(|seat| self.deadline(seat)).min()
+        let of_seats = self.to_move.iter().filter_map(|seat| self.deadline(seat));
+        of_seats.chain(self.phase_deadline()).min()
+    }
+
+    pub(super) fn late_seats(&self, due: Timestamp) -> Seats {
+        self.to_move.iter().filter(|&seat| self.deadline(seat) == Some(due)).collect()
+    }
+
+    /// Whether these are all the seats that are still playing, at a table of several.
+    pub(super) fn is_everyone(&self, seats: Seats) -> bool {
+        seats == self.all_seats_but(self.resigned) && self.players.len() > 1
     }
 
     /// When the session next times out or expires, assuming that there is no outage before then.
@@ -68,24 +83,21 @@ impl Session {
         if now.0 < due.0.saturating_add(downtime) {
             return None;
         }
-        let late: Seats =
-            self.to_move.iter().filter(|&seat| self.deadline(seat) == Some(due)).collect();
+        let late = self.late_seats(due);
         let abort = |reason: &str| Command::Abort { reason: reason.into() };
         if let Some(seat) = late.iter().find(|&seat| self.awaited_first_movers().contains(seat)) {
             return Some(abort(&format!("no first move from seat {seat}")));
         }
+        let is_phase_over = self.phase_deadline() == Some(due);
         Some(match late.iter().next() {
             None if self.is_paused() => abort("expired: it was not resumed in time"),
             None if self.status == Status::Waiting => abort("expired: nobody joined in time"),
-            None => abort("expired: nobody moved in time"),
-            Some(_) if self.version >= timeouts.max_events => {
-                abort("the session has too many events")
-            }
-            // If all seats run out at once, timing them out in order would let the last one win.
-            Some(seat) if late.without(seat) == self.opponents(seat) && self.players.len() > 1 => {
-                abort("every seat ran out of time")
-            }
-            Some(seat) => Command::TimeOut { seat },
+            None if !is_phase_over => abort("expired: nobody moved in time"),
+            _ if self.version >= timeouts.max_events => abort("the session has too many events"),
+            // A game with phases may have default moves, so the rules must be asked.
+            Some(_) if self.phase.is_none() && self.is_everyone(late) => abort(EVERY_SEAT_IS_LATE),
+            Some(seat) if !is_phase_over => Command::TimeOut { seat },
+            _ => Command::EndPhase,
         })
     }
 }

@@ -1,11 +1,19 @@
 //! Who is to move, and when each turn began.
 
 use super::{Event, Session};
-use crate::rules::Seats;
+use crate::rules::{Seat, Seats};
 
-/// The move that only throws the dice. The mover's turn continues after it, and so its clock keeps
-/// running.
-pub(super) const ROLL: &str = "roll";
+/// In a game without the timing extension, the one move after which the mover's turn goes on.
+const ROLL: &str = "roll";
+
+impl Event {
+    /// The seat whose turn ends with this move, if it is a move and does end a turn.
+    pub(super) fn ended_turn(&self) -> Option<Seat> {
+        let Self::Moved { seat, text, after, .. } = self else { return None };
+        let goes_on = after.phase.map_or(text == ROLL, |phase| phase.mid_turn.contains(*seat));
+        (!goes_on).then_some(*seat)
+    }
+}
 
 impl Session {
     /// Sets who is to move, and records the version at which each seat last had a new choice.
@@ -22,10 +30,10 @@ impl Session {
     /// Raises `turn_version` if the event, after which `to_move` is set, begins someone's turn.
     pub(super) fn count_turn(&mut self, event: &Event) {
         let mut mover = Seats::NONE;
-        if let Event::Moved { seat, text, .. } = event
-            && text != ROLL
-        {
-            (self.mid_turn, mover) = (self.mid_turn.without(*seat), mover.with(*seat));
+        if let Some(seat) = event.ended_turn() {
+            (self.mid_turn, mover) = (self.mid_turn.without(seat), mover.with(seat));
+        } else if let Event::PhaseEnded { after } = event {
+            self.mid_turn = self.mid_turn & after.phase.unwrap_or_default().mid_turn;
         } else if matches!(event, Event::GameStarted { .. } | Event::TookBack { .. }) {
             self.mid_turn = Seats::NONE;
         }

@@ -17,6 +17,7 @@ pub enum Call {
     Scene { state: State, viewer: Viewer, picks: Vec<String> },
     Carry { state: State, winners: Seats },
     Concessions { state: State, seat: Seat },
+    DefaultMove { state: State, seat: Seat },
     Suggest { script: Script, seat: Option<Seat>, params: SearchParams },
     JudgeEnding { proposed: ProposedEnding, params: SearchParams },
     ReadRecord { format: String, file: String },
@@ -99,6 +100,12 @@ impl dyn Rules {
     /// The values at which the seat may offer to give up now, cheapest first.
     pub(crate) async fn concessions(&self, state: State, seat: Seat) -> Result<Vec<Concession>> {
         call_expecting!(self, Call::Concessions { state, seat }, Concessions)
+    }
+
+    /// The move to play for a seat that is out of time, if the game has one.
+    pub(crate) async fn default_move(&self, state: State, seat: Seat) -> Result<Option<String>> {
+        let text = call_expecting!(self, Call::DefaultMove { state, seat }, Text)?;
+        Ok(Some(text).filter(|text| !text.is_empty()))
     }
 
     /// Plays the script, and ranks the moves of `seat`. The default is the lowest seat that may

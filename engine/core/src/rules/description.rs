@@ -19,10 +19,50 @@ pub struct Description {
     pub options: Vec<OptionSpec>,
     /// Whether the game has information that some viewers may not see.
     pub hidden: bool,
+    pub abilities: Abilities,
     /// The game's own file formats.
     pub record_formats: Vec<String>,
     /// The SHA-256 of the library, in hexadecimal.
     pub digest: String,
+}
+
+/// The extensions of a game that change how it is refereed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Abilities {
+    pub text_moves: bool,
+    pub shuffles: bool,
+    pub standings: bool,
+    /// Whether points are penalties.
+    pub lowest_wins: bool,
+    pub timing: bool,
+    pub positions: Positions,
+    /// Whether the game is a script, which needs the interpreter.
+    pub script: bool,
+}
+
+/// How much a game's position text holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Positions {
+    #[default]
+    Whole,
+    /// A game can resume from it, but it leaves out some history.
+    Partial,
+    None,
+}
+
+impl Abilities {
+    /// The names of those that the game has. Release 1 knows none of them.
+    pub fn names(self) -> impl Iterator<Item = &'static str> {
+        let all = [
+            (self.script, "JavaScript"),
+            (self.text_moves, "text moves"),
+            (self.shuffles, "shuffles"),
+            (self.standings, "standings"),
+            (self.timing, "timing"),
+            (self.positions != Positions::Whole, "positions"),
+        ];
+        all.into_iter().filter_map(|(has, name)| has.then_some(name))
+    }
 }
 
 impl Description {

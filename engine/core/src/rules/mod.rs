@@ -5,25 +5,31 @@ mod advice;
 mod call;
 mod description;
 mod options;
+mod phase;
+mod result;
 mod scene;
 mod script;
 mod seats;
+mod shuffle;
 mod transcript;
 mod views;
 
 pub use advice::{Advice, Effort, Level, ProposedEnding, SearchParams, Verdict};
 use async_trait::async_trait;
 pub use call::{Answer, Call};
-pub use description::{Description, OptionKind, OptionSpec};
+pub use description::{Abilities, Description, OptionKind, OptionSpec, Positions};
 pub use options::Options;
+pub use phase::Phase;
+pub use result::{Ending, GameResult, Teams};
 pub use scene::{DrawnScene, MAX_PICKS, RecentStates, Scene, SceneRequest, read_scene};
 pub use script::{
     MatchFormat, MatchState, Notation, Origin, Played, Script, Setup, State, Step, Turn,
 };
 pub use seats::{MAX_SEATS, Seat, Seats, Viewer};
 use serde::{Deserialize, Serialize};
+pub use shuffle::{MAX_SHUFFLE, Order};
 pub use transcript::{Transcript, TranscriptGame, TranscriptStep};
-pub use views::{Concession, Exploration, GameResult, MoveList, PerViewer, PositionView, Views};
+pub use views::{Concession, Exploration, MoveList, PerViewer, PositionView, SeatRole, Views};
 
 /// One build of one game. Each call does all the work for a request, because it may have to cross
 /// to another process.

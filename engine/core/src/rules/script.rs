@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Description, GameResult, Options, PerViewer, RecentStates, Seat, Seats, Views};
+use super::{
+    Description, GameResult, Options, Order, PerViewer, Phase, RecentStates, Seat, Seats, Views,
+};
 use crate::error::{Reason, Result};
 
 /// A position in the game's private encoding. Only the build that wrote it can read it, so it is
@@ -116,21 +118,38 @@ pub enum Step {
     },
     /// A number that the engine drew.
     Draw(u64),
-    /// A chance outcome if chance is next, or else a move of the lowest seat to move.
+    /// An order that the engine drew.
+    Shuffle(Order),
+    /// A chance outcome or an order if that is next, or else a move of the lowest seat to move. If
+    /// the game only waits for its phase to end, it must be [`Step::EXPIRE`].
     Next(String),
     /// A seat gives up. If that ends the game, the result has this reason.
     Forfeit {
         seat: Seat,
         reason: String,
     },
+    /// A seat ran out of time. It forfeits, unless the game has a ruling of its own.
+    TimeOut {
+        seat: Seat,
+    },
+    /// The phase's time is up. This is illegal if the game does not say what follows.
+    Expire,
+}
+
+impl Step {
+    /// The text of [`Step::Expire`] in a list of moves.
+    pub const EXPIRE: &str = "expire";
 }
 
 /// What the game needs next.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Turn {
+    /// These seats are waited for. There may be none, if the game has a [`Phase`].
     Seats(Seats),
     /// The engine draws a number below this one.
     Chance(u64),
+    /// The engine draws an order of this many things.
+    Shuffle(u16),
     Over(GameResult),
 }
 
@@ -138,14 +157,19 @@ impl Turn {
     pub fn movers(&self) -> Seats {
         match self {
             Self::Seats(seats) => *seats,
-            Self::Chance(_) | Self::Over(_) => Seats::NONE,
+            Self::Chance(_) | Self::Shuffle(_) | Self::Over(_) => Seats::NONE,
         }
+    }
+
+    /// The seats that are waited for, and those that may move all the same.
+    pub fn movers_in(&self, phase: Option<Phase>) -> Seats {
+        self.movers() | phase.unwrap_or_default().optional
     }
 
     pub fn result(&self) -> Option<GameResult> {
         match self {
             Self::Over(result) => Some(result.clone()),
-            Self::Seats(_) | Self::Chance(_) => None,
+            Self::Seats(_) | Self::Chance(_) | Self::Shuffle(_) => None,
         }
     }
 }
@@ -155,6 +179,8 @@ impl Turn {
 pub struct Played {
     pub state: State,
     pub turn: Turn,
+    /// `None` if the game is over, or lacks the timing extension.
+    pub phase: Option<Phase>,
     /// A checksum of the whole position, to detect a build that replays differently. It is never
     /// sent to clients.
     pub checksum: u64,

@@ -1,5 +1,7 @@
 //! Seats, sets of seats, and viewers.
 
+use std::ops::{BitAnd, BitOr, Sub};
+
 pub use parlor_abi::MAX_SEATS;
 use serde::{Deserialize, Serialize};
 
@@ -37,6 +39,30 @@ impl Seats {
     pub fn iter(self) -> impl Iterator<Item = Seat> {
         let past_the_last = (u32::BITS - self.0.leading_zeros()) as usize;
         (0..past_the_last).filter(move |&seat| self.contains(seat))
+    }
+}
+
+impl BitOr for Seats {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitAnd for Seats {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl Sub for Seats {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
     }
 }
 

@@ -37,6 +37,8 @@ impl FromStr for Transcript {
         let games = read.games.into_iter().map(|game| TranscriptGame {
             steps: game.steps,
             result: game.result.map(|result| GameResult {
+                all_lost: false,
+                teams: Default::default(),
                 winners: result.winners.into_iter().collect(),
                 points: result.points,
                 reason: result.reason,

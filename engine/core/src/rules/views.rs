@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Seat, Seats, Turn};
+use super::{GameResult, Phase, Seat, Teams, Turn};
 
 /// One value for spectators, and one for each seat where the game has secrets.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,12 +20,30 @@ impl<T> PerViewer<T> {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PositionView {
     #[serde(rename = "position")]
     pub position: String,
     #[serde(rename = "json")]
     pub json: String,
+    /// By seat, or empty.
+    #[serde(rename = "roles", default, skip_serializing_if = "Vec::is_empty")]
+    pub roles: Vec<SeatRole>,
+}
+
+/// What a seat is in a game. A name is empty if there is none, or if the viewer may not know it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SeatRole {
+    #[serde(rename = "name")]
+    pub name: String,
+    #[serde(rename = "team")]
+    pub team: String,
+}
+
+impl SeatRole {
+    pub fn teams(roles: &[Self]) -> Teams {
+        Teams::from_names(roles.iter().map(|role| role.team.as_str()))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,10 +52,13 @@ pub struct MoveList {
     pub moves: Vec<String>,
     #[serde(rename = "truncated")]
     pub truncated: bool,
+    /// Whether the seat may also write a move of its own.
+    #[serde(rename = "are_examples", default, skip_serializing_if = "std::ops::Not::not")]
+    pub are_examples: bool,
 }
 
 /// All that anyone may be shown of one state.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Views {
     #[serde(rename = "shown")]
     pub shown: PerViewer<PositionView>,
@@ -46,6 +67,11 @@ pub struct Views {
     pub moves: Vec<(Seat, MoveList)>,
     #[serde(rename = "result")]
     pub result: Option<GameResult>,
+    #[serde(rename = "phase_name", default, skip_serializing_if = "String::is_empty")]
+    pub phase_name: String,
+    /// The true teams, which may be secret. They are for the referee, and are shown to nobody.
+    #[serde(rename = "teams", default, skip_serializing_if = "Teams::is_empty")]
+    pub teams: Teams,
 }
 
 impl Views {
@@ -60,27 +86,10 @@ pub struct Exploration {
     pub shown: PositionView,
     pub board: String,
     pub turn: Turn,
+    pub phase: Option<Phase>,
+    pub phase_name: String,
     /// The legal moves of the lowest seat to move, or the possible outcomes if chance is next.
     pub moves: MoveList,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct GameResult {
-    #[serde(rename = "winners")]
-    pub winners: Seats,
-    /// By seat.
-    #[serde(rename = "points")]
-    pub points: Vec<i32>,
-    #[serde(rename = "reason")]
-    pub reason: String,
-}
-
-impl GameResult {
-    /// A result in which each winner scores one point.
-    pub fn plain(winners: Seats, seats: usize, reason: &str) -> Self {
-        let points = (0..seats).map(|seat| i32::from(winners.contains(seat))).collect();
-        Self { winners, points, reason: reason.into() }
-    }
 }
 
 /// A value at which a seat may offer to give up a game.

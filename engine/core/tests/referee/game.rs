@@ -27,6 +27,7 @@ impl Default for Race {
             rules_versions: vec![1],
             options: Vec::new(),
             hidden: false,
+            abilities: Abilities::default(),
             record_formats: Vec::new(),
             digest: "race".into(),
         })
@@ -98,7 +99,10 @@ impl Position {
                 (self.gone, self.reason) = (self.gone.with(*seat), reason.clone());
                 (*seat, "0".into())
             }
-            Step::Next(_) => return Err("nothing is imported".into()),
+            &Step::TimeOut { seat } => {
+                return self.apply(&Step::Forfeit { seat, reason: "time".into() });
+            }
+            Step::Next(_) | Step::Shuffle(_) | Step::Expire => return Err("no such step".into()),
         };
         let is_alone = self.to_move == Seats::NONE.with(self.leader);
         match text.as_str() {
@@ -146,14 +150,15 @@ fn play(Script { origin, steps }: Script) -> Result<Played, RulesError> {
     }
     let (text, turn, mut checksum) = (position.text(), position.turn(), DefaultHasher::new());
     text.hash(&mut checksum);
-    let public = PositionView { position: text.clone(), json: String::new() };
+    let public = PositionView { position: text.clone(), ..PositionView::default() };
     let shown = PerViewer { public, seats: Vec::new() };
     Ok(Played {
         state: State::new(text.into_bytes()),
         checksum: checksum.finish(),
         notation: Notation { full, shown: PerViewer::default() },
-        views: Views { shown, moves: Vec::new(), result: turn.result() },
+        views: Views { shown, result: turn.result(), ..Views::default() },
         turn,
+        phase: None,
         recent: RecentStates::default(),
         is_from_start: matches!(origin, Origin::Start(_)),
     })

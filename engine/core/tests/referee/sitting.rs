@@ -146,6 +146,7 @@ impl Sitting {
             spectator: None,
             policy: Policy { first_move, ..Policy::default() },
             pairing: None,
+            lowest_wins: false,
             set_back: 0,
         }
     }

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use parlor_core::digest::FieldHasher;
-use parlor_core::rules::{Options, Origin, Rules, RulesError, Script, Setup, Step, Turn, Viewer};
+use parlor_core::rules::{
+    Options, Order, Origin, Rules, RulesError, Script, Setup, Step, Turn, Viewer,
+};
 
 const MAX_STEPS: u32 = 40;
 const MAX_VERSIONS: usize = 8;
@@ -31,8 +33,11 @@ async fn play(rules: &Arc<dyn Rules>, setup: Setup) -> Result<(), RulesError> {
         // This is the same on every engine, so that all replicas accept or reject a library alike.
         let random =
             u64::from_be_bytes(FieldHasher::new("probe/1").with(number.to_be_bytes()).finish());
-        let step = match (&played.turn, played.views.moves.first()) {
+        let waited_for = played.views.moves.iter().find(|it| played.turn.movers().contains(it.0));
+        let step = match (&played.turn, waited_for) {
             (Turn::Chance(range), _) => Step::Draw(random % range),
+            (Turn::Shuffle(count), _) => Step::Shuffle(Order::draw(*count, |range| random % range)),
+            (Turn::Seats(_), None) if played.phase.is_some_and(|it| it.is_timed()) => Step::Expire,
             (_, Some((seat, list))) if !list.moves.is_empty() => {
                 let text = list.moves[random as usize % list.moves.len()].clone();
                 Step::Move { seat: *seat, text }

@@ -5,7 +5,8 @@ use parlor_core::rules::{Advice, Effort, GameResult, MAX_SEATS, Seat, State, Ver
 
 use super::calls::{FfiCall, raw_state, refusal_as_fault};
 use super::sink::collect_output;
-use super::{CallError, Library};
+use super::text_moves::{read_lines, text_move};
+use super::{CallError, Library, Move};
 
 type Result<T> = std::result::Result<T, CallError>;
 
@@ -28,7 +29,7 @@ impl Library {
     pub fn worth(&self, state: &State, seat: Seat, ending: &GameResult) -> Result<Option<f64>> {
         let Some(worth) = self.functions.worth else { return Ok(None) };
         let ending = abi::Turn {
-            kind: abi::TURN_OVER,
+            kind: if ending.all_lost { abi::TURN_ALL_LOST } else { abi::TURN_OVER },
             seats: ending.winners.0,
             outcomes: 0,
             points: std::array::from_fn(|seat| ending.points.get(seat).copied().unwrap_or(0)),
@@ -45,24 +46,18 @@ impl Library {
         seat: Seat,
         effort: Effort,
         noise: u64,
-    ) -> Result<Option<Advice<u64>>> {
+    ) -> Result<Option<Advice<Move>>> {
         let Some(advise) = self.functions.advise else { return Ok(None) };
         let (effort, mut verdict) = (effort_code(effort), abi::VERDICT_ESTIMATE);
         // SAFETY: the state and `verdict` outlive the call.
         let call = |out| unsafe {
             advise(raw_state(state), seat as u32, effort, noise, &mut verdict, out)
         };
-        let output =
-            collect_output("advise", Self::MAX_LISTED_MOVES * size_of::<abi::Choice>(), call)
-                .map_err(|error| refusal_as_fault("advise", error))?;
-        if output.bytes.len() % size_of::<abi::Choice>() != 0 {
-            return Err(CallError::Fault("advise() wrote part of a ParlorChoice".into()));
-        }
-        let choice = |&[code, value]: &[[u8; 8]; 2]| {
-            Ok((u64::from_ne_bytes(code), finite("advise", value)?))
+        let moves = if self.description.abilities.text_moves {
+            read_lines("advise", call, text_choice)?.0
+        } else {
+            read_choices(call)?
         };
-        let choices = output.bytes.as_chunks().0.as_chunks().0;
-        let moves: Vec<_> = choices.iter().map(choice).collect::<Result<_>>()?;
         let verdict = match verdict {
             _ if moves.is_empty() => return Ok(None),
             abi::VERDICT_ESTIMATE => Verdict::Estimate,
@@ -74,6 +69,27 @@ impl Library {
         };
         Ok(Some(Advice { seat, moves, verdict }))
     }
+}
+
+fn read_choices(call: impl FfiCall) -> Result<Vec<(Move, f64)>> {
+    let output =
+        collect_output("advise", Library::MAX_LISTED_MOVES * size_of::<abi::Choice>(), call)
+            .map_err(|error| refusal_as_fault("advise", error))?;
+    if output.bytes.len() % size_of::<abi::Choice>() != 0 {
+        return Err(CallError::Fault("advise() wrote part of a ParlorChoice".into()));
+    }
+    let choice = |&[code, value]: &[[u8; 8]; 2]| {
+        Ok((Move::Code(u64::from_ne_bytes(code)), finite("advise", value)?))
+    };
+    output.bytes.as_chunks().0.as_chunks().0.iter().map(choice).collect()
+}
+
+fn text_choice(line: &str) -> Result<(Move, f64)> {
+    let choice =
+        line.split_once(' ').and_then(|(value, text)| Some((value.parse::<f64>().ok()?, text)));
+    let (value, text) = choice
+        .ok_or_else(|| CallError::Fault("advise() wrote a line that is not VALUE MOVE".into()))?;
+    Ok((text_move("advise", text)?, finite("advise", value.to_ne_bytes())?))
 }
 
 fn effort_code(effort: Effort) -> u32 {

@@ -4,7 +4,8 @@
 
 use parlor_abi as abi;
 use parlor_core::rules::{
-    Concession, GameResult, MatchFormat, MatchState, Seat, Seats, Setup, State, Turn, Viewer,
+    Concession, GameResult, MatchFormat, MatchState, Positions, Seat, SeatRole, Seats, Setup,
+    State, Turn, Viewer,
 };
 
 use super::describe::check_name;
@@ -24,6 +25,10 @@ impl Library {
     pub const MAX_LISTED_MOVES: usize = 4096;
 
     pub fn start(&self, setup: &Setup) -> Result<State> {
+        if self.description.abilities.positions == Positions::None && !setup.position.is_empty() {
+            let why = "this game has no position text, and always begins at its usual start";
+            return Err(CallError::Invalid(why.into()));
+        }
         let values: Vec<NulTerminated> = (self.description.options.iter())
             .map(|spec| NulTerminated::new(setup.options.get(&spec.name).unwrap_or(&spec.default)))
             .collect();
@@ -49,22 +54,44 @@ impl Library {
         // SAFETY: the state and `turn` outlive the call.
         let call = |out| unsafe { (self.functions.turn)(raw_state(state), &mut turn, out) };
         let reason = read_line("turn", MAX_LINE_BYTES, call)?;
-        check_turn("turn", &turn, seats)?;
+        self.check_turn("turn", &turn, seats)?;
         Ok(match turn.kind {
             abi::TURN_SEATS => Turn::Seats(Seats(turn.seats)),
             abi::TURN_CHANCE => Turn::Chance(turn.outcomes),
-            _ => {
-                let points = turn.points.into_iter().take(seats).collect();
-                Turn::Over(GameResult { winners: Seats(turn.seats), points, reason })
-            }
+            abi::TURN_SHUFFLE => Turn::Shuffle(turn.outcomes as u16),
+            kind => Turn::Over(GameResult {
+                winners: Seats(turn.seats),
+                points: turn.points.into_iter().take(seats).collect(),
+                reason,
+                all_lost: kind == abi::TURN_ALL_LOST,
+                teams: SeatRole::teams(&self.roles(state, seats, Viewer::Referee)?),
+            }),
         })
+    }
+
+    pub(super) fn check_turn(&self, function: &str, turn: &abi::Turn, seats: usize) -> Result<()> {
+        let has = self.description.abilities;
+        let why = match turn.kind {
+            _ if turn.seats >> seats != 0 => "names a seat that is not there",
+            abi::TURN_SEATS if turn.seats == 0 && !has.timing => "names no seat to move",
+            abi::TURN_CHANCE if turn.outcomes == 0 => "asks for a number below 0",
+            abi::TURN_SHUFFLE if !has.shuffles => "asks for a shuffle, without that extension",
+            abi::TURN_SHUFFLE if !(1..=abi::MAX_SHUFFLE as u64).contains(&turn.outcomes) => {
+                &format!("asks to shuffle {} things, not 1 to {}", turn.outcomes, abi::MAX_SHUFFLE)
+            }
+            abi::TURN_ALL_LOST if !has.standings => "says that all lost, without standings",
+            abi::TURN_ALL_LOST if turn.seats != 0 => "says that all lost, but names a winner",
+            abi::TURN_SEATS..=abi::TURN_ALL_LOST => return Ok(()),
+            _ => "sets no known kind",
+        };
+        Err(CallError::Fault(format!("{function}() {why}")))
     }
 
     /// Returns the codes of the legal moves, and whether the list was cut short.
     pub fn legal_moves(&self, state: &State, seat: Seat) -> Result<(Vec<u64>, bool)> {
+        let legal_moves = present("legal_moves", self.functions.legal_moves)?;
         // SAFETY: the state outlives the call.
-        let call =
-            |out| unsafe { (self.functions.legal_moves)(raw_state(state), seat as u32, out) };
+        let call = |out| unsafe { legal_moves(raw_state(state), seat as u32, out) };
         let output = collect_output("legal_moves", Self::MAX_LISTED_MOVES * 8, call)
             .map_err(|error| refusal_as_fault("legal_moves", error))?;
         match output.bytes.as_chunks() {
@@ -77,17 +104,18 @@ impl Library {
     }
 
     pub fn apply(&self, state: &State, actor: Actor, code: u64) -> Result<State> {
+        let apply = present("apply", self.functions.apply)?;
         // SAFETY: the state outlives the call.
-        let call =
-            |out| unsafe { (self.functions.apply)(raw_state(state), actor.code(), code, out) };
+        let call = |out| unsafe { apply(raw_state(state), actor.code(), code, out) };
         new_state("apply", call)
     }
 
     pub fn parse_move(&self, state: &State, actor: Actor, text: &str) -> Result<u64> {
+        let parse_move = present("parse_move", self.functions.parse_move)?;
         let (text, mut code) = (NulTerminated::from_input(text)?, 0);
         // SAFETY: the state, the text and `code` outlive the call.
         collect_output("parse_move", 0, |out| unsafe {
-            (self.functions.parse_move)(raw_state(state), actor.code(), text.text(), &mut code, out)
+            parse_move(raw_state(state), actor.code(), text.text(), &mut code, out)
         })?;
         Ok(code)
     }
@@ -99,20 +127,16 @@ impl Library {
         code: u64,
         viewer: Viewer,
     ) -> Result<String> {
+        let write_move = present("write_move", self.functions.write_move)?;
         // SAFETY: the state outlives the call.
         read_line("write_move", MAX_LINE_BYTES, |out| unsafe {
-            (self.functions.write_move)(
-                raw_state(state),
-                actor.code(),
-                code,
-                viewer_code(viewer),
-                out,
-            )
+            write_move(raw_state(state), actor.code(), code, viewer_code(viewer), out)
         })
     }
 
     pub fn write_position(&self, state: &State, viewer: Viewer) -> Result<String> {
-        let call = query(self.functions.write_position, state, viewer_code(viewer));
+        let Some(write_position) = self.functions.write_position else { return Ok(String::new()) };
+        let call = query(write_position, state, viewer_code(viewer));
         read_line("write_position", MAX_POSITION_BYTES, call)
     }
 
@@ -136,9 +160,7 @@ impl Library {
     /// The state after the seat gives up. `None` means that the engine must end the game itself.
     pub fn forfeit(&self, state: &State, seat: Seat) -> Result<Option<State>> {
         let Some(forfeit) = self.functions.forfeit else { return Ok(None) };
-        let bytes = read_bytes("forfeit", MAX_STATE_BYTES, query(forfeit, state, seat as u32))
-            .map_err(|error| refusal_as_fault("forfeit", error))?;
-        Ok((!bytes.is_empty()).then(|| State::new(bytes)))
+        optional_state("forfeit", query(forfeit, state, seat as u32))
     }
 
     /// The text that this game passes on to the next game of its match.
@@ -198,15 +220,9 @@ impl NulTerminated {
 pub(super) trait FfiCall: FnOnce(*const abi::Out) -> abi::Status {}
 impl<F: FnOnce(*const abi::Out) -> abi::Status> FfiCall for F {}
 
-pub(super) fn check_turn(function: &str, turn: &abi::Turn, seats: usize) -> Result<()> {
-    let why = match turn.kind {
-        _ if turn.seats >> seats != 0 => "names a seat that is not there",
-        abi::TURN_SEATS if turn.seats == 0 => "names no seat to move",
-        abi::TURN_CHANCE if turn.outcomes == 0 => "asks for a number below 0",
-        abi::TURN_SEATS | abi::TURN_CHANCE | abi::TURN_OVER => return Ok(()),
-        _ => "sets no known kind",
-    };
-    Err(CallError::Fault(format!("{function}() {why}")))
+/// For the functions that a game with text moves may lack.
+fn present<F>(name: &str, function: Option<F>) -> Result<F> {
+    function.ok_or_else(|| CallError::Fault(format!("the game needs {name}() here, but has none")))
 }
 
 pub(super) fn raw_state(state: &State) -> abi::State {
@@ -229,7 +245,7 @@ fn raw_match(series: &MatchState, carry: &NulTerminated) -> abi::Match {
     }
 }
 
-fn query(function: abi::QueryFn, state: &State, who: u32) -> impl FfiCall {
+pub(super) fn query(function: abi::QueryFn, state: &State, who: u32) -> impl FfiCall {
     // SAFETY: the closure borrows the state, so that outlives the call.
     move |out| unsafe { function(raw_state(state), who, out) }
 }
@@ -243,7 +259,14 @@ fn read_bytes(function: &str, cap: usize, call: impl FfiCall) -> Result<Vec<u8>>
     Ok(output.bytes)
 }
 
-fn new_state(function: &str, call: impl FfiCall) -> Result<State> {
+/// For a function that may write no state, and may not refuse.
+pub(super) fn optional_state(function: &str, call: impl FfiCall) -> Result<Option<State>> {
+    let bytes = read_bytes(function, MAX_STATE_BYTES, call)
+        .map_err(|error| refusal_as_fault(function, error))?;
+    Ok((!bytes.is_empty()).then(|| State::new(bytes)))
+}
+
+pub(super) fn new_state(function: &str, call: impl FfiCall) -> Result<State> {
     match read_bytes(function, MAX_STATE_BYTES, call)? {
         bytes if bytes.is_empty() => Err(CallError::Fault(format!("{function}() wrote no state"))),
         bytes => Ok(State::new(bytes)),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use parlor_abi as abi;
 use parlor_core::error::Quoted;
-use parlor_core::rules::{Description, MAX_SEATS, OptionKind, OptionSpec};
+use parlor_core::rules::{Abilities, Description, MAX_SEATS, OptionKind, OptionSpec};
 
 use super::load::{LoadError, malformed, read_prefix};
 
@@ -15,15 +15,17 @@ const MAX_VERSIONS: usize = 1024;
 
 type Result<T> = std::result::Result<T, LoadError>;
 
+/// Returns the description and the game's flags.
+///
 /// # Safety
 /// `info` is null, or it and all it points to are as the header says.
-pub(crate) unsafe fn read(info: *const abi::Info, digest: &str) -> Result<Description> {
+pub(crate) unsafe fn read(info: *const abi::Info, digest: &str) -> Result<(Description, u32)> {
     if info.is_null() {
         return Err(malformed("it has no info"));
     }
     // SAFETY: the struct begins with its size, and zero is valid for every member.
     let info = unsafe { read_prefix(info, info.cast::<u32>().read() as usize) };
-    let unknown_flags = info.flags & !abi::FLAG_HIDDEN;
+    let unknown_flags = info.flags & !super::abilities::known_flags();
     if unknown_flags != 0 {
         return Err(malformed(format!(
             "it needs flags {unknown_flags:#x}, which this engine lacks"
@@ -44,12 +46,13 @@ pub(crate) unsafe fn read(info: *const abi::Info, digest: &str) -> Result<Descri
             rules_versions: BTreeSet::from_iter(versions).into_iter().copied().collect(),
             options: options.iter().map(|spec| option(spec)).collect::<Result<_>>()?,
             hidden: info.flags & abi::FLAG_HIDDEN != 0,
+            abilities: Abilities::default(),
             record_formats: Vec::new(),
             digest: digest.into(),
         }
     };
     check(&description).map_err(malformed)?;
-    Ok(description)
+    Ok((description, info.flags))
 }
 
 /// # Safety

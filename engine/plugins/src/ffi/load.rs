@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
 use parlor_abi as abi;
+use parlor_core::rules::{Abilities, Positions};
 
-use super::{Functions, Library, describe, records};
+use super::{Functions, Library, abilities, describe, records};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum LoadError {
@@ -54,7 +55,7 @@ impl Library {
         // SAFETY: the entry takes nothing, and returns null or a table as the header has it.
         let table = unsafe { read_table(entry())? };
         // SAFETY: `info` is null or a description that lives as long as the library.
-        let mut description = unsafe { describe::read(table.info, digest)? };
+        let (mut description, flags) = unsafe { describe::read(table.info, digest)? };
         // A game must return null for an extension that it does not know.
         //
         // SAFETY: the table's type has size zero, so nothing is read.
@@ -66,7 +67,9 @@ impl Library {
         if let Some(record) = &record {
             description.record_formats = records::formats(record)?;
         }
-        let functions = functions(&table, record)?;
+        let tables;
+        (description.abilities, tables) = abilities::read(&table, flags)?;
+        let functions = functions(&table, record, description.abilities, tables)?;
         if description.hidden && functions.sample.is_none() {
             return Err(malformed("a hidden game needs the sampling extension"));
         }
@@ -121,16 +124,24 @@ pub(super) unsafe fn read_prefix<T>(source: *const T, size: usize) -> T {
 
 /// # Safety
 /// `T` is the table that the header gives the extension of this name.
-unsafe fn extension<T: Copy>(table: &abi::Game, name: &str) -> Option<T> {
+pub(super) unsafe fn extension<T: Copy>(table: &abi::Game, name: &str) -> Option<T> {
     let name = super::calls::NulTerminated::new(name);
     // SAFETY: the name outlives the call, which returns null or the named table.
     unsafe { (table.extension?)(name.text()).cast::<T>().as_ref().copied() }
 }
 
-fn functions(table: &abi::Game, record: Option<abi::Record>) -> Result<Functions, LoadError> {
+fn functions(
+    table: &abi::Game,
+    record: Option<abi::Record>,
+    has: Abilities,
+    abilities: abilities::Tables,
+) -> Result<Functions, LoadError> {
     macro_rules! required {
         ($name:ident) => {
             table.$name.ok_or_else(|| malformed(concat!("it has no ", stringify!($name), "()")))?
+        };
+        ($name:ident unless $excused:expr) => {
+            if $excused { table.$name } else { Some(required!($name)) }
         };
     }
     // SAFETY: the header gives the extension of this name this table.
@@ -148,11 +159,12 @@ fn functions(table: &abi::Game, record: Option<abi::Record>) -> Result<Functions
     Ok(Functions {
         start: required!(start),
         turn: required!(turn),
-        legal_moves: required!(legal_moves),
-        apply: required!(apply),
-        parse_move: required!(parse_move),
-        write_move: required!(write_move),
-        write_position: required!(write_position),
+        legal_moves: required!(legal_moves unless has.text_moves),
+        apply: required!(apply unless has.text_moves),
+        parse_move: required!(parse_move unless has.text_moves),
+        write_move: required!(write_move unless has.text_moves),
+        write_position: required!(write_position unless has.positions == Positions::None)
+            .filter(|_| has.positions != Positions::None),
         write_json: required!(write_json),
         write_board: required!(write_board),
         forfeit: table.forfeit,
@@ -166,5 +178,6 @@ fn functions(table: &abi::Game, record: Option<abi::Record>) -> Result<Functions
         scene: drawing.and_then(|extension| extension.draw),
         read_record: record.and_then(|extension| extension.read),
         write_record: record.and_then(|extension| extension.write),
+        abilities,
     })
 }

@@ -3,20 +3,27 @@
 //! A library's pointers cannot be checked, so they are trusted to follow the header. Everything
 //! that it writes or returns is validated.
 
+mod abilities;
 mod advice;
 mod calls;
 mod describe;
 mod load;
+mod moves;
 mod playout;
 mod records;
 mod scene;
+mod shuffle;
 mod sink;
+mod standings;
+mod text_moves;
+mod timing;
 
 pub(super) use describe::check as check_description;
 pub use load::LoadError;
+pub use moves::{LegalMoves, Move};
 use parlor_abi as abi;
 use parlor_core::rules::{Description, Seat, Viewer};
-pub use playout::{Playout, Score};
+pub use playout::{Playout, RandomStep, Score};
 pub use sink::interrupting_writes;
 
 /// A loaded game. It is never unloaded, because unloading a Rust library is not reliable.
@@ -35,11 +42,11 @@ impl Library {
 struct Functions {
     start: abi::StartFn,
     turn: abi::TurnFn,
-    legal_moves: abi::QueryFn,
-    apply: abi::ApplyFn,
-    parse_move: abi::ParseMoveFn,
-    write_move: abi::WriteMoveFn,
-    write_position: abi::QueryFn,
+    legal_moves: Option<abi::QueryFn>,
+    apply: Option<abi::ApplyFn>,
+    parse_move: Option<abi::ParseMoveFn>,
+    write_move: Option<abi::WriteMoveFn>,
+    write_position: Option<abi::QueryFn>,
     write_json: abi::QueryFn,
     write_board: abi::QueryFn,
     forfeit: Option<abi::QueryFn>,
@@ -53,6 +60,7 @@ struct Functions {
     scene: Option<abi::DrawFn>,
     read_record: Option<abi::TranslateFn>,
     write_record: Option<abi::TranslateFn>,
+    abilities: abilities::Tables,
 }
 
 /// Why a call to a game failed.

@@ -2,7 +2,10 @@
 //! rely on the checks that were made there.
 
 use parlor_core::bot::MAX_RANKED_MOVES;
-use parlor_core::rules::{Answer, Call, GameResult, MoveList, Played, RulesError, Seats, Turn};
+use parlor_core::rules::{
+    Answer, Call, GameResult, MAX_SHUFFLE, MoveList, Phase, Played, PositionView, RulesError,
+    Seats, Teams, Turn,
+};
 
 use super::wire::{Handshake, Reply};
 use crate::ffi::check_description;
@@ -39,13 +42,14 @@ fn is_valid_answer(call: &Call, answer: &Answer) -> bool {
             is_valid_played(played, script.origin.seats())
         }
         (Call::Explore(script), Answer::Explored(found)) => {
-            is_valid_turn(&found.turn, script.origin.seats())
+            is_valid_turn(&found.turn, found.phase, script.origin.seats())
+                && is_line(&found.phase_name)
                 && is_valid_move_list(&found.moves)
-                && is_line(&found.shown.position)
+                && is_valid_view(&found.shown, script.origin.seats())
                 && found.board.split('\n').all(is_line)
         }
         (Call::RenderText { .. }, Answer::Text(board)) => board.split('\n').all(is_line),
-        (Call::Carry { .. }, Answer::Text(note)) => is_line(note),
+        (Call::Carry { .. } | Call::DefaultMove { .. }, Answer::Text(note)) => is_line(note),
         (_, Answer::Concessions(values)) => values.iter().all(|value| is_line(&value.name)),
         (Call::Suggest { script, .. }, Answer::Advice(advice)) => {
             advice.seat < script.origin.seats()
@@ -56,27 +60,50 @@ fn is_valid_answer(call: &Call, answer: &Answer) -> bool {
     }
 }
 
-fn is_valid_played(Played { turn, views, notation, .. }: &Played, seats: usize) -> bool {
-    let shown = views.shown.seats.iter().chain([&views.shown.public]);
-    is_valid_turn(turn, seats)
+fn is_valid_played(Played { turn, phase, views, notation, .. }: &Played, seats: usize) -> bool {
+    is_valid_turn(turn, *phase, seats)
         && views.result == turn.result()
-        && views.moves.iter().map(|(seat, _)| *seat).eq(turn.movers().iter())
+        && views.moves.iter().map(|(seat, _)| *seat).eq(turn.movers_in(*phase).iter())
         && views.moves.iter().all(|(_, moves)| is_valid_move_list(moves))
-        && (shown.map(|shown| &shown.position))
-            .chain(&notation.shown.seats)
-            .chain([&notation.shown.public, &notation.full])
+        && views.shown.seats.iter().chain([&views.shown.public]).all(|it| is_valid_view(it, seats))
+        && are_valid_teams(&views.teams, seats)
+        && (notation.shown.seats.iter())
+            .chain([&notation.shown.public, &notation.full, &views.phase_name])
             .all(|text| is_line(text))
 }
 
-fn is_valid_turn(turn: &Turn, seats: usize) -> bool {
-    let all_exist = |named: &Seats| named.0 & !Seats::all(seats).0 == 0;
-    match turn {
-        Turn::Seats(movers) => all_exist(movers) && !movers.is_empty(),
-        Turn::Chance(range) => *range > 0,
-        Turn::Over(GameResult { winners, points, reason }) => {
-            all_exist(winners) && points.len() == seats && is_line(reason)
+fn is_valid_view(PositionView { position, roles, .. }: &PositionView, seats: usize) -> bool {
+    is_line(position)
+        && (roles.is_empty() || roles.len() == seats)
+        && roles.iter().all(|role| is_line(&role.name) && is_line(&role.team))
+}
+
+fn all_exist(named: Seats, seats: usize) -> bool {
+    (named - Seats::all(seats)).is_empty()
+}
+
+fn are_valid_teams(teams: &Teams, seats: usize) -> bool {
+    teams.count() <= seats && all_exist(teams.members(), seats)
+}
+
+fn is_valid_turn(turn: &Turn, phase: Option<Phase>, seats: usize) -> bool {
+    let (movers, Phase { length, mid_turn, .. }) =
+        (turn.movers_in(phase), phase.unwrap_or_default());
+    let is_instant = movers.is_empty() && length == 0;
+    all_exist(movers | mid_turn, seats)
+        && match turn {
+            Turn::Seats(_) => !is_instant,
+            Turn::Chance(range) => is_instant && *range > 0,
+            Turn::Shuffle(count) => is_instant && (1..=MAX_SHUFFLE).contains(&usize::from(*count)),
+            Turn::Over(GameResult { winners, points, reason, all_lost, teams }) => {
+                phase.is_none()
+                    && all_exist(*winners, seats)
+                    && (winners.is_empty() || !all_lost)
+                    && are_valid_teams(teams, seats)
+                    && points.len() == seats
+                    && is_line(reason)
+            }
         }
-    }
 }
 
 fn is_valid_move_list(list: &MoveList) -> bool {
@@ -95,20 +122,25 @@ fn sanitize(message: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use parlor_core::rules::{Description, Origin, PerViewer, PositionView, Script, State, Views};
+    use parlor_core::rules::{Description, Origin, PerViewer, Script, State, Views};
 
     use super::*;
 
     /// A game of two seats in which seat 0 has one move.
     fn honest_answer() -> Played {
-        let public = PositionView { position: "start".into(), json: "{}".into() };
-        let moves = vec![(0, MoveList { moves: vec!["a1".into()], truncated: false })];
+        let public = PositionView { position: "start".into(), json: "{}".into(), roles: vec![] };
+        let moves = vec![(0, MoveList { moves: vec!["a1".into()], ..MoveList::default() })];
         Played {
             state: State::new(Vec::new()),
             turn: Turn::Seats(Seats::NONE.with(0)),
+            phase: None,
             checksum: 0,
             notation: Default::default(),
-            views: Views { shown: PerViewer { public, seats: Vec::new() }, moves, result: None },
+            views: Views {
+                shown: PerViewer { public, seats: Vec::new() },
+                moves,
+                ..Views::default()
+            },
             recent: Default::default(),
             is_from_start: false,
         }
@@ -125,6 +157,7 @@ mod tests {
             rules_versions: vec![1],
             options: Vec::new(),
             hidden: false,
+            abilities: Default::default(),
             record_formats: Vec::new(),
             digest: "0".repeat(64),
         }
@@ -136,7 +169,11 @@ mod tests {
         let origin = Origin::Resume { state: honest.state.clone(), seats: 2 };
         let call = Call::Play(Script { origin, steps: Vec::new() });
         assert!(reply(&call, Ok(Answer::Played(honest.clone()))).is_ok());
-        let forgeries: [fn(&mut Played); 7] = [
+        let forgeries: [fn(&mut Played); 11] = [
+            |played| (played.turn, played.views.moves) = (Turn::Shuffle(u16::MAX), Vec::new()),
+            |played| played.phase = Some(Phase { optional: Seats(1 << 20), ..Phase::default() }),
+            |played| played.views.teams = Teams::from_names(["", "", "a", "a"].into_iter()),
+            |played| played.views.shown.public.roles = vec![Default::default()],
             |played| played.turn = Turn::Chance(0),
             |played| played.turn = Turn::Seats(Seats::NONE),
             |played| played.turn = Turn::Seats(Seats(1 << 31)),

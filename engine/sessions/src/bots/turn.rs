@@ -121,7 +121,7 @@ impl BotPlayer {
             Proposal::Concession { points, .. } if session.is_best_possible(seat, points) => {
                 return true;
             }
-            Proposal::Concession { points, .. } => session.conceded(offer.seat, points),
+            Proposal::Concession { points, .. } => turn.table.conceded(offer.seat, points),
             Proposal::Draw => GameResult::plain(Seats::NONE, session.players.len(), "agreement"),
         };
         let state = turn.board.state.clone();

@@ -118,6 +118,10 @@ fn transcript(history: &History, session: &Session) -> Transcript {
         match event {
             Event::Moved { seat, text, .. } => steps.push(step(Some(*seat), text)),
             Event::Chance { text, .. } => steps.push(step(None, text)),
+            Event::Shuffled { order, .. } => steps.push(step(None, &order.to_string())),
+            Event::PhaseEnded { .. } => {
+                steps.push(step(None, &parlor_core::rules::Step::EXPIRE.into()))
+            }
             Event::TookBack { to, .. } => steps.truncate(steps.partition_point(|(it, _)| it <= to)),
             Event::GameEnded { result, .. } => games.push(game(&mut steps, Some(result.clone()))),
             Event::Created(_)

@@ -205,6 +205,7 @@ impl FileHeader {
             bot,
         };
         Ok(SessionConfig {
+            lowest_wins: false,
             id: params.id,
             tenant: params.tenant,
             game: game.id.clone(),

@@ -192,6 +192,7 @@ fn command_for(kind: &Kind, was_imported: bool) -> Result<Command, &'static str>
                 winners,
                 points,
                 reason: checked_text(reason)?,
+                ..GameResult::default()
             }))
         }
         Kind::Created

@@ -79,6 +79,12 @@ impl Kind {
                 let draw = draw.map(|it| Draw { number, range: it.range, value: Some(it.value) });
                 Self::Chance { outcome: text, draw }
             }
+            Event::Shuffled { order, .. } => {
+                Self::Chance { outcome: order.to_string(), draw: None }
+            }
+            Event::PhaseEnded { .. } => {
+                Self::Chance { outcome: parlor_core::rules::Step::EXPIRE.into(), draw: None }
+            }
             Event::Moved { seat, text, entropy, .. } => {
                 Self::Moved { seat, r#move: text, entropy: HEXLOWER.encode(&entropy) }
             }

@@ -27,10 +27,22 @@ pub fn event(applied: &AppliedEvent, role: Role) -> pb::Event {
                 range: draw.range,
                 value: Some(draw.value).filter(|_| !applied.has_secrets()),
             }),
+            shuffle: None,
         }),
-        Event::Moved { seat, entropy, .. } => Kind::Moved(pb::Moved {
+        Event::Shuffled { order, .. } => {
+            let shown = if applied.has_secrets() { &[] } else { order.numbers() };
+            let shuffle = pb::Shuffle {
+                number: session.draws - order.draws(),
+                count: order.count().into(),
+                order: shown.iter().copied().map(u32::from).collect(),
+            };
+            Kind::Chance(pb::Chance { outcome: notation(), draw: None, shuffle: Some(shuffle) })
+        }
+        Event::PhaseEnded { .. } => Kind::PhaseEnded(pb::PhaseEnded {}),
+        Event::Moved { seat, entropy, timed_out, .. } => Kind::Moved(pb::Moved {
             seat: *seat as u32,
             r#move: notation(),
+            timed_out: *timed_out,
             entropy: entropy.to_vec(),
         }),
         &Event::Resigned { seat, whole_match, .. } => {
@@ -70,6 +82,7 @@ pub fn event(applied: &AppliedEvent, role: Role) -> pb::Event {
         }
         Event::Finished { winners, .. } => Kind::Finished(pb::Finished {
             winners: seat_numbers(*winners).collect(),
+            all_lost: session.all_lost(),
             dice_seed: seed(session).into(),
         }),
         Event::Aborted { reason, .. } => Kind::Aborted(pb::Aborted {

@@ -15,7 +15,8 @@ use parlor_core::referee::{
     Millis, Offer, OfferKind, Policy, Proposal, Session, Status, Table, TimeControl,
 };
 use parlor_core::rules::{
-    GameResult, Level, MatchFormat, MoveList, PositionView, Seat, Seats, Views,
+    Exploration, GameResult, Level, MatchFormat, MoveList, Phase, PositionView, Seat, SeatRole,
+    Seats, Views,
 };
 use parlor_core::text::clean;
 use parlor_core::time::Timestamp;
@@ -58,6 +59,8 @@ pub fn session(table: &Table, role: Role, rendered: Option<&Rendered>) -> pb::Se
         pool: config.pool().map(|name| clean(name).into()),
         rematch_of: config.rematch_of().unwrap_or_default().into(),
         rematch: None,
+        all_lost: session.all_lost(),
+        lowest_wins: session.lowest_wins(),
     }
 }
 
@@ -144,12 +147,36 @@ fn seat_view(
     role: Role,
     rendered: Option<&Rendered>,
 ) -> pb::View {
-    let mover = role.seat().filter(|&seat| session.to_move.contains(seat));
+    let mover = role.seat().filter(|&seat| session.may_move(seat));
     let moves = mover.and_then(|seat| views.moves_of(seat));
-    view(views.shown.get(role.seat()), session.to_move, moves, views.result.as_ref(), rendered)
+    let (shown, ending) = (views.shown.get(role.seat()), views.result.as_ref());
+    let phase_name =
+        if session.is_in_game() && !session.status.has_ended() { &views.phase_name } else { "" };
+    pb::View {
+        move_is_optional: mover.is_some_and(|seat| !session.to_move.contains(seat)),
+        phase: phase(phase_name, session.phase_length(), session.phase_deadline()),
+        ..view(shown, session.to_move, moves, ending, rendered)
+    }
 }
 
-pub fn view(
+pub fn explored(found: &Exploration, rendered: &Rendered) -> pb::View {
+    let Exploration { shown, turn, moves, phase_name, .. } = found;
+    let timed = found.phase.filter(Phase::is_timed);
+    pb::View {
+        phase: phase(phase_name, timed.map(|phase| phase.length.into()), None),
+        ..view(shown, turn.movers(), Some(moves), turn.result().as_ref(), Some(rendered))
+    }
+}
+
+fn phase(name: &str, length: Option<Millis>, deadline: Option<Timestamp>) -> Option<pb::Phase> {
+    (!name.is_empty() || length.is_some()).then(|| pb::Phase {
+        name: clean(name).into(),
+        length: length.and_then(duration),
+        deadline: deadline.and_then(time),
+    })
+}
+
+fn view(
     shown: &PositionView,
     to_move: Seats,
     moves: Option<&MoveList>,
@@ -160,12 +187,20 @@ pub fn view(
         position: shown.position.clone(),
         to_move: seat_numbers(to_move).collect(),
         legal_moves: moves.map(|list| list.moves.clone()).unwrap_or_default(),
-        legal_moves_truncated: moves.is_some_and(|list| list.truncated),
+        legal_moves_truncated: moves.is_some_and(|list| list.truncated || list.are_examples),
+        free_text: moves.is_some_and(|list| list.are_examples),
+        move_is_optional: false,
+        roles: shown.roles.iter().map(seat_role).collect(),
+        phase: None,
         state_json: shown.json.clone(),
         result: ending.map(result),
         text: rendered.map(|rendered| rendered.text.clone()).unwrap_or_default(),
         scene: rendered.and_then(|rendered| rendered.scene.clone()),
     }
+}
+
+fn seat_role(role: &SeatRole) -> pb::Role {
+    pb::Role { name: clean(&role.name).into(), team: clean(&role.team).into() }
 }
 
 fn status(status: Status) -> pb::SessionStatus {
@@ -187,6 +222,7 @@ fn result(result: &GameResult) -> pb::Result {
         winners: seat_numbers(result.winners).collect(),
         points: result.points.clone(),
         reason: clean(&result.reason).into(),
+        all_lost: result.all_lost,
     }
 }
 

@@ -110,8 +110,8 @@ fn sample_moves(library: &Library, start: &State, seats: usize) -> Result<Vec<Sa
         if samples.len() == SAMPLED_MOVES {
             break;
         }
-        let Some((actor, code)) =
-            library.random_step(&state, &library.turn(&state, seats)?, &mut rng)?
+        let Some(parlor_plugins::RandomStep::Play(actor, parlor_plugins::Move::Code(code))) =
+            library.random_step(&state, &library.turn(&state, seats)?, seats, &mut rng)?
         else {
             state = start.clone();
             continue;

@@ -78,28 +78,28 @@ pub fn run(arguments: Arguments) -> Result<()> {
 impl Duel<'_> {
     fn play(&mut self, mut state: State, own_seat: Seat) -> Result<Seats> {
         for _ in 0..MAX_STEPS {
-            let (seat, code) = match self.game.turn(&state)? {
-                Turn::Over(result) => return Ok(result.winners),
-                Turn::Chance(outcomes) => (None, self.rng.random_range(0..outcomes)),
-                Turn::Seats(movers) => {
-                    let seat = movers.iter().next().unwrap_or(own_seat);
-                    (Some(seat), self.choose(&state, seat, seat == own_seat)?)
+            let turn = self.game.turn(&state)?;
+            state = match (&turn, turn.movers().iter().next()) {
+                (Turn::Over(result), _) => return Ok(result.winners),
+                (_, None) => self.game.after_no_move(&state, &turn, &mut self.rng)?,
+                (_, Some(seat)) => {
+                    let play = self.choose(&state, seat, seat == own_seat)?;
+                    self.game.after(&state, seat, &play)?
                 }
             };
-            state = self.game.after(&state, seat, code)?;
         }
         bail!("a game did not end within {MAX_STEPS} steps")
     }
 
-    fn choose(&mut self, state: &State, seat: Seat, is_own: bool) -> Result<u64> {
-        if let [only] = self.game.moves(state, seat)?[..] {
-            return Ok(only);
+    fn choose(&mut self, state: &State, seat: Seat, is_own: bool) -> Result<parlor_plugins::Move> {
+        if let [only] = &self.game.moves(state, seat, &mut self.rng)?.0[..] {
+            return Ok(only.clone());
         }
         let (level, began) = (if is_own { self.bot } else { self.rival }, Instant::now());
         let params = SearchParams { level, time: Duration::MAX, seed: self.rng.random() };
         let advice = bot::suggest(&self.game, state, seat, params)?;
         self.times.extend(is_own.then(|| began.elapsed()));
-        Ok(advice.moves[0].0)
+        Ok(advice.moves[0].0.clone())
     }
 }
 
