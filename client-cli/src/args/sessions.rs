@@ -100,7 +100,7 @@ impl SeatArgs {
 pub struct Move {
     #[command(flatten)]
     pub seat_args: SeatArgs,
-    /// The move, in the game's notation; several words are one move
+    /// The move, in the game's notation; several words are one move. Put -- before one that begins with -
     #[arg(value_name = "MOVE", required = true, allow_negative_numbers = true)]
     pub words: Vec<String>,
     /// Makes it safe to run this command again: the move is played once

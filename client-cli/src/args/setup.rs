@@ -18,15 +18,18 @@ pub struct Setup {
     #[arg(long)]
     pub invite: bool,
     /// Meet whoever else asks for the same game and settings
-    #[arg(long, conflicts_with_all = ["invite", "bots", "position", "public"])]
+    #[arg(long, conflicts_with_all = ["invite", "bots", "bot_count", "position", "public"])]
     pub find: bool,
     /// With --find, meet only those who name the same pool
     #[arg(long, value_name = "NAME", requires = "find")]
-    #[arg(conflicts_with_all = ["invite", "bots", "position", "public"])]
+    #[arg(conflicts_with_all = ["invite", "bots", "bot_count", "position", "public"])]
     pub pool: Option<String>,
     /// Let a bot play the last seat; repeat it for more seats
     #[arg(long = "vs", value_name = "BOT", value_parser = BOTS, ignore_case = true)]
     pub bots: Vec<String>,
+    /// Seat this many bots; those that --vs does not name are like its last, or casual
+    #[arg(long = "bots", value_name = "N")]
+    pub bot_count: Option<u8>,
     /// Set one of the game's options
     #[arg(short, long = "option", value_name = "KEY=VALUE", value_parser = pair)]
     pub options: Vec<Pair>,

@@ -8,7 +8,7 @@ use crate::failure::{Failure, Result};
 use crate::home::{Home, SavedSession};
 use crate::output::Output;
 use crate::play::{LiveSession, line_mode};
-use crate::remote::{Client, Invite, to_move};
+use crate::remote::{Client, Invite, has_optional_move, is_in_play, to_move};
 use crate::screen;
 
 pub struct Context {
@@ -90,6 +90,26 @@ impl Target {
             (None, None, None) => self.link_code.as_deref().unwrap_or_default(),
         };
         Ok((token.to_owned(), self.client.session(&self.id, token).await?))
+    }
+
+    /// Like `fetch`, but if no held seat is waited for, it chooses one that has an optional move.
+    pub async fn fetch_for_move(&self, seat_args: &SeatArgs) -> Result<(String, Session)> {
+        let (token, session) = self.fetch(seat_args).await?;
+        let is_waited_for = session.viewer_seat.is_some_and(|it| to_move(&session).contains(&it));
+        let can_move = is_waited_for || has_optional_move(&session);
+        if let Some(saved) = &self.saved
+            && is_in_play(&session)
+            && !(can_move || seat_args.names_a_seat())
+        {
+            for held in saved.seats.values().filter(|held| held.token != token) {
+                match self.fetch_saved(&held.token).await {
+                    Ok(other) if has_optional_move(&other.1) => return Ok(other),
+                    Err(failure) if !failure.is_bad_token() => return Err(failure),
+                    _ => {}
+                }
+            }
+        }
+        Ok((token, session))
     }
 
     /// Saves `token` for the seat that `session` was fetched as, in case it is not saved yet.

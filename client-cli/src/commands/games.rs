@@ -6,12 +6,15 @@ use tonic::Code;
 
 use super::Context;
 use crate::failure::{Failure, Result};
-use crate::output::{describe_game, json, text};
+use crate::output::{describe_game, game_notes, json, text};
 use crate::remote::Client;
 
 pub async fn list(context: &Context) -> Result<()> {
     let reply = context.client(None)?.list_games(ListGamesRequest {}).await?;
-    let rows = reply.games.iter().map(|game| [game.id.clone(), game.title.clone(), players(game)]);
+    let rows = reply
+        .games
+        .iter()
+        .map(|game| [game.id.clone(), game.title.clone(), players(game), game_notes(game)]);
     context.output.print(&text::table(rows), || json::of(&reply))
 }
 

@@ -16,9 +16,11 @@ use super::{Context, games};
 use crate::args::{Changes, List, to_map};
 use crate::failure::Result;
 use crate::home::{Home, SavedSession};
-use crate::output::{detailed_status_text, failure_json, json, status_text, summarize, text};
+use crate::output::{
+    Names, detailed_status_text, failure_json, json, status_text, summarize, text,
+};
 use crate::play::RematchOffer;
-use crate::remote::{ApiKey, Client, seat_to_answer, to_move};
+use crate::remote::{ApiKey, Client, has_optional_move, seat_to_answer, to_move};
 
 pub async fn saved(context: &Context) -> Result<()> {
     let (saved_sessions, mut file_errors) = Home::locate()?.load_all()?;
@@ -145,12 +147,14 @@ pub fn seat_names<'a>(games: &'a [Game], id: &str) -> &'a [String] {
 /// Describes the session's status, and adds what a held seat is waited for.
 pub fn own_status_text(saved: &SavedSession, session: &Session, seat_names: &[String]) -> String {
     let movers = to_move(session);
-    let state = status_text(&summarize(session), seat_names);
+    let state = status_text(&summarize(session), Names::of(session, seat_names));
     let held = Vec::from_iter(saved.seats.keys().copied());
     if movers.iter().any(|seat| held.contains(seat)) {
         state + ": your turn"
     } else if seat_to_answer(session, &held).is_some() {
         state + ": an offer awaits your answer"
+    } else if has_optional_move(session) {
+        state + ": you may move"
     } else if !held.is_empty() && matches!(RematchOffer::of(session, &held), RematchOffer::Asked(_))
     {
         state + ": you are asked for a rematch"
@@ -159,13 +163,18 @@ pub fn own_status_text(saved: &SavedSession, session: &Session, seat_names: &[St
     }
 }
 
+/// Lists the players. Bots of one kind that sit together are counted, as in "7 casual bots".
 pub fn player_names(seats: &[Seat]) -> String {
-    let name = |seat: &Seat| match &seat.name[..] {
-        _ if seat.open => "(open)".to_owned(),
-        "" => "-".to_owned(),
-        name => name.to_owned(),
+    let is_unnamed_bot = |seat: &Seat| seat.name.is_empty() && !seat.bot.is_empty();
+    let groups = seats.chunk_by(|a, b| is_unnamed_bot(a) && is_unnamed_bot(b) && a.bot == b.bot);
+    let name = |group: &[Seat]| match &group[0] {
+        seat if seat.open => "(open)".to_owned(),
+        seat if group.len() > 1 => format!("{} {} bots", group.len(), seat.bot),
+        seat if is_unnamed_bot(seat) => format!("{} bot", seat.bot),
+        seat if seat.name.is_empty() => "-".to_owned(),
+        seat => seat.name.clone(),
     };
-    seats.iter().map(name).collect::<Vec<_>>().join(", ")
+    groups.map(name).collect::<Vec<_>>().join(", ")
 }
 
 fn table(mut rows: Vec<[String; 4]>) -> String {

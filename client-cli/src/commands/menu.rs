@@ -62,10 +62,15 @@ async fn new_game_entry(client: &Client, game: &Game) -> Entry {
     // If the engine cannot draw the starting position, the entry has no picture.
     let view = client.explore_position(request).await.ok().and_then(|reply| reply.view);
     let first_sentence = game.rules.split_inclusive('.').next().unwrap_or_default();
+    let lowest_wins = if game.lowest_wins { " The lowest score wins." } else { "" };
     Entry {
         group: "New game",
         title: game.title.clone(),
-        about: format!("For {}. {}", games::players(game), first_sentence.replace('\n', " ")),
+        about: format!(
+            "For {}.{lowest_wins} {}",
+            games::players(game),
+            first_sentence.replace('\n', " ")
+        ),
         scene: view.and_then(|view| view.scene).map(|scene| without_pickable_cells(*scene)),
         action: Action::Start(game.clone()),
     }

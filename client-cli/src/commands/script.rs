@@ -35,12 +35,17 @@ pub async fn show_svg(context: &Context, seat_args: &SeatArgs) -> Result<()> {
 
 pub async fn moves(context: &Context, seat_args: &SeatArgs) -> Result<()> {
     let target = context.seat_target(seat_args)?;
-    let (_, session) = target.fetch(seat_args).await?;
+    let (_, session) = target.fetch_for_move(seat_args).await?;
     target.seat_of(&session)?;
     let lines: Vec<_> = legal_moves(&session).iter().map(|legal| text::inline(legal)).collect();
     context.output.print(&lines.join("\n"), || json::legal_moves(&session))?;
-    if !context.output.is_json() && session.view.is_some_and(|view| view.legal_moves_truncated) {
-        let message = "There are more legal moves than the engine lists.";
+    if let Some(view) = session.view.filter(|view| view.legal_moves_truncated)
+        && !context.output.is_json()
+    {
+        let message = match view.free_text {
+            true => "You may write your own move. Any that are listed are only examples.",
+            false => "There are more legal moves than the engine lists.",
+        };
         context.output.warn(&Failure::notice("MOVES_TRUNCATED", message));
     }
     Ok(())
@@ -48,7 +53,7 @@ pub async fn moves(context: &Context, seat_args: &SeatArgs) -> Result<()> {
 
 pub async fn hint(context: &Context, Hint { seat_args, bot }: Hint) -> Result<()> {
     let target = context.seat_target(&seat_args)?;
-    let (token, session) = target.fetch(&seat_args).await?;
+    let (token, session) = target.fetch_for_move(&seat_args).await?;
     target.seat_of(&session)?;
     let hint = target.client.hint(&target.id, &token, bot).await?;
     context.output.print(&describe_hint(&hint), || json::of(&hint))
@@ -57,7 +62,7 @@ pub async fn hint(context: &Context, Hint { seat_args, bot }: Hint) -> Result<()
 pub async fn play_move(context: &Context, request: Move) -> Result<()> {
     let Move { seat_args, words, request_id, expected_version } = request;
     let target = context.seat_target(&seat_args)?;
-    let (token, session) = target.fetch(&seat_args).await?;
+    let (token, session) = target.fetch_for_move(&seat_args).await?;
     let game = target.client.game_of(&session).await?;
     let (seat, saved) = target.remember_seat(&session, &token)?;
 

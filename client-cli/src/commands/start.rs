@@ -32,7 +32,7 @@ pub async fn new(context: &Context, setup: Setup) -> Result<()> {
     })
 }
 
-pub async fn play(context: &Context, setup: Setup) -> Result<()> {
+pub async fn play(context: &Context, mut setup: Setup) -> Result<()> {
     let (client, home) = (context.client(None)?, Home::locate()?);
     let game = games::find(&client, &setup.game).await?;
     if setup.find {
@@ -43,6 +43,7 @@ pub async fn play(context: &Context, setup: Setup) -> Result<()> {
         let live = LiveSession::open(client, home, saved, seats, session, version).await?;
         return context.play(live).await;
     }
+    fill_table_with_bots(&game, &mut setup);
     if seats(&game, &setup)?.iter().all(|seat| !seat.bot.is_empty()) {
         return Err(Failure::usage("the bots take every seat: use `new`, and then `watch`"));
     }
@@ -171,9 +172,31 @@ async fn discard(client: &Client, id: &str, owner_token: &str) -> Result<()> {
     client.delete_session(delete).await.map(drop)
 }
 
+/// Someone who asks to play a bot wants bots in the other seats that the game needs too.
+fn fill_table_with_bots(game: &Game, setup: &mut Setup) {
+    let is_counted = setup.seats.is_some() || setup.bot_count.is_some() || setup.invite;
+    if let Some(last) = setup.bots.last().filter(|_| !is_counted).cloned() {
+        let people = setup.names.len().max(setup.player_ids.len()).max(1);
+        let needed = (game.min_seats as usize).saturating_sub(people);
+        setup.bots.resize(needed.max(setup.bots.len()), last);
+    }
+}
+
+/// The level of each bot, in the order of their seats.
+fn bot_levels(Setup { bots, bot_count, .. }: &Setup) -> Result<Vec<String>> {
+    let (named, count) = (bots.len(), bot_count.map_or(bots.len(), usize::from));
+    if count < named {
+        return Err(Failure::usage(format!("--bots is {count}, but --vs names {named}")));
+    }
+    let mut levels = bots.clone();
+    levels.resize(count, bots.last().map_or("casual", String::as_str).to_owned());
+    Ok(levels)
+}
+
 /// Lays out the seats: first those held here, then the open ones, then the bots.
 fn seats(game: &Game, setup: &Setup) -> Result<Vec<SeatSpec>> {
-    let Setup { names, player_ids, invite, bots, .. } = setup;
+    let Setup { names, player_ids, invite, .. } = setup;
+    let bots = bot_levels(setup)?;
     let (min, max) = (game.min_seats as usize, game.max_seats as usize);
     let fewest_people = if *invite { 2 } else { 1 };
     let named = names.len().max(player_ids.len());

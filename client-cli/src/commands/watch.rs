@@ -3,7 +3,8 @@
 use super::Context;
 use crate::args::SeatArgs;
 use crate::failure::Result;
-use crate::output::{ConnectedNews, Narrator, json};
+use crate::output::text::paragraph;
+use crate::output::{ConnectedNews, Narrator, PhaseNews, json};
 use crate::remote::{Feed, Step, has_ended};
 use crate::screen;
 
@@ -17,6 +18,8 @@ pub async fn in_lines(
     let (token, session) = target.fetch(seat_args).await?;
     let game = target.client.game_of(&session).await?;
     let (mut shown_events, mut last, mut news) = (Vec::new(), None, ConnectedNews::default());
+    let mut phases =
+        if after.is_some() { PhaseNews::default() } else { PhaseNews::after(&session) };
     let mut feed = if tells_connected {
         let version = session.version;
         let feed =
@@ -37,7 +40,9 @@ pub async fn in_lines(
         let mut text = match &step.event {
             None if tells_connected => news.tell(&narrator, &[]),
             None => narrator.overview(),
-            event => narrator.event(event.as_ref()),
+            Some(event) => {
+                paragraph([narrator.event(Some(event)), phases.tell(Some(event), &step.session)])
+            }
         };
         if step.event.is_some() && has_ended(&step.session) {
             let gap = if text.is_empty() { "" } else { "\n" };

@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 
 use parlor_proto::v1::event::Kind;
-use parlor_proto::v1::{Aborted, Draw, Event, Finished};
+use parlor_proto::v1::{Aborted, Chance, Draw, Event, Finished, Shuffle};
 use serde::Serialize;
 
 use super::scheme;
 use crate::home::SavedSession;
+
+/// The most things that a game may shuffle.
+const MAX_SHUFFLE: u32 = 1024;
 
 /// Counts of the draws that were checked.
 #[derive(Default, Serialize)]
@@ -20,6 +23,13 @@ pub struct Audit {
     /// Draws that the engine could have chosen, since none of our entropy was in them yet.
     #[serde(rename = "draws_before_own_entropy")]
     pub draws_before_own_entropy: u64,
+    /// Shuffles, whose draws are counted with the others.
+    #[serde(rename = "shuffles", skip_serializing_if = "is_zero")]
+    pub shuffles: u64,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 struct Auditor<'a> {
@@ -107,8 +117,18 @@ impl<'a> Auditor<'a> {
                 if stays { self.add_entropy(joined.seat, &joined.entropy, false) } else { Ok(()) }
             }
             Some(Kind::Left(left)) => self.vacate(left.seat),
+            // The engine made this move, so it cannot have entropy that was sent from here.
+            Some(Kind::Moved(moved)) if moved.timed_out && moved.entropy.is_empty() => {
+                *self.has_moved.get_mut(moved.seat as usize).ok_or("names no seat")? = true;
+                Ok(())
+            }
             Some(Kind::Moved(moved)) => self.add_entropy(moved.seat, &moved.entropy, true),
-            Some(Kind::Chance(chance)) => self.check_draw(chance.draw.ok_or("names no draw")?),
+            Some(Kind::Chance(Chance { draw, shuffle, .. })) => match (draw, shuffle) {
+                (Some(draw), None) => self.check_draw(*draw),
+                (None, Some(shuffle)) => self.check_shuffle(shuffle),
+                (None, None) => Err("names no draw".into()),
+                (Some(_), Some(_)) => Err("is both a draw and a shuffle".into()),
+            },
             None
             | Some(
                 Kind::Created(_)
@@ -166,98 +186,42 @@ impl<'a> Auditor<'a> {
     }
 
     fn check_draw(&mut self, Draw { number, range, value }: Draw) -> Result<(), String> {
-        if number != self.audit.draws {
-            return Err(format!("is draw {number}, where draw {} was due", self.audit.draws));
-        }
+        self.count_draws(number, 1, value.is_none())?;
         let expected = scheme::draw(&self.saved.id, self.seed, &self.entropy, number, range);
         match (value, expected.ok_or("draws from an empty range")?) {
             (Some(value), expected) if value != expected => {
-                return Err(format!("drew {value}, where the seed gives {expected}"));
+                Err(format!("drew {value}, where the seed gives {expected}"))
             }
-            (Some(_), _) => {}
-            (None, _) => self.audit.secret_draws += 1,
+            _ => Ok(()),
         }
-        self.audit.draws += 1;
-        self.audit.draws_before_own_entropy += u64::from(!self.has_own_entropy);
+    }
+
+    fn check_shuffle(&mut self, Shuffle { number, count, order }: &Shuffle) -> Result<(), String> {
+        if !(1..=MAX_SHUFFLE).contains(count) {
+            return Err(format!("shuffles {count} things, which no game may"));
+        }
+        self.count_draws(*number, u64::from(count - 1), order.is_empty())?;
+        self.audit.shuffles += 1;
+        let expected =
+            || scheme::shuffle(&self.saved.id, self.seed, &self.entropy, *number, *count);
+        if order.is_empty() || expected().as_ref() == Some(order) {
+            Ok(())
+        } else {
+            Err("shuffled into another order than the seed gives".into())
+        }
+    }
+
+    /// Counts some draws, and checks that they follow the last.
+    fn count_draws(&mut self, first: u64, count: u64, are_secret: bool) -> Result<(), String> {
+        if first != self.audit.draws {
+            return Err(format!("is draw {first}, where draw {} was due", self.audit.draws));
+        }
+        self.audit.draws += count;
+        self.audit.secret_draws += if are_secret { count } else { 0 };
+        self.audit.draws_before_own_entropy += if self.has_own_entropy { 0 } else { count };
         Ok(())
     }
 }
 
 #[cfg(test)]
-mod tests {
-    use parlor_proto::v1::{Chance, Joined, Left, Moved, SeatReplaced, Session};
-
-    use super::*;
-    use crate::home::HeldSeat;
-    use crate::remote::Address;
-
-    const SEED: [u8; 32] = [7; 32];
-
-    /// Audits a log for seat 1, which joined with the entropy "ours".
-    fn audit(events: &[Kind], dice_seed: &[u8]) -> Result<Audit, String> {
-        let dice_commitment = scheme::commitment("m1", &SEED);
-        let session = Session { id: "m1".into(), dice_commitment, ..Session::default() };
-        let mut saved = SavedSession::new(&Address::default(), &session);
-        saved.seats.insert(
-            1,
-            HeldSeat { joined_here: true, entropy: "ours".into(), ..HeldSeat::default() },
-        );
-        let end = Kind::Aborted(Aborted { dice_seed: dice_seed.into(), ..Aborted::default() });
-        let kinds = events.iter().cloned().chain([end]);
-        let log =
-            (1..).zip(kinds).map(|(version, kind)| Event { version, time: None, kind: Some(kind) });
-        run(&saved, 2, &Vec::from_iter(log))
-    }
-
-    fn joined(entropy: &str) -> Kind {
-        Kind::Joined(Joined { seat: 1, entropy: entropy.into(), ..Joined::default() })
-    }
-
-    fn moved(seat: u32, entropy: &str) -> Kind {
-        Kind::Moved(Moved { seat, entropy: entropy.into(), ..Moved::default() })
-    }
-
-    #[test]
-    fn a_hidden_value_is_counted_but_not_checked() {
-        let draw = Some(Draw { number: 0, range: 6, value: None });
-        let events = [joined("ours"), Kind::Chance(Chance { draw, ..Chance::default() })];
-        let found = audit(&events, &SEED).unwrap();
-        assert_eq!((found.draws, found.secret_draws, found.draws_before_own_entropy), (1, 1, 0));
-    }
-
-    fn left() -> Kind {
-        Kind::Left(Left { seat: 1 })
-    }
-
-    /// The first draw, as it falls when seat 1 has given this entropy.
-    fn drawn_with(entropy: &str) -> Kind {
-        let value = scheme::draw("m1", &SEED, &[b"", entropy.as_bytes()], 0, 1 << 40);
-        let draw = Some(Draw { number: 0, range: 1 << 40, value });
-        Kind::Chance(Chance { draw, ..Chance::default() })
-    }
-
-    #[test]
-    fn entropy_leaves_with_its_player_but_outlasts_a_replacement() {
-        let replaced = Kind::SeatReplaced(SeatReplaced { seat: 1, ..SeatReplaced::default() });
-        let log = |drawn| [joined("theirs"), left(), joined("ours"), replaced.clone(), drawn];
-        assert_eq!(audit(&log(drawn_with("ours")), &SEED).unwrap().draws_before_own_entropy, 0);
-        assert!(audit(&log(drawn_with("theirs")), &SEED).is_err());
-    }
-
-    #[test]
-    fn each_way_to_steer_the_draws_fails() {
-        for (events, why) in [
-            (vec![moved(0, "")], "the log lacks the entropy"),
-            (vec![joined(""), moved(1, "ours")], "event 1 lacks the entropy"),
-            (vec![joined("ours"), left(), drawn_with("")], "the log lacks the entropy"),
-            (vec![joined("ours"), left(), joined("other")], "event 3 lacks the entropy"),
-            (vec![joined("ours"), drawn_with("ours"), left()], "event 3 changes who sits"),
-            (vec![joined("ours"), moved(1, "other")], "event 2 adds entropy"),
-            (vec![joined("ours"), moved(0, ""), moved(0, "late")], "event 3 adds entropy"),
-            (vec![joined("ours"), Kind::Chance(Chance::default())], "event 2 names no draw"),
-        ] {
-            assert!(audit(&events, &SEED).err().unwrap().starts_with(why), "{why}");
-        }
-        assert!(audit(&[joined("ours")], &[]).err().unwrap().contains("did not reveal"));
-    }
-}
+mod tests;

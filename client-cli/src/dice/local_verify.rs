@@ -4,8 +4,8 @@ use std::io::{self, Seek, Write};
 use std::process::{Command, Output};
 
 use data_encoding::HEXLOWER;
-use parlor_proto::v1::{Event, ExportSessionRequest};
-use serde_json::Value;
+use parlor_proto::v1::{Chance, Event, ExportSessionRequest};
+use serde_json::{Value, json};
 
 use super::chance;
 use crate::home::SavedSession;
@@ -70,6 +70,11 @@ fn check_same_session(export: &[u8], saved: &SavedSession, log: &[Event]) -> Res
     }
     let differs = |(event, entry): &(&Event, &Value)| match chance(event) {
         None => entry["kind"] == "chance",
+        Some(Chance { shuffle: Some(shown), .. }) => {
+            let exported = &entry["shuffle"];
+            exported["count"] != shown.count
+                || !(shown.order.is_empty() || exported["order"] == json!(shown.order))
+        }
         Some(shown) => shown.draw.is_none_or(|draw| {
             let was_shown =
                 |value: u64| entry["draw"]["value"] == value && entry["outcome"] == shown.outcome;

@@ -29,6 +29,22 @@ pub fn draw(
     })
 }
 
+/// Computes the order of a shuffle of `count` things, whose first draw is `number`.
+pub fn shuffle(
+    session_id: &str,
+    seed: &[u8],
+    entropy: &[&[u8]],
+    number: u64,
+    count: u32,
+) -> Option<Vec<u32>> {
+    let mut order = Vec::from_iter(0..count);
+    for (number, place) in (number..).zip((1..order.len()).rev()) {
+        let other = draw(session_id, seed, entropy, number, place as u64 + 1)?;
+        order.swap(place, other as usize);
+    }
+    Some(order)
+}
+
 fn hash_with_lengths<'a>(fields: impl IntoIterator<Item = &'a [u8]>) -> Sha256 {
     fields.into_iter().fold(Sha256::new(), |hash, field| {
         hash.chain_update((field.len() as u32).to_be_bytes()).chain_update(field)
@@ -47,5 +63,15 @@ mod tests {
         let die = |number| draw("m1", &seed, &[b"alice", b"bob"], number, 6).unwrap() + 1;
         assert_eq!(Vec::from_iter((0..10).map(die)), [5, 3, 2, 2, 3, 5, 1, 2, 1, 4]);
         assert_eq!(draw("m1", &seed, &[], 0, 0), None);
+    }
+
+    /// The orders were computed apart from this code, with Python's `hmac` and `hashlib`.
+    #[test]
+    fn a_shuffle_takes_its_draws_from_the_last_place_down() {
+        let seed = Vec::from_iter(0..32);
+        let order = |number, count| shuffle("m1", &seed, &[b"alice", b"bob"], number, count);
+        assert_eq!(order(0, 10).unwrap(), [3, 0, 1, 4, 5, 9, 6, 7, 2, 8]);
+        assert_eq!(order(9, 6).unwrap(), [4, 1, 2, 0, 5, 3]);
+        assert_eq!(order(0, 1).unwrap(), [0]);
     }
 }

@@ -63,7 +63,12 @@ fn is_fully_checked(audit: &Audit, replay: &Replay) -> bool {
 }
 
 fn describe(audit: &Audit, replay: &Replay) -> String {
-    let draws = pluralize(audit.draws, "draw");
+    let draws = match (pluralize(audit.draws, "draw"), audit.shuffles) {
+        (draws, 0) => draws,
+        (draws, shuffles) => format!("{draws} (with {})", pluralize(shuffles, "shuffle")),
+    };
+    let (roll, rolls) =
+        if audit.shuffles == 0 { ("roll", "rolls") } else { ("shuffle, roll", "deals and rolls") };
     let headline = if is_fully_checked(audit, replay) {
         format!(
             "The dice checked out: the seed fits the commitment saved here, and gives {draws} as logged."
@@ -83,9 +88,9 @@ fn describe(audit: &Audit, replay: &Replay) -> String {
         early => format!("Your entropy is in every draw but the first {early}."),
     };
     let replay = match replay {
-        Replay::Passed => "parlor-engine verify replayed every roll, move and result.".to_owned(),
+        Replay::Passed => format!("parlor-engine verify replayed every {roll}, move and result."),
         Replay::Skipped(why) => {
-            format!("Not checked is that the draws mean the rolls shown: {}.", inline(why))
+            format!("Not checked is that the draws mean the {rolls} shown: {}.", inline(why))
         }
     };
     paragraph([headline, entropy, replay])

@@ -16,6 +16,9 @@ impl Narrator<'_> {
             Kind::Joined(joined) => format!("{} joins.", self.player(joined.seat)),
             Kind::GameStarted(game) if is_match => format!("Game {} begins.", game.game_number),
             Kind::Chance(chance) => format!("Chance: {}", chance.outcome),
+            Kind::Moved(moved) if moved.timed_out => {
+                format!("{} is out of time, and plays {}", self.player(moved.seat), moved.r#move)
+            }
             Kind::Moved(moved) => format!("{} plays {}", self.player(moved.seat), moved.r#move),
             Kind::Resigned(resigned) => self.resignation(resigned.seat, resigned.whole_match),
             Kind::Offered(offered) => offered.offer.iter().map(|it| self.offer(it)).collect(),
@@ -76,6 +79,15 @@ impl Narrator<'_> {
     pub fn resignation(&self, seat: u32, whole_match: bool) -> String {
         let what = if whole_match && self.session.r#match.is_some() { " the match" } else { "" };
         format!("{} resigns{what}.", self.player(seat))
+    }
+
+    /// Warns a seat that is about to resign, if it has partners. Only the game knows what a
+    /// resignation means for them.
+    pub fn resignation_warning(&self, seat: u32) -> &'static str {
+        let (names, seats) = (self.names(), 0..self.session.seats.len() as u32);
+        let team = names.team(seat);
+        let has_partner = team.is_some() && seats.filter(|&it| names.team(it) == team).count() > 1;
+        if has_partner { "Your team may lose with you. " } else { "" }
     }
 
     /// Describes an answer to an offer. Declining one's own offer withdraws it, so the words fit

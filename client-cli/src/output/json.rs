@@ -56,7 +56,12 @@ pub fn step(step: &Step) -> Value {
 
 pub fn legal_moves(session: &v1::Session) -> Value {
     let view = session.view.clone().unwrap_or_default();
-    json!({ "legal_moves": view.legal_moves, "legal_moves_truncated": view.legal_moves_truncated })
+    json!({
+        "legal_moves": view.legal_moves,
+        "legal_moves_truncated": view.legal_moves_truncated,
+        "free_text": view.free_text,
+        "move_is_optional": view.move_is_optional,
+    })
 }
 
 /// Formats one line of JSON. It may be shown on a terminal, so unsafe characters are escaped.

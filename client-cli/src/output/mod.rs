@@ -5,8 +5,11 @@ mod connected;
 mod events;
 mod hint;
 pub mod json;
+mod names;
 mod narrator;
+mod phases;
 mod policy;
+mod results;
 mod scoreboard;
 mod status;
 pub mod text;
@@ -22,7 +25,9 @@ use tonic::Code;
 
 pub use connected::ConnectedNews;
 pub use hint::describe_hint;
-pub use narrator::{Narrator, describe_game};
+pub use names::Names;
+pub use narrator::{Narrator, describe_game, game_notes};
+pub use phases::PhaseNews;
 pub use status::{detailed_status_text, status_text, summarize};
 
 use crate::failure::{Failure, Result};

@@ -1,15 +1,19 @@
 //! Describes games and sessions in words.
 
-use parlor_proto::v1::{self, Game, OptionKind, OptionSpec, Seat, Session, SessionStatus};
+use parlor_proto::v1::{Game, OptionKind, OptionSpec, PositionText, Session, SessionStatus};
 
+use super::names::Names;
 use super::status::{status_text, summarize};
 use super::text::{inline, paragraph, wrapped};
 use crate::play::RematchOffer;
-use crate::remote::legal_moves;
+use crate::remote::{has_optional_move, legal_moves, takes_free_text, to_move};
+
+/// How many examples go with a prompt. `moves` lists them all.
+const EXAMPLES_SHOWN: usize = 3;
 
 /// Describes one session as it stood at one version.
 pub struct Narrator<'a> {
-    game: &'a Game,
+    pub(super) game: &'a Game,
     pub(super) session: &'a Session,
 }
 
@@ -18,12 +22,16 @@ impl<'a> Narrator<'a> {
         Self { game, session }
     }
 
+    pub fn names(&self) -> Names<'a> {
+        Names::of(self.session, &self.game.seat_names)
+    }
+
     pub fn player(&self, seat: u32) -> String {
-        player(&self.session.seats, &self.game.seat_names, seat)
+        self.names().player(seat)
     }
 
     pub fn players(&self, seats: &[u32]) -> String {
-        players(&self.session.seats, &self.game.seat_names, seats)
+        self.names().players(seats)
     }
 
     pub fn heading(&self) -> String {
@@ -40,14 +48,13 @@ impl<'a> Narrator<'a> {
 
     /// Whose turn it is, or how the session ended.
     pub fn status(&self) -> String {
-        let Session { winners, results, .. } = self.session;
-        match (self.session.status(), &results[..]) {
-            (SessionStatus::Finished, _) if self.session.r#match.is_some() => match &winners[..] {
-                [] => format!("Match over, with no winner. {}", self.score()),
-                seats => format!("Match over: won by {}. {}", self.players(seats), self.score()),
-            },
-            (SessionStatus::Finished, [result]) => format!("Game over: {}.", self.result(result)),
-            _ => status_text(&summarize(self.session), &self.game.seat_names) + ".",
+        match (self.session.status(), &self.session.results[..], self.waiting_for_time()) {
+            (SessionStatus::Finished, ..) if self.session.r#match.is_some() => self.match_result(),
+            (SessionStatus::Finished, [result], _) => {
+                format!("Game over: {}.", self.result(result))
+            }
+            (.., Some(waiting)) if to_move(self.session).is_empty() => waiting + ".",
+            _ => status_text(&summarize(self.session), self.names()) + ".",
         }
     }
 
@@ -59,7 +66,7 @@ impl<'a> Narrator<'a> {
                 Some(true) if seat.bot.is_empty() => ", connected",
                 _ => "",
             };
-            format!("Seat {number}: {}{note}\n", self.player(number))
+            format!("Seat {number}: {}{note}\n", self.names().player_and_team(number))
         });
         let seats: String = seats.collect();
         let version = self.session.version;
@@ -67,11 +74,13 @@ impl<'a> Narrator<'a> {
             RematchOffer::Asked(seats) => self.rematch_request(&seats),
             RematchOffer::Possible | RematchOffer::Impossible => String::new(),
         };
+        let optional = self.session.viewer_seat.filter(|_| has_optional_move(self.session));
         let summary = paragraph([
             self.policy(),
             self.scoreboard(),
             self.open_offer(),
             self.status(),
+            optional.map(|seat| format!("{} may move.", self.player(seat))).unwrap_or_default(),
             rematch,
         ]);
         format!("{}, version {version}\n{seats}{}{summary}", self.heading(), self.board())
@@ -79,7 +88,11 @@ impl<'a> Narrator<'a> {
 
     pub fn moves(&self) -> String {
         match legal_moves(self.session) {
+            [] if takes_free_text(self.session) => "Write your own move.".into(),
             [] => "You have no move now.".into(),
+            moves if takes_free_text(self.session) => {
+                format!("Write your own move. For example:\n{}", wrapped(moves))
+            }
             moves if self.session.view.as_ref().is_some_and(|view| view.legal_moves_truncated) => {
                 wrapped(moves) + ", and more"
             }
@@ -87,50 +100,47 @@ impl<'a> Narrator<'a> {
         }
     }
 
-    pub(super) fn result(&self, result: &v1::Result) -> String {
-        let mut text = match &result.winners[..] {
-            [] if self.session.seats.len() == 1 => "not solved".to_owned(),
-            [] => "a draw".to_owned(),
-            [seat] => match result.points.get(*seat as usize) {
-                Some(points @ 2..) => format!("{} wins {points} points", self.player(*seat)),
-                _ => format!("{} wins", self.player(*seat)),
-            },
-            seats => format!("{} win", self.players(seats)),
-        };
-        if !result.reason.is_empty() {
-            text += &format!(" ({})", inline(&result.reason));
+    /// A few examples for a player who writes their own move. Empty if there are none.
+    pub fn examples(&self) -> String {
+        let moves = legal_moves(self.session).iter().filter(|_| takes_free_text(self.session));
+        let quoted = moves.take(EXAMPLES_SHOWN).map(|text| format!("\"{}\"", inline(text)));
+        match Vec::from_iter(quoted).join(", ") {
+            list if list.is_empty() => list,
+            list => format!("For example: {list}"),
         }
-        text
     }
 }
 
-/// Names a player, such as "Ann (White)" or "Black (strong bot)".
-fn player(seats: &[Seat], seat_names: &[String], seat: u32) -> String {
-    let (name, bot) = seats.get(seat as usize).map_or(("", ""), |seat| (&seat.name, &seat.bot));
-    let side = seat_names.get(seat as usize).cloned();
-    let bot = (!bot.is_empty()).then(|| format!("{bot} bot"));
-    let (name, side) = match name {
-        "" => (side.unwrap_or_else(|| format!("Seat {seat}")), None),
-        name => (name.to_owned(), side),
-    };
-    inline(&match Vec::from_iter(side.into_iter().chain(bot)).join(", ") {
-        notes if notes.is_empty() => name,
-        notes => format!("{name} ({notes})"),
-    })
-}
-
-pub(super) fn players(seats: &[Seat], seat_names: &[String], chosen: &[u32]) -> String {
-    chosen.iter().map(|&seat| player(seats, seat_names, seat)).collect::<Vec<_>>().join(" and ")
+/// Says what is unusual about a game, such as "lowest score wins". Empty if nothing is.
+pub fn game_notes(game: &Game) -> String {
+    let notes = [
+        game.lowest_wins.then_some("lowest score wins"),
+        (game.position_text() == PositionText::None).then_some("no positions"),
+    ];
+    Vec::from_iter(notes.into_iter().flatten()).join(", ")
 }
 
 /// The whole text that `parlor rules` prints.
 pub fn describe_game(game: &Game) -> String {
     let mut parts = vec![inline(&game.title), game.rules.clone(), game.notation.clone()];
+    if game.lowest_wins {
+        parts.push("Points are penalties, so the lowest score wins a match.".into());
+    }
+    parts.extend(match game.position_text() {
+        PositionText::Unspecified => None,
+        PositionText::Partial => Some("A position leaves out some of the game's history.".into()),
+        PositionText::None => Some("The game has no positions to begin from.".into()),
+    });
     if !game.options.is_empty() {
         let options: Vec<_> = game.options.iter().map(describe_option).collect();
         parts.push(format!("Options, set with -o KEY=VALUE:\n{}", options.join("\n")));
     }
-    parts.iter().map(|part| part.trim_end()).collect::<Vec<_>>().join("\n\n")
+    parts
+        .iter()
+        .map(|part| part.trim_end())
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join("\n\n")
 }
 
 fn describe_option(option: &OptionSpec) -> String {

@@ -5,18 +5,25 @@ use std::time::{Duration, SystemTime};
 use parlor_proto::v1::SeatClock;
 use parlor_proto::v1::match_format::Format;
 
-use super::Narrator;
 use super::text::{paragraph, pluralize};
+use super::{Names, Narrator};
 use crate::remote::has_ended;
 
 impl Narrator<'_> {
-    /// Describes the match and the times as they stand now. The text is empty if the session has
-    /// neither, or has ended.
+    /// Describes the match, the phase and the times as they stand now. The text is empty if the
+    /// session has none, or has ended.
     pub fn scoreboard(&self) -> String {
         if has_ended(self.session) {
             return String::new();
         }
-        paragraph([self.match_line(), self.clocks(self.elapsed()), self.first_move_warnings()])
+        let phase = Some(self.phase(true)).filter(|it| !it.is_empty()).map(|it| it + ".");
+        let clocks = self.clocks(self.elapsed());
+        paragraph([
+            self.match_line(),
+            phase.unwrap_or_default(),
+            clocks,
+            self.first_move_warnings(),
+        ])
     }
 
     /// The clocks as they stood at the session's version.
@@ -25,9 +32,18 @@ impl Narrator<'_> {
     }
 
     pub(super) fn score(&self) -> String {
-        let seats = (0..).zip(&self.session.seats);
-        let scores = seats.map(|(number, seat)| format!("{} {}", self.player(number), seat.score));
-        format!("Score: {}.", scores.collect::<Vec<_>>().join(", "))
+        let rule = if self.session.lowest_wins { " (lowest wins)" } else { "" };
+        format!("Score{rule}: {}.", self.by_seat(self.session.seats.iter().map(|it| it.score)))
+    }
+
+    /// Lists a figure for each seat. Several players get only their names, to keep it short.
+    pub(super) fn by_seat(&self, figures: impl Iterator<Item = i32>) -> String {
+        let name = if self.session.seats.len() > 2 { Names::short } else { Names::player };
+        let entry = |(seat, figure)| match name(self.names(), seat) {
+            name if name.ends_with(char::is_numeric) => format!("{name} has {figure}"),
+            name => format!("{name} {figure}"),
+        };
+        Vec::from_iter((0..).zip(figures).map(entry)).join(", ")
     }
 
     /// The match and which game of it this is. Empty for a single game.

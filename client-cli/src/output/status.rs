@@ -2,12 +2,15 @@
 
 use parlor_proto::v1::{Session, SessionStatus, SessionSummary};
 
-use super::narrator::players;
+use super::names::Names;
 use super::text::inline;
 use crate::remote::to_move;
 
-pub fn status_text(session: &SessionSummary, seat_names: &[String]) -> String {
-    let players = |seats: &[u32]| players(&session.seats, seat_names, seats);
+/// More seats to move than this are only counted.
+const MAX_MOVERS_NAMED: usize = 5;
+
+pub fn status_text(session: &SessionSummary, names: Names) -> String {
+    let players = |seats: &[u32]| names.players(seats);
     let is_rematch = !session.rematch_of.is_empty();
     match session.status() {
         SessionStatus::Waiting => {
@@ -22,8 +25,18 @@ pub fn status_text(session: &SessionSummary, seat_names: &[String]) -> String {
                 open => format!("Waiting for {} players to join", open.len()),
             }
         }
-        SessionStatus::Finished if session.winners.is_empty() => "Finished with no winner".into(),
-        SessionStatus::Finished => format!("Won by {}", players(&session.winners)),
+        SessionStatus::Finished => match (&session.winners[..], session.seats.len()) {
+            ([], 2..) if session.all_lost => "Lost by everyone".into(),
+            ([], _) => "Finished with no winner".into(),
+            (winners, seats @ 2..) if winners.len() == seats => "Won by everyone".into(),
+            (winners, _) if session.lowest_wins && session.r#match.is_some() => {
+                format!("Won by {}, with the lowest score", players(winners))
+            }
+            (winners, _) => match names.team_of(winners) {
+                Some(team) if session.r#match.is_none() => format!("Won by team {}", inline(team)),
+                _ => format!("Won by {}", players(winners)),
+            },
+        },
         SessionStatus::Aborted => match &session.end_reason[..] {
             "" => "Aborted, with no winner".into(),
             "declined" if is_rematch => "The rematch was declined".into(),
@@ -31,6 +44,9 @@ pub fn status_text(session: &SessionSummary, seat_names: &[String]) -> String {
         },
         _ if session.paused => "Paused by the owner".into(),
         _ if session.to_move.is_empty() => "In play".into(),
+        _ if session.to_move.len() > MAX_MOVERS_NAMED => {
+            format!("{} players to move", session.to_move.len())
+        }
         _ => format!("{} to move", players(&session.to_move)),
     }
 }
@@ -42,6 +58,9 @@ pub fn summarize(session: &Session) -> SessionSummary {
         seats: session.seats.clone(),
         to_move: to_move(session).to_vec(),
         winners: session.winners.clone(),
+        all_lost: session.all_lost,
+        lowest_wins: session.lowest_wins,
+        r#match: session.r#match,
         end_reason: session.end_reason.clone(),
         paused: session.paused,
         pool: session.pool.clone(),
@@ -50,14 +69,16 @@ pub fn summarize(session: &Session) -> SessionSummary {
     }
 }
 
-/// Adds to `status_text` the offer that is open, and the time at which a seat will run out.
+/// Adds to `status_text` the offer that is open, and the time at which a seat or phase runs out.
 pub fn detailed_status_text(session: &SessionSummary, seat_names: &[String]) -> String {
-    let mut text = status_text(session, seat_names);
+    let names = Names::of_summary(session, seat_names);
+    let mut text = status_text(session, names);
     if let Some(deadline) = session.deadline {
-        text += &format!(", by {}", prost_types::Timestamp { nanos: 0, ..deadline });
+        let word = if session.to_move.is_empty() { "until" } else { "by" };
+        text += &format!(", {word} {}", prost_types::Timestamp { nanos: 0, ..deadline });
     }
     if let Some(offer) = &session.offer {
-        let asked = players(&session.seats, seat_names, &offer.waiting_for);
+        let asked = names.players(&offer.waiting_for);
         text += &format!("; {asked} to answer an offer");
     }
     if session.status() == SessionStatus::Finished && !session.end_reason.is_empty() {

@@ -4,11 +4,11 @@ use std::io::{self, IsTerminal};
 
 use tokio::sync::mpsc;
 
-use super::lines::Lines;
+use super::lines::{Line, Lines, Syntax};
 use crate::failure::Result;
 
 pub struct Input {
-    lines: mpsc::Receiver<Result<String>>,
+    lines: mpsc::Receiver<Result<Line>>,
     is_terminal: bool,
 }
 
@@ -31,10 +31,15 @@ impl Input {
     /// Returns the next line, or `None` at the end. Empty lines are skipped unless the input is a
     /// terminal. It is cancel-safe.
     pub async fn next(&mut self) -> Option<Result<String>> {
+        self.next_as(Syntax::WORDS).await
+    }
+
+    /// Like `next`, for a line that may be a move.
+    pub async fn next_as(&mut self, syntax: Syntax<'_>) -> Option<Result<String>> {
         loop {
-            match self.lines.recv().await {
-                Some(Ok(line)) if line.is_empty() && !self.is_terminal => {}
-                other => return other,
+            match self.lines.recv().await?.and_then(|line| line.read(syntax)) {
+                Ok(text) if text.is_empty() && !self.is_terminal => {}
+                other => return Some(other),
             }
         }
     }

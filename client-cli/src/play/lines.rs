@@ -11,7 +11,43 @@ const MAX_LINE: usize = 4096;
 /// More room than the decoder can fill from one byte. It never grows the string itself.
 const DECODED_CAPACITY: usize = 64;
 
-/// Yields each line as soon as it ends, without its comment and extra spaces. A line may be empty.
+/// How a line is read, which is known only when it is used.
+#[derive(Clone, Copy)]
+pub enum Syntax<'a> {
+    /// Comments and extra spaces are dropped, unless the whole line is one of these moves.
+    Notation { moves: &'a [String] },
+    /// All of the line counts, since a player's own words may hold anything.
+    FreeText,
+}
+
+impl Syntax<'_> {
+    pub const WORDS: Self = Self::Notation { moves: &[] };
+}
+
+pub struct Line {
+    number: u64,
+    text: String,
+}
+
+impl Line {
+    /// Returns what the line says, which may be nothing.
+    pub fn read(&self, syntax: Syntax) -> Result<String> {
+        // A byte order mark, and the end-of-file mark of DOS.
+        let text = self.text.replace(['\u{feff}', '\u{1a}'], "").replace('\t', " ");
+        let text = match (syntax, text.trim()) {
+            (Syntax::Notation { moves }, text) if !moves.iter().any(|it| it == text) => {
+                strip_comment_and_spaces(text)
+            }
+            (_, text) => text.to_owned(),
+        };
+        if text.contains(|letter: char| letter.is_control() || letter == '\u{fffd}') {
+            return Err(refuse(self.number, "is not plain text in UTF-8 or UTF-16"));
+        }
+        Ok(text)
+    }
+}
+
+/// Yields each line as soon as it ends.
 pub struct Lines<R> {
     bytes: Bytes<io::Chain<io::Cursor<Vec<u8>>, R>>,
     decoder: Decoder,
@@ -63,7 +99,7 @@ impl<R: BufRead> Lines<R> {
         Ok((!self.decoded.is_empty()).then(|| self.decoded.remove(0)))
     }
 
-    fn next_line(&mut self) -> Result<Option<String>> {
+    fn next_line(&mut self) -> Result<Option<Line>> {
         if self.is_empty {
             return Ok(None);
         }
@@ -77,26 +113,24 @@ impl<R: BufRead> Lines<R> {
                 None if letters.is_empty() => return Ok(None),
                 None | Some('\r' | '\n') => break,
                 Some(_) if letters.len() == MAX_LINE => {
-                    return Err(self.refuse(&format!("is longer than {MAX_LINE} characters")));
+                    return Err(refuse(
+                        self.number,
+                        &format!("is longer than {MAX_LINE} characters"),
+                    ));
                 }
                 Some(letter) => letters.push(letter),
             }
         }
-        let line = strip_comment_and_spaces(&String::from_iter(letters));
-        if line.contains(|letter: char| letter.is_control() || letter == '\u{fffd}') {
-            return Err(self.refuse("is not plain text in UTF-8 or UTF-16"));
-        }
-        Ok(Some(line))
-    }
-
-    fn refuse(&self, why: &str) -> Failure {
-        let message = format!("line {} of the input {why}", self.number);
-        Failure::new(Code::InvalidArgument, "BAD_INPUT", message)
+        Ok(Some(Line { number: self.number, text: String::from_iter(letters) }))
     }
 }
 
+fn refuse(line: u64, why: &str) -> Failure {
+    Failure::new(Code::InvalidArgument, "BAD_INPUT", format!("line {line} of the input {why}"))
+}
+
 impl<R: BufRead> Iterator for Lines<R> {
-    type Item = Result<String>;
+    type Item = Result<Line>;
 
     fn next(&mut self) -> Option<Self::Item> {
         self.next_line().transpose()
@@ -105,8 +139,8 @@ impl<R: BufRead> Iterator for Lines<R> {
 
 /// A `#` begins a comment only at the start of a word, since some notations end a move with one.
 fn strip_comment_and_spaces(line: &str) -> String {
-    // A byte order mark, a zero-width space, and the end-of-file mark of DOS.
-    let line = line.replace(['\u{feff}', '\u{200b}', '\u{1a}'], "");
+    // Text that is copied from a web page may hold zero-width spaces.
+    let line = line.replace('\u{200b}', "");
     let words = line.split_whitespace().take_while(|word| !word.starts_with('#'));
     words.collect::<Vec<_>>().join(" ")
 }
@@ -120,7 +154,16 @@ mod tests {
     use super::*;
 
     fn read(bytes: &[u8]) -> Result<Vec<String>> {
-        Lines::new(bytes)?.collect()
+        Lines::new(bytes)?.map(|line| line?.read(Syntax::WORDS)).collect()
+    }
+
+    #[test]
+    fn free_text_and_a_listed_move_have_no_comment() {
+        let line = Line { number: 1, text: " Our  #1 fan ".into() };
+        let moves = ["Our  #1 fan".to_owned()];
+        assert_eq!(line.read(Syntax::WORDS).unwrap(), "Our");
+        assert_eq!(line.read(Syntax::FreeText).unwrap(), moves[0]);
+        assert_eq!(line.read(Syntax::Notation { moves: &moves }).unwrap(), moves[0]);
     }
 
     #[test]

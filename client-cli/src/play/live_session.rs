@@ -3,16 +3,14 @@
 use parlor_proto::v1::event::Kind;
 use parlor_proto::v1::{Event, Game, OfferKind, Session, SubmitMoveRequest, SuggestMoveResponse};
 
+use super::Turn;
 use crate::dice::{self, Verdict};
 use crate::failure::{Failure, Result};
 use crate::home::{Home, SavedSession, SentMove};
 use crate::remote::{
-    Client, Feed, Invite, Step, copy_connected, has_ended, new_request_id, require_session,
-    seat_to_answer, takeback_seat, to_move,
+    Client, Feed, Invite, Step, has_ended, new_request_id, require_session, seat_to_answer,
+    takeback_seat,
 };
-
-/// The only legal move of a seat that can do nothing. It is played without asking the player.
-pub const PASS: &str = "pass";
 
 /// A session that is being played from this process.
 pub struct LiveSession {
@@ -27,7 +25,9 @@ pub struct LiveSession {
     /// The version of the last event that `next` returned.
     seen_version: u64,
     /// The latest version that any reply has shown.
-    latest_version: u64,
+    pub(super) latest_version: u64,
+    /// The seat that the player asked to move for, out of several that can.
+    pub(super) chosen_seat: Option<u32>,
     /// The events that `next` returned. The dice check compares them with the export at the end.
     shown_events: Vec<Event>,
     /// The session as it was after our seat left its table, if it has.
@@ -35,12 +35,13 @@ pub struct LiveSession {
 }
 
 /// What the front end should do next.
-pub enum Phase {
+pub enum PlayState {
     /// More events are on their way, so what is shown is out of date.
     CatchingUp,
     /// It is another player's turn, or play has not begun.
     Waiting,
-    OurTurn(Box<Turn>),
+    /// One of our seats must move, or may.
+    CanMove(Box<Turn>),
     /// An offer is waiting for this seat's answer. If it is also our turn, moving cancels the
     /// offer.
     OfferToAnswer {
@@ -48,13 +49,6 @@ pub enum Phase {
         turn: Option<Box<Turn>>,
     },
     Ended,
-}
-
-/// A turn of one of our seats.
-pub struct Turn {
-    pub seat: u32,
-    /// The session as that seat sees it.
-    pub session: Session,
 }
 
 impl LiveSession {
@@ -86,6 +80,7 @@ impl LiveSession {
             session,
             seen_version,
             latest_version,
+            chosen_seat: None,
             shown_events,
             after_leaving: None,
         })
@@ -97,6 +92,11 @@ impl LiveSession {
 
     pub fn session(&self) -> &Session {
         &self.session
+    }
+
+    /// The session, unless it is ahead of the events that `next` has returned.
+    pub fn seen_session(&self) -> Option<&Session> {
+        Some(&self.session).filter(|session| session.version == self.seen_version)
     }
 
     pub fn seats(&self) -> &[u32] {
@@ -155,35 +155,21 @@ impl LiveSession {
         Ok(step)
     }
 
-    pub async fn phase(&mut self) -> Result<Phase> {
+    pub async fn state(&mut self) -> Result<PlayState> {
         if self.seen_version < self.latest_version {
-            return Ok(Phase::CatchingUp);
+            return Ok(PlayState::CatchingUp);
         }
         if has_ended(&self.session) {
             self.home.update(&self.saved, |saved| saved.ended = true)?;
-            return Ok(Phase::Ended);
+            return Ok(PlayState::Ended);
         }
         let turn = self.turn().await?;
         Ok(match (seat_to_answer(&self.session, &self.seats), turn) {
-            _ if self.seen_version < self.latest_version => Phase::CatchingUp,
-            (Some(seat), turn) => Phase::OfferToAnswer { seat, turn },
-            (None, Some(turn)) => Phase::OurTurn(turn),
-            (None, None) => Phase::Waiting,
+            _ if self.seen_version < self.latest_version => PlayState::CatchingUp,
+            (Some(seat), turn) => PlayState::OfferToAnswer { seat, turn },
+            (None, Some(turn)) => PlayState::CanMove(turn),
+            (None, None) => PlayState::Waiting,
         })
-    }
-
-    async fn turn(&mut self) -> Result<Option<Box<Turn>>> {
-        let movers = to_move(&self.session);
-        let Some(&seat) = self.seats.iter().find(|seat| movers.contains(seat)) else {
-            return Ok(None);
-        };
-        // Fetch the session afresh, because the feed has only the first seat's view and may not
-        // have delivered all of an action's events yet.
-        let fetched = self.client.session(&self.saved.id, self.token(seat)?).await;
-        let mut session = fetched.map_err(Failure::explain_lost_seat)?;
-        copy_connected(&self.session, &mut session);
-        self.latest_version = session.version;
-        Ok(Some(Box::new(Turn { seat, session })))
     }
 
     /// Fetches the session with its scene as it is after these picks.
@@ -196,6 +182,7 @@ impl LiveSession {
         let id = new_request_id();
         self.latest_version =
             send_move(&self.client, &self.home, &self.saved, sent, text, id).await?.version;
+        self.chosen_seat = None;
         Ok(())
     }
 

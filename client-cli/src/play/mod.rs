@@ -9,8 +9,10 @@ mod live_session;
 mod prompt_command;
 mod rematch;
 pub mod replay;
+mod turn;
 
 pub use leave::{describe_leaving, leave_table};
-pub use live_session::{LiveSession, PASS, Phase, Turn, send_move};
-pub use prompt_command::{PromptCommand, command_names, help};
+pub use live_session::{LiveSession, PlayState, send_move};
+pub use prompt_command::{PromptCommand, Typed, command_names, help};
 pub use rematch::{RematchOffer, claim_rematch, decline_rematch};
+pub use turn::{PASS, Turn};

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::input::Input;
 use crate::failure::Result;
 use crate::output::text::paragraph;
-use crate::output::{Narrator, Output, json};
+use crate::output::{Narrator, Output, PhaseNews, json};
 use crate::remote::Step;
 
 const HELP: &str = "Enter or n: next. b: back. A number: go there. first, last. q: quit.";
@@ -45,9 +45,11 @@ pub async fn run(game: &Game, steps: &[Step], output: &Output) -> Result<()> {
 /// Builds the pages. The last one shows `ending`, so the result is never empty.
 fn pages(game: &Game, steps: &[Step], ending: String) -> Vec<Page> {
     let mut pages: Vec<Page> = Vec::new();
+    let mut phases = PhaseNews::default();
     for Step { event, session } in steps {
         let narrator = Narrator::new(game, session);
-        let (event_text, board) = (narrator.event(event.as_ref()), narrator.board());
+        let (event, board) = (event.as_ref(), narrator.board());
+        let event_text = paragraph([narrator.event(event), phases.tell(event, session)]);
         if !event_text.is_empty() || board != pages.last().map_or("", |page| &page.board) {
             pages.push(Page { event_text, board, clocks: narrator.clocks_at_version() });
         }

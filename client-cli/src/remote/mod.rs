@@ -11,7 +11,7 @@ mod invite;
 mod newer_calls;
 mod reads;
 
-use parlor_proto::v1::{OfferKind, Session, SessionStatus};
+use parlor_proto::v1::{OfferKind, Phase, Session, SessionStatus};
 
 pub use address::Address;
 pub use client::{Client, Connection, ConnectionChange, RetryPolicy, is_transient};
@@ -81,4 +81,31 @@ pub fn takeback_seat(session: &Session, held: &[u32], seat: u32) -> u32 {
 
 pub fn legal_moves(session: &Session) -> &[String] {
     session.view.as_ref().map_or(&[], |view| &view.legal_moves)
+}
+
+/// Whether the viewer may write their own move, so that the legal moves are only examples.
+pub fn takes_free_text(session: &Session) -> bool {
+    session.view.as_ref().is_some_and(|view| view.free_text)
+}
+
+/// Whether the viewer may move, although the game does not wait for them.
+pub fn has_optional_move(session: &Session) -> bool {
+    is_in_play(session) && session.view.as_ref().is_some_and(|view| view.move_is_optional)
+}
+
+pub fn is_in_play(session: &Session) -> bool {
+    session.status() == SessionStatus::Active && !session.paused
+}
+
+pub fn current_phase(session: &Session) -> Option<&Phase> {
+    session
+        .view
+        .as_ref()
+        .filter(|view| view.result.is_none() && !has_ended(session))?
+        .phase
+        .as_ref()
+}
+
+pub fn has_phase_deadline(session: &Session) -> bool {
+    current_phase(session).is_some_and(|phase| phase.deadline.is_some())
 }

@@ -10,7 +10,8 @@ use std::time::Duration;
 use futures_util::future::select_all;
 use ratatui::backend::CrosstermBackend;
 use ratatui::crossterm::event::{
-    self, DisableMouseCapture, EnableMouseCapture, Event, KeyCode, KeyModifiers,
+    self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture,
+    Event, KeyCode, KeyModifiers,
 };
 use ratatui::crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
 use ratatui::crossterm::{cursor, execute};
@@ -43,6 +44,7 @@ pub struct Console {
     hang_up_checks: Interval,
     signals: Vec<Signal>,
     has_mouse: bool,
+    has_paste: bool,
 }
 
 impl Console {
@@ -87,6 +89,7 @@ impl Console {
             hang_up_checks,
             signals,
             has_mouse: false,
+            has_paste: false,
         })
     }
 
@@ -108,6 +111,15 @@ impl Console {
         match (std::mem::replace(&mut self.has_mouse, is_wanted), is_wanted) {
             (false, true) => execute!(io::stdout(), EnableMouseCapture).map_err(failure),
             (true, false) => execute!(io::stdout(), DisableMouseCapture).map_err(failure),
+            _ => Ok(()),
+        }
+    }
+
+    /// Has pasted text arrive as one event, so that its line ends are not taken for Enter.
+    pub fn capture_paste(&mut self, is_wanted: bool) -> Result<()> {
+        match (std::mem::replace(&mut self.has_paste, is_wanted), is_wanted) {
+            (false, true) => execute!(io::stdout(), EnableBracketedPaste).map_err(failure),
+            (true, false) => execute!(io::stdout(), DisableBracketedPaste).map_err(failure),
             _ => Ok(()),
         }
     }
@@ -160,7 +172,14 @@ async fn any_of(signals: &mut [Signal]) {
 fn restore() {
     if IS_OPEN.swap(false, SeqCst) {
         // If the terminal is gone, there is nothing to restore.
-        execute!(io::stdout(), DisableMouseCapture, LeaveAlternateScreen, cursor::Show).ok();
+        execute!(
+            io::stdout(),
+            DisableMouseCapture,
+            DisableBracketedPaste,
+            LeaveAlternateScreen,
+            cursor::Show
+        )
+        .ok();
         terminal::disable_raw_mode().ok();
     }
 }

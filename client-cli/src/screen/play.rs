@@ -6,8 +6,8 @@ use crate::dice::Verdict;
 use crate::failure::Result;
 use crate::output::text::paragraph;
 use crate::output::{Narrator, Output};
-use crate::play::{LiveSession, PASS, Phase, PromptCommand, RematchOffer, Turn};
-use crate::remote::{has_ended, legal_moves};
+use crate::play::{LiveSession, PASS, PlayState, PromptCommand, RematchOffer, Turn};
+use crate::remote::has_ended;
 
 /// A rematch that the player has asked for, and the check of the dice of the session before it.
 type Rematch = (LiveSession, Option<Verdict>);
@@ -57,17 +57,17 @@ async fn play_until_exit(window: &mut Window, live: &mut LiveSession) -> Result<
     let (client, token, seen) = live.history_request()?;
     window.load_history(client, &live.session().id, token, seen).await?;
     loop {
-        let (seat, turn) = match window.wait_for(live.phase()).await?? {
-            Phase::CatchingUp => {
+        let (seat, turn) = match window.wait_for(live.state()).await?? {
+            PlayState::CatchingUp => {
                 let step = window.wait_for(live.next()).await??;
                 window.screen.apply_step(step);
                 continue;
             }
-            Phase::Ended => {
+            PlayState::Ended => {
                 window.screen.show(live.session().clone(), false);
                 return offer_rematch(window, live).await;
             }
-            Phase::OurTurn(turn) if legal_moves(&turn.session) == [PASS] => {
+            PlayState::CanMove(turn) if turn.must_pass() => {
                 let player = Narrator::new(live.game(), &turn.session).player(turn.seat);
                 match window.wait_for(live.play(&turn, PASS)).await? {
                     Err(failure) if !failure.is_stale() => return Err(failure.into()),
@@ -75,9 +75,9 @@ async fn play_until_exit(window: &mut Window, live: &mut LiveSession) -> Result<
                 }
                 continue;
             }
-            Phase::OurTurn(turn) => (turn.seat, Some(turn)),
-            Phase::OfferToAnswer { seat, turn } => (seat, turn),
-            Phase::Waiting => (live.seats()[0], None),
+            PlayState::CanMove(turn) => (turn.seat, Some(turn)),
+            PlayState::OfferToAnswer { seat, turn } => (seat, turn),
+            PlayState::Waiting => (live.seats()[0], None),
         };
         let session = turn.as_ref().map_or(live.session(), |turn| &turn.session);
         window.screen.show(session.clone(), turn.is_some());
@@ -132,6 +132,9 @@ async fn handle_requests(
             }
             (UserRequest::PromptCommand(PromptCommand::Resign { whole_match }), _) => {
                 window.wait_for(live.resign(seat, whole_match)).await?
+            }
+            (UserRequest::PromptCommand(PromptCommand::AsSeat(seat)), _) => {
+                window.wait_for(live.choose_seat(seat)).await?
             }
             (UserRequest::PromptCommand(PromptCommand::Leave), _) => {
                 match window.wait_for(live.leave()).await? {

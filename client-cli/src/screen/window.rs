@@ -130,6 +130,7 @@ impl Window {
 
     fn draw(&mut self) -> Result<()> {
         self.console.capture_mouse(!self.screen.shows_invite())?;
+        self.console.capture_paste(self.screen.expects_free_text())?;
         self.console.draw(|frame, capabilities| self.screen.draw(frame, capabilities))
     }
 }

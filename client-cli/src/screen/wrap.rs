@@ -1,6 +1,8 @@
 //! Wraps and truncates text to fit a width.
 
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use ratatui::style::Style;
+use ratatui::text::Span;
+use unicode_width::UnicodeWidthStr;
 
 use crate::output::text::{block, inline};
 
@@ -29,15 +31,18 @@ pub fn truncate(text: &str, width: usize) -> String {
     format!("{}…", &text[..fitting_bytes(&text, width.saturating_sub(1))])
 }
 
-/// How many bytes of the text fit.
-fn fitting_bytes(text: &str, width: usize) -> usize {
-    let mut used = 0;
-    let overflows = |letter: char| {
-        used += letter.width().unwrap_or(0);
-        used > width
-    };
-    let end = text.find(overflows).unwrap_or(text.len());
-    end.max(text.chars().next().map_or(0, char::len_utf8))
+/// How many bytes of the text fit, which is at least its first symbol. The text must have no
+/// control characters. It is measured as it is drawn, so that an emoji is neither split nor cut off.
+pub fn fitting_bytes(text: &str, width: usize) -> usize {
+    let (span, mut used, mut end) = (Span::raw(text), 0, 0);
+    for grapheme in span.styled_graphemes(Style::new()) {
+        used += grapheme.symbol.width();
+        if used > width && end > 0 {
+            break;
+        }
+        end += grapheme.symbol.len();
+    }
+    end
 }
 
 #[cfg(test)]
@@ -48,5 +53,7 @@ mod tests {
     fn wide_letters_and_long_words_keep_to_the_width() {
         assert_eq!(wrap("one two three\n\n李李李李", 7), ["one two", "three", "", "李李李", "李"]);
         assert_eq!(truncate("李李李李", 6), "李李…");
+        let heart = "\u{2764}\u{fe0f}";
+        assert_eq!(wrap(&heart.repeat(3), 4), [heart.repeat(2), heart.into()]);
     }
 }

@@ -20,7 +20,7 @@ impl LineMode<'_> {
         let (narrator, game) = (self.narrator(session), self.live.game());
         let outcome = match command {
             PromptCommand::Help => {
-                let help = help(session);
+                let help = help(session, self.live.seats());
                 self.output.print(&help, || json!({ "help": help }))
             }
             PromptCommand::Moves => {
@@ -44,6 +44,7 @@ impl LineMode<'_> {
                 }
                 self.live.resign(seat, whole_match).await
             }
+            PromptCommand::AsSeat(seat) => self.live.choose_seat(seat).await,
             PromptCommand::Leave => match self.live.leave().await {
                 Ok(()) => return Ok(Break(())),
                 refusal => refusal,
@@ -64,7 +65,9 @@ impl LineMode<'_> {
             Some(_) if whole_match => " the match",
             Some(_) => " this game",
         };
-        let question = format!("Resign{what} as {}? [y/N]", self.narrator(session).player(seat));
+        let narrator = self.narrator(session);
+        let warning = narrator.resignation_warning(seat);
+        let question = format!("{warning}Resign{what} as {}? [y/N]", narrator.player(seat));
         self.output.prompt(&question, || json!({ "confirm": "resign" }))?;
         let line = self.input.next().await;
         let answer = self.check_line(line)?.unwrap_or_default().to_ascii_lowercase();

@@ -4,6 +4,7 @@ mod commands;
 mod ending;
 mod interrupts;
 mod narration;
+mod optional;
 
 use std::collections::VecDeque;
 use std::io::{self, IsTerminal};
@@ -13,11 +14,11 @@ use parlor_proto::v1::Session;
 use serde_json::json;
 
 use super::input::Input;
-use super::live_session::{LiveSession, PASS, Phase, Turn};
-use super::prompt_command::PromptCommand;
+use super::lines::Syntax;
+use super::{LiveSession, PASS, PlayState, Turn, Typed};
 use crate::failure::{Failure, Result};
-use crate::output::{ConnectedNews, Narrator, Output, json};
-use crate::remote::{awaits_pairing, legal_moves, to_move};
+use crate::output::{ConnectedNews, Narrator, Output, PhaseNews, json};
+use crate::remote::{Step, awaits_pairing, legal_moves, takes_free_text};
 use interrupts::Interrupts;
 
 /// Plays until the session ends or the player leaves, and then any rematch.
@@ -28,6 +29,10 @@ pub async fn run(mut live: LiveSession, output: &Output) -> Result<()> {
             interrupts.catch();
         }
         let mut line_mode = LineMode {
+            phase_news: live.seen_session().map(PhaseNews::after).unwrap_or_default(),
+            refused_in: None,
+            has_input_ended: false,
+            last_examples: String::new(),
             live,
             output,
             input: &mut input,
@@ -56,7 +61,19 @@ struct LineMode<'a> {
     last_board: String,
     /// The last status printed while waiting, so that it is not repeated. Our next turn clears it.
     last_status: Option<String>,
+    /// The last examples of moves that were printed, so that they are not repeated.
+    last_examples: String,
     connected_news: ConnectedNews,
+    phase_news: PhaseNews,
+    /// The choices that a script had when its next line was refused as an optional move.
+    refused_in: Option<optional::Choices>,
+    has_input_ended: bool,
+}
+
+enum LineOrStep {
+    /// `None` at the end of the input.
+    Line(Option<Result<String>>),
+    Step(Box<Step>),
 }
 
 impl LineMode<'_> {
@@ -64,17 +81,18 @@ impl LineMode<'_> {
     async fn play(&mut self) -> Result<Option<LiveSession>> {
         self.print_intro()?;
         loop {
-            let flow = match self.live.phase().await? {
-                Phase::CatchingUp => {
+            let flow = match self.live.state().await? {
+                PlayState::CatchingUp => {
                     let step = self.live.next().await?;
                     self.print_step(&step)?
                 }
-                Phase::Waiting => self.wait().await?,
-                Phase::OurTurn(turn) => self.take_turn(&turn).await?,
-                Phase::OfferToAnswer { seat, turn } => {
+                PlayState::Waiting => self.wait().await?,
+                PlayState::CanMove(turn) if turn.is_optional() => self.offer_move(&turn).await?,
+                PlayState::CanMove(turn) => self.take_turn(&turn).await?,
+                PlayState::OfferToAnswer { seat, turn } => {
                     self.ask_about_offer(seat, turn.as_deref()).await?
                 }
-                Phase::Ended => return self.finish().await,
+                PlayState::Ended => return self.finish().await,
             };
             if flow.is_break() {
                 return Ok(None);
@@ -84,32 +102,25 @@ impl LineMode<'_> {
 
     async fn wait(&mut self) -> Result<ControlFlow<()>> {
         let session = self.live.session().clone();
-        // One action can cause several events, and between them there may be nobody to wait for.
-        let has_open_seat = session.seats.iter().any(|seat| seat.open);
-        if has_open_seat || session.paused || !to_move(&session).is_empty() {
-            let status = self.narrator(&session).status();
-            if self.last_status.as_ref() != Some(&status) {
-                self.show_new_board(&session)?;
-                self.output.say(self.last_status.insert(status))?;
-            }
-        }
+        self.show_new_status(&session)?;
         self.tell_who_is_connected()?;
         let is_terminal = self.input.is_terminal();
         tokio::select! {
-            biased;
-            step = self.live.next() => self.print_step(&step?),
-            line = self.input.next(), if is_terminal => match self.check_line(line)? {
-                Some(line) => self.handle_line(line, self.live.seats()[0], None).await,
-                None => Ok(Continue(())),
-            },
-        }
+                   biased;
+                   step = self.live.next() => self.print_step(&step?),
+                   // The line may be kept for a turn that takes free text.
+        line = self.input.next_as(Syntax::FreeText), if is_terminal => match self.check_line(line)? {
+                       Some(line) => self.handle_line(line, self.live.seats()[0], None).await,
+                       None => Ok(Continue(())),
+                   },
+               }
     }
 
     async fn take_turn(&mut self, turn: &Turn) -> Result<ControlFlow<()>> {
         let Turn { seat, session } = turn;
         let player = self.narrator(session).player(*seat);
         self.last_status = None;
-        if legal_moves(session) == [PASS] {
+        if turn.must_pass() {
             self.output.say(&format!("{player} cannot move, and must pass."))?;
             return match self.live.play(turn, PASS).await {
                 Err(failure) if !failure.is_stale() => Err(failure),
@@ -118,6 +129,7 @@ impl LineMode<'_> {
         }
         self.show_new_board(session)?;
         self.tell_who_is_connected()?;
+        self.show_new_examples(session)?;
         let prompt = || json!({ "prompt": { "seat": seat }, "session": json::of(session) });
         self.output.prompt(&format!("{player}>"), prompt)?;
         self.read_line(*seat, Some(turn)).await
@@ -145,20 +157,13 @@ impl LineMode<'_> {
     /// Reads and handles the answer to `seat`'s prompt, unless an event arrives first.
     async fn read_line(&mut self, seat: u32, turn: Option<&Turn>) -> Result<ControlFlow<()>> {
         if let Some(line) = turn.and_then(|_| self.typed_ahead.pop_front()) {
+            self.refused_in = None;
             self.output.close_prompt(Some(&line))?;
             return self.handle_line(line, seat, turn).await;
         }
-        let line = loop {
-            tokio::select! {
-                biased;
-                step = self.live.next() => {
-                    let step = step?;
-                    if step.event.is_some() || self.should_interrupt_prompt() {
-                        return self.print_step(&step);
-                    }
-                }
-                line = self.input.next() => break line,
-            }
+        let line = match self.next_line_or_step(turn).await? {
+            LineOrStep::Line(line) => line,
+            LineOrStep::Step(step) => return self.print_step(&step),
         };
         // The game may yet end without another move of ours.
         if line.is_none() && turn.is_none() {
@@ -166,6 +171,27 @@ impl LineMode<'_> {
         }
         let line = self.check_line(line)?.unwrap_or_default();
         self.handle_line(line, seat, turn).await
+    }
+
+    /// Waits for a line, or for a step that ends the prompt.
+    async fn next_line_or_step(&mut self, turn: Option<&Turn>) -> Result<LineOrStep> {
+        let syntax = match turn {
+            Some(turn) if takes_free_text(&turn.session) => Syntax::FreeText,
+            Some(turn) => Syntax::Notation { moves: legal_moves(&turn.session) },
+            None => Syntax::WORDS,
+        };
+        loop {
+            tokio::select! {
+                biased;
+                step = self.live.next() => {
+                    let step = step?;
+                    if step.event.is_some() || self.should_interrupt_prompt() {
+                        return Ok(LineOrStep::Step(Box::new(step)));
+                    }
+                }
+                line = self.input.next_as(syntax) => return Ok(LineOrStep::Line(line)),
+            }
+        }
     }
 
     /// Handles a typed line. A command is run for `seat`, and a move is played for whichever of our
@@ -177,27 +203,26 @@ impl LineMode<'_> {
         turn: Option<&Turn>,
     ) -> Result<ControlFlow<()>> {
         let session = turn.map_or(self.live.session(), |turn| &turn.session).clone();
-        let moves = turn.map_or(&[][..], |turn| legal_moves(&turn.session));
-        match (PromptCommand::parse(&line, moves), turn) {
-            (Some(command), _) => return self.run_command(command, seat, &session).await,
-            (None, Some(turn)) if !line.is_empty() => {
-                let outcome = self.live.play(turn, &line).await;
+        match (Typed::parse(&line, &session), turn) {
+            (Typed::Command(command), _) => return self.run_command(command, seat, &session).await,
+            (Typed::Move(text), Some(turn)) if !text.is_empty() => {
+                let outcome = self.live.play(turn, text).await;
                 // A script cannot give the move again, and its next line would be out of step.
                 if !self.input.is_terminal() && outcome.as_ref().is_err_and(Failure::is_paused) {
                     self.typed_ahead.push_front(line);
                 }
                 return self.warn_if_recoverable(outcome);
             }
-            (None, None) if !line.is_empty() => {
+            (_, None) if !line.is_empty() => {
                 let advice = if self.input.is_terminal() { " Press Enter to drop it." } else { "" };
                 self.output.say(&format!("Kept for your turn.{advice}"))?;
                 self.typed_ahead.push_back(line);
             }
-            (None, None) if !self.typed_ahead.is_empty() => {
+            (_, None) if !self.typed_ahead.is_empty() => {
                 self.output.say("Dropped.")?;
                 self.typed_ahead.clear();
             }
-            (None, _) => {}
+            _ => {}
         }
         Ok(Continue(()))
     }

@@ -10,7 +10,7 @@ use super::LineMode;
 use crate::failure::Result;
 use crate::output::text::paragraph;
 use crate::output::{Narrator, json};
-use crate::remote::Step;
+use crate::remote::{Step, has_phase_deadline, takes_free_text, to_move};
 
 impl LineMode<'_> {
     pub(super) fn print_intro(&self) -> Result<()> {
@@ -20,7 +20,10 @@ impl LineMode<'_> {
         let mut text = format!(
             "{}\nYou play {}. Type help for help.",
             narrator.heading(),
-            narrator.players(seats)
+            match seats {
+                [seat] => narrator.names().player_and_team(*seat),
+                _ => narrator.players(seats),
+            }
         );
         if let Some(invite) = &invite {
             text += &format!("\n\nTo join you, a friend runs:\n  parlor join {invite}\n\n");
@@ -49,6 +52,7 @@ impl LineMode<'_> {
             self.last_board.clear();
         }
         let text = self.narrator(&step.session).event(Some(event));
+        let text = paragraph([text, self.phase_news.tell(Some(event), &step.session)]);
         self.output.print(&text, || json::step(step)).map(Continue)
     }
 
@@ -57,6 +61,29 @@ impl LineMode<'_> {
         if board != self.last_board {
             self.output.say(&(board.clone() + &self.narrator(session).scoreboard()))?;
             self.last_board = board;
+        }
+        Ok(())
+    }
+
+    /// Says what the game waits for, if that has changed.
+    pub(super) fn show_new_status(&mut self, session: &Session) -> Result<()> {
+        // One action can cause several events, and between them there may be nothing to wait for.
+        let has_open_seat = session.seats.iter().any(|seat| seat.open);
+        let waits = !to_move(session).is_empty() || has_phase_deadline(session);
+        let status = self.narrator(session).status();
+        if (has_open_seat || session.paused || waits) && self.last_status.as_ref() != Some(&status)
+        {
+            self.show_new_board(session)?;
+            self.output.say(self.last_status.insert(status))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn show_new_examples(&mut self, session: &Session) -> Result<()> {
+        let text = format!("Write your own move. {}", self.narrator(session).examples());
+        if takes_free_text(session) && text != self.last_examples {
+            self.output.say(text.trim_end())?;
+            self.last_examples = text;
         }
         Ok(())
     }

@@ -85,6 +85,15 @@ impl Field {
         }
     }
 
+    /// Types a character. A digit that would take a number past its range begins a new number.
+    pub fn push(&mut self, letter: char) {
+        let Value::Typed { text, range, .. } = &mut self.value else { return };
+        text.push(letter);
+        if range.is_some_and(|(_, max)| text.parse().is_ok_and(|number: i32| number > max)) {
+            *text = letter.into();
+        }
+    }
+
     /// `None` for a field that is not typed in.
     pub fn typed_text(&mut self) -> Option<&mut String> {
         if let Value::Typed { text, .. } = &mut self.value { Some(text) } else { None }
@@ -118,13 +127,15 @@ pub fn fields(game: &Game) -> Vec<Field> {
             ("to 3 points", "--points=3"),
             ("to 5 points", "--points=5"),
             ("to 7 points", "--points=7"),
+            ("to 50 points", "--points=50"),
+            ("to 100 points", "--points=100"),
         ];
         fields.push(Field::one_of("Opponent", "Who takes the other seats.", opponents));
-        fields.push(Field::one_of(
-            "Match",
-            "A game may refuse a format that does not suit it.",
-            matches,
-        ));
+        let help = match game.lowest_wins {
+            true => "A match to some points ends when anyone has them. The lowest score wins.",
+            false => "A game may refuse a format that does not suit it.",
+        };
+        fields.push(Field::one_of("Match", help, matches));
     }
     if game.max_seats > game.min_seats {
         let range = Some((game.min_seats as i32, game.max_seats as i32));

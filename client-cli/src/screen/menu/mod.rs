@@ -127,7 +127,7 @@ impl Menu {
             }
             KeyCode::Left => fields.get_mut(*field)?.step(-1),
             KeyCode::Right => fields.get_mut(*field)?.step(1),
-            KeyCode::Char(letter) => fields.get_mut(*field)?.typed_text()?.push(letter),
+            KeyCode::Char(letter) => fields.get_mut(*field)?.push(letter),
             KeyCode::Backspace => _ = fields.get_mut(*field)?.typed_text()?.pop(),
             code => *field = stepped(*field, fields.len() + 1, code)?,
         }

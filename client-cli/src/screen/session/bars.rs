@@ -1,7 +1,6 @@
-//! Draws the bars above and below the board: the title, the message, the typed line and the keys.
+//! Draws the bars above and below the board: the title, the message and the typed line.
 
 use ratatui::Frame;
-use ratatui::crossterm::event::KeyCode;
 use ratatui::layout::Rect;
 use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
@@ -10,8 +9,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{Mode, Notice, SessionScreen};
 use crate::output::text::inline;
-use crate::play::RematchOffer;
-use crate::remote::{allows_hints, has_ended, seat_to_answer};
+use crate::play::{RematchOffer, Typed};
+use crate::remote::{has_ended, has_optional_move, seat_to_answer, takes_free_text};
 use crate::screen::wrap::{truncate, wrap};
 
 const MAX_MESSAGE_LINES: usize = 4;
@@ -27,8 +26,37 @@ impl SessionScreen {
             (None, Mode::Playing { .. }) => Span::from("● connected ").green(),
         };
         let title = Span::from(format!(" {}  ", inline(&self.game.title))).bold();
-        frame.render_widget(Line::from(vec![title, self.narrator().match_name().into()]), area);
+        let narrator = self.narrator();
+        let mut series = narrator.match_name();
+        if self.shown().lowest_wins && !series.is_empty() {
+            series += ", lowest wins";
+        }
+        let phase = narrator.phase(self.shows_present());
+        // The phase has a countdown, so it is the last to give way in a narrow window.
+        let room = usize::from(area.width).saturating_sub(state.width() + 1);
+        let mut left = Line::from(title);
+        for part in [self.own_role(), series].into_iter().filter(|part| !part.is_empty()) {
+            left.push_span(part + "  ");
+        }
+        let phase = Span::from(truncate(&phase, room)).bold();
+        let left_width = left.width().min(room.saturating_sub(phase.width() + 1)) as u16;
+        frame.render_widget(left, Rect { width: left_width, ..area });
+        frame.render_widget(
+            phase,
+            Rect { x: area.x + left_width + 1, width: area.width - left_width - 1, ..area },
+        );
         frame.render_widget(Line::from(state).right_aligned(), area);
+    }
+
+    /// Says what the player is, in a game that has roles or teams.
+    fn own_role(&self) -> String {
+        let (names, [seat]) = (self.narrator().names(), self.seats()) else { return String::new() };
+        inline(&match (names.role(*seat), names.team(*seat)) {
+            (Some(role), Some(team)) => format!("You: {role} ({team})"),
+            (Some(role), None) => format!("You: {role}"),
+            (None, Some(team)) => format!("Your team: {team}"),
+            (None, None) => String::new(),
+        })
     }
 
     /// Draws the message line. A long message grows upwards, over the board.
@@ -46,18 +74,38 @@ impl SessionScreen {
             }
             (Some(Notice::Resign { whole_match }), _) => {
                 let what = if *whole_match { "the match" } else { "this game" };
-                (format!("Resign {what}? Press y if you are sure."), Style::new().red().bold())
+                let warning =
+                    self.session.viewer_seat.map(|it| self.narrator().resignation_warning(it));
+                let warning = warning.unwrap_or_default();
+                (
+                    format!("{warning}Resign {what}? Press y if you are sure."),
+                    Style::new().red().bold(),
+                )
             }
-            (None, None) if !self.line.is_empty() && self.hint.is_none() => (
-                truncate(&self.line.matches(&self.choices()).join(",  "), width),
-                Style::new().dim(),
-            ),
+            (None, None)
+                if !(self.line.is_empty() || self.seats().is_empty()) && self.hint.is_none() =>
+            {
+                (truncate(&self.typing_help(), width), Style::new().dim())
+            }
             (None, None) => (truncate(&self.status_line(), width), Style::new()),
         };
         let lines = wrap(&text, width).into_iter().take(MAX_MESSAGE_LINES);
         for (y, line) in (0..=area.y).rev().zip(lines.rev()) {
             frame.render_widget(Clear, Rect { y, ..area });
             frame.render_widget(Line::styled(format!(" {line}"), style), Rect { y, ..area });
+        }
+    }
+
+    /// What goes above a line that is being typed.
+    fn typing_help(&self) -> String {
+        let text = self.line.text().trim();
+        match Typed::parse(text, &self.session) {
+            _ if !self.expects_free_text() => self.line.matches(&self.choices()).join(",  "),
+            _ if self.picker.is_none() => self.status_line(),
+            Typed::Command(_) => {
+                format!("This is a command. To play it as your move, type \\{text}")
+            }
+            Typed::Move(_) => format!("Enter sends your text. {}", self.narrator().examples()),
         }
     }
 
@@ -80,13 +128,21 @@ impl SessionScreen {
         let Some(scene) = self.picker.as_ref().map(|picker| picker.scene()) else {
             return narrator.status();
         };
+        let is_optional = has_optional_move(&self.session);
         let who = match (self.seats(), self.session.viewer_seat) {
+            ([_, _, ..], Some(seat)) if is_optional => {
+                format!("{} may move", narrator.player(seat))
+            }
             ([_, _, ..], Some(seat)) => format!("{} to move", narrator.player(seat)),
+            _ if is_optional => "You may move".into(),
             _ => "Your turn".into(),
         };
-        match (&scene.r#move[..], &scene.prompt[..]) {
+        let prompt = scene.prompt.trim_end_matches('.');
+        match (&scene.r#move[..], prompt) {
             _ if !self.line.is_empty() => format!("{who}. Enter plays the line below."),
+            ("", "") if is_optional => format!("{who}. {}", narrator.status()),
             ("", "") => format!("{who}."),
+            ("", prompt) if is_optional => format!("{who}. {prompt}. {}", narrator.status()),
             ("", prompt) => format!("{who}. {prompt}."),
             (whole, _) => format!("{who}. Enter plays {whole}, and Backspace undoes."),
         }
@@ -96,85 +152,15 @@ impl SessionScreen {
         if self.seats().is_empty() || self.page.is_some() || !self.shows_present() {
             return;
         }
-        let mut typed = inline(self.line.text());
-        while typed.width() + 4 > area.width.into() {
-            typed.remove(0);
-        }
-        frame.set_cursor_position((area.x + 3 + typed.width() as u16, area.y));
+        let (typed, column) = self.line.visible(usize::from(area.width) - 4);
+        frame.set_cursor_position((area.x + 3 + column as u16, area.y));
         let text = match (typed.is_empty(), &self.picker) {
+            (true, Some(_)) if takes_free_text(&self.session) => {
+                Span::from(format!("Type your move. {}", self.narrator().examples())).dim()
+            }
             (true, Some(_)) => Span::from("or type a move").dim(),
             _ => Span::from(typed),
         };
         frame.render_widget(Line::from(vec![" > ".bold(), text]), area);
-    }
-
-    /// Draws the list of keys, each of which can also be clicked.
-    pub(super) fn draw_keys(&mut self, frame: &mut Frame, area: Rect) {
-        self.buttons.clear();
-        let mut x = area.x + 1;
-        for (code, key, purpose) in self.keys() {
-            let line = Line::from(vec![key.bold(), format!(" {purpose}").dim()]);
-            let button = Rect { x, width: line.width() as u16, ..area };
-            if button.right() <= area.right() {
-                frame.render_widget(line, button);
-                self.buttons.push((button, code));
-                x = button.right() + 2;
-            }
-        }
-    }
-
-    fn keys(&self) -> Vec<(KeyCode, &'static str, &'static str)> {
-        use KeyCode::{
-            Backspace, Char, Down, End, Enter, Esc, F, Home, Left, Null, PageDown, PageUp, Right,
-            Up,
-        };
-        let (help, rules) = ((F(1), "F1", "help"), (F(2), "F2", "rules"));
-        let (hint, past) = ((F(3), "F3", "hint"), (PageUp, "PgUp", "back"));
-        let leave = (Null, "Ctrl-C", "leave");
-        let has_picks = self.picker.as_ref().is_some_and(|picker| picker.has_picks());
-        let answers = [(F(5), "F5", "accept"), (F(6), "F6", "decline")];
-        let mut keys = if self.page.is_some() {
-            vec![(Esc, "Esc", "close"), (Up, "↑", "up"), (Down, "↓", "down"), help, rules]
-        } else if self.seats().is_empty() {
-            let steps = [
-                (Left, "←", "back"),
-                (Right, "→", "next"),
-                (Home, "Home", "first"),
-                (End, "End", "last"),
-            ];
-            let rematch = match self.rematch_offer {
-                RematchOffer::Impossible => &[][..],
-                RematchOffer::Possible => &[(F(4), "F4", "rematch")],
-                RematchOffer::Asked(_) => &answers,
-            };
-            [&[(Char('q'), "q", "leave")], rematch, &steps[..], &[rules]].concat()
-        } else if !self.shows_present() {
-            vec![past, (PageDown, "PgDn", "next"), (End, "End", "return to the game")]
-        } else if seat_to_answer(&self.session, self.seats()).is_some() {
-            [&answers[..], &[help, rules, past, leave]].concat()
-        } else if has_picks {
-            vec![
-                (Enter, "Enter", "confirm"),
-                (Backspace, "Backspace", "undo"),
-                help,
-                rules,
-                hint,
-                leave,
-            ]
-        } else if self.picker.is_some() {
-            vec![
-                (Right, "Arrows", "point"),
-                (Enter, "Enter", "pick"),
-                help,
-                rules,
-                hint,
-                past,
-                leave,
-            ]
-        } else {
-            vec![help, rules, past, leave]
-        };
-        keys.retain(|key| *key != hint || allows_hints(&self.session));
-        keys
     }
 }

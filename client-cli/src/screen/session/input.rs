@@ -9,13 +9,20 @@ use ratatui::layout::Position;
 use super::page::{KEYS, PAGE_STEP, Page};
 use super::{Notice, Picker, SessionScreen, UserRequest};
 use crate::output::describe_game;
-use crate::play::{PromptCommand, RematchOffer, command_names, help};
-use crate::remote::{allows_hints, legal_moves, seat_to_answer};
+use crate::output::text::paragraph;
+use crate::play::{PromptCommand, RematchOffer, Typed, command_names, help};
+use crate::remote::{allows_hints, legal_moves, seat_to_answer, takes_free_text};
 
 impl SessionScreen {
     pub fn handle(&mut self, event: &Event) -> Option<UserRequest> {
         match event {
             Event::Mouse(mouse) => self.mouse(*mouse),
+            Event::Paste(text) if !self.seats().is_empty() => {
+                (self.page, self.notice) = (None, None);
+                self.history.return_to_present();
+                self.line.insert(text);
+                None
+            }
             event => self.key(event.as_key_press_event()?),
         }
     }
@@ -26,8 +33,12 @@ impl SessionScreen {
         matches!(self.handle(event), Some(UserRequest::Leave))
     }
 
-    /// The legal moves and commands that the typed line can be completed to.
+    /// The legal moves and commands that the typed line can be completed to. A player's own words
+    /// are never completed.
     pub(super) fn choices(&self) -> Vec<&str> {
+        if self.expects_free_text() {
+            return Vec::new();
+        }
         let moves = self.picker.iter().flat_map(|picker| &picker.view().legal_moves);
         let mut choices: Vec<&str> = moves.map(String::as_str).collect();
         command_names(&self.session).for_each(|name| choices.push(name));
@@ -43,9 +54,14 @@ impl SessionScreen {
         }
         let is_typed = !key.modifiers.intersects(KeyModifiers::CONTROL | KeyModifiers::ALT);
         let is_asked = seat_to_answer(&self.session, self.seats()).is_some();
+        let is_writing = self.expects_free_text()
+            && !(self.line.is_empty() || self.seats().is_empty())
+            && self.shows_present();
         match key.code {
             KeyCode::F(1) => return self.run_command(PromptCommand::Help),
             KeyCode::F(2) => return self.run_command(PromptCommand::Rules),
+            KeyCode::F(7) => self.page = Some(Page::new("Players", self.players_text())),
+            KeyCode::F(8) => self.show_history_page(),
             code if self.page.is_some() => self.page = self.page.take()?.handle_key(code),
             KeyCode::F(3) => return self.run_command(PromptCommand::Hint),
             KeyCode::F(5) if is_asked => {
@@ -54,6 +70,12 @@ impl SessionScreen {
             KeyCode::F(6) if is_asked => {
                 return self.run_command(PromptCommand::Answer { accept: false });
             }
+            KeyCode::Left | KeyCode::Right | KeyCode::Home | KeyCode::End | KeyCode::Delete
+                if is_writing && key.modifiers.is_empty() =>
+            {
+                self.line.edit(key.code)
+            }
+            KeyCode::Up | KeyCode::Down if is_writing && key.modifiers.is_empty() => {}
             KeyCode::PageUp => self.history.step(-1),
             KeyCode::PageDown => self.history.step(1),
             KeyCode::Home => self.history.go_to(0),
@@ -69,6 +91,13 @@ impl SessionScreen {
             code => return self.player_key(code),
         }
         None
+    }
+
+    fn show_history_page(&mut self) {
+        let sentences = self.history.entries().iter().map(|entry| entry.sentence.clone());
+        let mut page = Page::new("History", paragraph(sentences));
+        page.scroll(isize::MAX);
+        self.page = Some(page);
     }
 
     fn spectator_key(&mut self, code: KeyCode) -> Option<UserRequest> {
@@ -95,19 +124,25 @@ impl SessionScreen {
     fn player_key(&mut self, code: KeyCode) -> Option<UserRequest> {
         if !self.shows_present() {
             // The player cannot move while viewing an earlier board, so the key only returns to the
-            // present.
+            // present, unless it is the first letter of their text.
             self.history.return_to_present();
-            return None;
+            if !(self.expects_free_text() && matches!(code, KeyCode::Char(_))) {
+                return None;
+            }
         }
         let back = if code == KeyCode::BackTab { -1 } else { 1 };
         self.follows_cursor = true;
         match (code, self.line.is_empty(), &mut self.picker) {
+            // Text may begin with a space, and a stray Enter must not lead to an example.
+            (KeyCode::Char(' '), true, Some(picker)) if picker.view().free_text => {}
+            (KeyCode::Enter, true, Some(picker))
+                if picker.view().free_text && picker.cursor().is_none() && !picker.has_picks() => {}
             (KeyCode::Char(' ') | KeyCode::Enter, true, picker) => {
                 return picker.as_mut()?.confirm();
             }
-            (KeyCode::Char(letter), ..) => self.line.push(letter),
+            (KeyCode::Char(letter), ..) => self.line.insert(&letter.to_string()),
             (KeyCode::Enter, false, _) => return self.enter(),
-            (KeyCode::Backspace, false, _) => self.line.pop(),
+            (KeyCode::Backspace, false, _) => self.line.edit(code),
             (KeyCode::Esc, false, _) => self.line.clear(),
             (KeyCode::Tab | KeyCode::BackTab, false, _) => {
                 let choices: Vec<String> = self.choices().into_iter().map(String::from).collect();
@@ -127,12 +162,13 @@ impl SessionScreen {
 
     /// Submits the typed line, which is a command, a move, or the name of a cell to pick.
     fn enter(&mut self) -> Option<UserRequest> {
-        let text = self.line.text().trim().to_owned();
-        let moves = legal_moves(&self.session);
-        if let Some(command) = PromptCommand::parse(&text, moves) {
-            self.line.clear();
-            return self.run_command(command);
-        }
+        let text = match Typed::parse(self.line.text().trim(), &self.session) {
+            Typed::Move(text) => text.to_owned(),
+            Typed::Command(command) => {
+                self.line.clear();
+                return self.run_command(command);
+            }
+        };
         let Some(picker) = &mut self.picker else {
             let why =
                 if self.session.paused { "Play is paused." } else { "It is not your turn yet." };
@@ -141,7 +177,9 @@ impl SessionScreen {
         };
         let is_named = |name: &String| name.eq_ignore_ascii_case(&text);
         let cell = picker.pickable_cells().map(|cell| &cell.id).find(|id| is_named(id)).cloned();
-        match cell.filter(|_| picker.has_picks() || !moves.iter().any(is_named)) {
+        let is_move =
+            takes_free_text(&self.session) || legal_moves(&self.session).iter().any(is_named);
+        match cell.filter(|_| picker.has_picks() || !is_move) {
             Some(id) => picker.pick(&[id]),
             None => Some(UserRequest::Move(text)),
         }
@@ -150,7 +188,8 @@ impl SessionScreen {
     fn run_command(&mut self, command: PromptCommand) -> Option<UserRequest> {
         match command {
             PromptCommand::Help => {
-                self.page = Some(Page::new("Help", format!("{KEYS}\n\n{}", help(&self.session))))
+                let commands = help(&self.session, self.seats());
+                self.page = Some(Page::new("Help", format!("{KEYS}\n\n{commands}")))
             }
             PromptCommand::Rules => self.page = Some(Page::new("Rules", describe_game(&self.game))),
             PromptCommand::Moves => {
@@ -201,7 +240,10 @@ impl SessionScreen {
         }
         let ids = self.cells_at(at, |_| true);
         (self.notice, self.follows_cursor) = (None, false);
-        self.line.clear();
+        // A click that only brings the window to the front must not cost the player their text.
+        if !self.expects_free_text() {
+            self.line.clear();
+        }
         self.picker.as_mut()?.pick(&ids)
     }
 

@@ -1,10 +1,19 @@
-//! The line that is being typed, and its completion.
+//! The line that is being typed: its editing and its completion.
 
-const MAX_CHARS: usize = 256;
+use ratatui::crossterm::event::KeyCode;
+use unicode_width::UnicodeWidthStr;
+
+use crate::output::text::inline;
+use crate::screen::wrap::fitting_bytes;
+
+/// More than a move may have, so that the engine refuses a long one and none is sent cut short.
+const MAX_CHARS: usize = 4096;
 
 #[derive(Default)]
 pub struct TypedLine {
     text: String,
+    /// How many bytes of the text come after the cursor.
+    after_cursor: usize,
     /// What was typed before Tab began to cycle through its completions.
     completion_prefix: Option<String>,
     /// Whether the next key replaces the text, as it does after a hint or a refused move.
@@ -25,26 +34,59 @@ impl TypedLine {
     }
 
     pub fn set(&mut self, text: &str) {
-        *self = Self { text: text.into(), completion_prefix: None, replaces_on_typing: true };
+        *self = Self { text: inline(text), replaces_on_typing: true, ..Self::default() };
     }
 
     pub fn replace_on_typing(&mut self) {
         self.replaces_on_typing = true;
     }
 
-    pub fn push(&mut self, letter: char) {
+    /// Types or pastes text at the cursor.
+    pub fn insert(&mut self, text: &str) {
         if self.replaces_on_typing {
             self.clear();
         }
-        if self.text.chars().count() < MAX_CHARS {
-            self.text.push(letter);
-        }
+        let room = MAX_CHARS.saturating_sub(self.text.chars().count());
+        let text = inline(&text.replace("\r\n", " ").replace('\r', " "));
+        self.text.insert_str(self.cursor(), &String::from_iter(text.chars().take(room)));
         self.completion_prefix = None;
     }
 
-    pub fn pop(&mut self) {
-        self.text.pop();
+    /// Handles a key that erases or moves the cursor.
+    pub fn edit(&mut self, key: KeyCode) {
+        let cursor = self.cursor();
+        let before = self.text[..cursor].chars().next_back().map_or(0, char::len_utf8);
+        let after = self.text[cursor..].chars().next().map_or(0, char::len_utf8);
+        match key {
+            KeyCode::Left => self.after_cursor += before,
+            KeyCode::Right => self.after_cursor -= after,
+            KeyCode::Home => self.after_cursor = self.text.len(),
+            KeyCode::End => self.after_cursor = 0,
+            KeyCode::Backspace => self.text.replace_range(cursor - before..cursor, ""),
+            KeyCode::Delete => {
+                self.text.replace_range(cursor..cursor + after, "");
+                self.after_cursor -= after;
+            }
+            _ => {}
+        }
         (self.completion_prefix, self.replaces_on_typing) = (None, false);
+    }
+
+    /// The text from where it must begin for the cursor to be within `width`, and the cursor's
+    /// column.
+    pub fn visible(&self, width: usize) -> (&str, usize) {
+        let (mut start, cursor) = (0, self.cursor());
+        loop {
+            let before = &self.text[start..cursor];
+            match before.width().saturating_sub(width) {
+                0 => return (&self.text[start..], before.width()),
+                excess => start += fitting_bytes(before, excess),
+            }
+        }
+    }
+
+    fn cursor(&self) -> usize {
+        self.text.len() - self.after_cursor
     }
 
     /// Returns the choices that start with the typed text, followed by those that contain each
@@ -74,9 +116,9 @@ impl TypedLine {
             None => 0,
         };
         if let Some(choice) = matches.get(position) {
-            let typed = std::mem::replace(&mut self.text, (*choice).into());
+            let typed = std::mem::replace(&mut self.text, inline(choice));
             self.completion_prefix.get_or_insert(typed);
-            self.replaces_on_typing = false;
+            (self.after_cursor, self.replaces_on_typing) = (0, false);
         }
     }
 }
@@ -89,11 +131,23 @@ mod tests {
     fn tab_goes_through_the_moves_that_have_the_typed_words() {
         let choices = ["24/18 13/8", "13/2", "8/3 8/2", "13/7 8/3"];
         let mut line = TypedLine::default();
-        "13".chars().for_each(|letter| line.push(letter));
+        line.insert("13");
         let tab = |_| {
             line.complete(&choices, 1);
             line.text().to_owned()
         };
         assert_eq!([(); 4].map(tab), ["13/2", "13/7 8/3", "24/18 13/8", "13/2"]);
+    }
+
+    #[test]
+    fn text_is_edited_at_the_cursor_which_stays_in_view() {
+        let mut line = TypedLine::default();
+        line.insert("Zoë\r\n李李\u{1b}");
+        assert_eq!(line.visible(3), ("李", 2));
+        for key in [KeyCode::Left, KeyCode::Backspace, KeyCode::Home, KeyCode::Delete] {
+            line.edit(key);
+        }
+        line.insert("Chl");
+        assert_eq!(line.visible(80), ("Chloë 李", 3));
     }
 }

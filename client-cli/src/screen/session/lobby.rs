@@ -10,19 +10,20 @@ use crate::output::text::{inline, paragraph};
 use crate::remote::awaits_pairing;
 use crate::screen::wrap::wrap;
 
+const MAX_SEAT_LINES: usize = 6;
+
 impl SessionScreen {
     /// Draws the seats and the invite. The invite has no indent or border, so that it can be
     /// copied.
     pub(super) fn draw_lobby(&self, frame: &mut Frame, area: Rect) {
         let narrator = self.narrator();
         let mut text = format!("\n{}\n\n", narrator.status());
-        for (number, seat) in (0..).zip(&self.shown().seats) {
-            text += &format!(
-                "  {}{}\n",
-                narrator.player(number),
-                if seat.open { ": open" } else { "" }
-            );
-        }
+        let seats = (0..).zip(&self.shown().seats).map(|(number, seat)| {
+            format!("{}{}", narrator.player(number), if seat.open { ": open" } else { "" })
+        });
+        // A large table shares lines, to leave room for the invite.
+        let gap = if self.shown().seats.len() > MAX_SEAT_LINES { ", " } else { "\n  " };
+        text += &format!("  {}\n", Vec::from_iter(seats).join(gap));
         let pool = self.shown().pool.as_ref().filter(|name| !name.is_empty());
         let pool = pool.map(|name| format!("Pool: {}", inline(name))).unwrap_or_default();
         match paragraph([pool, narrator.policy()]) {

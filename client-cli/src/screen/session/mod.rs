@@ -5,11 +5,13 @@ mod bars;
 mod board;
 mod history;
 mod input;
+mod keys;
 mod line;
 mod lobby;
 mod page;
 mod panel;
 mod picker;
+mod players;
 
 use parlor_proto::v1::event::Kind;
 use parlor_proto::v1::{Game, Session, SuggestMoveResponse};
@@ -21,8 +23,10 @@ use ratatui::widgets::{Paragraph, Wrap};
 use super::capabilities::Capabilities;
 use crate::failure::Failure;
 use crate::output::Narrator;
-use crate::play::{PASS, PromptCommand, RematchOffer};
-use crate::remote::{ConnectionChange, Invite, Step, has_ended};
+use crate::play::{PASS, PromptCommand, RematchOffer, Typed};
+use crate::remote::{
+    ConnectionChange, Invite, Step, has_ended, has_phase_deadline, takes_free_text,
+};
 use crate::scene::Viewport;
 use history::History;
 use line::TypedLine;
@@ -64,12 +68,14 @@ enum Notice {
 pub struct SessionScreen {
     game: Game,
     mode: Mode,
-    /// The current session. If one of our seats is to move, this is that seat's view.
+    /// The current session. If one of our seats can move, this is that seat's view.
     session: Session,
     history: History,
-    /// `None` unless one of our seats is to move.
+    /// `None` unless one of our seats can move.
     picker: Option<Picker>,
     line: TypedLine,
+    /// Whether one of our seats has been able to write its own move.
+    has_had_free_text: bool,
     hint: Option<SuggestMoveResponse>,
     notice: Option<Notice>,
     rematch_offer: RematchOffer,
@@ -94,6 +100,7 @@ impl SessionScreen {
             history: History::default(),
             picker: None,
             line: TypedLine::default(),
+            has_had_free_text: false,
             hint: None,
             notice: None,
             rematch_offer: RematchOffer::Impossible,
@@ -159,14 +166,19 @@ impl SessionScreen {
 
     /// Shows the current session. The player's picks are kept if the board has not changed, as
     /// after an offer.
-    pub fn show(&mut self, session: Session, is_our_turn: bool) {
-        let view = session.view.as_ref().filter(|_| is_our_turn);
+    pub fn show(&mut self, session: Session, can_move: bool) {
+        let view = session.view.as_ref().filter(|_| can_move);
         if view != self.picker.as_ref().map(Picker::view) {
-            (self.picker, self.hint) = (view.cloned().map(Picker::new), None);
-            if is_our_turn {
+            let before = std::mem::replace(&mut self.picker, view.cloned().map(Picker::new));
+            self.hint = None;
+            if let Some(picker) = &mut self.picker {
+                place_cursor(picker, before.as_ref());
+            }
+            if view.is_some_and(|view| !view.move_is_optional) {
                 self.history.return_to_present();
             }
         }
+        self.has_had_free_text |= takes_free_text(&session);
         self.session = session;
     }
 
@@ -178,7 +190,7 @@ impl SessionScreen {
     }
 
     pub fn show_hint(&mut self, hint: SuggestMoveResponse) {
-        self.line.set(&hint.r#move);
+        self.line.set(&Typed::line_for(&hint.r#move, &self.session));
         (self.hint, self.notice) = (Some(hint), None);
     }
 
@@ -223,9 +235,14 @@ impl SessionScreen {
     pub fn has_running_clock(&self) -> bool {
         let awaits_first_move =
             self.session.seats.iter().any(|it| it.first_move_deadline.is_some());
-        (self.session.clock.is_some() || awaits_first_move)
+        (self.session.clock.is_some() || awaits_first_move || has_phase_deadline(&self.session))
             && self.shows_present()
             && !has_ended(&self.session)
+    }
+
+    /// Whether what the player types may be their own words, for this turn or for a later one.
+    pub fn expects_free_text(&self) -> bool {
+        takes_free_text(&self.session) || (self.has_had_free_text && self.picker.is_none())
     }
 
     pub fn shows_invite(&self) -> bool {
@@ -282,5 +299,18 @@ impl SessionScreen {
         self.draw_line(frame, line);
         self.draw_message(frame, message);
         self.draw_keys(frame, keys);
+    }
+}
+
+/// Places a new picker's cursor. Other seats' moves leave it where the player put it, and it starts
+/// hidden where Enter could send an example, or a move that nobody asked for.
+fn place_cursor(picker: &mut Picker, before: Option<&Picker>) {
+    let view = picker.view();
+    let before = before.filter(|it| !it.has_picks() && it.view().legal_moves == view.legal_moves);
+    if view.free_text || view.move_is_optional {
+        picker.point_at("");
+    }
+    if let Some(cell) = before.and_then(Picker::cursor) {
+        picker.point_at(&cell.id);
     }
 }

@@ -1,4 +1,5 @@
-//! A long text that covers the board: the help, the rules or the list of moves.
+//! A long text that covers the board: the help, the rules, or a list of the moves, the
+//! players or the history.
 
 use ratatui::Frame;
 use ratatui::crossterm::event::KeyCode;
@@ -13,6 +14,7 @@ Click a lit cell, or reach it with the arrows or Tab and press Enter.
   Backspace, right click  undo a pick; Esc undoes them all
   Tab, while typing       complete a move or a word
   PgUp, PgDn, Home, End   look at earlier boards
+  F7, F8                  list the players, or read the whole history
   Shift-arrows, wheel     scroll a large board
   Ctrl-C                  leave, and resume later";
 
