@@ -1,0 +1,17 @@
+import js from "@eslint/js";
+import { defineConfig, globalIgnores } from "eslint/config";
+
+export default defineConfig(
+  // The TypeScript client has a configuration of its own.
+  globalIgnores(["**/target/", "**/.venv/", "proto/examples/typescript/"]),
+  {
+    files: ["**/*.{js,mjs,cjs}", "engine/templates/**/*.js.in"],
+    extends: [js.configs.recommended],
+    rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" },
+  },
+  {
+    // All that a game's script has beyond the language itself.
+    files: ["games/**/*.js", "engine/templates/**/*.js.in", "engine/tests/**/*.js"],
+    languageOptions: { ecmaVersion: 2023, globals: { console: "readonly", structuredClone: "readonly" } },
+  },
+);

@@ -1,0 +1,287 @@
+// Werewolf: secret roles, teams, phases of a fixed length, and talk that nobody waits for.
+//
+// Everyone can see who is waited for, who has moved and when a phase ends. So none of that may depend
+// on a role: at night every living player points at someone, and a phase never ends early.
+
+/** @import { Cell, Game, Seat, Viewer } from "../../javascript/parlor.js" */
+
+/**
+ * @typedef {object} Player
+ * @property {string} role Empty until the deal.
+ * @property {boolean} alive
+ * @property {boolean} resigned
+ * @property {boolean} inspected Whether the seer has learnt this role.
+ * @property {Seat | "pass" | null} choice Whom the player has chosen in this phase.
+ * @property {number} remarks How often the player has spoken today.
+ *
+ * @typedef {{ night: number, day: number, remarks: number }} Options
+ *
+ * @typedef {object} State
+ * @property {Options} options
+ * @property {Player[]} players
+ * @property {number} phase From 0. The even ones are nights.
+ * @property {number} lastDeath The phase in which someone last died.
+ * @property {string} news
+ * @property {string[]} talk The latest remarks. The session's events hold them all.
+ *
+ * @typedef {ReturnType<typeof view>} View
+ */
+
+const WEREWOLF = "Werewolf";
+/** Without this limit, a table that everyone has left would go on for ever. */
+const MAX_QUIET_PHASES = 6;
+const REMARKS_SHOWN = 5;
+const INNOCENT = "say I am not a werewolf.";
+
+/** @type {(player: Player) => boolean} */
+const isWolf = (player) => player.role === WEREWOLF;
+/** @type {(player: Player) => string} */
+const teamOf = (player) => (isWolf(player) ? "Werewolves" : "Village");
+/** @type {(state: State) => boolean} */
+const isNight = (state) => state.phase % 2 === 0;
+/** @type {(state: State) => string} */
+const phaseName = (state) => `${isNight(state) ? "Night" : "Day"} ${Math.floor(state.phase / 2) + 1}`;
+/** @type {(state: State, test: (player: Player, seat: Seat) => boolean) => Seat[]} */
+const seatsWhere = ({ players }, test) => [...players.keys()].filter((seat) => test(players[seat], seat));
+/** @type {(state: State, seat: Seat) => Seat[]} */
+const targets = (state, seat) => seatsWhere(state, (player, other) => player.alive && other !== seat);
+/** @type {(state: State, player: Player) => boolean} */
+const maySpeak = (state, player) => !isNight(state) && player.alive && player.remarks < state.options.remarks;
+/** @type {(state: State, target: Seat) => string} */
+const moveAt = (state, target) => `${isNight(state) ? "point" : "vote"} ${target}`;
+
+/**
+ * The role at one place of the deck, before the shuffle.
+ * @type {(place: number, seats: number) => string}
+ */
+const roleAt = (place, seats) => ["Seer", "Doctor"][place] ?? (place < 2 + Math.floor(seats / 4) ? WEREWOLF : "Villager");
+
+/** @type {(state: State) => { winners: Seat[], reason: string } | undefined} */
+function ending(state) {
+  if (!state.players[0].role) return undefined;
+  const living = state.players.filter((player) => player.alive);
+  const wolves = living.filter(isWolf).length;
+  if (wolves > 0 && 2 * wolves < living.length) {
+    const isStuck = state.phase - state.lastDeath > MAX_QUIET_PHASES;
+    return isStuck ? { winners: [], reason: "nobody has died for three days" } : undefined;
+  }
+  return {
+    winners: seatsWhere(state, (player) => !player.resigned && isWolf(player) === wolves > 0),
+    reason: wolves > 0 ? "the werewolves have taken the village" : "the last werewolf is gone",
+  };
+}
+
+// Two functions decide who knows what. The view, the roles, the history and the bots all use them.
+
+/**
+ * The seats whose roles the viewer knows.
+ * @type {(state: State, viewer: Viewer) => Seat[]}
+ */
+function knownRoles(state, viewer) {
+  const [own, isOver] = [viewer === null ? "" : state.players[viewer].role, Boolean(ending(state))];
+  return seatsWhere(state, (player, seat) =>
+    isOver || !player.alive || seat === viewer || (own === WEREWOLF && isWolf(player)) || (own === "Seer" && player.inspected));
+}
+
+/** @type {(state: State, viewer: Viewer, seat: Seat) => boolean} */
+function seesChoice(state, viewer, seat) {
+  if (!isNight(state) || viewer === seat) return true;
+  return viewer !== null && isWolf(state.players[viewer]) && isWolf(state.players[seat]);
+}
+
+/** @param {State} state @param {Viewer} viewer */
+function view(state, viewer) {
+  const known = knownRoles(state, viewer);
+  const players = state.players.map(({ role, alive, choice }, seat) => ({
+    role: known.includes(seat) ? role : "",
+    alive,
+    choice: seesChoice(state, viewer, seat) ? choice : null,
+  }));
+  const remarksLeft = viewer !== null && maySpeak(state, state.players[viewer]) ? state.options.remarks - state.players[viewer].remarks : 0;
+  return { phase: phaseName(state), isNight: isNight(state), news: state.news, talk: state.talk, players, remarksLeft };
+}
+
+/**
+ * The living seat that these players chose more often than any other, if there is one.
+ * @type {(state: State, choosers: Pick<Player, "choice">[]) => Seat | undefined}
+ */
+function mostChosen(state, choosers) {
+  const counts = state.players.map(({ alive }, seat) => (alive ? choosers.filter(({ choice }) => choice === seat).length : 0));
+  const most = Math.max(...counts);
+  return counts.indexOf(most) === counts.lastIndexOf(most) ? counts.indexOf(most) : undefined;
+}
+
+/**
+ * Gives each role's choice its effect, and returns the seat that dies.
+ * @type {(state: State) => Seat | undefined}
+ */
+function resolveNight(state) {
+  const chosenBy = (/** @type {string} */ role) => mostChosen(state, state.players.filter((player) => player.role === role));
+  const [victim, guarded, inspected] = [WEREWOLF, "Doctor", "Seer"].map(chosenBy);
+  if (inspected !== undefined) state.players[inspected].inspected = true;
+  return victim === guarded ? undefined : victim;
+}
+
+/** @type {(state: State, seat: Seat, how: string) => void} */
+function remove(state, seat, how) {
+  Object.assign(state.players[seat], { alive: false, choice: null });
+  state.lastDeath = state.phase;
+  state.news = `Seat ${seat} ${how}.`;
+}
+
+/** @type {(state: State, seat: Seat) => string[]} */
+function moves(state, seat) {
+  const player = state.players[seat];
+  const choices = player.choice === null ? [...targets(state, seat).map((target) => moveAt(state, target)), "pass"] : [];
+  return maySpeak(state, player) ? [...choices, INNOCENT] : choices;
+}
+
+/** @type {(state: State, seat: Seat) => string} */
+function whyNot(state, seat) {
+  if (isNight(state)) return "at night, point at another living seat, as in point 3, or pass";
+  if (state.players[seat].choice !== null) return "you have voted, but may still talk, as in say hello";
+  const talk = maySpeak(state, state.players[seat]) ? "or talk, as in say hello" : "since you may say no more today";
+  return `vote for another living seat, as in vote 3, or pass, ${talk}`;
+}
+
+/** @type {(player: View["players"][number], seat: Seat) => string} */
+function describe({ role, alive, choice }, seat) {
+  const status = alive ? (choice === null ? "" : ` > ${choice}`) : " (out)";
+  return `${seat} ${role || "?"}${status}`;
+}
+
+/** @type {Game<State, View, Options>} */
+export default {
+  id: "werewolf",
+  title: "Werewolf",
+  seats: [5, 16],
+  rules: `One player in four is secretly a werewolf. The others are the village, and include a seer and a doctor.
+
+Each night, everyone points at another player in secret. The werewolves know each other, and kill the one
+that most of them chose, unless the doctor chose that player too. The seer learns the role of the one they
+chose. A villager's choice does nothing.
+
+Each day, everyone may talk, and votes in the open. The player with the most votes is banished. In a tie,
+by night or day, nobody dies. Whoever has not chosen in time passes.
+
+The roles of the dead are shown. The village wins when no werewolf is left, and the werewolves win when
+they are half of the living. The dead win with their team, unless they resigned. Three days and nights
+without a death are a draw.`,
+  notation: "At night: point 3, or pass. By day: vote 3, pass, or say and then any text. Seats count from 0.",
+  options: {
+    night: { default: 30, min: 1, max: 86400, help: "The seconds that a night lasts" },
+    day: { default: 120, min: 1, max: 86400, help: "The seconds that a day lasts" },
+    remarks: { default: 5, min: 0, max: 20, help: "How often each player may speak in a day" },
+  },
+
+  start: ({ seats, options }) => ({
+    options,
+    players: Array.from({ length: seats }, () => ({ role: "", alive: true, resigned: false, inspected: false, choice: null, remarks: 0 })),
+    phase: 0,
+    lastDeath: -1,
+    news: "The village sleeps.",
+    talk: [],
+  }),
+
+  turn(state) {
+    if (!state.players[0].role) return { shuffle: state.players.length };
+    // Once all have chosen, nobody is waited for, and the phase runs to its end.
+    return ending(state) ?? { seats: seatsWhere(state, (player) => player.alive && player.choice === null) };
+  },
+
+  chance(state, /** @type {number[]} */ order) {
+    state.players.forEach((player, seat) => (player.role = roleAt(order[seat], order.length)));
+  },
+
+  phase: (state) => ({
+    name: phaseName(state),
+    seconds: isNight(state) ? state.options.night : state.options.day,
+    optional: seatsWhere(state, (player) => player.choice !== null && maySpeak(state, player)),
+    // Talk earns no time on the clock.
+    midTurn: seatsWhere(state, (player) => player.alive && player.choice === null && player.remarks > 0),
+  }),
+
+  moves,
+  whyNot,
+  freeText: (state, seat) => maySpeak(state, state.players[seat]),
+  defaultMove: () => "pass",
+
+  play(state, seat, move) {
+    const player = state.players[seat];
+    if (maySpeak(state, player) && /^say\s+\S/i.test(move)) {
+      player.remarks += 1;
+      state.talk = [...state.talk, `${seat}: ${move.slice(4).trim()}`].slice(-REMARKS_SHOWN);
+    } else if (moves(state, seat).includes(move)) {
+      player.choice = move === "pass" ? move : Number(move.split(" ")[1]);
+    } else {
+      return { refuse: whyNot(state, seat) };
+    }
+  },
+
+  expire(state) {
+    const victim = isNight(state) ? resolveNight(state) : mostChosen(state, state.players);
+    // The news is the same whether the doctor saved the victim or the werewolves chose none.
+    if (victim === undefined) state.news = isNight(state) ? "Nobody died in the night." : "Nobody was banished.";
+    else remove(state, victim, isNight(state) ? "died in the night" : "was banished");
+    state.players.forEach((player) => Object.assign(player, { choice: null, remarks: 0 }));
+    state.phase += 1;
+  },
+
+  forfeit(state, seat) {
+    state.players[seat].resigned = true;
+    if (state.players[seat].alive) remove(state, seat, "has left the village");
+  },
+
+  view,
+  tellMove: (state, seat, move, viewer) => (seesChoice(state, viewer, seat) ? move : "point"),
+  tellChance: (_, order, viewer) => (viewer === null ? "roles" : `your role: ${roleAt(order[viewer], order.length)}`),
+
+  roles(state) {
+    const known = state.players.map((_, viewer) => knownRoles(state, viewer));
+    const shown = knownRoles(state, null);
+    return state.players.map((player, seat) => {
+      const knownTo = shown.includes(seat) ? "all" : seatsWhere(state, (_, viewer) => known[viewer].includes(seat));
+      return player.role ? { role: player.role, team: teamOf(player), knownTo } : null;
+    });
+  },
+
+  sample(state, viewer, random) {
+    const known = knownRoles(state, viewer);
+    const unknown = state.players.filter((_, seat) => !known.includes(seat));
+    random.shuffle(unknown.map(({ role }) => role)).forEach((role, index) => (unknown[index].role = role));
+    state.players.forEach((player, seat) => {
+      if (viewer === null || state.players[viewer].role !== "Seer") player.inspected = false;
+      if (player.choice !== null && !seesChoice(state, viewer, seat)) player.choice = random.pick(targets(state, seat));
+    });
+  },
+
+  // A bot votes against an enemy that it knows. Otherwise it follows the others, but spares its friends.
+  advise(state, seat, random) {
+    if (state.players[seat].choice !== null) return INNOCENT;
+    const { players } = view(state, seat);
+    const suspects = targets(state, seat).filter((other) => !players[other].role || isWolf(state.players[other]) !== isWolf(state.players[seat]));
+    const enemy = isNight(state) ? undefined : suspects.find((other) => players[other].role);
+    const favourite = mostChosen(state, players);
+    return moveAt(state, enemy ?? suspects.find((other) => other === favourite) ?? random.pick(suspects));
+  },
+
+  board: ({ phase, news, players, talk }) => [`${phase}. ${news}`, ...players.map(describe), ...talk],
+
+  scene({ isNight, news, players, talk, remarksLeft }) {
+    const verb = isNight ? "point" : "vote";
+    /** @type {(index: number, id: string, text: string, move: string) => Cell} */
+    const button = (index, id, text, move) => ({ id, text, move, shape: "button", at: [18 * (index % 3), 2 * Math.floor(index / 3), 18, 2] });
+    const cells = players.map((player, seat) => button(seat, `${seat}`, describe(player, seat), `${verb} ${seat}`));
+    const top = 2 * Math.ceil((players.length + 1) / 3);
+    return {
+      width: 54,
+      height: top + REMARKS_SHOWN,
+      colour: isNight ? "#10142a" : "#4a5a38",
+      cells: [...cells, button(players.length, "pass", "Pass", "pass")],
+      labels: talk.map((text, row) => ({ at: [0, top + row, 54], text })),
+      notice: news,
+      prompt: isNight ? "Point at someone" : "Vote to banish someone",
+      ask: remarksLeft > 0 ? { template: "say {}", inputs: [{ kind: "text", label: `Say (${remarksLeft} left)`, min: 1, max: 996 }] } : undefined,
+    };
+  },
+};
