@@ -1,4 +1,4 @@
-//! Compiles the bundled games as shared libraries, and embeds them in the engine.
+//! Compiles the bundled games and the interpreter as shared libraries, and embeds them in the engine.
 //!
 //! Cargo cannot depend on a `cdylib`, so this runs a second Cargo. In return one
 //! `cargo install` gives a whole product, whose games load like anyone else's.
@@ -10,8 +10,11 @@ use std::process::Command;
 
 use crate::Result;
 
-/// The folders under `games/` that hold no game to bundle.
-const NOT_GAMES: [&str; 3] = ["abi", "examples", "sdk"];
+/// The folders under `games/` that hold no library to embed.
+const NOT_EMBEDDED: [&str; 3] = ["abi", "examples", "sdk"];
+
+/// The folder of the library that runs scripts. It is compiled like a game, but is not one.
+const INTERPRETER: &str = "javascript";
 
 pub fn bundle(root: &Path, out: &Path) -> Result<()> {
     // Clippy runs nothing, and has an output folder of its own.
@@ -24,11 +27,17 @@ pub fn bundle(root: &Path, out: &Path) -> Result<()> {
     let built = if is_lint { PathBuf::new() } else { compile(root, &games, out)? };
 
     let suffix = if env::var("CARGO_CFG_TARGET_VENDOR")? == "apple" { "dylib" } else { "so" };
-    let entries = games.iter().map(|game| {
+    let (mut entries, mut interpreter) = (String::new(), String::from("&[]"));
+    for game in &games {
         let library = built.join(format!("libparlor_{}.{suffix}", game.replace('-', "_")));
-        format!("({game:?}, include_bytes!({library:?})),\n")
-    });
-    Ok(fs::write(out.join("bundled.rs"), format!("&[{}]", entries.collect::<String>()))?)
+        let bytes = format!("include_bytes!({library:?})");
+        match game.as_str() {
+            INTERPRETER => interpreter = bytes,
+            _ => entries += &format!("({game:?}, {bytes}),\n"),
+        }
+    }
+    fs::write(out.join("interpreter.rs"), interpreter)?;
+    Ok(fs::write(out.join("bundled.rs"), format!("&[{entries}]"))?)
 }
 
 fn game_folders(games: &Path) -> Result<Vec<String>> {
@@ -36,7 +45,7 @@ fn game_folders(games: &Path) -> Result<Vec<String>> {
     for entry in fs::read_dir(games)? {
         let entry = entry?;
         let name = entry.file_name().to_string_lossy().into_owned();
-        if entry.path().join("Cargo.toml").exists() && !NOT_GAMES.contains(&name.as_str()) {
+        if entry.path().join("Cargo.toml").exists() && !NOT_EMBEDDED.contains(&name.as_str()) {
             folders.push(name);
         }
     }

@@ -19,5 +19,5 @@ pub mod settings;
 pub use admission::Admission;
 pub use admission::key_file::KeyFile;
 pub use api::{SessionsApi, StreamedReplies};
-pub use bundled::bundled;
+pub use bundled::{INTERPRETER, bundled};
 pub use engine::Engine;

@@ -1,8 +1,8 @@
 //! The conformance kit: plays seeded random games, and checks each position against the ABI's
 //! rules.
 //!
-//! The game runs in a child process, the runner, which reports its progress. The kit therefore
-//! knows the moves that led to a crash or a hang, and can shrink them as for any other failure.
+//! The game runs in a sandboxed child process, the runner, which reports its progress. The kit
+//! therefore knows the moves that led to a crash or a hang, and can shrink them as for any failure.
 //!
 //! - `setups` chooses the setups to play.
 //! - `runner_process` starts the runner and gives it jobs, in the messages of `wire`.
@@ -19,6 +19,7 @@ mod setups;
 mod shrink;
 mod wire;
 
+use std::io;
 use std::process::Command;
 use std::time::Duration;
 
@@ -69,7 +70,7 @@ pub struct Summary {
 /// Runs the kit. `command` must give a process that calls [`serve`].
 ///
 /// A fault in the game is a [`Verdict::Failed`]. An error means that the kit could not run.
-pub fn check(plan: &Plan, command: &dyn Fn() -> Command) -> Result<Verdict> {
+pub fn check(plan: &Plan, command: &dyn Fn() -> io::Result<Command>) -> Result<Verdict> {
     let mut runner = RunnerProcess::new(command, plan.timeout);
     let game = match runner.describe()? {
         Ok(game) => game,

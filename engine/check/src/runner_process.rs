@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, BufReader, ErrorKind};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
-use std::process::{self, Command, Stdio};
+use std::process::{self, Command};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -12,12 +12,16 @@ use parlor_core::rules::Description;
 use super::wire::{self, Job, Passed, Report};
 use super::{Failure, checks};
 
+/// The runner has a worker's memory limit, which counts from when it enters the sandbox. These keep
+/// its own needs out of the game's share: its allocator reserves room beforehand, and the C
+/// library's reserves none for each thread.
+const ENVIRONMENT: [(&str, &str); 2] =
+    [("MIMALLOC_ARENA_RESERVE", "1GiB"), ("MALLOC_ARENA_MAX", "1")];
+
 pub(crate) struct RunnerProcess<'a> {
-    command: &'a dyn Fn() -> Command,
+    command: &'a dyn Fn() -> io::Result<Command>,
     timeout: Duration,
     child: Option<Child>,
-    /// Only the first process's output is shown, or shrinking would repeat what a game prints.
-    muted: bool,
 }
 
 pub(crate) enum JobOutcome {
@@ -27,14 +31,14 @@ pub(crate) enum JobOutcome {
 }
 
 impl<'a> RunnerProcess<'a> {
-    pub(crate) fn new(command: &'a dyn Fn() -> Command, timeout: Duration) -> Self {
-        Self { command, timeout, child: None, muted: false }
+    pub(crate) fn new(command: &'a dyn Fn() -> io::Result<Command>, timeout: Duration) -> Self {
+        Self { command, timeout, child: None }
     }
 
     /// Loads the game in a new process, or says why that failed.
     pub(crate) fn describe(&mut self) -> Result<Result<Description, String>> {
-        let muted = std::mem::replace(&mut self.muted, true);
-        let mut child = Child::spawn((self.command)(), self.timeout, muted)
+        let mut child = (self.command)()
+            .and_then(|command| Child::spawn(command, self.timeout))
             .context("cannot start a process for the game")?;
         Ok(loop {
             match child.receive() {
@@ -98,11 +102,9 @@ struct Child {
 
 impl Child {
     /// The socket is passed as standard input, because a game may print to standard output.
-    fn spawn(mut command: Command, timeout: Duration, muted: bool) -> io::Result<Self> {
+    fn spawn(mut command: Command, timeout: Duration) -> io::Result<Self> {
         let (ours, theirs) = UnixStream::pair()?;
-        let output = || if muted { Stdio::null() } else { io::stderr().into() };
-        command.envs(parlor_plugins::CAPPED_ENVIRONMENT);
-        command.stdin(OwnedFd::from(theirs)).stdout(output()).stderr(output());
+        command.envs(ENVIRONMENT).stdin(OwnedFd::from(theirs));
         // The timeout applies only after the first report, so start-up does not count against it.
         Ok(Self { process: command.spawn()?, socket: BufReader::new(ours), timeout })
     }

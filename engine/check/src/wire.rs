@@ -1,7 +1,6 @@
 //! The messages between the kit and its runner process.
 
 use std::io::{self, Write};
-use std::os::unix::net::UnixStream;
 
 use parlor_core::rules::{Description, Seat, Setup};
 use serde::{Deserialize, Serialize};
@@ -87,6 +86,6 @@ pub(crate) struct Passed {
     pub exhaustive: bool,
 }
 
-pub(crate) fn send(mut socket: &UnixStream, message: &impl Serialize) -> io::Result<()> {
+pub(crate) fn send(mut socket: impl Write, message: &impl Serialize) -> io::Result<()> {
     socket.write_all(&rmp_serde::to_vec(message).map_err(io::Error::other)?)
 }

@@ -2,13 +2,14 @@
 //!
 //! A build is one compiled library of a game. It may play several versions of the rules.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use parking_lot::RwLock;
 
 use crate::error::{Quoted, Reason, Refusal, Result, suggest};
+use crate::referee::SessionConfig;
 use crate::rules::{Answer, Call, Description, Rules, RulesError};
 
 /// One version of one game's rules.
@@ -24,7 +25,20 @@ pub trait StoredSessions: Sync {
     /// Replays a sample of the sessions of the build's versions, and refuses it if one differs.
     async fn check_replay(&self, build: &Arc<dyn Rules>) -> Result<()>;
 
+    /// Replays the latest sessions of the build's versions, and says how each went.
+    async fn replay_each(&self, build: &Arc<dyn Rules>) -> Result<Vec<Replayed>>;
+
+    async fn exists(&self, session: &str) -> Result<bool>;
+
     async fn rules_in_use(&self) -> Result<Vec<RulesId>>;
+}
+
+/// Whether a build plays a stored session as its log has it.
+pub struct Replayed {
+    pub session: String,
+    /// The session's version of the rules.
+    pub version: u32,
+    pub is_same: bool,
 }
 
 /// The builds that are loaded now.
@@ -38,9 +52,17 @@ pub struct Registry {
 #[derive(Default)]
 struct Game {
     versions: BTreeMap<u32, Arc<dyn Rules>>,
+    /// The sessions that are kept on a build of their own, by id.
+    kept: BTreeMap<String, Arc<dyn Rules>>,
     /// The build that new sessions get. `None` if the game has been removed, and is loaded only for
     /// its existing sessions.
     for_new_sessions: Option<Result<Arc<dyn Rules>>>,
+}
+
+impl Game {
+    fn for_session(&self, session: &str, version: u32) -> Option<&Arc<dyn Rules>> {
+        self.kept.get(session).or_else(|| self.versions.get(&version))
+    }
 }
 
 /// A build to publish in the registry.
@@ -48,6 +70,8 @@ pub struct Build {
     pub rules: Arc<dyn Rules>,
     /// Whether the build is bundled or in the plugins folder. Only then may new sessions use it.
     pub is_present: bool,
+    /// The sessions that it plays whichever build has their version.
+    pub sessions: BTreeSet<String>,
 }
 
 impl Registry {
@@ -59,10 +83,12 @@ impl Registry {
     /// Replaces all builds. If several builds support a version, the last one plays it.
     pub fn publish(&self, builds: impl Iterator<Item = Build>) {
         let (mut games, mut highest) = (BTreeMap::<String, Game>::new(), BTreeMap::new());
-        for Build { rules, is_present } in builds {
+        for Build { rules, is_present, sessions } in builds {
             let game = rules.description();
             let versions = game.rules_versions.iter().map(|&version| (version, rules.clone()));
-            games.entry(game.id.clone()).or_default().versions.extend(versions);
+            let entry = games.entry(game.id.clone()).or_default();
+            entry.versions.extend(versions);
+            entry.kept.extend(sessions.into_iter().map(|session| (session, rules.clone())));
             if is_present {
                 let highest = highest.entry(game.id.clone()).or_default();
                 *highest = game.newest_version().max(*highest);
@@ -105,17 +131,28 @@ impl Registry {
         Err(Reason::GameNotFound.because(why))
     }
 
-    /// The build that plays a session's rules.
+    /// The build that plays a version of the rules.
     pub fn version(&self, id: &str, version: u32) -> Result<Arc<dyn Rules>> {
         let found = self.games.read().get(id).and_then(|game| game.versions.get(&version).cloned());
         found.ok_or_else(|| missing_version(id, version))
     }
 
-    /// Returns false if another build has replaced `rules` as the one that plays this version.
-    pub fn is_current(&self, rules: &Arc<dyn Rules>, version: u32) -> bool {
+    /// The build that plays a session: that of its version, unless it is kept on another.
+    pub fn for_session(&self, config: &SessionConfig) -> Result<Arc<dyn Rules>> {
+        let (games, version) = (self.games.read(), config.setup.rules_version);
+        let found = games.get(&config.game).and_then(|game| game.for_session(&config.id, version));
+        found.cloned().ok_or_else(|| missing_version(&config.game, version))
+    }
+
+    pub fn is_kept(&self, game: &str, session: &str) -> bool {
+        self.games.read().get(game).is_some_and(|game| game.kept.contains_key(session))
+    }
+
+    /// Returns false if another build has replaced `rules` as the one that plays this session.
+    pub fn is_current(&self, rules: &Arc<dyn Rules>, config: &SessionConfig) -> bool {
         let build = rules.description();
-        let games = self.games.read();
-        let current = games.get(&build.id).and_then(|game| game.versions.get(&version));
+        let (games, version) = (self.games.read(), config.setup.rules_version);
+        let current = games.get(&build.id).and_then(|game| game.for_session(&config.id, version));
         current.is_none_or(|current| current.description().digest == build.digest)
     }
 

@@ -8,6 +8,8 @@ use std::time::Duration;
 pub struct Config {
     /// The name and bytes of each library that is embedded in the binary.
     pub bundled: &'static [(&'static str, &'static [u8])],
+    /// The library that runs scripts.
+    pub interpreter: &'static [u8],
     /// The folder of plugins to watch.
     pub folder: Option<PathBuf>,
     /// Where copies of the loaded libraries are kept. `None` means a temporary folder.
@@ -24,4 +26,6 @@ pub struct Config {
     pub total_memory: u64,
     /// How long a worker is kept without a call.
     pub idle_timeout: Duration,
+    /// Whether a game's rules may change without a new version, and its output and faults are shown.
+    pub dev: bool,
 }

@@ -1,4 +1,4 @@
-//! The engine's own copies of libraries, each named by its digest and never rewritten.
+//! The engine's own copies of libraries and scripts, each named by its digest and never rewritten.
 
 use std::collections::HashMap;
 use std::env::consts::DLL_EXTENSION;
@@ -14,14 +14,15 @@ use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
 use crate::cache_folder::{CacheFolder, UNFINISHED_PREFIX};
+use crate::game_files::FileKind;
 
 const INDEX_FILE: &str = "index.json";
 
 /// A folder of library copies. Loading a copy is safe even if the original is overwritten.
 pub struct LibraryCache {
     folder: Arc<CacheFolder>,
-    /// A reference count for each path, shared with the [`CachedLibrary`] handles to it.
-    ref_counts: Mutex<HashMap<PathBuf, Arc<()>>>,
+    /// A reference count for each digest, shared with the [`CachedLibrary`] handles to it.
+    ref_counts: Mutex<HashMap<String, Arc<()>>>,
     _temporary: Option<TempDir>,
 }
 
@@ -68,17 +69,21 @@ impl LibraryCache {
 
     /// Stores a copy of the library, unless an intact one is there already.
     pub fn put(&self, library: &[u8]) -> io::Result<CachedLibrary> {
-        let digest = digest_of(library);
-        let (path, ref_count) = self.hold(&digest);
+        self.put_as(FileKind::Library, library)
+    }
+
+    pub(crate) fn put_as(&self, kind: FileKind, contents: &[u8]) -> io::Result<CachedLibrary> {
+        let digest = digest_of(contents);
+        let (path, ref_count) = (self.path(kind, &digest), self.hold(&digest));
         self.folder.ensure_present()?;
-        if !fs::read(&path).is_ok_and(|present| present == library) {
-            self.write_atomically(&path, library)?;
+        if !fs::read(&path).is_ok_and(|present| present == contents) {
+            self.write_atomically(&path, contents)?;
         }
         self.handle(path, digest, ref_count)
     }
 
-    pub(super) fn get(&self, digest: &str) -> io::Result<CachedLibrary> {
-        let (path, ref_count) = self.hold(digest);
+    pub(super) fn get(&self, kind: FileKind, digest: &str) -> io::Result<CachedLibrary> {
+        let (path, ref_count) = (self.path(kind, digest), self.hold(digest));
         if digest_of(&fs::read(&path)?) != digest {
             return Err(io::Error::other("the copy is damaged"));
         }
@@ -94,9 +99,10 @@ impl LibraryCache {
         for entry in fs::read_dir(&self.folder.path)? {
             let entry = entry?;
             let path = entry.path();
-            let is_copy = path.extension().is_some_and(|extension| extension == DLL_EXTENSION);
+            let digest = path.file_stem().unwrap_or_default().to_string_lossy();
+            let is_unused = FileKind::of(&path).is_some() && !ref_counts.contains_key(&*digest);
             let is_unfinished = entry.file_name().to_string_lossy().starts_with(UNFINISHED_PREFIX);
-            if is_unfinished || is_copy && !ref_counts.contains_key(&path) {
+            if is_unfinished || is_unused {
                 fs::remove_file(path)?;
             }
         }
@@ -112,11 +118,16 @@ impl LibraryCache {
         self.folder.write_atomically(path, contents)
     }
 
-    /// The path of a copy, and a reference that keeps the cache from removing it.
-    fn hold(&self, digest: &str) -> (PathBuf, Arc<()>) {
-        let path = self.folder.path.join(digest).with_extension(DLL_EXTENSION);
-        let ref_count = self.ref_counts.lock().entry(path.clone()).or_default().clone();
-        (path, ref_count)
+    fn path(&self, kind: FileKind, digest: &str) -> PathBuf {
+        self.folder.path.join(digest).with_extension(match kind {
+            FileKind::Library => DLL_EXTENSION,
+            FileKind::Script => "js",
+        })
+    }
+
+    /// A reference that keeps the cache from removing a copy.
+    fn hold(&self, digest: &str) -> Arc<()> {
+        self.ref_counts.lock().entry(digest.into()).or_default().clone()
     }
 
     fn handle(

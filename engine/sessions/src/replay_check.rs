@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use parlor_core::error::{Reason, Result};
 use parlor_core::referee::{self, Event, History};
-use parlor_core::registry::{Registry, RulesId, StoredSessions};
+use parlor_core::registry::{Registry, Replayed, RulesId, StoredSessions};
 use parlor_core::rules::Rules;
 use parlor_store::{ReadOutcome, Store};
 
@@ -14,6 +14,8 @@ use crate::stored::LogId;
 
 /// How many of each version's latest sessions a new build must replay.
 const SAMPLE: usize = 100;
+/// How many are replayed in development, where each is judged by itself.
+const MAX_REPLAYED: usize = 1000;
 
 pub(crate) struct ReplayCheck {
     store: Arc<dyn Store>,
@@ -25,6 +27,18 @@ impl ReplayCheck {
     pub(crate) fn new(store: Arc<dyn Store>, games: Arc<Registry>, logs: Arc<LogReader>) -> Self {
         Self { store, games, logs }
     }
+
+    /// Returns `None` for a deleted or damaged session, which is no evidence against a build.
+    async fn history(&self, id: &str) -> Result<Option<History>> {
+        let ReadOutcome::Found(found) = self.store.read(id).await? else { return Ok(None) };
+        match self.logs.history(&LogId::of_found(&found)).await {
+            Ok(history) if history.for_each(|_, _| {}).is_ok() => Ok(Some(history)),
+            Err(refusal) if refusal.cause.is_some() && refusal.reason != Reason::DataLoss => {
+                Err(refusal)
+            }
+            _ => Ok(None),
+        }
+    }
 }
 
 #[async_trait]
@@ -35,20 +49,12 @@ impl StoredSessions for ReplayCheck {
             let current = self.games.version(&game.id, version).ok();
             let current = current.filter(|current| current.description().digest != game.digest);
             for id in self.store.recent_sessions(&game.id, version, SAMPLE).await? {
-                // A deleted or damaged session is no evidence against the build.
-                let ReadOutcome::Found(found) = self.store.read(&id).await? else { continue };
-                let log = LogId::of_found(&found);
-                let history = match self.logs.history(&log).await {
-                    Ok(history) if history.for_each(|_, _| {}).is_ok() => history,
-                    Err(refusal)
-                        if refusal.cause.is_some() && refusal.reason != Reason::DataLoss =>
-                    {
-                        return Err(refusal);
-                    }
-                    _ => continue,
-                };
+                if self.games.is_kept(&game.id, &id) {
+                    continue;
+                }
+                let Some(history) = self.history(&id).await? else { continue };
                 let Err(mut refusal) = replay(&history, build).await else { continue };
-                // Nor is a session that the current build cannot replay either.
+                // A session that the current build cannot replay either is no evidence.
                 if let Some(current) = &current
                     && replay(&history, current).await.is_err()
                 {
@@ -59,6 +65,22 @@ impl StoredSessions for ReplayCheck {
             }
         }
         Ok(())
+    }
+
+    async fn replay_each(&self, build: &Arc<dyn Rules>) -> Result<Vec<Replayed>> {
+        let (game, mut replayed) = (build.description(), Vec::new());
+        for &version in &game.rules_versions {
+            for session in self.store.recent_sessions(&game.id, version, MAX_REPLAYED).await? {
+                let Some(history) = self.history(&session).await? else { continue };
+                let is_same = replay(&history, build).await.is_ok();
+                replayed.push(Replayed { session, version, is_same });
+            }
+        }
+        Ok(replayed)
+    }
+
+    async fn exists(&self, session: &str) -> Result<bool> {
+        Ok(matches!(self.store.read(session).await?, ReadOutcome::Found(_)))
     }
 
     async fn rules_in_use(&self) -> Result<Vec<RulesId>> {

@@ -33,6 +33,12 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let sources = Sources::of_this_process(arguments.config, arguments.flags.0);
     let settings = Settings::load(&sources)?;
     logging::start(&settings.log, settings.log_format);
+    if settings.plugins.dev {
+        tracing::warn!(
+            "dev is on, which is not for production: rules may change without a new version, and \
+             replies and the log may show games' secrets"
+        );
+    }
     allow_many_connections();
     match settings.threads {
         1 => on_one_thread(serve(settings))?,

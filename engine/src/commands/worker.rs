@@ -1,18 +1,23 @@
 //! `parlor-engine worker`, which only the engine itself runs.
 
-use std::path::PathBuf;
+use std::ffi::OsString;
 
 use anyhow::Result;
 use clap::Args;
-use parlor_plugins::worker;
+use parlor_plugins::worker::{self, LoadSpec};
 
+/// The arguments of any process that loads a game in the sandbox.
 #[derive(Args)]
 pub struct Arguments {
-    library: PathBuf,
-    digest: String,
-    memory: u64,
+    spec: Vec<OsString>,
 }
 
-pub fn run(Arguments { library, digest, memory }: Arguments) -> Result<()> {
-    Ok(worker::serve(&library, &digest, memory)?)
+impl Arguments {
+    pub fn spec(&self) -> Result<LoadSpec> {
+        Ok(LoadSpec::from_arguments(&self.spec)?)
+    }
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    Ok(worker::serve(&arguments.spec()?)?)
 }

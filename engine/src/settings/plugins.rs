@@ -11,7 +11,7 @@ use parlor_store::Location;
 
 use super::layers::Layers;
 use super::{Spec, values};
-use crate::bundled::BUNDLED;
+use crate::bundled::{BUNDLED, INTERPRETER};
 
 const MIN_MEMORY: usize = 16 << 20;
 const MIN_TOTAL_MEMORY: u64 = 32 << 20;
@@ -56,6 +56,12 @@ pub const SPECS: &[Spec] = &[
         default: "",
         help: "The version of a game's rules that new sessions get; by default the highest",
     },
+    Spec {
+        name: "dev",
+        value_name: "BOOL",
+        default: "false",
+        help: "For writing games: reload changed rules, and show plugins' output and faults",
+    },
 ];
 
 pub fn read(layers: &Layers, store: &Location) -> Result<Config> {
@@ -63,6 +69,7 @@ pub fn read(layers: &Layers, store: &Location) -> Result<Config> {
     let total_memory = layers.optional("plugin_total_memory", total_memory)?;
     Ok(Config {
         bundled: BUNDLED,
+        interpreter: INTERPRETER,
         cache_folder: store.libraries_folder(),
         idle_timeout: layers.get("idle_timeout", values::duration)?,
         folder: layers.optional("plugins", values::folder)?,
@@ -71,6 +78,7 @@ pub fn read(layers: &Layers, store: &Location) -> Result<Config> {
         memory,
         total_memory: total_memory.unwrap_or_else(|| default_total_memory(memory)),
         pins: pins(layers)?,
+        dev: layers.get("dev", values::switch)?,
     })
 }
 

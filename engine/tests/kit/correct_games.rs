@@ -8,7 +8,7 @@ use crate::tool::{Race, plugin};
 fn every_bundled_game_passes() {
     let folders = fs::read_dir("../games").unwrap().map(|entry| entry.unwrap().file_name());
     let mut games: Vec<String> = folders.map(|name| name.into_string().unwrap()).collect();
-    games.retain(|name| !["abi", "examples", "sdk"].contains(&name.as_str()));
+    games.retain(|name| !["abi", "examples", "javascript", "sdk"].contains(&name.as_str()));
     assert!(games.len() >= 4, "{games:?}");
     for game in games {
         let report = plugin(&format!("check {game} --games 16")).ok();

@@ -1,9 +1,8 @@
 //! Checks that a game's functions are thread-safe.
 
 use std::sync::{Barrier, mpsc};
-use std::thread;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use parlor_plugins::{CallError, Library, interrupting_writes};
 
 use super::calls::{self, Answer, RepeatableCall};
@@ -17,7 +16,6 @@ pub(crate) const CHECK: Check = Check {
     run,
 };
 
-const THREADS: usize = 4;
 const WRITES_PAUSED: usize = 4;
 const ROUNDS: usize = 8;
 
@@ -26,6 +24,10 @@ type CallAndAnswer = (RepeatableCall, Result<Answer, CallError>);
 /// Uses two positions, because a shared buffer goes unnoticed if every thread writes the same
 /// bytes.
 fn run(context: &mut CheckContext) -> Result<()> {
+    // A script only ever runs in workers, which have one thread.
+    if context.current.under_test.library.description().abilities.script {
+        return Ok(());
+    }
     let (current, rng) = (context.current, &mut context.rng);
     let next = current.random_play(rng).next().transpose()?;
     let previous = context.history.past.last().map(|(position, _)| position);
@@ -47,8 +49,8 @@ fn run(context: &mut CheckContext) -> Result<()> {
 /// Unlike a real race, this needs neither luck nor a second core.
 fn interleave(library: &Library, [paused, others]: &[Vec<CallAndAnswer>; 2]) -> Result<()> {
     let (wake, woken) = mpsc::channel::<mpsc::Sender<()>>();
-    thread::scope(move |scope| {
-        scope.spawn(move || {
+    rayon_core::in_place_scope(move |scope| {
+        scope.spawn(move |_| {
             for done in woken {
                 others.iter().for_each(|(call, _)| drop((call.invoke)(library)));
                 drop(done);
@@ -74,18 +76,12 @@ fn repeat_call(library: &Library, (call, expected): &CallAndAnswer) -> Result<()
 }
 
 fn race(library: &Library, sets: &[Vec<CallAndAnswer>; 2]) -> Result<()> {
-    let start = Barrier::new(THREADS);
+    let start = Barrier::new(rayon_core::current_num_threads());
     let run = |set: &[CallAndAnswer]| {
         start.wait();
         set.iter().try_for_each(|call_and_answer| {
             (0..ROUNDS).try_for_each(|_| repeat_call(library, call_and_answer))
         })
     };
-    thread::scope(|scope| {
-        let sets = sets.iter().cycle().take(THREADS);
-        let threads: Vec<_> = sets.map(|set| scope.spawn(|| run(set))).collect();
-        threads
-            .into_iter()
-            .try_for_each(|it| it.join().map_err(|_| anyhow!("a thread panicked"))?)
-    })
+    rayon_core::broadcast(|thread| run(&sets[thread.index() % sets.len()])).into_iter().collect()
 }

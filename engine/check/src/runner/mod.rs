@@ -6,28 +6,26 @@ mod traversal;
 mod under_test;
 
 use std::io::{self, BufReader};
-use std::os::fd::AsFd;
-use std::os::unix::net::UnixStream;
-use std::path::Path;
 
 pub(crate) use history::History;
-use parlor_plugins::Library;
+use parlor_plugins::worker::{LoadSpec, confine_thread, keep_only_socket};
 pub(crate) use position::{Label, Position};
-use rustix::process::{Resource, Rlimit, setrlimit};
 pub(crate) use under_test::GameUnderTest;
 
 use super::checks;
 use super::wire::{self, Job, Report};
 
-/// A game that allocates without limit crashes at this size, before the machine runs out of memory.
-const MAX_MEMORY_BYTES: u64 = 1 << 30;
+/// How many threads the `threads` check has.
+const THREADS: usize = 4;
 
-/// Runs the jobs that arrive on standard input, which must be a socket, until it is closed.
-pub fn serve(library: &Path) -> io::Result<()> {
-    let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    limit_resources();
+/// Runs the jobs that arrive on standard input, which must be a socket, until it is closed. The
+/// game is in the same sandbox as in an engine's worker.
+pub fn serve(spec: &LoadSpec) -> io::Result<()> {
+    let socket = keep_only_socket()?;
+    start_threads()?;
+    let sandbox = spec.enter_sandbox()?;
     wire::send(&socket, &Report::Alive)?;
-    let library = match Library::open(library, "") {
+    let library = match sandbox.load()? {
         Ok(library) => library,
         Err(error) => return wire::send(&socket, &Report::Failed(error.to_string())),
     };
@@ -44,12 +42,10 @@ pub fn serve(library: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Limits this process's resources. Errors are ignored: they mean that a limit is already lower.
-fn limit_resources() {
-    for (resource, limit) in [(Resource::Core, 0), (Resource::Data, MAX_MEMORY_BYTES)] {
-        _ = setrlimit(resource, Rlimit { current: Some(limit), maximum: Some(limit) });
-    }
-    // Otherwise a game in an endless loop would outlive a kit that is killed.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL));
+/// Starts Rayon's global pool now, because the sandbox allows no new threads.
+fn start_threads() -> io::Result<()> {
+    let pool = rayon_core::ThreadPoolBuilder::new().num_threads(THREADS);
+    pool.build_global().map_err(io::Error::other)?;
+    rayon_core::broadcast(|_| confine_thread());
+    Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::fmt;
-use std::os::unix::net::UnixStream;
+use std::fs::File;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail};
@@ -14,7 +14,7 @@ const HEARTBEAT: Duration = Duration::from_millis(20);
 
 pub(crate) struct GameUnderTest<'a> {
     pub library: &'a Library,
-    socket: &'a UnixStream,
+    socket: &'a File,
     trace: bool,
     last_sent: Cell<Instant>,
     calls: Cell<u64>,
@@ -23,7 +23,7 @@ pub(crate) struct GameUnderTest<'a> {
 }
 
 impl<'a> GameUnderTest<'a> {
-    pub(crate) fn new(library: &'a Library, socket: &'a UnixStream, trace: bool) -> Self {
+    pub(crate) fn new(library: &'a Library, socket: &'a File, trace: bool) -> Self {
         let last_sent = Cell::new(Instant::now());
         Self { library, socket, trace, last_sent, calls: 0.into(), found_secret: false.into() }
     }

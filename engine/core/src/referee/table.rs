@@ -114,7 +114,11 @@ pub fn rules_refusal(game: &Description, error: RulesError) -> Refusal {
             Reason::RulesUnavailable.because(format!("cannot run the rules of {}: {why}", game.id))
         }
         RulesError::Fault(why) => {
-            let why = if game.hidden { "the cause may hold secrets, so is withheld" } else { &why };
+            let why = if game.withholds_faults() {
+                "the cause may hold secrets, so is withheld"
+            } else {
+                &why
+            };
             Reason::PluginFault.because(format!("the rules of {} failed: {why}", game.id))
         }
     }

@@ -22,8 +22,20 @@ pub struct Description {
     pub abilities: Abilities,
     /// The game's own file formats.
     pub record_formats: Vec<String>,
-    /// The SHA-256 of the library, in hexadecimal.
+    /// The SHA-256 of the library or script, in hexadecimal.
     pub digest: String,
+    /// The engine fills this in, so it is never taken from a worker.
+    #[serde(skip)]
+    pub hosting: Hosting,
+}
+
+/// How this engine runs a build.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Hosting {
+    /// The SHA-256 of the interpreter, if the build is a script.
+    pub interpreter: Option<String>,
+    /// Whether the text of a fault is shown even if it may hold secrets, as in development.
+    pub shows_faults: bool,
 }
 
 /// The extensions of a game that change how it is refereed.
@@ -68,6 +80,15 @@ impl Abilities {
 impl Description {
     pub fn newest_version(&self) -> u32 {
         self.rules_versions.last().copied().unwrap_or(1)
+    }
+
+    /// Names all the code that writes the build's states. Other code may not be able to read them.
+    pub fn code_id(&self) -> String {
+        [&self.digest, self.hosting.interpreter.as_deref().unwrap_or_default()].concat()
+    }
+
+    pub fn withholds_faults(&self) -> bool {
+        self.hidden && !self.hosting.shows_faults
     }
 
     /// Checks a requested number of seats. A request for 0 gets the game's minimum.

@@ -17,7 +17,7 @@ mod views;
 pub use advice::{Advice, Effort, Level, ProposedEnding, SearchParams, Verdict};
 use async_trait::async_trait;
 pub use call::{Answer, Call};
-pub use description::{Abilities, Description, OptionKind, OptionSpec, Positions};
+pub use description::{Abilities, Description, Hosting, OptionKind, OptionSpec, Positions};
 pub use options::Options;
 pub use phase::Phase;
 pub use result::{Ending, GameResult, Teams};

@@ -30,6 +30,7 @@ impl Default for Race {
             abilities: Abilities::default(),
             record_formats: Vec::new(),
             digest: "race".into(),
+            hosting: Default::default(),
         })
     }
 }

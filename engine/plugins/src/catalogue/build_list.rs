@@ -18,7 +18,7 @@ pub(crate) struct BuildList {
     pub builds: Vec<BuildEntry>,
 }
 
-/// One build of a game: a library with a particular digest.
+/// One build of a game: a library or script with a particular digest.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct BuildEntry {
     #[serde(rename = "digest")]
@@ -33,6 +33,12 @@ pub(crate) struct BuildEntry {
     /// Whether its file is gone, but the build that would take over cannot replay its sessions.
     #[serde(rename = "is_irreplaceable", default)]
     pub is_irreplaceable: bool,
+    /// The name of its file, if it is a script.
+    #[serde(rename = "script", default, skip_serializing_if = "Option::is_none")]
+    pub script: Option<String>,
+    /// The sessions that it plays whichever build has their version. Only development adds any.
+    #[serde(rename = "sessions", default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub sessions: BTreeSet<String>,
     #[serde(skip)]
     pub is_bundled: bool,
     /// `None` until it is loaded.
@@ -79,7 +85,9 @@ impl BuildList {
     /// Adds a build to the end of the list. One that is already present keeps its position.
     pub(crate) fn accept(&mut self, rules: Arc<dyn Rules>) -> &mut BuildEntry {
         let game = rules.description();
-        self.builds.retain(|entry| entry.digest != game.digest || entry.is_present());
+        let is_replaced =
+            |entry: &mut BuildEntry| entry.digest == game.digest && !entry.is_present();
+        let sessions = self.builds.extract_if(.., is_replaced).flat_map(|it| it.sessions).collect();
         let index = self.builds.iter().position(|entry| entry.digest == game.digest);
         let index = index.unwrap_or_else(|| {
             self.builds.push(BuildEntry {
@@ -88,6 +96,8 @@ impl BuildList {
                 rules_versions: game.rules_versions.clone(),
                 files: BTreeSet::new(),
                 is_irreplaceable: false,
+                script: None,
+                sessions,
                 is_bundled: false,
                 rules: None,
                 was_unused: false,
@@ -125,7 +135,8 @@ impl BuildList {
     pub(crate) fn loaded(&self) -> impl Iterator<Item = Build> {
         self.by_priority().into_iter().filter_map(|index| {
             let entry = &self.builds[index];
-            Some(Build { rules: entry.rules.clone()?, is_present: entry.is_present() })
+            let (is_present, sessions) = (entry.is_present(), entry.sessions.clone());
+            Some(Build { rules: entry.rules.clone()?, is_present, sessions })
         })
     }
 }

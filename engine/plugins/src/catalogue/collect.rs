@@ -6,9 +6,11 @@ use std::sync::Arc;
 use parlor_core::error::Result;
 use parlor_core::rules::Rules;
 
+use super::build_list::BuildEntry;
 use super::install::log_loaded;
 use super::loader::SkipReason;
 use super::{Catalogue, StoredSessions, run_blocking};
+use crate::game_files::FileKind;
 use crate::metrics;
 
 /// When a collection runs.
@@ -31,10 +33,13 @@ impl Catalogue {
         if self.build_list.builds.iter().any(|entry| !entry.is_present()) {
             needed.extend(sessions.rules_in_use().await?);
         }
+        self.forget_deleted_sessions(sessions).await?;
         let mut dropped = Vec::new();
         for index in self.build_list.by_priority().into_iter().rev() {
             let entry = &mut self.build_list.builds[index];
-            let is_unused = !entry.is_present() && entry.versions().all(|it| !needed.contains(&it));
+            let is_unused = !entry.is_present()
+                && entry.sessions.is_empty()
+                && entry.versions().all(|it| !needed.contains(&it));
             let was_unused = std::mem::replace(&mut entry.was_unused, is_unused);
             if is_unused && (was_unused || phase == Phase::StartUp) {
                 dropped.push(entry.digest.clone());
@@ -56,12 +61,12 @@ impl Catalogue {
     }
 
     /// Loads a build from the cache unless it is loaded already. Returns whether it can be played.
-    async fn ensure_loaded(&mut self, index: usize) -> bool {
+    pub(super) async fn ensure_loaded(&mut self, index: usize) -> bool {
         let entry = &self.build_list.builds[index];
         if entry.rules.is_some() {
             return true;
         }
-        match self.load_cached(entry.digest.clone()).await {
+        match self.load_cached(entry).await {
             Ok(rules) => {
                 log_loaded(rules.description(), "the engine's own copy");
                 self.build_list.builds[index].rules = Some(rules);
@@ -76,10 +81,12 @@ impl Catalogue {
         }
     }
 
-    async fn load_cached(&self, digest: String) -> Result<Arc<dyn Rules>, SkipReason> {
-        let cache = self.cache.clone();
-        let copy = run_blocking(move || cache.get(&digest)).await;
+    async fn load_cached(&self, entry: &BuildEntry) -> Result<Arc<dyn Rules>, SkipReason> {
+        let kind = if entry.script.is_some() { FileKind::Script } else { FileKind::Library };
+        let (cache, digest) = (self.cache.clone(), entry.digest.clone());
+        let copy = run_blocking(move || cache.get(kind, &digest)).await;
         let copy = copy.map_err(|error| SkipReason::BadLibrary(error.to_string()))?;
-        self.loader.activate(self.loader.smoke_test(copy).await?).await
+        let files = self.files_of(entry.script.as_ref().unwrap_or(&entry.game), kind, copy).await?;
+        self.loader.activate(self.loader.smoke_test(files).await?).await
     }
 }

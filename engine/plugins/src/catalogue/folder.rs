@@ -1,4 +1,4 @@
-//! Notices which libraries in the plugins folder have changed.
+//! Notices which games in the plugins folder have changed.
 //!
 //! The folder is polled, because file system notifications miss changes on network mounts and the
 //! replacement of a symbolic link in a parent folder.
@@ -9,11 +9,12 @@ use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-/// Includes other systems' extensions, so that such a file is reported instead of being ignored.
-const EXTENSIONS: [&str; 3] = ["so", "dylib", "dll"];
-const MAX_LIBRARY_BYTES: u64 = 256 * 1024 * 1024;
+use crate::game_files::FileKind;
 
-/// The libraries in the folder, by file name. A broken link has no stamp.
+/// What comes before the extension in the names of the files that accompany a script.
+const COMPANIONS: [&str; 4] = ["test", "spec", "config", "d"];
+
+/// The games in the folder, by file name. A broken link has no stamp.
 pub(crate) type FolderContents = BTreeMap<String, (PathBuf, Option<FileStamp>)>;
 
 /// The metadata that changes whenever a file's contents may have changed.
@@ -37,11 +38,7 @@ pub(crate) fn list(folder: &Path) -> io::Result<FolderContents> {
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
-        let extension = path.extension().unwrap_or_default();
-        // Copying tools and Kubernetes give their temporary files names that start with a dot.
-        if !name.starts_with('.')
-            && EXTENSIONS.iter().any(|ours| extension.eq_ignore_ascii_case(ours))
-        {
+        if is_game(&name) {
             let stamp = fs::metadata(&path).ok().map(FileStamp::from);
             contents.insert(name, (path, stamp));
         }
@@ -49,14 +46,18 @@ pub(crate) fn list(folder: &Path) -> io::Result<FolderContents> {
     Ok(contents)
 }
 
-pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
-    match fs::metadata(path)? {
-        // Opening a named pipe would wait for ever.
-        file if !file.is_file() => Err(io::Error::other("it is not a regular file")),
-        file if file.len() > MAX_LIBRARY_BYTES => {
-            Err(io::Error::other(format!("it is over {} MiB", MAX_LIBRARY_BYTES >> 20)))
-        }
-        _ => fs::read(path),
+fn is_game(name: &str) -> bool {
+    let is_companion = || {
+        let mut words = name.rsplit('.').skip(1);
+        let last = words.next().filter(|_| words.next().is_some()).unwrap_or_default();
+        COMPANIONS.iter().any(|it| last.eq_ignore_ascii_case(it))
+    };
+    match FileKind::of(Path::new(name)) {
+        // Copying tools and Kubernetes give their temporary files names that start with a dot.
+        Some(FileKind::Library) => !name.starts_with('.'),
+        // Editors use two more signs.
+        Some(FileKind::Script) => !name.starts_with(['.', '#', '~']) && !is_companion(),
+        None => false,
     }
 }
 

@@ -2,14 +2,17 @@
 
 use std::io;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use parlor_core::error::Reason;
-use parlor_core::rules::Description;
+use parlor_core::error::{Reason, Refusal};
+use parlor_core::rules::{Description, Rules};
 
 use super::folder::{self, FolderContents};
 use super::loader::SkipReason;
 use super::{Catalogue, StoredSessions, run_blocking};
+use crate::game_files::{FileKind, GameFiles};
+use crate::library_cache::CachedLibrary;
 use crate::metrics;
 
 const RETRY_INTERVAL: Duration = Duration::from_secs(10);
@@ -25,7 +28,9 @@ impl Catalogue {
             self.changes.forget(&name);
         }
         for (name, path) in self.changes.stable_changes(listing) {
-            if let Err(reason) = self.install(&name, path.clone(), sessions).await {
+            let installed = self.install(&name, path.clone(), sessions).await;
+            self.load_errors.set(&name, installed.as_ref().err());
+            if let Err(reason) = installed {
                 metrics::plugin_skipped();
                 tracing::warn!(file = ?path, "skipped a plugin: {reason}");
                 if let SkipReason::Temporary(_) = reason {
@@ -33,6 +38,7 @@ impl Catalogue {
                 }
             }
         }
+        self.load_errors.keep_only(&names);
         let mut removed = Vec::new();
         for index in 0..self.build_list.builds.len() {
             let entry = &mut self.build_list.builds[index];
@@ -75,45 +81,94 @@ impl Catalogue {
         path: PathBuf,
         sessions: &dyn StoredSessions,
     ) -> Result<(), SkipReason> {
-        let cache = self.cache.clone();
-        let copy = run_blocking(move || {
-            let library = folder::read(&path)
-                .map_err(|error| SkipReason::BadLibrary(format!("cannot read it: {error}")))?;
-            cache
-                .put(&library)
-                .map_err(|error| SkipReason::Temporary(format!("cannot copy it: {error}")))
-        })
-        .await?;
-        let known = self.build_list.find(&copy.digest);
-        let is_already_present = known.as_ref().is_some_and(|entry| entry.is_present());
-        let rules = match known.and_then(|entry| entry.rules.clone()) {
-            Some(rules) if is_already_present => rules,
-            _ => {
-                let tested = self.loader.smoke_test(copy).await?;
-                if !is_already_present {
-                    sessions.check_replay(&tested.rules).await.map_err(|refusal| match refusal
-                        .reason
-                    {
-                        Reason::StoreUnavailable => SkipReason::Temporary(refusal.to_string()),
-                        _ => SkipReason::BadLibrary(format!(
-                            "{refusal}; changed rules need a new version"
-                        )),
-                    })?;
+        let files = self.copy(name, path).await?;
+        let script = files.script_name().map(String::from);
+        let known = self.build_list.find(&files.copy.digest).filter(|entry| entry.is_present());
+        let is_new = known.is_none();
+        // A script that was renamed is loaded again, because its errors give its name.
+        let loaded = known.filter(|entry| entry.script == script).and_then(|it| it.rules.clone());
+        let mut earlier = Vec::new();
+        let rules = match loaded {
+            Some(rules) => rules,
+            None => {
+                let tested = self.loader.smoke_test(files).await?;
+                if is_new && self.is_dev {
+                    earlier = self.builds_of(&tested.rules.description().id);
+                    self.divide_sessions(&tested.rules, &earlier, sessions).await.map_err(skip)?;
+                } else if is_new {
+                    sessions.check_replay(&tested.rules).await.map_err(skip)?;
                 }
-                let rules = self.loader.activate(tested).await?;
-                // A new build has just replayed the stored sessions, so it can take them over.
-                for entry in &mut self.build_list.builds {
-                    entry.is_irreplaceable &=
-                        is_already_present || !entry.plays_a_version_of(rules.description());
-                }
-                rules
+                self.loader.activate(tested).await?
             }
         };
-        self.build_list.accept(rules.clone());
+        // A new build has just replayed the stored sessions, so it can take them over.
+        for entry in &mut self.build_list.builds {
+            entry.is_irreplaceable &= !is_new || !entry.plays_a_version_of(rules.description());
+        }
+        self.build_list.accept(rules.clone()).script = script;
         self.build_list.assign(name, &rules.description().digest);
         self.publish().await;
+        if !earlier.is_empty() {
+            self.finish_reload(&rules, &earlier, sessions).await;
+        }
         log_loaded(rules.description(), name);
         Ok(())
+    }
+
+    /// Divides the sessions once more, since they went on playing until the build was published.
+    async fn finish_reload(
+        &mut self,
+        rules: &Arc<dyn Rules>,
+        earlier: &[String],
+        sessions: &dyn StoredSessions,
+    ) {
+        let game = &rules.description().id;
+        match self.divide_sessions(rules, earlier, sessions).await {
+            Ok(0) => {}
+            Ok(count) => tracing::info!(%game, count, "sessions moved to the new build"),
+            Err(error) => tracing::warn!(%game, "cannot replay the sessions again: {error}"),
+        }
+        self.publish().await;
+    }
+
+    async fn copy(&self, name: &str, path: PathBuf) -> Result<GameFiles, SkipReason> {
+        let (cache, kind) = (self.cache.clone(), FileKind::of(&path).unwrap_or(FileKind::Library));
+        let copy = run_blocking(move || {
+            let contents = (kind.read(&path))
+                .map_err(|error| SkipReason::BadLibrary(format!("cannot read it: {error}")))?;
+            cache.put_as(kind, &contents).map_err(cannot_copy)
+        });
+        self.files_of(name, kind, copy.await?).await
+    }
+
+    /// Pairs a script with this engine's interpreter, which is copied when it is first needed.
+    pub(super) async fn files_of(
+        &self,
+        name: &str,
+        kind: FileKind,
+        copy: CachedLibrary,
+    ) -> Result<GameFiles, SkipReason> {
+        let (cache, library) = (self.cache.clone(), self.interpreter);
+        let put = || run_blocking(move || cache.put(library).map_err(cannot_copy));
+        let interpreter = match kind {
+            FileKind::Script => Some(self.interpreter_copy.get_or_try_init(put).await?.clone()),
+            FileKind::Library => None,
+        };
+        Ok(GameFiles { name: name.into(), copy, interpreter })
+    }
+}
+
+fn cannot_copy(error: io::Error) -> SkipReason {
+    SkipReason::Temporary(format!("cannot copy it: {error}"))
+}
+
+/// Why a build is skipped if the stored sessions were not replayed on it.
+fn skip(refusal: Refusal) -> SkipReason {
+    match refusal.reason {
+        Reason::StoreUnavailable => SkipReason::Temporary(refusal.to_string()),
+        _ => SkipReason::BadLibrary(format!(
+            "{refusal}; changed rules need a new version, or --dev while you write the game"
+        )),
     }
 }
 

@@ -4,6 +4,8 @@ mod build_list;
 mod collect;
 mod folder;
 mod install;
+mod kept_sessions;
+mod load_errors;
 mod loader;
 mod smoke_test;
 
@@ -18,14 +20,18 @@ use async_trait::async_trait;
 use build_list::BuildList;
 use collect::Phase;
 use folder::ChangeTracker;
+pub use load_errors::LoadErrors;
 use loader::Loader;
+pub(crate) use loader::try_in_worker;
 use parlor_core::error::Refusal;
-use parlor_core::registry::{Registry, RulesId, StoredSessions};
-use parlor_core::rules::Rules;
+use parlor_core::registry::{Registry, Replayed, RulesId, StoredSessions};
+use parlor_core::rules::{Hosting, Rules};
+use tokio::sync::OnceCell;
 
 use super::in_process::InProcess;
-use super::worker::{Limits, MemoryBudget};
-use super::{Config, LibraryCache};
+use super::library_cache::CachedLibrary;
+use super::worker::Limits;
+use super::{Config, LibraryCache, OutputSink};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 const MAX_COLLECT_INTERVAL: Duration = Duration::from_secs(60);
@@ -38,6 +44,14 @@ impl StoredSessions for NoSessions {
         Ok(())
     }
 
+    async fn replay_each(&self, _: &Arc<dyn Rules>) -> Result<Vec<Replayed>, Refusal> {
+        Ok(Vec::new())
+    }
+
+    async fn exists(&self, _: &str) -> Result<bool, Refusal> {
+        Ok(false)
+    }
+
     async fn rules_in_use(&self) -> Result<Vec<RulesId>, Refusal> {
         Ok(Vec::new())
     }
@@ -48,6 +62,11 @@ pub struct Catalogue {
     registry: Arc<Registry>,
     cache: Arc<LibraryCache>,
     loader: Loader,
+    /// The library that runs scripts.
+    interpreter: &'static [u8],
+    interpreter_copy: OnceCell<CachedLibrary>,
+    /// Whether a game's rules may change without a new version.
+    is_dev: bool,
     build_list: BuildList,
     /// The JSON of the build list as it was last saved.
     saved: Vec<u8>,
@@ -55,11 +74,13 @@ pub struct Catalogue {
     changes: ChangeTracker,
     /// When to retry each file that was skipped because of a temporary problem.
     retries: HashMap<String, Instant>,
+    load_errors: LoadErrors,
 }
 
 impl Catalogue {
     /// Loads only the bundled games. [`Self::load`] adds the plugins.
     pub fn new(config: Config) -> Result<Self> {
+        let limits = Limits::new(&config, config.dev.then(OutputSink::log).transpose()?);
         let (cache, place) = match config.cache_folder {
             Some(folder) => (LibraryCache::open(&folder), folder),
             None => (LibraryCache::temporary(), std::env::temp_dir()),
@@ -71,26 +92,26 @@ impl Catalogue {
         for (name, library) in config.bundled {
             let unloadable = || format!("cannot load the game {name}");
             let copy = cache.put(library).with_context(unloadable)?;
-            let rules = InProcess::open(&copy).with_context(unloadable)?;
+            let rules = InProcess::open(&copy, Hosting::default()).with_context(unloadable)?;
             install::log_loaded(rules.description(), "the engine's binary");
             build_list.accept(Arc::new(rules)).is_bundled = true;
         }
 
         let registry = Arc::new(Registry::new(config.pins));
         registry.publish(build_list.loaded());
-        let total_memory = MemoryBudget::new(config.total_memory);
-        let memory = config.memory.min(total_memory.max_per_worker());
-        let limits =
-            Limits { deadline: config.timeout, memory, total_memory, idle: config.idle_timeout };
         Ok(Self {
             registry,
             cache: Arc::new(cache),
             loader: Loader { trusted: config.trusted, limits },
+            interpreter: config.interpreter,
+            interpreter_copy: OnceCell::new(),
+            is_dev: config.dev,
             build_list,
             saved: Vec::new(),
             folder: config.folder,
             changes: ChangeTracker::default(),
             retries: HashMap::new(),
+            load_errors: LoadErrors::default(),
         })
     }
 
@@ -106,8 +127,19 @@ impl Catalogue {
         self.registry.clone()
     }
 
+    pub fn load_errors(&self) -> LoadErrors {
+        self.load_errors.clone()
+    }
+
     /// Loads what is in the folder, and the earlier builds that sessions need.
     pub async fn load(&mut self, sessions: &dyn StoredSessions) -> Result<()> {
+        // These come first, so that their sessions are not held against the files in the folder.
+        for index in 0..self.build_list.builds.len() {
+            if !self.build_list.builds[index].sessions.is_empty() {
+                self.ensure_loaded(index).await;
+            }
+        }
+        self.registry.publish(self.build_list.loaded());
         self.sync_folder(sessions).await.context("cannot read the plugins folder")?;
         self.collect_garbage(sessions, Phase::StartUp).await?;
         for RulesId { game, version } in self.registry.pins() {

@@ -49,6 +49,7 @@ pub(crate) unsafe fn read(info: *const abi::Info, digest: &str) -> Result<(Descr
             abilities: Abilities::default(),
             record_formats: Vec::new(),
             digest: digest.into(),
+            hosting: Default::default(),
         }
     };
     check(&description).map_err(malformed)?;

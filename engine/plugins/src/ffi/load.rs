@@ -26,6 +26,9 @@ pub enum LoadError {
     OtherMajor(u16),
     #[error("it breaks the ABI: {0}")]
     Malformed(String),
+    /// The interpreter's own words, which name the file and the line.
+    #[error("{0}")]
+    Script(String),
 }
 
 pub(super) fn malformed(why: impl Into<String>) -> LoadError {
@@ -38,22 +41,22 @@ impl Library {
     /// The path must be absolute, and its file must never change: a path that was opened once
     /// keeps giving the old code, and a file rewritten in place crashes the process.
     pub fn open(path: &Path, digest: &str) -> Result<Self, LoadError> {
-        // SAFETY: the caller chose to run this library. RTLD_NOW makes a missing symbol fail
-        // here instead of during a game.
-        let library = unsafe { unix::Library::open(Some(path), RTLD_NOW | RTLD_LOCAL) };
-        let library = library.map_err(|error| {
-            if let Some(folder) = path.parent().filter(|folder| is_mounted_noexec(folder)) {
-                return LoadError::NoExec(folder.into());
-            }
-            let cause = error.source().map_or(error.to_string(), ToString::to_string);
-            LoadError::Unopenable(cause.replace(&format!("{}: ", path.display()), ""))
-        })?;
-        let library: &'static unix::Library = Box::leak(Box::new(library));
+        let library = open_file(path)?;
         // SAFETY: the header gives the symbol this type.
         let entry = unsafe { library.get::<abi::Entry>(abi::ENTRY_SYMBOL) };
         let entry = entry.map_err(|_| LoadError::NoEntry)?;
         // SAFETY: the entry takes nothing, and returns null or a table as the header has it.
-        let table = unsafe { read_table(entry())? };
+        unsafe { Self::from_table(entry(), digest) }
+    }
+
+    /// # Safety
+    /// `table` is null or a table as the header has it, in a library that is never unloaded.
+    pub(super) unsafe fn from_table(
+        table: *const abi::Game,
+        digest: &str,
+    ) -> Result<Self, LoadError> {
+        // SAFETY: the caller's promise.
+        let table = unsafe { read_table(table)? };
         // SAFETY: `info` is null or a description that lives as long as the library.
         let (mut description, flags) = unsafe { describe::read(table.info, digest)? };
         // A game must return null for an extension that it does not know.
@@ -73,8 +76,22 @@ impl Library {
         if description.hidden && functions.sample.is_none() {
             return Err(malformed("a hidden game needs the sampling extension"));
         }
-        Ok(Self { description, functions })
+        Ok(Self { description, functions, run_tests: None })
     }
+}
+
+pub(super) fn open_file(path: &Path) -> Result<&'static unix::Library, LoadError> {
+    // SAFETY: the caller chose to run this library. RTLD_NOW makes a missing symbol fail
+    // here instead of during a game.
+    let library = unsafe { unix::Library::open(Some(path), RTLD_NOW | RTLD_LOCAL) };
+    let library = library.map_err(|error| {
+        if let Some(folder) = path.parent().filter(|folder| is_mounted_noexec(folder)) {
+            return LoadError::NoExec(folder.into());
+        }
+        let cause = error.source().map_or(error.to_string(), ToString::to_string);
+        LoadError::Unopenable(cause.replace(&format!("{}: ", path.display()), ""))
+    })?;
+    Ok(Box::leak(Box::new(library)))
 }
 
 #[cfg(target_os = "linux")]

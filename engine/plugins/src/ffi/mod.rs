@@ -12,6 +12,7 @@ mod moves;
 mod playout;
 mod records;
 mod scene;
+mod script;
 mod shuffle;
 mod sink;
 mod standings;
@@ -24,12 +25,15 @@ pub use moves::{LegalMoves, Move};
 use parlor_abi as abi;
 use parlor_core::rules::{Description, Seat, Viewer};
 pub use playout::{Playout, RandomStep, Score};
+pub use script::TestReport;
 pub use sink::interrupting_writes;
 
 /// A loaded game. It is never unloaded, because unloading a Rust library is not reliable.
 pub struct Library {
     description: Description,
     functions: Functions,
+    /// Only a script has this.
+    run_tests: Option<abi::script::TestFn>,
 }
 
 impl Library {

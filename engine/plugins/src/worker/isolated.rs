@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use parlor_core::rules::{Call, Description, Rules, RulesError};
+use parlor_core::rules::{Call, Description, Hosting, Rules, RulesError};
 use tokio::sync::{Mutex, Semaphore};
 use tokio::time::{sleep, timeout};
 
@@ -17,7 +17,7 @@ use super::process::{Failure, Started, Worker, WorkerChoice};
 use super::wire::{self, Reply};
 use super::{Limits, Protections, validate};
 use crate::count_fault;
-use crate::library_cache::CachedLibrary;
+use crate::game_files::GameFiles;
 
 /// The pool for the calls of all sessions.
 const SHARED: PoolConfig = PoolConfig { workers: 1, batch: 256, is_background: false };
@@ -86,13 +86,16 @@ impl CallKind {
 }
 
 impl Isolated {
-    /// Loads the library in its first worker.
+    /// Loads the game in its first worker.
     pub(crate) async fn start(
-        library: &CachedLibrary,
+        files: &GameFiles,
         limits: &Limits,
     ) -> Result<(Self, Protections), Failure> {
-        let Started { worker, game, protections } = Worker::start(library, limits).await?;
-        let pool = |config, first| WorkerPool::new(library.clone(), limits.clone(), config, first);
+        let Started { worker, mut game, protections } = Worker::start(files, limits).await?;
+        let interpreter = files.interpreter.as_ref().map(|copy| copy.digest.clone());
+        game.abilities.script = interpreter.is_some();
+        game.hosting = Hosting { interpreter, shows_faults: limits.shows_faults };
+        let pool = |config, first| WorkerPool::new(files.clone(), limits.clone(), config, first);
         let workers = available_parallelism().map_or(1, NonZero::get) + EXTRA_SEARCH_WORKERS;
         let pools = Pools {
             game,

@@ -3,11 +3,12 @@
 //! In the engine, `isolated` gives each call to a `pool`, and `process` drives one worker of a
 //! pool. `validate` checks the replies, and `fatal` remembers the calls that killed a worker.
 //! `memory` and `eviction` keep all workers within one budget. In the worker, `serve` answers calls
-//! from inside a `sandbox`. `wire` is the protocol between them.
+//! from inside a `sandbox`, into which `load_spec` brings the game. `wire` is the protocol between them.
 
 mod eviction;
 mod fatal;
 mod isolated;
+mod load_spec;
 mod memory;
 mod pool;
 mod process;
@@ -20,10 +21,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use isolated::Isolated;
+pub(crate) use load_spec::ScriptSpec;
+pub use load_spec::{LoadSpec, Sandbox};
 pub(crate) use memory::MemoryBudget;
 pub(crate) use process::Failure;
-pub(crate) use sandbox::{Protections, hide_memory};
+pub(crate) use sandbox::{Confinement, Protections, hide_memory};
+pub use sandbox::{confine_thread, keep_only_socket};
 pub use serve::serve;
+
+use crate::{Config, OutputSink};
 
 /// The hidden subcommand that makes the engine's binary a worker.
 pub const SUBCOMMAND: &str = "worker";
@@ -37,4 +43,22 @@ pub(crate) struct Limits {
     pub total_memory: Arc<MemoryBudget>,
     /// How long a worker is kept without a call.
     pub idle: Duration,
+    /// Where the workers' output goes. With `None` it is discarded, since it may hold secrets.
+    pub output: Option<OutputSink>,
+    /// Whether the text of a fault is shown even for a game with secrets.
+    pub shows_faults: bool,
+}
+
+impl Limits {
+    pub(crate) fn new(config: &Config, output: Option<OutputSink>) -> Self {
+        let total_memory = MemoryBudget::new(config.total_memory);
+        Self {
+            deadline: config.timeout,
+            memory: config.memory.min(total_memory.max_per_worker()),
+            total_memory,
+            idle: config.idle_timeout,
+            output,
+            shows_faults: config.dev,
+        }
+    }
 }

@@ -14,7 +14,7 @@ use tokio::time::timeout;
 use super::Limits;
 use super::process::{Failure, Job, Worker, WorkerChoice};
 use super::wire::Reply;
-use crate::library_cache::CachedLibrary;
+use crate::game_files::GameFiles;
 
 /// A lower bound on the idle timeout, so that a tiny one does not start a process for each call.
 const MIN_IDLE: Duration = Duration::from_secs(1);
@@ -36,7 +36,7 @@ pub(crate) struct PoolConfig {
 
 /// The workers that are waiting for a call, and what is needed to start another.
 struct IdleWorkers {
-    library: CachedLibrary,
+    files: GameFiles,
     limits: Limits,
     is_background: AtomicBool,
     workers: Mutex<Vec<Worker>>,
@@ -44,14 +44,14 @@ struct IdleWorkers {
 
 impl WorkerPool {
     pub(crate) fn new(
-        library: CachedLibrary,
+        files: GameFiles,
         limits: Limits,
         config: PoolConfig,
         first: Option<Worker>,
     ) -> Self {
         let workers = Mutex::new(Vec::from_iter(first));
         let is_background = config.is_background.into();
-        let idle_workers = Arc::new(IdleWorkers { library, limits, is_background, workers });
+        let idle_workers = Arc::new(IdleWorkers { files, limits, is_background, workers });
         let (sender, queue) = mpsc::unbounded_channel();
         tokio::spawn(idle_workers.clone().dispatch(queue, config));
         Self { queue: sender, idle_workers }
@@ -107,7 +107,7 @@ impl IdleWorkers {
         match async { self.worker(choice).await?.run_jobs(&mut jobs).await }.await {
             Ok(worker) => self.workers.lock().push(worker),
             Err(failure) => {
-                tracing::debug!(build = self.library.digest, "lost a worker: {failure}");
+                tracing::debug!(build = self.files.copy.digest, "lost a worker: {failure}");
                 jobs.into_iter().for_each(|job| _ = job.outcome.send(Err(failure.clone())));
             }
         }
@@ -118,7 +118,7 @@ impl IdleWorkers {
         match idle_worker.filter(|_| choice == WorkerChoice::Any) {
             Some(worker) => Ok(worker),
             None => {
-                let worker = Worker::start(&self.library, &self.limits).await?.worker;
+                let worker = Worker::start(&self.files, &self.limits).await?.worker;
                 if self.is_background.load(Ordering::Relaxed) {
                     worker.lower_priority();
                 }

@@ -1,13 +1,12 @@
 //! One worker process, as the engine sees it.
 
 use std::collections::VecDeque;
+use std::io;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream as BlockingStream;
 use std::os::unix::process::ExitStatusExt;
-use std::path::PathBuf;
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
-use std::{env, io};
 
 use bytes::Bytes;
 use parlor_core::rules::Description;
@@ -23,13 +22,16 @@ use tokio::time::timeout;
 use super::memory::Registration;
 use super::wire::{self, BUFFER_BYTES, FrameCounter, HEADER_BYTES, Handshake, Reply};
 use super::{Limits, Protections, SUBCOMMAND, validate};
-use crate::library_cache::CachedLibrary;
+use crate::game_files::GameFiles;
 use crate::priority;
 
 /// How long the worker's binary may take to start. It is generous, for busy machines.
 const START_TIMEOUT: Duration = Duration::from_secs(20);
 /// Loading a library may take this long even if the deadline for calls is shorter.
 const MIN_LOAD_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// Without this, the worker's allocator would reserve a gigabyte that its memory limit does not count.
+const ENVIRONMENT: [(&str, &str); 1] = [("MIMALLOC_ARENA_RESERVE", "32MiB")];
 
 /// Why a worker gave no reply.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -83,13 +85,10 @@ pub(crate) struct Started {
 }
 
 impl Worker {
-    pub(crate) async fn start(
-        library: &CachedLibrary,
-        limits: &Limits,
-    ) -> Result<Started, Failure> {
+    pub(crate) async fn start(files: &GameFiles, limits: &Limits) -> Result<Started, Failure> {
         let no_process = |why: &dyn ToString| Failure::NoProcess(why.to_string());
-        library.ensure_present().await.map_err(|error| no_process(&error))?;
-        let mut worker = Self::spawn(library, limits).map_err(|error| no_process(&error))?;
+        files.ensure_present().await.map_err(|error| no_process(&error))?;
+        let mut worker = Self::spawn(files, limits).map_err(|error| no_process(&error))?;
         let protections = match worker.input.receive(START_TIMEOUT).await {
             Ok(protections) => protections,
             Err(error) => return Err(no_process(&worker.kill_after(&error, START_TIMEOUT).await)),
@@ -102,7 +101,8 @@ impl Worker {
                 failure => Err(format!("while loading, {failure}")),
             },
         };
-        let game = validate::handshake(handshake, &library.digest).map_err(Failure::Unloadable)?;
+        let game =
+            validate::handshake(handshake, &files.copy.digest).map_err(Failure::Unloadable)?;
         worker.memory.set_game(&game.id);
         Ok(Started { worker, game, protections })
     }
@@ -117,20 +117,16 @@ impl Worker {
         self.memory.was_evicted()
     }
 
-    fn spawn(library: &CachedLibrary, limits: &Limits) -> io::Result<Self> {
+    fn spawn(files: &GameFiles, limits: &Limits) -> io::Result<Self> {
         let (ours, theirs) = BlockingStream::pair()?;
-        let child = Command::new(own_binary()?)
-            .arg0(env!("CARGO_PKG_NAME"))
-            .arg(SUBCOMMAND)
-            .arg(&library.path)
-            .args([library.digest.clone(), limits.memory.to_string()])
-            .env_clear()
-            .envs(crate::CAPPED_ENVIRONMENT)
-            .current_dir("/")
+        let mut command = files.load_spec(limits.memory).command(&[SUBCOMMAND])?;
+        match &limits.output {
+            Some(output) => output.capture(&mut command, &files.name)?,
+            None => _ = command.stdout(Stdio::null()).stderr(Stdio::null()),
+        }
+        let child = Command::from(command)
+            .envs(ENVIRONMENT)
             .stdin(OwnedFd::from(theirs))
-            // What a library prints may hold a game's secrets.
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
             // Keep Ctrl-C from reaching the workers: the engine needs them while it shuts down.
             .process_group(0)
             .kill_on_drop(true)
@@ -208,11 +204,6 @@ impl Input {
 fn pid_of(child: &Child) -> io::Result<Pid> {
     let pid = child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
     pid.ok_or_else(|| io::Error::other("the worker has ended"))
-}
-
-/// On Linux this stays the running binary, even after an upgrade replaces its file.
-fn own_binary() -> io::Result<PathBuf> {
-    if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { env::current_exe() }
 }
 
 fn describe_exit(status: ExitStatus) -> String {

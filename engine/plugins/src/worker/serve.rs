@@ -1,14 +1,13 @@
-//! A worker's main loop: enter the sandbox, load one library, and answer calls until disconnected.
+//! A worker's main loop: enter the sandbox, load one game, and answer calls until disconnected.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use parlor_core::rules::RulesError;
 
-use super::sandbox;
 use super::wire::{self, BUFFER_BYTES, FrameCounter, HEADER_BYTES, Handshake, Reply};
+use super::{LoadSpec, sandbox};
 use crate::Library;
 
 /// Replies are buffered to share one write. After this long they are sent before the next call
@@ -17,17 +16,16 @@ const MAX_BUFFER_TIME: Duration = Duration::from_millis(1);
 
 /// Runs this process as a worker. Standard input must be the socket to the engine. The sandbox
 /// cannot be left, so the process should exit when this returns.
-pub fn serve(library: &Path, digest: &str, memory: u64) -> io::Result<()> {
+pub fn serve(spec: &LoadSpec) -> io::Result<()> {
     let socket = sandbox::keep_only_socket()?;
     let mut output =
         Output { socket: &socket, frames: FrameCounter::default(), buffer: Vec::new() };
-    let protections = sandbox::enter(library, memory)?;
+    let sandbox = spec.enter_sandbox()?;
     // This fails if the engine died before the sandbox tied this process to it.
-    output.push(&wire::encode(&protections)?);
+    output.push(&wire::encode(&sandbox.protections)?);
     output.flush()?;
 
-    let library = Library::open(library, digest);
-    sandbox::finish_loading(protections)?;
+    let library = sandbox.load()?;
     let handshake: Handshake =
         library.as_ref().map(|library| library.description().clone()).map_err(ToString::to_string);
     output.push(&wire::encode(&handshake)?);

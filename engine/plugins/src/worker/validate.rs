@@ -160,6 +160,7 @@ mod tests {
             abilities: Default::default(),
             record_formats: Vec::new(),
             digest: "0".repeat(64),
+            hosting: Default::default(),
         }
     }
 

@@ -185,12 +185,12 @@ impl LogReader {
 
     /// The build that plays this session's version of the rules.
     pub(crate) fn rules_of(&self, config: &SessionConfig) -> Result<Arc<dyn Rules>> {
-        self.games.version(&config.game, config.setup.rules_version)
+        self.games.for_session(config)
     }
 
     /// Whether no other build has replaced this one for the session.
     pub(crate) fn is_current_build(&self, rules: &Arc<dyn Rules>, config: &SessionConfig) -> bool {
-        self.games.is_current(rules, config.setup.rules_version)
+        self.games.is_current(rules, config)
     }
 
     pub(crate) fn free_memory(&self) {

@@ -25,7 +25,7 @@ struct StoredTable {
 
 #[derive(Serialize, Deserialize)]
 struct StoredBoard {
-    /// The digest of the only build that can read the states.
+    /// Names the only code that can read the states.
     build: String,
     state: State,
     recent: RecentStates,
@@ -38,7 +38,7 @@ fn checksum(log: &LogId, version: u64) -> Checksum {
 pub(crate) fn encode(log: &LogId, table: &Table) -> Result<Snapshot> {
     let Table { session, views, board } = table.clone();
     let board = board.map(|Board { rules, state, recent }| StoredBoard {
-        build: rules.description().digest.clone(),
+        build: rules.description().code_id(),
         state,
         recent,
     });
@@ -64,8 +64,9 @@ pub(crate) fn decode(log: &LogId, snapshot: &Snapshot, games: &Registry) -> Resu
         return Ok(None);
     };
     log.adopt(&mut session.config)?;
-    let rules = games.version(&session.config.game, session.config.setup.rules_version).ok();
-    let board = board.zip(rules).filter(|(board, rules)| board.build == rules.description().digest);
+    let rules = games.for_session(&session.config).ok();
+    let board =
+        board.zip(rules).filter(|(board, rules)| board.build == rules.description().code_id());
     let board =
         board.map(|(StoredBoard { state, recent, .. }, rules)| Board { rules, state, recent });
     Ok(Some(Table { session, views, board }))

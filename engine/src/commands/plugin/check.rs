@@ -1,18 +1,18 @@
 //! `parlor-engine plugin check`: runs the conformance kit on a game.
 
-use std::env;
+use std::cell::Cell;
 use std::io::{self, Write};
 use std::num::{NonZeroU32, NonZeroUsize};
-use std::process::Command;
+use std::process::Stdio;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 use clap::Args;
 use parlor_check::{Plan, Summary, Verdict};
-use parlor_plugins::LibraryCache;
+use parlor_plugins::Excerpt;
 
 use super::setup::{SetupArgs, positive_duration};
-use super::source::Source;
+use super::source::{Source, engine_limits};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -29,24 +29,37 @@ pub struct Arguments {
     /// Random play must be able to end a game within this many moves and draws
     #[arg(long, value_name = "N", default_value = "20000")]
     max_steps: NonZeroU32,
-    /// A call that takes longer than this has hung
-    #[arg(long, value_name = "TIME", default_value = "10s", value_parser = positive_duration)]
-    timeout: Duration,
+    /// A call that takes longer than this has hung [default: an engine's plugin_timeout, 2s]
+    #[arg(long, value_name = "TIME", value_parser = positive_duration)]
+    timeout: Option<Duration>,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
     let Arguments { source, seed, games, setup_args, max_steps, timeout } = arguments;
     let (seats, options) = (setup_args.seats(), setup_args.options()?);
+    let mut limits = engine_limits()?;
+    let timeout = timeout.unwrap_or(limits.timeout);
+    limits.timeout = timeout;
     let plan =
         Plan { seed, games: games.get(), seats, options, max_steps: max_steps.get(), timeout };
-    let cache = LibraryCache::temporary()?;
-    let (copy, program) = (cache.put(&source.read()?)?, env::current_exe()?);
-    let runner = || {
-        let mut command = Command::new(&program);
-        command.args(["plugin", "examine"]).arg(&copy.path);
-        command
-    };
-    match parlor_check::check(&plan, &runner)? {
+    let candidate = source.candidate(&limits)?;
+    let (spec, (printed, output)) = (candidate.load_spec(), Excerpt::collect());
+    // Only the first process's output is shown, or shrinking would repeat what a game prints.
+    let output = Cell::new(Some(output));
+    let verdict = parlor_check::check(&plan, &move || {
+        let mut command = spec.command(&["plugin", "examine"])?;
+        match output.take() {
+            Some(output) => output.capture(&mut command, "")?,
+            None => _ = command.stdout(Stdio::null()).stderr(Stdio::null()),
+        }
+        Ok(command)
+    })?;
+    printed.show()?;
+    let refusal = if source.is_plugin() { candidate.refusal(None)? } else { None };
+    match verdict {
+        Verdict::Passed(_) if let Some(why) = &refusal => {
+            bail!("the game passes the checks, but an engine would skip it: {why}")
+        }
         Verdict::Passed(Summary { game, games, steps, positions, refused_setups }) => Ok(writeln!(
             io::stdout(),
             "ok: {game} passes every check\n\
@@ -55,7 +68,12 @@ pub fn run(arguments: Arguments) -> Result<()> {
         )?),
         Verdict::Failed(failure) => {
             write!(io::stdout(), "{failure}")?;
-            bail!("the game fails a check with seed {seed}")
+            let more = match (refusal, candidate.likely_cause(&failure.to_string())) {
+                (Some(why), _) => format!(", and an engine would skip it: {why}"),
+                (None, Some(cause)) => format!(" (a likely cause: {cause})"),
+                (None, None) => String::new(),
+            };
+            bail!("the game fails a check with seed {seed}{more}")
         }
     }
 }

@@ -8,11 +8,12 @@ mod new;
 mod perft;
 mod setup;
 mod source;
-
-use std::path::PathBuf;
+mod test;
 
 use anyhow::Result;
 use clap::Subcommand;
+
+use super::worker;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -22,6 +23,8 @@ pub enum Command {
     Info(info::Arguments),
     /// Play random games, and check that the game keeps every promise of the ABI
     Check(check::Arguments),
+    /// Run the tests of a game in JavaScript
+    Test(test::Arguments),
     /// Count the move sequences of each length
     Perft(perft::Arguments),
     /// Measure random playouts a second, and the cost of each function
@@ -30,7 +33,7 @@ pub enum Command {
     Duel(duel::Arguments),
     /// The process in which `check` runs a game
     #[command(hide = true)]
-    Examine { library: PathBuf },
+    Examine(worker::Arguments),
 }
 
 pub fn run(command: Command) -> Result<()> {
@@ -38,9 +41,10 @@ pub fn run(command: Command) -> Result<()> {
         Command::New(arguments) => new::run(arguments),
         Command::Info(arguments) => info::run(arguments),
         Command::Check(arguments) => check::run(arguments),
+        Command::Test(arguments) => test::run(arguments),
         Command::Perft(arguments) => perft::run(arguments),
         Command::Bench(arguments) => bench::run(arguments),
         Command::Duel(arguments) => duel::run(arguments),
-        Command::Examine { library } => Ok(parlor_check::serve(&library)?),
+        Command::Examine(arguments) => Ok(parlor_check::serve(&arguments.spec()?)?),
     }
 }

@@ -7,10 +7,11 @@ use landlock::{
     ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError,
     RulesetStatus, Scope, path_beneath_rules,
 };
+use rustix::fs::{FileType, fstat};
 use rustix::process::{self, DumpableBehavior, Resource, Signal};
 use rustix::thread;
 
-use super::{Protections, lower_limit, system_calls};
+use super::{Confinement, Protections, lower_limit, system_calls};
 
 /// Where the loader finds what a library links to.
 const SYSTEM_LIBRARIES: [&str; 7] = [
@@ -23,28 +24,52 @@ const SYSTEM_LIBRARIES: [&str; 7] = [
     "/usr/local/lib",
 ];
 
-pub(crate) fn enter(library: &Path, memory: u64) -> io::Result<Protections> {
-    thread::set_name(c"parlor-worker")?;
-    // Have the kernel kill a worker before anything else when the machine runs out of memory.
-    _ = fs::write("/proc/self/oom_score_adj", "1000");
-    // A worker in an endless loop would never notice that its socket has closed.
-    process::set_parent_process_death_signal(Some(Signal::KILL))?;
+pub(crate) fn enter(library: &Path, memory: u64, who: Confinement) -> io::Result<Protections> {
+    if who == Confinement::Child {
+        thread::set_name(c"parlor-worker")?;
+        // Have the kernel kill a worker before anything else when the machine runs out of memory.
+        _ = fs::write("/proc/self/oom_score_adj", "1000");
+        // A worker in an endless loop would never notice that its socket has closed.
+        process::set_parent_process_death_signal(Some(Signal::KILL))?;
+        hide_memory()?;
+    }
+    unbuffer_captured_output();
     thread::set_no_new_privs(true)?;
     let cap = address_space().map(|used| lower_limit(Resource::As, used.saturating_add(memory)));
-    hide_memory()?;
     Ok(Protections {
         memory_cap: matches!(cap, Some(Ok(()))),
         landlock: restrict_files(library).is_ok_and(|status| status != RulesetStatus::NotEnforced),
-        seccomp: system_calls::allow_loading().is_ok(),
+        seccomp: system_calls::allow_loading(who).is_ok(),
     })
 }
 
 /// Forbids the system calls that were only needed to load the library.
-pub(crate) fn finish_loading(protections: Protections) -> io::Result<()> {
+pub(crate) fn finish_loading(protections: Protections, who: Confinement) -> io::Result<()> {
     if protections.seccomp {
-        system_calls::allow_computing().map_err(io::Error::other)?;
+        system_calls::allow_computing(who).map_err(io::Error::other)?;
     }
     Ok(())
+}
+
+/// Restricts a thread that will call a game. It must be started before its process enters the
+/// sandbox, which allows no new threads.
+pub fn confine_thread() {
+    // As in a worker, a kernel without seccomp is no error.
+    _ = system_calls::allow_computing(Confinement::Child);
+}
+
+/// The C library holds back what is printed to a pipe, and a crash would then lose it.
+fn unbuffer_captured_output() {
+    if fstat(io::stdout()).is_ok_and(|it| FileType::from_raw_mode(it.st_mode) == FileType::Fifo) {
+        // SAFETY: the C library defines this stream, and nothing has used it yet.
+        #[allow(unsafe_code)]
+        unsafe {
+            unsafe extern "C" {
+                static stdout: *mut libc::FILE;
+            }
+            libc::setvbuf(stdout, std::ptr::null_mut(), libc::_IONBF, 0);
+        }
+    }
 }
 
 /// Keeps the user's other processes from tracing this one or reading its memory and environment.

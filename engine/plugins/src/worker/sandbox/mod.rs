@@ -14,12 +14,22 @@ use std::{fmt, io};
 use linux as system;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde::{Deserialize, Serialize};
+pub use system::confine_thread;
 pub(crate) use system::{finish_loading, hide_memory};
 #[cfg(not(target_os = "linux"))]
 use unsupported as system;
 
 /// Enough for the dynamic loader to open a library and its dependencies.
 const MAX_OPEN_FILES: u64 = 16;
+
+/// Who enters the sandbox. The game is allowed the same in both.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Confinement {
+    /// A process that exists only to run the game for its parent.
+    Child,
+    /// The thread of a tool that prints to the user's terminal or file.
+    Tool,
+}
 
 /// Which of the protections that depend on the kernel are in force.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -45,7 +55,7 @@ impl fmt::Display for Protections {
 
 /// Closes the descriptors that were inherited through the engine, and returns the socket. The
 /// socket is moved off standard input, where a library might read from it by mistake.
-pub(crate) fn keep_only_socket() -> io::Result<File> {
+pub fn keep_only_socket() -> io::Result<File> {
     let listing = fs::read_dir("/proc/self/fd").or_else(|_| fs::read_dir("/dev/fd"))?;
     let names: Vec<_> = listing.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?;
     // The listing's own descriptor is among the names, and is closed by now.
@@ -65,12 +75,14 @@ pub(crate) fn keep_only_socket() -> io::Result<File> {
 }
 
 /// Afterwards the process can do little more than load `library` and compute.
-pub(crate) fn enter(library: &Path, memory: u64) -> io::Result<Protections> {
-    lower_limit(Resource::Core, 0)?;
-    lower_limit(Resource::Nofile, MAX_OPEN_FILES)?;
-    lower_limit(Resource::Nproc, 0)?;
-    lower_limit(Resource::Fsize, 0)?;
-    system::enter(library, memory)
+pub(crate) fn enter(library: &Path, memory: u64, who: Confinement) -> io::Result<Protections> {
+    if who == Confinement::Child {
+        lower_limit(Resource::Core, 0)?;
+        lower_limit(Resource::Nofile, MAX_OPEN_FILES)?;
+        lower_limit(Resource::Nproc, 0)?;
+        lower_limit(Resource::Fsize, 0)?;
+    }
+    system::enter(library, memory, who)
 }
 
 fn lower_limit(resource: Resource, limit: u64) -> io::Result<()> {
@@ -83,15 +95,17 @@ mod unsupported {
     use std::io;
     use std::path::Path;
 
-    use super::Protections;
+    use super::{Confinement, Protections};
 
-    pub(crate) fn enter(_library: &Path, _memory: u64) -> io::Result<Protections> {
+    pub(crate) fn enter(_: &Path, _memory: u64, _: Confinement) -> io::Result<Protections> {
         Ok(Protections::default())
     }
 
-    pub(crate) fn finish_loading(_: Protections) -> io::Result<()> {
+    pub(crate) fn finish_loading(_: Protections, _: Confinement) -> io::Result<()> {
         Ok(())
     }
+
+    pub fn confine_thread() {}
 
     pub(crate) fn hide_memory() -> io::Result<()> {
         Ok(())

@@ -9,6 +9,8 @@ use seccompiler::{
     SeccompFilter, SeccompRule,
 };
 
+use super::Confinement;
+
 type Allowed = BTreeMap<i64, Vec<SeccompRule>>;
 
 const COMPUTING: &[c_long] = &[
@@ -49,9 +51,9 @@ const LOADING: &[c_long] = &[
     libc::SYS_seccomp,
 ];
 
-pub(crate) fn allow_loading() -> Result<()> {
+pub(crate) fn allow_loading(who: Confinement) -> Result<()> {
     let writing = (libc::O_ACCMODE | libc::O_CREAT | libc::O_TRUNC) as u64;
-    let mut allowed = computing()?;
+    let mut allowed = computing(who)?;
     allowed.extend(allow_always(LOADING));
     allowed.extend([
         allow_if(libc::SYS_openat, 2, SeccompCmpOp::MaskedEq(writing), 0)?,
@@ -60,14 +62,22 @@ pub(crate) fn allow_loading() -> Result<()> {
     install(allowed)
 }
 
-pub(crate) fn allow_computing() -> Result<()> {
-    install(computing()?)
+pub(crate) fn allow_computing(who: Confinement) -> Result<()> {
+    install(computing(who)?)
 }
 
-fn computing() -> Result<Allowed> {
+fn computing(who: Confinement) -> Result<Allowed> {
     // This is how abort() signals its own process.
     let raise = allow_if(libc::SYS_tgkill, 0, SeccompCmpOp::Eq, std::process::id().into())?;
-    Ok(allow_always(COMPUTING).chain([raise]).collect())
+    let mut allowed: Allowed = allow_always(COMPUTING).chain([raise]).collect();
+    if who == Confinement::Tool {
+        // A progress bar asks whether it has a terminal, and how wide that is.
+        for request in [libc::TCGETS, libc::TCGETS2, libc::TIOCGWINSZ] {
+            let (call, rules) = allow_if(libc::SYS_ioctl, 1, SeccompCmpOp::Eq, request as _)?;
+            allowed.entry(call).or_default().extend(rules);
+        }
+    }
+    Ok(allowed)
 }
 
 fn allow_always(calls: &[c_long]) -> impl Iterator<Item = (i64, Vec<SeccompRule>)> {
