@@ -1,5 +1,6 @@
 //! The trait that a game implements.
 
+use crate::abilities::{Phase, Role, TextMethods};
 use crate::{
     Advice, Concession, Effort, Info, Json, Reader, Refusal, Result, Scene, Seat, Seats, Setup,
     Transcript, Turn, Viewer, Writer,
@@ -9,13 +10,18 @@ use crate::{
 ///
 /// Every method must be deterministic: no clock, files, globals or randomness. For dice,
 /// return [`Turn::Chance`] and the engine draws. A method that takes a moving seat is only
-/// called for one whose turn it is.
+/// called for one whose turn it is, or that its [`Phase`] makes optional.
 pub trait Game: Clone {
-    /// A move, which must fit in 64 bits. Any unsigned integer type will do.
+    /// A move, which must fit in 64 bits. Any unsigned integer type will do. For moves that do
+    /// not fit, see [`crate::abilities::TextMoves`].
     type Move: Copy + Into<u64> + TryFrom<u64>;
 
     /// The game's name, seats, options and help.
     const INFO: Info;
+
+    /// Set by `text_moves!`.
+    #[doc(hidden)]
+    const TEXT_MOVES: Option<TextMethods<Self>> = None;
 
     /// Begins a game, from [`Setup::position`] if there is one.
     fn start(setup: &Setup) -> Result<Self>;
@@ -37,8 +43,10 @@ pub trait Game: Clone {
     fn write_move(&self, seat: Seat, play: Self::Move, viewer: Viewer) -> String;
 
     /// The position as one line, from which [`Game::start`] can resume. Return an empty string if
-    /// it would reveal a secret to the viewer.
-    fn position(&self, viewer: Viewer) -> String;
+    /// it would reveal a secret to the viewer. Only a game with [`Info::no_positions`] leaves it out.
+    fn position(&self, _viewer: Viewer) -> String {
+        panic!("the game needs a `position` method, or `.no_positions()` in its `INFO`")
+    }
 
     /// What the viewer may know, for programs. Without secrets, it is the same for all.
     fn json(&self, viewer: Viewer) -> Json;
@@ -59,6 +67,12 @@ pub trait Game: Clone {
         None
     }
 
+    /// The pictures that scenes may name, each an id and a whole SVG document. Anyone may see them
+    /// all. The engine refuses one that holds a script or refers to another file.
+    fn pictures() -> Vec<(String, String)> {
+        Vec::new()
+    }
+
     /// Plays a drawn number, which is below the count given in [`Turn::Chance`].
     fn apply_chance(&mut self, _outcome: u64) {}
 
@@ -72,8 +86,49 @@ pub trait Game: Clone {
         text.parse().map_err(|_| Refusal::invalid("a chance outcome is a number"))
     }
 
+    /// Plays a [`Turn::shuffle`]. The order holds each number below its count once.
+    fn apply_shuffle(&mut self, _order: &[usize]) {
+        panic!("the game asks for a shuffle, so it needs an `apply_shuffle` method")
+    }
+
+    /// What a seat or a spectator is told of a shuffle before it is played, such as the seat's own
+    /// hand. With an empty string, that is the word "shuffle".
+    fn write_shuffle(&self, _order: &[usize], _viewer: Viewer) -> String {
+        String::new()
+    }
+
+    /// Each seat's role and team as the viewer may know them now, or none at all. The game needs
+    /// [`Info::standings`].
+    fn roles(&self, _viewer: Viewer) -> Vec<Role> {
+        Vec::new()
+    }
+
+    /// The phase of a game that is not over. This method and the next three need [`Info::timing`].
+    fn phase(&self) -> Phase {
+        Phase::default()
+    }
+
+    /// The text of the move to play for a seat that is waited for, when its clock or the phase's
+    /// time runs out.
+    fn default_move(&self, _seat: Seat) -> Option<String> {
+        None
+    }
+
+    /// The state after the phase's time is up and any default moves are played: over, or in
+    /// another phase. With `None`, the seats that are still waited for run out of time.
+    fn expire(&self) -> Option<Self> {
+        None
+    }
+
+    /// The state after a seat with no default move runs out of time. With `None`, the seat
+    /// [forfeits](Game::forfeit).
+    fn time_out(&self, _seat: Seat) -> Option<Self> {
+        None
+    }
+
     /// The state after a seat gives up, at any moment: play goes on without it, or is over.
-    /// With `None`, the game ends and each other seat wins one point.
+    /// With `None`, the game ends and each other seat wins one point. With [`Info::standings`],
+    /// the seat's whole team loses, and with [`Info::lowest_wins`] the losers get the point.
     fn forfeit(&self, _seat: Seat) -> Option<Self> {
         None
     }

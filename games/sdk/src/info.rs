@@ -14,6 +14,18 @@ pub struct Info {
     pub(crate) options: &'static [OptionSpec],
     pub(crate) hidden: bool,
     pub(crate) record_formats: &'static [&'static str],
+    pub(crate) shuffles: bool,
+    pub(crate) standings: bool,
+    pub(crate) lowest_wins: bool,
+    pub(crate) timing: bool,
+    pub(crate) positions: Positions,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Positions {
+    Whole,
+    Partial,
+    None,
 }
 
 impl Info {
@@ -31,6 +43,11 @@ impl Info {
             options: &[],
             hidden: false,
             record_formats: &[],
+            shuffles: false,
+            standings: false,
+            lowest_wins: false,
+            timing: false,
+            positions: Positions::Whole,
         }
     }
 
@@ -72,6 +89,40 @@ impl Info {
     /// The game's own file formats, such as `pgn`. A name has lower-case letters, digits and `-`.
     pub const fn record_formats(self, record_formats: &'static [&'static str]) -> Self {
         Self { record_formats, ..self }
+    }
+
+    /// Lets the game ask for a [`crate::Turn::shuffle`].
+    pub const fn shuffles(self) -> Self {
+        Self { shuffles: true, ..self }
+    }
+
+    /// Lets the game name [roles and teams](crate::Game::roles), and end in
+    /// [`crate::Outcome::all_lost`].
+    pub const fn standings(self) -> Self {
+        Self { standings: true, ..self }
+    }
+
+    /// Points are penalties: a match ends when a seat reaches the target, and the lowest score
+    /// wins. This includes [`Info::standings`].
+    pub const fn lowest_wins(self) -> Self {
+        Self { lowest_wins: true, ..self.standings() }
+    }
+
+    /// Lets the game have [phases](crate::Game::phase), and say what running out of time means.
+    pub const fn timing(self) -> Self {
+        Self { timing: true, ..self }
+    }
+
+    /// A position leaves out some history, as FEN leaves out repetitions. So a game that resumes
+    /// from one may go on differently.
+    pub const fn partial_positions(self) -> Self {
+        Self { positions: Positions::Partial, ..self }
+    }
+
+    /// The game has no position text. The engine checks a replay against the referee's
+    /// [`crate::Game::json`] instead, so that must stay the same within a rules version.
+    pub const fn no_positions(self) -> Self {
+        Self { positions: Positions::None, ..self }
     }
 }
 

@@ -106,6 +106,24 @@ macro_rules! numbers {
 }
 numbers!(u8, u16, u32, u64, usize, i8, i16, i32, i64);
 
+macro_rules! floats {
+    ($($float:ty),*) => {$(
+        /// JSON has no infinity or NaN, so they are written as `null`.
+        impl ToJson for $float {
+            fn write_json(&self, out: &mut String) {
+                if self.is_finite() { _ = write!(out, "{self:?}") } else { out.push_str("null") }
+            }
+        }
+    )*};
+}
+floats!(f32, f64);
+
+impl ToJson for char {
+    fn write_json(&self, out: &mut String) {
+        self.encode_utf8(&mut [0; 4]).write_json(out);
+    }
+}
+
 impl<T: ToJson> ToJson for Option<T> {
     fn write_json(&self, out: &mut String) {
         match self {
@@ -154,6 +172,12 @@ mod tests {
     fn numbers_of_any_size_are_written() {
         let json = Json::new().with("n", [-10, -1, 0, 9, 10, 256]).with("b", [true, false]);
         assert_eq!(json.as_str(), r#"{"n":[-10,-1,0,9,10,256],"b":[true,false]}"#);
+    }
+
+    #[test]
+    fn floats_are_written_briefly_and_those_that_json_lacks_are_null() {
+        let json = Json::new().with("n", [-0.5, 2.0, 1e300, f64::NAN]).with("short", 0.1f32);
+        assert_eq!(json.as_str(), r#"{"n":[-0.5,2.0,1e300,null],"short":0.1}"#);
     }
 
     #[test]

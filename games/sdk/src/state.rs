@@ -57,9 +57,9 @@ pub trait Field: Sized {
     fn load(state: &mut Reader) -> Result<Self>;
 }
 
-macro_rules! integer_fields {
-    ($($integer:ty),*) => {$(
-        impl Field for $integer {
+macro_rules! number_fields {
+    ($($number:ty),*) => {$(
+        impl Field for $number {
             #[inline]
             fn save(&self, state: &mut Writer) {
                 state.0.extend_from_slice(&self.to_le_bytes());
@@ -72,7 +72,7 @@ macro_rules! integer_fields {
         }
     )*};
 }
-integer_fields!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64);
+number_fields!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, f32, f64);
 
 impl Field for bool {
     #[inline]
@@ -84,6 +84,49 @@ impl Field for bool {
     fn load(state: &mut Reader) -> Result<Self> {
         Ok(state.get::<u8>()? != 0)
     }
+}
+
+impl Field for char {
+    fn save(&self, state: &mut Writer) {
+        state.put(&u32::from(*self));
+    }
+
+    fn load(state: &mut Reader) -> Result<Self> {
+        Self::from_u32(state.get()?).ok_or_else(mismatch)
+    }
+}
+
+impl Field for String {
+    fn save(&self, state: &mut Writer) {
+        state.put(&self.len()).0.extend_from_slice(self.as_bytes());
+    }
+
+    fn load(state: &mut Reader) -> Result<Self> {
+        let size = state.get()?;
+        let bytes = state.0.split_off(..size).ok_or_else(mismatch)?;
+        str::from_utf8(bytes).map(Self::from).map_err(|_| mismatch())
+    }
+}
+
+macro_rules! tuple_fields {
+    ($(($($part:ident $index:tt),*))*) => {$(
+        impl<$($part: Field),*> Field for ($($part,)*) {
+            fn save(&self, state: &mut Writer) {
+                $(state.put(&self.$index);)*
+            }
+
+            fn load(state: &mut Reader) -> Result<Self> {
+                Ok(($(state.get::<$part>()?,)*))
+            }
+        }
+    )*};
+}
+tuple_fields! {
+    (A 0, B 1)
+    (A 0, B 1, C 2)
+    (A 0, B 1, C 2, D 3)
+    (A 0, B 1, C 2, D 3, E 4)
+    (A 0, B 1, C 2, D 3, E 4, F 5)
 }
 
 impl Field for Seats {
@@ -109,13 +152,13 @@ impl<T: Field> Field for Option<T> {
     }
 }
 
-impl<T: Field + Copy + Default, const N: usize> Field for [T; N] {
+impl<T: Field + Default, const N: usize> Field for [T; N] {
     fn save(&self, state: &mut Writer) {
         self.iter().for_each(|item| item.save(state));
     }
 
     fn load(state: &mut Reader) -> Result<Self> {
-        let mut items = [T::default(); N];
+        let mut items = std::array::from_fn(|_| T::default());
         for item in &mut items {
             *item = state.get()?;
         }
@@ -147,5 +190,15 @@ mod tests {
         assert_eq!(reader.get(), Ok(vec![Some(true), None]));
         assert_eq!(reader.get(), Ok([[1u8, 2], [3, 4]]));
         assert_eq!(reader.get::<u8>(), Err(mismatch()));
+    }
+
+    #[test]
+    fn strings_and_tuples_come_back() {
+        let clues = [vec![("żółć".to_owned(), 2u8, 'é', 0.5f64)], Vec::new()];
+        let mut writer = Writer(Vec::new());
+        writer.put(&clues).put(&usize::MAX);
+        let mut reader = Reader(&writer.0);
+        assert_eq!(reader.get(), Ok(clues));
+        assert_eq!(reader.get::<String>(), Err(mismatch()));
     }
 }

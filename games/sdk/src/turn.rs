@@ -1,5 +1,7 @@
 //! Seats, viewers, turns and outcomes.
 
+use std::borrow::Cow;
+
 use parlor_abi::MAX_SEATS;
 
 use crate::{Refusal, Result};
@@ -70,7 +72,8 @@ impl Viewer {
 pub enum Turn {
     /// One seat moves.
     Seat(Seat),
-    /// Each of these seats may move, in any order.
+    /// Each of these seats may move, in any order. There may be none, in a [`crate::Game::phase`]
+    /// that has a length or an optional seat.
     Seats(Seats),
     /// The engine draws a number below this one, each as likely as the others.
     Chance(u64),
@@ -78,7 +81,27 @@ pub enum Turn {
     Over(Outcome),
 }
 
+/// Games match on `Turn` exhaustively, so it cannot gain a variant. A shuffle is a chance step whose
+/// count has these arbitrary high bits, which no die has, above the number of things.
+const SHUFFLE_TAG: u64 = 0xD3C4_5A1E_9B70_0000;
+
 impl Turn {
+    /// The engine draws an order of 1 to 1,024 things for [`crate::Game::apply_shuffle`]. The game
+    /// needs [`crate::Info::shuffles`]. In a `match`, this turn is a [`Turn::Chance`].
+    pub const fn shuffle(count: usize) -> Self {
+        Self::Chance(SHUFFLE_TAG | if count > 0xFFFF { 0xFFFF } else { count as u64 })
+    }
+
+    /// How many things are shuffled, if this is a shuffle.
+    #[inline]
+    pub(crate) fn shuffled(&self) -> Option<usize> {
+        match *self {
+            Self::Chance(count) if count & !0xFFFF == SHUFFLE_TAG => Some(count as usize & 0xFFFF),
+            _ => None,
+        }
+    }
+
+    #[inline]
     pub(crate) fn movers(&self) -> Seats {
         match *self {
             Self::Seat(seat) => Seats::only(seat),
@@ -97,7 +120,7 @@ impl Turn {
 
     pub(crate) fn expect_outcome(&self, outcome: u64) -> Result<u64> {
         match *self {
-            Self::Chance(count) if outcome < count => Ok(outcome),
+            Self::Chance(count) if outcome < count && self.shuffled().is_none() => Ok(outcome),
             _ => Err(Refusal::illegal("chance cannot bring that now")),
         }
     }
@@ -108,10 +131,23 @@ impl Turn {
 pub struct Outcome {
     pub(crate) winners: Seats,
     pub(crate) points: [i32; MAX_SEATS],
-    pub(crate) reason: &'static str,
+    pub(crate) reason: Cow<'static, str>,
+    pub(crate) all_lost: bool,
 }
 
 impl Outcome {
+    /// Each of the winners, if any, wins a point. The reason may come from `format!`, and has at
+    /// most 256 bytes.
+    pub fn new(winners: Seats, reason: impl Into<Cow<'static, str>>) -> Self {
+        let points = std::array::from_fn(|seat| i32::from(winners.contains(seat)));
+        Self { winners, points, reason: reason.into(), all_lost: false }
+    }
+
+    /// Everyone lost, which is not a draw. The game needs [`crate::Info::standings`].
+    pub fn all_lost(reason: impl Into<Cow<'static, str>>) -> Self {
+        Self { all_lost: true, ..Self::new(Seats::NONE, reason) }
+    }
+
     /// One seat wins a point. The reason is a few words, such as "three in a row".
     pub fn win(seat: Seat, reason: &'static str) -> Self {
         Self::shared(Seats::only(seat), reason)
@@ -124,14 +160,28 @@ impl Outcome {
 
     /// Each of the seats wins a point.
     pub fn shared(winners: Seats, reason: &'static str) -> Self {
-        let points = std::array::from_fn(|seat| i32::from(winners.contains(seat)));
-        Self { winners, points, reason }
+        Self::new(winners, reason)
     }
 
     /// Sets what a seat scores.
     pub fn with_points(mut self, seat: Seat, points: i32) -> Self {
         self.points[seat] = points;
         self
+    }
+
+    /// Who won.
+    pub fn winners(&self) -> Seats {
+        self.winners
+    }
+
+    /// What a seat scores.
+    pub fn points(&self, seat: Seat) -> i32 {
+        self.points[seat]
+    }
+
+    /// Why the game ended.
+    pub fn reason(&self) -> &str {
+        &self.reason
     }
 }
 

@@ -3,6 +3,8 @@
 use parlor_abi::{self as abi, Out, State, Status};
 
 use super::boundary::with_game;
+use super::calls::mover;
+use super::text_moves::lines;
 use crate::{Effort, Game, Seat, Seats, Verdict};
 
 pub unsafe extern "C" fn evaluate<G: Game>(state: State, level: u32, out: *const Out) -> Status {
@@ -35,20 +37,32 @@ pub unsafe extern "C" fn advise<G: Game>(
     // SAFETY: the host lends `verdict` to this call alone.
     let verdict = unsafe { &mut *verdict };
     let body = |game: G| {
-        let seat = game.turn().expect_seat(seat as Seat)?;
-        let Some(advice) = game.advise(seat, effort(level), noise) else { return Ok(Vec::new()) };
-        *verdict = match advice.verdict {
-            Verdict::Estimate => abi::VERDICT_ESTIMATE,
-            Verdict::Won => abi::VERDICT_WON,
-            Verdict::Lost => abi::VERDICT_LOST,
-            Verdict::Drawn => abi::VERDICT_DRAWN,
-            Verdict::Unknown => abi::VERDICT_UNKNOWN,
-        };
+        let (seat, effort) = (mover(&game, seat)?, effort(level));
+        if let Some(text) = G::TEXT_MOVES {
+            let Some(advice) = (text.advise)(&game, seat, effort, noise) else {
+                return Ok(Vec::new());
+            };
+            *verdict = verdict_code(advice.verdict);
+            let line = |(text, value)| format!("{value:?} {text}");
+            return lines(advice.moves.into_iter().map(line)).map(String::into_bytes);
+        }
+        let Some(advice) = game.advise(seat, effort, noise) else { return Ok(Vec::new()) };
+        *verdict = verdict_code(advice.verdict);
         let choice = |(play, value): (G::Move, f64)| [play.into(), value.to_bits()];
         Ok(advice.moves.into_iter().flat_map(choice).flat_map(u64::to_ne_bytes).collect())
     };
     // SAFETY: the host's arguments are valid for the call.
     unsafe { with_game(state, out, body) }
+}
+
+fn verdict_code(verdict: Verdict) -> u32 {
+    match verdict {
+        Verdict::Estimate => abi::VERDICT_ESTIMATE,
+        Verdict::Won => abi::VERDICT_WON,
+        Verdict::Lost => abi::VERDICT_LOST,
+        Verdict::Drawn => abi::VERDICT_DRAWN,
+        Verdict::Unknown => abi::VERDICT_UNKNOWN,
+    }
 }
 
 fn effort(level: u32) -> Effort {

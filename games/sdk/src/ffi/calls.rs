@@ -1,14 +1,17 @@
 //! The functions of the core table. Each relies on the promise of `parlor_game.h` that the
 //! host's pointers are valid for the length of the call.
 
+use std::borrow::Cow;
+
 use parlor_abi::{self as abi, Out, State, Status};
 
 use super::boundary::{self, respond, viewer, with_game};
+use crate::info::Positions;
 use crate::state::save;
-use crate::{Game, Refusal, Result, Seat, Seats, Turn};
+use crate::{Game, Refusal, Result, Seat, Seats, Turn, checks};
 
-fn mover<G: Game>(game: &G, seat: u32) -> Result<Seat> {
-    game.turn().expect_seat(seat as Seat)
+pub fn mover<G: Game>(game: &G, seat: u32) -> Result<Seat> {
+    checks::mover(game, seat as Seat)
 }
 
 fn decode<G: Game>(code: u64) -> Result<G::Move> {
@@ -17,22 +20,38 @@ fn decode<G: Game>(code: u64) -> Result<G::Move> {
 
 /// Writes `turn` into the C struct. Returns why the game is over, or an empty string if it is not.
 #[inline]
-pub fn fill_turn(raw: &mut abi::Turn, turn: Turn) -> &'static str {
+pub fn fill_turn(raw: &mut abi::Turn, turn: Turn) -> Cow<'static, [u8]> {
     match turn {
-        Turn::Chance(outcomes) => (raw.kind, raw.outcomes) = (abi::TURN_CHANCE, outcomes),
+        Turn::Chance(outcomes) => {
+            (raw.kind, raw.outcomes) = match turn.shuffled() {
+                Some(count) => (abi::TURN_SHUFFLE, count as u64),
+                None => (abi::TURN_CHANCE, outcomes),
+            }
+        }
         Turn::Over(outcome) => {
-            (raw.kind, raw.seats) = (abi::TURN_OVER, outcome.winners.0);
-            raw.points = outcome.points;
-            return outcome.reason;
+            raw.kind = if outcome.all_lost { abi::TURN_ALL_LOST } else { abi::TURN_OVER };
+            (raw.seats, raw.points) = (outcome.winners.0, outcome.points);
+            return match outcome.reason {
+                Cow::Borrowed(reason) => reason.as_bytes().into(),
+                Cow::Owned(reason) => reason.into_bytes().into(),
+            };
         }
         seats => (raw.kind, raw.seats) = (abi::TURN_SEATS, seats.movers().0),
     }
-    ""
+    Cow::Borrowed(&[])
 }
 
 pub unsafe extern "C" fn start<G: Game>(setup: *const abi::Setup, out: *const Out) -> Status {
-    // SAFETY: the host's arguments are valid.
-    unsafe { respond(out, || Ok(save(&G::start(&boundary::setup::<G>(setup)?)?))) }
+    let body = || {
+        // SAFETY: the host lends `setup` for the call.
+        let setup = unsafe { boundary::setup::<G>(setup) }?;
+        if G::INFO.positions == Positions::None && setup.position.is_some() {
+            return Err(Refusal::invalid("this game cannot start from a position"));
+        }
+        Ok(save(&G::start(&setup)?))
+    };
+    // SAFETY: the host's argument is valid.
+    unsafe { respond(out, body) }
 }
 
 pub unsafe extern "C" fn turn<G: Game>(
@@ -42,7 +61,7 @@ pub unsafe extern "C" fn turn<G: Game>(
 ) -> Status {
     // SAFETY: the host lends `turn` to this call alone.
     let raw = unsafe { &mut *turn };
-    let body = |game: G| Ok(fill_turn(raw, game.turn()));
+    let body = |game: G| Ok(fill_turn(raw, checks::turn(&game)?));
     // SAFETY: the host's arguments are valid.
     unsafe { with_game(state, out, body) }
 }

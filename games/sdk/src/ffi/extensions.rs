@@ -8,9 +8,12 @@ use parlor_abi::{self as abi, Out, State, Status};
 use super::advice::{advise, evaluate, worth};
 use super::boundary::{self, respond, viewer, with_game};
 use super::calls::fill_turn;
+use super::scene::{draw, pictures};
+use super::{abilities, text_moves};
+use crate::info::Positions;
 use crate::playout::play_out;
 use crate::state::save;
-use crate::{Concession, Game, Refusal, Result, Seat};
+use crate::{Concession, Game, Refusal, Seat};
 
 pub unsafe extern "C" fn find<G: Game>(name: abi::Text) -> *const c_void {
     // SAFETY: the host lends `name` for the call.
@@ -40,8 +43,28 @@ pub unsafe extern "C" fn find<G: Game>(name: abi::Text) -> *const c_void {
             as_void_pointer(const { &abi::Advise { advise: Some(advise::<G>) } })
         }
         Ok(abi::EXTENSION_SCENE) => {
-            as_void_pointer(const { &abi::Scene { draw: Some(draw::<G>) } })
+            as_void_pointer(const { &abi::Scene { draw: Some(draw::<G, true>) } })
         }
+        Ok(abi::EXTENSION_SCENE_2) => as_void_pointer(
+            const { &abi::Scene2 { draw: Some(draw::<G, false>), pictures: Some(pictures::<G>) } },
+        ),
+        Ok(abi::EXTENSION_TEXT_MOVES) if G::TEXT_MOVES.is_some() => {
+            as_void_pointer(const { &text_moves::table::<G>() })
+        }
+        Ok(abi::EXTENSION_SHUFFLE) if G::INFO.shuffles => {
+            as_void_pointer(const { &abilities::shuffle::<G>() })
+        }
+        Ok(abi::EXTENSION_STANDINGS) if G::INFO.standings => {
+            as_void_pointer(const { &abilities::standings::<G>() })
+        }
+        Ok(abi::EXTENSION_TIMING) if G::INFO.timing => {
+            as_void_pointer(const { &abilities::timing::<G>() })
+        }
+        Ok(abi::EXTENSION_POSITIONS) => match G::INFO.positions {
+            Positions::Whole => ptr::null(),
+            Positions::Partial => as_void_pointer(&abi::Positions { kind: abi::POSITIONS_PARTIAL }),
+            Positions::None => as_void_pointer(&abi::Positions { kind: abi::POSITIONS_NONE }),
+        },
         _ => ptr::null(),
     }
 }
@@ -107,29 +130,12 @@ unsafe extern "C" fn playout<G: Game>(
 ) -> Status {
     // SAFETY: the host lends `turn` and `steps` to this call alone.
     let (turn, steps) = unsafe { (&mut *turn, &mut *steps) };
-    let body = |game: G| {
-        let (reached, taken) = play_out(game, noise, max_steps)?;
+    let body = |mut game: G| {
+        let (reached, taken) = play_out(&mut game, noise, max_steps)?;
         fill_turn(turn, reached);
         *steps = taken;
         Ok("")
     };
     // SAFETY: the host's arguments are valid for the call.
     unsafe { with_game(state, out, body) }
-}
-
-unsafe extern "C" fn draw<G: Game>(
-    state: State,
-    viewer_code: u32,
-    picks: *const abi::Text,
-    pick_count: usize,
-    out: *const Out,
-) -> Status {
-    // SAFETY: the host's arguments are valid for the call.
-    unsafe {
-        let picks = boundary::slice(picks, pick_count).iter().map(|&pick| boundary::text(pick));
-        with_game(state, out, |game: G| {
-            let scene = game.scene(viewer(viewer_code), &picks.collect::<Result<Vec<_>>>()?);
-            Ok(scene.map(|scene| scene.to_string()).unwrap_or_default())
-        })
-    }
 }

@@ -1,10 +1,15 @@
 //! The C side of a [`Game`], and the SDK's only unsafe code.
 
+mod abilities;
 mod advice;
 mod boundary;
 mod calls;
 mod extensions;
 mod panics;
+mod scene;
+#[cfg(test)]
+mod tests;
+mod text_moves;
 
 use std::ffi::c_void;
 use std::sync::OnceLock;
@@ -12,7 +17,7 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 
 use parlor_abi::{self as abi, Text};
 
-use crate::info::OptionKind;
+use crate::info::{OptionKind, Positions};
 use crate::{Game, Info, OptionSpec};
 
 /// Holds the table of the game that `export_game!` names.
@@ -40,14 +45,15 @@ fn table<G: Game>() -> abi::Game {
         abi_major: abi::ABI_MAJOR,
         abi_minor: abi::ABI_MINOR,
         struct_size: size_of::<abi::Game>() as u32,
-        info: Box::into_raw(Box::new(describe(&G::INFO))),
+        info: Box::into_raw(Box::new(describe(&G::INFO, flags::<G>()))),
         start: Some(calls::start::<G>),
         turn: Some(calls::turn::<G>),
         legal_moves: Some(calls::legal_moves::<G>),
         apply: Some(calls::apply::<G>),
         parse_move: Some(calls::parse_move::<G>),
         write_move: Some(calls::write_move::<G>),
-        write_position: Some(calls::write_position::<G>),
+        write_position: (G::INFO.positions != Positions::None)
+            .then_some(calls::write_position::<G>),
         write_json: Some(calls::write_json::<G>),
         write_board: Some(calls::write_board::<G>),
         forfeit: Some(calls::forfeit::<G>),
@@ -56,11 +62,23 @@ fn table<G: Game>() -> abi::Game {
     }
 }
 
-fn describe(info: &Info) -> abi::Info {
+fn flags<G: Game>() -> u32 {
+    let flags = [
+        (G::INFO.hidden, abi::FLAG_HIDDEN),
+        (G::TEXT_MOVES.is_some(), abi::FLAG_TEXT_MOVES),
+        (G::INFO.shuffles, abi::FLAG_SHUFFLE),
+        (G::INFO.standings, abi::FLAG_STANDINGS),
+        (G::INFO.timing, abi::FLAG_TIMING),
+        (G::INFO.positions != Positions::Whole, abi::FLAG_POSITIONS),
+    ];
+    flags.into_iter().filter_map(|(is_set, flag)| is_set.then_some(flag)).sum()
+}
+
+fn describe(info: &Info, flags: u32) -> abi::Info {
     let options: Vec<abi::OptionSpec> = info.options.iter().map(describe_option).collect();
     abi::Info {
         struct_size: size_of::<abi::Info>() as u32,
-        flags: if info.hidden { abi::FLAG_HIDDEN } else { 0 },
+        flags,
         min_seats: info.min_seats as u32,
         max_seats: info.max_seats as u32,
         id: Text::new(info.id),
