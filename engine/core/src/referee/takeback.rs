@@ -22,7 +22,7 @@ pub enum ShortClocks {
 pub(super) struct Rewind {
     /// The version just before the first move that is undone.
     to: u64,
-    /// The seat that made each move that is undone.
+    /// The seat that made each move that is undone, if that move ended a turn.
     movers: Vec<Seat>,
 }
 
@@ -41,7 +41,9 @@ impl Draft<'_> {
         loop {
             match walk.next().await? {
                 Found::Step(version, Step::Move { seat: mover, .. }) => {
-                    movers.push(mover);
+                    movers.extend(
+                        self.context.log.segment(version).await?.event(version)?.ended_turn(),
+                    );
                     if mover == seat {
                         movers.reverse();
                         return Ok(Rewind { to: version - 1, movers });

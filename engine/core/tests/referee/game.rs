@@ -149,11 +149,16 @@ fn play(Script { origin, steps }: Script) -> Result<Played, RulesError> {
     for (index, step) in steps.iter().enumerate() {
         full = position.apply(step).map_err(|why| RulesError::Illegal { step: index, why })?;
     }
-    let (text, turn, mut checksum) = (position.text(), position.turn(), DefaultHasher::new());
+    Ok(played(position.text(), position.turn(), full, &origin))
+}
+
+/// The answer for a position with this text, after a step whose text is `full`.
+pub fn played(text: String, turn: Turn, full: String, origin: &Origin) -> Played {
+    let mut checksum = DefaultHasher::new();
     text.hash(&mut checksum);
     let public = PositionView { position: text.clone(), ..PositionView::default() };
     let shown = PerViewer { public, seats: Vec::new() };
-    Ok(Played {
+    Played {
         state: State::new(text.into_bytes()),
         checksum: checksum.finish(),
         notation: Notation { full, shown: PerViewer::default() },
@@ -162,5 +167,5 @@ fn play(Script { origin, steps }: Script) -> Result<Played, RulesError> {
         phase: None,
         recent: RecentStates::default(),
         is_from_start: matches!(origin, Origin::Start(_)),
-    })
+    }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use parlor_core::referee::{History, Log, Table, replay};
 
-use crate::scenario::for_every_sitting;
+use crate::scenario::{for_every_council, for_every_sitting};
 use crate::sitting::{Sitting, describe, finish};
 
 fn check_replay_of_each_event(sitting: &Sitting, log: &dyn Log) -> usize {
@@ -28,6 +28,11 @@ fn a_replay_from_the_start_gives_the_table_that_was_played() {
 #[test]
 fn a_replay_from_any_segment_gives_the_table_that_was_played() {
     for_every_sitting(|sitting| check_replay_of_each_event(sitting, &sitting.history));
+}
+
+#[test]
+fn a_game_with_phases_and_shuffles_replays_as_it_was_played() {
+    for_every_council(|sitting| check_replay_of_each_event(sitting, &sitting.history));
 }
 
 #[test]

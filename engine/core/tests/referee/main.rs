@@ -3,6 +3,7 @@
 //!
 //! They are seeded, so every run is the same. `PROPTEST_RNG_SEED` and `PROPTEST_CASES` change that.
 
+mod council;
 mod game;
 mod scenario;
 mod sitting;
@@ -12,4 +13,6 @@ mod log;
 mod matches;
 mod moderation;
 mod offers;
+mod phases;
+mod teams;
 mod turns;

@@ -9,6 +9,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{RngSeed, TestRunner};
 
+use crate::council::Variant;
 use crate::game::MOVES;
 use crate::sitting::{Change, Sitting};
 
@@ -16,6 +17,8 @@ const CASES: u32 = 150;
 
 #[derive(Clone, Debug)]
 pub struct Scenario {
+    /// `None` for the race.
+    pub council: Option<Variant>,
     pub seats: usize,
     pub format: Option<MatchFormat>,
     pub clock: Option<TimeControl>,
@@ -159,6 +162,7 @@ fn scenario() -> impl Strategy<Value = Scenario> {
     let settings = (weighted(0.8, format), weighted(0.8, clock), weighted(0.4, 100..2000i64));
     (1..=4usize, settings, 2..40u64, max_events, steps).prop_map(
         |(seats, (format, clock, first_move), segment_events, max_events, steps)| Scenario {
+            council: None,
             seats,
             format,
             clock,
@@ -173,6 +177,32 @@ fn scenario() -> impl Strategy<Value = Scenario> {
 /// Plays many scenarios, and checks each. `check` returns how often the thing that it is about came
 /// up, so that a property cannot hold for want of cases.
 pub fn for_every_sitting(check: impl Fn(&Sitting) -> usize) {
+    for_every(scenario(), check);
+}
+
+/// The same for the game that has phases and teams.
+pub fn for_every_council(check: impl Fn(&Sitting) -> usize) {
+    let variant = (1..=4usize, prop::bool::weighted(0.7), any::<[bool; 2]>()).prop_map(
+        |(teams, lowest_wins, [has_default_move, has_expire])| Variant {
+            teams,
+            lowest_wins,
+            has_default_move,
+            has_expire,
+        },
+    );
+    let council = (scenario(), variant, 2..=4usize).prop_map(|(mut scenario, variant, seats)| {
+        // Few takebacks get past a shuffle, so most of them become concessions.
+        for step in &mut scenario.steps {
+            if matches!(step.action, Action::Offer(OfferRequest::Takeback)) && step.choice < 11 {
+                step.action = Action::Offer(OfferRequest::Concession { value: "double".into() });
+            }
+        }
+        Scenario { council: Some(variant), seats, ..scenario }
+    });
+    for_every(council, check);
+}
+
+fn for_every(scenarios: impl Strategy<Value = Scenario>, check: impl Fn(&Sitting) -> usize) {
     let mut config = ProptestConfig { failure_persistence: None, ..ProptestConfig::default() };
     if config.rng_seed == RngSeed::Random {
         config.rng_seed = RngSeed::Fixed(1);
@@ -181,7 +211,7 @@ pub fn for_every_sitting(check: impl Fn(&Sitting) -> usize) {
         config.cases = CASES;
     }
     let (cases, found) = (config.cases as usize, std::cell::Cell::new(0));
-    let outcome = TestRunner::new(config).run(&scenario(), |scenario| {
+    let outcome = TestRunner::new(config).run(&scenarios, |scenario| {
         found.update(|found| found + check(&Sitting::play(scenario)));
         Ok(())
     });

@@ -9,6 +9,7 @@ use parlor_core::referee::*;
 use parlor_core::rules::{Rules, Seat, Setup};
 use parlor_core::time::Timestamp;
 
+use crate::council::Council;
 use crate::game::Race;
 use crate::scenario::Scenario;
 
@@ -45,7 +46,11 @@ impl Sitting {
     /// Lets the time of the `skipped` steps pass, but leaves out their commands.
     pub fn play_without(scenario: Scenario, skipped: &[usize]) -> Self {
         let (history, events, downtime, timer_runs, refused) = Default::default();
-        let (rules, steps) = (Arc::new(Race::default()), scenario.steps.clone());
+        let rules: Arc<dyn Rules> = match scenario.council {
+            Some(variant) => Arc::new(Council::new(variant)),
+            None => Arc::new(Race::default()),
+        };
+        let steps = scenario.steps.clone();
         let mut sitting = Self { scenario, rules, history, events, downtime, timer_runs, refused };
         let mut now = Timestamp(1_000_000);
         sitting.commit(now, async |it, context| open(it.config(), context).await).unwrap();
