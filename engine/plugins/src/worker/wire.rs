@@ -23,7 +23,7 @@ pub(crate) type Reply = Result<Answer, RulesError>;
 
 pub(crate) fn encode(value: &impl Serialize) -> io::Result<Vec<u8>> {
     let mut body = Vec::with_capacity(512);
-    rmp_serde::encode::write(&mut body, value).map_err(io::Error::other)?;
+    rmp_serde::encode::write_named(&mut body, value).map_err(io::Error::other)?;
     if body.len() > MAX_FRAME_BYTES {
         return Err(io::Error::other(format!("a message is over {MAX_FRAME_BYTES} bytes")));
     }
