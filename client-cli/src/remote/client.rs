@@ -150,6 +150,7 @@ impl Client {
     calls! {
         GameServiceClient.list_games(ListGamesRequest) -> ListGamesResponse;
         GameServiceClient.get_game(GetGameRequest) -> GetGameResponse;
+        GameServiceClient.get_pictures(GetPicturesRequest) -> GetPicturesResponse;
         GameServiceClient.suggest_move(SuggestMoveRequest) -> SuggestMoveResponse;
         GameServiceClient.explore_position(ExplorePositionRequest) -> ExplorePositionResponse;
         SessionServiceClient.create_session(CreateSessionRequest) -> CreateSessionResponse;

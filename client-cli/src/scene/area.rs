@@ -23,6 +23,10 @@ impl From<&Label> for Area {
 }
 
 impl Area {
+    pub fn of_character(x: u16, y: u16) -> Self {
+        Self { x: x.into(), y: y.into(), width: 1.0, height: 1.0 }
+    }
+
     pub fn right(self) -> f32 {
         self.x + self.width
     }

@@ -16,7 +16,9 @@ use super::{Area, ColourDepth, Rgb};
 struct Tile {
     /// Each colour and the dots that have it, the most common first. This is never empty.
     regions: Vec<(Rgb, Dots)>,
-    letter: Option<(char, Rgb)>,
+    letter: Option<(String, Rgb)>,
+    /// A part of a line or a pattern. Unlike a letter, it is hidden by what is filled in over it.
+    stroke: Option<(&'static str, Rgb)>,
 }
 
 impl Tile {
@@ -33,17 +35,22 @@ impl Tile {
     }
 
     /// Returns the character that best shows the tile, with its foreground and background colours.
-    fn to_character(&self) -> (char, Rgb, Rgb) {
+    fn to_character(&self) -> (String, Rgb, Rgb) {
         let (background, background_dots) = self.regions[0];
-        match (self.letter, self.regions.get(1)) {
+        let stroke = self.stroke.map(|(symbol, colour)| (symbol.into(), colour));
+        match (self.letter.clone().or(stroke), self.regions.get(1)) {
             (Some((letter, text_colour)), _) => (letter, text_colour, background),
-            (None, None) => (' ', background, background),
+            (None, None) => (" ".into(), background, background),
             (None, Some(&(other, others))) => match best_block(background_dots, others) {
-                (block, true) => (block, background, other),
-                (block, false) => (block, other, background),
+                (block, true) => (block.into(), background, other),
+                (block, false) => (block.into(), other, background),
             },
         }
     }
+}
+
+pub fn everywhere(_: f32, _: f32) -> bool {
+    true
 }
 
 pub struct Canvas {
@@ -56,7 +63,7 @@ impl Canvas {
     pub fn new(window: Rect, area: Area, colour: Rgb) -> Self {
         let (columns, rows) = covered_characters(window, area);
         let window = Rect::new(columns.start, rows.start, columns.len() as u16, rows.len() as u16);
-        let tile = Tile { regions: vec![(colour, Dots::MAX)], letter: None };
+        let tile = Tile { regions: vec![(colour, Dots::MAX)], letter: None, stroke: None };
         Self { window, tiles: vec![tile; window.area() as usize] }
     }
 
@@ -73,6 +80,15 @@ impl Canvas {
         area: Area,
         inside: impl Fn(f32, f32) -> bool,
         new: impl Fn(Rgb) -> Rgb,
+    ) {
+        self.paint(area, inside, |tile, covered| tile.recolour(covered, &new));
+    }
+
+    fn paint(
+        &mut self,
+        area: Area,
+        inside: impl Fn(f32, f32) -> bool,
+        apply: impl Fn(&mut Tile, Dots),
     ) {
         let (columns, rows) = covered_characters(self.window, area);
         let (middle, centre) = area.centre();
@@ -91,13 +107,32 @@ impl Canvas {
                         across.abs() <= 1.0 && down.abs() <= 1.0 && inside(across, down);
                     covered |= Dots::from(is_inside) << dot;
                 }
-                self.tile(x, y).into_iter().for_each(|tile| tile.recolour(covered, &new));
+                self.tile(x, y).into_iter().for_each(|tile| apply(tile, covered));
             }
         }
     }
 
     pub fn fill(&mut self, area: Area, inside: impl Fn(f32, f32) -> bool, colour: Rgb) {
-        self.shade(area, inside, |_| colour);
+        self.paint(area, inside, |tile, covered| {
+            tile.recolour(covered, |_| colour);
+            tile.stroke.take_if(|_| covered.count_ones() >= 16);
+        });
+    }
+
+    /// Removes the letters from every character that the area touches.
+    pub fn erase(&mut self, area: Area) {
+        self.paint(area, everywhere, |tile, _| (tile.letter, tile.stroke) = (None, None));
+    }
+
+    /// Repeats a symbol over an area.
+    pub fn pattern(&mut self, area: Area, symbol: &'static str, colour: Rgb) {
+        self.paint(area, everywhere, |tile, _| tile.stroke = Some((symbol, colour)));
+    }
+
+    /// The main colour behind a text in the middle of an area, if that is in the window.
+    pub fn colour_at(&mut self, area: Area) -> Option<Rgb> {
+        let tile = self.tile(area.centre().0 as u16, area.middle_row() as u16);
+        tile.map(|tile| tile.regions[0].0)
     }
 
     /// Writes text in the middle of an area. `text_colour` chooses each letter's colour from its
@@ -117,7 +152,7 @@ impl Canvas {
             let (letter, text_colour, background) = tile.to_character();
             let style = Style::new().fg(shown(text_colour)).bg(shown(background));
             let style = if tile.letter.is_some() { style.bold() } else { style };
-            clipped.put(at.x.into(), at.y.into(), letter, style);
+            clipped.put(at.x.into(), at.y.into(), &letter, style);
         }
     }
 }

@@ -5,7 +5,8 @@ use std::ops::Range;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
-use unicode_width::UnicodeWidthChar;
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
 
 use super::Area;
 use crate::output::text::inline;
@@ -20,16 +21,26 @@ impl<'a> ClippedBuffer<'a> {
         Self { window: window.intersection(buffer.area), buffer }
     }
 
-    pub fn put(&mut self, x: f32, y: f32, letter: char, style: Style) {
-        let last = x + letter.width().unwrap_or(1) as f32 - 1.0;
+    /// Writes one letter, which may be wide and may have combining marks.
+    pub fn put(&mut self, x: f32, y: f32, letter: &str, style: Style) {
+        let last = x + letter.width().max(1) as f32 - 1.0;
         let window = area_of(self.window);
         if window.contains(x, y) && window.contains(last, y) {
-            self.buffer[(x as u16, y as u16)].set_char(letter).set_style(style);
+            self.buffer[(x as u16, y as u16)].set_symbol(letter).set_style(style);
         }
     }
 
     pub fn write(&mut self, area: Area, text: &str, style: Style) {
-        centred(area, text).for_each(|(x, y, letter)| self.put(x, y, letter, style));
+        centred(area, text).for_each(|(x, y, letter)| self.put(x, y, &letter, style));
+    }
+
+    /// Fills an area with one letter, in place of all that it held.
+    pub fn cover(&mut self, area: Area, letter: &str, style: Style) {
+        let (columns, rows) = covered_characters(self.window, area);
+        for at in rows.flat_map(|y| columns.clone().map(move |x| (x, y))) {
+            self.buffer[at].reset();
+            self.buffer[at].set_symbol(letter).set_style(style);
+        }
     }
 }
 
@@ -53,14 +64,29 @@ pub fn covered_characters(window: Rect, area: Area) -> (Range<u16>, Range<u16>) 
     )
 }
 
+/// The letters of a text that take up room, each with its combining marks.
+fn letters(text: &str) -> Vec<String> {
+    inline(text).graphemes(true).filter(|it| it.width() > 0).map(String::from).collect()
+}
+
+/// Cuts a text to the letters that fit a width.
+pub fn fitted(text: &str, width: usize) -> String {
+    let mut used = 0;
+    let fits = |letter: &String| {
+        used += letter.width();
+        used <= width
+    };
+    letters(text).into_iter().take_while(fits).collect()
+}
+
 /// Returns the position of each letter when the text is centred in an area.
-pub fn centred(area: Area, text: &str) -> impl Iterator<Item = (f32, f32, char)> {
-    let sized = |letter: char| Some((letter, letter.width().filter(|&width| width > 0)? as f32));
-    let letters: Vec<(char, f32)> = inline(text).chars().filter_map(sized).collect();
-    let width: f32 = letters.iter().map(|(_, width)| width).sum();
-    let mut next = (area.x + (area.width - width) / 2.0 + 0.01).floor();
-    letters.into_iter().map(move |(letter, width)| {
-        next += width;
-        (next - width, area.middle_row(), letter)
+pub fn centred(area: Area, text: &str) -> impl Iterator<Item = (f32, f32, String)> {
+    let letters = letters(text);
+    let width: usize = letters.iter().map(|letter| letter.width()).sum();
+    let mut next = (area.x + (area.width - width as f32) / 2.0 + 0.01).floor();
+    letters.into_iter().map(move |letter| {
+        let x = next;
+        next += letter.width() as f32;
+        (x, area.middle_row(), letter)
     })
 }

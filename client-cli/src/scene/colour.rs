@@ -15,6 +15,7 @@ pub enum ColourDepth {
 }
 
 impl Rgb {
+    pub const BLACK: Self = Self::of(0);
     pub const PICKABLE: Self = Self::of(0x4fd8f0);
     pub const CURSOR: Self = Self::of(0xb4ff5c);
     pub const CHANGED: Self = Self::of(0xff9a1f);
@@ -32,6 +33,15 @@ impl Rgb {
     pub fn is_light(self) -> bool {
         let [red, green, blue] = self.0.map(u32::from);
         3 * red + 6 * green + blue > 1250
+    }
+
+    /// The contrast ratio, from 1 to 21, nearly as WCAG defines it.
+    pub fn contrast(self, other: Self) -> f32 {
+        let [one, other] = [self, other].map(|colour| {
+            let [red, green, blue] = colour.0.map(|part| (f32::from(part) / 255.0).powf(2.2));
+            0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05
+        });
+        (one / other).max(other / one)
     }
 
     /// A text colour that is readable on this background.

@@ -1,12 +1,16 @@
 //! Draws a scene in its own colours, so that it looks the same on light and dark terminals.
 
-use parlor_proto::v1::{Cell, Form, Scene, Shape};
+use parlor_proto::v1::{Cell, Form, Line, Scene, Shape};
 use unicode_width::UnicodeWidthStr;
 
-use super::canvas::Canvas;
+use super::canvas::{Canvas, everywhere};
 use super::clipped::ClippedBuffer;
+use super::coloured_cards::draw_card;
 use super::layout::{Item, ItemLayout, Kind, pips};
-use super::{Area, ColourDepth, Rgb, Viewport};
+use super::{Area, ColourDepth, Rgb, Viewport, cards, lines};
+
+/// A thinner line than this is drawn with box-drawing characters.
+const THICK: f32 = 0.75;
 
 pub fn draw(
     scene: &Scene,
@@ -17,7 +21,8 @@ pub fn draw(
 ) {
     let mut canvas = Canvas::new(clipped.window, viewport.whole(), Rgb::of(scene.color));
     let layout = ItemLayout { scene, snaps: true };
-    for cell in &scene.cells {
+    let dimming = dimming(&layout);
+    for (index, cell) in scene.cells.iter().enumerate() {
         let is_pointed_at = cell.held || (cell.pickable && cell.id == cursor);
         let highlight = if is_pointed_at { Rgb::CURSOR } else { Rgb::PICKABLE };
         let highlight = (is_pointed_at || cell.pickable).then_some(highlight);
@@ -28,35 +33,72 @@ pub fn draw(
         }
         // A background cell at a fractional position is drawn exactly there, without snapping.
         let is_between = cell.id.is_empty() && (cell.x.fract(), cell.y.fract()) != (0.0, 0.0);
+        let cards = cards::lay_out(&scene.cells, index, |it| viewport.snapped_area(it), true);
         draw_cell_background(
             &mut canvas,
             cell,
             if is_between { viewport.exact_area(cell) } else { area },
-            highlight,
+            highlight.filter(|_| cards.is_empty()),
+            if is_place(cell) { dimming } else { 0.0 },
         );
+        draw_lines(&mut canvas, &cell.lines, viewport);
+        cards.iter().for_each(|card| draw_card(&mut canvas, card, highlight));
         let (items, highlight_area) = (layout.items(cell, area), layout.highlight_area(cell, area));
         for item in &items {
             // A square or hexagon shows its own highlight around a piece, so the piece needs none.
             let is_highlighted = !matches!(cell.shape(), Shape::Square | Shape::Hexagon)
                 && highlight_area.contains(item.area.x, item.area.y);
-            let highlight =
-                highlight.filter(|_| is_highlighted).or(item.is_changed.then_some(Rgb::CHANGED));
+            let changed = item.is_changed.then_some(Rgb::CHANGED);
+            let highlight = match item.kind {
+                Kind::Glyph => changed.filter(|_| highlight.is_none()),
+                _ => highlight.filter(|_| is_highlighted).or(changed),
+            };
             draw_item(&mut canvas, item, highlight);
         }
-        if items.is_empty() {
+        if items.is_empty() && cards.is_empty() {
             canvas.write(area, &cell.text, Rgb::faint_text_colour);
         }
     }
     for label in &scene.labels {
-        canvas.write(viewport.label_area(label), &label.text, |under| {
-            under.mixed(under.text_colour(), 0.8)
-        });
+        let (area, text) = viewport.label(label);
+        canvas.write(area, &text, |under| under.mixed(under.text_colour(), 0.8));
     }
     canvas.print(depth, clipped);
 }
 
-fn everywhere(_: f32, _: f32) -> bool {
-    true
+/// How much to darken the cells, so that light glyphs show on all of them. A terminal cannot give a
+/// glyph an outline.
+fn dimming(layout: &ItemLayout) -> f32 {
+    let cells = || layout.scene.cells.iter().filter(|cell| is_place(cell));
+    let glyphs = cells()
+        .flat_map(|cell| &cell.pieces)
+        .filter(|it| !it.glyph.is_empty() && it.card.is_none());
+    let mut colours = glyphs.map(|it| it.color.map_or(layout.side(it.seat).0, Rgb::of));
+    let Some(glyph) = colours.find(|colour| colour.contrast(Rgb::BLACK) > 15.0) else { return 0.0 };
+    let shows = |share| {
+        cells().all(|cell| Rgb::of(cell.color).mixed(Rgb::BLACK, share).contrast(glyph) >= 2.4)
+    };
+    [0.0, 0.1, 0.2, 0.3].into_iter().find(|&share| shows(share)).unwrap_or(0.35)
+}
+
+fn is_place(cell: &Cell) -> bool {
+    !cell.id.is_empty() && !matches!(cell.shape(), Shape::Button | Shape::Unspecified)
+}
+
+fn draw_lines(canvas: &mut Canvas, all: &[Line], viewport: &Viewport) {
+    for line in all.iter().filter(|line| line.thickness >= THICK) {
+        let [from, to] = lines::ends(line, viewport);
+        let (across, down, radius) = (to.x - from.x, to.y - from.y, line.thickness / 2.0);
+        let steps = (across.hypot(2.0 * down) / radius).ceil().max(1.0) as u16;
+        for share in (0..=steps).map(|step| f32::from(step) / f32::from(steps)) {
+            let point = Area { x: from.x + across * share, y: from.y + down * share, ..from };
+            canvas.fill(point.inset(-radius, -radius / 2.0), everywhere, Rgb::of(line.color));
+        }
+    }
+    let thin = all.iter().filter(|line| line.thickness < THICK);
+    for ((x, y), stroke) in lines::strokes(thin, viewport) {
+        canvas.pattern(Area::of_character(x, y), stroke.symbol(), stroke.colour);
+    }
 }
 
 fn round(across: f32, down: f32) -> bool {
@@ -76,15 +118,29 @@ fn grid_tile_area(area: Area) -> Area {
     Area { height, ..area.inset(0.5, 0.0) }
 }
 
-fn draw_cell_background(canvas: &mut Canvas, cell: &Cell, area: Area, highlight: Option<Rgb>) {
+fn draw_cell_background(
+    canvas: &mut Canvas,
+    cell: &Cell,
+    area: Area,
+    highlight: Option<Rgb>,
+    dimming: f32,
+) {
+    let has_glyph = cell.pieces.iter().any(|piece| piece.count > 0 && !piece.glyph.is_empty());
     let strength = match cell.shape() {
+        _ if has_glyph => {
+            if highlight == Some(Rgb::CURSOR) {
+                0.45
+            } else {
+                0.25
+            }
+        }
         _ if highlight == Some(Rgb::CURSOR) => 0.75,
         Shape::Panel | Shape::Square if area.height > 2.0 && area.width > 5.0 => 0.2,
         _ => 0.65,
     };
     let highlighted =
         |colour: Rgb| highlight.map_or(colour, |highlight| colour.mixed(highlight, strength));
-    let colour = highlighted(Rgb::of(cell.color));
+    let colour = highlighted(Rgb::of(cell.color).mixed(Rgb::BLACK, dimming));
     match cell.shape() {
         Shape::Panel | Shape::Button => canvas.fill(area, everywhere, colour),
         Shape::Square => canvas.fill(grid_tile_area(area), everywhere, colour),
@@ -131,6 +187,14 @@ fn draw_item(canvas: &mut Canvas, item: &Item, highlight: Option<Rgb>) {
         }
         Kind::Vacated => return canvas.write(area, "◌", |_| colour),
         Kind::Die { face, is_spent } => return draw_die(canvas, item, face, is_spent),
+        Kind::Glyph => {
+            draw_highlight(area, 0.4);
+            if canvas.colour_at(area).is_some_and(|under| under.contrast(colour) < 1.5) {
+                let backing = |under: Rgb| under.mixed(colour.text_colour(), 0.5);
+                canvas.shade(text_background(item), everywhere, backing);
+            }
+            return canvas.write(area, &item.text, |_| colour);
+        }
         Kind::Piece(_) if area.height < 2.0 => {
             let text_background = text_background(item);
             draw_highlight(text_background.inset(-0.5, 0.0), 1.0);

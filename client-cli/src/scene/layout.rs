@@ -3,6 +3,7 @@
 use parlor_proto::v1::{Cell, Form, Piece, Scene, Stacking};
 use unicode_width::UnicodeWidthStr;
 
+use super::cards::has_cards;
 use super::{Area, Rgb};
 
 /// A stack has room for at least this many before it shows a count.
@@ -10,7 +11,9 @@ const MIN_STACK: f32 = 5.0;
 const MAX_ITEMS: usize = 64;
 
 /// One thing to draw in a cell: a piece, a die, or the marker of a piece that has left.
-pub struct Item {
+pub struct Item<'a> {
+    /// `None` for a die or a marker.
+    pub piece: Option<&'a Piece>,
     pub area: Area,
     pub kind: Kind,
     pub colour: Rgb,
@@ -25,6 +28,8 @@ pub struct Item {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Piece(Form),
+    /// A piece that is its text alone.
+    Glyph,
     Die {
         face: u32,
         is_spent: bool,
@@ -47,8 +52,9 @@ pub struct ItemLayout<'a> {
     pub snaps: bool,
 }
 
-impl ItemLayout<'_> {
-    pub fn items(&self, cell: &Cell, area: Area) -> Vec<Item> {
+impl<'a> ItemLayout<'a> {
+    /// Everything in the cell but its cards.
+    pub fn items(&self, cell: &'a Cell, area: Area) -> Vec<Item<'a>> {
         match cell.stacking() {
             Stacking::Unspecified => self.heap(cell, area),
             Stacking::Up | Stacking::Down => self.stack(cell, area),
@@ -83,11 +89,11 @@ impl ItemLayout<'_> {
         Area { y, height, ..area }
     }
 
-    fn stack(&self, cell: &Cell, area: Area) -> Vec<Item> {
+    fn stack(&self, cell: &'a Cell, area: Area) -> Vec<Item<'a>> {
         let (total, capacity) = (total(cell), self.capacity(area));
         let shown = total.min(capacity);
-        let change = cell.pieces.iter().map(|piece| piece.change).max().unwrap_or(0);
-        let pieces = cell.pieces.iter().flat_map(|it| std::iter::repeat_n(it, it.count as usize));
+        let change = pieces_of(cell).map(|piece| piece.change).max().unwrap_or(0);
+        let pieces = pieces_of(cell).flat_map(|it| std::iter::repeat_n(it, it.count as usize));
         let mut items: Vec<Item> = (pieces.take(shown).enumerate())
             .map(|(nth, piece)| Item {
                 is_changed: shown - nth <= change.max(0) as usize,
@@ -97,16 +103,17 @@ impl ItemLayout<'_> {
         if let Some(top) = items.last_mut().filter(|_| total > capacity) {
             (top.text, top.can_omit_text) = (total.to_string(), false);
         }
-        let gone = cell.pieces.iter().map(|piece| piece.change).min().filter(|_| change <= 0);
+        let gone = pieces_of(cell).map(|piece| piece.change).min().filter(|_| change <= 0);
         let vacated_slots = (shown..capacity).take(gone.unwrap_or(0).unsigned_abs() as usize);
         items.extend(vacated_slots.map(|nth| vacated(self.slot(cell, area, nth))));
         items
     }
 
     /// Lays out a cell that shows each kind of piece once, with its count.
-    fn heap(&self, cell: &Cell, area: Area) -> Vec<Item> {
-        let pieces = cell.pieces.iter().filter(|piece| piece.count > 0);
+    fn heap(&self, cell: &'a Cell, area: Area) -> Vec<Item<'a>> {
+        let pieces = pieces_of(cell).filter(|piece| piece.count > 0);
         let dice = cell.dice.iter().map(|die| Item {
+            piece: None,
             area,
             kind: Kind::Die { face: die.face, is_spent: die.spent },
             colour: self.side(die.seat).0,
@@ -117,7 +124,7 @@ impl ItemLayout<'_> {
         let pieces = pieces.map(|piece| self.piece(piece, piece.count, area));
         let mut items: Vec<Item> = pieces.chain(dice).take(MAX_ITEMS).collect();
         if items.is_empty() {
-            return Vec::from_iter(cell.changed.then(|| vacated(area)));
+            return Vec::from_iter((cell.changed && !has_cards(cell)).then(|| vacated(area)));
         }
         // Dice go in one row. So do pieces, if each then has room for a disc and its count.
         let has_room = area.width / items.len() as f32 >= 5.0;
@@ -138,32 +145,41 @@ impl ItemLayout<'_> {
         items
     }
 
-    fn piece(&self, piece: &Piece, count: u32, area: Area) -> Item {
+    fn piece(&self, piece: &'a Piece, count: u32, area: Area) -> Item<'a> {
         let (colour, mark) = self.side(piece.seat);
-        let name = if piece.text.is_empty() { mark } else { &piece.text };
+        let name =
+            [&piece.glyph, &piece.text].into_iter().find(|it| !it.is_empty()).map_or(mark, |it| it);
         let is_distinct =
             self.scene.sides.len() == 1 || matches!(piece.form(), Form::Ring | Form::Cross);
         Item {
+            piece: Some(piece),
             area,
-            kind: Kind::Piece(piece.form()),
-            colour,
+            kind: if piece.glyph.is_empty() { Kind::Piece(piece.form()) } else { Kind::Glyph },
+            colour: piece.color.map_or(colour, Rgb::of),
             text: if count > 1 { format!("{count}{name}") } else { name.into() },
-            can_omit_text: is_distinct && count == 1 && piece.text.is_empty(),
+            can_omit_text: is_distinct
+                && count == 1
+                && piece.text.is_empty()
+                && piece.glyph.is_empty(),
             is_changed: piece.change != 0,
         }
     }
 
-    fn side(&self, seat: Option<u32>) -> (Rgb, &str) {
+    pub fn side(&self, seat: Option<u32>) -> (Rgb, &'a str) {
         let side = self.scene.sides.iter().find(|side| side.seat == seat);
         side.map_or((Rgb::of(0x999999), "?"), |side| (Rgb::of(side.color), side.mark.as_str()))
     }
 }
 
-fn total(cell: &Cell) -> usize {
-    cell.pieces.iter().map(|piece| piece.count as usize).sum()
+fn pieces_of(cell: &Cell) -> impl Iterator<Item = &Piece> {
+    cell.pieces.iter().filter(|piece| piece.card.is_none())
 }
 
-fn vacated(area: Area) -> Item {
+fn total(cell: &Cell) -> usize {
+    pieces_of(cell).map(|piece| piece.count as usize).sum()
+}
+
+fn vacated(area: Area) -> Item<'static> {
     let (kind, colour, text) = (Kind::Vacated, Rgb::CHANGED, String::new());
-    Item { area, kind, colour, text, can_omit_text: false, is_changed: true }
+    Item { piece: None, area, kind, colour, text, can_omit_text: false, is_changed: true }
 }

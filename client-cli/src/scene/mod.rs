@@ -3,21 +3,28 @@
 //! `layout` decides where each piece goes, so that all three agree.
 
 mod area;
+mod ascii;
 mod blocks;
 mod canvas;
+mod cards;
 mod clipped;
 mod colour;
 mod coloured;
+mod coloured_cards;
 mod fallback;
 mod layout;
+mod lines;
 mod monochrome;
 pub mod svg;
+#[cfg(test)]
+mod tests;
 mod viewport;
 
 use parlor_proto::v1::Scene;
 use ratatui::buffer::Buffer;
 
 pub use area::Area;
+pub use ascii::{ascii_symbol, in_ascii};
 pub use colour::{ColourDepth, Rgb};
 pub use fallback::fallback_scene;
 pub use viewport::Viewport;

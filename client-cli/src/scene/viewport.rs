@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use parlor_proto::v1::{Cell, Label, Scene, Shape};
 use ratatui::layout::{Position, Rect};
+use unicode_width::UnicodeWidthStr;
 
 use super::Area;
+use crate::screen::wrap::truncate;
 
 const MAX_SCALE: f32 = 3.0;
 /// How much more one direction may be stretched than the other.
@@ -79,10 +81,15 @@ impl Viewport {
         self.exact_area(area).snapped()
     }
 
-    /// Where a label is on the screen. One that falls between two rows goes in the upper, as a
-    /// cell's text does.
-    pub fn label_area(&self, label: &Label) -> Area {
-        Area { y: self.exact_area(label).middle_row(), height: 1.0, ..self.snapped_area(label) }
+    /// Where a label is on the screen, and its text. One that falls between two rows goes in the
+    /// upper, as a cell's text does. One that is too long is kept on the board, and cut at its end.
+    pub fn label(&self, label: &Label) -> (Area, String) {
+        let (whole, y) = (self.whole(), self.exact_area(label).middle_row());
+        let area = Area { y, height: 1.0, ..self.snapped_area(label) };
+        let text = truncate(&label.text, whole.width as usize);
+        let width = text.width() as f32;
+        let x = (area.x + (area.width - width) / 2.0).min(whole.right() - width).max(whole.x);
+        (Area { x, width, ..area }, text)
     }
 
     /// The cells under a character, the topmost first.

@@ -5,12 +5,12 @@ use ratatui::buffer::Buffer;
 use ratatui::style::Color;
 
 use crate::output::text::is_unsafe;
-use crate::scene::ColourDepth;
+use crate::scene::{ColourDepth, ascii_symbol};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Capabilities {
     has_colour: bool,
-    has_unicode: bool,
+    pub has_unicode: bool,
     /// `None` if boards are drawn in plain characters.
     pub depth: Option<ColourDepth>,
 }
@@ -53,14 +53,16 @@ fn ascii(symbol: &str) -> char {
     match symbol {
         "│" => '|',
         "─" => '-',
-        "┌" | "┐" | "└" | "┘" => '+',
-        "·" | "…" => '.',
+        "┌" | "┐" | "└" | "┘" | "├" | "┤" | "┬" | "┴" | "┼" => '+',
+        "╱" => '/',
+        "╲" => '\\',
+        "·" | "…" | "░" => '.',
         "▸" | "→" => '>',
         "◂" | "←" => '<',
         "↑" => '^',
         "↓" => 'v',
         "●" => '*',
-        _ => '?',
+        _ => symbol.chars().next().and_then(ascii_symbol).unwrap_or('?'),
     }
 }
 

@@ -12,7 +12,7 @@ pub mod menu;
 mod play;
 mod session;
 mod window;
-mod wrap;
+pub mod wrap;
 
 use std::io::{self, IsTerminal};
 

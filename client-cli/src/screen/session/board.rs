@@ -2,14 +2,18 @@
 
 use std::borrow::Cow;
 
+use parlor_proto::v1::Scene;
 use ratatui::Frame;
-use ratatui::layout::Rect;
+use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Stylize;
-use ratatui::text::Span;
+use ratatui::text::{Line, Span};
 
 use super::SessionScreen;
 use crate::scene::{self, Viewport, fallback_scene};
 use crate::screen::capabilities::Capabilities;
+use crate::screen::wrap::wrap;
+
+const MAX_NOTICE_LINES: usize = 2;
 
 impl SessionScreen {
     pub(super) fn draw_board(
@@ -26,6 +30,11 @@ impl SessionScreen {
                 view.scene.as_deref().cloned().unwrap_or_else(|| fallback_scene(view)),
             )),
         };
+        let scene = match capabilities.has_unicode || view.scene.is_none() {
+            true => scene,
+            false => Cow::Owned(scene::in_ascii(scene.into_owned())),
+        };
+        let window = draw_notice(frame, window, &scene);
         let depth = capabilities.depth.filter(|_| view.scene.is_some());
         let fit = if view.scene.is_some() { Viewport::largest } else { Viewport::unscaled };
         let (cursor, mut scroll) = (picker.and_then(|picker| picker.cursor()), self.scroll);
@@ -41,6 +50,19 @@ impl SessionScreen {
         draw_scroll_arrows(frame, &viewport);
         (self.viewport, self.scroll) = (viewport, scroll);
     }
+}
+
+/// Draws the scene's notice above the board, and returns the room that is left.
+fn draw_notice(frame: &mut Frame, window: Rect, scene: &Scene) -> Rect {
+    let lines = wrap(&scene.notice, usize::from(window.width).saturating_sub(2));
+    let height = lines.len().min(MAX_NOTICE_LINES) as u16;
+    let [notice, rest] =
+        Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(window);
+    for (line, row) in lines.iter().zip(notice.rows()) {
+        let text = Span::from(format!(" {line} ")).yellow().reversed().bold();
+        frame.render_widget(Line::from(text).centered(), row);
+    }
+    rest
 }
 
 fn draw_scroll_arrows(frame: &mut Frame, viewport: &Viewport) {

@@ -8,6 +8,7 @@ mod input;
 mod keys;
 mod line;
 mod lobby;
+mod move_form;
 mod page;
 mod panel;
 mod picker;

@@ -1,8 +1,10 @@
 //! Builds a move from the cells that the player picks, with the mouse or the cursor.
 
 use parlor_proto::v1::{Cell, Scene, Shape, View};
+use ratatui::crossterm::event::KeyCode;
 
 use super::UserRequest;
+use super::move_form::{MoveForm, Typed};
 use crate::scene::{Area, fallback_scene};
 
 pub struct Picker {
@@ -12,21 +14,83 @@ pub struct Picker {
     picks: Vec<String>,
     /// The id of the pickable cell under the cursor. It is empty while the cursor is hidden.
     cursor: String,
+    /// The fields of the latest scene. While one has the focus, the cursor is hidden.
+    form: Option<MoveForm>,
 }
 
 impl Picker {
     pub fn new(view: View) -> Self {
         let scenes = vec![view.scene.as_deref().cloned().unwrap_or_else(|| fallback_scene(&view))];
-        let mut picker = Self { view, scenes, picks: Vec::new(), cursor: String::new() };
+        let mut picker =
+            Self { view, scenes, picks: Vec::new(), cursor: String::new(), form: None };
+        picker.renew_form();
         // If only buttons can be picked, start on the first, so that Enter does the usual thing
         // such as rolling. Otherwise the cursor starts hidden, so that Enter cannot play a move by
         // accident.
         if picker.view.scene.is_some()
+            && picker.form.is_none()
+            && !picker.view.free_text
             && picker.pickable_cells().all(|cell| cell.shape() == Shape::Button)
         {
-            picker.cycle(1);
+            let first = picker.pickable_cells().find(|cell| !cell.never_default);
+            picker.cursor = first.map(|cell| cell.id.clone()).unwrap_or_default();
         }
         picker
+    }
+
+    /// Keeps what was typed in an earlier picker's fields, since others may move while one types.
+    pub fn continue_from(&mut self, earlier: Self) {
+        if let Some((form, earlier)) = self.form.as_mut().zip(earlier.form) {
+            form.continue_from(earlier);
+        }
+    }
+
+    fn renew_form(&mut self) {
+        let has_pickable_cells = self.pickable_cells().next().is_some();
+        self.form =
+            self.scene().move_form.as_ref().and_then(|it| MoveForm::new(it, has_pickable_cells));
+        if self.is_typing() {
+            self.cursor.clear();
+        }
+    }
+
+    pub fn form(&mut self) -> Option<&mut MoveForm> {
+        self.form.as_mut()
+    }
+
+    pub fn has_form(&self) -> bool {
+        self.form.is_some()
+    }
+
+    pub fn is_typing(&self) -> bool {
+        self.form.as_ref().is_some_and(MoveForm::has_focus)
+    }
+
+    /// Offers a key to the fields. Tab reaches them after the last cell, or if no cell is pointed at.
+    pub fn form_key(&mut self, code: KeyCode) -> Typed {
+        let is_at_last = self.pickable_cells().last().is_none_or(|cell| cell.id == self.cursor);
+        let is_next = is_at_last || self.cursor().is_none() && !self.is_typing();
+        match &mut self.form {
+            Some(form) if code == KeyCode::Tab && is_next && !form.has_focus() => {
+                form.set_focus(true);
+                self.cursor.clear();
+                Typed::Edited
+            }
+            Some(form) => form.key(code),
+            None => Typed::Ignored,
+        }
+    }
+
+    /// What the player is asked to do.
+    pub fn prompt(&self) -> &str {
+        self.scene().move_form.as_ref().map_or(&self.scene().prompt, |form| &form.prompt)
+    }
+
+    /// Moves the cursor, and so takes the focus from the fields.
+    fn set_cursor(&mut self, id: Option<String>) {
+        let Some(id) = id else { return };
+        self.cursor = id;
+        self.form.iter_mut().for_each(|form| form.set_focus(false));
     }
 
     pub fn view(&self) -> &View {
@@ -38,7 +102,7 @@ impl Picker {
     }
 
     pub fn cursor(&self) -> Option<&Cell> {
-        self.pickable_cells().find(|cell| cell.id == self.cursor)
+        self.pickable_cells().find(|cell| cell.id == self.cursor && !self.is_typing())
     }
 
     pub fn has_picks(&self) -> bool {
@@ -104,14 +168,17 @@ impl Picker {
         self.picks = picks;
         self.cursor =
             self.nearest(from, (0.0, 0.0)).filter(|_| complete_move.is_none()).unwrap_or_default();
-        complete_move.filter(|_| self.pickable_cells().next().is_none())
+        self.renew_form();
+        complete_move.filter(|_| self.pickable_cells().next().is_none() && self.form.is_none())
     }
 
     /// Undoes the last pick, and any earlier picks that would leave a cell held.
     pub fn undo(&mut self) {
         while let Some(id) = self.picks.pop() {
             self.scenes.pop();
-            self.cursor = id;
+            let is_default = self.pickable_cells().any(|cell| cell.id == id && !cell.never_default);
+            self.cursor = if is_default { id } else { String::new() };
+            self.renew_form();
             if !self.scene().cells.iter().any(|cell| cell.held) {
                 break;
             }
@@ -119,9 +186,12 @@ impl Picker {
     }
 
     pub fn undo_all(&mut self) {
-        self.picks.clear();
-        self.scenes.truncate(1);
         self.cursor.clear();
+        if self.has_picks() {
+            self.picks.clear();
+            self.scenes.truncate(1);
+            self.renew_form();
+        }
     }
 
     /// Moves the cursor to the next pickable cell in a direction.
@@ -132,7 +202,10 @@ impl Picker {
             None if scene.sides.is_empty() => self.nearest((0.0, 0.0), (0.0, 0.0)),
             None => self.nearest((scene.width / 2.0, scene.height / 2.0), (0.0, 0.0)),
         };
-        self.cursor = found.unwrap_or_else(|| self.cursor.clone());
+        // An arrow is pressed on purpose, so it may reach a cell that is never the default.
+        let is_arrow = direction != (0.0, 0.0) && self.cursor().is_none();
+        let first = self.pickable_cells().next().filter(|_| is_arrow).map(|cell| cell.id.clone());
+        self.set_cursor(found.or(first));
     }
 
     /// Moves the cursor through all pickable cells in turn.
@@ -142,17 +215,18 @@ impl Picker {
             Some(position) => (position + ids.len()).wrapping_add_signed(by) % ids.len(),
             None => 0,
         };
-        self.cursor = ids.get(position).map(|id| (*id).clone()).unwrap_or_default();
+        self.set_cursor(ids.get(position).map(|id| (*id).clone()));
     }
 
     /// Finds the pickable cell nearest to a point. Given a direction, it considers only cells that
-    /// lie that way, and prefers those in a straight line.
+    /// lie that way, and prefers those in a straight line. Given none, it considers only those that
+    /// may be the default.
     fn nearest(&self, (x, y): (f32, f32), (right, down): (f32, f32)) -> Option<String> {
         let cost = |cell: &Cell| {
             let centre = Area::from(cell).centre();
             let (across, below) = (centre.0 - x, 2.0 * (centre.1 - y));
             if (right, down) == (0.0, 0.0) {
-                return Some(across.hypot(below));
+                return (!cell.never_default).then_some(across.hypot(below));
             }
             let (ahead, aside) = (across * right + below * down, across * down + below * right);
             (ahead > 0.5).then_some(ahead + 3.0 * aside.abs())
