@@ -34,6 +34,7 @@ mod races;
 mod rematches;
 mod restarts;
 mod retries;
+mod richer_scenes;
 mod scenes;
 mod seating;
 mod secrets;

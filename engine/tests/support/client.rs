@@ -80,6 +80,7 @@ macro_rules! calls {
 calls! {
     games.list_games(ListGamesRequest) -> pb::ListGamesResponse;
     games.get_game(GetGameRequest) -> pb::GetGameResponse;
+    games.get_pictures(GetPicturesRequest) -> pb::GetPicturesResponse;
     games.explore_position(ExplorePositionRequest) -> pb::ExplorePositionResponse;
     games.suggest_move(SuggestMoveRequest) -> pb::SuggestMoveResponse;
     sessions.create_session(CreateSessionRequest) -> pb::CreateSessionResponse;

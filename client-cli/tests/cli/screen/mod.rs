@@ -8,6 +8,7 @@ mod games;
 mod looks;
 mod photo;
 mod pictures;
+mod richer_scenes;
 mod terminal;
 
 use std::path::{Path, PathBuf};

@@ -75,3 +75,13 @@ fn the_cube_lies_at_its_owners_side() {
     };
     assert!(top(0) > 10.0 && top(1) < 5.0);
 }
+
+#[test]
+fn no_cube_decision_is_the_default() {
+    let defaults = |moves| {
+        let cells = scene(&after(&setup(), moves), "").cells.into_iter();
+        Vec::from_iter(cells.filter(|it| it.is_pickable && !it.is_never_default).map(|it| it.id))
+    };
+    assert_eq!(defaults("31;8/5 6/5"), ["roll"]);
+    assert!(defaults("31;8/5 6/5;double").is_empty());
+}
