@@ -10,7 +10,7 @@ use parking_lot::RwLock;
 
 use crate::error::{Quoted, Reason, Refusal, Result, suggest};
 use crate::referee::SessionConfig;
-use crate::rules::{Answer, Call, Description, Rules, RulesError};
+use crate::rules::{Answer, Call, Description, Pictures, Rules, RulesError};
 
 /// One version of one game's rules.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -135,6 +135,21 @@ impl Registry {
     pub fn version(&self, id: &str, version: u32) -> Result<Arc<dyn Rules>> {
         let found = self.games.read().get(id).and_then(|game| game.versions.get(&version).cloned());
         found.ok_or_else(|| missing_version(id, version))
+    }
+
+    /// The pictures of any loaded build that has this digest for them.
+    pub fn pictures(&self, digest: &str) -> Result<Pictures> {
+        if digest.is_empty() {
+            return Err(Reason::InvalidField.because("pictures_digest is missing"));
+        }
+        let games = self.games.read();
+        let builds = games.values().flat_map(|game| game.versions.values().chain(game.kept.values()));
+        let found = builds.map(|it| &it.description().pictures).find(|it| it.digest() == digest);
+        found.cloned().ok_or_else(|| {
+            let digest = Quoted(digest);
+            let why = format!("no game here has the pictures {digest}; ask for the scene again");
+            Reason::GameNotFound.because(why)
+        })
     }
 
     /// The build that plays a session: that of its version, unless it is kept on another.

@@ -69,7 +69,7 @@ impl ViewedBoard<'_> {
 
     async fn draw_scene(&self, picks: &[String]) -> Result<Option<DrawnScene>, RulesError> {
         let Board { rules, state, recent } = &self.board;
-        let is_to_move = self.role.seat().is_some_and(|it| self.table.session.to_move.contains(it));
+        let is_to_move = self.role.seat().is_some_and(|it| self.table.session.may_move(it));
         let request = SceneRequest { viewer: self.viewer(), is_to_move, picks };
         rules.draw_scene(state, recent, request).await
     }

@@ -47,9 +47,8 @@ impl GameService for GamesApi {
         &self,
         request: Request<pb::GetPicturesRequest>,
     ) -> Result<Response<pb::GetPicturesResponse>, Status> {
-        let digest = Quoted(&request.get_ref().pictures_digest);
-        let why = format!("no game of this engine has the pictures {digest}");
-        reply(Err(parlor_core::error::Reason::GameNotFound.because(why)))
+        let pictures = self.registry.pictures(request.get_ref().pictures_digest.trim());
+        reply(pictures.map(|it| pb::GetPicturesResponse { pictures: it.by_id().clone() }))
     }
 
     async fn explore_position(

@@ -29,7 +29,9 @@ fn launch(store: &TestStore) -> Launch {
 
 async fn party(client: &Client, options: &[(&str, &str)]) -> Table {
     let request = open_seats(GAME, &[false; 3]);
-    client.create(pb::CreateSessionRequest { options: strings(options), public: true, ..request }).await
+    client
+        .create(pb::CreateSessionRequest { options: strings(options), public: true, ..request })
+        .await
 }
 
 async fn scene(client: &Client, table: &Table, token: &str) -> pb::Scene {
@@ -48,8 +50,14 @@ async fn a_richer_scene_also_fills_the_fields_of_release_1() {
     let table = party(&client, &[("talk", "true")]).await;
     let scene = scene(&client, &table, &table.tokens[0]).await;
     let [own, other] = ["seat0", "seat1"].map(|id| &cell(&scene, id).pieces[0]);
-    assert_eq!(own.card.as_ref().map(|it| (it.suit(), &it.rank[..])), Some((pb::Suit::Spades, "Q")));
-    assert_eq!((own.form(), &own.text[..], &own.name[..]), (pb::Form::Tile, "QS", "queen of spades"));
+    assert_eq!(
+        own.card.as_ref().map(|it| (it.suit(), &it.rank[..])),
+        Some((pb::Suit::Spades, "Q"))
+    );
+    assert_eq!(
+        (own.form(), &own.text[..], &own.name[..]),
+        (pb::Form::Tile, "QS", "queen of spades")
+    );
     assert_eq!(other.card, Some(pb::Card { face_down: true, ..Default::default() }));
     assert!(scene.sides.iter().any(|side| side.seat == own.seat));
     assert_eq!((&scene.notice[..], scene.cells[0].lines[0].x2), ("Round 1", 40.0));
@@ -68,9 +76,15 @@ async fn only_a_seat_that_may_move_is_offered_anything() {
     let table = party(&client, &[("talk", "true"), ("wait", "nobody")]).await;
     client.submit(table.submit(1, "pass")).await.unwrap();
     let pick = |seat: usize| {
-        client.call(pb::GetSessionRequest { picks: vec!["pass".into()], ..table.get(&table.tokens[seat]) })
+        client.call(pb::GetSessionRequest {
+            picks: vec!["pass".into()],
+            ..table.get(&table.tokens[seat])
+        })
     };
-    assert_eq!(view(&pick(0).await.unwrap().session.unwrap()).scene.as_ref().unwrap().r#move, "pass");
+    assert_eq!(
+        view(&pick(0).await.unwrap().session.unwrap()).scene.as_ref().unwrap().r#move,
+        "pass"
+    );
     assert_refused(pick(1).await, FailedPrecondition, "ILLEGAL_MOVE");
     for token in [&table.tokens[1][..], ""] {
         let idle = scene(&client, &table, token).await;

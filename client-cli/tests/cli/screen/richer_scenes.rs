@@ -12,7 +12,12 @@ fn a_move_is_typed_into_fields_within_their_limits() {
     terminal.shows("Round 1").shows("Q♠").click("Word:").enter("").shows("Word takes 1 to 8");
     terminal.enter("resign").enter("0").shows("Times takes a whole number from 1 to 9");
     terminal.press("\x7f").enter("3").shows("say resign x3");
-    terminal.shows("Word: _").press("\t").enter("李 <e\u{301}>").enter("1").shows("say 李 <e\u{301}> x1");
+    terminal
+        .shows("Word: _")
+        .press("\t")
+        .enter("李 <e\u{301}>")
+        .enter("1")
+        .shows("say 李 <e\u{301}> x1");
 }
 
 #[test]

@@ -89,7 +89,7 @@ impl dyn Rules {
         picks: Vec<String>,
     ) -> Result<Option<Scene>> {
         let lines = call_expecting!(self, Call::Scene { state, viewer, picks }, Text)?;
-        read_scene(&lines).map_err(RulesError::Fault)
+        read_scene(&lines, &self.description().pictures).map_err(RulesError::Fault)
     }
 
     /// Returns the text that a finished game passes to the next game of its match.

@@ -4,6 +4,8 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
+use super::Pictures;
+
 /// What a build says about its game.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Description {
@@ -22,6 +24,7 @@ pub struct Description {
     pub abilities: Abilities,
     /// The game's own file formats.
     pub record_formats: Vec<String>,
+    pub pictures: Pictures,
     /// The SHA-256 of the library or script, in hexadecimal.
     pub digest: String,
     /// The engine fills this in, so it is never taken from a worker.

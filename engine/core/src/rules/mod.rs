@@ -6,6 +6,7 @@ mod call;
 mod description;
 mod options;
 mod phase;
+mod pictures;
 mod result;
 mod scene;
 mod script;
@@ -20,6 +21,7 @@ pub use call::{Answer, Call};
 pub use description::{Abilities, Description, Hosting, OptionKind, OptionSpec, Positions};
 pub use options::Options;
 pub use phase::Phase;
+pub use pictures::Pictures;
 pub use result::{Ending, GameResult, Teams};
 pub use scene::{DrawnScene, MAX_PICKS, RecentStates, Scene, SceneRequest, read_scene};
 pub use script::{

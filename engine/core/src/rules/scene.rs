@@ -3,7 +3,7 @@
 pub use parlor_abi::scene::Scene;
 use serde::{Deserialize, Serialize};
 
-use super::{Rules, RulesError, Script, State, Viewer};
+use super::{Pictures, Rules, RulesError, Script, State, Viewer};
 
 /// The most cells that a player may pick to make one move.
 pub const MAX_PICKS: usize = 32;
@@ -29,6 +29,7 @@ impl RecentStates {
 #[derive(Clone, Copy)]
 pub struct SceneRequest<'a> {
     pub viewer: Viewer,
+    /// Whether the viewer may move, whether or not it is waited for.
     pub is_to_move: bool,
     pub picks: &'a [String],
 }
@@ -37,23 +38,28 @@ pub struct DrawnScene {
     pub scene: Scene,
     /// The most recent scene in which the pieces were placed differently.
     pub before: Option<Scene>,
+    /// Names the pictures of the build that drew it.
+    pub pictures_digest: String,
 }
 
 /// Parses the scene that a game wrote. `None` if it wrote nothing.
-pub fn read_scene(lines: &str) -> Result<Option<Scene>, String> {
-    let scene = (!lines.is_empty()).then(|| lines.parse()).transpose();
+pub fn read_scene(lines: &str, pictures: &Pictures) -> Result<Option<Scene>, String> {
+    let read = || lines.parse().and_then(|scene| pictures.check_scene(&scene).map(|()| scene));
+    let scene = (!lines.is_empty()).then(read).transpose();
     scene.map_err(|why| format!("in what draw() wrote, {why}"))
 }
 
 impl dyn Rules {
-    /// Plays a script, and draws the result as the lowest seat to move sees it.
+    /// Plays a script, and draws the result as the seat that a script would move next sees it.
     pub async fn scene_after_script(
         &self,
         script: Script,
         picks: &[String],
     ) -> Result<Option<DrawnScene>, RulesError> {
         let played = self.play(script).await?;
-        let mover = played.turn.movers().iter().next();
+        let mut movers =
+            played.turn.movers().iter().chain(played.turn.movers_in(played.phase).iter());
+        let mover = movers.next();
         let viewer = mover.map_or(Viewer::Spectator, Viewer::Seat);
         let request = SceneRequest { viewer, is_to_move: mover.is_some(), picks };
         self.draw_scene(&played.state, &played.recent, request).await
@@ -75,22 +81,27 @@ impl dyn Rules {
             return Ok(None);
         };
         let scene = if is_to_move { scene } else { scene.idle() };
+        let pictures_digest = self.description().pictures.digest().to_owned();
+        // Only what this viewer was shown is compared, so the marks cannot tell of a secret.
         let unpicked = (!picks.is_empty()).then(|| state.clone());
         for earlier in [unpicked, recent.0[0].clone(), recent.0[1].clone()] {
             let Some(earlier) = earlier else { continue };
             let before = self.scene(earlier, viewer, Vec::new()).await?;
             if before.as_ref().is_some_and(|before| !have_same_pieces(before, &scene)) {
-                return Ok(Some(DrawnScene { scene, before }));
+                return Ok(Some(DrawnScene { scene, before, pictures_digest }));
             }
         }
-        Ok(Some(DrawnScene { scene, before: None }))
+        Ok(Some(DrawnScene { scene, before: None, pictures_digest }))
     }
 }
 
 fn have_same_pieces(one: &Scene, other: &Scene) -> bool {
     let [one, other] = [one, other].map(|scene| {
-        let filled = scene.cells.iter().filter(|cell| !cell.pieces.is_empty());
-        filled.map(|cell| (&cell.id, &cell.pieces))
+        let cells = scene.cells.iter();
+        Vec::from_iter(cells.flat_map(|cell| cell.pieces.iter().map(|piece| (&cell.id, piece))))
     });
-    one.eq(other)
+    one.len() == other.len()
+        && one.iter().zip(other).all(|(&(id, piece), (other_id, other))| {
+            id == other_id && piece.count == other.count && piece.looks_like(other)
+        })
 }

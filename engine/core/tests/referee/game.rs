@@ -29,6 +29,7 @@ impl Default for Race {
             hidden: false,
             abilities: Abilities::default(),
             record_formats: Vec::new(),
+            pictures: Default::default(),
             digest: "race".into(),
             hosting: Default::default(),
         })

@@ -48,6 +48,7 @@ pub(crate) unsafe fn read(info: *const abi::Info, digest: &str) -> Result<(Descr
             hidden: info.flags & abi::FLAG_HIDDEN != 0,
             abilities: Abilities::default(),
             record_formats: Vec::new(),
+            pictures: Default::default(),
             digest: digest.into(),
             hosting: Default::default(),
         }

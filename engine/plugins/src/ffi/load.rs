@@ -8,7 +8,7 @@ use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
 use parlor_abi as abi;
 use parlor_core::rules::{Abilities, Positions};
 
-use super::{Functions, Library, abilities, describe, records};
+use super::{Functions, Library, abilities, describe, records, scene};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum LoadError {
@@ -69,6 +69,10 @@ impl Library {
         let record = unsafe { extension::<abi::Record>(&table, abi::EXTENSION_RECORD) };
         if let Some(record) = &record {
             description.record_formats = records::formats(record)?;
+        }
+        // SAFETY: as above.
+        if let Some(drawing) = unsafe { extension::<abi::Scene2>(&table, abi::EXTENSION_SCENE_2) } {
+            description.pictures = scene::pictures(&drawing)?;
         }
         let tables;
         (description.abilities, tables) = abilities::read(&table, flags)?;
@@ -173,6 +177,8 @@ fn functions(
     let advising = unsafe { extension::<abi::Advise>(table, abi::EXTENSION_ADVISE) };
     // SAFETY: as above.
     let drawing = unsafe { extension::<abi::Scene>(table, abi::EXTENSION_SCENE) };
+    // SAFETY: as above.
+    let drawing_2 = unsafe { extension::<abi::Scene2>(table, abi::EXTENSION_SCENE_2) };
     Ok(Functions {
         start: required!(start),
         turn: required!(turn),
@@ -192,7 +198,7 @@ fn functions(
         worth: evaluating.and_then(|extension| extension.worth),
         advise: advising.and_then(|extension| extension.advise),
         concessions: conceding.and_then(|extension| extension.concessions),
-        scene: drawing.and_then(|extension| extension.draw),
+        scene: drawing_2.and_then(|it| it.draw).or(drawing.and_then(|it| it.draw)),
         read_record: record.and_then(|extension| extension.read),
         write_record: record.and_then(|extension| extension.write),
         abilities,

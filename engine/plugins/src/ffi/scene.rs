@@ -2,12 +2,21 @@
 
 use parlor_abi as abi;
 use parlor_core::error::Quoted;
-use parlor_core::rules::{Scene, State, Viewer, read_scene};
+use parlor_core::rules::{Pictures, Scene, State, Viewer, read_scene};
 
 use super::calls::{NulTerminated, raw_state, read_text};
+use super::load::{LoadError, malformed};
 use super::{CallError, Library, viewer_code};
 
 const MAX_SCENE_BYTES: usize = 256 * 1024;
+
+pub(super) fn pictures(extension: &abi::Scene2) -> Result<Pictures, LoadError> {
+    let Some(pictures) = extension.pictures else { return Ok(Pictures::default()) };
+    // SAFETY: the function takes only the output.
+    let lines =
+        read_text("pictures", abi::scene::MAX_PICTURES_BYTES, |out| unsafe { pictures(out) });
+    Pictures::try_from(lines.map_err(|error| malformed(error.to_string()))?).map_err(malformed)
+}
 
 impl Library {
     /// Returns the scene as text, which is empty if the game has no scene extension. Each pick must
@@ -34,7 +43,8 @@ impl Library {
         viewer: Viewer,
         picks: &[String],
     ) -> Result<Option<Scene>, CallError> {
-        read_scene(&self.write_scene(state, viewer, picks)?).map_err(CallError::Fault)
+        let lines = self.write_scene(state, viewer, picks)?;
+        read_scene(&lines, &self.description.pictures).map_err(CallError::Fault)
     }
 
     /// Refuses a client's picks unless each was pickable. The header promises games that.

@@ -159,6 +159,7 @@ mod tests {
             hidden: false,
             abilities: Default::default(),
             record_formats: Vec::new(),
+            pictures: Default::default(),
             digest: "0".repeat(64),
             hosting: Default::default(),
         }

@@ -84,6 +84,9 @@ fn draw_cube_decision(game: &Backgammon, near: Seat, picks: &[&str]) -> Scene {
         let caption = word[..1].to_uppercase() + &word[1..];
         let button = scene.cell(word, Shape::Button, BUTTON, [left + 4, top, 10, 1]);
         button.text(caption).pickable(picks.is_empty());
+        if action != Action::Roll {
+            button.never_default();
+        }
     }
     scene.prompt = match game.phase {
         Phase::Doubled => format!("You are doubled to {}", game.cube.value * 2),
@@ -129,6 +132,9 @@ fn board(game: &Backgammon, near: Seat, dice_left: Option<&[u8]>) -> Scene {
     scene.label([TRAY_LEFT - 1, MIDDLE + 1, 5], "pips");
     scene.label([TRAY_LEFT - 1, MIDDLE + 2, 5], game.side(near).pips());
     add_cube(&mut scene, game, near);
+    if game.score.crawford {
+        scene.notice("Crawford game");
+    }
     if let Some(dice) = game.dice() {
         // The dice lie in the half to their thrower's right.
         let left = HALVES[usize::from(game.on_roll == near)];
