@@ -143,7 +143,8 @@ impl Registry {
             return Err(Reason::InvalidField.because("pictures_digest is missing"));
         }
         let games = self.games.read();
-        let builds = games.values().flat_map(|game| game.versions.values().chain(game.kept.values()));
+        let builds =
+            games.values().flat_map(|game| game.versions.values().chain(game.kept.values()));
         let found = builds.map(|it| &it.description().pictures).find(|it| it.digest() == digest);
         found.cloned().ok_or_else(|| {
             let digest = Quoted(digest);

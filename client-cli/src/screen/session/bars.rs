@@ -125,9 +125,7 @@ impl SessionScreen {
                 narrator.player(seat)
             );
         }
-        let Some(scene) = self.picker.as_ref().map(|picker| picker.scene()) else {
-            return narrator.status();
-        };
+        let Some(picker) = &self.picker else { return narrator.status() };
         let is_optional = has_optional_move(&self.session);
         let who = match (self.seats(), self.session.viewer_seat) {
             ([_, _, ..], Some(seat)) if is_optional => {
@@ -137,8 +135,8 @@ impl SessionScreen {
             _ if is_optional => "You may move".into(),
             _ => "Your turn".into(),
         };
-        let prompt = scene.prompt.trim_end_matches('.');
-        match (&scene.r#move[..], prompt) {
+        let prompt = picker.prompt().trim_end_matches('.');
+        match (&picker.scene().r#move[..], prompt) {
             _ if !self.line.is_empty() => format!("{who}. Enter plays the line below."),
             ("", "") if is_optional => format!("{who}. {}", narrator.status()),
             ("", "") => format!("{who}."),
@@ -148,7 +146,10 @@ impl SessionScreen {
         }
     }
 
-    pub(super) fn draw_line(&self, frame: &mut Frame, area: Rect) {
+    pub(super) fn draw_line(&mut self, frame: &mut Frame, area: Rect) {
+        if let Some(form) = self.shown_form() {
+            return form.draw(frame, area);
+        }
         if self.seats().is_empty() || self.page.is_some() || !self.shows_present() {
             return;
         }

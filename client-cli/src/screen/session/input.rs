@@ -6,6 +6,7 @@ use ratatui::crossterm::event::{
 };
 use ratatui::layout::Position;
 
+use super::move_form::KeyOutcome;
 use super::page::{KEYS, PAGE_STEP, Page};
 use super::{Notice, Picker, SessionScreen, UserRequest};
 use crate::output::describe_game;
@@ -15,6 +16,11 @@ use crate::remote::{allows_hints, legal_moves, seat_to_answer, takes_free_text};
 
 impl SessionScreen {
     pub fn handle(&mut self, event: &Event) -> Option<UserRequest> {
+        match self.offer_to_fields(event) {
+            KeyOutcome::Ignored => {}
+            KeyOutcome::Move(text) => return Some(UserRequest::Move(text)),
+            KeyOutcome::Edited | KeyOutcome::Refused(_) => return None,
+        }
         match event {
             Event::Mouse(mouse) => self.mouse(*mouse),
             Event::Paste(text) if !self.seats().is_empty() => {
@@ -233,7 +239,7 @@ impl SessionScreen {
 
     fn click(&mut self, at: Position) -> Option<UserRequest> {
         if let Some(&(_, code)) = self.buttons.iter().find(|(area, _)| area.contains(at)) {
-            return self.key(code.into());
+            return self.handle(&Event::Key(code.into()));
         }
         if self.page.take().is_some() || !self.shows_present() {
             return None;

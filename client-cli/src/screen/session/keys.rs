@@ -29,7 +29,7 @@ impl SessionScreen {
     fn keys(&self) -> Vec<(KeyCode, &'static str, &'static str)> {
         use KeyCode::{
             Backspace, Char, Down, End, Enter, Esc, F, Home, Left, Null, PageDown, PageUp, Right,
-            Up,
+            Tab, Up,
         };
         let (help, rules) = ((F(1), "F1", "help"), (F(2), "F2", "rules"));
         let (hint, past) = ((F(3), "F3", "hint"), (PageUp, "PgUp", "back"));
@@ -56,6 +56,17 @@ impl SessionScreen {
             vec![past, (PageDown, "PgDn", "next"), (End, "End", "return to the game")]
         } else if seat_to_answer(&self.session, self.seats()).is_some() {
             [&answers[..], &[help, rules, past, leave]].concat()
+        } else if self.is_filling_fields() {
+            vec![
+                (Enter, "Enter", "go on"),
+                (Esc, "Esc", "type a command"),
+                help,
+                rules,
+                hint,
+                leave,
+            ]
+        } else if self.can_reach_fields() {
+            vec![(Tab, "Tab", "fill in"), (Enter, "Enter", "pick"), help, rules, hint, leave]
         } else if takes_free_text(&self.session) && !has_picks {
             vec![(Enter, "Enter", "send"), help, rules, hint, players, history, leave]
         } else if has_picks {

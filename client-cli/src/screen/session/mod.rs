@@ -3,6 +3,7 @@
 
 mod bars;
 mod board;
+mod fields;
 mod history;
 mod input;
 mod keys;
@@ -174,6 +175,7 @@ impl SessionScreen {
             self.hint = None;
             if let Some(picker) = &mut self.picker {
                 place_cursor(picker, before.as_ref());
+                before.into_iter().for_each(|before| picker.continue_from(before));
             }
             if view.is_some_and(|view| !view.move_is_optional) {
                 self.history.return_to_present();

@@ -6,18 +6,18 @@ use ratatui::crossterm::event::KeyCode;
 use ratatui::layout::{Position, Rect};
 use ratatui::style::{Style, Stylize};
 use ratatui::text::Span;
-use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-use crate::output::text::{inline, is_unsafe, pluralize};
-use crate::screen::wrap::truncate;
+use super::line::TypedLine;
+use crate::output::text::{inline, pluralize};
+use crate::screen::wrap::{fitting_bytes, truncate};
 
 const MAX_LABEL_WIDTH: usize = 20;
 const MIN_TEXT_WIDTH: usize = 10;
 
 pub struct MoveForm {
     spec: pb::MoveForm,
-    values: Vec<String>,
+    values: Vec<TypedLine>,
     /// The field that keys go to.
     focus: Option<usize>,
     /// Where the last frame drew each field, for handling clicks.
@@ -26,7 +26,7 @@ pub struct MoveForm {
 
 /// What a key did in a form.
 #[derive(Debug, PartialEq)]
-pub enum Typed {
+pub enum KeyOutcome {
     Edited,
     /// The key is for the board or for the typed line.
     Ignored,
@@ -41,7 +41,7 @@ impl MoveForm {
         let (focus, places) = ((is_number || !has_pickable_cells).then_some(0), Vec::new());
         Some(Self {
             spec: spec.clone(),
-            values: vec![String::new(); spec.inputs.len()],
+            values: spec.inputs.iter().map(|_| TypedLine::default()).collect(),
             focus,
             places,
         })
@@ -71,46 +71,55 @@ impl MoveForm {
         field.inspect(|(_, nth)| self.focus = Some(*nth)).is_some()
     }
 
-    pub fn key(&mut self, code: KeyCode) -> Typed {
-        let Some(nth) = self.focus else { return Typed::Ignored };
-        let is_blank = self.values.iter().all(String::is_empty);
+    /// The field that has the focus.
+    pub fn field(&mut self) -> Option<&mut TypedLine> {
+        self.values.get_mut(self.focus?)
+    }
+
+    /// A value that is too long is refused at Enter, and never cut short.
+    pub fn key(&mut self, code: KeyCode) -> KeyOutcome {
+        use KeyCode::{Backspace, Delete, End, Home, Left, Right};
+        let Some(nth) = self.focus else { return KeyOutcome::Ignored };
+        let is_blank = self.values.iter().all(TypedLine::is_empty);
         let (input, value) = (&self.spec.inputs[nth], &mut self.values[nth]);
+        let is_text = input.kind() != InputKind::Number;
         match code {
-            KeyCode::Char(letter) if accepts(input, value, letter) => value.push(letter),
+            KeyCode::Char(letter) if is_text || letter.is_ascii_digit() || letter == '-' => {
+                value.insert(&letter.to_string());
+            }
             // A word in place of a first number is a move or a command, such as "fold".
-            KeyCode::Char(letter) if is_blank && letter.is_alphabetic() => return Typed::Ignored,
-            KeyCode::Char(_) => return Typed::Refused(requirement(input)),
-            KeyCode::Backspace => match value.grapheme_indices(true).next_back() {
-                Some((last, _)) => value.truncate(last),
-                None if nth > 0 => self.focus = Some(nth - 1),
-                None => return Typed::Ignored,
-            },
+            KeyCode::Char(letter) if is_blank && letter.is_alphabetic() => {
+                return KeyOutcome::Ignored;
+            }
+            KeyCode::Char(_) => return KeyOutcome::Refused(requirement(input)),
+            Backspace | Delete | Left | Right | Home | End if !value.is_empty() => value.edit(code),
+            Backspace if nth > 0 => self.focus = Some(nth - 1),
             KeyCode::Esc if !value.is_empty() => value.clear(),
             KeyCode::Esc => self.focus = None,
             KeyCode::Tab if nth + 1 < self.values.len() => self.focus = Some(nth + 1),
             KeyCode::BackTab if nth > 0 => self.focus = Some(nth - 1),
             KeyCode::Enter => return self.enter(nth),
-            _ => return Typed::Ignored,
+            _ => return KeyOutcome::Ignored,
         }
-        Typed::Edited
+        KeyOutcome::Edited
     }
 
     /// Goes on to the next field. After the last, makes the move if every value is good.
-    fn enter(&mut self, nth: usize) -> Typed {
+    fn enter(&mut self, nth: usize) -> KeyOutcome {
         let mut parts = self.spec.move_template.split("{}");
         let mut text = parts.next().unwrap_or_default().to_owned();
         for (index, (input, value)) in self.spec.inputs.iter().zip(&self.values).enumerate() {
             if index > nth {
                 self.focus = Some(index);
-                return Typed::Edited;
+                return KeyOutcome::Edited;
             }
-            let Some(value) = checked(input, value) else {
+            let Some(value) = checked(input, value.text()) else {
                 self.focus = Some(index);
-                return Typed::Refused(requirement(input));
+                return KeyOutcome::Refused(requirement(input));
             };
             text.extend([&value, parts.next().unwrap_or_default()]);
         }
-        Typed::Move(text)
+        KeyOutcome::Move(text)
     }
 
     /// Draws the fields in one row. If they do not all fit, it begins at the one with the focus.
@@ -125,10 +134,11 @@ impl MoveForm {
         self.places.clear();
         for (nth, (input, value)) in inputs.iter().zip(&self.values).enumerate().skip(first) {
             let (caption, width) = (caption(input), field_width(input, text_width));
-            let shown = tail(value, width - 1);
-            let padding = "_".repeat(width - shown.width());
+            let (shown, column) = value.visible(width - 1);
+            let shown = &shown[..fitting_bytes(shown, width)];
+            let padding = "_".repeat(width.saturating_sub(shown.width()));
             let has_focus = self.focus == Some(nth);
-            let cursor = x + (caption.width() + shown.width()) as u16;
+            let cursor = x + (caption.width() + column) as u16;
             if has_focus && cursor < row.right() {
                 frame.set_cursor_position((cursor, row.y));
             }
@@ -160,27 +170,6 @@ fn field_width(input: &Input, text_width: usize) -> usize {
 
 fn digits(input: &Input) -> usize {
     input.min.to_string().len().max(input.max.to_string().len())
-}
-
-/// The end of a text, as much of it as fits a width.
-fn tail(text: &str, width: usize) -> &str {
-    let mut used = 0;
-    let fits = |(_, letter): &(usize, &str)| {
-        used += letter.width();
-        used <= width
-    };
-    let start = text.grapheme_indices(true).rev().take_while(fits).last();
-    start.map_or("", |(start, _)| &text[start..])
-}
-
-fn accepts(input: &Input, value: &str, letter: char) -> bool {
-    match input.kind() {
-        InputKind::Number => {
-            let is_sign = letter == '-' && value.is_empty() && input.min < 0;
-            (is_sign || letter.is_ascii_digit()) && value.len() < digits(input)
-        }
-        InputKind::Unspecified => !is_unsafe(letter) && (value.chars().count() as i32) < input.max,
-    }
 }
 
 /// The value as it goes into the move, if it is within the input's limits.
@@ -226,7 +215,7 @@ mod tests {
         .unwrap()
     }
 
-    fn press(form: &mut MoveForm, keys: &str) -> Typed {
+    fn press(form: &mut MoveForm, keys: &str) -> KeyOutcome {
         let code = |key| match key {
             '\n' => KeyCode::Enter,
             '\t' => KeyCode::Tab,
@@ -242,18 +231,21 @@ mod tests {
             form(&[(InputKind::Unspecified, 1, 5), (InputKind::Number, -2, 20)], "clue {} for {}!");
         let [text, number] =
             ["It takes 1 to 5 characters.", "It takes a whole number from -2 to 20."]
-                .map(|why| Typed::Refused(why.into()));
+                .map(|why| KeyOutcome::Refused(why.into()));
         assert_eq!(press(&mut form, "\t3\n"), text);
-        assert_eq!(press(&mut form, "{}李e\u{301}x"), text);
-        assert_eq!(press(&mut form, "\u{8}é\n0\n"), number);
+        assert_eq!(press(&mut form, "{}李李éx\n"), text);
+        assert_eq!(press(&mut form, "\u{8}\n0\n"), number);
         assert_eq!(press(&mut form, "\u{8}\u{8}x"), number);
-        assert_eq!(press(&mut form, "07\n"), Typed::Move("clue {}李é for 7!".into()));
+        assert_eq!(press(&mut form, "07\n"), KeyOutcome::Move("clue {}李李é for 7!".into()));
     }
 
     #[test]
     fn a_word_is_left_to_the_typed_line_only_by_a_number() {
-        assert_eq!(press(&mut form(&[(InputKind::Number, 1, 9)], "raise {}"), "f"), Typed::Ignored);
+        assert_eq!(
+            press(&mut form(&[(InputKind::Number, 1, 9)], "raise {}"), "f"),
+            KeyOutcome::Ignored
+        );
         let mut clue = form(&[(InputKind::Unspecified, 1, 9)], "clue {}");
-        assert_eq!(press(&mut clue, "resign\n"), Typed::Move("clue resign".into()));
+        assert_eq!(press(&mut clue, "resign\n"), KeyOutcome::Move("clue resign".into()));
     }
 }

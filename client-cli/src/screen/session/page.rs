@@ -13,6 +13,7 @@ pub const KEYS: &str = "\
 Click a lit cell, or reach it with the arrows or Tab and press Enter.
   Backspace, right click  undo a pick; Esc undoes them all
   Tab, while typing       complete a move or a word
+  Tab, Enter, Esc         reach a field, go on from it, or leave it
   PgUp, PgDn, Home, End   look at earlier boards
   F7, F8                  list the players, or read the whole history
   Shift-arrows, wheel     scroll a large board

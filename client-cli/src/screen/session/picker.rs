@@ -4,7 +4,7 @@ use parlor_proto::v1::{Cell, Scene, Shape, View};
 use ratatui::crossterm::event::KeyCode;
 
 use super::UserRequest;
-use super::move_form::{MoveForm, Typed};
+use super::move_form::{KeyOutcome, MoveForm};
 use crate::scene::{Area, fallback_scene};
 
 pub struct Picker {
@@ -67,17 +67,17 @@ impl Picker {
     }
 
     /// Offers a key to the fields. Tab reaches them after the last cell, or if no cell is pointed at.
-    pub fn form_key(&mut self, code: KeyCode) -> Typed {
+    pub fn form_key(&mut self, code: KeyCode) -> KeyOutcome {
         let is_at_last = self.pickable_cells().last().is_none_or(|cell| cell.id == self.cursor);
         let is_next = is_at_last || self.cursor().is_none() && !self.is_typing();
         match &mut self.form {
             Some(form) if code == KeyCode::Tab && is_next && !form.has_focus() => {
                 form.set_focus(true);
                 self.cursor.clear();
-                Typed::Edited
+                KeyOutcome::Edited
             }
             Some(form) => form.key(code),
-            None => Typed::Ignored,
+            None => KeyOutcome::Ignored,
         }
     }
 
