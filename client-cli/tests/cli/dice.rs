@@ -5,10 +5,11 @@ use std::net::{TcpListener, TcpStream};
 use std::{fs, thread};
 
 use data_encoding::{BASE64, HEXLOWER};
-use parlor_proto::v1::Draw;
+use parlor_proto::v1::{Draw, Shuffle};
 use prost::Message;
 use serde_json::{Value, json};
 
+use crate::c_games::{party, penalty};
 use crate::process::{Ended, Process};
 use crate::world::{World, lone_parlor};
 
@@ -150,4 +151,37 @@ fn play_ends_with_its_own_code_if_the_commitment_was_another() {
     let ended = world.spawn("resume").feed(b"resign\n");
     ended.failed(8, "the dice did NOT check out");
     assert!(ended.out.contains("Game over") && !ended.out.contains("checked out"));
+}
+
+#[test]
+fn a_shuffle_checks_out_and_a_tampered_order_does_not() {
+    let world = penalty();
+    let (id, _) = world.create("penalty");
+    let mut resign = world.command(&format!("resign {id} --json"));
+    let dice = Process::spawn(resign.env("PARLOR_PLUGINS", "plugins")).end().json()["dice"].take();
+    let expected = json!({
+        "verdict": "checked", "replayed": true, "shuffles": 1,
+        "draws": 15, "secret_draws": 0, "draws_before_own_entropy": 15,
+    });
+    assert_eq!(dice, expected);
+
+    let played = Played { world, id };
+    let order = played.last_chance()["shuffle"]["order"].take();
+    let mut order: Vec<u32> = serde_json::from_value(order).unwrap();
+    let encoded =
+        |order: &[u32]| Shuffle { number: 0, count: 16, order: order.into() }.encode_to_vec();
+    let truth = encoded(&order);
+    order.swap(3, 9);
+    played.told(truth, encoded(&order)).failed(8, "another order than the seed gives");
+}
+
+#[test]
+fn a_secret_shuffle_is_checked_only_by_the_replay() {
+    let world = party();
+    let (id, _) = world.create("party");
+    let out = world.run(&format!("resign {id}")).ok();
+    assert!(out.contains("checked in part") && out.contains("hides 15 of the 15 draws"), "{out}");
+    let mut resume = world.command(&format!("resume {id}"));
+    let out = Process::spawn(resume.env("PARLOR_PLUGINS", "plugins")).end().ok();
+    assert!(out.contains("The dice checked out") && out.contains("every shuffle"), "{out}");
 }

@@ -2,9 +2,11 @@
 
 #![cfg(unix)]
 
+mod abilities;
 mod backend;
 mod bench;
 mod bots;
+mod c_games;
 mod credentials;
 mod dialogue;
 mod dice;

@@ -84,6 +84,10 @@ impl World {
         self.spawn(line).feed(b"")
     }
 
+    pub fn spawn_and_feed(&self, line: &str, input: &str) -> Ended {
+        self.spawn(line).feed(input.as_bytes())
+    }
+
     /// Runs it from another account.
     pub fn run_elsewhere(&self, line: &str) -> Ended {
         Process::spawn(&mut self.command_elsewhere(line)).feed(b"")

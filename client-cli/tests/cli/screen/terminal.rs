@@ -156,6 +156,7 @@ impl Terminal {
         while self.receive(HANG) {}
         let screen = self.screen();
         assert!(!screen.alternate_screen() && !screen.hide_cursor(), "{}", self.text());
+        assert!(!screen.bracketed_paste());
         assert_eq!(screen.mouse_protocol_mode(), MouseProtocolMode::None);
         let modes = tcgetattr(&self.keyboard).unwrap().local_modes;
         assert!(modes.contains(LocalModes::ECHO | LocalModes::ICANON));
