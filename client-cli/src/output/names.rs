@@ -19,8 +19,6 @@ pub struct Names<'a> {
 impl<'a> Names<'a> {
     pub fn of(session: &'a Session, seat_names: &'a [String]) -> Self {
         let roles = session.view.as_ref().map_or(&[][..], |view| &view.roles);
-        let has_roles = roles.iter().any(|role| !role.name.is_empty());
-        let seat_names = if has_roles { &[] } else { seat_names };
         Self { seats: &session.seats, seat_names, roles, is_match: session.r#match.is_some() }
     }
 
@@ -58,7 +56,10 @@ impl<'a> Names<'a> {
 
     /// The seat's role, or else its fixed name.
     pub fn side(self, seat: u32) -> Option<&'a str> {
-        self.role(seat).or(self.seat_names.get(seat as usize).map(String::as_str))
+        if self.roles.iter().any(|role| !role.name.is_empty()) {
+            return self.role(seat);
+        }
+        self.seat_names.get(seat as usize).map(String::as_str)
     }
 
     pub fn role(self, seat: u32) -> Option<&'a str> {
@@ -76,14 +77,12 @@ impl<'a> Names<'a> {
         all.all(|seat| seats.contains(&seat) == (self.team(seat) == Some(team))).then_some(team)
     }
 
-    /// Whether a side can stand for its player. A role cannot if it is secret or shared, or may
-    /// pass to another seat in the match's next game.
+    /// Whether a side can stand for its player. A role may be secret, shared or passed on, so it
+    /// can only if it is one of the game's fixed names, and there is no next game to swap it in.
     fn are_sides_lasting(self) -> bool {
-        let is_unique = |role: &Role| {
-            !role.name.is_empty()
-                && self.roles.iter().filter(|it| it.name == role.name).count() == 1
-        };
-        !self.seat_names.is_empty() || (!self.is_match && self.roles.iter().all(is_unique))
+        let is_fixed = |role: &Role| self.seat_names.contains(&role.name);
+        self.roles.iter().all(|role| role.name.is_empty())
+            || (!self.is_match && self.roles.iter().all(is_fixed))
     }
 
     fn with_notes(self, seat: u32, team: Option<String>) -> String {

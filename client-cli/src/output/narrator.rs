@@ -8,9 +8,6 @@ use super::text::{inline, paragraph, wrapped};
 use crate::play::RematchOffer;
 use crate::remote::{has_optional_move, legal_moves, takes_free_text, to_move};
 
-/// How many examples go with a prompt. `moves` lists them all.
-const EXAMPLES_SHOWN: usize = 3;
-
 /// Describes one session as it stood at one version.
 pub struct Narrator<'a> {
     pub(super) game: &'a Game,
@@ -102,9 +99,13 @@ impl<'a> Narrator<'a> {
 
     /// A few examples for a player who writes their own move. Empty if there are none.
     pub fn examples(&self) -> String {
-        let moves = legal_moves(self.session).iter().filter(|_| takes_free_text(self.session));
-        let quoted = moves.take(EXAMPLES_SHOWN).map(|text| format!("\"{}\"", inline(text)));
-        match Vec::from_iter(quoted).join(", ") {
+        // Moves of one kind are listed together, so the two ends show the most kinds.
+        let shown = match legal_moves(self.session) {
+            _ if !takes_free_text(self.session) => Vec::new(),
+            [first, .., last_but_one, last] => vec![first, last_but_one, last],
+            few => Vec::from_iter(few),
+        };
+        match Vec::from_iter(shown.iter().map(|text| format!("\"{}\"", inline(text)))).join(", ") {
             list if list.is_empty() => list,
             list => format!("For example: {list}"),
         }
