@@ -7,11 +7,11 @@ use crate::world::World;
 
 const PARTY: &str = "engine/tests/service/party.c";
 
-fn in_repository(path: &str) -> PathBuf {
+pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
 }
 
-fn compile(source: &str, flags: &[&str], output: &Path) {
+pub fn compile(source: &str, flags: &[&str], output: &Path) {
     let mut compiler = Command::new("cc");
     compiler.arg("-I").arg(in_repository("games/abi/include")).args(flags);
     assert!(compiler.arg(in_repository(source)).arg("-o").arg(output).status().unwrap().success());
