@@ -140,7 +140,7 @@ impl SessionScreen {
             _ if !self.line.is_empty() => format!("{who}. Enter plays the line below."),
             ("", "") if is_optional => format!("{who}. {}", narrator.status()),
             ("", "") => format!("{who}."),
-            ("", prompt) if is_optional => format!("{who}. {prompt}. {}", narrator.status()),
+            ("", prompt) if is_optional => format!("{who}. {} {prompt}.", narrator.status()),
             ("", prompt) => format!("{who}. {prompt}."),
             (whole, _) => format!("{who}. Enter plays {whole}, and Backspace undoes."),
         }
