@@ -76,6 +76,8 @@ impl TypedLine {
     /// column.
     pub fn visible(&self, width: usize) -> (&str, usize) {
         let (mut start, cursor) = (0, self.cursor());
+        // Some of what follows the cursor stays in view too.
+        let width = width - self.text[cursor..].width().min(width / 3);
         loop {
             let before = &self.text[start..cursor];
             match before.width().saturating_sub(width) {
