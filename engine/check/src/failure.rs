@@ -3,8 +3,10 @@
 use std::fmt;
 
 use parlor_core::rules::{MatchFormat, MatchState, Setup};
+use parlor_plugins::Move;
 
 use super::checks;
+use super::describe::{Describe, Quoted, visible};
 use super::wire::{Action, Step};
 
 /// A failed check, with the setup and steps that reproduce it. `Display` prints the report.
@@ -17,15 +19,17 @@ pub struct Failure {
     pub(super) steps: Vec<Step>,
     /// Whether the game ended its process, or had to be stopped.
     pub(super) fatal: bool,
+    /// How many games a run with the same seed must play to meet this failure.
+    pub games: usize,
 }
 
 impl Failure {
     pub(super) fn of_library(check: &str, why: String) -> Self {
-        Self { check: check.into(), why, setup: None, steps: Vec::new(), fatal: false }
+        Self { check: check.into(), why, setup: None, steps: Vec::new(), fatal: false, games: 1 }
     }
 
     pub(super) fn actions(&self) -> Vec<Action> {
-        self.steps.iter().map(|step| step.action).collect()
+        self.steps.iter().map(|step| step.action.clone()).collect()
     }
 }
 
@@ -42,15 +46,23 @@ impl fmt::Display for Failure {
             return writeln!(out, "moves:   none");
         }
         writeln!(out, "moves:")?;
-        for (index, Step { action, text }) in self.steps.iter().enumerate() {
-            let number = index + 1;
-            match action {
-                Action::Move { seat, .. } => writeln!(out, "{number:4}. seat {seat}: {text}"),
-                Action::Draw(_) => writeln!(out, "{number:4}. chance: {text}"),
-                Action::Forfeit(seat) => writeln!(out, "{number:4}. seat {seat} gives up"),
-            }?;
+        let mut steps = self.steps.iter().zip(1..);
+        steps.try_for_each(|(step, number)| writeln!(out, "{number:4}. {step}"))
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = visible(&self.text);
+        match self.action {
+            Action::Move(seat, _) => write!(out, "seat {seat}: {text}"),
+            Action::Chance(Move::Order(_)) => write!(out, "shuffle: {text}"),
+            Action::Chance(_) => write!(out, "chance: {text}"),
+            Action::DefaultMove(seat) => write!(out, "seat {seat}, by default: {text}"),
+            Action::Expire => write!(out, "the phase's time is up"),
+            Action::Forfeit(seat) => write!(out, "seat {seat} gives up"),
+            Action::TimeOut(seat) => write!(out, "seat {seat} runs out of time"),
         }
-        Ok(())
     }
 }
 
@@ -61,5 +73,6 @@ fn write_series(out: &mut fmt::Formatter<'_>, series: &MatchState) -> fmt::Resul
         MatchFormat::Points(points) => format!("to {points} points"),
         MatchFormat::Games(games) => format!("{games} games"),
     };
-    writeln!(out, "match:   {format}, game {game_number}, scores {scores:?}, carry {carry:?}")
+    let (scores, carry) = (scores.describe(), Quoted(carry));
+    writeln!(out, "match:   {format}; game {game_number}; scores {scores}; carry {carry}")
 }

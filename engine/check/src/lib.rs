@@ -8,10 +8,14 @@
 //! - `runner_process` starts the runner and gives it jobs, in the messages of `wire`.
 //! - `runner` is the child's side: it plays the game and runs the `checks`.
 //! - `shrink` reduces a failure to a short example, and `failure` prints it.
+//! - `describe` puts a game's answers into words.
+//! - `evidence` holds what only all the games together can show.
 
 #![warn(unreachable_pub)]
 
 mod checks;
+mod describe;
+mod evidence;
 mod failure;
 mod runner;
 mod runner_process;
@@ -24,8 +28,9 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use evidence::Evidence;
 pub use failure::Failure;
-use parlor_core::rules::{Description, Options, Setup};
+use parlor_core::rules::{Description, Options, Positions, Setup};
 use rand::rngs::SmallRng;
 use rand::{RngExt, SeedableRng};
 pub use runner::serve;
@@ -37,6 +42,8 @@ use wire::{CheckFilter, Job, Passed, Traversal};
 /// faster.
 const MAX_CHECKED_STEPS: usize = 2000;
 const GAMES_REPLAYED: usize = 4;
+/// A game that repeats some moves begins to within this many steps.
+const LATEST_CYCLE: usize = 32;
 
 /// What to check, and within which limits.
 pub struct Plan {
@@ -65,6 +72,8 @@ pub struct Summary {
     pub steps: usize,
     pub positions: usize,
     pub refused_setups: usize,
+    /// What could not be checked, and why.
+    pub notes: Vec<&'static str>,
 }
 
 /// Runs the kit. `command` must give a process that calls [`serve`].
@@ -79,25 +88,29 @@ pub fn check(plan: &Plan, command: &dyn Fn() -> io::Result<Command>) -> Result<V
     let mut setups = Setups::new(&game, plan)?;
     let mut rng = SmallRng::seed_from_u64(plan.seed);
     let mut summary = Summary { game: game.id.clone(), ..Summary::default() };
-    let (mut found_secret, mut first_games) = (false, Vec::new());
+    let (mut evidence, mut first_games) = (Evidence::default(), Vec::new());
     while summary.games < plan.games {
+        // Repeating moves shows whether a position that claims to be whole leaves out history.
+        let repeats = summary.games % 4 == 1 && game.abilities.positions == Positions::Whole;
         let job = Job {
             setup: setups.next(&mut rng),
             seed: rng.random(),
             traversal: Traversal::Random {
                 max_depth: MAX_CHECKED_STEPS,
                 forfeit: summary.games % 4 == 3,
+                cycle_at: repeats.then(|| rng.random_range(0..LATEST_CYCLE)),
             },
             filter: CheckFilter::All,
             max_steps: plan.max_steps,
             trace: false,
+            time_limit: None,
         };
         match runner.run(&job)? {
             JobOutcome::Passed(passed) => {
                 summary.games += 1;
                 summary.steps += passed.actions.len();
                 summary.positions += passed.positions;
-                found_secret |= passed.found_secret;
+                evidence.add(passed.evidence);
                 setups.queue_next_game(passed.next_game.clone());
                 if first_games.len() < GAMES_REPLAYED {
                     first_games.push((job, passed));
@@ -108,21 +121,23 @@ pub fn check(plan: &Plan, command: &dyn Fn() -> io::Result<Command>) -> Result<V
             }
             JobOutcome::Refused(why) if is_default_setup(&game, plan, &job.setup) => {
                 let why = format!("start() refuses the default setup: {why}");
-                return Ok(failed(checks::START, why, job.setup));
+                let failure =
+                    Failure { setup: Some(job.setup), ..Failure::of_library(checks::START, why) };
+                return Ok(failed(failure, summary.games + 1));
             }
             JobOutcome::Refused(_) => summary.refused_setups += 1,
             JobOutcome::Failed(failure) => {
                 let failure = shrink::shrink(&mut runner, job, failure, setups.basic())?;
-                return Ok(Verdict::Failed(failure.into()));
+                return Ok(failed(failure, summary.games + 1));
             }
         }
     }
-    if game.hidden && !found_secret {
-        let why = "the game is flagged as hidden, but sample() never changed a state".into();
-        return Ok(Verdict::Failed(Failure::of_library(checks::SECRETS, why).into()));
+    if let Some(failure) = evidence.failure(&game) {
+        return Ok(failed(failure, plan.games));
     }
+    summary.notes.extend(evidence.note());
     let failure = replay_in_new_process(&mut runner, first_games)?;
-    Ok(failure.map_or(Verdict::Passed(summary), |failure| Verdict::Failed(failure.into())))
+    Ok(failure.map_or(Verdict::Passed(summary), |failure| failed(failure, plan.games)))
 }
 
 impl Plan {
@@ -139,8 +154,8 @@ fn is_default_setup(game: &Description, plan: &Plan, setup: &Setup) -> bool {
         && game.resolve_options(&Options::new()).is_ok_and(|defaults| defaults == setup.options)
 }
 
-fn failed(check: &str, why: String, setup: Setup) -> Verdict {
-    Verdict::Failed(Failure { setup: Some(setup), ..Failure::of_library(check, why) }.into())
+fn failed(failure: Failure, games: usize) -> Verdict {
+    Verdict::Failed(Failure { games, ..failure }.into())
 }
 
 /// Replays games in a new process, to catch a state that holds a pointer. The engine passes states

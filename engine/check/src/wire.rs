@@ -1,9 +1,13 @@
 //! The messages between the kit and its runner process.
 
 use std::io::{self, Write};
+use std::time::Duration;
 
 use parlor_core::rules::{Description, Seat, Setup};
+use parlor_plugins::Move;
 use serde::{Deserialize, Serialize};
+
+use crate::evidence::Evidence;
 
 /// A request to the runner: play from this setup, and run checks along the way.
 #[derive(Clone, Serialize, Deserialize)]
@@ -15,13 +19,16 @@ pub(crate) struct Job {
     pub max_steps: u32,
     /// Whether to announce every call, which is slow.
     pub trace: bool,
+    /// After this long, the job visits no more positions.
+    pub time_limit: Option<Duration>,
 }
 
 /// Which positions a job visits.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Traversal {
-    /// One random game, in which a seat may give up.
-    Random { max_depth: usize, forfeit: bool },
+    /// One random game, in which a seat may give up. After `cycle_at` steps, it repeats some moves
+    /// several times, if it finds any that can be repeated.
+    Random { max_depth: usize, forfeit: bool, cycle_at: Option<usize> },
     /// These actions, skipping any that is not possible when it is reached.
     Follow(Vec<Action>),
     /// Every position, nearest first, for as long as that is quick.
@@ -38,11 +45,17 @@ pub(crate) enum CheckFilter {
     Only(String),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Action {
-    Move { seat: Seat, code: u64 },
-    Draw(u64),
+    Move(Seat, Move),
+    /// A drawn number, or the order of a shuffle.
+    Chance(Move),
+    /// The phase's time is up, and the seat's default move is played.
+    DefaultMove(Seat),
+    /// The phase's time is up, and no seat that is waited for has a default move.
+    Expire,
     Forfeit(Seat),
+    TimeOut(Seat),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -80,7 +93,7 @@ pub(crate) struct Passed {
     pub fingerprints: Vec<u64>,
     /// The number of positions that were checked.
     pub positions: usize,
-    pub found_secret: bool,
+    pub evidence: Evidence,
     pub next_game: Option<Setup>,
     /// Whether a search saw every position up to its maximum depth.
     pub exhaustive: bool,

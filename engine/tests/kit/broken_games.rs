@@ -1,6 +1,6 @@
 //! Each check catches the bug that it is meant for, and reports the shortest game that shows it.
 
-use crate::tool::{Race, plugin};
+use crate::tool::{TestGame, moves, plugin};
 
 /// The shortest ways to totals of 6 and 9, at which the bugs in `race.c` are triggered.
 const TO_SIX: &[&str] = &["chance: red", "seat 0: 3", "seat 1: 3"];
@@ -8,19 +8,10 @@ const TO_NINE: &[&str] = &["chance: red", "seat 0: 3", "seat 1: 3", "seat 0: 3"]
 /// Seat 1, which does not see the card, is to move at a total of 6.
 const TO_SIX_FOR_SEAT_1: &[&str] = &["chance: red", "seat 0: 1", "seat 1: 2", "seat 0: 3"];
 
-fn moves(report: &str) -> Vec<&str> {
-    let list = report.split_once("moves:").map_or("", |(_, list)| list);
-    list.lines().filter_map(|line| Some(line.split_once(". ")?.1)).collect()
-}
-
 /// Checks `race.c` built with these definitions, asserts how it fails, and returns the report.
 #[track_caller]
 fn report(definitions: &str, flags: &str, check: &str, problem: &str) -> String {
-    let output = Race::with(definitions).run("check", flags);
-    assert_eq!(output.code, Some(1), "{output:?}");
-    assert!(output.out.starts_with(&format!("FAILED {check}: ")), "{}", output.out);
-    assert!(output.out.lines().nth(1).unwrap().contains(problem), "{}", output.out);
-    output.out
+    TestGame::race(definitions).report(flags, check, problem)
 }
 
 /// Each row is a test: the bug to build in, then the check, problem and moves to be reported.
@@ -115,7 +106,7 @@ caught! {
         => "evaluation", "-1 for a win", TO_SIX;
     illegal_advice_fails: "ADVISES_ILLEGAL ADVISE" => "advice", "4, which is refused", TO_SIX;
     advice_out_of_order_fails: "WORST_FIRST ADVISE" => "advice", "not the best first", TO_SIX;
-    a_false_verdict_fails: "FALSE_VERDICT ADVISE" => "advice", "Lost, but 1 wins", TO_NINE;
+    a_false_verdict_fails: "FALSE_VERDICT ADVISE" => "advice", "lost, but 1 wins", TO_NINE;
     advice_that_changes_by_itself_fails: "ADVICE_COUNTS_CALLS ADVISE"
         => "determinism", "advise() gives two", TO_SIX;
 }
@@ -146,7 +137,7 @@ fn a_fault_under_one_option_is_found_with_the_rest_of_the_setup_plain() {
 
 #[test]
 fn an_option_that_is_given_does_not_vary() {
-    Race::with("BUG=ONLY_AT_GOAL_20").run("check", "-o GOAL=19").ok();
+    TestGame::race("BUG=ONLY_AT_GOAL_20").run("check", "-o GOAL=19").ok();
 }
 
 #[test]
@@ -170,6 +161,8 @@ fn a_file_that_is_no_library_fails() {
 
 #[test]
 fn the_manual_shows_a_real_report() {
-    let report = report("BUG=SEGFAULTS", "", "moves", "crashed");
+    let race = TestGame::race("BUG=SEGFAULTS");
+    let report = race.report("", "moves", "crashed");
+    let report = report.replace(&format!("'{}'", race.path.display()), "race.so");
     assert!(crate::manual::MANUAL.contains(&report), "{report}");
 }

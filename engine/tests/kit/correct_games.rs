@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::tool::{Race, plugin};
+use crate::tool::{TestGame, plugin};
 
 #[test]
 fn every_bundled_game_passes() {
@@ -19,13 +19,21 @@ fn every_bundled_game_passes() {
 #[test]
 fn the_test_game_passes_when_built_without_bugs() {
     for definitions in ["", "SECRET", "PLAYOUT", "SCENE SECRET", "EVALUATE ADVISE"] {
-        Race::with(definitions).run("check", "--games 100").ok();
+        TestGame::race(definitions).run("check", "--games 100").ok();
     }
 }
 
 #[test]
+fn games_with_each_ability_pass_when_built_without_bugs() {
+    for definitions in ["", "TOGETHER NO_INPUTS", "NO_DEFAULT", "UNTIMED"] {
+        TestGame::spy(definitions).run("check", "--games 8").ok();
+    }
+    TestGame::shuttle("PARTIAL").run("check", "--games 8").ok();
+}
+
+#[test]
 fn a_seed_decides_the_games() {
-    let race = Race::with("");
+    let race = TestGame::race("");
     let counts = |flags| race.run("check", flags).ok().split_once("games").unwrap().1.to_owned();
     assert_eq!(counts("--seed 7"), counts("--seed 7"));
     assert_ne!(counts("--seed 7"), counts("--seed 8"));
@@ -34,7 +42,7 @@ fn a_seed_decides_the_games() {
 
 #[test]
 fn what_a_game_prints_goes_to_standard_error() {
-    let output = Race::with("BUG=CHATTERS").run("check", "");
+    let output = TestGame::race("BUG=CHATTERS").run("check", "");
     assert!(output.err.contains("chatter"));
     assert!(!output.ok().contains("chatter"));
 }

@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
-use crate::tool::{Race, plugin};
+use crate::tool::{TestGame, plugin};
 
 #[test]
 fn it_shows_what_a_library_says_about_itself() {
-    let shown = Race::with("SECRET").run("info", "").ok();
+    let shown = TestGame::race("SECRET").run("info", "").ok();
     let facts =
         ["rules versions: 1, 2", "2 to 3", "secrets:        yes", "goal: 10 to 20 (default 10)"];
     for fact in facts.into_iter().chain(["Rules\n  Reach the goal.\n"]) {
@@ -16,7 +16,7 @@ fn it_shows_what_a_library_says_about_itself() {
 
 #[test]
 fn its_json_has_each_fact_in_a_field() {
-    let mut shown: Value = Race::with("PLAYOUT").run("info", "--json").ok().parse().unwrap();
+    let mut shown: Value = TestGame::race("PLAYOUT").run("info", "--json").ok().parse().unwrap();
     assert_eq!(shown["digest"].take().as_str().unwrap().len(), 64);
     let goal = json!({
         "name": "goal", "help": "The total that wins.", "default": "10",
@@ -37,6 +37,6 @@ fn a_bundled_game_is_found_however_its_id_is_typed() {
 
 #[test]
 fn a_library_that_cannot_load_is_named_with_the_cause() {
-    let output = Race::with("BUG=OTHER_MAJOR").run("info", "");
+    let output = TestGame::race("BUG=OTHER_MAJOR").run("info", "");
     output.assert_refused("the race.so: it is built for ABI version 2");
 }

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::tool::{CommandOutput, ENGINE, Race, plugin};
+use crate::tool::{CommandOutput, ENGINE, TestGame, plugin};
 
 fn counts(output: CommandOutput) -> Vec<u64> {
     output.ok().lines().map(|line| line.rsplit(' ').next().unwrap().parse().unwrap()).collect()
@@ -22,7 +22,7 @@ fn the_counts_are_the_known_ones() {
 fn each_chance_outcome_is_a_branch_and_a_finished_game_has_none() {
     assert_eq!(counts(plugin("perft pebbles-and-pits --depth 2")), [2, 36]);
     let at_eight = ["plugin", "perft", "--position", " 0 8 0 0\r\n"];
-    let race = Race::with("");
+    let race = TestGame::race("");
     assert_eq!(
         counts(CommandOutput::of(Command::new(ENGINE).args(at_eight).arg(&race.path))),
         [2, 1, 0]
@@ -37,9 +37,20 @@ fn divide_shares_the_count_among_the_first_moves() {
 
 #[test]
 fn a_setup_that_the_game_refuses_is_explained() {
-    let race = Race::with("BUG=REFUSES_OLD_RULES");
+    let race = TestGame::race("BUG=REFUSES_OLD_RULES");
     race.run("perft", "--position nowhere").assert_refused("that is no position");
     race.run("perft", "--rules-version 1").assert_refused("too old");
-    race.run("perft", "--rules-version 3").assert_refused("has rules [1, 2], not 3");
+    race.run("perft", "--rules-version 3").assert_refused("has rules 1, 2, not 3");
     race.run("perft", "--depth 0").assert_refused("--depth");
+}
+
+#[test]
+fn each_order_of_a_shuffle_is_a_branch_and_so_is_the_end_of_a_phase() {
+    assert_eq!(counts(TestGame::spy("").run("perft", "--depth 4")), [24, 24, 96, 0]);
+}
+
+#[test]
+fn free_text_cannot_be_counted() {
+    let output = TestGame::spy("UNTIMED").run("perft", "--depth 2 --divide");
+    output.assert_refused("seat 0 may type any text");
 }

@@ -6,7 +6,7 @@ use parlor_core::rules::{Options, Seats, Setup, State};
 use parlor_engine::bundled;
 use parlor_plugins::{CallError, Library, LibraryCache, Playout};
 
-use crate::tool::Race;
+use crate::tool::TestGame;
 
 type Play = fn(&Library, &State, usize, u64, u32) -> Result<Playout, CallError>;
 
@@ -52,7 +52,7 @@ fn a_playout_stops_at_its_cap_and_repeats_with_its_noise() {
 
 #[test]
 fn a_game_without_the_extension_is_played_out_by_the_host() {
-    let (race, start) = begin(&fs::read(&Race::with("").path).unwrap());
+    let (race, start) = begin(&fs::read(&TestGame::race("").path).unwrap());
     assert!(!race.has_playout());
     let Playout { steps, score } = race.playout(&start, 2, 1, 100).unwrap();
     // The deal is a step, and the last move wins.

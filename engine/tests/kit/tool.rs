@@ -1,4 +1,4 @@
-//! Runs the tools, and builds the game in `race.c`.
+//! Runs the tools, and builds the games that are written in C for these tests.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -40,22 +40,54 @@ pub fn plugin(words: &str) -> CommandOutput {
     CommandOutput::of(Command::new(ENGINE).arg("plugin").args(words.split_whitespace()))
 }
 
-/// A build of `race.c`, which is deleted when this is dropped.
-pub struct Race {
+/// The steps that a report lists.
+pub fn moves(report: &str) -> Vec<&str> {
+    let list = report.split_once("\nmoves:").map_or("", |(_, list)| list);
+    let lines = list.lines().take_while(|line| !line.starts_with("repeat:"));
+    lines.filter_map(|line| Some(line.split_once(". ")?.1)).collect()
+}
+
+/// A build of a game in C, which is deleted when this is dropped.
+pub struct TestGame {
     pub path: PathBuf,
     _folder: TempDir,
 }
 
-impl Race {
+impl TestGame {
+    pub fn race(definitions: &str) -> Self {
+        Self::build("race", definitions)
+    }
+
+    pub fn spy(definitions: &str) -> Self {
+        Self::build("spy", definitions)
+    }
+
+    pub fn shuttle(definitions: &str) -> Self {
+        Self::build("shuttle", definitions)
+    }
+
     /// Compiles the game. Each word of `definitions` is passed to the compiler with `-D`.
-    pub fn with(definitions: &str) -> Self {
+    fn build(name: &str, definitions: &str) -> Self {
         let (engine, folder) = (Path::new(env!("CARGO_MANIFEST_DIR")), TempDir::new().unwrap());
-        let path = folder.path().join("the race.so");
+        let path = folder.path().join(format!("the {name}.so"));
         let mut cc = Command::new("cc");
         cc.args(["-shared", "-fPIC", "-I"]).arg(engine.join("../games/abi/include"));
         cc.args(definitions.split_whitespace().map(|word| format!("-D{word}")));
-        CommandOutput::of(cc.arg(engine.join("tests/kit/race.c")).arg("-o").arg(&path)).ok();
+        CommandOutput::of(cc.arg(engine.join(format!("tests/kit/{name}.c"))).arg("-o").arg(&path))
+            .ok();
         Self { path, _folder: folder }
+    }
+
+    /// Checks the game, asserts which check fails and with what problem, and returns the report.
+    #[track_caller]
+    pub fn report(&self, flags: &str, check: &str, problem: &str) -> String {
+        let output = self.run("check", flags);
+        assert_eq!(output.code, Some(1), "{output:?}");
+        assert!(output.out.starts_with(&format!("FAILED {check}: ")), "{}", output.out);
+        assert!(output.out.lines().nth(1).unwrap().contains(problem), "{}", output.out);
+        let debug_text = ["Some(", "Ok(", "Err(", "Seats(", "State(", " { ", "\\u{", "[\""];
+        assert!(!debug_text.iter().any(|it| output.out.contains(it)), "{}", output.out);
+        output.out
     }
 
     pub fn run(&self, tool: &str, flags: &str) -> CommandOutput {

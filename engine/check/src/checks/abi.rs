@@ -7,7 +7,8 @@ pub(crate) const PROMISE: &str = "the library loads, and describes its game";
 
 pub(crate) fn description(game: &Description) -> Result<()> {
     let texts = [("title", &game.title), ("rules", &game.rules), ("notation", &game.notation)];
-    for (name, text) in texts {
+    // A script may leave these out, as it may all that has a default.
+    for (name, text) in texts.into_iter().filter(|_| !game.abilities.script) {
         ensure!(!text.trim().is_empty(), "its description has no {name}");
     }
     let (named, max_seats) = (game.seat_names.len(), *game.seats.end());

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use parlor_core::rules::{Advice, Verdict};
-use parlor_plugins::Actor;
+use parlor_plugins::{Actor, Move};
 use rand::RngExt;
 
 use super::{Check, CheckContext, Frequency};
+use crate::describe::Label;
 use crate::runner::Position;
 
 pub(crate) const CHECK: Check = Check {
@@ -22,23 +23,15 @@ const MOVES_PLAYED: usize = parlor_core::bot::MAX_RANKED_MOVES;
 
 fn run(context: &mut CheckContext) -> Result<()> {
     let current = context.current;
-    for seat in current.turn.movers().iter() {
+    for actor in context.actors() {
+        let Actor::Seat(seat) = actor else { continue };
         for effort in context.efforts() {
             let noise = context.rng.random();
-            let what = format_args!("advise(seat {seat}, {effort:?}, {noise})");
+            let what = format_args!("advise(seat {seat}, {}, {noise})", Label(effort));
             let advice = current
                 .under_test
                 .call(what, |game| game.advise(&current.state, seat, effort, noise))?;
-            if let Some(Advice { seat, moves, verdict }) = advice {
-                let code = |(play, value)| {
-                    if let parlor_plugins::Move::Code(code) = play {
-                        Some((code, value))
-                    } else {
-                        None
-                    }
-                };
-                let advice =
-                    Advice { seat, moves: moves.into_iter().filter_map(code).collect(), verdict };
+            if let Some(advice) = advice {
                 check(current, &advice, &what.to_string())?;
             }
         }
@@ -48,26 +41,34 @@ fn run(context: &mut CheckContext) -> Result<()> {
 
 fn check(
     current: &Position,
-    Advice { seat, moves, verdict }: &Advice<u64>,
+    Advice { seat, moves, verdict }: &Advice<Move>,
     what: &str,
 ) -> Result<()> {
     let (actor, mut seen) = (Actor::Seat(*seat), HashSet::new());
     ensure!(moves.is_sorted_by(|one, next| one.1 >= next.1), "{what} is not the best first");
-    for &(code, _) in moves.iter().take(MOVES_PLAYED) {
-        ensure!(seen.insert(code), "{what} names {code} twice");
-        ensure!(current.try_apply(actor, code)?.is_ok(), "{what} names {code}, which is refused");
+    for (play, _) in moves.iter().take(MOVES_PLAYED) {
+        ensure!(seen.insert(play), "{what} names {} twice", Label(play));
+        if let Err(why) = current.try_apply(actor, play)? {
+            bail!("{what} names {}, which is refused: {why}", Label(play));
+        }
     }
     // Whether the seat has won, if the move ends the game.
-    let wins = |code| {
-        anyhow::Ok(current.after(actor, code)?.turn.result().map(|it| it.winners.contains(*seat)))
+    let wins = |play: &Move| {
+        anyhow::Ok(current.after(actor, play)?.turn.result().map(|it| it.winners.contains(*seat)))
     };
     match verdict {
         Verdict::Won => {
-            ensure!(wins(moves[0].0)? != Some(false), "{what} says won, but its move does not win")
+            ensure!(wins(&moves[0].0)? != Some(false), "{what} says won, but its move does not win")
         }
         Verdict::Lost | Verdict::Drawn => {
-            for code in current.codes(actor)?.0 {
-                ensure!(wins(code)? != Some(true), "{what} says {verdict:?}, but {code} wins");
+            for play in current.listed(actor)?.moves {
+                let name = || current.name(actor, &play);
+                ensure!(
+                    wins(&play)? != Some(true),
+                    "{what} says {}, but {} wins",
+                    Label(verdict),
+                    name()
+                );
             }
         }
         Verdict::Estimate | Verdict::Unknown => {}

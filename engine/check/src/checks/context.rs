@@ -1,10 +1,8 @@
-//! The context that each check is given, and a helper to compare two answers.
+//! The context that each check is given.
 
-use std::fmt::{Debug, Display};
-
-use anyhow::{Result, bail};
-use parlor_core::rules::{Description, Effort, Seat, Viewer};
-use parlor_plugins::Actor;
+use anyhow::Result;
+use parlor_core::rules::{Description, Effort, Seat, Seats, Viewer};
+use parlor_plugins::{Actor, Move};
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -13,6 +11,7 @@ use crate::runner::{History, Position};
 use crate::wire::{CheckFilter, Job};
 
 const MOVES_TRIED: usize = 16;
+const ACTORS_TRIED: usize = 3;
 const STRONG_ONE_IN: u32 = 64;
 
 pub(crate) struct CheckContext<'a> {
@@ -38,21 +37,28 @@ impl<'a> CheckContext<'a> {
         }
     }
 
-    /// Some of each actor's legal moves or chance outcomes.
-    pub(crate) fn moves(&self) -> Result<Vec<(Actor, u64)>> {
+    /// Chance, or some of the seats that may move.
+    pub(crate) fn actors(&self) -> Vec<Actor> {
+        self.sample_of(ACTORS_TRIED, self.current.actors())
+    }
+
+    /// Some of those actors' listed or proposed moves, or chance outcomes.
+    pub(crate) fn moves(&self) -> Result<Vec<(Actor, Move)>> {
         let mut moves = Vec::new();
-        for actor in self.current.actors() {
-            let codes = self.sample_of(MOVES_TRIED, self.current.codes(actor)?.0);
-            moves.extend(codes.into_iter().map(|code| (actor, code)));
+        for actor in self.actors() {
+            let known = self.current.known(actor, self.rng.clone().random())?.moves;
+            moves.extend(self.sample_of(MOVES_TRIED, known).into_iter().map(|play| (actor, play)));
         }
         Ok(moves)
     }
 
-    /// Some of the seats that are to move, some of the others, and a spectator.
+    /// Some of the seats that are waited for, of the optional ones and of the others, and a
+    /// spectator.
     pub(crate) fn viewers(&self) -> Vec<Viewer> {
-        let movers = self.current.turn.movers();
-        let (moving, waiting) = (0..self.current.seats).partition(|&seat| movers.contains(seat));
-        let seats = [moving, waiting].into_iter().flat_map(|seats| self.sample_of(1, seats));
+        let current = self.current;
+        let idle = Seats::all(current.seats) - current.movers();
+        let groups = [current.waited_for(), current.phase.optional, idle];
+        let seats = groups.into_iter().flat_map(|seats| self.sample_of(1, seats.iter().collect()));
         seats.map(Viewer::Seat).chain([Viewer::Spectator]).collect()
     }
 
@@ -67,33 +73,16 @@ impl<'a> CheckContext<'a> {
         [Effort::Casual, Effort::Quick].into_iter().chain(strong).collect()
     }
 
+    /// Whether to do something slow at this position. While shrinking, it is always done.
+    pub(crate) fn one_in(&mut self, positions: u32) -> bool {
+        self.is_shrinking || self.rng.random_ratio(1, positions)
+    }
+
     /// Samples a few items, to keep a big game quick. While shrinking, it returns them all.
-    fn sample_of<T: Copy>(&self, limit: usize, items: Vec<T>) -> Vec<T> {
+    pub(crate) fn sample_of<T: Clone>(&self, limit: usize, items: Vec<T>) -> Vec<T> {
         if self.is_shrinking || items.len() <= limit {
             return items;
         }
-        items.sample(&mut self.rng.clone(), limit).copied().collect()
+        items.sample(&mut self.rng.clone(), limit).cloned().collect()
     }
-}
-
-/// Fails unless the values are equal. The error has `what` and the part where they first differ.
-pub(crate) fn ensure_equal<T: PartialEq + Debug>(
-    one: &T,
-    other: &T,
-    what: impl Display,
-) -> Result<()> {
-    const BEFORE: usize = 30;
-    const SHOWN: usize = 80;
-    if one == other {
-        return Ok(());
-    }
-    let (one, other) = (format!("{one:?}"), format!("{other:?}"));
-    let shared = one.chars().zip(other.chars()).take_while(|(one, other)| one == other).count();
-    let skipped = shared.saturating_sub(BEFORE);
-    let excerpt = |text: &str| {
-        let dots = |cut| if cut { "..." } else { "" };
-        let shown: String = text.chars().skip(skipped).take(SHOWN).collect();
-        format!("{}{shown}{}", dots(skipped > 0), dots(text.chars().count() > skipped + SHOWN))
-    };
-    bail!("{what}\n           {}\n           {}", excerpt(&one), excerpt(&other))
 }

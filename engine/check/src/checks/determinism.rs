@@ -4,8 +4,8 @@ use std::hint::black_box;
 
 use anyhow::Result;
 
-use super::context::ensure_equal;
 use super::{Check, CheckContext, Frequency, calls};
+use crate::describe::ensure_equal;
 
 pub(crate) const CHECK: Check = Check {
     name: "determinism",

@@ -14,18 +14,14 @@ const TRIES: usize = 8;
 
 fn run(context: &mut CheckContext) -> Result<()> {
     let (current, max_steps) = (context.current, context.max_steps);
-    if current.is_over() {
-        return Ok(());
-    }
     for _ in 0..TRIES {
-        for position in current.random_play(&mut context.rng).take(max_steps as usize) {
-            if position?.is_over() {
-                return Ok(());
-            }
+        if current.random_play(max_steps as usize, &mut context.rng, |_| Ok(()))?.is_over() {
+            return Ok(());
         }
     }
+    let moves = if current.abilities().text_moves { " of listed and proposed moves" } else { "" };
     bail!(
-        "none of {TRIES} random games from here ended within {max_steps} steps; \
-         if the game is meant to be that long, raise --max-steps"
+        "none of {TRIES} random games{moves} from here ended within {max_steps} steps\n\
+         hint:    if the game is meant to be that long, raise --max-steps"
     )
 }

@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use parlor_core::rules::{GameResult, Seats};
 
 use super::{Check, CheckContext, Frequency};
+use crate::describe::Label;
 
 pub(crate) const CHECK: Check = Check {
     name: "evaluation",
@@ -18,17 +19,19 @@ fn run(context: &mut CheckContext) -> Result<()> {
         return Ok(());
     }
     for effort in context.efforts() {
-        let what = format_args!("evaluate({effort:?})");
+        let what = format_args!("evaluate({})", Label(effort));
         current.under_test.call(what, |game| game.evaluate(&current.state, seats, effort))?;
     }
     for seat in context.active_seats() {
-        let worth = |winners| {
-            let (what, ending) =
-                (format_args!("worth(seat {seat})"), GameResult::plain(winners, seats, ""));
+        let worth = |ending: GameResult| {
+            let what = format_args!("worth(seat {seat})");
             current.under_test.call(what, |game| game.worth(&current.state, seat, &ending))
         };
-        worth(Seats::NONE)?;
-        let (won, lost) = (worth(Seats::NONE.with(seat))?, worth(Seats::all(seats).without(seat))?);
+        let teams = current.teams()?;
+        let given_up = GameResult::given_up(seat, Seats::all(seats), &teams, seats, "");
+        worth(current.agreed(Seats::NONE))?;
+        let won = worth(current.agreed(teams.of(seat)))?;
+        let lost = worth(given_up.worth(1, current.abilities().lowest_wins))?;
         if let Some((won, lost)) = won.zip(lost) {
             ensure!(won >= lost, "worth(seat {seat}) is {won} for a win, but {lost} for a loss");
         }

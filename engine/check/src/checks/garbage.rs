@@ -1,5 +1,6 @@
 //! Generates the invalid texts and move codes that a careless or hostile player might send.
 
+use parlor_plugins::Move;
 use rand::RngExt;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
@@ -56,13 +57,30 @@ fn misspelt(valid: &str, rng: &mut SmallRng) -> String {
 }
 
 /// Returns small numbers, extreme ones, and some that are close to valid codes.
-pub(crate) fn codes(valid: &[u64], rng: &mut SmallRng) -> Vec<u64> {
+pub(crate) fn codes(valid: &[Move], rng: &mut SmallRng) -> Vec<Move> {
     let mut codes: Vec<u64> = (0..12).chain([255, u32::MAX.into(), u64::MAX]).collect();
     codes.extend([rng.random_range(0..256), rng.random_range(0..65536), rng.random()]);
-    for code in valid.sample(rng, 3).copied().collect::<Vec<_>>() {
+    for play in valid.sample(rng, 3) {
+        let &Move::Code(code) = play else { continue };
         let bit = rng.random_range(0..=code.checked_ilog2().unwrap_or(0));
         codes.extend([code.wrapping_add(1), code.wrapping_sub(1), code ^ 1 << bit]);
         codes.extend([8, 16, 32, 63].map(|bit| code ^ 1 << bit));
     }
-    codes
+    codes.into_iter().map(Move::Code).collect()
+}
+
+/// The text with one of its numbers raised or lowered by one, which finds a list that stops short.
+pub(crate) fn neighbours(valid: &str) -> Vec<String> {
+    let numbers = valid.split(|letter: char| !letter.is_ascii_digit());
+    let numbers =
+        numbers.filter_map(|digits| Some((digits, i64::from(digits.parse::<u32>().ok()?))));
+    let changed = |(digits, number): (&str, i64)| {
+        [number - 1, number + 1].map(|other| valid.replacen(digits, &other.to_string(), 1))
+    };
+    numbers.flat_map(changed).collect()
+}
+
+/// `None` for a code or an order.
+pub(crate) fn text_of(play: &Move) -> Option<String> {
+    if let Move::Text(text) = play { Some(text.to_string()) } else { None }
 }

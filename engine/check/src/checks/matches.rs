@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 use parlor_core::rules::{GameResult, MatchFormat, MatchState, Seats, Setup};
 
 use super::{Check, CheckContext, Frequency};
+use crate::describe::{Label, Quoted};
 use crate::runner::{History, Position};
 
 pub(crate) const CHECK: Check = Check {
@@ -13,13 +14,13 @@ pub(crate) const CHECK: Check = Check {
     run,
 };
 
-/// Players can end a game by agreement at any moment: drawn, or won by any seat.
+/// Players can end a game by agreement at any moment: drawn, or won by any seat and its team.
 fn run(context: &mut CheckContext) -> Result<()> {
-    let seats = context.current.seats;
-    let winners = (0..seats).map(|seat| Seats::NONE.with(seat)).chain([Seats::NONE]);
-    let results = match context.current.turn.result() {
+    let (current, teams) = (context.current, context.current.teams()?);
+    let winners = (0..current.seats).map(|seat| teams.of(seat)).chain([Seats::NONE]);
+    let results = match current.turn.result() {
         Some(result) => vec![result],
-        None => winners.map(|winners| GameResult::plain(winners, seats, "")).collect(),
+        None => winners.map(|winners| current.agreed(winners)).collect(),
     };
     for result in results {
         let Some(next) = game_after(context.history, &result)? else { continue };
@@ -27,7 +28,10 @@ fn run(context: &mut CheckContext) -> Result<()> {
             (Position::start(context.current.under_test, &next)?, next.series)
         {
             let MatchState { game_number, scores, carry, .. } = series;
-            bail!("start() refuses game {game_number}, at {scores:?} with carry {carry:?}: {why}");
+            let (scores, carry) = (Label(scores), Quoted(&carry));
+            bail!(
+                "start() refuses game {game_number}, at scores {scores} with carry {carry}: {why}"
+            );
         }
     }
     Ok(())

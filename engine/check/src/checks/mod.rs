@@ -10,17 +10,24 @@ mod ending;
 mod evaluation;
 mod forfeit;
 mod garbage;
+mod inputs;
 mod matches;
 mod moves;
 mod notation;
 mod picking;
+mod plain_forms;
 mod playout;
 mod positions;
 mod refusals;
 mod replay;
+mod secret_history;
 mod secrets;
+mod shuffles;
+mod standings;
 mod start;
+mod text;
 mod threads;
+mod timing;
 mod views;
 
 pub(crate) use abi::description;
@@ -36,6 +43,8 @@ pub(crate) const FORFEIT: &str = "forfeit";
 pub(crate) const MATCHES: &str = "matches";
 pub(crate) const REPLAY: &str = "replay";
 pub(crate) const SECRETS: &str = "secrets";
+pub(crate) const SHUFFLES: &str = "shuffles";
+pub(crate) const TIMING: &str = "timing";
 
 pub(crate) struct Check {
     pub name: &'static str,
@@ -59,7 +68,11 @@ pub(crate) const CHECKS: &[Check] = &[
     views::CHECK,
     notation::CHECK,
     refusals::CHECK,
+    shuffles::CHECK,
+    standings::CHECK,
+    timing::CHECK,
     positions::CHECK,
+    text::CHECK,
     start::CHECK,
     forfeit::CHECK,
     matches::CHECK,

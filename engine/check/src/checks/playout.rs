@@ -5,7 +5,9 @@ use parlor_plugins::{Playout, Score};
 use rand::RngExt;
 
 use super::{Check, CheckContext, Frequency};
+use crate::describe::Label;
 use crate::runner::Position;
+use crate::wire::Action;
 
 pub(crate) const CHECK: Check = Check {
     name: "playout",
@@ -35,17 +37,11 @@ fn run(context: &mut CheckContext) -> Result<()> {
             let playout = current
                 .under_test
                 .call(what, |game| game.playout(&current.state, current.seats, noise, steps))?;
-            let Some(Score { ending, points }) = playout.score else {
+            if playout.score.is_none() {
                 ensure!(!frontier.is_empty(), "{what} goes on, though every game ends by then");
                 continue;
-            };
-            ensure!(
-                ended.contains(&playout),
-                "{what} ends after {} with winners {:?} and points {:?}, which no game does",
-                playout.steps,
-                Vec::from_iter(ending.winners.iter()),
-                &points[..current.seats]
-            );
+            }
+            ensure!(ended.contains(&playout), "{what} ends {}, which no game does", Label(playout));
         }
         let Some(next) = successors(&frontier)? else { break };
         frontier = next;
@@ -53,17 +49,21 @@ fn run(context: &mut CheckContext) -> Result<()> {
     Ok(())
 }
 
-/// Every position that is one step further, or `None` if there are too many.
+/// Every position that is one step further, or `None` if there are too many to list.
 fn successors<'a>(positions: &[Position<'a>]) -> Result<Option<Vec<Position<'a>>>> {
-    let mut moves = Vec::new();
+    let mut steps = Vec::new();
     for position in positions {
+        if position.phase.is_timed() && position.waited_for().is_empty() {
+            steps.push((position, Action::Expire));
+            continue;
+        }
         for actor in position.actors() {
-            let codes = position.codes(actor)?.0;
-            moves.extend(codes.into_iter().map(|code| (position, actor, code)));
-            if moves.len() > MAX_POSITIONS {
+            let listed = position.listed(actor)?;
+            steps.extend(listed.moves.into_iter().map(|play| (position, Action::of(actor, play))));
+            if steps.len() > MAX_POSITIONS || !listed.is_complete {
                 return Ok(None);
             }
         }
     }
-    moves.into_iter().map(|(position, actor, code)| position.after(actor, code).map(Some)).collect()
+    steps.into_iter().map(|(position, action)| position.take(&action)).collect()
 }

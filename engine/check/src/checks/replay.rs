@@ -21,13 +21,14 @@ fn run(context: &mut CheckContext) -> Result<()> {
     for (index, (before, step)) in context.history.past.iter().enumerate() {
         ensure!(again.state == before.state, "the state differs after {index} of the moves");
         let action = match step.action {
-            Action::Move { seat, .. } => {
-                let code = again.parse(Actor::Seat(seat), &step.text)?;
-                Action::Move { seat, code: code.context("parse_move() refuses a written move")? }
+            Action::Move(seat, _) => {
+                let play = again.parse(Actor::Seat(seat), &step.text)?;
+                Action::Move(seat, play.context("parse_move() refuses a written move")?)
             }
-            action => action,
+            ref action => action.clone(),
         };
-        again = again.take(action)?.context("forfeit() no longer writes a state")?;
+        let next = again.take(&action)?;
+        again = next.with_context(|| format!("the game no longer does anything at ({step})"))?;
     }
     ensure!(again.state == context.current.state, "the state differs after these moves");
     Ok(())

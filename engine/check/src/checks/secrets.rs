@@ -1,17 +1,15 @@
 //! Checks that a game does not leak secrets. A secret is whatever `sample()` replaces.
 
-use std::collections::HashMap;
-
-use anyhow::{Result, bail, ensure};
-use parlor_core::rules::{MAX_PICKS, Scene, Viewer};
+use anyhow::{Result, ensure};
+use parlor_core::rules::{MAX_PICKS, Phase, Scene, SeatRole, Seats, Teams, Turn, Viewer};
 use parlor_plugins::Actor;
 use rand::RngExt;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 
-use super::context::ensure_equal;
-use super::{Check, CheckContext, Frequency, garbage};
-use crate::runner::{Label, Position};
+use super::{Check, CheckContext, Frequency, garbage, secret_history};
+use crate::describe::{Label, ensure_equal};
+use crate::runner::Position;
 
 pub(crate) const CHECK: Check = Check {
     name: super::SECRETS,
@@ -23,23 +21,22 @@ pub(crate) const CHECK: Check = Check {
 const MOVES_WRITTEN: usize = 16;
 
 fn run(context: &mut CheckContext) -> Result<()> {
-    if !context.game.hidden {
+    let current = context.current;
+    if !context.game.hidden || current.under_test.evidence.borrow().lacks_sample {
         return Ok(());
     }
-    let current = context.current;
     let referee_view = current.sample(Viewer::Referee, context.rng.random())?;
     ensure!(
         referee_view.state == current.state,
         "sample() changes the state for the referee, who sees all"
     );
-    let outcomes = (context.moves()?.into_iter())
-        .map(|(actor, code)| Ok((actor, code, current.after(actor, code)?)))
-        .collect::<Result<Vec<_>>>()?;
+    let outcomes = secret_history::outcomes(context)?;
     for viewer in context.viewers() {
         let (one, other) = context.rng.random();
         let sampled = current.sample(viewer, one)?;
+        note_hidden_roles(current, &sampled, viewer)?;
         if sampled.state != current.state {
-            current.under_test.found_secret.set(true);
+            current.under_test.evidence.borrow_mut().secret_made_up = true;
             compare_views(current, &sampled, viewer)?;
             compare_scenes(current, &sampled, viewer, &mut context.rng)?;
             compare_moves_and_refusals(current, &sampled, viewer, &mut context.rng)?;
@@ -49,7 +46,21 @@ fn run(context: &mut CheckContext) -> Result<()> {
             "sample() for {} depends on the secrets that it replaces, not on the noise alone",
             Label(viewer)
         );
-        moves_keep_secrets(current, &outcomes, viewer, one)?;
+        secret_history::check(current, &outcomes, viewer, one)?;
+    }
+    Ok(())
+}
+
+/// Notes whether the sample made up a role that the viewer is not told.
+fn note_hidden_roles(current: &Position, sampled: &Position, viewer: Viewer) -> Result<()> {
+    let (real, told) = (current.roles(Viewer::Referee)?, current.roles(viewer)?);
+    let made_up = sampled.roles(Viewer::Referee)?;
+    let mut evidence = current.under_test.evidence.borrow_mut();
+    for (seat, role) in real.iter().enumerate() {
+        if told.get(seat).unwrap_or(&SeatRole::default()) != role {
+            evidence.role_withheld = true;
+            evidence.role_made_up |= made_up.get(seat) != Some(role);
+        }
     }
     Ok(())
 }
@@ -59,22 +70,28 @@ fn leak_message(function: &str, viewer: Viewer) -> String {
 }
 
 fn compare_views(current: &Position, sampled: &Position, viewer: Viewer) -> Result<()> {
-    ensure_equal(&current.turn, &sampled.turn, leak_message("turn", viewer))?;
-    ensure_equal(
-        &current.text(viewer)?,
-        &sampled.text(viewer)?,
-        leak_message("write_position", viewer),
-    )?;
-    ensure_equal(
-        &current.json(viewer)?,
-        &sampled.json(viewer)?,
-        leak_message("write_json", viewer),
-    )?;
-    ensure_equal(
-        &current.board(viewer)?,
-        &sampled.board(viewer)?,
-        leak_message("write_board", viewer),
-    )
+    let leak = |function| leak_message(function, viewer);
+    let [real, made_up] = [current, sampled].map(|position| {
+        let mut turn = position.turn.clone();
+        // The teams are for the referee.
+        if let Turn::Over(result) = &mut turn {
+            result.teams = Teams::default();
+        }
+        turn
+    });
+    ensure_equal(&real, &made_up, leak("turn"))?;
+    let [real, made_up] = [current, sampled].map(|position| {
+        // A seat is told whether it may move itself, and nothing of the others.
+        let own =
+            if let Viewer::Seat(seat) = viewer { Seats::NONE.with(seat) } else { Seats::NONE };
+        let optional = position.phase.optional & own;
+        (Phase { optional, ..position.phase }, position.phase_name.clone())
+    });
+    ensure_equal(&real, &made_up, leak("phase"))?;
+    ensure_equal(&current.roles(viewer)?, &sampled.roles(viewer)?, leak("roles"))?;
+    ensure_equal(&current.text(viewer)?, &sampled.text(viewer)?, leak("write_position"))?;
+    ensure_equal(&current.json(viewer)?, &sampled.json(viewer)?, leak("write_json"))?;
+    ensure_equal(&current.board(viewer)?, &sampled.board(viewer)?, leak("write_board"))
 }
 
 /// Compares the scenes along one random sequence of the viewer's picks.
@@ -84,7 +101,7 @@ fn compare_scenes(
     viewer: Viewer,
     rng: &mut SmallRng,
 ) -> Result<()> {
-    let is_to_move = matches!(viewer, Viewer::Seat(seat) if current.turn.movers().contains(seat));
+    let is_to_move = current.may_move(viewer);
     let mut picks = Vec::new();
     loop {
         let draw = |at: &Position| -> Result<_> {
@@ -108,55 +125,34 @@ fn compare_moves_and_refusals(
     rng: &mut SmallRng,
 ) -> Result<()> {
     let actor = match viewer {
-        Viewer::Seat(seat) if current.turn.movers().contains(seat) => Actor::Seat(seat),
+        Viewer::Seat(seat) if current.may_move(viewer) => Actor::Seat(seat),
         _ => return Ok(()),
     };
-    let codes = current.codes(actor)?.0;
-    ensure_equal(&codes, &sampled.codes(actor)?.0, leak_message("legal_moves", viewer))?;
-    let mut valid = String::new();
-    for &code in codes.sample(rng, MOVES_WRITTEN) {
-        valid = current.write(actor, code, viewer)?;
-        ensure_equal(
-            &valid,
-            &sampled.write(actor, code, viewer)?,
-            leak_message("write_move", viewer),
-        )?;
+    let (functions, listed) = (current.functions(actor), current.listed(actor)?);
+    ensure_equal(&listed, &sampled.listed(actor)?, leak_message(functions.list, viewer))?;
+    // A bot is given a sample, so what is proposed there must be legal in the real game too.
+    let mut tried = sampled.known(actor, rng.random())?.moves.split_off(listed.moves.len());
+    tried.truncate(MOVES_WRITTEN);
+    let mut valid = tried.first().and_then(garbage::text_of).unwrap_or_default();
+    for play in listed.moves.sample(rng, MOVES_WRITTEN) {
+        valid = current.write(actor, play, viewer)?;
+        let leak = leak_message(functions.write, viewer);
+        ensure_equal(&valid, &sampled.write(actor, play, viewer)?, leak)?;
     }
-    let mut wrong = garbage::codes(&codes, rng);
+    tried.extend(
+        garbage::codes(&listed.moves, rng).into_iter().filter(|_| !current.has_text_moves(actor)),
+    );
     for text in garbage::texts(&valid, rng) {
         let read = current.parse(actor, &text)?;
         ensure_equal(&read, &sampled.parse(actor, &text)?, leak_message("parse_move", viewer))?;
-        wrong.extend(read);
+        tried.extend(read);
     }
-    for code in wrong {
-        let refusals =
-            (current.try_apply(actor, code)?.err(), sampled.try_apply(actor, code)?.err());
-        ensure_equal(&refusals.0, &refusals.1, leak_message("apply", viewer))?;
-    }
-    Ok(())
-}
-
-/// Two moves whose results differ only in a secret must be written alike for the viewer. Otherwise
-/// the history of moves reveals the secret.
-fn moves_keep_secrets(
-    current: &Position,
-    outcomes: &[(Actor, u64, Position)],
-    viewer: Viewer,
-    noise: u64,
-) -> Result<()> {
-    let mut seen = HashMap::new();
-    for (actor, code, after) in outcomes {
-        let text = current.write(*actor, *code, viewer)?;
-        let key = (Label(*actor).to_string(), after.sample(viewer, noise)?.state);
-        let (first_text, first) = seen.entry(key).or_insert((text.clone(), &after.state));
-        if *first_text != text && **first != after.state {
-            bail!(
-                "write_move() tells {} a secret: {first_text:?} and {text:?} of {} differ only in \
-                 what sample() hides",
-                Label(viewer),
-                Label(*actor)
-            );
-        }
+    for play in tried {
+        let [real, made_up] = [current, sampled].map(|position| {
+            let answer = position.try_apply(actor, &play)?;
+            anyhow::Ok(answer.map(|_| format!("{} is accepted", Label(&play))))
+        });
+        ensure_equal(&real?, &made_up?, leak_message(functions.apply, viewer))?;
     }
     Ok(())
 }

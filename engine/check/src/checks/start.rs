@@ -1,11 +1,11 @@
 //! Checks that `start()` either refuses a malformed position or option, or starts a working game.
 
 use anyhow::{Context, Result};
-use parlor_core::error::Quoted;
 use parlor_core::rules::{OptionKind, Setup, Viewer};
 use rand::rngs::SmallRng;
 
 use super::{Check, CheckContext, Frequency, garbage};
+use crate::describe::Quoted;
 use crate::runner::Position;
 
 pub(crate) const CHECK: Check = Check {
@@ -22,7 +22,8 @@ fn run(context: &mut CheckContext) -> Result<()> {
     for position in garbage::texts(&current.text(Viewer::Referee)?, rng) {
         let setup = Setup { position, ..setup.clone() };
         if let Ok(started) = Position::start(current.under_test, &setup)? {
-            play(started, rng).with_context(|| format!("from {:?}", setup.position))?;
+            play(started, rng)
+                .with_context(|| format!("from the position {}", Quoted(&setup.position)))?;
         }
     }
     for spec in context.game.options.iter().filter(|spec| spec.kind == OptionKind::Text) {
@@ -42,5 +43,5 @@ fn play(started: Position, rng: &mut SmallRng) -> Result<()> {
     started.text(Viewer::Referee)?;
     started.json(Viewer::Referee)?;
     started.board(Viewer::Referee)?;
-    started.random_play(rng).take(STEPS_PLAYED).try_for_each(|position| position.map(drop))
+    started.random_play(STEPS_PLAYED, rng, |_| Ok(())).map(drop)
 }

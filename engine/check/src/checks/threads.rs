@@ -6,8 +6,8 @@ use anyhow::Result;
 use parlor_plugins::{CallError, Library, interrupting_writes};
 
 use super::calls::{self, Answer, RepeatableCall};
-use super::context::ensure_equal;
 use super::{Check, CheckContext, Frequency};
+use crate::describe::ensure_equal;
 
 pub(crate) const CHECK: Check = Check {
     name: "threads",
@@ -29,12 +29,12 @@ fn run(context: &mut CheckContext) -> Result<()> {
         return Ok(());
     }
     let (current, rng) = (context.current, &mut context.rng);
-    let next = current.random_play(rng).next().transpose()?;
-    let previous = context.history.past.last().map(|(position, _)| position);
+    let other = match context.history.past.last() {
+        Some((previous, _)) => previous.clone(),
+        None => current.random_play(1, rng, |_| Ok(()))?,
+    };
     let mut sets = [Vec::new(), Vec::new()];
-    for (set, position) in
-        sets.iter_mut().zip([current, next.as_ref().or(previous).unwrap_or(current)])
-    {
+    for (set, position) in sets.iter_mut().zip([current, &other]) {
         for call in calls::at_position(position, context.history.setup, rng)? {
             let answer = call.run_at(position)?;
             set.push((call, answer));

@@ -1,8 +1,8 @@
 //! The steps and positions of the game that is being played.
 
 use anyhow::Result;
-use parlor_core::rules::{Seats, Setup, Turn, Viewer};
-use parlor_plugins::Actor;
+use parlor_core::rules::{Order, Seats, Setup, Turn};
+use parlor_plugins::{Actor, Move};
 
 use super::Position;
 use crate::wire::{Action, Report, Step};
@@ -12,35 +12,6 @@ pub(crate) struct History<'a> {
     /// Each step, and the position in which it was taken.
     pub past: Vec<(Position<'a>, Step)>,
     pub current: Position<'a>,
-}
-
-impl Action {
-    pub(crate) fn of(actor: Actor, code: u64) -> Self {
-        match actor {
-            Actor::Seat(seat) => Self::Move { seat, code },
-            Actor::Chance => Self::Draw(code),
-        }
-    }
-
-    /// `None` for a forfeit.
-    pub(crate) fn as_move(self) -> Option<(Actor, u64)> {
-        match self {
-            Self::Move { seat, code } => Some((Actor::Seat(seat), code)),
-            Self::Draw(code) => Some((Actor::Chance, code)),
-            Self::Forfeit(_) => None,
-        }
-    }
-}
-
-impl<'a> Position<'a> {
-    /// `None` after a forfeit that the game leaves to the engine.
-    pub(crate) fn take(&self, action: Action) -> Result<Option<Self>> {
-        match action {
-            Action::Move { seat, code } => self.after(Actor::Seat(seat), code).map(Some),
-            Action::Draw(code) => self.after(Actor::Chance, code).map(Some),
-            Action::Forfeit(seat) => self.forfeit(seat),
-        }
-    }
 }
 
 impl History<'_> {
@@ -55,14 +26,11 @@ impl History<'_> {
         })
     }
 
-    /// Takes the action. Returns false for a forfeit that the game leaves to the engine.
+    /// Takes the action. Returns false if the game leaves what follows it to the engine.
     pub(crate) fn advance(&mut self, action: Action) -> Result<bool> {
-        let Some(next) = self.current.take(action)? else { return Ok(false) };
-        let text = match action.as_move() {
-            Some((actor, code)) => self.current.write(actor, code, Viewer::Referee)?,
-            None => String::new(),
-        };
-        self.past.push((std::mem::replace(&mut self.current, next), Step { action, text }));
+        let Some(next) = self.current.take(&action)? else { return Ok(false) };
+        let step = self.current.step(action)?;
+        self.past.push((std::mem::replace(&mut self.current, next), step));
         Ok(true)
     }
 
@@ -72,29 +40,55 @@ impl History<'_> {
         }
     }
 
-    pub(crate) fn actions(&self) -> impl Iterator<Item = Action> {
-        self.past.iter().map(|(_, step)| step.action)
+    pub(crate) fn actions(&self) -> impl Iterator<Item = &Action> {
+        self.past.iter().map(|(_, step)| &step.action)
+    }
+
+    /// The seats that have given up or run out of time.
+    pub(crate) fn gone(&self) -> Seats {
+        self.actions().filter_map(Action::leaver).collect()
     }
 
     /// The seats that can still give up.
     pub(crate) fn active_seats(&self) -> Seats {
-        let seats = if self.current.is_over() { 0 } else { self.setup.seats };
-        (0..seats).filter(|&seat| !self.actions().any(|it| it == Action::Forfeit(seat))).collect()
+        if self.current.is_over() {
+            Seats::NONE
+        } else {
+            Seats::all(self.setup.seats) - self.gone()
+        }
     }
 
-    /// Adapts an action to this position, or returns `None` if it is not possible here. After
-    /// shrinking has removed earlier steps, a move may belong to another seat.
-    pub(crate) fn adapt(&self, action: Action) -> Result<Option<Action>> {
-        let movers = self.current.turn.movers();
-        Ok(match (action, &self.current.turn) {
-            (Action::Forfeit(seat), _) => self.active_seats().contains(seat).then_some(action),
-            (Action::Draw(code), &Turn::Chance(count)) => (code < count).then_some(action),
-            (Action::Move { seat, code }, Turn::Seats(_)) => {
-                let seat = movers.iter().min_by_key(|&mover| mover != seat).unwrap_or(seat);
-                let listed = self.current.codes(Actor::Seat(seat))?.0.contains(&code);
-                listed.then_some(Action::Move { seat, code })
+    /// Adapts an action to this position, or returns `None` if it is not possible here.
+    pub(crate) fn adapt(&self, action: &Action) -> Result<Option<Action>> {
+        let is_gone = action.leaver().is_some_and(|seat| !self.active_seats().contains(seat));
+        if is_gone { Ok(None) } else { self.current.adapt(action) }
+    }
+}
+
+impl Position<'_> {
+    /// After shrinking has removed earlier steps, a move may belong to another seat. With fewer
+    /// seats, a shuffle may be of fewer things.
+    pub(crate) fn adapt(&self, action: &Action) -> Result<Option<Action>> {
+        let is_possible = match (action, &self.turn) {
+            (Action::Move(seat, play), _) => {
+                let mover = self.movers().iter().min_by_key(|mover| mover != seat);
+                let Some(actor) = mover.map(Actor::Seat) else { return Ok(None) };
+                let listed = self.listed(actor)?;
+                let is_legal = listed.moves.contains(play)
+                    || self.has_text_moves(actor) && self.try_apply(actor, play)?.is_ok();
+                return Ok(is_legal.then(|| Action::of(actor, play.clone())));
             }
-            _ => None,
-        })
+            (Action::Chance(Move::Order(order)), &Turn::Shuffle(count)) => {
+                let kept = order.numbers().iter().copied().filter(|&number| number < count);
+                let order = Order::try_from(Vec::from_iter(kept.chain(order.count()..count)));
+                return Ok(order.ok().map(|order| Action::Chance(Move::Order(order))));
+            }
+            (Action::Chance(Move::Code(code)), Turn::Chance(count)) => code < count,
+            (Action::Chance(_), _) => false,
+            (Action::DefaultMove(_) | Action::Expire, _) => return self.when_time_is_up(),
+            (Action::Forfeit(_), _) => !self.is_over(),
+            (Action::TimeOut(seat), _) => self.can_time_out(*seat)?,
+        };
+        Ok(is_possible.then(|| action.clone()))
     }
 }

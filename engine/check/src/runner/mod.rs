@@ -1,15 +1,20 @@
 //! The runner: a child process that loads the game and checks the positions that each job asks for.
 
+mod actions;
+mod cycles;
 mod history;
+mod moves;
 mod position;
 mod traversal;
 mod under_test;
 
 use std::io::{self, BufReader};
 
+pub(crate) use actions::{LOOKING_AHEAD, STEPS_NAMED};
 pub(crate) use history::History;
+pub(crate) use moves::{Listed, random_order};
 use parlor_plugins::worker::{LoadSpec, confine_thread, keep_only_socket};
-pub(crate) use position::{Label, Position};
+pub(crate) use position::Position;
 pub(crate) use under_test::GameUnderTest;
 
 use super::checks;

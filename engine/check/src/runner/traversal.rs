@@ -1,13 +1,14 @@
 //! Runs a job: visits the positions that it asks for, and runs the checks at them.
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
+use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use rand::rngs::SmallRng;
 use rand::seq::IteratorRandom;
 use rand::{RngExt, SeedableRng};
 
-use super::{GameUnderTest, History, Position};
+use super::{GameUnderTest, History, Position, cycles};
 use crate::checks::{self, CHECKS, CheckContext, Frequency};
 use crate::wire::{Action, CheckFilter, Job, Passed, Report, Traversal};
 
@@ -19,11 +20,19 @@ const SOMETIMES_ONE_IN: u32 = 24;
 const FOCUSED_RUNS: usize = 4;
 /// A search gives up after this many calls.
 const SEARCH_CALLS: u64 = 300_000;
+/// How many calls the search for a cycle gets in an ordinary game, and while shrinking.
+const CYCLE_CALLS: u64 = 2000;
+const FOCUSED_CYCLE_CALLS: u64 = 40_000;
+/// Enough for a rule that ends the game when a position comes for the fifth time.
+const CYCLE_REPEATS: usize = 4;
 
 struct Walk<'a> {
     job: &'a Job,
     history: History<'a>,
     checked: usize,
+    began: Instant,
+    /// Whether a search has met a position whose moves are not all listed.
+    has_gaps: bool,
 }
 
 pub(crate) fn run_job<'a>(under_test: &'a GameUnderTest, job: &'a Job) -> Result<Report> {
@@ -32,11 +41,11 @@ pub(crate) fn run_job<'a>(under_test: &'a GameUnderTest, job: &'a Job) -> Result
         Err(why) => return Ok(Report::Refused(why.to_string())),
     };
     let history = History { setup: &job.setup, past: Vec::new(), current };
-    let mut walk = Walk { job, history, checked: 0 };
+    let mut walk = Walk { job, history, checked: 0, began: Instant::now(), has_gaps: false };
     let mut passed = Passed::default();
     match &job.traversal {
-        &Traversal::Random { max_depth, forfeit } => {
-            walk.random(max_depth, forfeit)?;
+        &Traversal::Random { max_depth, forfeit, cycle_at } => {
+            walk.random(max_depth, forfeit, cycle_at)?;
             walk.history.report_progress(checks::MATCHES)?;
             passed.next_game = checks::next_game(&walk.history)?;
         }
@@ -49,41 +58,69 @@ pub(crate) fn run_job<'a>(under_test: &'a GameUnderTest, job: &'a Job) -> Result
     let Walk { history, checked, .. } = walk;
     let positions = history.past.iter().map(|(position, _)| position).chain([&history.current]);
     Ok(Report::Passed(Passed {
-        actions: history.actions().collect(),
+        actions: history.actions().cloned().collect(),
         fingerprints: positions.map(Position::fingerprint).collect(),
         positions: checked,
-        found_secret: under_test.found_secret.get(),
+        evidence: under_test.evidence.take(),
         ..passed
     }))
 }
 
 impl Walk<'_> {
-    fn random(&mut self, max_depth: usize, forfeit: bool) -> Result<()> {
+    fn random(
+        &mut self,
+        max_depth: usize,
+        forfeit: bool,
+        mut cycle_at: Option<usize>,
+    ) -> Result<()> {
         let mut rng = SmallRng::seed_from_u64(self.job.seed);
-        let forfeit_at = forfeit.then(|| rng.random_range(0..ALWAYS_CHECKED_STEPS as usize));
+        let mut forfeit_at = forfeit.then(|| rng.random_range(0..ALWAYS_CHECKED_STEPS as usize));
+        let (is_focused, mut planned) = (self.job.filter != CheckFilter::All, VecDeque::new());
         while self.history.past.len() < max_depth && !self.history.current.is_over() {
+            if self.is_late() {
+                return Ok(());
+            }
             let depth = self.history.past.len();
-            let is_filtered = self.job.filter != CheckFilter::All;
-            if is_filtered || rng.random_range(0..=depth as u32) < ALWAYS_CHECKED_STEPS {
+            if is_focused
+                || !planned.is_empty()
+                || rng.random_range(0..=depth as u32) < ALWAYS_CHECKED_STEPS
+            {
                 let rare = rng.random_ratio(1, SOMETIMES_ONE_IN);
                 self.run_checks(if rare { Frequency::Sometimes } else { Frequency::Often })?;
             }
-            if forfeit_at == Some(depth)
-                && let Some(seat) = self.history.active_seats().iter().choose(&mut rng)
-                && self.advance(Action::Forfeit(seat))?
-            {
+            if forfeit_at.take_if(|at| *at == depth).is_some() && self.leave(&mut rng)? {
                 continue;
             }
             self.history.report_progress(checks::MOVES)?;
-            let Some((actor, code)) = self.history.current.random_step(&mut rng)? else { break };
-            self.history.advance(Action::of(actor, code))?;
+            if cycle_at.take_if(|at| *at == depth).is_some() {
+                let calls = if is_focused { FOCUSED_CYCLE_CALLS } else { CYCLE_CALLS };
+                let cycle = cycles::find(&self.history.current, calls, &mut rng)?;
+                planned.extend(std::iter::repeat_n(cycle, CYCLE_REPEATS).flatten().flatten());
+            }
+            let repeated = planned.pop_front().map(|action| self.history.adapt(&action));
+            let action = match repeated.transpose()?.flatten() {
+                Some(action) => Some(action),
+                None => self.history.current.random_action(&mut rng)?,
+            };
+            let Some(action) = action else { break };
+            self.advance(action)?;
         }
         self.run_checks(Frequency::Last)
     }
 
+    /// Has a seat give up or run out of time. Returns false if the game leaves that to the engine.
+    fn leave(&mut self, rng: &mut SmallRng) -> Result<bool> {
+        let Some(seat) = self.history.active_seats().iter().choose(rng) else { return Ok(false) };
+        let is_late = self.history.current.can_time_out(seat)? && rng.random();
+        self.advance(if is_late { Action::TimeOut(seat) } else { Action::Forfeit(seat) })
+    }
+
     fn follow(&mut self, actions: &[Action]) -> Result<()> {
         self.run_checks(Frequency::Last)?;
-        for &action in actions {
+        for action in actions {
+            if self.is_late() {
+                break;
+            }
             self.history.report_progress(checks::MOVES)?;
             if let Some(action) = self.history.adapt(action)?
                 && self.advance(action)?
@@ -102,7 +139,7 @@ impl Walk<'_> {
                 self.history.current.fingerprint() == expected,
                 "another process reaches a state with other bytes: does it hold a pointer?"
             );
-            actions.next().map(|&action| self.history.advance(action)).transpose()?;
+            actions.next().map(|action| self.history.advance(action.clone())).transpose()?;
         }
         Ok(())
     }
@@ -115,7 +152,7 @@ impl Walk<'_> {
                 return Ok(false);
             }
         }
-        Ok(true)
+        Ok(!self.has_gaps)
     }
 
     /// Checks the positions that are exactly `left` steps away. Returns false if it ran out of
@@ -127,7 +164,7 @@ impl Walk<'_> {
         seen: &mut HashSet<(usize, u64)>,
     ) -> Result<bool> {
         let current = &self.history.current;
-        if current.under_test.calls() > SEARCH_CALLS {
+        if current.under_test.calls() > SEARCH_CALLS || self.is_late() {
             return Ok(false);
         }
         if !seen.insert((left, current.fingerprint())) {
@@ -139,9 +176,15 @@ impl Walk<'_> {
         self.history.report_progress(checks::MOVES)?;
         let mut actions = Vec::new();
         for actor in current.actors() {
-            actions.extend(current.codes(actor)?.0.into_iter().map(|code| Action::of(actor, code)));
+            let known = current.known(actor, 0)?;
+            self.has_gaps |= !known.is_complete;
+            actions.extend(known.moves.into_iter().map(|play| Action::of(actor, play)));
         }
-        actions.extend(self.history.active_seats().iter().filter(|_| forfeit).map(Action::Forfeit));
+        actions.extend(current.when_time_is_up()?);
+        for seat in self.history.active_seats().iter().filter(|_| forfeit) {
+            actions.push(Action::Forfeit(seat));
+            actions.extend(current.can_time_out(seat)?.then_some(Action::TimeOut(seat)));
+        }
         for action in actions {
             if self.advance(action)? {
                 let is_complete = self.descend(left - 1, forfeit, seen)?;
@@ -155,9 +198,16 @@ impl Walk<'_> {
     }
 
     fn advance(&mut self, action: Action) -> Result<bool> {
-        let is_move = action.as_move().is_some();
-        self.history.report_progress(if is_move { checks::MOVES } else { checks::FORFEIT })?;
+        self.history.report_progress(match action {
+            Action::Move(..) | Action::Chance(_) => checks::MOVES,
+            Action::DefaultMove(_) | Action::Expire | Action::TimeOut(_) => checks::TIMING,
+            Action::Forfeit(_) => checks::FORFEIT,
+        })?;
         self.history.advance(action)
+    }
+
+    fn is_late(&self) -> bool {
+        self.job.time_limit.is_some_and(|limit| self.began.elapsed() > limit)
     }
 
     /// Runs the checks that are due at least this often.

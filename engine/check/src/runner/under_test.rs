@@ -1,6 +1,6 @@
 //! The game under test. Every call goes through here, so that a failure can name the call.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::fmt;
 use std::fs::File;
 use std::time::{Duration, Instant};
@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow, bail};
 use parlor_plugins::{CallError, Library};
 
+use crate::evidence::Evidence;
 use crate::wire::{self, Report};
 
 const HEARTBEAT: Duration = Duration::from_millis(20);
@@ -18,14 +19,13 @@ pub(crate) struct GameUnderTest<'a> {
     trace: bool,
     last_sent: Cell<Instant>,
     calls: Cell<u64>,
-    /// Whether a sample has differed from the state that it was made from.
-    pub found_secret: Cell<bool>,
+    pub evidence: RefCell<Evidence>,
 }
 
 impl<'a> GameUnderTest<'a> {
     pub(crate) fn new(library: &'a Library, socket: &'a File, trace: bool) -> Self {
         let last_sent = Cell::new(Instant::now());
-        Self { library, socket, trace, last_sent, calls: 0.into(), found_secret: false.into() }
+        Self { library, socket, trace, last_sent, calls: 0.into(), evidence: RefCell::default() }
     }
 
     /// Makes a call that the game may refuse. A fault still fails the check.
@@ -41,7 +41,13 @@ impl<'a> GameUnderTest<'a> {
             self.send(&Report::Alive)?;
         }
         match call(self.library) {
-            Err(CallError::Fault(why)) => bail!("in {what}, {why}"),
+            // Most faults begin with the function's name, to which `what` adds the arguments.
+            Err(CallError::Fault(why)) => match why.split_once("() ") {
+                Some((function, rest)) if what.to_string().starts_with(&format!("{function}(")) => {
+                    bail!("{what} {rest}")
+                }
+                _ => bail!("in {what}, {why}"),
+            },
             answer => Ok(answer),
         }
     }

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use parlor_core::rules::{Order, Seat, State, Turn, Viewer};
 use rand::RngExt;
 use rand::rngs::SmallRng;
+use serde::{Deserialize, Serialize};
 
 use super::{Actor, CallError, Library};
 
 type Result<T> = std::result::Result<T, CallError>;
 
 /// What a seat or chance plays.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Move {
     /// A seat's move in a game without text moves, or a drawn number in any game.
     Code(u64),

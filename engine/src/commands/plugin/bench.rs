@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use parlor_core::rules::{Seats, Setup, State, Viewer};
-use parlor_plugins::{Actor, CallError, Library, Playout};
-use rand::SeedableRng;
+use parlor_core::rules::{Positions, Seat, Seats, Setup, State, Turn, Viewer};
+use parlor_plugins::{Actor, CallError, Library, Move, Playout, RandomStep};
 use rand::rngs::SmallRng;
+use rand::seq::{IndexedRandom, IteratorRandom};
+use rand::{RngExt, SeedableRng};
 
 use super::setup::{StartArgs, positive_duration};
 use super::source::Source;
@@ -34,8 +35,9 @@ pub struct Arguments {
 /// A move of a random game, and where it was played.
 struct Sample {
     state: State,
-    actor: Actor,
-    code: u64,
+    turn: Turn,
+    seat: Seat,
+    play: Move,
     text: String,
 }
 
@@ -79,23 +81,39 @@ fn time_functions(game: &Library, setup: &Setup, samples: &[Sample], time: Durat
     fn consume<T>(answer: Result<T, CallError>) -> Result<(), CallError> {
         answer.map(black_box).map(drop)
     }
-    let seat = |it: &Sample| if let Actor::Seat(seat) = it.actor { seat } else { 0 };
-    let calls: &[(&str, Call)] = &[
-        ("start", &|_| consume(game.start(setup))),
-        ("turn", &|it| consume(game.turn(&it.state, setup.seats))),
-        ("legal_moves", &|it| consume(game.legal_moves(&it.state, seat(it)))),
-        ("apply", &|it| consume(game.apply(&it.state, it.actor, it.code))),
-        ("parse_move", &|it| consume(game.parse_move(&it.state, it.actor, &it.text))),
-        ("write_move", &|it| consume(game.write_move(&it.state, it.actor, it.code, VIEWER))),
-        ("write_position", &|it| consume(game.write_position(&it.state, Viewer::Referee))),
-        ("write_json", &|it| consume(game.write_json(&it.state, VIEWER))),
-        ("write_board", &|it| consume(game.write_board(&it.state, VIEWER))),
-        ("forfeit", &|it| consume(game.forfeit(&it.state, seat(it)))),
-        ("carry", &|it| consume(game.carry(&it.state, Seats::NONE))),
-        ("sample", &|it| consume(game.sample(&it.state, Viewer::Spectator, it.code))),
+    let (seats, has) = (setup.seats, game.description().abilities);
+    let actor = |it: &Sample| Actor::Seat(it.seat);
+    let [list, apply, write] = match has.text_moves {
+        true => ["list", "play", "write"],
+        false => ["legal_moves", "apply", "write_move"],
+    };
+    // Each row says whether the game has that function.
+    let calls: &[(&str, bool, Call)] = &[
+        ("start", true, &|_| consume(game.start(setup))),
+        ("turn", true, &|it| consume(game.turn(&it.state, seats))),
+        (list, true, &|it| consume(game.list_moves(&it.state, it.seat))),
+        ("propose", has.text_moves, &|it| consume(game.proposed_moves(&it.state, it.seat, 0))),
+        (apply, true, &|it| consume(game.play_move(&it.state, actor(it), &it.play))),
+        ("parse_move", !has.text_moves, &|it| {
+            consume(game.parse_move(&it.state, actor(it), &it.text))
+        }),
+        (write, true, &|it| consume(game.move_text(&it.state, actor(it), &it.play, VIEWER))),
+        ("write_position", has.positions != Positions::None, &|it| {
+            consume(game.write_position(&it.state, Viewer::Referee))
+        }),
+        ("write_json", true, &|it| consume(game.write_json(&it.state, VIEWER))),
+        ("write_board", true, &|it| consume(game.write_board(&it.state, VIEWER))),
+        ("forfeit", true, &|it| consume(game.forfeit(&it.state, it.seat))),
+        ("carry", true, &|it| consume(game.carry(&it.state, Seats::NONE))),
+        ("roles", has.standings, &|it| consume(game.roles(&it.state, seats, VIEWER))),
+        ("phase", has.timing, &|it| consume(game.phase(&it.state, &it.turn, seats))),
+        ("sample", game.description().hidden, &|it| {
+            consume(game.sample(&it.state, Viewer::Spectator, 0))
+        }),
     ];
+    let calls: Vec<_> = calls.iter().filter(|(_, is_present, _)| *is_present).collect();
     writeln!(io::stdout(), "\nfunction        ns a call")?;
-    for &(name, call) in calls.iter().filter(|it| it.0 != "sample" || game.description().hidden) {
+    for (name, _, call) in &calls {
         let (count, seconds) =
             repeat(time / calls.len() as u32, |index| call(&samples[index % samples.len()]))?;
         writeln!(io::stdout(), "{name:15} {:9.0}", seconds * 1e9 / count)?;
@@ -103,23 +121,26 @@ fn time_functions(game: &Library, setup: &Setup, samples: &[Sample], time: Durat
     Ok(())
 }
 
-/// Collects moves from random games. Chance steps are left out, since some functions need a seat.
+/// Collects moves from random games. Other steps are left out, since some functions need a seat.
 fn sample_moves(library: &Library, start: &State, seats: usize) -> Result<Vec<Sample>> {
     let (mut samples, mut state, mut rng) = (Vec::new(), start.clone(), SmallRng::seed_from_u64(0));
     for _ in 0..MAX_PLAYOUT_STEPS {
         if samples.len() == SAMPLED_MOVES {
             break;
         }
-        let Some(parlor_plugins::RandomStep::Play(actor, parlor_plugins::Move::Code(code))) =
-            library.random_step(&state, &library.turn(&state, seats)?, seats, &mut rng)?
-        else {
+        let turn = library.turn(&state, seats)?;
+        let step = match optional_move(library, &state, &turn, seats, &mut rng)? {
+            None => library.random_step(&state, &turn, seats, &mut rng)?,
+            step => step,
+        };
+        let Some(step) = step else {
             state = start.clone();
             continue;
         };
-        let next = library.apply(&state, actor, code)?;
-        if actor != Actor::Chance {
-            let text = library.write_move(&state, actor, code, Viewer::Referee)?;
-            samples.push(Sample { state, actor, code, text });
+        let next = library.take_random_step(&state, &step)?;
+        if let RandomStep::Play(actor @ Actor::Seat(seat), play) = step {
+            let text = library.move_text(&state, actor, &play, Viewer::Referee)?;
+            samples.push(Sample { state, turn, seat, play, text });
         }
         state = next;
     }
@@ -128,6 +149,20 @@ fn sample_moves(library: &Library, start: &State, seats: usize) -> Result<Vec<Sa
         "no seat has a move from this position, so there is nothing to time"
     );
     Ok(samples)
+}
+
+/// Half the time, a move of a seat that is not waited for. A playout makes none in a timed phase.
+fn optional_move(
+    library: &Library,
+    state: &State,
+    turn: &Turn,
+    seats: usize,
+    rng: &mut SmallRng,
+) -> Result<Option<RandomStep>> {
+    let optional = library.phase(state, turn, seats)?.unwrap_or_default().0.optional;
+    let Some(seat) = optional.iter().choose(rng).filter(|_| rng.random()) else { return Ok(None) };
+    let (moves, _) = library.bot_moves(state, seat, rng)?;
+    Ok(moves.choose(rng).map(|play| RandomStep::Play(Actor::Seat(seat), play.clone())))
 }
 
 /// Runs `work` repeatedly for about `time`. Returns the number of runs and the seconds taken.

@@ -1,6 +1,7 @@
 //! `parlor-engine plugin check`: runs the conformance kit on a game.
 
 use std::cell::Cell;
+use std::env;
 use std::io::{self, Write};
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::process::Stdio;
@@ -60,14 +61,17 @@ pub fn run(arguments: Arguments) -> Result<()> {
         Verdict::Passed(_) if let Some(why) = &refusal => {
             bail!("the game passes the checks, but an engine would skip it: {why}")
         }
-        Verdict::Passed(Summary { game, games, steps, positions, refused_setups }) => Ok(writeln!(
-            io::stdout(),
-            "ok: {game} passes every check\n\
-             seed {seed}, games {games}, steps {steps}, positions checked {positions}, \
-             setups refused {refused_setups}"
-        )?),
+        Verdict::Passed(Summary { game, games, steps, positions, refused_setups, notes }) => {
+            writeln!(
+                io::stdout(),
+                "ok: {game} passes every check\n\
+                 seed {seed}, games {games}, steps {steps}, positions checked {positions}, \
+                 setups refused {refused_setups}"
+            )?;
+            Ok(notes.iter().try_for_each(|note| writeln!(io::stdout(), "note: {note}"))?)
+        }
         Verdict::Failed(failure) => {
-            write!(io::stdout(), "{failure}")?;
+            writeln!(io::stdout(), "{failure}repeat:  {}", same_command(seed, failure.games))?;
             let more = match (refusal, candidate.likely_cause(&failure.to_string())) {
                 (Some(why), _) => format!(", and an engine would skip it: {why}"),
                 (None, Some(cause)) => format!(" (a likely cause: {cause})"),
@@ -76,4 +80,28 @@ pub fn run(arguments: Arguments) -> Result<()> {
             bail!("the game fails a check with seed {seed}{more}")
         }
     }
+}
+
+/// The command that is running, with this seed and number of games, as a shell would read it.
+fn same_command(seed: u64, games: usize) -> String {
+    let mut words = vec![String::from("parlor-engine")];
+    let mut given = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    while let Some(word) = given.next() {
+        match word.split_once('=').map_or(&word[..], |(flag, _)| flag) {
+            "--seed" | "--games" if word.contains('=') => {}
+            "--seed" | "--games" => _ = given.next(),
+            _ => words.push(word),
+        }
+    }
+    let flags_end = words.iter().position(|word| word == "--").unwrap_or(words.len());
+    let flags = ["--seed".into(), seed.to_string(), "--games".into(), games.to_string()];
+    words.splice(flags_end..flags_end, flags);
+    let quoted = words.iter().map(|word| {
+        let is_safe = |letter: char| letter.is_alphanumeric() || "-_./=:,+@".contains(letter);
+        match !word.is_empty() && word.chars().all(is_safe) {
+            true => word.clone(),
+            false => format!("'{}'", word.replace('\'', r"'\''")),
+        }
+    });
+    quoted.collect::<Vec<_>>().join(" ")
 }

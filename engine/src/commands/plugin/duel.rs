@@ -8,8 +8,8 @@ use anyhow::{Result, bail};
 use clap::Args;
 use indicatif::ProgressBar;
 use parlor_core::bot::{self, Game};
-use parlor_core::rules::{Level, SearchParams, Seat, Seats, State, Turn};
-use parlor_plugins::BotGame;
+use parlor_core::rules::{Ending, Level, SearchParams, Seat, Seats, State, Turn};
+use parlor_plugins::{BotGame, Move};
 use rand::rngs::SmallRng;
 use rand::{RngExt, SeedableRng};
 
@@ -55,9 +55,9 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let mut duel = Duel { game, bot, rival, rng, times: Vec::new() };
     let (mut won, mut drawn, progress) = (0, 0, ProgressBar::new(games.into()));
     for seat in (0..seats).cycle().take(games as usize) {
-        let winners = duel.play(start.clone(), seat)?;
-        won += u32::from(winners.contains(seat));
-        drawn += u32::from(winners.is_empty() && seats > 1);
+        let value = duel.play(start.clone(), seat)?.value(seat, seats);
+        won += u32::from(value > 0.0);
+        drawn += u32::from(value == 0.0);
         progress.inc(1);
     }
     progress.finish_and_clear();
@@ -76,13 +76,27 @@ pub fn run(arguments: Arguments) -> Result<()> {
 }
 
 impl Duel<'_> {
-    fn play(&mut self, mut state: State, own_seat: Seat) -> Result<Seats> {
+    /// Plays as bots do in a session, where none is ever late.
+    fn play(&mut self, mut state: State, own_seat: Seat) -> Result<Ending> {
+        let BotGame { library, seats } = self.game;
+        let (mut phase_number, mut moved) = (0, Seats::NONE);
         for _ in 0..MAX_STEPS {
-            let turn = self.game.turn(&state)?;
-            state = match (&turn, turn.movers().iter().next()) {
-                (Turn::Over(result), _) => return Ok(result.winners),
-                (_, None) => self.game.after_no_move(&state, &turn, &mut self.rng)?,
-                (_, Some(seat)) => {
+            let turn = library.turn(&state, seats)?;
+            if let Turn::Over(result) = &turn {
+                return Ok(result.ending());
+            }
+            let (phase, _) = library.phase(&state, &turn, seats)?.unwrap_or_default();
+            if std::mem::replace(&mut phase_number, phase.number) != phase.number {
+                moved = Seats::NONE;
+            }
+            // Each optional seat moves once in a phase, and again only if nothing else can end it.
+            if !phase.is_timed() && (phase.optional - moved).is_empty() {
+                moved = Seats::NONE;
+            }
+            state = match turn.movers().iter().chain((phase.optional - moved).iter()).next() {
+                None => self.game.after_no_move(&state, &turn, &mut self.rng)?,
+                Some(seat) => {
+                    moved = moved.with(seat);
                     let play = self.choose(&state, seat, seat == own_seat)?;
                     self.game.after(&state, seat, &play)?
                 }
@@ -91,8 +105,9 @@ impl Duel<'_> {
         bail!("a game did not end within {MAX_STEPS} steps")
     }
 
-    fn choose(&mut self, state: &State, seat: Seat, is_own: bool) -> Result<parlor_plugins::Move> {
-        if let [only] = &self.game.moves(state, seat, &mut self.rng)?.0[..] {
+    fn choose(&mut self, state: &State, seat: Seat, is_own: bool) -> Result<Move> {
+        let (moves, is_complete) = self.game.moves(state, seat, &mut self.rng)?;
+        if let ([only], true) = (&moves[..], is_complete) {
             return Ok(only.clone());
         }
         let (level, began) = (if is_own { self.bot } else { self.rival }, Instant::now());

@@ -2,13 +2,17 @@
 
 use std::io::{self, Write};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::{Args, value_parser};
-use parlor_core::rules::{State, Turn, Viewer};
-use parlor_plugins::{Actor, Library};
+use parlor_core::rules::{Order, Positions, State, Step, Turn, Viewer};
+use parlor_plugins::{Actor, Library, Move, RandomStep};
 
 use super::setup::StartArgs;
 use super::source::Source;
+
+const MAX_OUTCOMES: u64 = 1 << 24;
+/// Eight things have 40,320 orders.
+const MAX_SHUFFLED: u16 = 8;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -38,11 +42,17 @@ pub fn run(arguments: Arguments) -> Result<()> {
             Ok(writeln!(out, "depth {depth}: {}", tree.count(&root, depth)?)?)
         });
     }
-    let (actor, codes) = tree.branches(&root)?;
     let mut lines = Vec::new();
-    for code in codes {
-        let count = tree.count(&tree.library.apply(&root, actor, code)?, arguments.depth - 1)?;
-        lines.push((tree.library.write_move(&root, actor, code, Viewer::Referee)?, count));
+    for step in tree.branches(&root)? {
+        let count =
+            tree.count(&tree.library.take_random_step(&root, &step)?, arguments.depth - 1)?;
+        let text = match &step {
+            RandomStep::Play(actor, play) => {
+                tree.library.move_text(&root, *actor, play, Viewer::Referee)?
+            }
+            RandomStep::Expire => Step::EXPIRE.into(),
+        };
+        lines.push((text, count));
     }
     lines.sort();
     lines.iter().try_for_each(|(text, count)| writeln!(out, "{text}: {count}"))?;
@@ -54,26 +64,65 @@ impl Tree {
         if depth == 0 {
             return Ok(1);
         }
-        let (actor, codes) = self.branches(state)?;
+        let steps = self.branches(state)?;
         if depth == 1 {
-            return Ok(codes.len() as u64);
+            return Ok(steps.len() as u64);
         }
-        let below = |code| self.count(&self.library.apply(state, actor, code)?, depth - 1);
-        codes.into_iter().map(below).sum()
+        let below = |step| self.count(&self.library.take_random_step(state, step)?, depth - 1);
+        steps.iter().map(below).sum()
     }
 
-    /// The moves or chance outcomes from a state. If several seats are to move, the lowest goes
-    /// first, so that simultaneous moves are not counted once for each order.
-    fn branches(&self, state: &State) -> Result<(Actor, Vec<u64>)> {
-        const MAX_OUTCOMES: u64 = 1 << 24;
+    /// The steps from a state. If several seats are to move, the lowest goes first, so that
+    /// simultaneous moves are not counted once for each order. Optional moves count only where
+    /// nothing else can end a phase.
+    fn branches(&self, state: &State) -> Result<Vec<RandomStep>> {
         let turn = self.library.turn(state, self.seats)?;
-        if let Some(seat) = turn.movers().iter().next() {
-            let (codes, has_more) = self.library.legal_moves(state, seat)?;
-            ensure!(!has_more, "a position has more than {} moves", Library::MAX_LISTED_MOVES);
-            return Ok((Actor::Seat(seat), codes));
+        let (actor, moves) = match turn {
+            Turn::Over(_) => return Ok(Vec::new()),
+            Turn::Chance(outcomes) => {
+                ensure!(
+                    outcomes <= MAX_OUTCOMES,
+                    "a draw has {outcomes} outcomes, too many to walk"
+                );
+                (Actor::Chance, (0..outcomes).map(Move::Code).collect())
+            }
+            Turn::Shuffle(count) => (Actor::Chance, self.orders(count)?),
+            Turn::Seats(_) => {
+                let movers = self.library.needed_movers(state, &turn, self.seats)?;
+                let Some(seat) = movers.iter().next() else { return Ok(vec![RandomStep::Expire]) };
+                let list = self.library.list_moves(state, seat)?;
+                ensure!(
+                    !list.are_examples,
+                    "seat {seat} may type any text, and the game lists only examples, so its moves \
+                     cannot be counted"
+                );
+                ensure!(
+                    !list.truncated,
+                    "a position has more moves than the {} that were listed",
+                    list.moves.len()
+                );
+                (Actor::Seat(seat), list.moves)
+            }
+        };
+        Ok(moves.into_iter().map(|play| RandomStep::Play(actor, play)).collect())
+    }
+
+    fn orders(&self, count: u16) -> Result<Vec<Move>> {
+        if count > MAX_SHUFFLED {
+            let advice = match self.library.description().abilities.positions {
+                Positions::None => "",
+                Positions::Whole | Positions::Partial => "; use --position to begin after it",
+            };
+            bail!("a shuffle of {count} things has too many orders to count{advice}");
         }
-        let outcomes = if let Turn::Chance(outcomes) = turn { outcomes } else { 0 };
-        ensure!(outcomes <= MAX_OUTCOMES, "a draw has {outcomes} outcomes, too many to walk");
-        Ok((Actor::Chance, (0..outcomes).collect()))
+        // Each order has one run of draws, which is its index in a mixed radix.
+        let order = |mut index: u64| {
+            Order::draw(count, |range| {
+                let digit = index % range;
+                index /= range;
+                digit
+            })
+        };
+        Ok((0..(1..=u64::from(count)).product()).map(order).map(Move::Order).collect())
     }
 }

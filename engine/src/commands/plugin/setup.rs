@@ -56,11 +56,8 @@ impl StartArgs {
         let mut setup = Setup::checked(game, seats, &self.setup_args.options()?, position.into())?;
         if let Some(version) = self.rules_version {
             let versions = &game.rules_versions;
-            ensure!(
-                versions.contains(&version),
-                "{} has rules {versions:?}, not {version}",
-                game.id
-            );
+            let known = versions.iter().map(u32::to_string).collect::<Vec<_>>().join(", ");
+            ensure!(versions.contains(&version), "{} has rules {known}, not {version}", game.id);
             setup.rules_version = version;
         }
         let state = library.start(&setup).map_err(|why| anyhow!("the game cannot begin: {why}"))?;
