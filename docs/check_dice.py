@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks the dice of a Parlor record. It follows dice.md and shares no code with the engine.
+"""Checks a Parlor record's dice and shuffles. It follows dice.md and shares no engine code.
 
 usage: check_dice.py RECORD [COMMITMENT]
 
@@ -42,6 +42,17 @@ def draw(seed: bytes, context: bytes, number: int, size: int) -> int:
             return x % size
 
 
+def shuffle(seed: bytes, context: bytes, first: int, count: int) -> list[int]:
+    """The order of count things. It takes count - 1 draws, from the number first on."""
+    if not 0 < count <= 1024:
+        raise ValueError(f"the shuffle at draw {first} has the count {count}")
+    order = list(range(count))
+    for number, place in enumerate(range(count - 1, 0, -1), first):
+        other = draw(seed, context, number, place + 1)
+        order[place], order[other] = order[other], order[place]
+    return order
+
+
 def backgammon_rolls(opening: bool) -> list[str]:
     """Every roll, in the order of its number."""
     pairs = itertools.product(range(1, 7), repeat=2)
@@ -69,8 +80,15 @@ def check(record: Json, commitment: str) -> int:
             opening = True
         if event["kind"] != "chance":
             continue
-        drawn = event["draw"]
         context = hashlib.sha256(framed(b"dice-context/1", session, *entropy)).digest()
+        if "shuffle" in event:
+            order = shuffle(seed, context, draws, event["shuffle"]["count"])
+            expect(event, "the shuffle's number", event["shuffle"]["number"], draws)
+            expect(event, "the order", event["shuffle"]["order"], order)
+            expect(event, "the outcome", event["outcome"], " ".join(map(str, order)))
+            draws += len(order) - 1
+            continue
+        drawn = event["draw"]
         value = draw(seed, context, draws, drawn["range"])
         expect(event, "the draw's number", drawn["number"], draws)
         expect(event, "the draw's value", drawn["value"], value)

@@ -14,7 +14,7 @@ use crate::access::Receipt;
 use crate::access::tokens::{OWNER, seat_role};
 use crate::live::{LiveSessions, Slot};
 use crate::random::Random;
-use crate::{Action, Credentials, RequestId, Role, SessionId, SessionView};
+use crate::{Action, Credentials, RequestId, Role, SessionId, SessionView, move_text};
 
 /// How often a command is judged again after other engines changed its session.
 const MAX_ATTEMPTS: usize = 32;
@@ -122,7 +122,13 @@ impl Commands {
         if let Some(table) = self.live.earlier_answer(live, receipt).await? {
             return Ok(Attempt::AnsweredBefore(table, output));
         }
-        let command = command?;
+        let mut command = command?;
+        // This comes after the fingerprint, which release 1 made from the text as it was sent.
+        if let Command::Move { seat, text, .. } = &mut command
+            && live.table.session.players.get(*seat).is_some_and(|player| player.bot.is_none())
+        {
+            *text = move_text::for_game(std::mem::take(text), &live.table, *seat)?;
+        }
         let config = live.table.session.config.clone();
         let now = match self.live.apply_timeouts(slot).await {
             Ok(Some(now)) => now,
@@ -131,6 +137,11 @@ impl Commands {
             Err(_) if command.needs_no_rules() => config.local_time(self.store.now()),
             Err(refusal) => return Err(refusal),
         };
+        let is_behind = slot.live.as_ref().is_some_and(|live| live.is_overdue(now));
+        if is_behind && matches!(command, Command::Move { .. }) {
+            let why = "the engine is still playing for seats whose time has run out";
+            return Err(Reason::Overloaded.because(why));
+        }
         let table = self.live.committer.commit(slot, command, now, receipt).await?;
         Ok(table.map_or(Attempt::Stale, |table| Attempt::Committed(table, output)))
     }

@@ -19,6 +19,7 @@ use crate::access::{Receipt, Receipts};
 use crate::live::{LiveSession, LiveSessions, id_taken};
 use crate::quotas::Quotas;
 use crate::random::Random;
+use crate::upgrade::check_game;
 use crate::{Caller, RequestId, SessionId};
 
 #[derive(Clone)]
@@ -138,6 +139,7 @@ impl Creator {
         issuer: &TokenIssuer,
     ) -> Result<Planned> {
         let rules = self.games.newest(&request.game)?;
+        check_game(&*self.store, rules.description())?;
         let set_back = self.store.set_back();
         let now = Timestamp(self.store.now().0.saturating_sub(set_back));
         let id = SessionId::new(now, &self.random);

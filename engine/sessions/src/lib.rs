@@ -9,7 +9,7 @@
 //! | `stored` | What is written to the store, and its checksums. |
 //! | `log` | Reading logs back, a segment at a time. |
 //! | `live` | The sessions in memory: locking, loading and committing. |
-//! | `create`, `rematch`, `commands`, `action`, `seating`, `delete` | The calls that change a session. |
+//! | `create`, `rematch`, `commands`, `action`, `move_text`, `seating`, `delete` | The calls that change a session. |
 //! | `erase` | Erasing a player from all their sessions. |
 //! | `list`, `feed`, `watch`, `render` | The calls that read. |
 //! | `find`, `presence` | Pairing strangers, and which seats are connected. |
@@ -39,6 +39,7 @@ mod live;
 mod log;
 pub mod maintenance;
 mod metrics;
+pub mod move_text;
 mod outages;
 mod presence;
 mod quotas;

@@ -1,12 +1,13 @@
-//! Polls the store for sessions that are due: a clock has run out, a session has expired, or a bot
-//! is late. The due times are in the store, so any engine can handle any of them.
+//! Polls the store for sessions that are due: a clock or a phase has run out, a session has
+//! expired, or a bot is late. The due times are in the store, so any engine can handle any of them.
 
 use std::collections::HashMap;
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
-use parlor_core::error::{Reason, Result};
+use parlor_core::error::{Reason, Refusal, Result};
+use parlor_core::referee::Command;
 use parlor_core::registry::{Registry, RulesId};
 use parlor_core::time::Timestamp;
 use parlor_store::{Store, WriteOutcome};
@@ -24,6 +25,8 @@ const POLL_INTERVAL: Duration = Duration::from_millis(100);
 /// How many timers run at once. Beyond that, each game's rules may have as many again, so that a
 /// game that hangs holds up only its own.
 const MAX_RUNNING: usize = 256;
+/// A session that is still due after its timer waits this long, behind all that are due now.
+const CATCH_UP_PAUSE: Duration = Duration::from_millis(100);
 
 pub(crate) struct Timers {
     store: Arc<dyn Store>,
@@ -146,8 +149,13 @@ impl Timers {
         let id = SessionId::parse(id)?;
         let mut slot = self.live.cache.lock(&id).await;
         self.live.load_latest(&mut slot, &id).await?.viewable()?;
-        if self.live.apply_timeouts(&mut slot).await?.is_none() {
-            return self.refresh(&mut slot).await;
+        match self.live.apply_timeouts(&mut slot).await {
+            Ok(Some(_)) => {}
+            Ok(None) => return self.refresh(&mut slot).await,
+            Err(fault) if fault.reason == Reason::PluginFault => {
+                return self.abort_if_stuck(&mut slot, fault).await;
+            }
+            Err(refusal) => return Err(refusal),
         }
         let Some(live) = &slot.live else { return Ok(()) };
         let session = &live.table.session;
@@ -157,10 +165,27 @@ impl Timers {
             let (now, downtime) = self.heartbeat.now_and_downtime(session).await?;
             let extended = Timestamp(due.0.saturating_add(downtime));
             let next = self.bots.wake_if_late(session, now).map_or(extended, |it| it.min(extended));
+            let next = if next <= now { now.after(CATCH_UP_PAUSE) } else { next };
             *due = session.config.store_time(next);
         }
         if self.store.postpone(live.key, session.version, due).await? == WriteOutcome::Conflict {
             self.refresh(&mut slot).await?;
+        }
+        Ok(())
+    }
+
+    /// A game that fails when time runs out is tried again, since a new build may mend it. Nobody can
+    /// move meanwhile, so in the end the session expires as an idle one does.
+    async fn abort_if_stuck(&self, slot: &mut Slot, fault: Refusal) -> Result<()> {
+        let Some(live) = &slot.live else { return Err(fault) };
+        let (session, timeouts) = (&live.table.session, self.live.committer.timeouts());
+        let (now, _) = self.heartbeat.now_and_downtime(session).await?;
+        if session.due(timeouts).is_none_or(|due| now < due.after(timeouts.to_move)) {
+            return Err(fault);
+        }
+        let abort = Command::Abort { reason: "expired: the game's rules keep failing".into() };
+        if self.live.committer.commit(slot, abort, now, None).await?.is_none() {
+            self.refresh(slot).await?;
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 
 use parlor_core::error::{Reason, Result};
 use parlor_core::referee::Event;
+use parlor_core::rules::Description;
 use parlor_store::Store;
 
 pub(crate) fn check_upgraded(store: &dyn Store, addition: &str) -> Result<()> {
@@ -15,10 +16,22 @@ pub(crate) fn check_upgraded(store: &dyn Store, addition: &str) -> Result<()> {
     )))
 }
 
+/// Release 1 cannot load such a game, or would referee it without its extensions.
+pub(crate) fn check_game(store: &dyn Store, game: &Description) -> Result<()> {
+    let names: Vec<_> = game.abilities.names().collect();
+    if names.is_empty() {
+        return Ok(());
+    }
+    check_upgraded(store, &format!("the game {}, which needs {},", game.id, names.join(", ")))
+}
+
 /// The last check before a commit. Calls are refused earlier, by name, but a file may hold anything.
 pub(crate) fn check_readable(store: &dyn Store, event: &Event) -> Result<()> {
     if event.is_known_to_release_1() {
         return Ok(());
     }
-    check_upgraded(store, "a session with moderation, a seat's leaving or until_reply")
+    check_upgraded(
+        store,
+        "a session with moderation, a seat's leaving, until_reply or a game's new abilities",
+    )
 }

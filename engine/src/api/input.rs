@@ -11,6 +11,7 @@ use parlor_core::referee::{
 use parlor_core::rules::{Level, MAX_SEATS, MatchFormat, Options, Seats};
 use parlor_proto::v1::match_format::Format;
 use parlor_proto::v1::{self as pb};
+use parlor_sessions::move_text::{is_order, one_line};
 use parlor_sessions::record::ImportRequest;
 use parlor_sessions::{
     Caller, CreateRequest, Replacement, RequestId, SeatHolder, SeatRequest, SessionId,
@@ -283,7 +284,11 @@ impl Limits {
     pub(super) fn moves(&self, texts: &[String]) -> Result<Vec<String>> {
         let limit = FieldLimit(self.explored_moves, Some(Limit::ExploredMoves));
         at_most("moves", texts.len(), limit, "entries")?;
-        texts.iter().map(|text| move_text(text)).collect()
+        let step = |text: &String| match text.trim() {
+            order if order.len() > NOTE_CHARS && is_order(order) => Ok(order.to_owned()),
+            _ => one_line(move_text(text)?),
+        };
+        texts.iter().map(step).collect()
     }
 
     pub(super) fn labels(

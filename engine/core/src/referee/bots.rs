@@ -9,33 +9,40 @@ pub struct BotTask<'a> {
     pub level: Level,
     /// An offer to answer, or `None` for a move.
     pub offer: Option<&'a Offer>,
+    /// Whether it is a move that the game does not wait for.
+    pub is_optional: bool,
 }
 
 impl Session {
-    /// The next thing that a bot must do, if any. Answering an offer comes first, since a move
-    /// would cancel the offer. If several bots could act, the one in the lowest seat does.
-    pub fn bot_task(&self) -> Option<BotTask<'_>> {
-        if self.config.is_imported() || self.is_paused() {
-            return None;
+    /// What the bots have to do now, in the order of their seats. Answering an offer comes first,
+    /// since a move would cancel the offer.
+    pub fn bot_tasks(&self) -> Vec<BotTask<'_>> {
+        let is_bot = |&seat: &Seat| self.players[seat].bot.is_some();
+        let bots: Seats = (0..self.players.len()).filter(is_bot).collect();
+        if bots.is_empty() || self.config.is_imported() || self.is_paused() {
+            return Vec::new();
         }
-        let first_of = |seats: Seats, offer| {
-            seats
-                .iter()
-                .find_map(|seat| Some(BotTask { seat, level: self.players.get(seat)?.bot?, offer }))
+        let offer = self.offer().filter(|offer| !(offer.waiting_for & bots).is_empty());
+        let is_optional = offer.is_none() && self.to_move.is_empty();
+        let seats = match offer {
+            Some(offer) => offer.waiting_for,
+            None if is_optional => self.optional_bot_movers(bots),
+            None => self.to_move,
         };
-        let answer = self.offer().and_then(|offer| first_of(offer.waiting_for, Some(offer)));
-        let optional = || self.optional_bot_moves().into_iter().find_map(|it| first_of(it, None));
-        answer.or_else(|| first_of(self.to_move, None)).or_else(optional)
+        let task = |seat: Seat| {
+            Some(BotTask { seat, level: self.players.get(seat)?.bot?, offer, is_optional })
+        };
+        seats.iter().filter_map(task).collect()
     }
 
-    /// The seats whose bots should make an optional move, in order of preference. Bots make none
-    /// while a seat is waited for. Each then makes one in a phase, or more if only moves can end it.
-    fn optional_bot_moves(&self) -> [Seats; 2] {
-        let Some(phase) = self.phase.filter(|_| self.to_move.is_empty()) else {
-            return [Seats::NONE; 2];
-        };
-        let optional = self.optional_movers();
-        [optional - phase.moved, if phase.current.is_timed() { Seats::NONE } else { optional }]
+    /// Each bot makes one optional move in a phase, and then more if only moves can end the phase.
+    fn optional_bot_movers(&self, bots: Seats) -> Seats {
+        let Some(phase) = self.phase else { return Seats::NONE };
+        let optional = self.optional_movers() & bots;
+        match optional - phase.moved {
+            Seats::NONE if !phase.current.is_timed() => optional,
+            yet_to_move => yet_to_move,
+        }
     }
 
     /// Whether no person is left in the current game.

@@ -46,11 +46,10 @@ impl Session {
         Some(self.phase?.current.length.into()).filter(|&length| length > 0)
     }
 
-    /// When the phase's time is up, if that time is running. An imported session has no timers.
+    /// When the phase's time is up, if that time is running.
     pub fn phase_deadline(&self) -> Option<Timestamp> {
         let left = self.phase?.time_left()?;
-        let is_running = !self.is_paused() && !self.config.is_imported();
-        is_running.then_some(Timestamp(self.updated.0.saturating_add(left)))
+        (!self.is_paused()).then_some(Timestamp(self.updated.0.saturating_add(left)))
     }
 
     /// A negative time gives some back.

@@ -54,10 +54,20 @@ impl Table {
     }
 
     /// The game's result if the seat concedes this many points.
-    pub fn conceded(&self, seat: Seat, points: i32) -> GameResult {
-        let (session, teams) = (&self.session, self.teams());
+    pub(super) fn conceded(&self, seat: Seat, points: i32) -> GameResult {
+        self.conceded_among(&self.teams(), seat, points)
+    }
+
+    /// The same, as far as the viewer can tell, who may not know all the teams.
+    pub fn conceded_as_seen_by(&self, viewer: Seat, seat: Seat, points: i32) -> GameResult {
+        let roles = self.views.as_ref().map(|views| &views.shown.get(Some(viewer)).roles[..]);
+        self.conceded_among(&SeatRole::teams(roles.unwrap_or_default()), seat, points)
+    }
+
+    fn conceded_among(&self, teams: &Teams, seat: Seat, points: i32) -> GameResult {
+        let session = &self.session;
         let (playing, seats) = (session.opponents(seat), session.players.len());
-        GameResult::given_up(seat, playing, &teams, seats, "concession")
+        GameResult::given_up(seat, playing, teams, seats, "concession")
             .worth(points, session.config.lowest_wins)
     }
 
@@ -66,7 +76,7 @@ impl Table {
     }
 
     /// Whether anyone can see that all seats play together. Asking this gives away no secret team.
-    pub(super) fn is_one_team(&self) -> bool {
+    pub fn is_one_team(&self) -> bool {
         let teams = self.views.as_ref().map(|views| SeatRole::teams(&views.shown.public.roles));
         teams.is_some_and(|teams| teams.of(0) == Seats::all(self.session.players.len()))
     }

@@ -121,7 +121,7 @@ pub enum Step {
     /// An order that the engine drew.
     Shuffle(Order),
     /// A chance outcome or an order if that is next, or else a move of the lowest seat to move. If
-    /// the game only waits for its phase to end, it must be [`Step::EXPIRE`].
+    /// no seat is waited for, it is [`Step::EXPIRE`] or a move of the lowest seat that may move.
     Next(String),
     /// A seat gives up. If that ends the game, the result has this reason.
     Forfeit {

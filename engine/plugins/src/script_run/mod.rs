@@ -63,8 +63,10 @@ impl<'a> ScriptRun<'a> {
             (Step::TimeOut { seat }, _) => self.time_out(*seat),
             (Step::Expire, _) => self.expire(),
             (Step::Next(text), _) => match self.next_actor() {
+                _ if self.waits_for_time() && text.eq_ignore_ascii_case(Step::EXPIRE) => {
+                    self.expire()
+                }
                 Some(actor) => self.read_and_apply(actor, text),
-                None if text.eq_ignore_ascii_case(Step::EXPIRE) => self.expire(),
                 None => illegal(&format!(
                     "no seat is waited for: end the phase with {:?}",
                     Step::EXPIRE
@@ -84,11 +86,16 @@ impl<'a> ScriptRun<'a> {
         self.turn.movers_in(self.phase)
     }
 
-    /// Who acts in a script that does not say. `None` if the game is over, or waits only for time.
+    /// Whether no seat is waited for, in a phase that has a length.
+    fn waits_for_time(&self) -> bool {
+        self.turn == Turn::Seats(Seats::NONE) && self.phase.is_some_and(|phase| phase.is_timed())
+    }
+
+    /// Who acts in a script that does not say. `None` if the game is over, or no seat may move.
     fn next_actor(&self) -> Option<Actor> {
         let movers = match self.turn {
             Turn::Chance(_) | Turn::Shuffle(_) => return Some(Actor::Chance),
-            Turn::Seats(Seats::NONE) => self.phase.filter(|phase| !phase.is_timed())?.optional,
+            Turn::Seats(Seats::NONE) => self.movers(),
             Turn::Seats(_) | Turn::Over(_) => self.turn.movers(),
         };
         movers.iter().next().map(Actor::Seat)

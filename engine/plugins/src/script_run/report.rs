@@ -29,15 +29,13 @@ impl ScriptRun<'_> {
     }
 
     pub(crate) fn into_exploration(self) -> Result<Exploration, CallError> {
-        let moves = match (&self.turn, self.next_actor()) {
+        let mut moves = match (&self.turn, self.next_actor()) {
             (_, Some(Actor::Seat(seat))) => self.moves(seat, Viewer::Referee)?,
             (Turn::Chance(range), _) => self.outcomes(*range)?,
             (Turn::Shuffle(_), _) => MoveList { truncated: true, ..MoveList::default() },
-            (Turn::Seats(_), _) => {
-                MoveList { moves: vec![Step::EXPIRE.into()], ..MoveList::default() }
-            }
-            (Turn::Over(_), _) => MoveList::default(),
+            (Turn::Seats(_) | Turn::Over(_), _) => MoveList::default(),
         };
+        moves.moves.extend(self.waits_for_time().then(|| Step::EXPIRE.into()));
         let shown = self.position_view(Viewer::Referee)?;
         let board = self.library.write_board(&self.state, Viewer::Referee)?;
         let Self { turn, phase, phase_name, .. } = self;

@@ -5,6 +5,7 @@
 //! but a bot's move names the version that it saw, so only one of them is stored.
 
 mod hints;
+mod pace;
 mod pool;
 mod queue;
 mod throttle;

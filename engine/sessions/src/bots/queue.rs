@@ -23,7 +23,7 @@ impl BotQueue {
 
     /// Queues the session if one of its bots has something to do.
     pub(crate) fn wake(&self, session: &Session) {
-        if session.bot_task().is_some()
+        if !session.bot_tasks().is_empty()
             && let Ok(id) = SessionId::parse(&session.config.id)
         {
             _ = self.0.send(id);
@@ -41,9 +41,14 @@ impl BotQueue {
         Some(now.after(now.since(session.updated).min(MAX_RETRY_DELAY)))
     }
 
-    /// When the session's bot counts as late. On a clock, that is while it still has time to move.
+    /// When the session's bots count as late. That is while they still have time to move.
     pub(crate) fn due_time(session: &Session) -> Option<Timestamp> {
-        let deadline = session.deadline(session.bot_task()?.seat);
+        let tasks = session.bot_tasks();
+        if tasks.is_empty() {
+            return None;
+        }
+        let deadlines = tasks.iter().filter_map(|task| session.deadline(task.seat));
+        let deadline = deadlines.chain(session.phase_deadline()).min();
         let time_left = deadline.map(|deadline| deadline.since(session.updated));
         let delay = time_left.map_or(TAKEOVER_DELAY, |time| TAKEOVER_DELAY.min(time * 3 / 4));
         Some(session.updated.after(delay))

@@ -1,9 +1,13 @@
-//! One action of a bot: it reads the session, searches without holding the session's lock, and
-//! then sends a command as a player would.
+//! One turn of a session's bots: they read the session, search without holding its lock, and then
+//! send commands as players would.
+//!
+//! All that may act decide together, and act in the order of their seats. So neither the order nor
+//! the gaps between their moves show which had the most to think about.
 
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future::join_all;
 use parking_lot::Mutex;
 use parlor_core::digest::FieldHasher;
 use parlor_core::error::{Reason, Refusal, Result};
@@ -14,8 +18,9 @@ use parlor_core::rules::{
     GameResult, Level, ProposedEnding, Rules, RulesError, Script, SearchParams, Seat, Seats,
 };
 use parlor_store::Store;
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep_until};
 
+use super::pace::fixed_time;
 use super::pool::SearchPool;
 use super::throttle::Throttle;
 use super::timing::{TurnTiming, finish_by};
@@ -39,7 +44,7 @@ pub(crate) struct BotPlayer {
 struct Turn<'a> {
     table: &'a Table,
     board: &'a Board,
-    task: BotTask<'a>,
+    task: &'a BotTask<'a>,
     timing: TurnTiming,
 }
 
@@ -55,44 +60,55 @@ impl BotPlayer {
     }
 
     pub(crate) async fn take_turn(&self, id: &SessionId) {
-        use Reason::*;
-        let Err(refusal) = self.try_turn(id).await else { return };
-        match refusal.reason {
-            // The session changed meanwhile. The engine that stored the change wakes the bot again.
-            StaleVersion | NotYourTurn | NoSuchOffer | SessionOver | SessionPaused
-            | SessionNotFound => {}
-            _ => tracing::warn!(session = %&**id, "a bot cannot act: {refusal}"),
+        let table = match self.table(id).await {
+            Ok(table) => table,
+            Err(refusal) => return warn_of_refusal(id, &refusal),
+        };
+        let (session, tasks) = (&table.session, table.session.bot_tasks());
+        let Some(board) = table.board.as_ref().filter(|_| !tasks.is_empty()) else { return };
+        let now = session.config.local_time(self.store.now());
+        let fixed_time = fixed_time(session, board.rules.description(), &tasks);
+        let timing = TurnTiming::new(session, &tasks, fixed_time, now);
+        let decide = |task| self.decide(Turn { table: &table, board, task, timing });
+        let actions = join_all(tasks.iter().map(decide)).await;
+        if let Some(time) = timing.time_to_act() {
+            sleep_until(time).await;
+        }
+        for (task, action) in tasks.iter().zip(actions) {
+            if session.has_only_bots() {
+                let allowed = self.throttle.wait(&session.config.tenant, timing.due());
+                if finish_by(timing.last_chance, allowed).await.is_none() {
+                    let what = "will lose on time, as too many bots are playing";
+                    return self.warn_of_delay(session, what);
+                }
+            }
+            let act = async { self.commands.act_as_bot(id, task.seat, action?).await };
+            let Err(refusal) = act.await else { continue };
+            // Another seat's move may have made this one illegal, and has then woken the bot again.
+            let has_changed = |now: Arc<Table>| now.session.version > session.version;
+            if refusal.reason != Reason::IllegalMove || !self.table(id).await.is_ok_and(has_changed)
+            {
+                warn_of_refusal(id, &refusal);
+            }
         }
     }
 
-    async fn try_turn(&self, id: &SessionId) -> Result<()> {
-        let table = {
-            let mut slot = self.live.cache.lock(id).await;
-            self.live.load(&mut slot, id).await?.viewable()?.clone()
-        };
-        let session = &table.session;
-        let (Some(task), Some(board)) = (session.bot_task(), &table.board) else { return Ok(()) };
-        let now = session.config.local_time(self.store.now());
-        let timing = TurnTiming::new(session, task.seat, now);
-        let turn = Turn { table: &table, board, task, timing };
-        let action = match turn.task.offer {
+    async fn table(&self, id: &SessionId) -> Result<Arc<Table>> {
+        let mut slot = self.live.cache.lock(id).await;
+        Ok(self.live.load(&mut slot, id).await?.viewable()?.clone())
+    }
+
+    async fn decide(&self, turn: Turn<'_>) -> Result<Action> {
+        Ok(match turn.task.offer {
             Some(offer) => {
                 Action::Answer { offer: offer.version, accept: self.accepts(&turn, offer).await }
             }
             None => Action::Move {
                 text: self.choose_move(&turn).await?,
-                expected_version: Some(session.version),
+                expected_version: Some(turn.table.session.version),
                 entropy: Entropy::new(),
             },
-        };
-        if session.has_only_bots() {
-            let allowed = self.throttle.wait(&session.config.tenant, timing.due());
-            if finish_by(timing.last_chance, allowed).await.is_none() {
-                self.warn_of_delay(session, "will lose on time, as too many bots are playing");
-                return Ok(());
-            }
-        }
-        self.commands.act_as_bot(id, turn.task.seat, action).await
+        })
     }
 
     /// Without the result of a search, the bot moves at random, so that the game can go on.
@@ -100,28 +116,40 @@ impl BotPlayer {
         let (session, seat) = (&turn.table.session, turn.task.seat);
         let listed = turn.table.views.as_ref().and_then(|views| views.moves_of(seat));
         let moves = listed.map_or(&[][..], |list| &list.moves);
-        if turn.task.level != Level::Random && moves.len() > 1 {
+        let is_free_text = listed.is_some_and(|list| list.are_examples);
+        let suggest = |rules: Arc<dyn Rules>, params| {
             let script = current_position(session, turn.board);
-            let suggest = |rules: Arc<dyn Rules>, params| async move {
-                rules.suggest(script, Some(seat), params).await
-            };
-            if let Some(mut advice) = self.search(turn, "moves at random", suggest).await {
-                return Ok(advice.moves.swap_remove(0).0);
-            }
+            async move { Ok(rules.suggest(script, Some(seat), params).await?.moves.swap_remove(0).0) }
+        };
+        // Where time must show nothing, a bot with one move queues for a search like any other.
+        let has_choice = moves.len() > 1 || turn.timing.is_fixed();
+        if (is_free_text || has_choice && turn.task.level != Level::Random)
+            && let Some(text) = self.search(turn, "moves at random", suggest).await
+        {
+            return Ok(text);
         }
-        let index = seed(session, seat).checked_rem(moves.len() as u64);
-        let any = index.map(|index| moves[index as usize].clone());
-        any.ok_or_else(|| Reason::PluginFault.because("the game lists no move"))
+        let seed = seed(session, seat);
+        if let Some(index) = seed.checked_rem(moves.len() as u64) {
+            return Ok(moves[index as usize].clone());
+        }
+        // Only the game can propose a move that it does not list. That takes no thought.
+        let params = SearchParams { level: Level::Random, time: Duration::ZERO, seed };
+        let rules = &turn.board.rules;
+        let proposed = suggest(rules.clone(), params).await;
+        proposed.map_err(|error| rules_refusal(rules.description(), error))
     }
 
     async fn accepts(&self, turn: &Turn<'_>, offer: &Offer) -> bool {
         let (session, seat) = (&turn.table.session, turn.task.seat);
         let ending = match offer.proposal {
             Proposal::Takeback => return true,
-            Proposal::Concession { points, .. } if session.is_best_possible(seat, points) => {
-                return true;
+            Proposal::Concession { points, .. } => {
+                let ending = turn.table.conceded_as_seen_by(seat, offer.seat, points);
+                if ending.winners.contains(seat) && session.is_best_possible(seat, points) {
+                    return true;
+                }
+                ending
             }
-            Proposal::Concession { points, .. } => turn.table.conceded(offer.seat, points),
             Proposal::Draw => GameResult::plain(Seats::NONE, session.players.len(), "agreement"),
         };
         let state = turn.board.state.clone();
@@ -169,6 +197,16 @@ impl BotPlayer {
             let SessionConfig { id, tenant, game, .. } = &*session.config;
             tracing::warn!(session = %id, %tenant, %game, "a bot {what}");
         }
+    }
+}
+
+fn warn_of_refusal(id: &SessionId, refusal: &Refusal) {
+    use Reason::*;
+    match refusal.reason {
+        // The session changed meanwhile. The engine that stored the change wakes the bot again.
+        StaleVersion | NotYourTurn | NoSuchOffer | SessionOver | SessionPaused
+        | SessionNotFound | AlreadyResigned | Overloaded => {}
+        _ => tracing::warn!(session = %&**id, "a bot cannot act: {refusal}"),
     }
 }
 

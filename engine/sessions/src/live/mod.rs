@@ -11,6 +11,7 @@ pub(crate) use cache::{SessionCache, Slot};
 pub(crate) use committer::{Committer, id_taken};
 use parlor_core::error::{Reason, Result};
 use parlor_core::referee::{AppliedEvent, Table};
+use parlor_core::rules::MAX_SEATS;
 use parlor_core::time::Timestamp;
 use parlor_store::{Commit, Revision, SessionKey, Store};
 pub(crate) use session::LiveSession;
@@ -25,6 +26,9 @@ use crate::{Config, Credentials, SessionId, SessionView};
 const MAX_COMMITS_BEHIND: usize = 256;
 /// So is one that has gathered this many receipts, while other engines wrote its snapshots.
 const MAX_RECEIPTS: usize = 4096;
+/// Seats with empty clocks can make default moves for ever, so one call applies only so many
+/// timeouts. This is enough for an outage, the end of a phase and two moves for every seat.
+const MAX_TIMEOUTS_AT_ONCE: usize = 2 * MAX_SEATS + 4;
 
 /// The methods that take a [`Slot`] need the caller to hold that session's lock.
 pub(crate) struct LiveSessions {
@@ -137,9 +141,11 @@ impl LiveSessions {
 
     /// Commits every timeout, expiry and refund of downtime that is due. Returns the session's time
     /// at which nothing more was due, or `None` if the session in memory turned out to be stale.
+    ///
+    /// If there are too many, it leaves the rest to the timers and returns the time of the last.
     pub(crate) async fn apply_timeouts(&self, slot: &mut Slot) -> Result<Option<Timestamp>> {
         let timeouts = self.committer.timeouts();
-        loop {
+        for _ in 0..MAX_TIMEOUTS_AT_ONCE {
             let Some(live) = &slot.live else { return Ok(None) };
             let session = &live.table.session;
             let now = session.config.local_time(self.store.now());
@@ -155,6 +161,7 @@ impl LiveSessions {
                 return Ok(None);
             }
         }
+        Ok(slot.live.as_ref().map(|live| live.table.session.updated))
     }
 
     /// Applies the stored commits that the session in memory lacks. Returns whether it was stale.

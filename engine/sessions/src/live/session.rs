@@ -6,6 +6,7 @@ use parlor_core::error::Result;
 use parlor_core::metrics::GaugeGuard;
 use parlor_core::referee::Table;
 use parlor_core::rules::Rules;
+use parlor_core::time::Timestamp;
 use parlor_store::{Revision, SessionKey};
 
 use crate::access::Receipts;
@@ -67,6 +68,12 @@ impl LiveSession {
     /// sessions are never used after their end, but those that are may have a crowd of watchers.
     pub(crate) fn should_be_cached(&self) -> bool {
         self.rules.is_ok() && (self.was_loaded_ended || !self.table.session.status.has_ended())
+    }
+
+    /// Whether some time has run out, and nothing has yet come of it. Without its rules, a session's
+    /// time stands still.
+    pub(crate) fn is_overdue(&self, now: Timestamp) -> bool {
+        self.rules.is_ok() && self.table.session.first_deadline().is_some_and(|due| due <= now)
     }
 
     /// How many usual sessions this one counts as.

@@ -37,7 +37,7 @@ pub(crate) async fn export(
         let why = format!("{format} would show secrets, so the session must end first");
         return Err(Reason::CannotExport.because(why));
     }
-    rules.write_record(format, &transcript(history, session)).await.map_err(|error| {
+    rules.write_record(format, &transcript(history, session, format)?).await.map_err(|error| {
         if let RulesError::Setup(why) = error {
             Reason::CannotExport.because(why)
         } else {
@@ -74,9 +74,10 @@ async fn redact(
         let shown = applied.notation.get(viewer);
         match &mut entry.kind {
             Kind::Moved { r#move, .. } => r#move.clone_from(shown),
-            Kind::Chance { outcome, draw } => {
+            Kind::Chance { outcome, draw, shuffle } => {
                 outcome.clone_from(shown);
                 draw.iter_mut().for_each(|draw| draw.value = None);
+                shuffle.iter_mut().for_each(|shuffle| shuffle.order = None);
             }
             Kind::Created
             | Kind::Joined { .. }
@@ -92,6 +93,7 @@ async fn redact(
             | Kind::SeatReplaced { .. }
             | Kind::Adjudicated { .. }
             | Kind::ClockAdjusted { .. }
+            | Kind::PhaseEnded
             | Kind::Paused
             | Kind::Resumed
             | Kind::GameEnded { .. }
@@ -103,7 +105,7 @@ async fn redact(
     Ok(())
 }
 
-fn transcript(history: &History, session: &Session) -> Transcript {
+fn transcript(history: &History, session: &Session, format: &str) -> Result<Transcript> {
     let config = &session.config;
     let mut games: Vec<TranscriptGame> = Vec::new();
     // The current game's steps, each with its version.
@@ -120,7 +122,9 @@ fn transcript(history: &History, session: &Session) -> Transcript {
             Event::Chance { text, .. } => steps.push(step(None, text)),
             Event::Shuffled { order, .. } => steps.push(step(None, &order.to_string())),
             Event::PhaseEnded { .. } => {
-                steps.push(step(None, &parlor_core::rules::Step::EXPIRE.into()))
+                return Err(Reason::CannotExport.because(format!(
+                    "a phase ran out of time at event {version}, which {format} cannot hold; use {JSON}"
+                )));
             }
             Event::TookBack { to, .. } => steps.truncate(steps.partition_point(|(it, _)| it <= to)),
             Event::GameEnded { result, .. } => games.push(game(&mut steps, Some(result.clone()))),
@@ -144,7 +148,7 @@ fn transcript(history: &History, session: &Session) -> Transcript {
         }
     }
     games.extend(session.is_in_game().then(|| game(&mut steps, None)));
-    Transcript {
+    Ok(Transcript {
         rules_version: Some(config.setup.rules_version),
         names: session.players.iter().map(|player| player.name.clone()).collect(),
         format: config.format,
@@ -152,5 +156,5 @@ fn transcript(history: &History, session: &Session) -> Transcript {
         position: config.setup.position.clone(),
         games,
         warnings: Vec::new(),
-    }
+    })
 }

@@ -117,6 +117,8 @@ pub(crate) enum Kind {
         outcome: String,
         #[serde(rename = "draw")]
         draw: Option<Draw>,
+        #[serde(rename = "shuffle", default, skip_serializing_if = "Option::is_none")]
+        shuffle: Option<Shuffle>,
     },
     #[serde(rename = "moved")]
     Moved {
@@ -126,7 +128,11 @@ pub(crate) enum Kind {
         r#move: String,
         #[serde(rename = "entropy")]
         entropy: String,
+        #[serde(rename = "timed_out", default, skip_serializing_if = "std::ops::Not::not")]
+        timed_out: bool,
     },
+    #[serde(rename = "phase_ended")]
+    PhaseEnded,
     #[serde(rename = "resigned")]
     Resigned {
         #[serde(rename = "seat")]
@@ -221,6 +227,8 @@ pub(crate) enum Kind {
         points: Vec<i32>,
         #[serde(rename = "reason")]
         reason: String,
+        #[serde(rename = "all_lost", default, skip_serializing_if = "std::ops::Not::not")]
+        all_lost: bool,
     },
     #[serde(rename = "finished")]
     Finished {
@@ -228,6 +236,8 @@ pub(crate) enum Kind {
         winners: Vec<Seat>,
         #[serde(rename = "dice_seed")]
         dice_seed: Option<String>,
+        #[serde(rename = "all_lost", default, skip_serializing_if = "std::ops::Not::not")]
+        all_lost: bool,
     },
     #[serde(rename = "aborted")]
     Aborted {
@@ -246,4 +256,15 @@ pub(crate) struct Draw {
     pub range: u64,
     #[serde(rename = "value")]
     pub value: Option<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Shuffle {
+    /// The number of its first draw.
+    #[serde(rename = "number")]
+    pub number: u64,
+    #[serde(rename = "count")]
+    pub count: u16,
+    #[serde(rename = "order")]
+    pub order: Option<Vec<u16>>,
 }

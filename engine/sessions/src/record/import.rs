@@ -11,7 +11,8 @@ use parlor_core::referee::{
 };
 use parlor_core::registry::{Registry, game_id};
 use parlor_core::rules::{
-    MatchFormat, Options, Rules, RulesError, Setup, Transcript, TranscriptGame, TranscriptStep,
+    GameResult, MatchFormat, Options, Rules, RulesError, Setup, Transcript, TranscriptGame,
+    TranscriptStep,
 };
 use parlor_core::time::Timestamp;
 use parlor_core::{text, text_file};
@@ -272,7 +273,12 @@ impl<'a> Import<'a> {
         }
         let Some(written) = game.result else { return Ok(()) };
         match self.replayer.table.session.results.get(number - 1) {
-            None => self.run(&location, Command::Imported(ImportedStep::Ending(written))).await,
+            None => {
+                // A transcript cannot say that all lost, but one team has nobody to draw with.
+                let all_lost = written.winners.is_empty() && self.replayer.table.is_one_team();
+                let ending = ImportedStep::Ending(GameResult { all_lost, ..written });
+                self.run(&location, Command::Imported(ending)).await
+            }
             Some(played) if played.winners != written.winners => Err(invalid(format!(
                 "line {last_line}: the moves of game {number} give another winner than the file names"
             ))),

@@ -21,6 +21,7 @@ use crate::log::Tail;
 use crate::random::Random;
 use crate::stored::LogId;
 use crate::tasks::spawn_detached;
+use crate::upgrade::check_game;
 use crate::{Caller, Config, Created, Credentials, RequestId, Role, SessionId};
 
 pub struct ImportRequest {
@@ -131,6 +132,7 @@ impl Records {
             ImportParams { id, tenant: tenant.clone(), public, labels, salt, owner, now, set_back };
 
         let file = self.background.run(&tenant, None, identify).await?;
+        check_game(&*self.store, file.rules.description())?;
         let game = file.rules.description().id.clone();
         let (live, limits) = (self.live.clone(), self.limits);
         let play = async move {

@@ -2,13 +2,14 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::time::Duration;
 
 use data_encoding::HEXLOWER_PERMISSIVE;
 use parlor_core::error::{Limit, Reason, Refusal, Result};
 use parlor_core::referee::{
     self, AppliedEvent, Command, Context, Entropy, History, Holder, ImportedStep,
     MAX_ENTROPY_BYTES, OfferKind, OfferRequest, Person, Ruling, SeatChoice, SessionConfig,
-    ShortClocks, Table, TokenHash,
+    ShortClocks, Table, Timeouts, TokenHash,
 };
 use parlor_core::rules::{GameResult, MAX_SEATS, Rules, Seats};
 use parlor_core::time::Timestamp;
@@ -16,6 +17,7 @@ use parlor_core::time::Timestamp;
 use super::format::{Entry, Header, Kind};
 use super::json::compact_json;
 use super::{at_event, invalid};
+use crate::move_text::is_order;
 
 /// A hash that no token has. It fills the seats of a replayed session, which have no players.
 pub(crate) const NO_TOKEN: TokenHash = TokenHash::new([0; 32]);
@@ -23,6 +25,9 @@ pub(crate) const NO_TOKEN: TokenHash = TokenHash::new([0; 32]);
 pub(crate) struct Replayer {
     pub table: Arc<Table>,
     pub history: History,
+    /// Whether the events are played at the times at which they happened. If not, the file is trusted
+    /// when it says that time ran out.
+    pub has_real_times: bool,
     rules: Result<Arc<dyn Rules>>,
     max_events: u64,
     /// Events that the referee has produced, and that have not yet been matched with the file's.
@@ -41,7 +46,14 @@ impl Replayer {
         let context = Context { rules: &rules, log: &history, now, max_events, short_clocks };
         let events = referee::open(config, &context).await?;
         let table = events.first().ok_or_else(|| invalid("it is empty"))?.table.clone();
-        let mut replayer = Self { table, history, rules, max_events, unmatched: VecDeque::new() };
+        let mut replayer = Self {
+            table,
+            history,
+            has_real_times: false,
+            rules,
+            max_events,
+            unmatched: VecDeque::new(),
+        };
         replayer.append_events(events);
         Ok(replayer)
     }
@@ -78,8 +90,16 @@ impl Replayer {
     ) -> Result<()> {
         let location = format!("event {version}");
         if self.unmatched.is_empty() {
-            let command =
-                command_for(kind, header.imported).map_err(|why| at_event(version, why))?;
+            let is_timers = matches!(
+                kind,
+                Kind::Moved { timed_out: true, .. } | Kind::TimedOut { .. } | Kind::PhaseEnded
+            );
+            let command = if is_timers && self.has_real_times && self.has_timing() {
+                self.timers_command(now).ok_or("no time had run out by then")
+            } else {
+                command_for(kind, header.imported, self.table.session.config.lowest_wins)
+            };
+            let command = command.map_err(|why| at_event(version, why))?;
             let kept = match next.map(|next| &next.kind) {
                 Some(Kind::TookBack { kept_increments, .. }) => seats(kept_increments),
                 _ => Seats::NONE,
@@ -100,6 +120,18 @@ impl Replayer {
                 ))
             }
         }
+    }
+
+    pub(crate) fn has_timing(&self) -> bool {
+        self.rules.as_ref().is_ok_and(|rules| rules.description().abilities.timing)
+    }
+
+    /// What a timer would do. Several deadlines may have passed, and a file cannot choose among them.
+    fn timers_command(&self, now: Timestamp) -> Option<Command> {
+        let session = &self.table.session;
+        let (to_join, to_move) = (Duration::ZERO, Duration::ZERO);
+        session.first_deadline()?;
+        session.overdue(now, 0, Timeouts { to_join, to_move, max_events: self.max_events })
     }
 
     /// Whether the last command led to events that the record does not show.
@@ -128,7 +160,11 @@ pub(crate) fn as_file_error(location: &str, refusal: Refusal) -> Refusal {
 
 /// Returns the command that produces this event. It is used for events that the previous command
 /// did not already produce.
-fn command_for(kind: &Kind, was_imported: bool) -> Result<Command, &'static str> {
+fn command_for(
+    kind: &Kind,
+    was_imported: bool,
+    lowest_wins: bool,
+) -> Result<Command, &'static str> {
     let expected_version = None;
     Ok(match kind.clone() {
         Kind::Joined { seat, name, entropy } => Command::Join {
@@ -136,7 +172,9 @@ fn command_for(kind: &Kind, was_imported: bool) -> Result<Command, &'static str>
             person: person(name)?,
             entropy: parse_entropy(&entropy)?,
         },
-        Kind::Moved { seat, r#move, entropy } => Command::Move {
+        Kind::Moved { seat, timed_out: true, .. } => Command::TimeOut { seat },
+        Kind::PhaseEnded => Command::Imported(ImportedStep::EndPhase),
+        Kind::Moved { seat, r#move, entropy, .. } => Command::Move {
             seat,
             text: checked_text(r#move)?,
             expected_version,
@@ -175,25 +213,19 @@ fn command_for(kind: &Kind, was_imported: bool) -> Result<Command, &'static str>
         Kind::Resumed => Command::Rule(Ruling::Resume),
         Kind::Aborted { reason, .. } => Command::Abort { reason: checked_text(reason)? },
         Kind::GameStarted { .. } => Command::Imported(ImportedStep::NextGame),
+        Kind::Chance { outcome, .. } if is_order(&outcome) => {
+            Command::Imported(ImportedStep::Chance(outcome))
+        }
         Kind::Chance { outcome, .. } => {
             Command::Imported(ImportedStep::Chance(checked_text(outcome)?))
         }
         // A game can end without a move, an offer or a resignation only if it was imported from a
         // game's own format.
-        Kind::GameEnded { winners, points, reason, .. } if was_imported => {
-            if (0..)
-                .zip(&points)
-                .any(|(seat, points)| points.signum() != i32::from(winners.contains(&seat)))
-            {
-                return Err("each winner must score, and nobody else");
-            }
-            let winners = seats(&winners);
-            Command::Imported(ImportedStep::Ending(GameResult {
-                winners,
-                points,
-                reason: checked_text(reason)?,
-                ..GameResult::default()
-            }))
+        Kind::GameEnded { winners, points, reason, all_lost, .. } if was_imported => {
+            let (winners, reason) = (seats(&winners), checked_text(reason)?);
+            let result = GameResult { winners, points, reason, all_lost, ..GameResult::default() };
+            check_agreed(&result, lowest_wins)?;
+            Command::Imported(ImportedStep::Ending(result))
         }
         Kind::Created
         | Kind::GameEnded { .. }
@@ -203,6 +235,21 @@ fn command_for(kind: &Kind, was_imported: bool) -> Result<Command, &'static str>
             return Err("nothing before it leads to this");
         }
     })
+}
+
+fn check_agreed(result: &GameResult, lowest_wins: bool) -> Result<(), &'static str> {
+    let is_loser =
+        |seat| !result.winners.contains(seat) && (result.all_lost || !result.winners.is_empty());
+    let scores = |seat| if lowest_wins { is_loser(seat) } else { result.winners.contains(seat) };
+    if result.all_lost && !result.winners.is_empty() {
+        Err("it has winners, although all lost")
+    } else if (0..).zip(&result.points).all(|(seat, it)| it.signum() == i32::from(scores(seat))) {
+        Ok(())
+    } else if lowest_wins {
+        Err("each loser must score, and nobody else")
+    } else {
+        Err("each winner must score, and nobody else")
+    }
 }
 
 /// A number that is no seat is left out, and so the replayed event differs from the file's.

@@ -7,7 +7,7 @@ use parlor_core::referee::{Event, OfferKind, Player, Proposal, Session, TimeCont
 use parlor_core::rules::MatchFormat;
 use parlor_core::time::Timestamp;
 
-use super::format::{Clock, Draw, FORMAT, Format, Header, Kind, SeatEntry};
+use super::format::{Clock, Draw, FORMAT, Format, Header, Kind, SeatEntry, Shuffle};
 
 impl Header {
     /// `players` are as they were when play began, since later changes have events of their own.
@@ -77,17 +77,17 @@ impl Kind {
             Event::Chance { draw, text, .. } => {
                 let number = session.draws - 1;
                 let draw = draw.map(|it| Draw { number, range: it.range, value: Some(it.value) });
-                Self::Chance { outcome: text, draw }
+                Self::Chance { outcome: text, draw, shuffle: None }
             }
             Event::Shuffled { order, .. } => {
-                Self::Chance { outcome: order.to_string(), draw: None }
+                let (number, count) = (session.draws - order.draws(), order.count());
+                let shuffle = Some(Shuffle { number, count, order: Some(order.numbers().into()) });
+                Self::Chance { outcome: order.to_string(), draw: None, shuffle }
             }
-            Event::PhaseEnded { .. } => {
-                Self::Chance { outcome: parlor_core::rules::Step::EXPIRE.into(), draw: None }
+            Event::Moved { seat, text, entropy, timed_out, .. } => {
+                Self::Moved { seat, r#move: text, entropy: HEXLOWER.encode(&entropy), timed_out }
             }
-            Event::Moved { seat, text, entropy, .. } => {
-                Self::Moved { seat, r#move: text, entropy: HEXLOWER.encode(&entropy) }
-            }
+            Event::PhaseEnded { .. } => Self::PhaseEnded,
             Event::Resigned { seat, whole_match, .. } => Self::Resigned { seat, whole_match },
             Event::Offered { seat, proposal, until_reply } => {
                 let (offer, value, points) = match proposal {
@@ -121,10 +121,13 @@ impl Kind {
                 winners: result.winners.iter().collect(),
                 points: result.points,
                 reason: result.reason,
+                all_lost: result.all_lost,
             },
-            Event::Finished { winners, .. } => {
-                Self::Finished { winners: winners.iter().collect(), dice_seed: dice_seed() }
-            }
+            Event::Finished { winners, .. } => Self::Finished {
+                winners: winners.iter().collect(),
+                dice_seed: dice_seed(),
+                all_lost: session.all_lost(),
+            },
             Event::Aborted { reason, .. } => Self::Aborted { reason, dice_seed: dice_seed() },
         }
     }
@@ -132,7 +135,7 @@ impl Kind {
     /// Removes what comes from the dice and the clocks, which an imported session does not have.
     pub(super) fn into_imported(mut self) -> Self {
         match &mut self {
-            Self::Chance { draw, .. } => *draw = None,
+            Self::Chance { draw, shuffle, .. } => (*draw, *shuffle) = (None, None),
             Self::Finished { dice_seed, .. } | Self::Aborted { dice_seed, .. } => *dice_seed = None,
             Self::TookBack { kept_increments, .. } => kept_increments.clear(),
             Self::Created
@@ -149,6 +152,7 @@ impl Kind {
             | Self::SeatReplaced { .. }
             | Self::Adjudicated { .. }
             | Self::ClockAdjusted { .. }
+            | Self::PhaseEnded
             | Self::Paused
             | Self::Resumed
             | Self::GameEnded { .. } => {}

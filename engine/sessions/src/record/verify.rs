@@ -1,4 +1,5 @@
-//! Checks a record offline: the commitment, every draw, every move, the clocks and the results.
+//! Checks a record offline: the commitment, every draw and move, the clocks, the phases and the
+//! results.
 
 use std::sync::Arc;
 
@@ -59,6 +60,7 @@ impl Record {
         let began = time_of(1, self.events.first().map_or("", |first| &first.time))?;
         let mut replayer =
             Replayer::open(config, rules, began, u64::MAX).await.map_err(in_header)?;
+        replayer.has_real_times = !self.header.imported;
         for ((version, entry), check) in (1..).zip(&self.events).zip(self.checks()) {
             if entry.version != version {
                 return Err(at_event(version, format!("it is numbered {}", entry.version)));
@@ -103,7 +105,10 @@ impl Record {
 
     fn checked_dice(&self, commitment: String) -> Dice {
         let kinds = || self.events.iter().map(|entry| &entry.kind);
-        let is_draw = |kind: &&Kind| matches!(kind, Kind::Chance { .. });
+        let draws_in = |kind: &Kind| {
+            let Kind::Chance { shuffle, .. } = kind else { return 0 };
+            shuffle.as_ref().map_or(1, |shuffle| usize::from(shuffle.count).saturating_sub(1))
+        };
         let adds_nothing = |kind: &&Kind| match kind {
             Kind::Joined { entropy, .. } | Kind::Moved { entropy, .. } => entropy.is_empty(),
             Kind::Created
@@ -120,14 +125,15 @@ impl Record {
             | Kind::SeatReplaced { .. }
             | Kind::Adjudicated { .. }
             | Kind::ClockAdjusted { .. }
+            | Kind::PhaseEnded
             | Kind::Paused
             | Kind::Resumed
             | Kind::GameEnded { .. }
             | Kind::Finished { .. }
             | Kind::Aborted { .. } => true,
         };
-        let before_entropy = kinds().take_while(adds_nothing).filter(is_draw).count();
-        Dice::Checked { commitment, draws: kinds().filter(is_draw).count(), before_entropy }
+        let before_entropy = kinds().take_while(adds_nothing).map(draws_in).sum();
+        Dice::Checked { commitment, draws: kinds().map(draws_in).sum(), before_entropy }
     }
 
     pub(super) fn rules(&self, games: &Registry) -> Result<Arc<dyn Rules>> {
@@ -164,6 +170,8 @@ fn check_time(replayer: &Replayer, kind: &Kind, time: Timestamp) -> Result<(), &
         }
         _ if time < session.updated => Err("its time is before the previous event's"),
         Kind::TimedOut { .. }
+        | Kind::Moved { timed_out: true, .. }
+        | Kind::PhaseEnded
         | Kind::TimeGivenBack { .. }
         | Kind::Aborted { .. }
         | Kind::Adjudicated { .. } => Ok(()),
@@ -184,11 +192,16 @@ fn check_time(replayer: &Replayer, kind: &Kind, time: Timestamp) -> Result<(), &
         | Kind::Resumed
         | Kind::GameEnded { .. }
         | Kind::Finished { .. } => {
-            let is_late = session.first_deadline().is_some_and(|deadline| deadline <= time);
-            if is_late && !replayer.has_unmatched_events() {
-                Err("a flag had fallen by then")
-            } else {
-                Ok(())
+            let due = session.first_deadline().filter(|&deadline| deadline <= time);
+            // Default moves can follow each other for ever, so anything but a move may come between.
+            let is_between = replayer.has_timing()
+                && time == session.updated
+                && !matches!(kind, Kind::Moved { .. });
+            match due {
+                None => Ok(()),
+                Some(_) if is_between || replayer.has_unmatched_events() => Ok(()),
+                Some(_) if due == session.phase_deadline() => Err("the phase was over by then"),
+                Some(_) => Err("a flag had fallen by then"),
             }
         }
     }
@@ -214,6 +227,7 @@ fn seed_field(kind: &Kind) -> Option<&Option<String>> {
         | Kind::SeatReplaced { .. }
         | Kind::Adjudicated { .. }
         | Kind::ClockAdjusted { .. }
+        | Kind::PhaseEnded
         | Kind::Paused
         | Kind::Resumed
         | Kind::GameEnded { .. } => None,

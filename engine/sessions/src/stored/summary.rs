@@ -54,6 +54,10 @@ pub struct Summary {
     pub rematch_of: Option<String>,
     #[serde(rename = "policy", default, skip_serializing_if = "Policy::is_empty")]
     pub policy: Policy,
+    #[serde(rename = "all_lost", default, skip_serializing_if = "std::ops::Not::not")]
+    pub all_lost: bool,
+    #[serde(rename = "lowest_wins", default, skip_serializing_if = "std::ops::Not::not")]
+    pub lowest_wins: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -149,6 +153,8 @@ impl Summary {
             pool: config.pool().map(String::from),
             rematch_of: config.rematch_of().map(String::from),
             policy: config.policy.clone(),
+            all_lost: session.all_lost(),
+            lowest_wins: session.lowest_wins(),
         }
     }
 

@@ -61,6 +61,10 @@ pub struct Details {
     pub pool: Option<String>,
     #[serde(rename = "rematch_of")]
     pub rematch_of: Option<String>,
+    #[serde(rename = "all_lost")]
+    pub all_lost: bool,
+    #[serde(rename = "lowest_wins")]
+    pub lowest_wins: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -90,6 +94,8 @@ impl From<Summary> for Details {
             policy: summary.policy,
             pool: summary.pool,
             rematch_of: summary.rematch_of,
+            all_lost: summary.all_lost,
+            lowest_wins: summary.lowest_wins,
         }
     }
 }

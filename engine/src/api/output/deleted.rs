@@ -32,6 +32,8 @@ pub fn deleted_summary(id: String, tombstone: Tombstone) -> pb::SessionSummary {
         pool: details.pool.map(|name| clean(&name).into()),
         rematch_of: details.rematch_of.unwrap_or_default(),
         policy: policy(&details.policy),
+        all_lost: details.all_lost,
+        lowest_wins: details.lowest_wins,
         ..pb::SessionSummary::default()
     }
 }

@@ -152,9 +152,10 @@ fn seat_view(
     let (shown, ending) = (views.shown.get(role.seat()), views.result.as_ref());
     let phase_name =
         if session.is_in_game() && !session.status.has_ended() { &views.phase_name } else { "" };
+    let deadline = session.phase_deadline().filter(|_| !session.config.is_imported());
     pb::View {
         move_is_optional: mover.is_some_and(|seat| !session.to_move.contains(seat)),
-        phase: phase(phase_name, session.phase_length(), session.phase_deadline()),
+        phase: phase(phase_name, session.phase_length(), deadline),
         ..view(shown, session.to_move, moves, ending, rendered)
     }
 }
@@ -163,6 +164,7 @@ pub fn explored(found: &Exploration, rendered: &Rendered) -> pb::View {
     let Exploration { shown, turn, moves, phase_name, .. } = found;
     let timed = found.phase.filter(Phase::is_timed);
     pb::View {
+        move_is_optional: turn.movers().is_empty() && !turn.movers_in(found.phase).is_empty(),
         phase: phase(phase_name, timed.map(|phase| phase.length.into()), None),
         ..view(shown, turn.movers(), Some(moves), turn.result().as_ref(), Some(rendered))
     }

@@ -41,6 +41,7 @@ pub fn summary(listed: ListedSession, is_owner: bool) -> pb::SessionSummary {
         pool: summary.pool.map(|pool| clean(&pool).into()),
         rematch_of: summary.rematch_of.unwrap_or_default(),
         policy: policy(&summary.policy),
-        ..pb::SessionSummary::default()
+        all_lost: summary.all_lost,
+        lowest_wins: summary.lowest_wins,
     }
 }
