@@ -15,7 +15,7 @@ const RELEASE_1_STATEMENTS: [&str; 3] = [
 
 /// Names in stored commits that release 1 would refuse or ignore.
 const NEW_NAMES: &str = "spectator|policy|pairing|until_reply|Left|SeatReplaced|Adjudicated|\
-                         ClockAdjusted|Paused|Resumed";
+                         ClockAdjusted|Paused|Resumed|Shuffled|mid_turn|lowest_wins|all_lost|teams";
 
 fn upgrade(store: &TestStore) -> String {
     succeed(Launch::bare().args(["store", "upgrade", &store.setting]))
@@ -70,6 +70,11 @@ async fn use_additions(client: &Client) -> Vec<(&'static str, Result<(), Status>
     );
     call!("ErasePlayer", ErasePlayerRequest { player_id: "ann".into() });
     call!("FindSession", FindSessionRequest { game_id: NOUGHTS.into(), request_id: unique_id() });
+    call!("timing", CreateSessionRequest { game_id: party::PENALTY.into() });
+    let seats = open_seats(party::PARTY, &[true; 3]).seats;
+    call!("text moves", CreateSessionRequest { game_id: party::PARTY.into(), seats });
+    let data = b"seat\nseat\nseat\ngame\n".into();
+    call!("penalty", ImportSessionRequest { game_id: party::PENALTY.into(), data });
     outcomes
 }
 
@@ -78,7 +83,8 @@ async fn use_additions(client: &Client) -> Vec<(&'static str, Result<(), Status>
 async fn additions_are_refused_by_name_until_release_1_is_shut_out() {
     let fixture = Release::named("release-1").postgres().await;
     let (release, store) = (&fixture.release, &fixture.store);
-    let (old, engine) = (store.connect().await, release.launch(store).start());
+    let launch = release.launch(store).args(["--plugins", &party::FOLDER]);
+    let (old, engine) = (store.connect().await, launch.start());
     engine.log.wait_for("run `parlor-engine store upgrade`");
     let client = with_key(&engine.client(), release.api_keys().values().next().unwrap());
     let sql = format!("SELECT count(*) FROM commits WHERE encode(data, 'escape') ~ '{NEW_NAMES}'");

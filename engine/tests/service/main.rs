@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod abilities;
 mod acting_as_seat;
 mod backgammon;
 mod bad_input;

@@ -7,6 +7,8 @@
 
 #[path = "../checker/mod.rs"]
 mod checker;
+#[path = "../support/party_builds.rs"]
+mod party_builds;
 
 mod clients;
 mod cluster;
@@ -17,6 +19,7 @@ mod world;
 
 mod checker_rules;
 mod pairing;
+mod phases;
 mod regressions;
 mod runs;
 

@@ -1,7 +1,9 @@
 //! An engine in the test's own process, reached over a real socket.
 
+use std::fs;
 use std::net::SocketAddr;
 use std::ops::Deref;
+use std::path::Path;
 use std::sync::Arc;
 
 use parlor_engine::Engine;
@@ -29,7 +31,10 @@ impl InProcess {
         // With this setting the engine keeps its libraries in a temporary folder.
         let flags = [("store", "memory")].iter().chain(settings);
         let flags = flags.map(|&(name, value)| (name.into(), value.into())).collect();
-        let settings = Settings::load(&Sources { flags, ..Sources::default() }).unwrap();
+        let mut settings = Settings::load(&Sources { flags, ..Sources::default() }).unwrap();
+        if let Some(folder) = settings.plugins.folder.take() {
+            settings.plugins.bundled = with_libraries(settings.plugins.bundled, &folder);
+        }
         let engine = Arc::new(Engine::new(settings, store).unwrap());
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = listener.local_addr().unwrap();
@@ -56,6 +61,15 @@ impl InProcess {
         drop(self.stop);
         in_time("the engine to stop", self.serving).await.unwrap();
     }
+}
+
+type Bundle = &'static [(&'static str, &'static [u8])];
+
+/// A test binary cannot start workers, so its engine gets its plugins as if they were bundled.
+fn with_libraries(bundled: Bundle, folder: &Path) -> Bundle {
+    let read = |path| ("a test's plugin", &*fs::read(path).unwrap().leak());
+    let added = fs::read_dir(folder).unwrap().map(|entry| read(entry.unwrap().path()));
+    bundled.iter().copied().chain(added).collect::<Vec<_>>().leak()
 }
 
 impl Deref for InProcess {

@@ -9,6 +9,8 @@ mod erasure;
 mod in_process;
 mod log;
 mod pairing;
+pub mod party;
+mod party_builds;
 mod postgres;
 mod process;
 mod stores;

@@ -1,5 +1,6 @@
-//! The bundled games, run so that they depend on no other thread and on no real time.
+//! The bundled games and one with phases, run so that they depend on no other thread and on no real time.
 
+use std::env::consts::DLL_EXTENSION;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
@@ -7,6 +8,8 @@ use async_trait::async_trait;
 use parlor_core::registry::{Build, Registry};
 use parlor_core::rules::{Answer, Call, Description, Rules, RulesError};
 use parlor_plugins::Library;
+
+use crate::party_builds::{FOLDER, PARTY};
 
 pub const BACKGAMMON: &str = "backgammon";
 pub const NOUGHTS: &str = "noughts-and-crosses";
@@ -18,11 +21,16 @@ pub const SEARCH_TIME: Duration = Duration::from_millis(20);
 pub fn registry() -> Arc<Registry> {
     static REGISTRY: LazyLock<Arc<Registry>> = LazyLock::new(|| {
         let folder = tempfile::tempdir().unwrap();
-        let builds = [BACKGAMMON, NOUGHTS, PEBBLES, PEGS].map(|game| {
+        let builds = [BACKGAMMON, NOUGHTS, PEBBLES, PEGS, PARTY].map(|game| {
             let path = folder.path().join(game);
-            std::fs::write(&path, parlor_engine::bundled(game).unwrap()).unwrap();
+            match parlor_engine::bundled(game) {
+                Ok(library) => std::fs::write(&path, library).unwrap(),
+                Err(_) => {
+                    _ = std::fs::copy(format!("{}/{game}.{DLL_EXTENSION}", *FOLDER), &path).unwrap()
+                }
+            }
             let rules = Arc::new(Inline(Library::open(&path, game).unwrap()));
-            Build { rules, is_present: true }
+            Build { rules, is_present: true, sessions: Default::default() }
         });
         let registry = Registry::default();
         registry.publish(builds.into_iter());
