@@ -201,21 +201,21 @@ but at least 1. If anyone resigns, everyone loses.`,
     /** @type {(word: string, index: number) => Cell} */
     const card = (word, index) => {
       const [isSecret, isMiss] = [view.secret?.includes(word), view.misses.includes(word)];
+      const text = isSecret ? `*${word}*` : isMiss ? `(${word})` : word;
       return {
         id: word,
         move: word,
-        text: isSecret ? `* ${word} *` : isMiss ? `(${word})` : word,
-        shape: "button",
-        colour: isSecret ? "#3f8f5a" : isMiss ? "#5a3030" : "#d8cfb8",
-        at: [1 + 13 * (index % 4), 3 * Math.floor(index / 4), 13, 3],
+        shape: "none",
+        at: [1 + 13 * (index % 4), 4 * Math.floor(index / 4), 12, 3],
+        pieces: [{ form: "card", text, colour: isSecret ? "#a8e0b0" : isMiss ? "#e8b0a8" : undefined }],
       };
     };
     const asksClue = view.clue === null && viewer === view.teller;
     return {
       width: 54,
-      height: 11,
+      height: 13,
       cells: view.table.map(card),
-      labels: view.clue === null ? [] : [{ at: [0, 10, 54], text: `Clue: ${view.clue}` }],
+      labels: view.clue === null ? [] : [{ at: [0, 12, 54], text: `Clue: ${view.clue}` }],
       notice: status(view),
       prompt: asksClue ? "Give one clue for both starred words" : `Guess a word (${view.toFind} to find)`,
       ask: asksClue ? { template: "{}", inputs: [{ kind: "text", label: "Clue", min: 1, max: 1000 }] } : undefined,
