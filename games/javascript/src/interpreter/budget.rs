@@ -1,0 +1,95 @@
+//! The work, memory and log output that a script may use.
+
+use std::cell::Cell;
+use std::time::Duration;
+
+use rustix::time::{ClockId, clock_gettime};
+
+pub const MAX_MEMORY: usize = 128 << 20;
+
+/// QuickJS asks whether to stop after this many calls, branches or steps of a regular expression.
+const STEPS_PER_POLL: u64 = 10_000;
+
+/// What one call of a script's function may use.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub steps: u64,
+    /// A step can be slow, as sorting is. This ends such a loop before the engine kills the worker,
+    /// which could not say where the script was.
+    pub processor_time: Duration,
+}
+
+impl Limits {
+    pub const GAME: Self = Self { steps: 20_000_000, processor_time: Duration::from_secs(1) };
+    pub const TEST: Self = Self { steps: 500_000_000, processor_time: Duration::from_secs(30) };
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Overrun {
+    Work,
+    Memory,
+}
+
+pub struct Budget {
+    limits: Limits,
+    steps: Cell<u64>,
+    /// Read at the first poll, so that a short call never reads the clock.
+    began: Cell<Option<Duration>>,
+    memory: Cell<usize>,
+    /// Once set it stays, so that a script gains nothing by catching the exception.
+    overrun: Cell<Option<Overrun>>,
+    /// How many more bytes `console.log` may write in this call.
+    pub log_bytes: Cell<usize>,
+}
+
+impl Budget {
+    pub fn new(limits: Limits) -> Self {
+        let (steps, began, memory, overrun, log_bytes) = Default::default();
+        Self { limits, steps, began, memory, overrun, log_bytes }
+    }
+
+    pub fn renew(&self) {
+        self.steps.set(0);
+        self.began.set(None);
+    }
+
+    /// Counts a poll, and returns whether the script must stop.
+    pub fn poll(&self) -> bool {
+        let now = Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default();
+        let began = self.began.get().unwrap_or(now);
+        self.began.set(Some(began));
+        self.steps.set(self.steps.get() + STEPS_PER_POLL);
+        let is_late = now.saturating_sub(began) > self.limits.processor_time;
+        if is_late || self.steps.get() > self.limits.steps {
+            self.overrun.set(self.overrun.get().or(Some(Overrun::Work)));
+        }
+        self.overrun.get().is_some()
+    }
+
+    /// Whether the script may have `bytes` more.
+    pub fn may_allocate(&self, bytes: usize) -> bool {
+        // The exception and its stack trace need memory too.
+        let reserve = if self.overrun.get().is_some() { 1 << 20 } else { 0 };
+        let fits = self.memory.get().saturating_add(bytes) <= MAX_MEMORY + reserve;
+        if !fits {
+            self.overrun.set(Some(Overrun::Memory));
+        }
+        fits
+    }
+
+    pub fn count_memory(&self, freed: usize, taken: usize) {
+        self.memory.set(self.memory.get() + taken - freed);
+    }
+
+    /// Which limit the script has passed, if any.
+    pub fn overrun(&self) -> Option<String> {
+        self.overrun.get().map(|overrun| match overrun {
+            Overrun::Memory => format!("out of memory: a script may use {} MiB", MAX_MEMORY >> 20),
+            Overrun::Work => format!(
+                "too much work, as in an endless loop: a call may take {} million steps or {} s",
+                self.limits.steps / 1_000_000,
+                self.limits.processor_time.as_secs()
+            ),
+        })
+    }
+}
