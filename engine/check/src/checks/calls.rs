@@ -12,7 +12,7 @@ use crate::describe::Describe;
 use crate::runner::{Listed, Position};
 use crate::wire::Action;
 
-const PLAYOUT_STEPS: u32 = 200;
+const PLAYOUT_STEPS: u32 = 50;
 
 /// Any answer, in a form that can be compared and shown.
 #[derive(PartialEq)]
@@ -39,6 +39,11 @@ pub(crate) struct RepeatableCall {
 }
 
 impl RepeatableCall {
+    /// Whether it searches or plays many moves, and so is repeated less often than the others.
+    pub(crate) fn is_slow(&self) -> bool {
+        matches!(self.function, "playout" | "evaluate" | "advise")
+    }
+
     pub(crate) fn run_at(&self, at: &Position) -> Result<Result<Answer, CallError>> {
         at.under_test.attempt(format_args!("{}()", self.function), &self.invoke)
     }

@@ -14,8 +14,12 @@ pub(crate) const CHECK: Check = Check {
     run,
 };
 
+const SLOW_CALLS_ONE_IN: u32 = 4;
+
 fn run(context: &mut CheckContext) -> Result<()> {
-    let calls = calls::at_position(context.current, context.history.setup, &mut context.rng)?;
+    let mut calls = calls::at_position(context.current, context.history.setup, &mut context.rng)?;
+    let with_slow_calls = context.one_in(SLOW_CALLS_ONE_IN);
+    calls.retain(|call| with_slow_calls || !call.is_slow());
     let invoke = |call: &calls::RepeatableCall, filler| {
         fill_stack(filler);
         call.run_at(context.current)

@@ -13,6 +13,7 @@ use super::CheckContext;
 use crate::describe::{Label, Quoted};
 use crate::runner::{Position, random_order};
 
+const MOVES_COMPARED: usize = 16;
 const PLACES_SWAPPED: usize = 64;
 
 /// Some steps that are possible now, each with the position that it leads to.
@@ -22,7 +23,7 @@ pub(super) fn outcomes<'a>(context: &mut CheckContext<'a>) -> Result<Outcomes<'a
     let current = context.current;
     let moves = match current.turn {
         Turn::Shuffle(count) => close_orders(count, &mut context.rng),
-        _ => context.moves()?,
+        _ => context.sample_of(MOVES_COMPARED, context.moves()?),
     };
     moves
         .into_iter()

@@ -40,33 +40,37 @@ fn run(context: &mut CheckContext) -> Result<()> {
             set.push((call, answer));
         }
     }
-    let what = format_args!("a call on one of several threads");
-    current.under_test.call(what, |library| Ok(interleave(library, &sets)))??;
-    current.under_test.call(what, |library| Ok(race(library, &sets)))?
+    // One function at a time, or all the calls together might take long enough to count as a hang.
+    let [own, others] = &sets;
+    own.iter().try_for_each(|call| {
+        let what = format_args!("{}() on one of several threads", call.0.function);
+        current.under_test.call(what, |library| Ok(interleave(library, call, others)))??;
+        let twin = others.iter().find(|(other, _)| other.function == call.0.function);
+        current.under_test.call(what, |library| Ok(race(library, [call, twin.unwrap_or(call)])))?
+    })
 }
 
-/// Pauses each call at its first few writes, while another thread makes all the other set's calls.
-/// Unlike a real race, this needs neither luck nor a second core.
-fn interleave(library: &Library, [paused, others]: &[Vec<CallAndAnswer>; 2]) -> Result<()> {
+/// Pauses a call at its first few writes, while another thread makes all the other calls. Unlike a
+/// real race, this needs neither luck nor a second core.
+fn interleave(library: &Library, paused: &CallAndAnswer, others: &[CallAndAnswer]) -> Result<()> {
     let (wake, woken) = mpsc::channel::<mpsc::Sender<()>>();
+    let others = others.iter().filter(|(it, _)| !it.is_slow() || it.function == paused.0.function);
     rayon_core::in_place_scope(move |scope| {
         scope.spawn(move |_| {
             for done in woken {
-                others.iter().for_each(|(call, _)| drop((call.invoke)(library)));
+                others.clone().for_each(|(call, _)| drop((call.invoke)(library)));
                 drop(done);
             }
         });
-        paused.iter().try_for_each(move |call_and_answer| {
-            let (wake, mut writes) = (wake.clone(), 0..WRITES_PAUSED);
-            let let_others_run = move || {
-                if writes.next().is_some() {
-                    let (done, wait) = mpsc::channel();
-                    _ = wake.send(done);
-                    _ = wait.recv();
-                }
-            };
-            interrupting_writes(let_others_run, || repeat_call(library, call_and_answer))
-        })
+        let mut writes = 0..WRITES_PAUSED;
+        let let_others_run = move || {
+            if writes.next().is_some() {
+                let (done, wait) = mpsc::channel();
+                _ = wake.send(done);
+                _ = wait.recv();
+            }
+        };
+        interrupting_writes(let_others_run, || repeat_call(library, paused))
     })
 }
 
@@ -75,13 +79,12 @@ fn repeat_call(library: &Library, (call, expected): &CallAndAnswer) -> Result<()
     ensure_equal(expected, &(call.invoke)(library), what)
 }
 
-fn race(library: &Library, sets: &[Vec<CallAndAnswer>; 2]) -> Result<()> {
+fn race(library: &Library, calls: [&CallAndAnswer; 2]) -> Result<()> {
     let start = Barrier::new(rayon_core::current_num_threads());
-    let run = |set: &[CallAndAnswer]| {
+    let run = |call: &CallAndAnswer| {
         start.wait();
-        set.iter().try_for_each(|call_and_answer| {
-            (0..ROUNDS).try_for_each(|_| repeat_call(library, call_and_answer))
-        })
+        let rounds = if call.0.is_slow() { 1 } else { ROUNDS };
+        (0..rounds).try_for_each(|_| repeat_call(library, call))
     };
-    rayon_core::broadcast(|thread| run(&sets[thread.index() % sets.len()])).into_iter().collect()
+    rayon_core::broadcast(|thread| run(calls[thread.index() % calls.len()])).into_iter().collect()
 }
