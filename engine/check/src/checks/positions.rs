@@ -105,11 +105,6 @@ struct Outlook {
 
 impl Outlook {
     fn of(position: &Position) -> Result<Self> {
-        let mut turn = position.turn.clone();
-        // A reason's wording may differ.
-        if let Turn::Over(result) = &mut turn {
-            result.reason.clear();
-        }
         let mut moves = Vec::new();
         for actor in position.movers().iter().map(Actor::Seat) {
             let listed = position.listed(actor)?;
@@ -120,12 +115,22 @@ impl Outlook {
         moves.sort();
         let (length, optional) = (position.phase.length, Label(position.phase.optional));
         let timing = format!("{length} ms long, and optional for {optional}");
-        Ok(Self { turn, timing, position: position.text(Viewer::Referee)?, moves })
+        Ok(Self {
+            turn: position.turn.clone(),
+            timing,
+            position: position.text(Viewer::Referee)?,
+            moves,
+        })
     }
 
     fn ensure_same(&self, other: &Self, resumed: &str) -> Result<()> {
         let differs = |what| format!("{resumed}, the game has {what}");
-        ensure_equal(&self.turn, &other.turn, differs("another turn or result"))?;
+        let mut turn = other.turn.clone();
+        // A reason's wording may differ.
+        if let (Turn::Over(expected), Turn::Over(found)) = (&self.turn, &mut turn) {
+            found.reason.clone_from(&expected.reason);
+        }
+        ensure_equal(&self.turn, &turn, differs("another turn or result"))?;
         ensure_equal(&self.timing, &other.timing, differs("another phase"))?;
         ensure_equal(&self.position, &other.position, differs("another position"))?;
         ensure_equal(&self.moves, &other.moves, differs("other moves"))
