@@ -10,7 +10,8 @@ use parlor_core::text::clean;
 pub fn one_line(text: String) -> Result<String> {
     let is_break = |letter| matches!(letter, '\t'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}');
     if let Some(letter) = text.chars().find(|&letter| letter.is_control() && !is_break(letter)) {
-        let why = format!("the move holds the control character {}", letter.escape_unicode());
+        let name = if letter == '\0' { "NUL".into() } else { letter.escape_unicode().to_string() };
+        let why = format!("the move holds the control character {name}");
         return Err(Reason::UnreadableMove.because(why));
     }
     if !text.contains(is_break) {

@@ -108,7 +108,7 @@ async fn a_bad_move_changes_nothing(store: TestStore) {
         (|it| it.r#move = " \r\n".into(), UNREADABLE, "empty"),
         (|it| it.r#move = "z9".into(), UNREADABLE, "a1"),
         (|it| it.r#move = "c3\0".into(), UNREADABLE, "NUL"),
-        (|it| it.r#move = "\u{1b}[2J".into(), UNREADABLE, "a1"),
+        (|it| it.r#move = "\u{1b}[2J".into(), UNREADABLE, "control character"),
         (|it| it.r#move = long(1001), LIMIT, "move"),
         (|it| it.r#move = "a1".into(), (FailedPrecondition, "ILLEGAL_MOVE"), "a1"),
         (|it| it.entropy = vec![1], (FailedPrecondition, "ENTROPY_TOO_LATE"), "first move"),

@@ -264,6 +264,7 @@ impl<'a> Import<'a> {
             let location = format!("line {line}, {}", Quoted(&text));
             let command = match seat {
                 Some(seat) => {
+                    let text = self.replayer.cleaned_move(seat, &text).unwrap_or(text);
                     Command::Move { seat, text, expected_version: None, entropy: Entropy::new() }
                 }
                 None => Command::Imported(ImportedStep::Chance(text)),

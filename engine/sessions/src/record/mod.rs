@@ -4,6 +4,7 @@
 
 #![warn(clippy::wildcard_enum_match_arm)]
 
+mod commands;
 mod export;
 mod format;
 mod import;

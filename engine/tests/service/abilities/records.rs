@@ -153,3 +153,20 @@ async fn a_games_own_format_holds_shuffles_and_default_moves_but_no_ended_phase(
     let why = assert_refused(refused, Code::FailedPrecondition, "CANNOT_EXPORT");
     assert_says(&why, &["event 5", "phase", "json"]);
 }
+
+#[tokio::test]
+async fn an_imported_move_loses_what_would_hide_or_reorder_it() {
+    let engine = engine().await;
+    let table = engine.create(party(PENALTY, "talk=true")).await;
+    engine.submit(table.submit(0, "say hello")).await.unwrap();
+    for format in ["json", "steps"] {
+        let text = file(&engine, &table, "", format).await.unwrap();
+        let data = text.replace("hello", "\u{202e}hel\u{200b}lo").into_bytes();
+        let (game_id, format) = (PENALTY.into(), format.into());
+        let import = pb::ImportSessionRequest { game_id, format, data, ..Default::default() };
+        let reply = engine.call(import).await.unwrap();
+        let copy =
+            Table { id: reply.session.unwrap().id, owner: reply.owner_token, ..table.clone() };
+        assert_eq!(story(&engine, &copy).await[0], "0 say hello");
+    }
+}

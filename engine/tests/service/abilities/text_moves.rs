@@ -23,7 +23,7 @@ async fn a_text_move_is_one_line_that_reads_as_it_was_judged() {
         assert_eq!(story(&engine, &table).await.pop().unwrap(), format!("1 say {shown}"));
     }
     for (typed, words) in
-        [("say \u{1b}[2J", "\\u{1b}"), ("say a\0", "\\u{0}"), ("\u{200b}\u{2060}", "invisible")]
+        [("say \u{1b}[2J", "\\u{1b}"), ("say a\0", "NUL"), ("\u{200b}\u{2060}", "invisible")]
     {
         let refused = engine.submit(table.submit(1, typed)).await;
         assert_says(&assert_refused(refused, Code::InvalidArgument, "UNREADABLE_MOVE"), &[words]);
