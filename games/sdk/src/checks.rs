@@ -2,31 +2,36 @@
 
 use parlor_abi::MAX_SHUFFLE;
 
-use crate::abilities::Phase;
 use crate::{Game, Refusal, Result, Seat, Seats, Turn, Viewer};
 
-/// The game's turn, or a fault if the game uses an ability that its `Info` does not declare. The
-/// engine would never call such a method, and the author would be left to wonder why.
-///
-/// For a game that keeps the default methods, this compiles to almost nothing.
-#[inline]
+/// The game's turn, once it has passed [`declared`].
 pub fn turn<G: Game>(game: &G) -> Result<Turn> {
     let turn = game.turn();
+    declared(game, &turn).map(|()| turn)
+}
+
+/// A fault if the game uses an ability that its `Info` does not declare. The engine would never call
+/// such a method, and the author would be left to wonder why.
+///
+/// This runs at every turn. For a game that keeps the default methods, it compiles to almost nothing.
+#[inline]
+pub fn declared<G: Game>(game: &G, turn: &Turn) -> Result<()> {
     if !G::INFO.standings && !game.roles(Viewer::Referee).is_empty() {
         return Err(undeclared("`roles`", "standings"));
     }
-    match &turn {
+    match turn {
         Turn::Over(outcome) if outcome.all_lost && !G::INFO.standings => {
             return Err(undeclared("`Outcome::all_lost`", "standings"));
         }
         Turn::Over(_) => {}
-        Turn::Chance(_) => check_shuffle::<G>(&turn)?,
+        Turn::Chance(_) => check_shuffle::<G>(turn)?,
         Turn::Seat(_) | Turn::Seats(_) if G::INFO.timing => {}
         Turn::Seat(_) | Turn::Seats(_) => check_no_timing(game, turn.movers())?,
     }
-    Ok(turn)
+    Ok(())
 }
 
+#[inline]
 fn check_shuffle<G: Game>(turn: &Turn) -> Result<()> {
     match turn.shuffled() {
         Some(_) if !G::INFO.shuffles => Err(undeclared("`Turn::shuffle`", "shuffles")),
@@ -37,13 +42,14 @@ fn check_shuffle<G: Game>(turn: &Turn) -> Result<()> {
 
 #[inline]
 fn check_no_timing<G: Game>(game: &G, movers: Seats) -> Result<()> {
-    let used = if game.phase() != Phase::default() {
+    let lowest = movers.0.trailing_zeros() as Seat;
+    let used = if !game.phase().is_default() {
         "`phase`"
     } else if movers == Seats::NONE {
         "a turn with no seat"
-    } else if movers.iter().any(|seat| game.default_move(seat).is_some()) {
+    } else if game.default_move(lowest).is_some() {
         "`default_move`"
-    } else if movers.iter().any(|seat| game.time_out(seat).is_some()) {
+    } else if game.time_out(lowest).is_some() {
         "`time_out`"
     } else {
         return Ok(());
@@ -60,8 +66,10 @@ fn undeclared(used: &str, ability: &str) -> Refusal {
 #[inline]
 pub fn mover<G: Game>(game: &G, seat: Seat) -> Result<Seat> {
     let turn = game.turn();
-    let is_in_play = matches!(turn, Turn::Seat(_) | Turn::Seats(_));
-    if G::INFO.timing && is_in_play && game.phase().optional.contains(seat) {
+    if G::INFO.timing
+        && matches!(turn, Turn::Seat(_) | Turn::Seats(_))
+        && game.phase().optional.contains(seat)
+    {
         return Ok(seat);
     }
     turn.expect_seat(seat)

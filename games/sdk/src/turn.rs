@@ -69,6 +69,8 @@ impl Viewer {
 
 /// What happens next.
 #[derive(Clone, Debug, PartialEq, Eq)]
+// A tag of its own is quicker to read than one that is packed into the reason.
+#[repr(u64)]
 pub enum Turn {
     /// One seat moves.
     Seat(Seat),
@@ -110,6 +112,7 @@ impl Turn {
         }
     }
 
+    #[inline]
     pub(crate) fn expect_seat(&self, seat: Seat) -> Result<Seat> {
         if self.movers().contains(seat) {
             Ok(seat)
@@ -118,6 +121,7 @@ impl Turn {
         }
     }
 
+    #[inline]
     pub(crate) fn expect_outcome(&self, outcome: u64) -> Result<u64> {
         match *self {
             Self::Chance(count) if outcome < count && self.shuffled().is_none() => Ok(outcome),
@@ -138,6 +142,7 @@ pub struct Outcome {
 impl Outcome {
     /// Each of the winners, if any, wins a point. The reason may come from `format!`, and has at
     /// most 256 bytes.
+    #[inline]
     pub fn new(winners: Seats, reason: impl Into<Cow<'static, str>>) -> Self {
         let points = std::array::from_fn(|seat| i32::from(winners.contains(seat)));
         Self { winners, points, reason: reason.into(), all_lost: false }
@@ -149,16 +154,19 @@ impl Outcome {
     }
 
     /// One seat wins a point. The reason is a few words, such as "three in a row".
+    #[inline]
     pub fn win(seat: Seat, reason: &'static str) -> Self {
         Self::shared(Seats::only(seat), reason)
     }
 
     /// Nobody wins: a draw, or a lost puzzle.
+    #[inline]
     pub fn no_winner(reason: &'static str) -> Self {
         Self::shared(Seats::NONE, reason)
     }
 
     /// Each of the seats wins a point.
+    #[inline]
     pub fn shared(winners: Seats, reason: &'static str) -> Self {
         Self::new(winners, reason)
     }

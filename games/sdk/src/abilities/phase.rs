@@ -49,4 +49,11 @@ impl Phase {
     pub fn mid_turn(self, mid_turn: Seats) -> Self {
         Self { mid_turn, ..self }
     }
+
+    /// Unlike `==`, this is worked out at compile time for a game that has no phases.
+    #[inline]
+    pub(crate) fn is_default(&self) -> bool {
+        let Self { number, name, milliseconds, optional, mid_turn } = self;
+        (*number, name.len(), *milliseconds, optional.0, mid_turn.0) == (0, 0, 0, 0, 0)
+    }
 }

@@ -79,16 +79,19 @@ pub struct Card(pub(super) u8);
 
 impl Card {
     /// The card of that rank and suit.
+    #[inline]
     pub const fn new(rank: Rank, suit: Suit) -> Self {
         Self(suit as u8 * 13 + rank as u8 - 2)
     }
 
     /// Its rank.
+    #[inline]
     pub const fn rank(self) -> Rank {
         Rank::ALL[self.0 as usize % 13]
     }
 
     /// Its suit.
+    #[inline]
     pub const fn suit(self) -> Suit {
         Suit::ALL[self.0 as usize / 13]
     }

@@ -61,7 +61,11 @@ pub unsafe extern "C" fn turn<G: Game>(
 ) -> Status {
     // SAFETY: the host lends `turn` to this call alone.
     let raw = unsafe { &mut *turn };
-    let body = |game: G| Ok(fill_turn(raw, checks::turn(&game)?));
+    let body = |game: G| {
+        let turn = game.turn();
+        checks::declared(&game, &turn)?;
+        Ok(fill_turn(raw, turn))
+    };
     // SAFETY: the host's arguments are valid.
     unsafe { with_game(state, out, body) }
 }
