@@ -1,43 +1,21 @@
-//! Tells the engine's search how good a position is. Random games of chess would tell it nothing.
+//! Judges a position by its pieces and where they stand.
 
 use cozy_chess::{Board, Color, Piece, Square};
 
 /// In hundredths of a pawn, in the order of `Piece::ALL`.
 const WORTH: [i32; 6] = [100, 310, 325, 500, 900, 0];
 
-/// The value to the side that is to move, between -1 and 1.
-pub fn value(board: &Board) -> f64 {
-    let score = f64::from(after_captures(board, -i32::MAX, i32::MAX, 4));
-    score / (score.abs() + 500.0)
+/// How far ahead the side that is to move stands.
+pub fn score(board: &Board) -> i32 {
+    strength(board, board.side_to_move()) - strength(board, !board.side_to_move())
 }
 
-/// The score once the captures that pay have been made, by alpha-beta search. Without this, a
-/// queen that is about to be taken would count in full.
-fn after_captures(board: &Board, mut floor: i32, ceiling: i32, depth: u8) -> i32 {
-    let mover = board.side_to_move();
-    floor = floor.max(score(board, mover) - score(board, !mover));
-    if depth == 0 || floor >= ceiling {
-        return floor;
-    }
-    let mut captures = Vec::new();
-    board.generate_moves(|mut moves| {
-        moves.to &= board.colors(!mover);
-        captures.extend(moves);
-        false
-    });
-    captures.sort_by_key(|it| (std::cmp::Reverse(board.piece_on(it.to)), board.piece_on(it.from)));
-    for capture in captures {
-        let mut next = board.clone();
-        next.play_unchecked(capture);
-        floor = floor.max(-after_captures(&next, -ceiling, -floor, depth - 1));
-        if floor >= ceiling {
-            break;
-        }
-    }
-    floor
+/// A score as the engine wants it, between -1 and 1.
+pub fn to_value(score: i32) -> f64 {
+    f64::from(score) / f64::from(score.abs() + 500)
 }
 
-fn score(board: &Board, colour: Color) -> i32 {
+fn strength(board: &Board, colour: Color) -> i32 {
     let (own, other) = (board.colors(colour), board.colors(!colour));
     let is_ending = (other - board.pieces(Piece::Pawn)).len() <= 3;
     let mut score = 0;

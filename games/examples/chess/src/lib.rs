@@ -9,12 +9,13 @@ mod moves;
 mod notation;
 mod pictures;
 mod scene;
+mod search;
 
 use cozy_chess::{Board, Color, File, Rank, Square};
 use parlor_sdk::abilities::Role;
 use parlor_sdk::{
-    Effort, Game, Info, Json, Outcome, Reader, Refusal, Result, Scene, Seat, Setup, Turn, Viewer,
-    Writer,
+    Advice, Effort, Game, Info, Json, Outcome, Reader, Refusal, Result, Scene, Seat, Setup, Turn,
+    Viewer, Writer,
 };
 
 use moves::Play;
@@ -147,9 +148,18 @@ impl Game for Chess {
     }
 
     fn evaluate(&self, _effort: Effort) -> Option<Vec<f64>> {
-        let value = evaluation::value(&self.board);
+        let value = search::value(&self.board);
         let is_to_move = |seat| self.colour(seat) == self.board.side_to_move();
         Some((0..2).map(|seat| if is_to_move(seat) { value } else { -value }).collect())
+    }
+
+    fn advise(&self, seat: Seat, effort: Effort, noise: u64) -> Option<Advice<Play>> {
+        match effort {
+            // The engine's search, with `evaluate`, makes a beginner's mistakes.
+            Effort::Casual => None,
+            Effort::Quick => search::advise(self, seat, 5_000, noise),
+            Effort::Strong => search::advise(self, seat, 200_000, noise),
+        }
     }
 
     fn save(&self, state: &mut Writer) {

@@ -13,7 +13,7 @@ const DRAWINGS: [&str; 6] = [
 ];
 
 /// The colours of a piece's body and of the lines inside it.
-const WHITE: [&str; 2] = ["#fbf7ee", "#3a342e"];
+const WHITE: [&str; 2] = ["#fbf7ee", "#161412"];
 const BLACK: [&str; 2] = ["#35312e", "#d9d2c5"];
 
 pub fn id(piece: Piece, colour: Color) -> String {

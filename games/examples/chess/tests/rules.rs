@@ -1,7 +1,7 @@
 use parlor_chess::Chess;
 use parlor_sdk::abilities::Role;
 use parlor_sdk::testing::{legal_moves, perft, play, time_out};
-use parlor_sdk::{Game, Match, MatchFormat, Outcome, Refusal, Result, Setup, Turn, Viewer};
+use parlor_sdk::{Effort, Game, Match, MatchFormat, Outcome, Refusal, Result, Setup, Turn, Viewer};
 
 const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
 const CASTLES: &str = "r3k2r/8/8/8/8/8/8/R3K2R w KQkq - 0 1";
@@ -164,6 +164,16 @@ fn impossible_positions_are_refused() {
     ] {
         assert!(matches!(at(fen), Err(Refusal::Invalid(_))), "{fen}");
     }
+}
+
+#[test]
+fn the_bot_mates_with_a_rook() {
+    let mut game = at("8/8/8/4k3/8/8/8/R3K3 w - -").unwrap();
+    while let Turn::Seat(seat) = game.turn() {
+        let advice = game.advise(seat, Effort::Quick, 1).unwrap();
+        game.apply(seat, advice.moves[0].0).unwrap();
+    }
+    assert_eq!(game.turn(), Turn::Over(Outcome::win(0, "checkmate")));
 }
 
 #[test]

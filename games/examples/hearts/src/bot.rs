@@ -11,11 +11,15 @@ use crate::table::{ALL_POINTS, Hearts, QUEEN_OF_SPADES, Stage};
 
 /// Tries each move on some guesses at the other hands, and plays the rest by rule of thumb.
 pub fn advise(game: &Hearts, seat: Seat, effort: Effort, random: &mut Random) -> Advice<CardSet> {
-    let (moves, guesses) = match (effort, game.stage) {
-        (Effort::Casual, _) | (_, Stage::Passing) => (vec![rule_of_thumb(game, seat)], 2),
-        (Effort::Quick, _) => (game.legal_moves(seat), 20),
-        (Effort::Strong, _) => (game.legal_moves(seat), 300),
+    let trials = match effort {
+        Effort::Casual => 2,
+        Effort::Quick => 60,
+        Effort::Strong => 600,
     };
+    // There are too many ways to pass to try them all.
+    let is_hasty = effort == Effort::Casual || game.stage == Stage::Passing;
+    let moves = if is_hasty { vec![rule_of_thumb(game, seat)] } else { game.legal_moves(seat) };
+    let guesses = trials / moves.len().max(2) as u32;
     let deals: Vec<_> = (0..guesses).map(|_| redeal(game, Viewer::Seat(seat), random)).collect();
     let mean = |cards| {
         deals.iter().map(|deal| value(deal.clone(), seat, cards)).sum::<f64>() / f64::from(guesses)

@@ -1,6 +1,6 @@
 //! The table as a scene, with the viewer at the bottom.
 
-use parlor_sdk::cards::CardSet;
+use parlor_sdk::cards::{CardSet, Suit};
 use parlor_sdk::scene::Piece;
 use parlor_sdk::{Scene, Seat, Shape, Viewer};
 
@@ -9,6 +9,9 @@ use crate::view::notice;
 
 const FELT: u32 = 0x1f5136;
 const BUTTON: u32 = 0xe6dcc3;
+
+/// Black and red take turns, so that a hand is easy to read.
+const SUITS: [Suit; 4] = [Suit::Clubs, Suit::Diamonds, Suit::Spades, Suit::Hearts];
 
 /// The left and top of things, for each seat clockwise from the bottom.
 const LABELS: [[u8; 2]; 4] = [[18, 12], [0, 5], [18, 0], [36, 5]];
@@ -56,7 +59,8 @@ fn add_hand(scene: &mut Scene, game: &Hearts, seat: Seat, picks: &[&str]) {
         _ => CardSet::NONE,
     };
     let lifted = if is_passing { picked | game.passed[seat] } else { picked };
-    for (x, card) in (26 - 2 * hand.len() as u8..).step_by(4).zip(hand.iter()) {
+    let sorted = SUITS.into_iter().flat_map(|suit| (hand & CardSet::suit(suit)).iter());
+    for (x, card) in (26 - 2 * hand.len() as u8..).step_by(4).zip(sorted) {
         let top = if lifted.contains(card) { 13 } else { 14 };
         let cell = scene.cell(card, Shape::None, FELT, [x, top, 5, 3]);
         cell.put(card.into()).pickable(pickable.contains(card)).held(picked.contains(card));
@@ -70,7 +74,7 @@ fn add_hand(scene: &mut Scene, game: &Hearts, seat: Seat, picks: &[&str]) {
         scene.play = picked.to_string();
     }
     scene.prompt = match (is_passing, needs_confirming) {
-        (true, true) => "Pass these cards?",
+        (true, true) => "Confirm the pass",
         (true, false) => "Pick three cards to pass",
         (false, _) => "Pick a card to play",
     }
