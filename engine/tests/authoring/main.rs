@@ -3,9 +3,11 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod chess;
 mod compatibility;
 mod connect_four;
 mod examples;
+mod hearts;
 mod layout;
 mod observer;
 mod scaffold;

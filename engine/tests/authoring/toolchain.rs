@@ -8,7 +8,9 @@ use std::{env, fs};
 
 use crate::support::*;
 
+pub const CHESS: &str = "chess";
 pub const CONNECT_FOUR: &str = "connect-four";
+pub const HEARTS: &str = "hearts";
 pub const LIARS_DICE: &str = "liars-dice";
 pub const ROCK_PAPER_SCISSORS: &str = "rock-paper-scissors";
 
@@ -51,7 +53,7 @@ pub fn code_blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
 pub fn rust_builds() -> &'static Path {
     static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
         let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("examples");
-        let games = ["abi", "sdk", LIARS_DICE, ROCK_PAPER_SCISSORS];
+        let games = ["abi", "sdk", CHESS, HEARTS, LIARS_DICE, ROCK_PAPER_SCISSORS];
         run_ok(
             Command::new(env!("CARGO"))
                 .args(["build", "--offline", "--locked", "--target-dir"])
