@@ -8,6 +8,7 @@ mod compatibility;
 mod connect_four;
 mod examples;
 mod hearts;
+mod javascript_manual;
 mod layout;
 mod observer;
 mod scaffold;

@@ -9,7 +9,7 @@ use crate::member::Member;
 use crate::options::{OptionSpec, read_list_word};
 
 /// The members of a game that are not functions.
-const FACTS: [&str; 11] = [
+pub const FACTS: [&str; 11] = [
     "id",
     "title",
     "seats",

@@ -38,6 +38,7 @@ pub fn serve(spec: &LoadSpec) -> io::Result<()> {
         return wire::send(&socket, &Report::Failed(why.to_string()));
     }
     wire::send(&socket, &Report::Loaded(library.description().clone()))?;
+    library.begin_audit();
     let mut jobs = BufReader::new(&socket);
     while let Ok(job) = rmp_serde::from_read::<_, Job>(&mut jobs) {
         let under_test = GameUnderTest::new(&library, &socket, job.trace);

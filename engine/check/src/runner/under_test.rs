@@ -25,7 +25,8 @@ pub(crate) struct GameUnderTest<'a> {
 impl<'a> GameUnderTest<'a> {
     pub(crate) fn new(library: &'a Library, socket: &'a File, trace: bool) -> Self {
         let last_sent = Cell::new(Instant::now());
-        Self { library, socket, trace, last_sent, calls: 0.into(), evidence: RefCell::default() }
+        let evidence = Evidence { lacks_sample: library.lacks_sample(), ..Evidence::default() };
+        Self { library, socket, trace, last_sent, calls: 0.into(), evidence: evidence.into() }
     }
 
     /// Makes a call that the game may refuse. A fault still fails the check.

@@ -80,7 +80,7 @@ impl Library {
         if description.hidden && functions.sample.is_none() {
             return Err(malformed("a hidden game needs the sampling extension"));
         }
-        Ok(Self { description, functions, run_tests: None })
+        Ok(Self { description, functions, run_tests: None, audit: None })
     }
 }
 

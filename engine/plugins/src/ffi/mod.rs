@@ -34,6 +34,7 @@ pub struct Library {
     functions: Functions,
     /// Only a script has this.
     run_tests: Option<abi::script::TestFn>,
+    audit: Option<abi::script::Audit>,
 }
 
 impl Library {

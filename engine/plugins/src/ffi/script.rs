@@ -4,7 +4,7 @@ use std::path::Path;
 
 use parlor_abi::{self as abi, script};
 
-use super::load::open_file;
+use super::load::{extension, open_file};
 use super::sink::collect_output;
 use super::{CallError, Library, LoadError};
 
@@ -45,7 +45,23 @@ impl Library {
         let mut library = unsafe { Self::from_table(table, digest)? };
         library.description.abilities.script = true;
         library.run_tests = Some(test);
+        // SAFETY: the table is the interpreter's, which gives that extension this type.
+        library.audit = unsafe { extension(&*table, script::EXTENSION_AUDIT) };
         Ok(library)
+    }
+
+    /// If this is a script, each later call is repeated in a newer copy of it, and is a fault if
+    /// the answers differ.
+    pub fn begin_audit(&self) {
+        if let Some(begin) = self.audit.and_then(|audit| audit.begin) {
+            // SAFETY: the function takes nothing, and the interpreter is never unloaded.
+            unsafe { begin() }
+        }
+    }
+
+    /// Whether this is a script that has secrets, but no `sample()` of its own.
+    pub fn lacks_sample(&self) -> bool {
+        self.audit.is_some_and(|audit| audit.lacks_sample != 0)
     }
 
     /// Runs a file of tests on this game, which must be a script.

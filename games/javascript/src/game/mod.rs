@@ -69,6 +69,7 @@ impl<'js> Game<'_, 'js> {
             return Ok(Field::new("the result", Value::new_undefined(self.ctx.clone())));
         };
         self.instance.last_call.set(Some(member));
+        budget.start_clock();
         let mut list = Args::new(self.ctx.clone(), arguments.num_args());
         list.this(values.game.clone().restore(&self.ctx)?)?;
         arguments.into_args(&mut list)?;

@@ -33,8 +33,8 @@ enum Overrun {
 pub struct Budget {
     limits: Limits,
     steps: Cell<u64>,
-    /// Read at the first poll, so that a short call never reads the clock.
-    began: Cell<Option<Duration>>,
+    /// The processor time when the script began to run, and when it was last polled.
+    times: Cell<Option<(Duration, Duration)>>,
     memory: Cell<usize>,
     /// Once set it stays, so that a script gains nothing by catching the exception.
     overrun: Cell<Option<Overrun>>,
@@ -44,22 +44,32 @@ pub struct Budget {
 
 impl Budget {
     pub fn new(limits: Limits) -> Self {
-        let (steps, began, memory, overrun, log_bytes) = Default::default();
-        Self { limits, steps, began, memory, overrun, log_bytes }
+        let (steps, times, memory, overrun, log_bytes) = Default::default();
+        Self { limits, steps, times, memory, overrun, log_bytes }
     }
 
     pub fn renew(&self) {
         self.steps.set(0);
-        self.began.set(None);
+        self.times.set(None);
+    }
+
+    /// This is apart from `renew`, so that a call that is answered from a cache reads no clock.
+    pub fn start_clock(&self) {
+        if self.times.get().is_none() {
+            let now = processor_time();
+            self.times.set(Some((now, now)));
+        }
     }
 
     /// Counts a poll, and returns whether the script must stop.
     pub fn poll(&self) -> bool {
-        let now = Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default();
-        let began = self.began.get().unwrap_or(now);
-        self.began.set(Some(began));
+        let now = processor_time();
+        let (began, last_poll) = self.times.get().unwrap_or((now, now));
+        self.times.set(Some((began, now)));
         self.steps.set(self.steps.get() + STEPS_PER_POLL);
-        let is_late = now.saturating_sub(began) > self.limits.processor_time;
+        // Polls are far apart if steps are slow, so the next one may come too late.
+        let next_poll = now + now.saturating_sub(last_poll);
+        let is_late = next_poll.saturating_sub(began) > self.limits.processor_time;
         if is_late || self.steps.get() > self.limits.steps {
             self.overrun.set(self.overrun.get().or(Some(Overrun::Work)));
         }
@@ -92,4 +102,8 @@ impl Budget {
             ),
         })
     }
+}
+
+fn processor_time() -> Duration {
+    Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default()
 }

@@ -4,9 +4,13 @@ mod abilities;
 mod faults;
 mod isolation;
 
+use std::collections::BTreeSet;
+
 use crate::error::Result;
 use crate::game::{Game, Parsed, Setup};
 use crate::interpreter::Source;
+use crate::manifest::FACTS;
+use crate::member::Member;
 use crate::script::Script;
 use crate::tester;
 
@@ -72,4 +76,24 @@ fn report(game: &str, tests: &str) -> tester::Report {
 fn assert_passes(game: &str, body: &str) {
     let report = report(game, &format!("export default {{ test(t) {{ {body} }} }};"));
     assert_eq!(report.failed, 0, "{}", report.text);
+}
+
+#[test]
+fn the_manual_and_the_types_name_every_member_of_a_game() {
+    let manual = include_str!("../../../../docs/authors/javascript.md");
+    let types = include_str!("../../parlor.d.ts");
+    let game = types.split_once("interface Game<").unwrap().1.split_once("\n}").unwrap().0;
+    let members = game.lines().skip(1).filter_map(|line| line.trim().split(['?', ':', '(']).next());
+    let declared =
+        BTreeSet::from_iter(members.filter(|name| name.starts_with(char::is_alphabetic)));
+    let known = BTreeSet::from_iter(Member::ALL.iter().map(|it| it.name()).chain(FACTS));
+    assert_eq!(declared, known);
+    let rows = String::from_iter(manual.lines().filter_map(|line| line.split('|').nth(1)));
+    for name in known {
+        assert!(
+            rows.contains(&format!("`{name}`")) || rows.contains(&format!("`{name}(")),
+            "{name}"
+        );
+    }
+    assert!(manual.contains(LAST_STONE));
 }
