@@ -58,13 +58,21 @@ impl<'js> Game<'_, 'js> {
     }
 
     fn play_exactly(&self, state: &Parsed, seat: usize, text: &str) -> Result<Vec<u8>> {
-        self.change(state, |copy| {
+        let mut is_like_a_refusal = false;
+        let next = self.change(state, |copy| {
             let result = self.call(Member::Play, (copy, seat, text))?;
+            is_like_a_refusal = result.value.as_bool() == Some(false)
+                || result.value.is_string() && result.text()? != text;
             match refusal(&result)? {
                 Some(why) => Err(Error::Illegal(why)),
                 None => Ok(result),
             }
-        })
+        })?;
+        // Otherwise the move that the author meant to refuse would be logged as played.
+        if is_like_a_refusal && state.has_json_of(&next) {
+            return bug("it returned a string or false. To refuse, return { refuse: reason }");
+        }
+        Ok(next)
     }
 
     /// The text that `play` is given for what a player typed.

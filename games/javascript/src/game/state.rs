@@ -63,6 +63,10 @@ impl Parsed {
         &self.bytes[2..]
     }
 
+    pub(super) fn has_json_of(&self, bytes: &[u8]) -> bool {
+        bytes[2..] == *self.json()
+    }
+
     pub fn seats(&self) -> usize {
         self.header.seats
     }
@@ -105,7 +109,7 @@ impl<'js> Game<'_, 'js> {
         let sight = if state.header.sight == Sight::Clear { Sight::Clear } else { Sight::Unknown };
         let bytes = self.save(Header { sight, ..state.header }, &copy)?;
         // An arrow function returns what it assigns, so a result alone is no mistake.
-        if returned != copy && bytes[2..] == *state.json() && has_same_keys(&returned, &copy) {
+        if returned != copy && state.has_json_of(&bytes) && has_same_keys(&returned, &copy) {
             return bug("it returned a new state, but must change the state that it is given");
         }
         Ok(bytes)
@@ -118,7 +122,7 @@ impl<'js> Game<'_, 'js> {
         call: impl FnOnce(Value<'js>) -> Result<Field<'static, 'js>>,
     ) -> Result<Vec<u8>> {
         let bytes = self.change(state, call)?;
-        Ok(if bytes[2..] == *state.json() { Vec::new() } else { bytes })
+        Ok(if state.has_json_of(&bytes) { Vec::new() } else { bytes })
     }
 }
 

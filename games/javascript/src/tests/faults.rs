@@ -139,6 +139,7 @@ fn a_wrong_result_names_the_function_and_the_member() {
         ("turn: () => ({ seats: [] })", "in turn(): seats is empty"),
         ("turn: () => ({ chance: 6 })", "no function chance()"),
         ("turn: () => ({ winners: [], points: [1] })", "points must be an array of 2"),
+        ("play: () => 'too many'", "in play(): it returned a string or false. To refuse"),
         ("moves: () => [1, 2]", "in moves(): the result[0] must be a string, but is 1"),
         ("moves: () => ['a\\nb']", "must be a move: one line"),
         ("play: (state) => ({ ...state, stones: 1 })", "in play(): it returned a new state"),
