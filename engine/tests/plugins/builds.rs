@@ -12,9 +12,18 @@ pub const TALLY: &str = "tally";
 
 /// Builds `tally.c`, whose first comment lists the flags.
 pub fn tally(flags: &[&str]) -> Vec<u8> {
+    c_library("engine/tests/plugins/games/tally.c", flags)
+}
+
+/// Builds `needy.c`, whose first comment lists the flags.
+pub fn needy(flags: &[&str]) -> Vec<u8> {
+    c_library("engine/tests/plugins/games/needy.c", flags)
+}
+
+pub fn c_library(source: &str, flags: &[&str]) -> Vec<u8> {
     built(|library| {
         run(Command::new("cc")
-            .args(["-shared", "-fPIC", "-Igames/abi/include", "engine/tests/plugins/games/tally.c"])
+            .args(["-shared", "-fPIC", "-Igames/abi/include", source])
             .args(flags)
             .arg("-o")
             .arg(library));

@@ -5,6 +5,7 @@
 mod support;
 
 mod builds;
+mod dev;
 mod faults;
 #[cfg(target_os = "linux")]
 mod folders;
@@ -14,8 +15,11 @@ mod loading;
 mod memory;
 #[cfg(target_os = "linux")]
 mod sandbox;
+mod scripts;
 mod settings;
 mod spectators;
+#[cfg(target_os = "linux")]
+mod tools;
 mod upgrades;
 #[cfg(target_os = "linux")]
 mod workers;

@@ -41,7 +41,8 @@ async fn a_build_that_replays_differently_never_goes_live() {
     engine.client().play(&table, &["1"]).await;
     overwrite(&engine, &tally(&["-DBONUS=1"]));
     for total in ["2", "3"] {
-        assert!(engine.log.wait_for("skipped a plugin").contains("does not replay"));
+        let refusal = engine.log.wait_for("skipped a plugin");
+        assert!(refusal.contains("does not replay") && refusal.contains("--dev"), "{refusal}");
         assert_eq!(offered_game(&engine.client()).await.unwrap().library_digest, digest(&old));
         assert_eq!(position_after(&engine.client(), &table, "1").await, total);
         engine.restart();
