@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use tokio::runtime::Builder;
 
 use crate::catalogue::try_in_worker;
-use crate::diagnosis::likely_cause;
+use crate::diagnosis::possible_cause;
 use crate::game_files::{FileKind, GameFiles};
 use crate::worker::{Confinement, Limits, LoadSpec};
 use crate::{Config, Library, LibraryCache, OutputSink};
@@ -42,9 +42,9 @@ impl Candidate {
     }
 
     /// The restriction of the sandbox that may be behind this failure of the game.
-    pub fn likely_cause(&self, failure: &str) -> Option<String> {
+    pub fn possible_cause(&self, failure: &str) -> Option<String> {
         let is_library = self.files.interpreter.is_none();
-        likely_cause(&is_library.then(|| fs::read(&self.files.copy.path))?.ok()?, failure)
+        possible_cause(&is_library.then(|| fs::read(&self.files.copy.path))?.ok()?, failure)
     }
 
     /// Puts the calling thread into the sandbox, and loads the game there. From then on the thread

@@ -8,7 +8,7 @@ use parlor_core::rules::{Description, Rules, RulesError};
 
 use super::run_blocking;
 use super::smoke_test::smoke_test;
-use crate::diagnosis::likely_cause;
+use crate::diagnosis::possible_cause;
 use crate::game_files::GameFiles;
 use crate::in_process::InProcess;
 use crate::worker::{self, Failure, Isolated, Limits, Protections};
@@ -82,7 +82,7 @@ pub(crate) async fn try_in_worker(
         Err(failure @ (Failure::NoProcess(_) | Failure::Evicted)) => {
             return Err(SkipReason::Temporary(failure.to_string()));
         }
-        Err(failure) => return Err(with_likely_cause(&files, failure.to_string()).await),
+        Err(failure) => return Err(with_possible_cause(&files, failure.to_string()).await),
     };
     let rules: Arc<dyn Rules> = Arc::new(rules);
     let why = match smoke_test(&rules).await {
@@ -98,7 +98,7 @@ pub(crate) async fn try_in_worker(
         }
         Err(error) => format!("it failed a short random game: {error}"),
     };
-    Err(with_likely_cause(&files, why).await)
+    Err(with_possible_cause(&files, why).await)
 }
 
 /// The first line of a file that a fault's text names.
@@ -107,10 +107,11 @@ fn line_of(file: &str, fault: &str) -> Option<u32> {
     after.split(|it: char| !it.is_ascii_digit()).next()?.parse().ok()
 }
 
-async fn with_likely_cause(files: &GameFiles, why: String) -> SkipReason {
+async fn with_possible_cause(files: &GameFiles, why: String) -> SkipReason {
     let library = files.interpreter.is_none().then(|| files.copy.path.clone());
-    let explain = move || match library.and_then(|path| likely_cause(&fs::read(path).ok()?, &why)) {
-        Some(cause) => format!("{why} (a likely cause: {cause})"),
+    let explain = move || match library.and_then(|path| possible_cause(&fs::read(path).ok()?, &why))
+    {
+        Some(cause) => format!("{why} (a possible cause: {cause})"),
         None => why,
     };
     SkipReason::BadLibrary(run_blocking(explain).await)

@@ -72,9 +72,9 @@ pub fn run(arguments: Arguments) -> Result<()> {
         }
         Verdict::Failed(failure) => {
             writeln!(io::stdout(), "{failure}repeat:  {}", same_command(seed, failure.games))?;
-            let more = match (refusal, candidate.likely_cause(&failure.to_string())) {
+            let more = match (refusal, candidate.possible_cause(&failure.to_string())) {
                 (Some(why), _) => format!(", and an engine would skip it: {why}"),
-                (None, Some(cause)) => format!(" (a likely cause: {cause})"),
+                (None, Some(cause)) => format!(" (a possible cause: {cause})"),
                 (None, None) => String::new(),
             };
             bail!("the game fails a check with seed {seed}{more}")
