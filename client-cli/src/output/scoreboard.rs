@@ -36,9 +36,11 @@ impl Narrator<'_> {
         format!("Score{rule}: {}.", self.by_seat(self.session.seats.iter().map(|it| it.score)))
     }
 
-    /// Lists a figure for each seat. Several players get only their names, to keep it short.
+    /// Lists a figure for each seat. To keep it short, only two players with fixed sides get more
+    /// than their names.
     pub(super) fn by_seat(&self, figures: impl Iterator<Item = i32>) -> String {
-        let name = if self.session.seats.len() > 2 { Names::short } else { Names::player };
+        let is_brief = self.session.seats.len() > 2 || self.names().role(0).is_some();
+        let name = if is_brief { Names::short } else { Names::player };
         let entry = |(seat, figure)| match name(self.names(), seat) {
             name if name.ends_with(char::is_numeric) => format!("{name} has {figure}"),
             name => format!("{name} {figure}"),

@@ -12,7 +12,7 @@ pub struct Entry {
     pub text: String,
     /// The same as a sentence, which names the player.
     pub sentence: String,
-    session: Session,
+    pub session: Session,
 }
 
 #[derive(Default)]

@@ -9,6 +9,7 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::Paragraph;
 
 use super::SessionScreen;
+use super::players::badge;
 use crate::play::RematchOffer;
 use crate::remote::has_ended;
 use crate::screen::capabilities::Capabilities;
@@ -56,7 +57,7 @@ impl SessionScreen {
                 Some(_) => Style::new(),
                 None => Style::new().dim(),
             };
-            let badge = entry.seat.map(|seat| self.badge(seat, capabilities));
+            let badge = entry.seat.map(|seat| badge(&entry.session, seat, capabilities));
             let indent = match &badge {
                 Some(badge) => badge.width() + 2,
                 None if entry.text.starts_with('(') => 5,

@@ -1,6 +1,6 @@
 //! Lists the players in the side panel, more briefly as there are more of them, and on a page.
 
-use parlor_proto::v1::Seat;
+use parlor_proto::v1::{Seat, Session};
 use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
@@ -69,7 +69,7 @@ impl SessionScreen {
             (name, Some(side)) => format!("{name} ({side})"),
             (name, None) => name.to_owned(),
         };
-        let badge = self.badge(number, capabilities);
+        let badge = badge(session, number, capabilities);
         let room = width.saturating_sub(1 + badge.width() + figure.width());
         let name = truncate(&if is_away { format!("!{name}") } else { name }, room);
         let padding = " ".repeat(room.saturating_sub(name.width()));
@@ -106,24 +106,6 @@ impl SessionScreen {
         }))
     }
 
-    /// Draws a seat's mark on its colour, to match its pieces.
-    pub(super) fn badge(&self, seat: u32, capabilities: Capabilities) -> Span<'static> {
-        let scene = self.shown().view.as_ref().and_then(|view| view.scene.as_ref());
-        let side = scene.and_then(|scene| scene.sides.iter().find(|side| side.seat == Some(seat)));
-        let digits = if self.session.seats.len() > 10 { 2 } else { 1 };
-        let mark = side.map_or(format!("{seat:digits$}"), |side| inline(&side.mark));
-        match side.map(|side| Rgb::of(side.color)).zip(capabilities.depth) {
-            Some((colour, depth)) => {
-                let style = Style::new().bg(colour.for_terminal(depth));
-                Span::styled(
-                    format!(" {mark} "),
-                    style.fg(colour.text_colour().for_terminal(depth)).bold(),
-                )
-            }
-            None => Span::from(format!(" {mark} ")).bold(),
-        }
-    }
-
     fn player(
         &self,
         number: u32,
@@ -134,7 +116,7 @@ impl SessionScreen {
         let (session, narrator) = (self.shown(), self.narrator());
         let is_to_move = to_move(session).contains(&number);
         let style = if is_to_move { Style::new().bold() } else { Style::new() };
-        let badge = self.badge(number, capabilities);
+        let badge = badge(session, number, capabilities);
         let name = truncate(&narrator.player(number), width.saturating_sub(badge.width() + 2));
         let pointer = Span::from(if is_to_move { "▸" } else { " " });
         let head = [pointer, badge, Span::styled(format!(" {name}"), style)];
@@ -163,5 +145,23 @@ impl SessionScreen {
             }));
         }
         lines
+    }
+}
+
+/// Draws a seat's mark on its colour, to match its pieces.
+pub fn badge(session: &Session, seat: u32, capabilities: Capabilities) -> Span<'static> {
+    let scene = session.view.as_ref().and_then(|view| view.scene.as_ref());
+    let side = scene.and_then(|scene| scene.sides.iter().find(|side| side.seat == Some(seat)));
+    let digits = if session.seats.len() > 10 { 2 } else { 1 };
+    let mark = side.map_or(format!("{seat:digits$}"), |side| inline(&side.mark));
+    match side.map(|side| Rgb::of(side.color)).zip(capabilities.depth) {
+        Some((colour, depth)) => {
+            let style = Style::new().bg(colour.for_terminal(depth));
+            Span::styled(
+                format!(" {mark} "),
+                style.fg(colour.text_colour().for_terminal(depth)).bold(),
+            )
+        }
+        None => Span::from(format!(" {mark} ")).bold(),
     }
 }
