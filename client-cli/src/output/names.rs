@@ -40,7 +40,10 @@ impl<'a> Names<'a> {
     }
 
     pub fn players(self, seats: &[u32]) -> String {
-        let name = if seats.len() > MAX_DETAILED { Self::short } else { Self::player };
+        self.list(seats, if seats.len() > MAX_DETAILED { Self::short } else { Self::player })
+    }
+
+    pub fn list(self, seats: &[u32], name: fn(Self, u32) -> String) -> String {
         match &Vec::from_iter(seats.iter().map(|&seat| name(self, seat)))[..] {
             [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
             one => one.concat(),

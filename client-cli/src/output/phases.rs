@@ -8,7 +8,7 @@ use parlor_proto::v1::{Event, Phase, Session};
 use super::Narrator;
 use super::scoreboard::{duration, format_clock};
 use super::text::inline;
-use crate::remote::current_phase;
+use crate::remote::{current_phase, has_optional_move, to_move};
 
 impl Narrator<'_> {
     /// The phase's name, with the time that is left if `is_now`. Empty if there is nothing to say.
@@ -47,15 +47,50 @@ impl PhaseNews {
     /// Announces the phase that the event began. The text is empty if it began none.
     pub fn tell(&mut self, event: Option<&Event>, session: &Session) -> String {
         let Some(kind) = event.and_then(|event| event.kind.as_ref()) else { return String::new() };
-        let before = std::mem::replace(self, Self::after(session));
         // The next phase may have the same name and length as the last.
-        let is_new = matches!(kind, Kind::PhaseEnded(_) | Kind::GameStarted(_))
-            || before.announced != self.announced;
+        if matches!(kind, Kind::PhaseEnded(_) | Kind::GameStarted(_)) {
+            self.announced = None;
+        }
+        // A phase has no length while a roll or a shuffle is next, so it is announced after that.
+        let has_length = current_phase(session).is_some_and(|phase| phase.length.is_some());
+        if !has_length && to_move(session).is_empty() && !has_optional_move(session) {
+            return String::new();
+        }
+        let before = std::mem::replace(self, Self::after(session));
+        let is_new = before.announced != self.announced;
         let Some(phase) = self.announced.as_ref().filter(|_| is_new) else { return String::new() };
         let name = name_or(phase, "A new phase");
         match phase.length {
             None => format!("{name} begins."),
             length => format!("{name} begins, with {} to go.", format_clock(duration(length))),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use parlor_proto::v1::{Chance, Moved, PhaseEnded, View};
+
+    use super::*;
+
+    #[test]
+    fn a_phase_is_announced_once_even_if_a_roll_interrupts_it() {
+        let mut news = PhaseNews::default();
+        let mut tell = |kind, seconds: Option<u64>| {
+            let length = seconds.and_then(|it| Duration::from_secs(it).try_into().ok());
+            let phase = Some(Phase { name: "Bids".into(), length, deadline: None });
+            let view = Some(View { phase, ..View::default() });
+            let event = Event { kind: Some(kind), ..Event::default() };
+            news.tell(Some(&event), &Session { view, ..Session::default() })
+        };
+        let (rolled, moved) =
+            (|| Kind::Chance(Chance::default()), || Kind::Moved(Moved::default()));
+        let announcement = "Bids begins, with 0:30 to go.";
+        assert_eq!(tell(moved(), None), "");
+        assert_eq!(tell(rolled(), Some(30)), announcement);
+        assert_eq!(tell(moved(), None) + &tell(rolled(), Some(30)), "");
+        assert_eq!(tell(Kind::PhaseEnded(PhaseEnded {}), Some(30)), announcement);
     }
 }

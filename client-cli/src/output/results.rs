@@ -2,8 +2,8 @@
 
 use parlor_proto::v1;
 
-use super::Narrator;
 use super::text::inline;
+use super::{Names, Narrator};
 
 impl Narrator<'_> {
     pub(super) fn match_result(&self) -> String {
@@ -24,7 +24,11 @@ impl Narrator<'_> {
             ([], _) => "a draw".to_owned(),
             _ if self.is_everyone(winners) => "everyone won".to_owned(),
             (_, Some(team)) => {
-                format!("team {} wins, with {}", inline(team), self.players(winners))
+                format!(
+                    "team {} wins, with {}",
+                    inline(team),
+                    self.names().list(winners, Names::short)
+                )
             }
             ([seat], None) => match result.points.get(*seat as usize) {
                 Some(points @ 2..) if !self.game.lowest_wins => {

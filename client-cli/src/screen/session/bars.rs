@@ -138,7 +138,12 @@ impl SessionScreen {
         let prompt = picker.prompt().trim_end_matches('.');
         match (&picker.scene().r#move[..], prompt) {
             _ if !self.line.is_empty() => format!("{who}. Enter plays the line below."),
-            ("", "") if is_optional => format!("{who}. {}", narrator.status()),
+            ("", _)
+                if is_optional
+                    && (prompt.is_empty() || picker.pickable_cells().next().is_none()) =>
+            {
+                format!("{who}. {}", narrator.status())
+            }
             ("", "") => format!("{who}."),
             ("", prompt) if is_optional => format!("{who}. {} {prompt}.", narrator.status()),
             ("", prompt) => format!("{who}. {prompt}."),

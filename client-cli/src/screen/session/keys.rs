@@ -66,7 +66,15 @@ impl SessionScreen {
                 leave,
             ]
         } else if self.can_reach_fields() {
-            vec![(Tab, "Tab", "fill in"), (Enter, "Enter", "pick"), help, rules, hint, leave]
+            vec![
+                (Tab, "Tab", "fill in"),
+                (Enter, "Enter", "pick"),
+                help,
+                rules,
+                hint,
+                history,
+                leave,
+            ]
         } else if takes_free_text(&self.session) && !has_picks {
             vec![(Enter, "Enter", "send"), help, rules, hint, players, history, leave]
         } else if has_picks {

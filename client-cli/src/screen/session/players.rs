@@ -62,15 +62,17 @@ impl SessionScreen {
             .or(session.r#match.map(|_| seat.score.to_string()))
             .map_or(String::new(), |figure| format!(" {figure}"));
         let is_away = self.is_connected_person(number, seat) == Some(false);
+        let badge = badge(session, number, capabilities);
+        let room = width.saturating_sub(1 + badge.width() + figure.width());
         let name = match (&seat.name[..], narrator.names().side(number)) {
             ("", Some(side)) => side.to_owned(),
             ("", None) if !seat.bot.is_empty() => "bot".into(),
             ("", None) => format!("Seat {number}"),
-            (name, Some(side)) => format!("{name} ({side})"),
-            (name, None) => name.to_owned(),
+            (name, Some(side)) if name.width() + side.width() + 3 <= room => {
+                format!("{name} ({side})")
+            }
+            (name, _) => name.to_owned(),
         };
-        let badge = badge(session, number, capabilities);
-        let room = width.saturating_sub(1 + badge.width() + figure.width());
         let name = truncate(&if is_away { format!("!{name}") } else { name }, room);
         let padding = " ".repeat(room.saturating_sub(name.width()));
         let mut text = Span::from(name + &padding + &figure);
