@@ -63,7 +63,12 @@ impl<'a> Narrator<'a> {
                 Some(true) if seat.bot.is_empty() => ", connected",
                 _ => "",
             };
-            format!("Seat {number}: {}{note}\n", self.names().player_and_team(number))
+            let (label, player) = (format!("Seat {number}"), self.names().player_and_team(number));
+            if seat.name.is_empty() && self.names().short(number) == label {
+                format!("{player}{note}\n")
+            } else {
+                format!("{label}: {player}{note}\n")
+            }
         });
         let seats: String = seats.collect();
         let version = self.session.version;

@@ -135,7 +135,8 @@ impl SessionScreen {
             _ if is_optional => "You may move".into(),
             _ => "Your turn".into(),
         };
-        let prompt = picker.prompt().trim_end_matches('.');
+        let prompt = picker.prompt();
+        let stop = if prompt.ends_with(['.', '?', '!']) { "" } else { "." };
         match (&picker.scene().r#move[..], prompt) {
             _ if !self.line.is_empty() => format!("{who}. Enter plays the line below."),
             ("", _)
@@ -145,8 +146,8 @@ impl SessionScreen {
                 format!("{who}. {}", narrator.status())
             }
             ("", "") => format!("{who}."),
-            ("", prompt) if is_optional => format!("{who}. {} {prompt}.", narrator.status()),
-            ("", prompt) => format!("{who}. {prompt}."),
+            ("", prompt) if is_optional => format!("{who}. {} {prompt}{stop}", narrator.status()),
+            ("", prompt) => format!("{who}. {prompt}{stop}"),
             (whole, _) => format!("{who}. Enter plays {whole}, and Backspace undoes."),
         }
     }
