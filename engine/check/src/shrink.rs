@@ -75,7 +75,10 @@ impl Shrinker<'_, '_> {
     /// this looks for the same problem with the check that is meant for it.
     fn find_the_cause(&mut self) -> Result<()> {
         for check in [checks::MOVES, checks::TIMING] {
-            if !self.best.why.contains(LOOKING_AHEAD) {
+            // A crash leaves no word of the steps that a check had played.
+            let may_be_ahead = self.best.why.contains(LOOKING_AHEAD)
+                || self.best.fatal && self.best.check != checks::MOVES;
+            if !may_be_ahead {
                 break;
             }
             let max_depth = self.best.steps.len() + STEPS_NAMED;
@@ -86,7 +89,7 @@ impl Shrinker<'_, '_> {
                 ..self.job.clone()
             };
             if let JobOutcome::Failed(failure) = self.runner.run(&job)?
-                && self.best.why.ends_with(&failure.why)
+                && self.best.why.ends_with(cause(&failure.why))
             {
                 let filter = CheckFilter::Only(failure.check.clone());
                 (self.job, self.best) = (Job { filter, ..job }, failure);
@@ -209,4 +212,9 @@ impl Shrinker<'_, '_> {
             _ => false,
         }
     }
+}
+
+/// The end of a problem, which leaves out the call and the steps that led to it.
+fn cause(why: &str) -> &str {
+    why.rsplit(") ").next().unwrap_or(why)
 }

@@ -10,4 +10,5 @@ mod manual;
 mod perft;
 mod playouts;
 mod reports;
+mod scripts;
 mod tool;

@@ -1,5 +1,6 @@
 //! Runs the tools, and builds the games that are written in C for these tests.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -47,7 +48,7 @@ pub fn moves(report: &str) -> Vec<&str> {
     lines.filter_map(|line| Some(line.split_once(". ")?.1)).collect()
 }
 
-/// A build of a game in C, which is deleted when this is dropped.
+/// A script or a build of a game in C, which is deleted when this is dropped.
 pub struct TestGame {
     pub path: PathBuf,
     _folder: TempDir,
@@ -64,6 +65,13 @@ impl TestGame {
 
     pub fn shuttle(definitions: &str) -> Self {
         Self::build("shuttle", definitions)
+    }
+
+    pub fn script(source: &str) -> Self {
+        let folder = TempDir::new().unwrap();
+        let path = folder.path().join("game.js");
+        fs::write(&path, source).unwrap();
+        Self { path, _folder: folder }
     }
 
     /// Compiles the game. Each word of `definitions` is passed to the compiler with `-D`.

@@ -1,12 +1,12 @@
 //! Checks that the playout extension only reaches results that the rules allow.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use parlor_plugins::{Playout, Score};
 use rand::RngExt;
 
 use super::{Check, CheckContext, Frequency};
 use crate::describe::Label;
-use crate::runner::Position;
+use crate::runner::{LOOKING_AHEAD, Position};
 use crate::wire::Action;
 
 pub(crate) const CHECK: Check = Check {
@@ -43,7 +43,8 @@ fn run(context: &mut CheckContext) -> Result<()> {
             }
             ensure!(ended.contains(&playout), "{what} ends {}, which no game does", Label(playout));
         }
-        let Some(next) = successors(&frontier)? else { break };
+        let ahead = || format!("{LOOKING_AHEAD} {} more steps", steps + 1);
+        let Some(next) = successors(&frontier).with_context(ahead)? else { break };
         frontier = next;
     }
     Ok(())

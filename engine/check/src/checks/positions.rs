@@ -1,13 +1,13 @@
 //! Checks that a game can be resumed from its written position.
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use parlor_core::rules::{Positions, Setup, Turn, Viewer};
 use parlor_plugins::Actor;
 use rand::rngs::SmallRng;
 
 use super::{Check, CheckContext, Frequency};
 use crate::describe::{Label, Quoted, ensure_equal};
-use crate::runner::Position;
+use crate::runner::{LOOKING_AHEAD, Position};
 use crate::wire::Action;
 
 pub(crate) const CHECK: Check = Check {
@@ -70,14 +70,15 @@ fn compare_onward<'a>(
     mut resumed: String,
     rng: &mut SmallRng,
 ) -> Result<()> {
-    for _ in 0..STEPS_COMPARED {
+    for taken in 0..STEPS_COMPARED {
         if original.state == copy.state {
             break;
         }
         let [expected, found] = [&original, &copy].map(Outlook::of);
         expected?.ensure_same(&found?, &resumed).map_err(|why| anyhow!("{why}\n{PARTIAL_HINT}"))?;
         let Some(action) = original.random_action(rng)? else { break };
-        let Some(next) = original.take(&action)? else { continue };
+        let ahead = || format!("{LOOKING_AHEAD} {} more steps", taken + 1);
+        let Some(next) = original.take(&action).with_context(ahead)? else { continue };
         let step = original.step(action)?;
         let action = match step.action {
             Action::Move(seat, _) => match copy.try_text(Actor::Seat(seat), &step.text)? {

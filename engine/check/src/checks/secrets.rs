@@ -31,7 +31,11 @@ fn run(context: &mut CheckContext) -> Result<()> {
         "sample() changes the state for the referee, who sees all"
     );
     let outcomes = secret_history::outcomes(context)?;
-    for viewer in context.viewers() {
+    let viewers = context.viewers();
+    // Comparing what a viewer is told of each move is slow, so it is done for few viewers.
+    let readers =
+        context.sample_of(if current.actors() == [Actor::Chance] { 4 } else { 1 }, viewers.clone());
+    for viewer in viewers {
         let (one, other) = context.rng.random();
         let sampled = current.sample(viewer, one)?;
         note_hidden_roles(current, &sampled, viewer)?;
@@ -46,7 +50,9 @@ fn run(context: &mut CheckContext) -> Result<()> {
             "sample() for {} depends on the secrets that it replaces, not on the noise alone",
             Label(viewer)
         );
-        secret_history::check(current, &outcomes, viewer, one)?;
+    }
+    for viewer in readers {
+        secret_history::check(current, &outcomes, viewer, context.rng.random())?;
     }
     Ok(())
 }

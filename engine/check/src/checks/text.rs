@@ -40,7 +40,8 @@ const AWKWARD: &[&str] = &[
 const SPECIAL: &[&str] = &["__proto__", "constructor", "null", "NaN", "-1", "0.5", "1e999"];
 /// Each is repeated until the move is as long as a move may be.
 const FILLERS: &[&str] = &["a", "🎲", "語", "\"", "a "];
-const TEXTS_TRIED: usize = 4;
+const TEXTS_TRIED: usize = 2;
+const MOVES_VARIED: usize = 3;
 const WORDS_REPLACED: usize = 5;
 /// A game may show a player's text only after others have moved.
 const STEPS_PLAYED: usize = 2;
@@ -54,17 +55,27 @@ enum Insert {
 
 fn run(context: &mut CheckContext) -> Result<()> {
     let current = context.current;
-    for actor in context.actors().into_iter().filter(|&actor| current.has_text_moves(actor)) {
+    // An accepted text takes many calls to check, so each makes the next one in its game rarer.
+    if !context.one_in(1 + current.under_test.texts_accepted.get() / 2) {
+        return Ok(());
+    }
+    let actors = context.sample_of(1, context.actors());
+    for actor in actors.into_iter().filter(|&actor| current.has_text_moves(actor)) {
         let known = current.known(actor, context.rng.random())?;
-        let valid = known.moves.choose(&mut context.rng).and_then(garbage::text_of);
-        let (Actor::Seat(seat), Some(valid), true) = (actor, valid, known.are_examples) else {
-            continue;
-        };
+        let (Actor::Seat(seat), true) = (actor, known.are_examples) else { continue };
+        // A list may hold many votes and one remark, so one move is taken for each first word.
+        let mut valid: Vec<String> = known.moves.iter().filter_map(garbage::text_of).collect();
+        valid.sort();
+        valid.dedup_by(|one, other| one.split(' ').next() == other.split(' ').next());
+        let valid = valid.sample(&mut context.rng, MOVES_VARIED);
+        let mut places: Vec<_> = valid.flat_map(|valid| gaps(valid)).collect();
+        places.sort();
+        places.dedup();
         let inserts = (AWKWARD.iter().copied().map(Insert::Awkward))
             .chain(SPECIAL.iter().copied().map(Insert::Special))
             .chain(FILLERS.iter().copied().map(Insert::Filler));
         for insert in context.sample_of(TEXTS_TRIED, inserts.collect()) {
-            for (before, after) in gaps(&valid) {
+            for (before, after) in &places {
                 let inserted = insert.text(before.chars().count() + after.chars().count());
                 let play = Move::Text(format!("{before}{inserted}{after}").into());
                 check_move(context, seat, &play, &inserted)
@@ -106,8 +117,9 @@ impl Insert {
 fn check_move(context: &mut CheckContext, seat: Seat, play: &Move, inserted: &str) -> Result<()> {
     let (current, actor) = (context.current, Actor::Seat(seat));
     let Ok(state) = current.try_apply(actor, play)? else { return Ok(()) };
+    current.under_test.texts_accepted.update(|count| count + 1);
     notation::reads_back(current, actor, play)?;
-    let viewers = [Viewer::Seat(seat), Viewer::Seat((seat + 1) % current.seats), Viewer::Spectator];
+    let viewers = [Viewer::Seat(seat), Viewer::Seat((seat + 1) % current.seats)];
     for viewer in viewers {
         current.write(actor, play, viewer)?;
     }

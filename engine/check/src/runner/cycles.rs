@@ -27,22 +27,38 @@ pub(super) fn find(
     let (goal, last_call) = (appearance(start)?, start.under_test.calls() + calls);
     while start.under_test.calls() < last_call && !start.is_over() {
         let away = if rng.random_ratio(3, 4) { start.seats } else { rng.random_range(1..=4) };
-        let (mut at, mut cycle) = (start.clone(), Vec::new());
-        while cycle.len() < 2 * away && start.under_test.calls() < last_call {
-            let action = match cycle.len() < away {
-                true => at.random_action(rng)?,
-                false => step_towards(&at, &goal, rng)?,
-            };
-            let Some(action) = action else { break };
-            let Some(next) = at.take(&action)? else { break };
-            cycle.push(action);
-            at = next;
-        }
-        if cycle.len() == 2 * away && can_play(at, &cycle)? {
-            return Ok(Some(cycle));
+        let mut steps = Vec::new();
+        match go_and_return(start, &goal, away, last_call, &mut steps, rng) {
+            Ok(false) => {}
+            // After a fault, the steps are played for real, so that the report can list them.
+            Ok(true) | Err(_) => return Ok(Some(steps)),
         }
     }
     Ok(None)
+}
+
+/// Takes `away` random steps and as many back. Returns whether they can all be played again.
+fn go_and_return(
+    start: &Position,
+    goal: &str,
+    away: usize,
+    last_call: u64,
+    steps: &mut Vec<Action>,
+    rng: &mut SmallRng,
+) -> Result<bool> {
+    let mut at = start.clone();
+    while steps.len() < 2 * away {
+        let action = match steps.len() < away {
+            _ if start.under_test.calls() >= last_call => None,
+            true => at.random_action(rng)?,
+            false => step_towards(&at, goal, rng)?,
+        };
+        let Some(action) = action else { return Ok(false) };
+        steps.push(action.clone());
+        let Some(next) = at.take(&action)? else { return Ok(false) };
+        at = next;
+    }
+    can_play(at, steps)
 }
 
 fn step_towards(at: &Position, goal: &str, rng: &mut SmallRng) -> Result<Option<Action>> {

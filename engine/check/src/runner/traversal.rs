@@ -15,6 +15,9 @@ use crate::wire::{Action, CheckFilter, Job, Passed, Report, Traversal};
 /// This many positions at the start of a game are all checked. Later ones are checked less and less
 /// often, so that long games stay quick.
 const ALWAYS_CHECKED_STEPS: u32 = 12;
+/// With more seats than this, a position costs more to check and differs less from the one before,
+/// so fewer are checked.
+const FEW_SEATS: usize = 4;
 const SOMETIMES_ONE_IN: u32 = 24;
 /// Checks use random input, so shrinking runs one this many times in order not to miss a failure.
 const FOCUSED_RUNS: usize = 4;
@@ -66,6 +69,12 @@ pub(crate) fn run_job<'a>(under_test: &'a GameUnderTest, job: &'a Job) -> Result
     }))
 }
 
+/// Whether to run the checks at a position of a random game.
+fn is_checked(depth: usize, seats: usize, rng: &mut SmallRng) -> bool {
+    let is_due = rng.random_range(0..=depth as u32) < ALWAYS_CHECKED_STEPS;
+    is_due && (depth == 0 || seats <= FEW_SEATS || rng.random_range(0..seats) < FEW_SEATS)
+}
+
 impl Walk<'_> {
     fn random(
         &mut self,
@@ -83,7 +92,7 @@ impl Walk<'_> {
             let depth = self.history.past.len();
             if is_focused
                 || !planned.is_empty()
-                || rng.random_range(0..=depth as u32) < ALWAYS_CHECKED_STEPS
+                || is_checked(depth, self.history.setup.seats, &mut rng)
             {
                 let rare = rng.random_ratio(1, SOMETIMES_ONE_IN);
                 self.run_checks(if rare { Frequency::Sometimes } else { Frequency::Often })?;

@@ -19,6 +19,8 @@ pub(crate) struct GameUnderTest<'a> {
     trace: bool,
     last_sent: Cell<Instant>,
     calls: Cell<u64>,
+    /// How many awkward texts the game has accepted.
+    pub texts_accepted: Cell<u32>,
     pub evidence: RefCell<Evidence>,
 }
 
@@ -26,7 +28,15 @@ impl<'a> GameUnderTest<'a> {
     pub(crate) fn new(library: &'a Library, socket: &'a File, trace: bool) -> Self {
         let last_sent = Cell::new(Instant::now());
         let evidence = Evidence { lacks_sample: library.lacks_sample(), ..Evidence::default() };
-        Self { library, socket, trace, last_sent, calls: 0.into(), evidence: evidence.into() }
+        Self {
+            library,
+            socket,
+            trace,
+            last_sent,
+            calls: 0.into(),
+            texts_accepted: 0.into(),
+            evidence: evidence.into(),
+        }
     }
 
     /// Makes a call that the game may refuse. A fault still fails the check.
