@@ -191,7 +191,7 @@ impl<'a> Position<'a> {
         let steps: Vec<String> = steps.map(|step| format!("({step})")).collect();
         Err(match taken {
             0 => why,
-            ..=STEPS_NAMED => why.context(format!("{LOOKING_AHEAD} {}", Label(steps))),
+            1..=STEPS_NAMED => why.context(format!("{LOOKING_AHEAD} {}", Label(steps))),
             _ => why.context(format!("{taken} steps later, which end with {}", Label(steps))),
         })
     }
