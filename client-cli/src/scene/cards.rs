@@ -62,6 +62,9 @@ fn place_cards(cell: &Cell, area: Area, snaps: bool) -> Vec<PlacedCard<'_>> {
     let height = if is_column { area.height.min(area.width / 1.5).max(1.0) } else { area.height };
     // A terminal needs a wider card than a real one, to have room for "10" and an edge.
     let width = if snaps { (1.5 * height + 0.5).round().max(4.0) } else { 1.5 * height };
+    let is_plain = |(_, card): (_, &Card)| !card.face_down && card.suit() == Suit::Unspecified;
+    let fills_cell = gaps == 0.0 && !is_column && cards_of(cell).all(is_plain);
+    let width = if fills_cell { area.width } else { width };
     let (width, height) = (width.min(area.width), if snaps { height.floor() } else { height });
     let pitch = match is_column {
         true => ((area.height - height) / gaps.max(1.0)).min(1.0),
@@ -140,7 +143,13 @@ impl PlacedCard<'_> {
         };
         let is_whole = visible == self.area;
         let mut texts = match () {
-            () if self.card.face_down => return vec![(visible, self.count())],
+            () if self.card.face_down => {
+                // A space on each side lifts the count off the pattern.
+                let count = self.count();
+                let padded =
+                    format!("{count:^0$}", (count.len() + 2).min((visible.width - 2.0) as usize));
+                return Vec::from_iter((!count.is_empty()).then_some((visible, padded)));
+            }
             () if symbol.is_empty() && is_whole => {
                 vec![(visible, fitted(rank, visible.width as usize))]
             }

@@ -1,6 +1,6 @@
 //! Draws a scene in its own colours, so that it looks the same on light and dark terminals.
 
-use parlor_proto::v1::{Cell, Form, Line, Scene, Shape};
+use parlor_proto::v1::{Cell, Form, Line, Piece, Scene, Shape};
 use unicode_width::UnicodeWidthStr;
 
 use super::canvas::{Canvas, everywhere};
@@ -22,6 +22,7 @@ pub fn draw(
     let mut canvas = Canvas::new(clipped.window, viewport.whole(), Rgb::of(scene.color));
     let layout = ItemLayout { scene, snaps: true };
     let dimming = dimming(&layout);
+    let has_glyphs = scene.cells.iter().flat_map(|cell| &cell.pieces).any(is_glyph);
     for (index, cell) in scene.cells.iter().enumerate() {
         let is_pointed_at = cell.held || (cell.pickable && cell.id == cursor);
         let highlight = if is_pointed_at { Rgb::CURSOR } else { Rgb::PICKABLE };
@@ -34,25 +35,30 @@ pub fn draw(
         // A background cell at a fractional position is drawn exactly there, without snapping.
         let is_between = cell.id.is_empty() && (cell.x.fract(), cell.y.fract()) != (0.0, 0.0);
         let cards = cards::lay_out(&scene.cells, index, |it| viewport.snapped_area(it), true);
+        let background = if is_between { viewport.exact_area(cell) } else { area };
+        // A glyph goes in the upper of two middle rows, so its panel moves up to have it centred.
+        let is_raised = has_glyphs
+            && cell.shape() == Shape::Panel
+            && is_place(cell)
+            && area.height % 2.0 == 0.0;
+        let background = if is_raised { Area { y: area.y - 0.5, ..area } } else { background };
+        let has_moved = cell.pieces.iter().any(|it| it.change != 0 && is_glyph(it));
         draw_cell_background(
             &mut canvas,
             cell,
-            if is_between { viewport.exact_area(cell) } else { area },
-            highlight.filter(|_| cards.is_empty()),
+            background,
+            highlight.or(has_moved.then_some(Rgb::CHANGED)).filter(|_| cards.is_empty()),
             if is_place(cell) { dimming } else { 0.0 },
         );
         draw_lines(&mut canvas, &cell.lines, viewport);
-        cards.iter().for_each(|card| draw_card(&mut canvas, card, highlight));
+        cards.iter().for_each(|card| draw_card(&mut canvas, card, highlight, cell.held));
         let (items, highlight_area) = (layout.items(cell, area), layout.highlight_area(cell, area));
         for item in &items {
             // A square or hexagon shows its own highlight around a piece, so the piece needs none.
             let is_highlighted = !matches!(cell.shape(), Shape::Square | Shape::Hexagon)
                 && highlight_area.contains(item.area.x, item.area.y);
             let changed = item.is_changed.then_some(Rgb::CHANGED);
-            let highlight = match item.kind {
-                Kind::Glyph => changed.filter(|_| highlight.is_none()),
-                _ => highlight.filter(|_| is_highlighted).or(changed),
-            };
+            let highlight = highlight.filter(|_| is_highlighted).or(changed);
             draw_item(&mut canvas, item, highlight);
         }
         if items.is_empty() && cards.is_empty() {
@@ -70,15 +76,17 @@ pub fn draw(
 /// glyph an outline.
 fn dimming(layout: &ItemLayout) -> f32 {
     let cells = || layout.scene.cells.iter().filter(|cell| is_place(cell));
-    let glyphs = cells()
-        .flat_map(|cell| &cell.pieces)
-        .filter(|it| !it.glyph.is_empty() && it.card.is_none());
+    let glyphs = cells().flat_map(|cell| &cell.pieces).filter(|piece| is_glyph(piece));
     let mut colours = glyphs.map(|it| it.color.map_or(layout.side(it.seat).0, Rgb::of));
     let Some(glyph) = colours.find(|colour| colour.contrast(Rgb::BLACK) > 15.0) else { return 0.0 };
     let shows = |share| {
         cells().all(|cell| Rgb::of(cell.color).mixed(Rgb::BLACK, share).contrast(glyph) >= 2.4)
     };
     [0.0, 0.1, 0.2, 0.3].into_iter().find(|&share| shows(share)).unwrap_or(0.35)
+}
+
+fn is_glyph(piece: &Piece) -> bool {
+    !piece.glyph.is_empty() && piece.card.is_none()
 }
 
 fn is_place(cell: &Cell) -> bool {
@@ -125,8 +133,9 @@ fn draw_cell_background(
     highlight: Option<Rgb>,
     dimming: f32,
 ) {
-    let has_glyph = cell.pieces.iter().any(|piece| piece.count > 0 && !piece.glyph.is_empty());
+    let has_glyph = cell.pieces.iter().any(|piece| piece.count > 0 && is_glyph(piece));
     let strength = match cell.shape() {
+        _ if highlight == Some(Rgb::CHANGED) => 0.4,
         _ if has_glyph => {
             if highlight == Some(Rgb::CURSOR) {
                 0.45
@@ -181,6 +190,7 @@ fn draw_item(canvas: &mut Canvas, item: &Item, highlight: Option<Rgb>) {
     };
     let shape = square_area(area);
     match item.kind {
+        Kind::Vacated if item.piece.is_some_and(is_glyph) => return,
         Kind::Vacated if area.height >= 2.0 => {
             let dot = area.at_most(1.0, 0.5);
             return canvas.fill(dot, everywhere, colour);
@@ -188,7 +198,6 @@ fn draw_item(canvas: &mut Canvas, item: &Item, highlight: Option<Rgb>) {
         Kind::Vacated => return canvas.write(area, "◌", |_| colour),
         Kind::Die { face, is_spent } => return draw_die(canvas, item, face, is_spent),
         Kind::Glyph => {
-            draw_highlight(area, 0.4);
             if canvas.colour_at(area).is_some_and(|under| under.contrast(colour) < 1.5) {
                 let backing = |under: Rgb| under.mixed(colour.text_colour(), 0.5);
                 canvas.shade(text_background(item), everywhere, backing);

@@ -4,13 +4,14 @@ use super::canvas::{Canvas, everywhere};
 use super::cards::PlacedCard;
 use super::{Area, Rgb};
 
-pub fn draw_card(canvas: &mut Canvas, card: &PlacedCard, highlight: Option<Rgb>) {
+pub fn draw_card(canvas: &mut Canvas, card: &PlacedCard, highlight: Option<Rgb>, is_held: bool) {
     let (area, (face, print)) = (card.area, card.face_and_print());
     let highlight = highlight.or((card.piece.change > 0).then_some(Rgb::CHANGED));
     // A tall card is marked by a bar along its foot, which leaves its print easy to read.
     let has_bar = area.height >= 3.0;
+    let is_pointed_at = highlight == Some(Rgb::CURSOR) && !is_held;
     let face = match highlight {
-        Some(Rgb::CURSOR) => face.mixed(Rgb::CURSOR, 0.75),
+        _ if is_pointed_at => face.mixed(Rgb::CURSOR, 0.75),
         Some(highlight) if !has_bar => face.mixed(highlight, 0.35),
         _ => face,
     };
@@ -23,7 +24,7 @@ pub fn draw_card(canvas: &mut Canvas, card: &PlacedCard, highlight: Option<Rgb>)
     // The edge tells overlapping cards apart.
     let edge = face.mixed(face.text_colour(), 0.5);
     canvas.fill(Area { width: 0.125, ..area }, everywhere, edge);
-    if let Some(highlight) = highlight.filter(|&it| has_bar && it != Rgb::CURSOR) {
+    if let Some(highlight) = highlight.filter(|_| has_bar && !is_pointed_at) {
         let bar = Area { y: area.bottom() - 0.25, height: 0.25, ..area };
         canvas.erase(bar);
         canvas.fill(bar, everywhere, highlight);

@@ -3,7 +3,6 @@
 use parlor_proto::v1::{Cell, Form, Piece, Scene, Stacking};
 use unicode_width::UnicodeWidthStr;
 
-use super::cards::has_cards;
 use super::{Area, Rgb};
 
 /// A stack has room for at least this many before it shows a count.
@@ -12,7 +11,7 @@ const MAX_ITEMS: usize = 64;
 
 /// One thing to draw in a cell: a piece, a die, or the marker of a piece that has left.
 pub struct Item<'a> {
-    /// `None` for a die or a marker.
+    /// The piece, or the one that has left. `None` for a die.
     pub piece: Option<&'a Piece>,
     pub area: Area,
     pub kind: Kind,
@@ -23,6 +22,14 @@ pub struct Item<'a> {
     /// it.
     pub can_omit_text: bool,
     pub is_changed: bool,
+}
+
+impl Item<'_> {
+    /// Whether this is a glyph or a picture, or was one. It has no body whose rim could show a
+    /// highlight, so its whole place is tinted.
+    pub fn is_figure(&self) -> bool {
+        self.piece.is_some_and(|piece| !piece.glyph.is_empty() || !piece.picture.is_empty())
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -124,7 +131,9 @@ impl<'a> ItemLayout<'a> {
         let pieces = pieces.map(|piece| self.piece(piece, piece.count, area));
         let mut items: Vec<Item> = pieces.chain(dice).take(MAX_ITEMS).collect();
         if items.is_empty() {
-            return Vec::from_iter((cell.changed && !has_cards(cell)).then(|| vacated(area)));
+            // The place of a card that has been played needs no marker.
+            let left = pieces_of(cell).find(|piece| piece.change < 0);
+            return Vec::from_iter(left.map(|piece| Item { piece: Some(piece), ..vacated(area) }));
         }
         // Dice go in one row. So do pieces, if each then has room for a disc and its count.
         let has_room = area.width / items.len() as f32 >= 5.0;

@@ -172,7 +172,7 @@ fn draw_card(clipped: &mut ClippedBuffer, card: &PlacedCard) {
 /// no room, the pieces of every other seat are shown in reverse.
 fn text_with_side(item: &Item, layout: &ItemLayout) -> (String, Style) {
     let has_rivals = layout.scene.sides.iter().filter(|side| side.seat.is_some()).count() > 1;
-    let lettered = item.piece.filter(|piece| has_rivals && !piece.text.is_empty());
+    let lettered = item.piece.filter(|it| has_rivals && it.count > 0 && !it.text.is_empty());
     let Some(seat) = lettered.and_then(|piece| piece.seat) else {
         return (item.text.clone(), STRONG);
     };

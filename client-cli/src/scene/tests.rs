@@ -62,17 +62,23 @@ fn hand(pitch: u8) -> Scene {
 fn every_card_of_an_overlapping_hand_can_be_read() {
     assert_eq!(
         rows(&hand(4), None),
-        ["┌───┌───┌───┐ ┌───┐", "│10♥│Q♠ │2♣ │ │12#│", "[──]>──<└───┘ └───┘"]
+        ["┌───┌───┌───┐ ┌───┐", "│10♥│Q♠ │2♣ │ │12 │", "[──]>──<└───┘ └───┘"]
     );
     assert_eq!(
         rows(&hand(3), None),
-        ["┌10┌Q─┌───┐   ┌───┐", "│♥ │♠ │2♣ │   │12#│", "[─]>─<└───┘   └───┘"]
+        ["┌10┌Q─┌───┐   ┌───┐", "│♥ │♠ │2♣ │   │12 │", "[─]>─<└───┘   └───┘"]
     );
-    assert_eq!(rows(&in_ascii(hand(4)), None)[1], "│10H│QS │2C │ │12#│");
+    assert_eq!(rows(&in_ascii(hand(4)), None)[1], "│10H│QS │2C │ │12 │");
     assert_eq!(
         rows(&hand(3), Some(ColourDepth::True))[..2],
-        ["▏10▏Q ▏2      ▏░░░", "▏♥ ▏♠ ▏ ♣     ▏12░"]
+        ["▏10▏Q ▏2      ▏░░░", "▏♥ ▏♠ ▏ ♣     ▏12"]
     );
+}
+
+#[test]
+fn a_card_with_a_word_fills_its_cell() {
+    let word = cell("a", [0, 0, 11, 3], [card("elephant", Suit::Unspecified)]);
+    assert_eq!(rows(&scene(11, 3, [word]), None), ["┌─────────┐", "│elephant │", "└─────────┘"]);
 }
 
 #[test]

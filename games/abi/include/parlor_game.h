@@ -541,7 +541,8 @@ typedef struct ParlorScene {
  *   card FACE COUNT RANK        FACE is clubs, diamonds, hearts, spades, plain
  *                               (any short text as RANK) or back (no RANK). A card
  *                               is as high as its cell. A cell's cards overlap
- *                               from left to right, or as "stack" says
+ *                               from left to right, or as "stack" says. A lone
+ *                               plain card fills its cell
  *   line X1 Y1 X2 Y2 THICKNESS COLOUR
  *                               drawn under the cell's pieces, anywhere on the
  *                               board. THICKNESS is in widths of a unit, up to 4

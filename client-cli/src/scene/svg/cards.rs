@@ -1,6 +1,7 @@
 //! Draws cards. The suits are outlines, so that they look the same with any font.
 
 use parlor_proto::v1::Suit;
+use unicode_width::UnicodeWidthStr;
 
 use super::document::{Document, OUTLINE, filled, pixels, size_to_fit, stroked};
 use crate::scene::cards::{PAPER, PlacedCard};
@@ -75,8 +76,11 @@ impl Document<'_> {
         let (rank, bold) = (&card.card.rank, filled(print) + r#" font-weight="bold""#);
         let visible = pixels(card.visible);
         if card.symbol().is_empty() {
-            let size =
-                size_to_fit(rank, visible.height.min(area.width) / 2.0, visible.width * 0.75);
+            let size = size_to_fit(
+                rank,
+                (visible.height / 2.0).min(if rank.width() > 2 { 18.0 } else { area.width / 2.0 }),
+                visible.width * 0.75,
+            );
             return self.painted_text(visible, rank, size, &bold);
         }
         let is_low = visible.height < 40.0;
@@ -90,8 +94,8 @@ impl Document<'_> {
         };
         self.symbol(card, small, 0.8 * size, print);
         if area.height >= 40.0 {
-            let side = area.width * 0.52;
-            let (x, y) = (area.right() - side * 1.14, area.bottom() - side * 1.2);
+            let side = area.width.min(area.height * 0.75) * 0.48;
+            let (x, y) = (area.right() - side * 1.3, area.bottom() - side * 1.2);
             self.symbol(card, Area { x, y, width: side, height: side }, side, print);
         }
     }

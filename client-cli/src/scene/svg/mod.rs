@@ -109,10 +109,11 @@ impl Document<'_> {
             }
             Shape::Button => {
                 let colour = if cell.pickable { colour } else { background.mixed(colour, 0.2) };
-                self.rect(area.inset(4.0, 0.0), 6.0, &filled(colour));
+                let gap = if cell.height >= 2.0 { 4.0 } else { 0.0 };
+                self.rect(area.inset(4.0, gap), 6.0, &filled(colour));
                 let text_colour =
                     if cell.pickable { colour.text_colour() } else { colour.faint_text_colour() };
-                self.text(area, &cell.text, 14.0, text_colour);
+                self.text(area, &cell.text, size_to_fit(&cell.text, 14.0, area.width), text_colour);
             }
         }
         self.picture(&cell.picture, area, true);

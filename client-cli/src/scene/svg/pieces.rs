@@ -10,11 +10,18 @@ use crate::scene::{Area, Rgb};
 impl Document<'_> {
     pub(super) fn item(&mut self, item: &Item) {
         let Some(piece) = item.piece else { return self.shape(item) };
+        if item.is_changed && item.is_figure() {
+            let tint = filled(Rgb::CHANGED) + r#" fill-opacity=".45""#;
+            self.rect(pixels(item.area), 0.0, &tint);
+        }
+        if item.kind == Kind::Vacated {
+            if !item.is_figure() {
+                self.shape(item);
+            }
+            return;
+        }
         self.named(&piece.name, |document| {
             let area = pixels(item.area);
-            if item.is_changed && (item.kind == Kind::Glyph || !piece.picture.is_empty()) {
-                document.rect(area, 0.0, &(filled(Rgb::CHANGED) + r#" fill-opacity=".45""#));
-            }
             if !document.picture(&piece.picture, area.inset(1.0, 1.0), false) {
                 return document.shape(item);
             }

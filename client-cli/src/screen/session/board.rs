@@ -2,9 +2,8 @@
 
 use std::borrow::Cow;
 
-use parlor_proto::v1::Scene;
 use ratatui::Frame;
-use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::layout::Rect;
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
 
@@ -34,9 +33,9 @@ impl SessionScreen {
             true => scene,
             false => Cow::Owned(scene::in_ascii(scene.into_owned())),
         };
-        let window = draw_notice(frame, window, &scene);
         let depth = capabilities.depth.filter(|_| view.scene.is_some());
         let fit = if view.scene.is_some() { Viewport::largest } else { Viewport::unscaled };
+        let window = draw_notice(frame, &fit(&scene, window), &scene.notice);
         let (cursor, mut scroll) = (picker.and_then(|picker| picker.cursor()), self.scroll);
         let viewport =
             fit(&scene, window).scrolled(&mut scroll, cursor.filter(|_| self.follows_cursor));
@@ -52,12 +51,16 @@ impl SessionScreen {
     }
 }
 
-/// Draws the scene's notice above the board, and returns the room that is left.
-fn draw_notice(frame: &mut Frame, window: Rect, scene: &Scene) -> Rect {
-    let lines = wrap(&scene.notice, usize::from(window.width).saturating_sub(2));
-    let height = lines.len().min(MAX_NOTICE_LINES) as u16;
-    let [notice, rest] =
-        Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(window);
+/// Draws a notice just above the board, and returns the board's window. That shrinks only if the
+/// notice has no other room, so that the board seldom moves when a notice comes or goes.
+fn draw_notice(frame: &mut Frame, viewport: &Viewport, text: &str) -> Rect {
+    let window = viewport.window;
+    let lines = wrap(text, usize::from(window.width).saturating_sub(2));
+    let height = (lines.len().min(MAX_NOTICE_LINES) as u16).min(window.height);
+    let free = (viewport.whole().y as u16).saturating_sub(window.y);
+    let notice = Rect { y: window.y + free.saturating_sub(height), height, ..window };
+    let below = Rect { y: notice.bottom(), height: window.height - height, ..window };
+    let rest = if free >= height { window } else { below };
     for (line, row) in lines.iter().zip(notice.rows()) {
         let text = Span::from(format!(" {line} ")).yellow().reversed().bold();
         frame.render_widget(Line::from(text).centered(), row);

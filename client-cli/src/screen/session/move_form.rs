@@ -123,7 +123,15 @@ impl MoveForm {
     }
 
     /// Draws the fields in one row. If they do not all fit, it begins at the one with the focus.
-    pub fn draw(&mut self, frame: &mut Frame, row: Rect) {
+    pub fn draw(&mut self, frame: &mut Frame, mut row: Rect) {
+        if !self.has_focus() {
+            // Keys go to the typed line now, so its prompt comes first.
+            let prompt = " > ".bold() + "or type a move ".dim();
+            let width = (prompt.width() as u16).min(row.width);
+            frame.render_widget(prompt, row);
+            frame.set_cursor_position((row.x + 3, row.y));
+            row = Rect { x: row.x + width, width: row.width - width, ..row };
+        }
         let inputs = &self.spec.inputs;
         let least = |input| caption(input).width() + field_width(input, MIN_TEXT_WIDTH) + 2;
         let spare = usize::from(row.width).checked_sub(inputs.iter().map(least).sum::<usize>() + 1);
