@@ -30,16 +30,7 @@ pub async fn show_svg(context: &Context, seat_args: &SeatArgs) -> Result<()> {
     let view = session.view.ok_or_else(|| missing("there is no board until play begins".into()))?;
     let scene =
         view.scene.ok_or_else(|| missing(format!("{} has only a text board", game.title)))?;
-    let pictures = match scene.pictures_digest.clone() {
-        digest if digest.is_empty() => svg::Pictures::new(),
-        pictures_digest => {
-            target
-                .client
-                .get_pictures(parlor_proto::v1::GetPicturesRequest { pictures_digest })
-                .await?
-                .pictures
-        }
-    };
+    let pictures = target.client.pictures_of(&scene).await?;
     context.output.file(svg::draw(&scene, &game.title, &pictures).as_bytes())
 }
 

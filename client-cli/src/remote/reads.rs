@@ -1,6 +1,10 @@
 //! Fetches a session and its game.
 
-use parlor_proto::v1::{Game, GetGameRequest, GetSessionRequest, Session};
+use std::collections::BTreeMap;
+
+use parlor_proto::v1::{
+    Game, GetGameRequest, GetPicturesRequest, GetSessionRequest, Scene, Session,
+};
 use tonic::Code;
 
 use super::{Client, require_session};
@@ -43,6 +47,15 @@ impl Client {
             }
             Err(failure) => Err(failure),
         }
+    }
+
+    /// Fetches the pictures that a scene can show, by id.
+    pub async fn pictures_of(&self, scene: &Scene) -> Result<BTreeMap<String, String>> {
+        if scene.pictures_digest.is_empty() {
+            return Ok(BTreeMap::new());
+        }
+        let request = GetPicturesRequest { pictures_digest: scene.pictures_digest.clone() };
+        Ok(self.get_pictures(request).await?.pictures)
     }
 
     fn session_request(&self, id: &str, token: &str) -> GetSessionRequest {

@@ -10,8 +10,8 @@ use unicode_width::UnicodeWidthStr;
 use super::cards::{PAPER, has_cards, lay_out};
 use super::layout::ItemLayout;
 use super::{Area, Rgb};
-pub use document::Pictures;
-use document::{Document, OUTLINE, UNIT, filled, pixels, radius, size_to_fit, stroked};
+
+use document::{Document, OUTLINE, Pictures, UNIT, filled, pixels, radius, size_to_fit, stroked};
 
 /// The height of the notice and of the inputs, which go below the board, in pixels.
 const BAND: f32 = 36.0;

@@ -5,6 +5,7 @@
 mod abilities;
 mod club;
 mod company;
+mod example_pictures;
 mod games;
 mod looks;
 mod photo;

@@ -8,6 +8,14 @@ use crate::world::World;
 
 const MIDDLE_GAME: &str = "--position=XGID=-a-aB-DBB---cC---cbcb-A-A-:1:1:-1:63:1:2:0:7:10";
 
+pub fn assert_current(game: &str, picture: &str) {
+    let path = in_repository(&format!("docs/pictures/{game}.svg"));
+    if is_updating() {
+        fs::write(&path, picture).unwrap();
+    }
+    assert!(fs::read_to_string(&path).unwrap() == picture, "{} is stale", path.display());
+}
+
 #[test]
 fn each_games_picture_is_current() {
     let world = World::new();
@@ -23,12 +31,7 @@ fn each_games_picture_is_current() {
         moves
             .split_whitespace()
             .for_each(|text| drop(world.run(&format!("move {id} {text}")).ok()));
-        let picture = world.run(&format!("show {id} --svg")).ok();
-        let path = in_repository(&format!("docs/pictures/{game}.svg"));
-        if is_updating() {
-            fs::write(&path, &picture).unwrap();
-        }
-        assert!(fs::read_to_string(&path).unwrap() == picture, "{} is stale", path.display());
+        assert_current(game, &world.run(&format!("show {id} --svg")).ok());
     }
 }
 
