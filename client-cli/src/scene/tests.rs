@@ -76,6 +76,14 @@ fn every_card_of_an_overlapping_hand_can_be_read() {
 }
 
 #[test]
+fn a_click_on_a_card_does_not_reach_the_one_beneath() {
+    let hand = hand(3);
+    let viewport = Viewport::unscaled(&hand, Rect::new(0, 0, 19, 3));
+    let ids = Vec::from_iter(viewport.cells_at(&hand, (6, 1).into()).map(|cell| &cell.id));
+    assert_eq!(ids, ["c"]);
+}
+
+#[test]
 fn a_card_with_a_word_fills_its_cell() {
     let word = cell("a", [0, 0, 11, 3], [card("elephant", Suit::Unspecified)]);
     assert_eq!(rows(&scene(11, 3, [word]), None), ["┌─────────┐", "│elephant │", "└─────────┘"]);

@@ -7,6 +7,7 @@ use ratatui::layout::{Position, Rect};
 use unicode_width::UnicodeWidthStr;
 
 use super::Area;
+use super::cards::has_cards;
 use crate::screen::wrap::truncate;
 
 const MAX_SCALE: f32 = 3.0;
@@ -92,12 +93,14 @@ impl Viewport {
         (Area { x, width, ..area }, text)
     }
 
-    /// The cells under a character, the topmost first.
+    /// The cells under a character, the topmost first. A card hides the cells beneath it.
     pub fn cells_at(self, scene: &Scene, at: Position) -> impl Iterator<Item = &Cell> {
         let is_under = move |cell: &&Cell| {
             self.window.contains(at) && self.snapped_area(*cell).contains(at.x.into(), at.y.into())
         };
-        scene.cells.iter().rev().filter(is_under)
+        let mut is_hidden = false;
+        let is_shown = move |cell: &&Cell| !std::mem::replace(&mut is_hidden, has_cards(cell));
+        scene.cells.iter().rev().filter(is_under).take_while(is_shown)
     }
 }
 
