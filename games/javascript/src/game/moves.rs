@@ -87,7 +87,10 @@ impl<'js> Game<'_, 'js> {
             only_match(&listed, typed, |it| it.split_whitespace().collect::<Vec<_>>().join(" "))
                 .or_else(|| only_match(&listed, typed, loosely));
         if !self.is_free_text(self.frozen(state)?, seat)? {
-            return alike.cloned().ok_or(()).or_else(|()| Err(self.why_not(state, seat, typed)?));
+            return match alike {
+                Some(listed) => Ok(listed.clone()),
+                None => Err(self.why_not(state, seat, typed)?),
+            };
         }
         if typed.is_empty() {
             return Err(Error::Invalid("the move is empty".into()));

@@ -173,7 +173,9 @@ fn is_id(id: &str) -> bool {
 fn read_contents(drawn: &Field, cell: &mut Cell) -> Result<()> {
     let stackings = [("up", Stacking::Up), ("down", Stacking::Down)];
     cell.stacking(drawn.get("stack")?.optional(|it| it.one_of(&stackings))?.unwrap_or_default());
-    drawn.items_of("pieces", |piece| Ok(_ = cell.put(read_piece(&piece)?)))?;
+    for piece in drawn.items_of("pieces", |piece| read_piece(&piece))? {
+        cell.put(piece);
+    }
     drawn.items_of("dice", |die| {
         die.only(&["owner", "face", "spent"])?;
         cell.die(owner_of(&die)?, die.get("face")?.integer(0..=255)? as u8, die.flag_of("spent")?);
