@@ -7,17 +7,18 @@ use std::path::Path;
 use crate::Result;
 
 /// What a new game's folder is made from.
-const SCAFFOLD: [&str; 6] = [
+const SCAFFOLD: [&str; 7] = [
     "engine/templates",
     "games/abi/Cargo.toml",
     "games/abi/include",
     "games/abi/src",
+    "games/javascript/parlor.d.ts",
     "games/sdk/Cargo.toml",
     "games/sdk/src",
 ];
 
 /// Leaves out what editors and file managers drop into folders.
-const SOURCE_EXTENSIONS: [&str; 6] = ["h", "in", "md", "rs", "toml", "txt"];
+const SOURCE_EXTENSIONS: [&str; 7] = ["h", "in", "md", "rs", "toml", "ts", "txt"];
 
 pub fn embed(root: &Path, out: &Path) -> Result<()> {
     let mut sources = String::new();

@@ -30,6 +30,8 @@ pub struct Arguments {
 enum Language {
     Rust,
     C,
+    #[value(name = "js", alias = "javascript")]
+    JavaScript,
 }
 
 impl Language {
@@ -42,13 +44,15 @@ impl Language {
                 ("games/sdk/", "parlor/sdk"),
             ],
             Self::C => &[("engine/templates/c/", ""), ("games/abi/include/", "")],
+            Self::JavaScript => &[("engine/templates/js/", ""), ("games/javascript/", "")],
         }
     }
 
-    fn test_command(self) -> &'static str {
+    fn test_command(self, id: &str) -> String {
         match self {
-            Self::Rust => "cargo test",
-            Self::C => "make test",
+            Self::Rust => "cargo test".into(),
+            Self::C => "make test".into(),
+            Self::JavaScript => format!("parlor-engine plugin test {id}.js"),
         }
     }
 }
@@ -64,8 +68,15 @@ pub fn run(Arguments { name, lang }: Arguments) -> Result<()> {
     let written = files(&name, lang).try_for_each(|(path, text)| write(&folder.join(path), &text));
     // Remove a half-written folder, which would make the next attempt fail.
     written.inspect_err(|_| _ = fs::remove_dir_all(folder))?;
-    let test = lang.test_command();
+    let test = lang.test_command(&name);
     writeln!(io::stdout(), "Wrote {name}/README.md and a working game. Next: cd {name} && {test}")?;
+    if let Language::JavaScript = lang {
+        writeln!(
+            io::stdout(),
+            "To serve it from that folder: parlor-engine serve --dev --plugins ."
+        )?;
+        writeln!(io::stdout(), "To play it, in another terminal: parlor play {name} --vs strong")?;
+    }
     Ok(())
 }
 
@@ -74,7 +85,7 @@ fn files(id: &str, language: Language) -> impl Iterator<Item = (PathBuf, String)
         SOURCES.iter().filter_map(move |&(path, text)| {
             let path = path.strip_prefix(from)?;
             Some(match path.strip_suffix(TEMPLATE_SUFFIX) {
-                Some(path) => (Path::new(to).join(path), fill(text, id)),
+                Some(path) => (Path::new(to).join(fill(path, id)), fill(text, id)),
                 None => (Path::new(to).join(path), text.into()),
             })
         })
