@@ -25,6 +25,10 @@ RATIOS = [
     ("Backgammon: CPU", "cpu_us", "backgammon", "stream"),
     ("Without the cube: CPU", "cpu_us", "cubeless", "stream"),
     ("Isolated: CPU", "cpu_us", "isolated", "stream"),
+    ("JavaScript, single calls: CPU", "cpu_us", "script-unary", "boardgame.io"),
+    ("JavaScript, `Play`: CPU", "cpu_us", "script-stream", "boardgame.io"),
+    ("JavaScript, single calls: CPU", "cpu_us", "script-unary", "unary"),
+    ("JavaScript, `Play`: CPU", "cpu_us", "script-stream", "stream"),
     ("Playouts", "per_s", "noughts-playouts", "openspiel-noughts"),
     ("Playouts", "per_s", "backgammon-playouts", "openspiel-backgammon"),
 ]

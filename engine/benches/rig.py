@@ -16,7 +16,8 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = Path(os.environ.get("BIN", ROOT / "target/dist")).resolve()
 
 # The draw that the peers play.
-NOUGHTS = ("--game", "noughts", "--moves", "b2,a1,c1,a3,a2,c2,b1,b3,c3")
+DRAW = ("--moves", "b2,a1,c1,a3,a2,c2,b1,b3,c3")
+NOUGHTS = ("--game", "noughts", *DRAW)
 STREAM = ("--transport", "stream")
 
 Figures = dict[str, float]

@@ -14,6 +14,7 @@ import costs
 import growth
 import protocols
 import rules
+import scripts
 from rig import PROGRAMS
 
 
@@ -25,12 +26,13 @@ def positive(text: str) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["costs", "compare", "json", "growth", "soak", "rules"])
+    choices = ["costs", "compare", "javascript", "json", "growth", "soak", "rules"]
+    parser.add_argument("what", choices=choices)
     parser.add_argument(
         "--seconds", type=positive, help="of each run; by default 4, or 600 to soak"
     )
     parser.add_argument("--scale", type=positive, default=1, help="a factor for the large sizes")
-    parser.add_argument("--rounds", type=int, default=5, help="of costs, compare and json")
+    parser.add_argument("--rounds", type=int, default=5, help="of each comparison")
     parser.add_argument(
         "--baseline", metavar="FOLDER", type=Path, help="holds the parlor-engine to compare with"
     )
@@ -40,8 +42,10 @@ def main() -> None:
     options = parser.parse_args()
     if options.rounds < 1:
         parser.error("--rounds must be 1 or more")
-    if options.what != "costs" and (options.peer or options.postgres or options.plot):
-        parser.error("--peer, --postgres and --plot are for the costs")
+    if options.what != "costs" and (options.postgres or options.plot):
+        parser.error("--postgres and --plot are for the costs")
+    if options.peer and options.what not in ("costs", "javascript"):
+        parser.error("--peer is for costs and javascript")
     if (options.what == "compare") != bool(options.baseline):
         parser.error("compare and --baseline go together")
     if options.plot and not options.plot.parent.is_dir():
@@ -60,6 +64,8 @@ def main() -> None:
             costs.draw(rounds, options.plot)
     elif options.what == "compare":
         print(compare.compare(options.baseline.resolve(), seconds, options.rounds))
+    elif options.what == "javascript":
+        print(scripts.compare(costs.Plan(seconds, 0, options.peer, None), options.rounds))
     elif options.what == "json":
         print(protocols.compare(seconds, options.rounds, options.scale))
     elif options.what == "growth":
