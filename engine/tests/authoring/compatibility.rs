@@ -49,6 +49,16 @@ async fn a_library_built_from_the_first_header_still_plays() {
     assert_conforms(&library);
 }
 
+#[test]
+fn a_game_written_for_the_first_sdk_still_compiles_and_conforms() {
+    let folder = TempDir::new().unwrap();
+    let library = library_in(folder.path(), "toll");
+    run_ok(
+        rustc(&source("version_1/toll.rs"), &library).args(["--crate-type=cdylib", "-Dwarnings"]),
+    );
+    assert_conforms(&library);
+}
+
 #[tokio::test]
 async fn members_past_the_end_of_a_shorter_table_are_taken_as_null() {
     let folder = TempDir::new().unwrap();

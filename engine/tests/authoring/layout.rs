@@ -96,7 +96,9 @@ fn in_rust(header: &str) -> BTreeSet<String> {
     let print = |Fact { name, rust, .. }| format!("println!(\"{name} = {{}}\", {rust});\n");
     let body: String = facts(header).into_iter().map(print).collect();
     let helper = "fn member_size<S, M>(_: fn(&S) -> &M) -> usize { size_of::<M>() }";
-    report("report.rs", &format!("use parlor_abi as abi; {helper} fn main() {{ {body} }}"), rustc)
+    let pictures = "MAX_PICTURES, MAX_PICTURE_BYTES, MAX_PICTURES_BYTES";
+    let abi = format!("mod abi {{ pub use parlor_abi::{{*, scene::{{{pictures}}}}}; }}");
+    report("report.rs", &format!("{abi} {helper} fn main() {{ {body} }}"), rustc)
 }
 
 /// Lists what this header has changed from the frozen one, apart from the growth that is allowed.
@@ -127,6 +129,7 @@ fn c_and_rust_agree_on_every_size_offset_and_constant() {
     let (c, rust) = (in_c(&header), in_rust(&header));
     assert!(c == rust, "in C: {:?}\nin Rust: {:?}", &c - &rust, &rust - &c);
     assert!(c.contains("Turn.points at = 16") && c.contains("EXTENSION_SAMPLE = parlor.sample/1"));
+    assert!(c.contains("Phase size = 24") && c.contains("EXTENSION_SCENE_2 = parlor.scene/2"));
 }
 
 #[test]
@@ -134,7 +137,9 @@ fn no_struct_escapes_the_comparison() {
     let code = without_comments(&read(CURRENT));
     let compared = structs(&code).count();
     assert_eq!(compared, code.matches("struct ").count());
-    assert_eq!(compared, read("games/abi/src/lib.rs").matches("#[repr(C)]").count());
+    // The interpreter's own table, in `script.rs`, is no part of the header.
+    let rust = read("games/abi/src/lib.rs") + &read("games/abi/src/abilities.rs");
+    assert_eq!(compared, rust.matches("#[repr(C)]").count());
 }
 
 #[test]

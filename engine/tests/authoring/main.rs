@@ -4,6 +4,7 @@
 mod support;
 
 mod chess;
+mod common_thread;
 mod compatibility;
 mod connect_four;
 mod examples;
@@ -12,6 +13,10 @@ mod javascript_manual;
 mod layout;
 mod observer;
 mod scaffold;
+mod scripts;
 mod secrecy;
 mod toolchain;
 mod tutorial;
+mod village;
+mod werewolf;
+mod werewolf_secrecy;

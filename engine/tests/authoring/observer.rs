@@ -23,11 +23,20 @@ pub enum Channel {
     Replay,
     Error,
     Export,
+    Summary,
+}
+
+/// Whether the times in two sessions must agree. They can, if the test moves the engine's clock.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Times {
+    Ignored,
+    Compared,
 }
 
 pub struct Observer<'a> {
     client: &'a Client,
     table: Table,
+    times: Times,
     viewers: Vec<Viewer>,
     observations: Vec<(Channel, String)>,
 }
@@ -40,25 +49,30 @@ struct Viewer {
 
 impl<'a> Observer<'a> {
     /// Starts observing as each of these seats, as the owner and as a spectator.
-    pub async fn begin(client: &'a Client, table: Table, seats: &[usize]) -> Self {
+    pub async fn begin(client: &'a Client, table: Table, seats: &[usize], times: Times) -> Self {
         let seated = seats.iter().map(|&seat| (Some(seat), table.tokens[seat].clone()));
         let mut viewers = Vec::new();
         for (seat, token) in seated.chain([(None, table.owner.clone()), (None, String::new())]) {
-            let request =
-                pb::WatchSessionRequest { include_text: true, ..table.watch(&token, None) };
+            let request = watch(&table, &token, None);
             viewers.push(Viewer { seat, token, stream: client.call(request).await.unwrap() });
         }
-        let mut observer = Self { client, table, viewers, observations: Vec::new() };
+        let mut observer = Self { client, table, times, viewers, observations: Vec::new() };
         observer.record(Channel::Reply, observer.table.created.clone());
         observer.observe().await;
         observer
     }
 
     pub async fn play(&mut self, step: &Step) {
+        self.act(step).await;
+        self.observe().await;
+    }
+
+    /// Takes a step, and leaves its events for the next call of `observe`.
+    pub async fn act(&mut self, step: &Step) {
         let (seat, reply) = match step {
             Step::Move(seat, text) => {
-                let request =
-                    pb::SubmitMoveRequest { include_text: true, ..self.table.submit(*seat, text) };
+                let mut request = self.table.submit(*seat, text);
+                (request.include_text, request.include_scene) = (true, true);
                 (*seat, self.client.call(request).await.unwrap().session)
             }
             Step::Resign(seat) => {
@@ -79,7 +93,6 @@ impl<'a> Observer<'a> {
         if self.viewers.iter().any(|viewer| viewer.seat == Some(seat)) {
             self.record(Channel::Reply, reply);
         }
-        self.observe().await;
     }
 
     /// The channels by which the viewers could tell the two sessions apart.
@@ -94,32 +107,35 @@ impl<'a> Observer<'a> {
         channels
     }
 
-    async fn observe(&mut self) {
+    pub async fn observe(&mut self) {
         let (client, table) = (self.client, self.table.clone());
         let listed = client.call(pb::ListSessionsRequest::default()).await.unwrap().sessions;
-        self.record(Channel::Reply, listed.iter().find(|it| it.id == table.id).unwrap());
+        self.record(Channel::Summary, listed.iter().find(|it| it.id == table.id).unwrap());
         for index in 0..self.viewers.len() {
             let token = self.viewers[index].token.clone();
-            let get = pb::GetSessionRequest { include_text: true, ..table.get(&token) };
+            let get = pb::GetSessionRequest {
+                include_text: true,
+                include_scene: true,
+                ..table.get(&token)
+            };
             let session = client.call(get).await.unwrap().session.unwrap();
             let head = session.version;
             self.record(Channel::Reply, session);
 
             let events = self.viewers[index].stream.until(head).await;
             self.record(Channel::Event, events);
-            let replay =
-                pb::WatchSessionRequest { include_text: true, ..table.watch(&token, Some(0)) };
+            let replay = watch(&table, &token, Some(0));
             self.record(Channel::Replay, client.call(replay).await.unwrap().until(head).await);
             self.provoke_errors(&token, head).await;
             let mut record = export(client, &table, &token).await;
-            remove_unique_fields(&mut record);
+            remove_unique_fields(&mut record, self.times);
             self.record(Channel::Export, record);
         }
     }
 
     async fn provoke_errors(&mut self, token: &str, head: u64) {
-        // The first move is unreadable in both games, the second is illegal in one, and the third
-        // has a stale version.
+        // The first move is unreadable in every game, the second is illegal in liar's dice, and the
+        // third has a stale version.
         for (text, expected_version) in [("nonsense", None), ("99x6", None), ("rock", Some(1))] {
             let (seat_token, request) = (token.into(), self.table.submit(0, text));
             let request = pb::SubmitMoveRequest { seat_token, expected_version, ..request };
@@ -133,14 +149,21 @@ impl<'a> Observer<'a> {
         self.record(Channel::Error, (status.code(), reason(&status), status.message()));
     }
 
-    /// Records something seen, without what differs between any two sessions: the id, the times and
-    /// the dice commitment.
+    /// Records something seen, without what differs between any two sessions: the id, the dice
+    /// commitment, and perhaps the times.
     fn record(&mut self, channel: Channel, seen: impl Debug) {
         let text = format!("{seen:?}").replace(&self.table.id, "");
-        let text =
-            remove_spans(&remove_spans(&text, "Timestamp {", '}'), "dice_commitment: [", ']');
+        let mut text = remove_spans(&text, "dice_commitment: [", ']');
+        if self.times == Times::Ignored {
+            text = remove_spans(&text, "Timestamp {", '}');
+        }
         self.observations.push((channel, text));
     }
+}
+
+fn watch(table: &Table, token: &str, after_version: Option<u64>) -> pb::WatchSessionRequest {
+    let request = table.watch(token, after_version);
+    pb::WatchSessionRequest { include_text: true, include_scene: true, ..request }
 }
 
 /// Removes every span of the text that starts with `from` and ends with `to`.
@@ -159,13 +182,16 @@ pub async fn export(client: &Client, table: &Table, token: &str) -> Value {
 
 /// Removes the fields that differ between any two sessions. An event's `check` is one of them,
 /// because it is a hash that covers the id and the times.
-fn remove_unique_fields(json: &mut Value) {
+fn remove_unique_fields(json: &mut Value, times: Times) {
     match json {
-        Value::Array(items) => items.iter_mut().for_each(remove_unique_fields),
+        Value::Array(items) => items.iter_mut().for_each(|it| remove_unique_fields(it, times)),
         Value::Object(members) => {
-            members
-                .retain(|name, _| !["time", "dice_commitment", "check"].contains(&name.as_str()));
-            members.values_mut().for_each(remove_unique_fields);
+            members.retain(|name, _| match name.as_str() {
+                "dice_commitment" | "check" => false,
+                "time" => times == Times::Compared,
+                _ => true,
+            });
+            members.values_mut().for_each(|it| remove_unique_fields(it, times));
         }
         _ => {}
     }

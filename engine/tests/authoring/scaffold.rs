@@ -6,6 +6,7 @@ use std::process::{Command, Output};
 
 use tempfile::TempDir;
 
+use crate::support::*;
 use crate::toolchain::*;
 
 fn new(folder: &Path, name: &str, language: &str) -> Output {
@@ -40,6 +41,45 @@ async fn a_new_game_in_c_builds_passes_its_tests_and_plays() {
 #[tokio::test]
 async fn a_new_game_in_rust_builds_and_plays_even_if_its_id_is_not_a_valid_crate_name() {
     follow_readme("3-stones", "rust").await;
+}
+
+#[tokio::test]
+async fn a_new_game_in_javascript_is_tested_played_and_changed_with_only_the_engine() {
+    let folder = TempDir::new().unwrap();
+    let said = String::from_utf8(new(folder.path(), "my-game", "js").stdout).unwrap();
+    let (game, script) = (folder.path().join("my-game"), folder.path().join("my-game/my-game.js"));
+    let types = fs::read(in_repository("games/javascript/parlor.d.ts")).unwrap();
+    assert_eq!(fs::read(game.join("parlor.d.ts")).unwrap(), types);
+
+    // Neither a compiler nor Node is on this path.
+    let bare = |folder: &Path, commands: &str| {
+        let programs = Path::new(ENGINE).parent().unwrap().display();
+        shell(folder, &format!("PATH='{programs}'\nexec 2>&1\n{commands}"))
+    };
+    let next = said.lines().next().unwrap().split_once("Next: ").unwrap().1;
+    assert!(run_ok(&mut bare(folder.path(), next)).contains("takes the last stone"));
+    let readme = fs::read_to_string(game.join("README.md")).unwrap();
+    let block = |wanted| code_blocks(&readme).find(|(kind, _)| *kind == wanted).unwrap().1;
+    run_ok(&mut bare(&game, block("sh")));
+
+    let serve = "parlor-engine serve --dev --plugins .";
+    assert!(said.contains(serve) && block("console").contains(serve), "{said}");
+    let engine = TestStore::memory().launch().args(["--dev", "--plugins"]).args([&game]).start();
+    let client = engine.client();
+    wait_for_game(&client, "my-game").await;
+    let session = client.play(&client.start("my-game").await, &["3", "3", "2", "2"]).await;
+    assert_eq!(result(&session), (&[1][..], &[0, 1][..], "no stones are left"));
+    assert!(!engine.log.text().contains("test.js"), "{}", engine.log.text());
+
+    // The author makes the last stone lose. The engine follows, and the old test fails.
+    let source = fs::read_to_string(&script).unwrap();
+    fs::write(&script, source.replace("[1 - state.mover]", "[state.mover]")).unwrap();
+    eventually("the new rule is played", async || {
+        client.play(&client.start("my-game").await, &["3", "3", "2", "2"]).await.winners == [0]
+    })
+    .await;
+    let report = run_ok(&mut bare(&game, "! parlor-engine plugin test my-game.js"));
+    assert!(report.contains("my-game.test.js:"), "{report}");
 }
 
 #[test]

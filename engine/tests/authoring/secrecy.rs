@@ -8,7 +8,7 @@ use std::process::Command;
 use rand::prelude::*;
 use tempfile::TempDir;
 
-use crate::observer::{Channel, Observer, Step, export};
+use crate::observer::{Channel, Observer, Step, Times, export};
 use crate::support::*;
 use crate::toolchain::*;
 
@@ -29,7 +29,7 @@ impl SessionPair {
         let others: Vec<usize> = seats.filter(|&seat| seat != self.holder).collect();
         let mut observers = Vec::new();
         for (table, script) in self.tables.into_iter().zip(&self.scripts) {
-            let mut observer = Observer::begin(client, table, &others).await;
+            let mut observer = Observer::begin(client, table, &others, Times::Ignored).await;
             for step in script {
                 observer.play(step).await;
             }
@@ -153,7 +153,7 @@ async fn spectators_learn_nothing_of_any_roll_even_after_a_resignation() {
     let mut observers = Vec::new();
     for _ in 0..2 {
         let table = client.create(session_at(LIARS_DICE, 4, "")).await;
-        let mut observer = Observer::begin(&client, table, &[]).await;
+        let mut observer = Observer::begin(&client, table, &[], Times::Ignored).await;
         for step in [Step::Move(0, "3x2".into()), Step::Resign(1), Step::Move(2, "1x1".into())] {
             observer.play(&step).await;
         }

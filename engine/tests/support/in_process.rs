@@ -32,9 +32,10 @@ impl InProcess {
         let flags = [("store", "memory")].iter().chain(settings);
         let flags = flags.map(|&(name, value)| (name.into(), value.into())).collect();
         let mut settings = Settings::load(&Sources { flags, ..Sources::default() }).unwrap();
-        if let Some(folder) = settings.plugins.folder.take() {
+        if let Some(folder) = settings.plugins.folder.take_if(|it| !has_scripts(it)) {
             settings.plugins.bundled = with_libraries(settings.plugins.bundled, &folder);
         }
+        parlor_plugins::worker::set_program(env!("CARGO_BIN_EXE_parlor-engine").into());
         let engine = Arc::new(Engine::new(settings, store).unwrap());
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = listener.local_addr().unwrap();
@@ -65,7 +66,12 @@ impl InProcess {
 
 type Bundle = &'static [(&'static str, &'static [u8])];
 
-/// A test binary cannot start workers, so its engine gets its plugins as if they were bundled.
+/// Scripts run only in workers, so a folder that has any is served as it is.
+fn has_scripts(folder: &Path) -> bool {
+    fs::read_dir(folder).unwrap().any(|it| it.unwrap().path().extension() == Some("js".as_ref()))
+}
+
+/// The engine gets libraries as if they were bundled, so that they are there as soon as it starts.
 fn with_libraries(bundled: Bundle, folder: &Path) -> Bundle {
     let read = |path| ("a test's plugin", &*fs::read(path).unwrap().leak());
     let added = fs::read_dir(folder).unwrap().map(|entry| read(entry.unwrap().path()));

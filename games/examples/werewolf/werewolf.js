@@ -71,16 +71,19 @@ function ending(state) {
   };
 }
 
-// Two functions decide who knows what. The view, the roles, the history and the bots all use them.
+// Three functions decide who knows what. The view, the roles, the history and the bots all use them.
+
+/** @type {(viewer: Player, player: Player) => boolean} */
+const hasLearnt = (viewer, player) => (viewer.role === "Seer" ? player.inspected : isWolf(viewer) && isWolf(player));
 
 /**
  * The seats whose roles the viewer knows.
  * @type {(state: State, viewer: Viewer) => Seat[]}
  */
 function knownRoles(state, viewer) {
-  const [own, isOver] = [viewer === null ? "" : state.players[viewer].role, Boolean(ending(state))];
+  const isOver = Boolean(ending(state));
   return seatsWhere(state, (player, seat) =>
-    isOver || !player.alive || seat === viewer || (own === WEREWOLF && isWolf(player)) || (own === "Seer" && player.inspected));
+    isOver || !player.alive || seat === viewer || (viewer !== null && hasLearnt(state.players[viewer], player)));
 }
 
 /** @type {(state: State, viewer: Viewer, seat: Seat) => boolean} */
@@ -237,10 +240,9 @@ without a death are a draw.`,
   tellChance: (_, order, viewer) => (viewer === null ? "roles" : `your role: ${roleAt(order[viewer], order.length)}`),
 
   roles(state) {
-    const known = state.players.map((_, viewer) => knownRoles(state, viewer));
     const shown = knownRoles(state, null);
     return state.players.map((player, seat) => {
-      const knownTo = shown.includes(seat) ? "all" : seatsWhere(state, (_, viewer) => known[viewer].includes(seat));
+      const knownTo = shown.includes(seat) ? "all" : seatsWhere(state, (viewer) => hasLearnt(viewer, player));
       return player.role ? { role: player.role, team: teamOf(player), knownTo } : null;
     });
   },

@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::OnceLock;
 use std::{env, fs, io};
 
 use super::sandbox::{self, Confinement, Protections};
@@ -86,7 +87,18 @@ impl Sandbox<'_> {
     }
 }
 
+static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
+
+/// Names the engine's binary, for a process that cannot run as a worker itself, such as a test.
+/// Only the first call counts.
+pub fn set_program(engine: PathBuf) {
+    _ = PROGRAM.set(engine);
+}
+
 /// On Linux this stays the running binary, even after an upgrade replaces its file.
 fn own_binary() -> io::Result<PathBuf> {
+    if let Some(program) = PROGRAM.get() {
+        return Ok(program.clone());
+    }
     if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { env::current_exe() }
 }

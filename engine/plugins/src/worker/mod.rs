@@ -22,7 +22,7 @@ use std::time::Duration;
 
 pub(crate) use isolated::Isolated;
 pub(crate) use load_spec::ScriptSpec;
-pub use load_spec::{LoadSpec, Sandbox};
+pub use load_spec::{LoadSpec, Sandbox, set_program};
 pub(crate) use memory::MemoryBudget;
 pub(crate) use process::Failure;
 pub(crate) use sandbox::{Confinement, Protections, hide_memory};
