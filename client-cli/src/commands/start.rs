@@ -32,7 +32,7 @@ pub async fn new(context: &Context, setup: Setup) -> Result<()> {
     })
 }
 
-pub async fn play(context: &Context, mut setup: Setup) -> Result<()> {
+pub async fn play(context: &Context, setup: Setup) -> Result<()> {
     let (client, home) = (context.client(None)?, Home::locate()?);
     let game = games::find(&client, &setup.game).await?;
     if setup.find {
@@ -43,7 +43,6 @@ pub async fn play(context: &Context, mut setup: Setup) -> Result<()> {
         let live = LiveSession::open(client, home, saved, seats, session, version).await?;
         return context.play(live).await;
     }
-    fill_table_with_bots(&game, &mut setup);
     if seats(&game, &setup)?.iter().all(|seat| !seat.bot.is_empty()) {
         return Err(Failure::usage("the bots take every seat: use `new`, and then `watch`"));
     }
@@ -170,16 +169,6 @@ async fn discard(client: &Client, id: &str, owner_token: &str) -> Result<()> {
     client.abort_session(abort).await?;
     let delete = DeleteSessionRequest { session_id, seat_token, request_id: new_request_id() };
     client.delete_session(delete).await.map(drop)
-}
-
-/// Someone who asks to play a bot wants bots in the other seats that the game needs too.
-fn fill_table_with_bots(game: &Game, setup: &mut Setup) {
-    let is_counted = setup.seats.is_some() || setup.bot_count.is_some() || setup.invite;
-    if let Some(last) = setup.bots.last().filter(|_| !is_counted).cloned() {
-        let people = setup.names.len().max(setup.player_ids.len()).max(1);
-        let needed = (game.min_seats as usize).saturating_sub(people);
-        setup.bots.resize(needed.max(setup.bots.len()), last);
-    }
 }
 
 /// The level of each bot, in the order of their seats.

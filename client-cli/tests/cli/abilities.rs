@@ -102,7 +102,7 @@ fn bots_fill_a_table_and_are_listed() {
         let seats = play.out.json()["session"]["seats"].take();
         Value::from_iter(seats.as_array().unwrap().iter().map(|seat| seat["bot"].clone()))
     };
-    assert_eq!(bots("play party --vs random"), json!(["", "random", "random"]));
+    assert_eq!(bots("play party --vs random --bots 2"), json!(["", "random", "random"]));
     assert_eq!(bots("play party --bots 2 --seats 4"), json!(["", "", "casual", "casual"]));
     world.create("party --name Ann --vs strong --vs random --bots 15");
     assert!(world.run("list").ok().contains("Ann, strong bot, 14 random bots"));

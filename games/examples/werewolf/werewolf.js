@@ -150,7 +150,7 @@ function whyNot(state, seat) {
 /** @type {(player: View["players"][number], seat: Seat) => string} */
 function describe({ role, alive, choice }, seat) {
   const status = alive ? (choice === null ? "" : ` > ${choice}`) : " (out)";
-  return `${seat} ${role || "?"}${status}`;
+  return role ? `${seat} ${role}${status}` : `Seat ${seat}${status}`;
 }
 
 /** @type {Game<State, View, Options>} */
@@ -170,7 +170,7 @@ by night or day, nobody dies. Whoever has not chosen in time passes.
 The roles of the dead are shown. The village wins when no werewolf is left, and the werewolves win when
 they are half of the living. The dead win with their team, unless they resigned. Three days and nights
 without a death are a draw.`,
-  notation: "At night: point 3, or pass. By day: vote 3, pass, or say and then any text. Seats count from 0.",
+  notation: "At night: point 3, or pass. By day: vote 3, pass, or say and then any text. Seats count from 0, and > 3 on the board is a choice of seat 3.",
   options: {
     night: { default: 30, min: 1, max: 86400, help: "The seconds that a night lasts" },
     day: { default: 120, min: 1, max: 86400, help: "The seconds that a day lasts" },

@@ -80,9 +80,11 @@ impl<'a> Document<'a> {
             self.embedded.push(key);
             let fit = if is_stretched { "none" } else { "xMidYMid" };
             let href = format!("data:image/svg+xml;base64,{}", BASE64.encode(svg.as_bytes()));
-            let image =
-                format!(r#"width="100%" height="100%" preserveAspectRatio="{fit}" href="{href}""#);
-            _ = writeln!(self.elements, r#"<symbol id="picture-{nth}"><image {image}/></symbol>"#);
+            // Some renderers take a percentage as one of the whole document, so the sizes are fixed.
+            let fit = format!(r#"preserveAspectRatio="{fit}""#);
+            let image = format!(r#"<image width="100" height="100" {fit} href="{href}"/>"#);
+            let symbol = format!(r#"id="picture-{nth}" viewBox="0 0 100 100" {fit}"#);
+            _ = writeln!(self.elements, "<symbol {symbol}>{image}</symbol>");
         }
         _ = writeln!(self.elements, r##"<use href="#picture-{nth}" {}/>"##, place(area));
         true
