@@ -7,13 +7,13 @@ use tonic::Code;
 
 use crate::hints::hint_at;
 use crate::support::*;
-use crate::tool::Race;
+use crate::tool::TestGame;
 use crate::toolchain::{ROCK_PAPER_SCISSORS, rust_example, serve};
 use crate::{next_move, wait_until_finished, with_bots, with_bots_at};
 
 #[tokio::test]
 async fn a_plugin_gets_an_opponent_without_writing_one() {
-    let race = Race::with("");
+    let race = TestGame::race("");
     let (_engine, client) = serve("race", &race.path).await;
     let table = client.create(with_bots("race", &["strong", "strong"])).await;
     assert_eq!(next_move(&client, &table, 0).await.0.r#move, "2");
@@ -36,7 +36,7 @@ async fn a_bot_does_not_see_a_simultaneous_move() {
 
 #[tokio::test]
 async fn a_game_whose_search_crashes_is_played_at_random() {
-    let race = Race::with("BUG=ADVICE_CRASHES ADVISE");
+    let race = TestGame::race("BUG=ADVICE_CRASHES ADVISE");
     let (engine, client) = serve("race", &race.path).await;
     wait_until_finished(&client, &client.create(with_bots("race", &["strong", "casual"])).await)
         .await;
@@ -46,7 +46,7 @@ async fn a_game_whose_search_crashes_is_played_at_random() {
 
 #[tokio::test]
 async fn illegal_advice_is_not_passed_on() {
-    let race = Race::with("BUG=ADVISES_ILLEGAL ADVISE");
+    let race = TestGame::race("BUG=ADVISES_ILLEGAL ADVISE");
     let (_engine, client) = serve("race", &race.path).await;
     assert_eq!(client.call(hint_at("race", "0 5 0 0")).await.unwrap().r#move, "1");
     assert_refused(client.call(hint_at("race", "0 6 0 0")).await, Code::Internal, "PLUGIN_FAULT");
@@ -55,7 +55,7 @@ async fn illegal_advice_is_not_passed_on() {
 /// This game's advice is the number of the effort that it was asked for.
 #[tokio::test]
 async fn a_bot_hurries_when_its_clock_is_low() {
-    let race = Race::with("BUG=ADVISES_EFFORT ADVISE");
+    let race = TestGame::race("BUG=ADVISES_EFFORT ADVISE");
     let (_engine, client) = serve("race", &race.path).await;
     for (bot, millis, effort) in
         [("casual", 600_000, "1"), ("strong", 3900, "2"), ("strong", 600_000, "3")]
@@ -71,7 +71,7 @@ async fn a_bot_hurries_when_its_clock_is_low() {
 #[tokio::test]
 async fn searches_run_at_a_lower_priority_than_moves() {
     use rustix::process::{Pid, getpriority_process};
-    let race = Race::with("");
+    let race = TestGame::race("");
     let (engine, client) = serve("race", &race.path).await;
     client.call(hint_at("race", "0 0 0 0")).await.unwrap();
     client.call(hint_at(NOUGHTS, "")).await.unwrap();

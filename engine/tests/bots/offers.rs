@@ -4,7 +4,7 @@ use parlor_proto::v1::OfferKind::{Concession, Draw, Takeback};
 use parlor_proto::v1::match_format::Format;
 
 use crate::support::*;
-use crate::tool::Race;
+use crate::tool::TestGame;
 use crate::toolchain::serve;
 use crate::{first_event, next_move, with_bots, with_bots_at};
 
@@ -50,7 +50,7 @@ async fn a_takeback_is_granted() {
 /// Seat 0 is to move in the race, and loses from a total of 6 but wins from 5.
 #[tokio::test]
 async fn a_concession_must_be_worth_what_the_bot_expects() {
-    let race = Race::with("");
+    let race = TestGame::race("");
     let (_engine, client) = serve("race", &race.path).await;
     for (total, format, value, accepted) in [
         (6, None, "small", false),
@@ -71,7 +71,7 @@ async fn a_concession_must_be_worth_what_the_bot_expects() {
 /// By this game's evaluator, a small win is all that there is to expect.
 #[tokio::test]
 async fn a_games_own_values_decide_where_it_has_them() {
-    let race = Race::with("EVALUATE");
+    let race = TestGame::race("EVALUATE");
     let (_engine, client) = serve("race", &race.path).await;
     let table = client.create(with_bots_at("race", &["", "strong"], "0 6 0 0")).await;
     assert!(!accepts(&client, &table, Draw, "").await);

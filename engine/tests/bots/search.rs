@@ -12,7 +12,7 @@ use tempfile::TempDir;
 
 use crate::PEBBLES;
 use crate::support::strings;
-use crate::tool::{CommandOutput, ENGINE, Race, plugin};
+use crate::tool::{CommandOutput, ENGINE, TestGame, plugin};
 use crate::toolchain::{LIARS_DICE, cc, in_repository, run_ok, rust_example};
 
 fn open(path: &Path) -> Library {
@@ -51,7 +51,7 @@ fn wins(report: &str) -> u32 {
 
 #[test]
 fn it_proves_who_wins_the_race_from_every_total() {
-    let race = open(&Race::with("").path);
+    let race = open(&TestGame::race("").path);
     for total in 0..20 {
         let options = strings(&[("goal", "20")]);
         let setup = Setup { options, ..setup(&race, 2, &format!("0 {total} 0 0")) };
@@ -73,7 +73,7 @@ fn it_finds_a_double_threat_at_connect_four() {
 
 #[test]
 fn with_no_time_it_still_names_the_one_move_that_it_tried() {
-    let race = open(&Race::with("").path);
+    let race = open(&TestGame::race("").path);
     let params = SearchParams { level: Level::Strong, time: Duration::ZERO, seed: 1 };
     let advice = suggest_with(&race, setup(&race, 2, "0 0 0 0"), "", params);
     assert_eq!((advice.moves.len(), advice.verdict), (1, Verdict::Estimate));
@@ -81,7 +81,7 @@ fn with_no_time_it_still_names_the_one_move_that_it_tried() {
 
 #[test]
 fn with_three_seats_it_takes_a_win_but_claims_no_proof() {
-    let race = open(&Race::with("").path);
+    let race = open(&TestGame::race("").path);
     let advice = suggest(&race, setup(&race, 3, "0 7 2 0"), "", Level::Casual, 1);
     assert_eq!((advice.seat, &*advice.moves[0].0, advice.verdict), (2, "3", Verdict::Estimate));
 }
@@ -89,7 +89,7 @@ fn with_three_seats_it_takes_a_win_but_claims_no_proof() {
 #[test]
 fn it_follows_an_evaluator_where_its_playouts_see_too_little() {
     let right_moves = |definitions| {
-        let race = open(&Race::with(definitions).path);
+        let race = open(&TestGame::race(definitions).path);
         let setup = Setup { options: strings(&[("goal", "100")]), ..setup(&race, 2, "0 2 0 0") };
         (0..20)
             .filter(|&seed| {
