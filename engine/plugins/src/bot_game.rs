@@ -32,6 +32,10 @@ impl Game for BotGame<'_> {
         self.library.description().hidden
     }
 
+    fn slowness(&self) -> u64 {
+        if self.library.description().abilities.script { 20 } else { 1 }
+    }
+
     fn turn(&self, state: &State) -> Result<Turn> {
         match self.library.turn(state, self.seats).map_err(fault)? {
             turn @ Turn::Seats(Seats::NONE) => {

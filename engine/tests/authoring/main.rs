@@ -15,6 +15,7 @@ mod observer;
 mod scaffold;
 mod scripts;
 mod secrecy;
+mod standings;
 mod toolchain;
 mod tutorial;
 mod village;

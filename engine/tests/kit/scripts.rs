@@ -43,3 +43,20 @@ fn a_state_that_is_not_json_fails() {
     assert!(report.contains("game.js"), "{report}");
     assert_eq!(moves(&report), TO_FOUR);
 }
+
+#[test]
+fn a_game_that_plays_on_after_a_timeout_must_rule_on_a_resignation_too() {
+    let game = TestGame::script(
+        r#"export default {
+  id: "relay",
+  seats: [3, 3],
+  start: () => ({ left: 5, playing: [0, 1, 2] }),
+  turn: ({ left, playing }) =>
+    left > 0 && playing.length > 1 ? { seats: [playing[left % playing.length]] } : { winners: [playing[0]] },
+  moves: () => ["go"],
+  play(state) { state.left -= 1; },
+  timeOut(state, seat) { state.playing = state.playing.filter((other) => other !== seat); },
+};"#,
+    );
+    game.report("", "timing", "among the winners");
+}

@@ -468,7 +468,8 @@ typedef struct ParlorTiming {
     ParlorStatus (*default_move)(ParlorState state, uint32_t seat, const ParlorOut *out);
 
     /* Like forfeit(), for a seat that ran out of time. If the game is then over,
-     * its own reason stands. */
+     * its own reason stands. If play goes on, forfeit() must from then on rule on
+     * each resignation, since the host would count this seat among the winners. */
     ParlorStatus (*time_out)(ParlorState state, uint32_t seat, const ParlorOut *out);
 } ParlorTiming;
 

@@ -120,7 +120,8 @@ function mostChosen(state, choosers) {
  */
 function resolveNight(state) {
   const chosenBy = (/** @type {string} */ role) => mostChosen(state, state.players.filter((player) => player.role === role));
-  const [victim, guarded, inspected] = [WEREWOLF, "Doctor", "Seer"].map(chosenBy);
+  const [agreed, guarded, inspected] = [WEREWOLF, "Doctor", "Seer"].map(chosenBy);
+  const victim = agreed ?? mostChosen(state, state.players.filter((player) => player.alive && isWolf(player)).slice(0, 1));
   if (inspected !== undefined) state.players[inspected].inspected = true;
   return victim === guarded ? undefined : victim;
 }
@@ -161,11 +162,11 @@ export default {
   rules: `One player in four is secretly a werewolf. The others are the village, and include a seer and a doctor.
 
 Each night, everyone points at another player in secret. The werewolves know each other, and kill the one
-that most of them chose, unless the doctor chose that player too. The seer learns the role of the one they
-chose. A villager's choice does nothing.
+that most of them chose, unless the doctor chose that player too. In a tie, the werewolf in the lowest seat
+decides. The seer learns the role of the one they chose. A villager's choice does nothing.
 
 Each day, everyone may talk, and votes in the open. The player with the most votes is banished. In a tie,
-by night or day, nobody dies. Whoever has not chosen in time passes.
+nobody is. Whoever has not chosen in time passes.
 
 The roles of the dead are shown. The village wins when no werewolf is left, and the werewolves win when
 they are half of the living. The dead win with their team, unless they resigned. Three days and nights

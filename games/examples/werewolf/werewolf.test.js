@@ -56,12 +56,18 @@ export default {
     t.equal(table.turn().seats, [0, 1, 2, 3, 4, 5, 6]);
   },
 
-  "a rescue looks the same as a quarrel between werewolves"(t) {
-    const [rescue, quarrel] = [deal(t), deal(t)];
+  "the first werewolf settles a quarrel"(t) {
+    const table = deal(t);
+    playPhase(table, { [WOLF]: "point 7", [OTHER_WOLF]: "point 6" });
+    t.equal(table.turn().seats, [0, 1, 2, 3, 4, 5, 6]);
+  },
+
+  "a rescue looks the same as a night in which the werewolves pass"(t) {
+    const [rescue, quiet] = [deal(t), deal(t)];
     playPhase(rescue, { [WOLF]: "point 7", [DOCTOR]: "point 7" });
-    playPhase(quarrel, { [WOLF]: "point 7", [OTHER_WOLF]: "point 6" });
+    playPhase(quiet, { [WOLF]: "pass" });
     t.equal(rescue.view(7).news, "Nobody died in the night.");
-    t.equal(rescue.view(7), quarrel.view(7));
+    t.equal(rescue.view(7), quiet.view(7));
   },
 
   "talk is only by day, is limited, and may follow a vote"(t) {

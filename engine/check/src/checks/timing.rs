@@ -40,7 +40,16 @@ fn check_clock(context: &mut CheckContext, seat: Seat) -> Result<()> {
     }
     let Some(next) = current.time_out(seat)? else { return Ok(()) };
     forfeit::check_departure(current, &next, seat, &mut context.rng)
-        .with_context(|| format!("after time_out(seat {seat})"))
+        .with_context(|| format!("after time_out(seat {seat})"))?;
+    if let Some(other) = next.waited_for().iter().next() {
+        anyhow::ensure!(
+            next.forfeit(other)?.is_some(),
+            "play goes on after time_out(seat {seat}), but forfeit(seat {other}) then leaves the result \
+             to the engine, which would count seat {seat} among the winners\n\
+             hint:    a game that plays on without a seat also needs forfeit()"
+        );
+    }
+    Ok(())
 }
 
 /// Does what the engine does when the phase's time is up, until it is another phase or chance's turn.

@@ -14,6 +14,9 @@ pub trait Game {
 
     fn has_secrets(&self) -> bool;
 
+    /// About how many times longer a call takes than one to a game in machine code.
+    fn slowness(&self) -> u64;
+
     /// What comes next. If no seat is waited for and only a move can end the phase, this names the
     /// seats that may move. So a turn with no seats waits for the phase's time to be up.
     fn turn(&self, state: &State) -> Result<Turn>;

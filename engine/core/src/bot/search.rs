@@ -133,7 +133,7 @@ impl<'a, G: Game> Search<'a, G> {
                 return Ok(proof.ending.value(self.viewer, self.game.seats()));
             }
             mean += (f64::from(values[self.viewer]) - mean) * 2.0 / (descents + 1) as f64;
-            if self.work >= MAX_WORK || began.elapsed() >= params.time {
+            if self.work * self.game.slowness() >= MAX_WORK || began.elapsed() >= params.time {
                 break;
             }
         }

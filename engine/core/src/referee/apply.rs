@@ -45,8 +45,9 @@ impl Session {
                 self.draws += order.draws();
                 new_turns = everyone;
             }
-            Event::PhaseEnded { .. } => {}
-            Event::Moved { seat, ref entropy, .. } => {
+            Event::PhaseEnded { .. } => self.unattended_steps += 1,
+            Event::Moved { seat, ref entropy, timed_out, .. } => {
+                self.unattended_steps = if timed_out { self.unattended_steps + 1 } else { 0 };
                 new_turns = new_turns.with(seat);
                 self.have_moved = self.have_moved.with(seat);
                 if !entropy.is_empty() {

@@ -68,16 +68,22 @@ impl Session {
         by_play && self.winners.is_empty() && is_loss()
     }
 
-    /// The seat, and those that have been on its team in every game.
+    /// The seat, and those that have been on its team and shared its result in every game.
     fn partnership(&self, seat: Seat) -> Seats {
         let (alone, mut team) = (Seats::NONE.with(seat), Seats::all(self.players.len()));
         for result in self.results.newest_first() {
+            let has_won = result.winners.contains(seat);
             team = team & result.teams.of(seat);
+            team = if has_won { team & result.winners } else { team - result.winners };
             if team == alone {
                 break;
             }
         }
         team
+    }
+
+    fn with_partners(&self, seats: Seats) -> Seats {
+        seats.iter().fold(seats, |all, seat| all | self.partnership(seat))
     }
 
     fn is_cooperative(&self) -> bool {
@@ -97,8 +103,9 @@ impl Session {
         let is_excused =
             is_draw && self.withdrawn == self.timed_out_by_rules && self.is_decided(format);
         if !self.withdrawn.is_empty() && !is_excused {
-            let partners = self.withdrawn.iter().flat_map(|seat| self.partnership(seat).iter());
-            let losers = self.withdrawn | (partners.collect::<Seats>() - last.winners);
+            // A draw may have been agreed after the seat left, so it does not count against partners.
+            let partners = if is_draw { Seats::NONE } else { self.with_partners(self.withdrawn) };
+            let losers = self.withdrawn | (partners - last.winners);
             return Some(self.leaders(everyone - losers));
         }
         let leaders = self.leaders(everyone);
@@ -138,11 +145,12 @@ impl Session {
         (0..self.players.len()).map(|seat| self.score(seat)).max().unwrap_or(0)
     }
 
-    /// Those of the seats that have the best score among them.
+    /// Those of the seats that have the best score among them, and their partners.
     fn leaders(&self, seats: Seats) -> Seats {
         let scores = seats.iter().map(|seat| self.score(seat));
         let best = if self.lowest_wins() { scores.min() } else { scores.max() };
-        seats.iter().filter(|&seat| Some(self.score(seat)) == best).collect()
+        let leaders = seats.iter().filter(|&seat| Some(self.score(seat)) == best).collect();
+        self.with_partners(leaders) & seats
     }
 
     fn is_decided(&self, format: MatchFormat) -> bool {

@@ -94,6 +94,8 @@ pub struct Session {
     pub(super) timed_out_by_rules: Seats,
     /// The seats that have moved in this session, and so can no longer add entropy.
     pub(super) have_moved: Seats,
+    /// How many default moves and ends of phases there have been since a seat last chose a move.
+    pub(super) unattended_steps: u32,
     /// The version at which the game last changed.
     pub(super) game_changed: u64,
     /// By seat, the version at which its latest turn began.
@@ -144,6 +146,7 @@ impl Session {
             resigned: Seats::NONE,
             withdrawn: Seats::NONE,
             timed_out_by_rules: Seats::NONE,
+            unattended_steps: 0,
             game_changed: 0,
             have_moved: Seats::NONE,
             turns_began: vec![0; seats],

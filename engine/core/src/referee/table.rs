@@ -81,6 +81,18 @@ impl Table {
         teams.is_some_and(|teams| teams.of(0) == Seats::all(self.session.players.len()))
     }
 
+    /// Whether the seats may have teams that not everyone knows. Asking this gives none away.
+    pub fn may_have_secret_teams(&self) -> bool {
+        let game = self.board.as_ref().map(|board| board.rules.description());
+        let are_all_shown = self.views.as_ref().is_some_and(|views| {
+            let roles = &views.shown.public.roles;
+            !roles.is_empty() && roles.iter().all(|role| !role.team.is_empty())
+        });
+        game.is_some_and(|game| game.hidden && game.abilities.standings)
+            && self.session.players.len() > 2
+            && !are_all_shown
+    }
+
     /// The origin of a script that continues from this position.
     pub(super) fn origin(&self) -> Option<Origin> {
         self.board.as_ref().map(|board| board.origin(&self.session))

@@ -9,6 +9,9 @@ use crate::time::Timestamp;
 /// How long a paused session waits to be resumed.
 const MAX_PAUSE: Duration = Duration::from_secs(366 * 24 * 60 * 60);
 
+/// Timers alone could otherwise play a long match at full speed, which no caller's rate limits.
+const MAX_UNATTENDED_STEPS: u32 = 2000;
+
 /// The reason for an abort. Timing the seats out in order would let the last one win.
 pub(super) const EVERY_SEAT_IS_LATE: &str = "every seat ran out of time";
 
@@ -94,6 +97,9 @@ impl Session {
             None if self.status == Status::Waiting => abort("expired: nobody joined in time"),
             None if !is_phase_over => abort("expired: nobody moved in time"),
             _ if self.version >= timeouts.max_events => abort("the session has too many events"),
+            _ if self.unattended_steps >= MAX_UNATTENDED_STEPS => {
+                abort("expired: nobody is playing")
+            }
             // A game with phases may have default moves, so the rules must be asked.
             Some(_) if self.phase.is_none() && self.is_everyone(late) => abort(EVERY_SEAT_IS_LATE),
             Some(seat) if !is_phase_over => Command::TimeOut { seat },

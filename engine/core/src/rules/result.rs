@@ -86,6 +86,11 @@ impl Teams {
         Self(teams)
     }
 
+    /// All the seats of a table of this size, as one team.
+    pub fn one(seats: usize) -> Self {
+        Self::from_names(std::iter::repeat_n("all", seats))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -1,11 +1,11 @@
 //! Timed phases, default moves, and seats that move without being waited for.
 
 use parlor_core::referee::{Event, Millis, TimeControl};
-use parlor_core::rules::Seats;
+use parlor_core::rules::{MatchFormat, Seats};
 
 use crate::clocks::remaining;
-use crate::council::DAY;
-use crate::scenario::for_every_council;
+use crate::council::{DAY, Variant};
+use crate::scenario::{Action, Scenario, ScenarioStep, for_every_council};
 use crate::sitting::{Change, Sitting};
 
 fn for_every_event(check: impl Fn(&Sitting, Change<'_>) -> bool) {
@@ -103,6 +103,37 @@ fn only_a_move_that_ends_a_turn_earns_the_increment() {
         assert_eq!(remaining(after, *seat), left + earned);
         increment > 0
     });
+}
+
+#[test]
+fn a_session_that_only_timers_play_is_aborted() {
+    let idle = |wait| ScenarioStep {
+        wait,
+        downtime: 0,
+        action: Action::Answer { accept: true },
+        choice: 0,
+        is_wild: false,
+    };
+    let sitting = Sitting::play(Scenario {
+        council: Some(Variant {
+            teams: 2,
+            lowest_wins: false,
+            has_default_move: true,
+            has_expire: false,
+        }),
+        seats: 4,
+        format: Some(MatchFormat::Games(1000)),
+        clock: Some(TimeControl { initial: Some(1), increment: 0, delay: 0, per_move: None }),
+        first_move: None,
+        segment_events: 1000,
+        max_events: u64::MAX,
+        steps: vec![idle(1); 100],
+    });
+    let moves = sitting.changes().filter(|it| matches!(it.event, Event::Moved { .. }));
+    assert_eq!(
+        (moves.count(), sitting.table().session.end_reason()),
+        (2000, "expired: nobody is playing")
+    );
 }
 
 #[test]

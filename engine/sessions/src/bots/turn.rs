@@ -143,6 +143,8 @@ impl BotPlayer {
         let (session, seat) = (&turn.table.session, turn.task.seat);
         let ending = match offer.proposal {
             Proposal::Takeback => return true,
+            // A considered answer would tell everyone whose side the bot is on.
+            _ if turn.table.may_have_secret_teams() => return false,
             Proposal::Concession { points, .. } => {
                 let ending = turn.table.conceded_as_seen_by(seat, offer.seat, points);
                 if ending.winners.contains(seat) && session.is_best_possible(seat, points) {
