@@ -88,6 +88,18 @@ impl<'js> Writer<'js> {
         Ok(true)
     }
 
+    /// Whether an object or array is a part of the value last written.
+    pub fn has_written(&self, container: &Value<'js>) -> bool {
+        self.containers.contains(container)
+    }
+
+    pub fn is_plain_object(&self, value: &Value<'js>) -> bool {
+        let is_plain = |object: &Object<'js>| {
+            object.get_prototype().is_none_or(|it| it == self.object_prototype)
+        };
+        value.as_object().is_some_and(is_plain)
+    }
+
     fn value(&mut self, value: &Value<'js>) -> Written {
         if let Some(number) = value.as_number().filter(|number| number.is_finite()) {
             let is_whole = number.fract() == 0.0 && number.abs() < 1e15;
@@ -124,7 +136,7 @@ impl<'js> Writer<'js> {
         self.containers.push(object.as_value().clone());
         match object.as_value().as_array() {
             Some(array) => self.array(array)?,
-            None if object.get_prototype().is_none_or(|it| it == self.object_prototype) => {
+            None if self.is_plain_object(object) => {
                 self.object(object)?;
             }
             None => return not_json(format!("is {}", describe(object))),

@@ -8,6 +8,9 @@ use crate::field::Field;
 use crate::member::Member;
 use crate::options::{OptionSpec, read_list_word};
 
+/// The ABI's limit.
+const MAX_ID_BYTES: usize = 64;
+
 /// The members of a game that are not functions.
 pub const FACTS: [&str; 11] = [
     "id",
@@ -47,7 +50,7 @@ impl Manifest {
     pub fn read(game: &Field) -> Result<Self> {
         let functions = Member::ALL.iter().map(|member| member.name());
         game.only(&Vec::from_iter(FACTS.into_iter().chain(functions)))?;
-        let id = game.get("id")?.text()?;
+        let id = read_id(game.get("id")?)?;
         let text_or = |name, default: &str| -> Result<String> {
             let text = game.text_of(name)?;
             Ok(if text.trim().is_empty() { default } else { text.trim() }.into())
@@ -125,6 +128,16 @@ fn defines(game: &Field, member: Member) -> Result<bool> {
         return bug(format!("{}() cannot be async or a generator", member.name()));
     }
     Ok(true)
+}
+
+fn read_id(field: Field) -> Result<String> {
+    let id = field.text()?;
+    let is_allowed = |character| matches!(character, 'a'..='z' | '0'..='9' | '-');
+    if !(1..=MAX_ID_BYTES).contains(&id.len()) || !id.chars().all(is_allowed) {
+        let expected = format_args!("1 to {MAX_ID_BYTES} lower-case letters, digits and \"-\"");
+        return Err(field.wrong(expected));
+    }
+    Ok(id)
 }
 
 fn read_seats(seats: Field) -> Result<(usize, usize)> {

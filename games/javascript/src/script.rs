@@ -37,16 +37,31 @@ impl Script {
         self.is_audited.store(true, Ordering::Relaxed);
     }
 
-    /// After a fault the instance is dropped, since it may be in any condition.
+    /// After a fault the instance is replaced, since it may be in any condition. The call that
+    /// failed waits for that, so that loading does not count against the time of the next one.
     pub fn call<T: PartialEq + Send>(&self, body: impl Fn(&Game) -> Result<T>) -> Result<T> {
         let idle = lock(&self.idle).pop();
         let instance = idle.map_or_else(|| self.new_instance(), Ok)?;
-        let answer = answer_or_fault(instance.call(&self.source, &self.manifest, true, &body))?;
+        let answer = match answer_or_fault(instance.call(&self.source, &self.manifest, true, &body))
+        {
+            Ok(answer) => answer,
+            Err(fault) => {
+                drop(instance);
+                let replacement = self.new_instance();
+                lock(&self.idle).extend(replacement);
+                return Err(fault);
+            }
+        };
         if self.is_audited.load(Ordering::Relaxed) {
             self.repeat(&body, &answer)?;
         }
         lock(&self.idle).push(instance);
         answer
+    }
+
+    #[cfg(test)]
+    pub fn idle_instances(&self) -> usize {
+        lock(&self.idle).len()
     }
 
     fn new_instance(&self) -> Result<Instance> {

@@ -1,11 +1,13 @@
 //! What the interpreter needs of QuickJS that has no safe binding.
 
+use std::mem::MaybeUninit;
 use std::ptr::null_mut;
 use std::rc::Rc;
 
 use rquickjs::allocator::{Allocator, RustAllocator};
-use rquickjs::{Ctx, qjs};
+use rquickjs::{Ctx, Error, Object, Result, Value, qjs};
 
+use super::boundary::slice;
 use crate::game::Instance;
 use crate::interpreter::Budget;
 
@@ -17,6 +19,55 @@ unsafe impl Send for Instance {}
 pub fn use_this_stack(ctx: &Ctx) {
     // SAFETY: a `Ctx` proves that its runtime is alive, and locked by this thread.
     unsafe { qjs::JS_UpdateStackTop(qjs::JS_GetRuntime(ctx.as_raw().as_ptr())) }
+}
+
+/// Tells apart objects that are alive.
+pub fn address_of(object: &Object) -> usize {
+    // SAFETY: the value of an object holds a pointer.
+    unsafe { qjs::JS_VALUE_GET_PTR(object.as_raw()).addr() }
+}
+
+/// The built-in kind of an object. An instance of a script's class is an ordinary object.
+pub fn class_of(object: &Object) -> qjs::JSClassID {
+    // SAFETY: the object is alive.
+    unsafe { qjs::JS_GetClassID(object.as_raw()) }
+}
+
+pub fn freeze(object: &Object) -> Result<()> {
+    // SAFETY: the object is alive, and belongs to this context.
+    let status = unsafe { qjs::JS_FreezeObject(object.ctx().as_raw().as_ptr(), object.as_raw()) };
+    if status < 0 { Err(Error::Exception) } else { Ok(()) }
+}
+
+/// Visits the value of each of an object's own enumerable members, without running any getter.
+pub fn for_each_data_member<'js>(
+    object: &Object<'js>,
+    mut visit: impl FnMut(Value<'js>),
+) -> Result<()> {
+    let (ctx, raw) = (object.ctx().as_raw().as_ptr(), object.as_raw());
+    let flags = (qjs::JS_GPN_STRING_MASK | qjs::JS_GPN_ENUM_ONLY) as i32;
+    let (mut keys, mut count, mut status) = (null_mut(), 0, 0);
+    // SAFETY: the object is alive, and belongs to this context. QuickJS fills in a descriptor when
+    // it returns 1. We then own its three values, as we do the keys, and free each once.
+    unsafe {
+        if qjs::JS_GetOwnPropertyNames(ctx, &mut keys, &mut count, raw, flags) < 0 {
+            return Err(Error::Exception);
+        }
+        for key in slice(keys, count as usize) {
+            let mut member = MaybeUninit::uninit();
+            status = qjs::JS_GetOwnProperty(ctx, member.as_mut_ptr(), raw, key.atom);
+            if status < 0 {
+                break;
+            } else if status > 0 {
+                let member = member.assume_init();
+                qjs::JS_FreeValue(ctx, member.getter);
+                qjs::JS_FreeValue(ctx, member.setter);
+                visit(Value::from_raw(object.ctx().clone(), member.value));
+            }
+        }
+        qjs::JS_FreePropertyEnum(ctx, keys, count);
+    }
+    if status < 0 { Err(Error::Exception) } else { Ok(()) }
 }
 
 /// With QuickJS's own limit, a script could catch the error, and it would often have no line.

@@ -9,7 +9,7 @@ use super::Game;
 use super::state::Parsed;
 use crate::error::{Result, bug};
 use crate::field::Field;
-use crate::interpreter::{Evaluated, Interpreter, Limits, Site, Source, helper};
+use crate::interpreter::{Evaluated, Interpreter, Limits, Site, Source, freeze_all, helper};
 use crate::manifest::Manifest;
 use crate::member::Member;
 
@@ -39,14 +39,21 @@ pub(super) struct Values {
 }
 
 impl Instance {
-    pub fn new(source: &Source, may_log: bool) -> Result<(Self, Manifest)> {
+    /// Only the first copy of a script logs as it loads, or is timed. A later one does the same
+    /// work, and must not fail because the machine is busy.
+    pub fn new(source: &Source, is_first: bool) -> Result<(Self, Manifest)> {
         let interpreter = Interpreter::new(Limits::GAME)?;
-        let (values, manifest) = interpreter.enter(may_log, |ctx| {
+        let (values, manifest) = interpreter.enter(is_first, |ctx| {
+            let budget = &interpreter.budget;
+            if !is_first {
+                budget.renew_untimed();
+            }
             let script = interpreter.evaluate(&ctx, source)?;
-            interpreter.budget.renew();
+            budget.renew_untimed();
             Values::read(&ctx, script, source).map_err(|error| {
                 let site = Site { source, function: None, line: source.line_of_export() };
-                site.locate(&ctx, &interpreter.budget, error)
+                let error = site.locate(&ctx, budget, error);
+                budget.overrun_in_freezing().map_or(error, |why| site.fault(None, &why))
             })
         })?;
         let (recent, last_call) = Default::default();
@@ -100,8 +107,9 @@ impl Values {
         };
         let members = Member::ALL.iter().map(read_member).collect::<Result<_>>()?;
         let lock = helper(ctx, "lock", include_str!("../js/lock.js"))?;
+        let freeze_all = Function::new(ctx.clone(), freeze_all)?;
         let changed_variable: Option<Function> =
-            lock.call((game.value.clone(), script.eval, source.possible_variables()))?;
+            lock.call((game.value.clone(), script.eval, source.possible_variables(), freeze_all))?;
         let object: Object = ctx.globals().get("Object")?;
         let Some(object_prototype) = Object::new(ctx.clone())?.get_prototype() else {
             return bug("objects have no prototype");

@@ -60,10 +60,10 @@ impl<'js> Game<'_, 'js> {
     fn play_exactly(&self, state: &Parsed, seat: usize, text: &str) -> Result<Vec<u8>> {
         let mut is_like_a_refusal = false;
         let next = self.change(state, |copy| {
-            let result = self.call(Member::Play, (copy, seat, text))?;
+            let result = self.call(Member::Play, (copy.clone(), seat, text))?;
             is_like_a_refusal = result.value.as_bool() == Some(false)
                 || result.value.is_string() && result.text()? != text;
-            match refusal(&result)? {
+            match refusal(&result, &copy)? {
                 Some(why) => Err(Error::Illegal(why)),
                 None => Ok(result),
             }

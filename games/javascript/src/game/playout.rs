@@ -8,6 +8,7 @@ use super::state::{Parsed, Sight};
 use super::{Game, Turn};
 use crate::error::{Result, bug, quoted};
 use crate::field::Field;
+use crate::interpreter::PlayoutWork;
 use crate::json::Purpose;
 use crate::member::Member;
 
@@ -43,11 +44,12 @@ impl<'js> Game<'_, 'js> {
         let is_extensible = self.restore(&self.instance.values.is_extensible)?;
         let (mut writer, mut generator) = (self.json_writer(Purpose::State)?, Generator(noise));
         let (mut state, mut steps) = (self.ctx.json_parse(start.json())?, 0);
+        let mut work = PlayoutWork::default();
         while steps < max_steps && !matches!(turn, Turn::Over { .. }) {
             if start.header.sight != Sight::Clear {
                 return Ok((Turn::unknown(), 1));
             }
-            budget.renew();
+            budget.renew_within(&mut work)?;
             self.take_random_step(&state, start.seats(), &turn, &mut generator)?;
             steps += 1;
             writer.write("state", &state)?;
@@ -95,7 +97,8 @@ impl<'js> Game<'_, 'js> {
         if !chosen.value.is_string() {
             return Err(chosen.wrong("a string"));
         }
-        match refusal(&self.call(Member::Play, (state.clone(), seat, chosen.value.clone()))?)? {
+        let result = self.call(Member::Play, (state.clone(), seat, chosen.value.clone()))?;
+        match refusal(&result, state)? {
             Some(why) => bug(format!("it refuses its own move {}: {why}", quoted(&chosen.text()?))),
             None => Ok(()),
         }

@@ -41,7 +41,7 @@ impl<'js> Game<'_, 'js> {
             return Err(Error::Invalid("this game cannot start from a position".into()));
         }
         let state = self.call(Member::Start, (self.setup_object(setup)?,))?;
-        if let Some(why) = refusal(&state)? {
+        if let Some(why) = refusal_to_start(&state)? {
             return Err(Error::Invalid(why));
         }
         if !state.value.is_object() {
@@ -94,10 +94,23 @@ impl<'js> Game<'_, 'js> {
     }
 }
 
-/// The reason, if a result is `{ refuse: reason }`.
-pub(super) fn refusal(result: &Field) -> Result<Option<String>> {
+/// The reason, if the result of `start` is a refusal. A state may have a member `refuse` too, as
+/// long as that does not read as a reason.
+fn refusal_to_start(result: &Field) -> Result<Option<String>> {
     let Some(object) = result.value.as_object() else { return Ok(None) };
-    if !object.contains_key("refuse")? || object.len() > 1 {
+    let why: Value = object.get("refuse")?;
+    let is_reason = why.is_string() && !result.text_of("refuse")?.is_empty();
+    if is_reason || object.len() == 1 { read_refusal(result) } else { Ok(None) }
+}
+
+/// The reason, if the result of `play` has `refuse`, and is not the state that it was given.
+pub(super) fn refusal<'js>(result: &Field<'_, 'js>, state: &Value<'js>) -> Result<Option<String>> {
+    if result.value == *state { Ok(None) } else { read_refusal(result) }
+}
+
+fn read_refusal(result: &Field) -> Result<Option<String>> {
+    let Some(object) = result.value.as_object() else { return Ok(None) };
+    if !object.contains_key("refuse")? {
         return Ok(None);
     }
     let field = result.get("refuse")?;

@@ -11,6 +11,7 @@ use super::turn::{Phase, Turn};
 use crate::error::{Result, bug};
 use crate::field::Field;
 use crate::json::Purpose;
+use crate::member::Member;
 
 /// The engine asks about the states before and after a move, for several sessions by turns.
 const STATES_KEPT: usize = 4;
@@ -67,6 +68,14 @@ impl Parsed {
         bytes[2..] == *self.json()
     }
 
+    /// Whether something inside the state has this JSON.
+    fn has_part(&self, json: &[u8]) -> bool {
+        let (Ok(whole), Ok(part)) = (str::from_utf8(self.json()), str::from_utf8(json)) else {
+            return false;
+        };
+        whole != part && whole.contains(part)
+    }
+
     pub fn seats(&self) -> usize {
         self.header.seats
     }
@@ -107,12 +116,24 @@ impl<'js> Game<'_, 'js> {
         let copy = self.ctx.json_parse(state.json())?;
         let returned = call(copy.clone())?.value;
         let sight = if state.header.sight == Sight::Clear { Sight::Clear } else { Sight::Unknown };
-        let bytes = self.save(Header { sight, ..state.header }, &copy)?;
-        // An arrow function returns what it assigns, so a result alone is no mistake.
-        if returned != copy && state.has_json_of(&bytes) && has_same_keys(&returned, &copy) {
-            return bug("it returned a new state, but must change the state that it is given");
+        let mut writer = self.json_writer(Purpose::State)?;
+        let bytes = Header { sight, ..state.header }.with_json(writer.write("state", &copy)?);
+        // An arrow function returns what it assigns or removes, so a result alone is no mistake.
+        let is_stray = returned != copy
+            && (returned.is_error() || writer.is_plain_object(&returned))
+            && !writer.has_written(&returned)
+            && !writer.write("the result", &returned).is_ok_and(|json| state.has_part(json));
+        match is_stray {
+            false => Ok(bytes),
+            true if has_same_keys(&returned, &copy) => {
+                bug("it returned a new state, but must change the state that it is given")
+            }
+            true if self.instance.last_call.get() == Some(Member::Play) => {
+                bug("it returned an object that is not the state. To refuse, return \
+                 { refuse: reason }. Otherwise change the state that it is given")
+            }
+            true => bug("it returned an object, but must change the state that it is given"),
         }
-        Ok(bytes)
     }
 
     /// Like [`Self::change`], but returns no bytes if the state stays the same.

@@ -82,8 +82,15 @@ impl<'js> Game<'_, 'js> {
     }
 
     pub(super) fn expect_mover(&self, state: &Parsed, seat: usize) -> Result<()> {
-        let why = || Error::Illegal("it is not this seat's turn".into());
-        self.may_move(state, seat)?.then_some(()).ok_or_else(why)
+        if self.may_move(state, seat)? {
+            return Ok(());
+        }
+        let why = match self.turn(state)? {
+            Turn::Chance(_) => "no seat may move, since a draw is next: call chance() first",
+            Turn::Shuffle(_) => "no seat may move, since a shuffle is next: call chance() first",
+            Turn::Seats(_) | Turn::Over { .. } => "it is not this seat's turn",
+        };
+        Err(Error::Illegal(why.into()))
     }
 
     pub(super) fn ask_turn(&self, state: Value<'js>, seats: usize) -> Result<Turn> {

@@ -3,12 +3,14 @@
 mod budget;
 mod console;
 mod fault;
+mod freeze;
 mod source;
 
 use std::rc::Rc;
 
-pub use budget::{Budget, Limits};
+pub use budget::{Budget, Limits, PlayoutWork};
 pub use fault::Site;
+pub use freeze::freeze_all;
 use rquickjs::context::intrinsic::{Eval, Json, MapSet, Promise, RegExp, TypedArrays};
 use rquickjs::{Context, Ctx, Function, Module, Object, Runtime, Value};
 pub use source::Source;

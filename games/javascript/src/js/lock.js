@@ -6,15 +6,22 @@ function refuseChange() {
   throw new TypeError("this Map or Set is frozen");
 }
 
+const REFUSALS = Object.fromEntries(CHANGERS.map((name) => [name, { value: refuseChange }]));
+
 /**
  * Assigning to a member that a frozen prototype has would fail, as `counts[word] = 1` would for the
  * word "constructor". A setter gives the object a member of its own instead.
  * @param {any} prototype
+ * @param {boolean} includesMethods A getter slows each call of a method.
+ * @returns {unknown[]} The values that are now behind getters.
  */
-function allowShadowing(prototype) {
+function allowShadowing(prototype, includesMethods) {
+  const values = [];
   for (const key of Object.getOwnPropertyNames(prototype)) {
     const member = Object.getOwnPropertyDescriptor(prototype, key);
     if (!member?.writable || !member.configurable) continue;
+    if (typeof member.value === "function" && !includesMethods) continue;
+    values.push(member.value);
     Object.defineProperty(prototype, key, {
       get: () => member.value,
       set(value) {
@@ -22,40 +29,30 @@ function allowShadowing(prototype) {
       },
     });
   }
+  return values;
 }
 
 /**
- * Freezes the roots and all that they hold.
- * @param {unknown[]} roots
- * @returns {RegExp[]} The expressions that remember a place, which do not work when frozen.
+ * Readies a function or a built-in kind of object to be frozen.
+ * @param {any} value
+ * @param {RegExp[]} expressions Collects those that remember a place, which do not work when frozen.
+ * @returns {unknown[] | undefined} What it holds besides its members, unless it cannot be frozen.
  */
-function freezeAll(roots) {
-  /** @type {Set<any>} */
-  const found = new Set();
-  /** @param {unknown} value */
-  const add = (value) => {
-    if (typeof value === "function" || (typeof value === "object" && value !== null)) found.add(value);
-  };
-  roots.forEach(add);
-  const expressions = [];
-  for (const value of found) {
-    if (ArrayBuffer.isView(value)) continue;
-    if (value instanceof RegExp && (value.global || value.sticky)) {
-      expressions.push(value);
-      continue;
-    }
-    add(Object.getPrototypeOf(value));
-    if (typeof value === "function") add(value.prototype);
-    if (Array.isArray(value)) value.forEach(add);
-    else for (const key of Object.keys(value)) add(Object.getOwnPropertyDescriptor(value, key)?.value);
-    if (value instanceof Map) for (const key of value.keys()) add(key);
-    if (value instanceof Map || value instanceof Set) value.forEach(add);
-    if ([Map, Set, WeakMap, WeakSet].some((kind) => value instanceof kind)) {
-      for (const name of CHANGERS) Reflect.defineProperty(value, name, { value: refuseChange });
-    }
-    Object.freeze(value);
+function prepare(value, expressions) {
+  if (value instanceof Map || value instanceof Set || value instanceof WeakMap || value instanceof WeakSet) {
+    if (Object.isExtensible(value)) Object.defineProperties(value, REFUSALS);
+    if (value instanceof Map) return [...value.keys(), ...value.values()];
+    return value instanceof Set ? [...value] : [];
   }
-  return expressions;
+  if (typeof value === "function") {
+    const prototype = value.prototype;
+    return Object(prototype) === prototype ? [prototype, ...allowShadowing(prototype, false)] : [];
+  }
+  if (value instanceof RegExp && (value.global || value.sticky)) {
+    expressions.push(value);
+    return undefined;
+  }
+  return ArrayBuffer.isView(value) ? undefined : [];
 }
 
 /**
@@ -63,10 +60,11 @@ function freezeAll(roots) {
  * @param {object} game
  * @param {(code: string) => any} evaluate Runs code in the script's top-level scope.
  * @param {string[]} words Among them are the names of its top-level variables.
+ * @param {(roots: unknown[], prepare: (value: any) => unknown[] | undefined) => void} freezeAll
  * @returns {(() => string | undefined) | undefined} For after each call, unless nothing can change:
  *   names a variable that has changed.
  */
-export default function lock(game, evaluate, words) {
+export default function lock(game, evaluate, words, freezeAll) {
   /** @type {Map<string, unknown>} */
   const values = new Map();
   for (const word of words) {
@@ -76,9 +74,11 @@ export default function lock(game, evaluate, words) {
       // The word is not a variable.
     }
   }
-  [Object, Error, TypeError, RangeError, SyntaxError].forEach((kind) => allowShadowing(kind.prototype));
+  [Object, Error, TypeError, RangeError, SyntaxError].forEach((kind) => allowShadowing(kind.prototype, true));
   const globals = Object.values(Object.getOwnPropertyDescriptors(globalThis)).map((it) => it.value);
-  const expressions = freezeAll([game, globalThis, ...globals, ...values.values()]);
+  /** @type {RegExp[]} */
+  const expressions = [];
+  freezeAll([game, globalThis, ...globals, ...values.values()], (value) => prepare(value, expressions));
 
   /** @param {string} name */
   const isVariable = (name) => {

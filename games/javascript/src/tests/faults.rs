@@ -17,6 +17,7 @@ fn a_file_that_does_not_load_is_refused_at_its_line() {
             &variant("", "veiw() {}"),
             "game.js:2: the game has an unknown member \"veiw\". Did you mean view?",
         ),
+        (&variant("", "id: 'Last Stone'"), "game.js:2: id must be 1 to 64 lower-case letters"),
         (&variant("", "turn: undefined"), "no function turn()"),
         (&variant("", "board: 'x'"), "board must be a function, but is \"x\""),
         (&variant("", "async play() {}"), "play() cannot be async"),
@@ -100,6 +101,7 @@ fn the_call_after_a_fault_has_a_new_context() {
     let script = load(&variant("let spoilt = false;", play));
     let first = start(&script).unwrap();
     assert!(ask(&script, &first, |game, state| game.play(state, 0, "1")).is_err());
+    assert_eq!(script.idle_instances(), 1, "the next call would have to load the script");
     let next = ask(&script, &first, |game, state| game.play(state, 0, "2")).unwrap();
     assert!(next.ends_with(br#"{"stones":5,"mover":0}"#));
 }
@@ -143,6 +145,11 @@ fn a_wrong_result_names_the_function_and_the_member() {
         ("moves: () => [1, 2]", "in moves(): the result[0] must be a string, but is 1"),
         ("moves: () => ['a\\nb']", "must be a move: one line"),
         ("play: (state) => ({ ...state, stones: 1 })", "in play(): it returned a new state"),
+        ("play(s) { s.stones--; return { ...s, mover: 1 }; }", "it returned a new state"),
+        ("play: () => ({ error: 'no' })", "in play(): it returned an object that is not the state"),
+        ("play(s) { s.stones--; return { refused: 'no' }; }", "To refuse, return"),
+        ("play: () => new Error('no')", "To refuse, return"),
+        ("play: () => ({ ok: false, refuse: true })", "refuse must be a string"),
     ] {
         assert_fault(&variant("", member), &["game.js:11: ", expected]);
     }
@@ -171,4 +178,49 @@ fn a_failed_test_is_reported_with_its_line() {
         assert!(report.text.contains(line), "{line} is not in {}", report.text);
     }
     assert_eq!(report.failed, 5);
+}
+
+#[test]
+fn a_refusal_may_have_other_members() {
+    let refusal = "({ ok: false, refuse: 'never' })";
+    let game = variant("", &format!("play: () => {refusal}"));
+    assert_passes(&game, "t.refuses(() => t.start().play(0, '1'), 'never');");
+    let game = variant("", &format!("start: () => {refusal}"));
+    assert_passes(&game, "t.refuses(() => t.start(), 'never');");
+}
+
+#[test]
+fn an_arrow_function_may_return_the_state_or_a_part_of_it() {
+    for change in [
+        "Object.assign(s, { refuse: 'a member' })",
+        "s.cards.push({})",
+        "s.cards.pop()",
+        "s.cards.splice(0, 1)",
+        "s.last = { seat: 0 }",
+        "Object.assign(s.cards[0], { rank: 3 })",
+    ] {
+        let start = "start: () => ({ stones: 1, mover: 0, refuse: false, cards: [{ rank: 2 }] })";
+        assert_passes(
+            &variant("", &format!("{start}, play: (s) => {change}")),
+            "const game = t.start(), before = JSON.stringify(game.state);
+             game.play(0, '1');
+             t.ok(JSON.stringify(game.state) !== before);",
+        );
+    }
+}
+
+#[test]
+fn a_move_that_comes_before_chance_is_told_what_is_next() {
+    for (kind, next) in [("chance", "a draw is next"), ("shuffle", "a shuffle is next")] {
+        let game = variant("", &format!("turn: () => ({{ {kind}: 6 }}), chance() {{}}"));
+        assert_passes(&game, &format!("t.refuses(() => t.start().play(0, '1'), '{next}');"));
+    }
+}
+
+#[test]
+fn a_playout_of_steps_that_each_fit_the_budget_ends() {
+    let script = load(&variant("", "play() { for (let i = 0; i < 1e5; i++); }"));
+    let first = start(&script).unwrap();
+    let fault = ask(&script, &first, |game, state| game.play_out(state, 1, 2000)).unwrap_err();
+    assert!(fault.message().contains("too much work in one random game"), "{fault:?}");
 }

@@ -20,6 +20,13 @@ fn a_change_outside_the_state_is_a_fault_at_once() {
         ("const byName = new Map([['a', {}]]);", "byName.get('a').x = 1", frozen),
         ("function helper() {}", "helper.count = 1", frozen),
         ("class Deck { static cards = []; }", "Deck.cards.push(1)", frozen),
+        ("function B() {} B.prototype.n = 0;", "B.prototype.n = 1", frozen),
+        ("function B() {} B.prototype.all = [];", "new B().all.push(1)", frozen),
+        (
+            "const ring = { get no() { throw 1; } }; ring.next = { ring };",
+            "ring.next.x = 1",
+            frozen,
+        ),
         ("globalThis.kept = {};", "kept.x = 1", frozen),
         ("", "globalThis.count = 1", frozen),
         ("", "this.count = 1", frozen),
@@ -115,4 +122,25 @@ fn a_large_dictionary_loads() {
     let top = format!("const WORDS = new Set(`{words}`.split('\\n')); let late = 0;");
     let members = "play() { if (WORDS.has('word59999')) late++; }";
     assert_fault(&variant(&top, members), &["top-level variable late"]);
+}
+
+#[test]
+fn an_object_may_shadow_a_member_of_its_prototype() {
+    let top = "function B() {} B.prototype.n = 0; const A = new B(), C = new B();";
+    let play = "play(state) { const b = new B(); b.n += 4; state.stones = b.n + C.n; }";
+    let body = "const game = t.start(); game.play(0, '1'); t.equal(game.state.stones, 4);";
+    assert_passes(&variant(top, play), body);
+}
+
+#[test]
+fn a_table_of_many_objects_is_frozen_to_its_end() {
+    let top = "const ALL = JSON.parse(`[${'{\"next\":{}},'.repeat(100000)}{\"next\":{}}]`);";
+    let play = "play() { ALL[100000].next.x = 1; }";
+    assert_fault(&variant(top, play), &["in play()", "not extensible"]);
+}
+
+#[test]
+fn a_table_that_is_too_large_to_freeze_is_named_as_the_cause() {
+    let top = "const FILL = new ArrayBuffer(120 << 20), ALL = Array(3e5).fill(0);";
+    assert_fault(&variant(top, ""), &["tables are too large to freeze within 128 MiB"]);
 }
