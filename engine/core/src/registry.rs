@@ -47,6 +47,8 @@ pub struct Registry {
     /// The version that new sessions get, for each game whose version the operator has fixed.
     pins: BTreeMap<String, u32>,
     games: RwLock<BTreeMap<String, Game>>,
+    /// Ends the refusal of a game that is not offered.
+    why_missing: RwLock<String>,
 }
 
 #[derive(Default)]
@@ -77,7 +79,12 @@ pub struct Build {
 impl Registry {
     /// New sessions of a pinned game get that version instead of the highest.
     pub fn new(pins: BTreeMap<String, u32>) -> Self {
-        Self { pins, games: RwLock::default() }
+        Self { pins, ..Self::default() }
+    }
+
+    /// Sets the text that is appended when a game is not found. Any caller may read it.
+    pub fn explain_missing_games(&self, text: String) {
+        *self.why_missing.write() = text;
     }
 
     /// Replaces all builds. If several builds support a version, the last one plays it.
@@ -128,7 +135,7 @@ impl Registry {
                 format!("there is no game {}; {suggestion}", Quoted(typed))
             }
         };
-        Err(Reason::GameNotFound.because(why))
+        Err(Reason::GameNotFound.because(why + self.why_missing.read().as_str()))
     }
 
     /// The build that plays a version of the rules.

@@ -34,7 +34,7 @@ pub mod worker;
 
 pub use bot_game::BotGame;
 pub use candidate::Candidate;
-pub use catalogue::{Catalogue, LoadErrors};
+pub use catalogue::Catalogue;
 pub use config::Config;
 pub use ffi::{
     Actor, CallError, LegalMoves, Library, LoadError, Move, Playout, RandomStep, Score, TestReport,

@@ -40,7 +40,9 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let Verified { events, dice } = tokio::runtime::Runtime::new()?.block_on(async {
         let games =
             Catalogue::without_sessions(settings(arguments.plugins.as_deref())?.plugins).await?;
-        anyhow::Ok(record.verify(&games.registry()).await?)
+        let registry = games.registry();
+        registry.explain_missing_games("; --plugins DIR adds the games in a folder".into());
+        anyhow::Ok(record.verify(&registry).await?)
     })?;
     let played = format!("{events} events of {} follow the rules", record.game_id());
     match dice {

@@ -2,9 +2,7 @@
 
 use std::fs;
 
-use parlor_engine::settings::{Settings, Sources};
-use parlor_plugins::Catalogue;
-use tempfile::TempDir;
+use tonic::Code;
 
 use crate::builds::digest;
 use crate::host::*;
@@ -111,13 +109,39 @@ async fn a_game_with_secrets_shows_neither_its_faults_nor_its_output() {
 }
 
 #[tokio::test]
-async fn the_catalogue_remembers_why_a_file_was_skipped() {
-    let folder = TempDir::new().unwrap();
-    let file = folder.path().join("folder.js");
-    fs::create_dir(&file).unwrap();
-    let flags = [("store", "memory"), ("plugins", folder.path().to_str().unwrap())];
-    let flags = flags.map(|(name, value)| (name.into(), value.into())).into();
-    let settings = Settings::load(&Sources { flags, ..Sources::default() }).unwrap();
-    let catalogue = Catalogue::without_sessions(settings.plugins).await.unwrap();
-    assert!(catalogue.load_errors().latest()["folder.js"].contains("not a regular file"));
+async fn only_in_development_is_a_caller_told_why_a_game_is_missing() {
+    let broken = edited("const PILE = 10", "const PILE = = 10");
+    for flags in [&[][..], &["--dev"]] {
+        let engine = script_host(&TestStore::memory(), &broken).args(flags).start();
+        let refusal = offered_game(&engine.client()).await;
+        let message = assert_refused(refusal, Code::NotFound, "GAME_NOT_FOUND");
+        let is_told = message.contains("stones.js:2: SyntaxError");
+        assert_eq!(is_told, !flags.is_empty(), "{message}");
+    }
+}
+
+#[test]
+fn two_files_with_the_same_rules_are_named_in_a_warning() {
+    let mut engine = script_host(&TestStore::memory(), SOURCE)
+        .file("plugins/copy.js", edited("PILE = 10", "PILE = 20"))
+        .file("plugins/next.js", edited("[1]", "[2]"))
+        .start();
+    let warning = engine.log.wait_for("the same id");
+    assert!(warning.contains("stones.js") && warning.contains("copy.js"), "{warning}");
+    engine.kill();
+    assert_eq!(engine.log.whole().matches("the same id").count(), 1);
+}
+
+#[tokio::test]
+async fn verifying_a_record_of_an_unknown_game_names_the_flag() {
+    let engine = script_host(&TestStore::memory(), SOURCE).start();
+    let client = engine.client();
+    let table = client.start(STONES).await;
+    let (session_id, seat_token) = (table.id.clone(), table.owner.clone());
+    let request =
+        pb::ExportSessionRequest { session_id, seat_token, format: "json".into(), as_seat: None };
+    let record = client.call(request).await.unwrap().data;
+    let verify = Launch::bare().file("record.json", &record).args(["verify", "record.json"]);
+    let error = String::from_utf8(verify.command().output().unwrap().stderr).unwrap();
+    assert!(error.contains("no game") && error.contains("--plugins DIR"), "{error}");
 }

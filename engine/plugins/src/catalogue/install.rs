@@ -27,6 +27,8 @@ impl Catalogue {
         for (name, _) in self.retries.extract_if(|_, due| *due <= Instant::now()) {
             self.changes.forget(&name);
         }
+        let listed = Vec::from_iter(listing.keys().cloned());
+        let mut loaded = Vec::new();
         for (name, path) in self.changes.stable_changes(listing) {
             let installed = self.install(&name, path.clone(), sessions).await;
             self.load_errors.set(&name, installed.as_ref().err());
@@ -36,9 +38,15 @@ impl Catalogue {
                 if let SkipReason::Temporary(_) = reason {
                     self.retries.insert(name, Instant::now() + RETRY_INTERVAL);
                 }
+            } else {
+                loaded.push(name);
             }
         }
+        self.warn_of_duplicates(&loaded, listed);
         self.load_errors.keep_only(&names);
+        if self.is_dev {
+            self.registry.explain_missing_games(self.load_errors.summary());
+        }
         let mut removed = Vec::new();
         for index in 0..self.build_list.builds.len() {
             let entry = &mut self.build_list.builds[index];
@@ -55,6 +63,25 @@ impl Catalogue {
             tracing::info!(%game, ?file, "a plugin was removed");
         }
         Ok(())
+    }
+
+    /// Warns once of each pair of a file that was just loaded and another in the folder that plays
+    /// the same rules. Only one of them is used, so edits to the other would seem to do nothing.
+    fn warn_of_duplicates(&self, loaded: &[String], mut others: Vec<String>) {
+        for file in loaded {
+            others.retain(|other| other != file);
+            let builds = &self.build_list.builds;
+            let build = builds.iter().find(|entry| entry.files.contains(file));
+            let Some(rules) = build.and_then(|entry| entry.rules.as_ref()) else { continue };
+            let game = rules.description();
+            let rivals = builds.iter().filter(|entry| entry.plays_a_version_of(game));
+            for other in rivals.flat_map(|entry| &entry.files).filter(|it| others.contains(it)) {
+                tracing::warn!(
+                    game = %game.id, ?file, ?other,
+                    "two files have the same id and rules version, so only one is played"
+                );
+            }
+        }
     }
 
     /// Marks a removed build as irreplaceable if a build that would take over its sessions cannot

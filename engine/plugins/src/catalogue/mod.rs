@@ -20,7 +20,7 @@ use async_trait::async_trait;
 use build_list::BuildList;
 use collect::Phase;
 use folder::ChangeTracker;
-pub use load_errors::LoadErrors;
+use load_errors::LoadErrors;
 use loader::Loader;
 pub(crate) use loader::try_in_worker;
 use parlor_core::error::Refusal;
@@ -125,10 +125,6 @@ impl Catalogue {
     /// The registry's isolated games can start workers only as long as the catalogue exists.
     pub fn registry(&self) -> Arc<Registry> {
         self.registry.clone()
-    }
-
-    pub fn load_errors(&self) -> LoadErrors {
-        self.load_errors.clone()
     }
 
     /// Loads what is in the folder, and the earlier builds that sessions need.
