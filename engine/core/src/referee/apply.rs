@@ -163,12 +163,12 @@ impl Session {
                     clocks.complete_move(seat);
                 }
             }
-            Event::Resigned { after, .. } | Event::TimedOut { after, .. } => {
-                clocks.end_turns(stopped(after));
-            }
             Event::PhaseEnded { after } => clocks.end_turns(was_in_turn - mid_turn(after.phase)),
             // Chance can end the turn of a seat that threw the dice in the middle of it.
-            Event::Chance { after, .. } | Event::Shuffled { after, .. } => {
+            Event::Chance { after, .. }
+            | Event::Shuffled { after, .. }
+            | Event::Resigned { after, .. }
+            | Event::TimedOut { after, .. } => {
                 clocks.end_turns(stopped(after));
             }
             Event::TookBack { ref movers, .. } => {

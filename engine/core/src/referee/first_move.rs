@@ -8,14 +8,14 @@ impl Session {
     /// The seats to move whose time for a first move is running.
     pub(super) fn awaited_first_movers(&self) -> Seats {
         match self.config.policy.first_move {
-            Some(_) => Seats(self.to_move.0 & !self.have_moved.0),
+            Some(_) => self.to_move - self.have_moved,
             None => Seats::NONE,
         }
     }
 
     /// The seats whose clocks are running, if the session has clocks.
     pub(super) fn on_the_clock(&self) -> Seats {
-        Seats(self.to_move.0 & !self.awaited_first_movers().0)
+        self.to_move - self.awaited_first_movers()
     }
 
     /// When the session is aborted unless the seat has made its first move.

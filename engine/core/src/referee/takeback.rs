@@ -87,7 +87,7 @@ impl Draft<'_> {
         let short = session.clocks.as_ref().map(|clocks| clocks.short_after_takeback(&movers));
         let kept = match (self.context.short_clocks, short.unwrap_or_default()) {
             (ShortClocks::Protect, short) => short,
-            (ShortClocks::AsRecorded { kept }, short) => Seats(kept.0 & short.0),
+            (ShortClocks::AsRecorded { kept }, short) => kept & short,
         };
         movers.retain(|&seat| !kept.contains(seat));
         let path = GamePath::to(to, session.current_game(), self.context.log).await?;

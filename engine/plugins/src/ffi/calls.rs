@@ -4,8 +4,8 @@
 
 use parlor_abi as abi;
 use parlor_core::rules::{
-    Concession, GameResult, MatchFormat, MatchState, Positions, Seat, SeatRole, Seats, Setup,
-    State, Teams, Turn, Viewer,
+    Concession, GameResult, MatchFormat, MatchState, Positions, Seat, Seats, Setup, State, Turn,
+    Viewer,
 };
 
 use super::describe::check_name;
@@ -64,18 +64,7 @@ impl Library {
                 points: turn.points.into_iter().take(seats).collect(),
                 reason,
                 all_lost: kind == abi::TURN_ALL_LOST,
-                teams: match SeatRole::teams(&self.roles(state, seats, Viewer::Referee)?) {
-                    // A game without teams that all win or all lose is co-operative in a match too.
-                    teams
-                        if teams.is_empty()
-                            && self.description.abilities.standings
-                            && (kind == abi::TURN_ALL_LOST
-                                || Seats(turn.seats) == Seats::all(seats)) =>
-                    {
-                        Teams::one(seats)
-                    }
-                    teams => teams,
-                },
+                teams: self.final_teams(state, seats, &turn)?,
             }),
         })
     }

@@ -27,6 +27,7 @@ use parlor_core::rules::{Description, Seat, Viewer};
 pub use playout::{Playout, RandomStep, Score};
 pub use script::TestReport;
 pub use sink::interrupting_writes;
+pub(crate) use text_moves::is_too_long;
 
 /// A loaded game. It is never unloaded, because unloading a Rust library is not reliable.
 pub struct Library {

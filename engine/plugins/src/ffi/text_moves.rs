@@ -65,12 +65,16 @@ fn checked(text: &str) -> Result<NulTerminated> {
     }
 }
 
+pub(crate) fn is_too_long(text: &str) -> bool {
+    text.len() > MAX_MOVE_CHARS && text.chars().count() > MAX_MOVE_CHARS
+}
+
 fn problem_with(text: &str) -> Option<String> {
     if text.is_empty() {
         Some("is empty".into())
     } else if text.contains(char::is_control) {
         Some("holds a control character".into())
-    } else if text.len() > MAX_MOVE_CHARS && text.chars().count() > MAX_MOVE_CHARS {
+    } else if is_too_long(text) {
         Some(format!("is longer than {MAX_MOVE_CHARS} characters"))
     } else {
         None

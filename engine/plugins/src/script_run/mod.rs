@@ -3,8 +3,7 @@
 mod report;
 
 use parlor_core::rules::{
-    GameResult, Origin, Phase, RecentStates, RulesError, Script, Seat, SeatRole, Seats, State,
-    Step, Teams, Turn, Viewer,
+    GameResult, Origin, Phase, RecentStates, RulesError, Script, Seat, Seats, State, Step, Turn,
 };
 
 use super::bot_game::fault;
@@ -162,7 +161,8 @@ impl<'a> ScriptRun<'a> {
 
     fn forfeit(&mut self, seat: Seat, reason: &str) -> Result<(), CallError> {
         let Some(state) = self.library.forfeit(&self.state, seat)? else {
-            let (teams, everyone) = (self.teams()?, Seats::all(self.seats));
+            let (teams, everyone) =
+                (self.library.teams(&self.state, self.seats)?, Seats::all(self.seats));
             let result = GameResult::given_up(seat, everyone, &teams, self.seats, reason);
             self.turn =
                 Turn::Over(result.worth(1, self.library.description().abilities.lowest_wins));
@@ -183,9 +183,5 @@ impl<'a> ScriptRun<'a> {
             return Err(CallError::Fault(format!("{function}() leaves that seat to move")));
         }
         Ok(())
-    }
-
-    fn teams(&self) -> Result<Teams, CallError> {
-        Ok(SeatRole::teams(&self.library.roles(&self.state, self.seats, Viewer::Referee)?))
     }
 }

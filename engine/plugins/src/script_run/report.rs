@@ -12,6 +12,7 @@ use parlor_core::rules::{
 
 use super::{LastMove, ScriptRun};
 use crate::bot_game::{BotGame, fault};
+use crate::ffi::is_too_long;
 use crate::{Actor, CallError, LegalMoves, Library, Move};
 
 impl ScriptRun<'_> {
@@ -79,7 +80,7 @@ impl ScriptRun<'_> {
             moves,
             result: self.turn.result(),
             phase_name: self.phase_name.clone(),
-            teams: self.teams()?,
+            teams: self.library.teams(&self.state, self.seats)?,
         })
     }
 
@@ -102,7 +103,7 @@ impl ScriptRun<'_> {
         let full = write(Viewer::Referee)?;
         // The log stores a move as this text, so it could not be replayed unless the text parses.
         if *actor != Actor::Chance {
-            if full.len() > MAX_MOVE_CHARS && full.chars().count() > MAX_MOVE_CHARS {
+            if is_too_long(&full) {
                 let why =
                     format!("written in full, the move is longer than {MAX_MOVE_CHARS} characters");
                 return Err(CallError::Invalid(why));
