@@ -1,5 +1,7 @@
 //! The Parlor protocol, generated from the files in `parlor/v1`.
 
+pub mod changes;
+
 /// For the engine and `parlor` alone. It may change in any release.
 #[doc(hidden)]
 pub mod codec;

@@ -30,6 +30,9 @@ pub struct Bench {
     /// Single calls, or the Play stream
     #[arg(long, default_value = "unary", ignore_case = true)]
     pub transport: Transport,
+    /// Whether replies and events hold the whole session, or only what changed
+    #[arg(long, default_value = "changes", ignore_case = true)]
+    pub detail: Detail,
     /// How many connections to share [default: one for each watcher if unary, else 4]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub connections: Option<u32>,
@@ -56,4 +59,12 @@ pub enum Transport {
     Unary,
     #[serde(rename = "stream")]
     Stream,
+}
+
+#[derive(Clone, Copy, Serialize, ValueEnum)]
+pub enum Detail {
+    #[serde(rename = "changes")]
+    Changes,
+    #[serde(rename = "full")]
+    Full,
 }

@@ -15,7 +15,7 @@ use std::time::Duration;
 use clap::{Parser, Subcommand};
 use clap_complete::Shell;
 
-pub use bench::{Bench, Transport};
+pub use bench::{Bench, Detail, Transport};
 #[cfg(test)]
 pub use clock::parse as parse_clock;
 pub use list::{Changes, List};

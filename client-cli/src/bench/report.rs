@@ -41,6 +41,7 @@ pub fn print_results(run: &Run, output: &Output) -> Result<()> {
         json!({
             "game_id": run.game_id,
             "transport": options.transport,
+            "detail": options.detail,
             "sessions": options.sessions,
             "spectators": options.spectators,
             "connections": run.connections(),

@@ -6,11 +6,11 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use hdrhistogram::Histogram;
-use parlor_proto::v1::Game;
+use parlor_proto::v1::{self as pb, Game};
 use tokio::sync::{Semaphore, watch};
 
 use super::timers::TimerThread;
-use crate::args::{Bench, Transport, to_map};
+use crate::args::{Bench, Detail, Transport, to_map};
 use crate::failure::Result;
 
 const DEFAULT_WINDOW: Duration = Duration::from_secs(10);
@@ -94,6 +94,14 @@ impl Run {
         match self.options.transport {
             Transport::Unary => asked.unwrap_or(usize::MAX).min(sessions * self.watchers()),
             Transport::Stream => asked.unwrap_or(DEFAULT_STREAMS).min(sessions),
+        }
+    }
+
+    /// The `detail` of each move and watch.
+    pub fn detail(&self) -> i32 {
+        match self.options.detail {
+            Detail::Changes => pb::Detail::Changes.into(),
+            Detail::Full => pb::Detail::Full.into(),
         }
     }
 

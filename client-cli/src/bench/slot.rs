@@ -126,6 +126,7 @@ impl Slot {
             r#move: text,
             expected_version: Some(seat.seen_version),
             request_id: format!("bench-{}", self.moves_sent),
+            detail: run.detail(),
             ..SubmitMoveRequest::default()
         };
         send(mover, Call::Move(request));
@@ -158,8 +159,9 @@ impl Session {
         }
         for watcher in 0..run.watchers() {
             let seat_token = reply.seat_tokens.get(watcher).unwrap_or(&reply.owner_token).clone();
-            let session_id = session.id.clone();
-            let request = WatchSessionRequest { session_id, seat_token, ..Default::default() };
+            let (session_id, detail) = (session.id.clone(), run.detail());
+            let request =
+                WatchSessionRequest { session_id, seat_token, detail, ..Default::default() };
             send(watcher, Call::Watch(request));
         }
         let seat = |token| Seat { token, ..Seat::default() };
@@ -195,7 +197,10 @@ impl Session {
             matches!(session.status(), SessionStatus::Finished | SessionStatus::Aborted);
         if let Some(seat) = self.seats.get_mut(watcher) {
             seat.seen_version = session.version;
-            seat.legal_moves = session.view.map(|view| view.legal_moves).unwrap_or_default();
+            // A view that is left out has not changed.
+            if let Some(view) = session.view {
+                seat.legal_moves = view.legal_moves;
+            }
         }
         Ok(())
     }

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use parlor_core::error::{Reason, Result};
-use parlor_core::referee::{Command, Session, Table};
+use parlor_core::referee::{Command, Event, Log, Session, Table};
 use parlor_core::rules::Seat;
 use parlor_store::Store;
 
@@ -29,9 +29,15 @@ pub(crate) struct Authorised<T> {
     pub output: T,
 }
 
+pub(crate) struct Executed<T> {
+    pub table: Arc<Table>,
+    pub output: T,
+    /// The table that the command was judged against. `None` if it had been answered before.
+    before: Option<Arc<Table>>,
+}
+
 enum Attempt<T> {
-    Committed(Arc<Table>, T),
-    AnsweredBefore(Arc<Table>, T),
+    Done(Executed<T>),
     /// The store has events that the session in memory lacks.
     Stale,
 }
@@ -47,13 +53,14 @@ impl Commands {
         Self { store, live, random }
     }
 
+    /// Also returns the table just before the action, unless the request had been answered before.
     pub async fn act(
         &self,
         id: &SessionId,
         credentials: &Credentials,
         request_id: Option<RequestId>,
         action: Action,
-    ) -> Result<SessionView> {
+    ) -> Result<(SessionView, Option<Arc<Table>>)> {
         let authorise = move |session: &Session| {
             let role = credentials.claimed_role(session)?;
             let scope = role.seat().map_or(OWNER, seat_role);
@@ -62,8 +69,19 @@ impl Commands {
             let is_held = role.seat().map_or(Ok(()), |seat| session.check_held(seat));
             Ok(Authorised { command: is_held.map(|()| command), receipt, output: role })
         };
-        let (table, role) = self.execute(id, authorise).await?;
-        Ok(SessionView { table, role })
+        let Executed { table, output: role, before } = self.execute(id, authorise).await?;
+        Ok((SessionView { table, role }, before))
+    }
+
+    /// The table just before the move that was answered with `after`, if the log can be replayed.
+    pub async fn table_before_move(&self, id: &SessionId, after: &Table) -> Option<Arc<Table>> {
+        let mut slot = self.live.cache.lock(id).await;
+        let log = self.live.load(&mut slot, id).await.ok()?.log(&self.live.logs);
+        // A commit is never split between segments, and has only one move.
+        let segment = log.segment(after.session.version).await.ok()?;
+        let is_move = |&version: &u64| matches!(segment.event(version), Ok(Event::Moved { .. }));
+        let moved = (segment.start() + 1..=after.session.version).rfind(is_move)?;
+        Some(log.replay(None, moved - 1).await.ok()?.table)
     }
 
     pub(crate) async fn act_as_bot(
@@ -86,15 +104,15 @@ impl Commands {
         &self,
         id: &SessionId,
         authorise: impl Fn(&Session) -> Result<Authorised<T>>,
-    ) -> Result<(Arc<Table>, T)> {
+    ) -> Result<Executed<T>> {
         let mut slot = self.live.cache.lock(id).await;
         // A commit fails by itself if the session in memory is stale. A refusal or an earlier
         // answer commits nothing, so it stands only once the store confirms the session.
         let mut may_be_stale = self.store.is_shared() && slot.live.is_some();
         for _ in 0..MAX_ATTEMPTS {
             let outcome = match self.attempt(&mut slot, id, &authorise).await {
-                Ok(Attempt::Committed(table, output)) => return Ok((table, output)),
-                Ok(Attempt::AnsweredBefore(table, output)) => Some(Ok((table, output))),
+                Ok(Attempt::Done(committed)) if committed.before.is_some() => return Ok(committed),
+                Ok(Attempt::Done(answered_before)) => Some(Ok(answered_before)),
                 Ok(Attempt::Stale) => None,
                 Err(refusal) => Some(Err(refusal)),
             };
@@ -120,7 +138,7 @@ impl Commands {
         let Authorised { command, receipt, output } = authorise(&live.table.session)?;
         // This comes before judging, or a retry would be told "not your turn" by its own original.
         if let Some(table) = self.live.earlier_answer(live, receipt).await? {
-            return Ok(Attempt::AnsweredBefore(table, output));
+            return Ok(Attempt::Done(Executed { table, output, before: None }));
         }
         let mut command = command?;
         // This comes after the fingerprint, which release 1 made from the text as it was sent.
@@ -142,7 +160,8 @@ impl Commands {
             let why = "the engine is still playing for seats whose time has run out";
             return Err(Reason::Overloaded.because(why));
         }
+        let before = slot.live.as_ref().map(|live| live.table.clone());
         let table = self.live.committer.commit(slot, command, now, receipt).await?;
-        Ok(table.map_or(Attempt::Stale, |table| Attempt::Committed(table, output)))
+        Ok(table.map_or(Attempt::Stale, |table| Attempt::Done(Executed { table, output, before })))
     }
 }

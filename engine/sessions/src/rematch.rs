@@ -170,7 +170,7 @@ impl Rematches {
             let command = Ok(claim.join(&session.config));
             Ok(Authorised { command, receipt: claim.receipt, output: () })
         };
-        Ok(self.commands.execute(id, authorise).await?.0)
+        Ok(self.commands.execute(id, authorise).await?.table)
     }
 }
 

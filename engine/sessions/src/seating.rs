@@ -8,7 +8,7 @@ use parlor_core::rules::{Level, Seat};
 
 use crate::access::tokens::{OWNER, TokenIssuer, hash_token, seat_role, tokens_match};
 use crate::access::{Claim, role_of_token};
-use crate::commands::Authorised;
+use crate::commands::{Authorised, Executed};
 use crate::{Commands, Credentials, RequestId, Role, SessionId, SessionView};
 
 pub struct JoinRequest {
@@ -47,7 +47,7 @@ impl Commands {
             let command = Ok(Command::Join { seat, person, entropy: entropy.clone() });
             Ok(Authorised { command, receipt, output: token })
         };
-        let (table, token) = self.execute(id, authorise).await?;
+        let Executed { table, output: token, .. } = self.execute(id, authorise).await?;
         let role = role_of_token(&table.session, &hash_token(&token))?;
         Ok((SessionView { table, role }, token))
     }
@@ -75,7 +75,7 @@ impl Commands {
             });
             Ok(Authorised { command, receipt, output: () })
         };
-        let (table, ()) = self.execute(id, authorise).await?;
+        let Executed { table, .. } = self.execute(id, authorise).await?;
         Ok(SessionView { table, role: Role::Spectator })
     }
 
@@ -96,7 +96,7 @@ impl Commands {
             let command = Ok(Command::ResetToken { seat, token: hash_token(&token) });
             Ok(Authorised { command, receipt, output: token })
         };
-        let (table, token) = self.execute(id, authorise).await?;
+        let Executed { table, output: token, .. } = self.execute(id, authorise).await?;
         Ok((SessionView { table, role: Role::Owner }, token))
     }
 
@@ -129,7 +129,7 @@ impl Commands {
             let command = Ok(Command::Replace { seat, holder });
             Ok(Authorised { command, receipt, output: token })
         };
-        let (table, token) = self.execute(id, authorise).await?;
+        let Executed { table, output: token, .. } = self.execute(id, authorise).await?;
         Ok((SessionView { table, role: Role::Owner }, token))
     }
 }

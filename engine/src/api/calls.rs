@@ -12,6 +12,7 @@ use parlor_core::text::clean;
 use parlor_proto::v1 as pb;
 use parlor_sessions::{Action, Caller, Created, Credentials, Role, SessionView, Sessions};
 
+use super::output::Baseline;
 use super::render_cache::{Include, RenderCache, Rendered, include_of};
 use super::shown_text::with_cleaned;
 use super::{input, output, scene};
@@ -129,8 +130,25 @@ impl SessionsApi {
             expected_version: request.expected_version,
             entropy: input::entropy(request.entropy)?,
         };
-        let view = self.act(action_fields!(self, caller, request), action).await?;
-        Ok(move || pb::SubmitMoveResponse { session: view.session() })
+        let wants_changes = input::wants_changes(request.detail)?;
+        let fields = action_fields!(self, caller, request);
+        let id = input::session_id(&fields.session_id)?;
+        let request_id = input::request_id(fields.request_id)?;
+        let commands = &self.sessions.commands;
+        let (view, before) = commands.act(&id, &fields.credentials, request_id, action).await?;
+        let before = match before {
+            _ if !wants_changes => None,
+            Some(before) => Some(before),
+            None => Box::pin(commands.table_before_move(&id, &view.table)).await,
+        };
+        // A player who has seen only an earlier version could not merge the changes.
+        let baseline = before
+            .filter(|it| request.expected_version.is_none_or(|seen| seen == it.session.version))
+            .map(|table| Baseline { table, had_connected: false, rendered: None });
+        let view = self.render(view, fields.include).await;
+        Ok(move || pb::SubmitMoveResponse {
+            session: baseline.as_ref().map_or_else(|| view.session(), |it| view.changes(it)),
+        })
     }
 
     pub(super) async fn resign_seat(
@@ -211,7 +229,8 @@ impl SessionsApi {
     pub(super) async fn act(&self, fields: ActionFields, action: Action) -> Result<RenderedView> {
         let id = input::session_id(&fields.session_id)?;
         let request_id = input::request_id(fields.request_id)?;
-        let view = self.sessions.commands.act(&id, &fields.credentials, request_id, action).await?;
+        let commands = &self.sessions.commands;
+        let (view, _) = commands.act(&id, &fields.credentials, request_id, action).await?;
         Ok(self.render(view, fields.include).await)
     }
 
@@ -230,5 +249,10 @@ impl RenderedView {
     /// The `session` field of a response. It is never `None`.
     pub(super) fn session(&self) -> Option<pb::Session> {
         Some(output::session(&self.view.table, self.view.role, self.rendered.as_deref()))
+    }
+
+    fn changes(&self, baseline: &Baseline) -> Option<pb::Session> {
+        let SessionView { table, role } = &self.view;
+        Some(output::session_changes(baseline, table, *role, self.rendered.as_deref(), false))
     }
 }

@@ -154,6 +154,13 @@ pub fn offer_request(kind: i32, value: &str) -> Result<OfferRequest> {
     }
 }
 
+pub fn wants_changes(detail: i32) -> Result<bool> {
+    match pb::Detail::try_from(detail) {
+        Ok(detail) => Ok(detail == pb::Detail::Changes),
+        Err(_) => invalid("detail must be DETAIL_FULL or DETAIL_CHANGES"),
+    }
+}
+
 /// `None` if the field is empty.
 pub fn bot(text: &str) -> Result<Option<Level>> {
     let name = trimmed("bot", text, fixed(MAX_ID_CHARS))?;

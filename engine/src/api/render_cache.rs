@@ -1,7 +1,8 @@
 //! Renders the text and scene of a view, on request, and only once for all spectators.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Weak};
+use std::hash::{BuildHasher, RandomState};
+use std::sync::{Arc, LazyLock, OnceLock, Weak};
 
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared};
@@ -11,6 +12,7 @@ use parlor_core::referee::Table;
 use parlor_core::rules::{DrawnScene, Views};
 use parlor_proto::v1 as pb;
 use parlor_sessions::{Role, SessionView, Sessions};
+use prost::Message;
 
 use super::scene::scene;
 
@@ -35,11 +37,33 @@ pub(super) use include_of;
 pub struct Rendered {
     pub text: String,
     pub scene: Option<Box<pb::Scene>>,
+    digests: OnceLock<Arc<Digests>>,
+}
+
+/// Enough to tell what has changed. A watcher keeps these, since a scene can be large.
+#[derive(PartialEq)]
+pub struct Digests {
+    /// Of the text and the scene.
+    whole: u64,
+    pub cells: Box<[u64]>,
 }
 
 impl Rendered {
     pub fn new(text: String, drawn: Option<DrawnScene>) -> Self {
-        Self { text, scene: drawn.map(scene).map(Box::new) }
+        Self { text, scene: drawn.map(scene).map(Box::new), digests: OnceLock::new() }
+    }
+
+    pub fn digests(&self) -> &Arc<Digests> {
+        /// Its keys are random, so that no player can choose two cells with the same digest.
+        static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::new);
+        self.digests.get_or_init(|| {
+            let scene = self.scene.as_deref();
+            let cells = scene.iter().flat_map(|scene| &scene.cells);
+            Arc::new(Digests {
+                whole: HASHER.hash_one((&self.text, scene.map(Message::encode_to_vec))),
+                cells: cells.map(|cell| HASHER.hash_one(cell.encode_to_vec())).collect(),
+            })
+        })
     }
 
     /// A part may be missing because a worker failed, and the next attempt may succeed.

@@ -8,6 +8,7 @@ use parlor_core::rules::Seats;
 use parlor_proto::v1 as pb;
 use parlor_sessions::{Caller, Role, SessionId, Watch, WatchItem};
 
+use super::output::Baseline;
 use super::render_cache::{Include, RenderCache, Rendered, include_of};
 use super::{SessionsApi, input, output};
 
@@ -21,6 +22,7 @@ impl SessionsApi {
         let credentials =
             self.sessions.credentials(caller, &request.seat_token, request.as_seat)?;
         let pb::WatchSessionRequest { after_version, include_connected, .. } = request;
+        let wants_changes = input::wants_changes(request.detail)?;
         if include_connected {
             self.sessions.check_upgraded("include_connected")?;
         }
@@ -35,6 +37,8 @@ impl SessionsApi {
                 .map_or(0, |seen| table.session.version.saturating_sub(seen)),
             snapshot: request.after_version.is_none().then_some(table),
             include: include_of!(request),
+            wants_changes,
+            baseline: None,
         })
     }
 
@@ -65,6 +69,9 @@ pub struct Watcher {
     /// The session as it was when the watch began, if that is still to be sent.
     snapshot: Option<Arc<Table>>,
     include: Include,
+    wants_changes: bool,
+    /// `None` if the next session is to be sent whole.
+    baseline: Option<Baseline>,
 }
 
 impl Watcher {
@@ -89,7 +96,13 @@ impl Watcher {
         self.events_to_replay = self.events_to_replay.saturating_sub(1);
         let role = self.watch.role();
         let rendered = self.render_cache.render(kind.table(), role, self.include).await;
-        Ok(Some(Update { kind, role, rendered }))
+        let sent = self.wants_changes.then(|| Baseline {
+            table: kind.table().clone(),
+            had_connected: kind.connected().is_some(),
+            rendered: rendered.as_ref().map(|rendered| rendered.digests().clone()),
+        });
+        let baseline = std::mem::replace(&mut self.baseline, sent);
+        Ok(Some(Update { kind, role, rendered, baseline }))
     }
 }
 
@@ -99,6 +112,7 @@ pub struct Update {
     kind: UpdateKind,
     role: Role,
     rendered: Option<Arc<Rendered>>,
+    baseline: Option<Baseline>,
 }
 
 enum UpdateKind {
@@ -108,10 +122,17 @@ enum UpdateKind {
 }
 
 impl UpdateKind {
-    fn table(&self) -> &Table {
+    fn table(&self) -> &Arc<Table> {
         match self {
             Self::Snapshot(table) | Self::Connected(_, table) => table,
             Self::Event(applied) => &applied.table,
+        }
+    }
+
+    fn connected(&self) -> Option<Seats> {
+        match self {
+            Self::Connected(seats, _) => Some(*seats),
+            Self::Snapshot(_) | Self::Event(_) => None,
         }
     }
 }
@@ -122,8 +143,17 @@ impl Update {
             UpdateKind::Snapshot(_) | UpdateKind::Connected(..) => None,
             UpdateKind::Event(applied) => Some(output::event(applied, self.role)),
         };
-        let mut session = output::session(self.kind.table(), self.role, self.rendered.as_deref());
-        if let UpdateKind::Connected(seats, _) = self.kind {
+        let (table, connected) = (self.kind.table(), self.kind.connected());
+        let rendered = self.rendered.as_deref();
+        let mut session = match &self.baseline {
+            None => output::session(table, self.role, rendered),
+            Some(baseline) => pb::Session {
+                // Only an event changes it, and the event has it.
+                update_time: None,
+                ..output::session_changes(baseline, table, self.role, rendered, connected.is_some())
+            },
+        };
+        if let Some(seats) = connected {
             set_connected(&mut session, seats);
         }
         pb::WatchSessionResponse { event, session: Some(session) }

@@ -31,7 +31,13 @@ impl Results {
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &GameResult> {
-        Vec::from_iter(self.newest_first()).into_iter().rev()
+        self.after(0)
+    }
+
+    /// All but the first `count`, in a time that does not depend on those.
+    pub fn after(&self, count: usize) -> impl ExactSizeIterator<Item = &GameResult> {
+        let later = self.newest_first().take(self.count().saturating_sub(count));
+        Vec::from_iter(later).into_iter().rev()
     }
 
     pub(super) fn push(&mut self, result: GameResult) {

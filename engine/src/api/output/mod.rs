@@ -6,11 +6,13 @@
 #![warn(clippy::wildcard_enum_match_arm)]
 
 mod analysis;
+mod changes;
 mod deleted;
 mod event;
 mod summary;
 
 pub use analysis::{analysis, review_item};
+pub use changes::{Baseline, session_changes};
 pub use deleted::{deleted_session, deleted_summary};
 pub use event::event;
 use parlor_core::referee::{
@@ -30,6 +32,7 @@ pub use summary::summary;
 use super::render_cache::Rendered;
 use super::shown_text::clean_labels;
 
+/// A field that can change during a session must also be in [`session_changes`].
 pub fn session(table: &Table, role: Role, rendered: Option<&Rendered>) -> pb::Session {
     let (session, config) = (&table.session, &table.session.config);
     pb::Session {
@@ -63,6 +66,7 @@ pub fn session(table: &Table, role: Role, rendered: Option<&Rendered>) -> pb::Se
         rematch: None,
         all_lost: session.all_lost(),
         lowest_wins: session.lowest_wins(),
+        changes: None,
     }
 }
 
