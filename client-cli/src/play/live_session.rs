@@ -274,6 +274,7 @@ pub async fn send_move(
         entropy: Vec::new(),
         include_text: true,
         include_scene: false,
+        detail: 0,
     };
     if sent.with_entropy {
         request.entropy = home.update(saved, |saved| saved.entropy(sent.seat))?;

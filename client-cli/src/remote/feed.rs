@@ -50,6 +50,7 @@ impl Feed {
             include_scene: client.wants_scenes(),
             as_seat: client.as_seat(),
             include_connected: latest.is_some(),
+            detail: 0,
         };
         let (sender, steps) = mpsc::channel(16);
         let task = tokio::spawn(async move {
