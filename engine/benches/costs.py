@@ -1,24 +1,56 @@
 """What a move, an idle session and a playout cost, each measured in turn with its peer."""
 
+import fnmatch
 import json
+import os
 import shlex
 import statistics
 import subprocess
+import sys
 import uuid
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 
+from lockstep import Detail, bytes_sent, match_costs
 from plot import Bar, bar_charts
-from rig import NOUGHTS, STREAM, Figures, engine, number, output_of, scratch, shown, table, tool
+from rig import (
+    FULL,
+    NOUGHTS,
+    PROGRAMS,
+    STREAM,
+    Figures,
+    engine,
+    number,
+    output_of,
+    scratch,
+    shown,
+    table,
+    tool,
+)
+from transports import PlayStream, SingleCalls
 
 Round = dict[str, Figures]
 
 # A ratio's title, its figure, and the two cases.
 RATIOS = [
-    ("Single calls: CPU", "cpu_us", "unary", "boardgame.io"),
-    ("Single calls: CPU", "cpu_us", "unary", "tonic"),
     ("`Play`: CPU", "cpu_us", "stream", "colyseus"),
     ("`Play`: moves a second", "per_s", "stream", "boardgame.io"),
+    ("Single calls: CPU", "cpu_us", "unary", "boardgame.io"),
+    ("Single calls: CPU", "cpu_us", "unary", "tonic"),
+    ("`Play`, full replies: CPU", "cpu_us", "stream-full", "stream-baseline"),
+    ("Single calls, full replies: CPU", "cpu_us", "unary-full", "unary-baseline"),
+    ("`Play`: bytes in all", "bytes", "stream-bytes", "stream-bytes-baseline"),
+    ("`Play`: bytes of a move alone", "move_bytes", "stream-bytes", "stream-bytes-baseline"),
+    ("Single calls: bytes in all", "bytes", "unary-bytes", "unary-bytes-baseline"),
+    ("Single calls: bytes of a move alone", "move_bytes", "unary-bytes", "unary-bytes-baseline"),
+    ("A match's last games: CPU", "cpu_us", "match-end", "match-start"),
+    ("A match's last games: bytes", "bytes", "match-end", "match-start"),
+    ("`Play`, two threads: CPU", "cpu_us", "stream-threads", "stream"),
+    ("Single calls, two threads: CPU", "cpu_us", "unary-threads", "unary"),
+    ("Idle: memory", "kib", "idle", "idle-baseline"),
+    ("Idle, full replies: memory", "kib", "idle-full", "idle-baseline"),
     ("`Play`: p99", "p99_ms", "stream-paced", "boardgame.io"),
     ("Single calls: p99", "p99_ms", "unary-paced", "boardgame.io"),
     ("PostgreSQL: moves a second", "per_s", "postgres", "pgbench"),
@@ -40,17 +72,34 @@ PLOTTED = {
     "stream": "Parlor, Play, on disk",
 }
 CUBELESS = ("--option", "cube=false")
+COLUMNS = {
+    "per_s": "A second",
+    "cpu_us": "CPU, µs",
+    "p50_ms": "p50, ms",
+    "p99_ms": "p99, ms",
+    "bytes": "Bytes in all",
+    "move_bytes": "Bytes of a move alone",
+    "kib": "KiB each",
+}
+# The default on two cores. A larger machine's default would spoil the ratio of two threads to one.
+THREADS = os.environ.get("PARLOR_THREADS", "1")
+# The rate of the paced cases, if boardgame.io is not run.
+PACE = 2000
 
 
 @dataclass(frozen=True)
 class Plan:
     seconds: float
-    idle_sessions: int
-    peer: str | None
-    postgres: str | None
+    scale: float = 1
+    peer: str | None = None
+    postgres: str | None = None
+    baseline: Path | None = None
 
-    def play(self, *arguments: object, **settings: object) -> Figures:
-        with engine(**settings) as it:
+    def scaled(self, size: int) -> int:
+        return max(1, round(size * self.scale))
+
+    def play(self, *arguments: object, programs: Path = PROGRAMS, **settings: object) -> Figures:
+        with engine(programs, **{"threads": THREADS} | settings) as it:
             return it.bench(*arguments, "--seconds", self.seconds, "--warm-up", self.seconds / 2)
 
     def isolated(self) -> Figures:
@@ -62,59 +111,95 @@ class Plan:
                 (folder / "game.so").write_bytes(library.read_bytes() + b"\0")
             return self.play(*NOUGHTS, *STREAM, plugins=folder)
 
-    def idle(self) -> Figures:
-        with engine() as it:
+    def on_postgres(self) -> Figures:
+        joint = "&" if "?" in str(self.postgres) else "?"
+        store = f"{self.postgres}{joint}schema=bench_{uuid.uuid4().hex}"
+        return self.play(*NOUGHTS, *STREAM, store=store)
+
+    def idle(self, *arguments: object, programs: Path = PROGRAMS) -> Figures:
+        sessions = self.scaled(100_000)
+        load = ("--game", "noughts", "--idle", *STREAM, "--sessions", sessions, *arguments)
+        with engine(programs, threads=THREADS) as it:
             before = it.resident_kib()
-            sessions = ("--sessions", self.idle_sessions)
-            with it.client("bench", "--game", "noughts", "--idle", *STREAM, *sessions) as client:
+            with it.client("bench", *load) as client:
                 if not (client.stdout and client.stdout.readline()):
                     raise RuntimeError("the idle sessions were not opened")
                 grown = it.resident_kib() - before
                 client.terminate()
-            return {"kib": grown / self.idle_sessions}
+            return {"kib": grown / sessions}
 
     def playouts(self, *game: str) -> Figures:
         report = tool("plugin", "bench", *game, "--time", f"{round(self.seconds * 1000)}ms")
         return {"per_s": number(r"in the game: (\d+)", report)}
 
-    def one_round(self) -> Round:
+    def cases(self, done: Round) -> dict[str, Callable[[], Figures]]:
+        """In the order of a round, in which each is run close to those that it is compared with."""
+        baseline = self.baseline or PROGRAMS
+        match = cache(lambda: match_costs(min(1000, self.scaled(1000)), THREADS))
+
+        def peer(name: str) -> dict[str, Callable[[], Figures]]:
+            return {name: partial(ask_peer, self.peer, name)} if self.peer else {}
+
+        def paced(*arguments: object) -> Figures:
+            rate = round(done.get("boardgame.io", {"per_s": PACE})["per_s"])
+            return self.play(*NOUGHTS, *arguments, "--rate", rate)
+
+        cases: dict[str, Callable[[], Figures]] = {
+            **peer("tonic"),
+            "unary-threads": lambda: self.play(*NOUGHTS, threads=2),
+            "unary": lambda: self.play(*NOUGHTS),
+            **peer("boardgame.io"),
+            "stream-threads": lambda: self.play(*NOUGHTS, *STREAM, threads=2),
+            "stream": lambda: self.play(*NOUGHTS, *STREAM),
+            **peer("colyseus"),
+            "isolated": self.isolated,
+            "backgammon": lambda: self.play("--game", "backgammon", *STREAM),
+            "cubeless": lambda: self.play("--game", "backgammon", *CUBELESS, *STREAM),
+            "stream-full": lambda: self.play(*NOUGHTS, *STREAM, *FULL),
+            "stream-baseline": lambda: self.play(*NOUGHTS, *STREAM, *FULL, programs=baseline),
+            "unary-full": lambda: self.play(*NOUGHTS, *FULL),
+            "unary-baseline": lambda: self.play(*NOUGHTS, *FULL, programs=baseline),
+            "stream-paced": lambda: paced(*STREAM),
+            "unary-paced": paced,
+            **({"postgres": self.on_postgres, **peer("pgbench")} if self.postgres else {}),
+            "stream-bytes": lambda: bytes_sent(PROGRAMS, PlayStream, Detail.CHANGES),
+            "stream-bytes-baseline": lambda: bytes_sent(baseline, PlayStream, Detail.FULL),
+            "unary-bytes": lambda: bytes_sent(PROGRAMS, SingleCalls, Detail.CHANGES),
+            "unary-bytes-baseline": lambda: bytes_sent(baseline, SingleCalls, Detail.FULL),
+            "match-start": lambda: match().start,
+            "match-end": lambda: match().end,
+            "noughts-playouts": lambda: self.playouts("noughts-and-crosses"),
+            **peer("openspiel-noughts"),
+            "backgammon-playouts": lambda: self.playouts("backgammon", *CUBELESS),
+            **peer("openspiel-backgammon"),
+            "idle": self.idle,
+            "idle-full": lambda: self.idle(*FULL),
+            "idle-baseline": lambda: self.idle(*FULL, programs=baseline),
+        }
+        return {name: it for name, it in cases.items() if self.baseline or "baseline" not in name}
+
+    def one_round(self, patterns: list[str]) -> Round:
+        """Runs the cases whose names match. It logs each, since the report comes minutes later."""
         done: Round = {}
-
-        def peer(name: str) -> None:
-            if self.peer:
-                done[name] = ask_peer(self.peer, name)
-
-        peer("tonic")
-        done["unary"] = self.play(*NOUGHTS)
-        peer("boardgame.io")
-        done["stream"] = self.play(*NOUGHTS, *STREAM)
-        peer("colyseus")
-        done["isolated"] = self.isolated()
-        done["backgammon"] = self.play("--game", "backgammon", *STREAM)
-        done["cubeless"] = self.play("--game", "backgammon", *CUBELESS, *STREAM)
-        rate = ("--rate", round(done.get("boardgame.io", {"per_s": 2000})["per_s"]))
-        done["stream-paced"] = self.play(*NOUGHTS, *STREAM, *rate)
-        done["unary-paced"] = self.play(*NOUGHTS, *rate)
-        if self.postgres:
-            joint = "&" if "?" in self.postgres else "?"
-            store = f"{self.postgres}{joint}schema=bench_{uuid.uuid4().hex}"
-            done["postgres"] = self.play(*NOUGHTS, *STREAM, store=store)
-            peer("pgbench")
-        done["noughts-playouts"] = self.playouts("noughts-and-crosses")
-        peer("openspiel-noughts")
-        done["backgammon-playouts"] = self.playouts("backgammon", *CUBELESS)
-        peer("openspiel-backgammon")
-        done["idle"] = self.idle()
+        cases = self.cases(done)
+        for pattern in patterns:
+            if not fnmatch.filter(cases, pattern):
+                raise RuntimeError(f"no case matches {pattern}: they are {', '.join(cases)}")
+        for name, measure in cases.items():
+            if any(fnmatch.fnmatch(name, it) for it in patterns) and (figures := measure()):
+                done[name] = figures
+                known = {it: shown(figures[it]) for it in COLUMNS if figures.get(it) is not None}
+                print(name, *(f"{it}={value}" for it, value in known.items()), file=sys.stderr)
         return done
 
 
 def ask_peer(command: str, name: str) -> Figures:
-    """Checks the answer at once, since the report comes minutes later."""
+    """Checks the answer at once. It is empty if the command does not have that peer."""
     output = subprocess.check_output([*shlex.split(command), name], text=True)
     needed = {"per_s"} | {figure for _, figure, _, other in RATIOS if other == name}
     try:
         figures: Figures = json.loads(output.strip().splitlines()[-1])
-        if all(figures[figure] > 0 for figure in needed):
+        if figures == {} or all(figures[figure] > 0 for figure in needed):
             return figures
     except (ValueError, LookupError, TypeError):
         pass
@@ -130,7 +215,7 @@ def median(some: list[float]) -> str:
 
 
 def report(rounds: list[Round]) -> str:
-    figures = ["per_s", "cpu_us", "p50_ms", "p99_ms", "kib"]
+    figures = [it for it in COLUMNS if any(values(rounds, case, it) for case in rounds[0])]
     cases = [[case, *(median(values(rounds, case, it)) for it in figures)] for case in rounds[0]]
     ratios = []
     for title, figure, ours, other in RATIOS:
@@ -138,7 +223,7 @@ def report(rounds: list[Round]) -> str:
             each = [done[ours][figure] / done[other][figure] for done in rounds]
             spread = f"{shown(min(each))} to {shown(max(each))}"
             ratios.append([f"{title}, against {other}", median(each), spread])
-    titles = ["Case", "A second", "CPU, µs", "p50, ms", "p99, ms", "KiB each"]
+    titles = ["Case", *(COLUMNS[it] for it in figures)]
     return table(titles, cases) + "\n" + table(["Ratio", "Median", "Range"], ratios)
 
 
@@ -148,4 +233,4 @@ def draw(rounds: list[Round], path: Path) -> None:
         return [Bar(PLOTTED[case], values(rounds, case, figure)) for case in known]
 
     charts = {"Server CPU for a move, µs": bars("cpu_us"), "Moves a second": bars("per_s")}
-    path.write_text(bar_charts(charts))
+    path.write_text(bar_charts({title: some for title, some in charts.items() if some}))

@@ -7,10 +7,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice, repeat
 
-from rig import Engine, engine, shown, table
+from rig import DRAWN_GAME, Engine, engine, shown, table
 from wire import SESSIONS, Connection, contents, field, framed
 
-DRAW = ["b2", "a1", "c1", "a3", "a2", "c2", "b1", "b3", "c3"]
 # Calls that arrive together share the cost of the connection, which leaves JSON's own to show.
 MOST_AT_ONCE = 64
 # The numbers of the fields that are used here.
@@ -73,7 +72,8 @@ def protobuf(request: Request) -> bytes:
 
 
 def moves(games: list[Table]) -> Iterator[Request]:
-    return (game.request(turn % 2, move=move) for turn, move in enumerate(DRAW) for game in games)
+    turns = enumerate(DRAWN_GAME)
+    return (game.request(turn % 2, move=move) for turn, move in turns for game in games)
 
 
 def compare(seconds: float, rounds: int, scale: float) -> str:

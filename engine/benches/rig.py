@@ -1,5 +1,6 @@
 """A fresh engine, the load on it, and what that costs. Needs Linux."""
 
+import ctypes
 import json
 import os
 import re
@@ -16,9 +17,11 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = Path(os.environ.get("BIN", ROOT / "target/dist")).resolve()
 
 # The draw that the peers play.
-DRAW = ("--moves", "b2,a1,c1,a3,a2,c2,b1,b3,c3")
+DRAWN_GAME = ["b2", "a1", "c1", "a3", "a2", "c2", "b1", "b3", "c3"]
+DRAW = ("--moves", ",".join(DRAWN_GAME))
 NOUGHTS = ("--game", "noughts", *DRAW)
 STREAM = ("--transport", "stream")
+FULL = ("--detail", "full")
 
 Figures = dict[str, float]
 
@@ -40,6 +43,13 @@ class Engine:
                 if str(self.pid) in (stat.parent.name, fields[1]):
                     ticks += sum(map(int, fields[11:15]))
         return ticks / os.sysconf("SC_CLK_TCK")
+
+    def own_cpu_seconds(self) -> float:
+        """Without the workers, but not rounded to the kernel's ticks of 10 ms."""
+        clock = ctypes.c_int()
+        if error := ctypes.CDLL(None).clock_getcpuclockid(self.pid, ctypes.byref(clock)):
+            raise OSError(error, os.strerror(error))
+        return time.clock_gettime(clock.value)
 
     def resident_kib(self) -> float:
         return number(r"VmRSS:\s+(\d+)", Path(f"/proc/{self.pid}/status").read_text())
@@ -86,15 +96,18 @@ def scratch() -> Iterator[Path]:
 
 
 @contextmanager
-def engine(programs: Path = PROGRAMS, /, **settings: object) -> Iterator[Engine]:
+def engine(
+    programs: Path = PROGRAMS, preload: Path | None = None, /, **settings: object
+) -> Iterator[Engine]:
     """With default settings but for these and an API key, and by default on a new SQLite file."""
     with scratch() as folder, (folder / "log").open("w") as log:
         key = tool("keys", "create", "bench", "--api-keys", folder / "keys").strip()
         defaults = {"store": f"sqlite:{folder}/parlor.db", "api_keys": folder / "keys"}
         chosen = defaults | settings | {"listen": 0, "ops_listen": 0}
         flags = [f"--{name.replace('_', '-')}={value}" for name, value in chosen.items()]
+        env = os.environ | ({"LD_PRELOAD": str(preload)} if preload else {})
         began = time.perf_counter()
-        process = subprocess.Popen([programs / "parlor-engine", *flags], stderr=log)
+        process = subprocess.Popen([programs / "parlor-engine", *flags], stderr=log, env=env)
         try:
             while "listening on" not in (said := (folder / "log").read_text()):
                 if process.poll() is not None:

@@ -12,6 +12,7 @@ from pathlib import Path
 import compare
 import costs
 import growth
+import latency
 import protocols
 import rules
 import scripts
@@ -26,7 +27,7 @@ def positive(text: str) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    choices = ["costs", "compare", "javascript", "json", "growth", "soak", "rules"]
+    choices = ["costs", "latency", "compare", "javascript", "json", "growth", "soak", "rules"]
     parser.add_argument("what", choices=choices)
     parser.add_argument(
         "--seconds", type=positive, help="of each run; by default 4, or 600 to soak"
@@ -36,18 +37,27 @@ def main() -> None:
     parser.add_argument(
         "--baseline", metavar="FOLDER", type=Path, help="holds the parlor-engine to compare with"
     )
+    parser.add_argument(
+        "--only", metavar="CASES", help="the costs to measure, such as stream,colyseus or 'idle*'"
+    )
     parser.add_argument("--peer", metavar="COMMAND", help="runs the peer that it is given")
     parser.add_argument("--postgres", metavar="URL", help="a database to add schemas to")
-    parser.add_argument("--plot", metavar="FILE", type=Path, help="draws the costs as SVG")
+    parser.add_argument("--plot", metavar="FILE", type=Path, help="draws the results as SVG")
     options = parser.parse_args()
     if options.rounds < 1:
         parser.error("--rounds must be 1 or more")
-    if options.what != "costs" and (options.postgres or options.plot):
-        parser.error("--postgres and --plot are for the costs")
+    if options.what != "costs" and (options.postgres or options.only):
+        parser.error("--postgres and --only are for the costs")
+    if options.plot and options.what not in ("costs", "latency"):
+        parser.error("--plot is for costs and latency")
     if options.peer and options.what not in ("costs", "javascript"):
         parser.error("--peer is for costs and javascript")
-    if (options.what == "compare") != bool(options.baseline):
-        parser.error("compare and --baseline go together")
+    if options.baseline and options.what not in ("costs", "compare"):
+        parser.error("--baseline is for costs and compare")
+    if options.what == "compare" and not options.baseline:
+        parser.error("compare needs --baseline")
+    if options.baseline and not (options.baseline / "parlor-engine").is_file():
+        parser.error(f"there is no parlor-engine in {options.baseline}")
     if options.plot and not options.plot.parent.is_dir():
         parser.error(f"there is no folder {options.plot.parent} for the plot")
     if not all((PROGRAMS / name).is_file() for name in ("parlor", "parlor-engine")):
@@ -56,16 +66,21 @@ def main() -> None:
     seconds = options.seconds or (600 if options.what == "soak" else 4)
 
     if options.what == "costs":
-        idle_sessions = max(1, round(100_000 * options.scale))
-        plan = costs.Plan(seconds, idle_sessions, options.peer, options.postgres)
-        rounds = [plan.one_round() for _ in range(options.rounds)]
+        baseline = options.baseline and options.baseline.resolve()
+        plan = costs.Plan(seconds, options.scale, options.peer, options.postgres, baseline)
+        rounds = [plan.one_round((options.only or "*").split(",")) for _ in range(options.rounds)]
         print(costs.report(rounds))
         if options.plot:
             costs.draw(rounds, options.plot)
+    elif options.what == "latency":
+        curves = latency.measure(seconds, options.rounds, options.scale)
+        print(latency.report(curves))
+        if options.plot:
+            latency.draw(curves, options.plot)
     elif options.what == "compare":
         print(compare.compare(options.baseline.resolve(), seconds, options.rounds))
     elif options.what == "javascript":
-        print(scripts.compare(costs.Plan(seconds, 0, options.peer, None), options.rounds))
+        print(scripts.compare(costs.Plan(seconds, peer=options.peer), options.rounds))
     elif options.what == "json":
         print(protocols.compare(seconds, options.rounds, options.scale))
     elif options.what == "growth":

@@ -16,8 +16,8 @@ def play_script(plan: Plan, *arguments: object) -> Figures:
 
 def one_round(plan: Plan) -> Round:
     done = {"unary": plan.play(*NOUGHTS), "script-unary": play_script(plan)}
-    if plan.peer:
-        done["boardgame.io"] = ask_peer(plan.peer, "boardgame.io")
+    if plan.peer and (figures := ask_peer(plan.peer, "boardgame.io")):
+        done["boardgame.io"] = figures
     done["script-stream"] = play_script(plan, *STREAM)
     done["stream"] = plan.play(*NOUGHTS, *STREAM)
     return done

@@ -1,4 +1,4 @@
-"""Just enough protobuf and HTTP/2 for calls that stall, and for gRPC and JSON sent alike."""
+"""Just enough protobuf and HTTP/2 to stall calls, count bytes, and send gRPC and JSON alike."""
 
 import socket
 import struct
@@ -24,18 +24,30 @@ def field(number: int, value: int | str | bytes) -> bytes:
     return varint(number << 3 | 2) + varint(len(content)) + content
 
 
+def read_varint(message: bytes, at: int) -> tuple[int, int]:
+    """The number, and where it ends."""
+    if message[at] < 128:
+        return message[at], at + 1
+    rest, end = read_varint(message, at + 1)
+    return message[at] & 127 | rest << 7, end
+
+
+def fields(message: bytes) -> Iterator[tuple[int, int | bytes]]:
+    """Each field's number and value. The message must have no field of fixed size."""
+    at = 0
+    while at < len(message):
+        key, at = read_varint(message, at)
+        value, at = read_varint(message, at)
+        if key & 7 == 2:
+            yield key >> 3, message[at : at + value]
+            at += value
+        else:
+            yield key >> 3, value
+
+
 def contents(message: bytes, number: int) -> Iterator[bytes]:
     """The values of one field of strings or messages."""
-    rest = iter(message)
-
-    def read(first: int) -> int:
-        return first if first < 128 else first & 127 | read(next(rest)) << 7
-
-    for first in rest:
-        key, value = read(first), read(next(rest))
-        content = bytes(next(rest) for _ in range(value if key & 7 == 2 else 0))
-        if key >> 3 == number:
-            yield content
+    return (it for key, it in fields(message) if key == number and isinstance(it, bytes))
 
 
 def framed(message: bytes) -> bytes:
@@ -50,6 +62,7 @@ class Connection:
         self.socket = socket.create_connection((host, int(port)))
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.key, self.stream, self.received = key, -1, bytearray()
+        self.bytes_received = 0
         settings = frame(SETTINGS, 0, 0, struct.pack(">HI", 4, window))
         more = frame(WINDOW_UPDATE, 0, 0, struct.pack(">I", (1 << 31) - 1 - 65535))
         self.socket.sendall(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + settings + more)
@@ -64,11 +77,7 @@ class Connection:
         headers["content-type"] = content_type
         headers |= {"authorization": f"Bearer {self.key}"} if self.key else {}
         block = b"".join(b"\0" + literal(name) + literal(text) for name, text in headers.items())
-        frames = [frame(HEADERS, END_HEADERS, self.stream, block)]
-        for start in range(0, len(body), MAX_FRAME):
-            flags = END_STREAM if end and start + MAX_FRAME >= len(body) else 0
-            frames.append(frame(DATA, flags, self.stream, body[start : start + MAX_FRAME]))
-        return b"".join(frames)
+        return frame(HEADERS, END_HEADERS, self.stream, block) + data(self.stream, body, end)
 
     def call_all(self, path: str, content_type: str, bodies: list[bytes]) -> None:
         """Makes the calls at once, and fails unless each has the status 200 and some data."""
@@ -107,6 +116,7 @@ class Connection:
         if not (more := self.socket.recv(1 << 20)):
             raise ConnectionError("the engine closed the connection")
         self.received += more
+        self.bytes_received += len(more)
         frames = []
         while len(self.received) >= (end := 9 + int.from_bytes(self.received[:3])):
             kind, flags, stream = struct.unpack(">BBI", self.received[3:9])
@@ -120,6 +130,14 @@ class Connection:
 
 def frame(kind: int, flags: int, stream: int, content: bytes) -> bytes:
     return len(content).to_bytes(3) + struct.pack(">BBI", kind, flags, stream) + content
+
+
+def data(stream: int, body: bytes, end: bool) -> bytes:
+    frames = []
+    for start in range(0, len(body), MAX_FRAME):
+        flags = END_STREAM if end and start + MAX_FRAME >= len(body) else 0
+        frames.append(frame(DATA, flags, stream, body[start : start + MAX_FRAME]))
+    return b"".join(frames)
 
 
 def literal(text: str) -> bytes:
