@@ -1,5 +1,6 @@
 """How latency grows with the rate, on this disk and on one that is slow to sync."""
 
+import math
 import statistics
 import subprocess
 from dataclasses import dataclass, field
@@ -48,6 +49,7 @@ def measure(seconds: float, rounds: int, scale: float) -> list[Curve]:
     """Finds the top rates first, so that every round can ask for the same rates."""
     few = max(1, round(FEW_SESSIONS * scale))
     many = max(2, round(MANY_SESSIONS * scale))
+    shares = SHARES_OF_TOP_RATE[-math.ceil(len(SHARES_OF_TOP_RATE) * scale) :]
     with scratch() as folder:
         disks = {"This disk": None, f"A sync of {SYNC_MS} ms": build_slow_disk(folder)}
         curves = [Curve(disk, it, preload) for disk, preload in disks.items() for it in TRANSPORTS]
@@ -57,7 +59,7 @@ def measure(seconds: float, rounds: int, scale: float) -> list[Curve]:
                 curve.unpaced.setdefault(sessions, []).append(figures)
         for curve in curves * rounds:
             top = statistics.median(known(curve.unpaced[many], "per_s"))
-            for rate in sorted({max(1, round(top * share)) for share in SHARES_OF_TOP_RATE}):
+            for rate in sorted({max(1, round(top * share)) for share in shares}):
                 figures = curve.run(seconds, "--sessions", many, "--rate", rate)
                 curve.paced.setdefault(rate, []).append(figures)
     return curves
