@@ -117,3 +117,34 @@ test("a move that got no answer before a reload is played once", () =>
     const request = { sessionId: created.session.id, seatToken: created.ownerToken };
     assert.deepEqual((await engine.call("GetSession", request)).session.view.toMove, [1]);
   }));
+
+test("a table asks only for changes, and reads the session whole when one is lost", () =>
+  withPage(browser, STILL, async (page) => {
+    const created = await create("noughts-and-crosses");
+    const [sockets, calls] = [[], []];
+    page.on("request", (request) => /WatchSession|SubmitMove/.test(request.url()) && calls.push(request));
+    await page.routeWebSocket(/WatchSession/, (socket) => {
+      const server = socket.connectToServer();
+      socket.onMessage((text) => (sockets.push(JSON.parse(text).detail), server.send(text)));
+      server.onMessage((text) => {
+        const { event, session } = JSON.parse(text);
+        if (!(session?.changes && event?.moved?.move === "b1")) socket.send(text);
+      });
+    });
+    await page.goto(engine.seatLink(created));
+    await pickable(page, "a1").click();
+    await page.locator('parlor-table[data-version="3"]').waitFor();
+    await move(created, 1, "b1");
+    await move(created, 0, "c1");
+    await move(created, 1, "b2");
+    await page.locator('parlor-table[data-version="6"]').waitFor();
+    await pickable(page, "c3").waitFor();
+    const free = await page.locator("[data-pickable]").evaluateAll((all) => all.map((it) => it.dataset.cell));
+    assert.deepEqual(free.sort(), ["a2", "a3", "b3", "c2", "c3"]);
+    assert.deepEqual(await page.locator(".sheet .move").allInnerTexts(), ["a1", "b1", "c1", "b2"]);
+    assert.deepEqual(sockets, ["DETAIL_CHANGES", undefined]);
+    assert.deepEqual(
+      calls.map((request) => request.postDataJSON().detail),
+      ["DETAIL_CHANGES", "DETAIL_CHANGES"],
+    );
+  }));

@@ -7,6 +7,7 @@ import { test } from "node:test";
 import { Api } from "../src/api/api.js";
 import { unreachable } from "../src/api/errors.js";
 import { LiveSession } from "../src/session/live-session.js";
+import { keys, MAX_SESSIONS, noteOpened, save } from "../src/shared/storage.js";
 
 const ENGINE = "http://engine.test";
 Object.assign(globalThis, {
@@ -76,4 +77,27 @@ test("an outage that ends just after a socket has failed does not leave the watc
     for await (const { by } of api.watch({}, new AbortController().signal)) messages.push(by);
   }
   assert.deepEqual(messages, ["socket", "socket"]);
+});
+
+test("the sessions that were opened longest ago are forgotten, unless they are saved games", (t) => {
+  const stored = (globalThis.localStorage = Object.create({
+    getItem: (key) => stored[key],
+    setItem: (key, value) => (stored[key] = value),
+    removeItem: (key) => delete stored[key],
+  }));
+  t.after(() => delete globalThis.localStorage);
+  let now = 0;
+  t.mock.method(Date, "now", () => ++now);
+  const ids = ["saved", "old", "reopened"];
+  for (const id of ids) {
+    noteOpened(id);
+    for (const key of [`dice/${id}`, `call/${id}/0/request`, `rematch/${id}/0`]) save(key, {});
+  }
+  save("game/saved/1", {});
+  noteOpened("reopened");
+  const counts = () => ids.map((id) => keys("").filter((key) => key.includes(`/${id}`)).length);
+  for (let count = 2; count < MAX_SESSIONS; count++) noteOpened(`other${count}`);
+  assert.deepEqual(counts(), [5, 4, 4]);
+  noteOpened("newest");
+  assert.deepEqual(counts(), [5, 0, 4]);
 });

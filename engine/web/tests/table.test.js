@@ -350,3 +350,15 @@ test("a move is sent once the engine is back, and a table follows it back to a b
     await says(page, /Your turn\s*The server went back/);
   });
 });
+
+test("a page cannot spoil the table by changing the session that it is given", async () => {
+  const game = await create(NOUGHTS);
+  await withPage(browser, DESKTOP, async (page) => {
+    await page.addInitScript(() =>
+      addEventListener("parlor-change", ({ detail }) => (detail.session.seats[1].name = "Spoilt")),
+    );
+    await open(page, game);
+    await pick(page, "a1");
+    await says(page, "Waiting for <b>Bob</b>");
+  });
+});

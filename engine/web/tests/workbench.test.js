@@ -9,6 +9,7 @@ import { after, before, test } from "node:test";
 import { diffJson } from "../src/workbench/json-diff.js";
 import { DESKTOP, PHONE, assertAccessible, launchBrowser, withPage } from "./support/browser.js";
 import { ROOT, startEngine } from "./support/engine.js";
+import { says } from "./support/table.js";
 
 // The engine tries each build with the default options, so a fault that needs `stones` to be 20 gets past it.
 const STONES = `export default {
@@ -155,3 +156,21 @@ test("an author steps through a game with secrets, branches, and lets bots play"
     await page.setViewportSize(PHONE.viewport);
     await assertAccessible(page);
   }));
+
+test("a table says why it shows the text of a game whose scene fails", async () => {
+  const scene = `scene(state) {
+    if (state.stones === 19) throw new Error("no room for them");
+    return { width: 9, height: 3, cells: [{ id: "1", text: "1", move: "1", at: [0, 0, 9, 3] }] };
+  },`;
+  writeFileSync(join(folder, "fragile.js"), STONES.replace('id: "stones",', `id: "fragile", ${scene}`));
+  const create = () => engine.call("CreateSession", { gameId: "fragile", options: { stones: "20" } });
+  await withPage(browser, DESKTOP, async (page) => {
+    let created;
+    while (!(created = await create().catch(() => undefined)))
+      await page.evaluate(() => new Promise(requestAnimationFrame));
+    await page.goto(engine.seatLink(created));
+    await page.locator("[data-pickable]").click();
+    await says(page, "19 stones", ".board-page");
+    await says(page, /shown as text, because the rules of fragile failed.*no room for them/);
+  });
+});

@@ -1,5 +1,6 @@
 /** @import { Action, PreviewPicks, Scene, View } from "./types.js" */
 
+import { isEqual } from "../api/changes.js";
 import { MissingScene, PickRules, isFinal } from "./picks.js";
 import { PreviewCache } from "./previews.js";
 
@@ -176,8 +177,8 @@ export class Picker {
   /** Follows a change of view within a turn. The old scene stays until the picks have been tried again. */
   #refresh() {
     const [now, then] = [this.view, this.#cachedView];
-    const facts = (/** @type {View} */ view) => JSON.stringify([view.scene, view.stateJson, view.legalMoves]);
-    if (now !== then && facts(now) !== facts(then)) {
+    const facts = (/** @type {View} */ view) => [view.scene, view.stateJson, view.legalMoves];
+    if (!isEqual(facts(now), facts(then))) {
       if (this.picks.length) this.#queue.unshift({ type: "repeat", ids: this.picks });
       if (!now.legalMoves?.includes(this.proposal)) this.proposal = "";
       this.picks = [];

@@ -1,5 +1,7 @@
 /** @import { Preview, PreviewPicks, Scene } from "./types.js" */
 
+import { mergeCells } from "../api/changes.js";
+
 /** How many picks ahead of the player scenes are wanted, and how many calls each pick may spend on that. */
 const DEPTH = 3;
 const CALLS_AHEAD = 3;
@@ -152,15 +154,12 @@ export class PreviewCache {
   #store(previews) {
     /** @type {Map<string, Scene>} */
     const whole = new Map();
-    for (const { picks = [], scene = {}, cellIndexes = [], cellCount = 0 } of previews) {
-      let cells = scene.cells ?? [];
-      if (whole.size > 0) {
-        const parent = whole.get(keyOf(picks.slice(0, -1)));
-        if (!parent) continue;
-        cells = (parent.cells ?? []).slice(0, cellCount);
-        cellIndexes.forEach((index, nth) => (cells[index] = scene.cells?.[nth] ?? {}));
-      }
-      whole.set(keyOf(picks), { ...scene, cells });
+    for (const { picks = [], scene = {}, ...places } of previews) {
+      const parent = whole.get(keyOf(picks.slice(0, -1)));
+      const cells = whole.size
+        ? parent && mergeCells(parent.cells, scene.cells, places)
+        : (scene.cells ?? []);
+      if (cells) whole.set(keyOf(picks), { ...scene, cells });
     }
     // A scene that is known stays as it is, since it may be on show.
     for (const [key, scene] of whole) if (!this.#scenes.has(key)) this.#scenes.set(key, scene);

@@ -1,6 +1,7 @@
 // Leads from a table's position to its analysis, or to a new game that begins there.
 
 import { requestId } from "../api/api.js";
+import { ONLY_CHANGES } from "../api/changes.js";
 import { ask, go } from "./app.js";
 import { positionLink } from "./position-links.js";
 import { routeOf } from "./saved.js";
@@ -63,7 +64,7 @@ export async function carryOn({ session, replay }, game, mine, signal) {
     const saved = await takeSeat(requestId(), { call: "CreateSession", request }, signal);
     const seat = { sessionId: saved.id, seatToken: saved.tokens[0] };
     for (const move of replay?.moves ?? []) {
-      await ask("SubmitMove", { ...seat, move, requestId: requestId() }, signal);
+      await ask("SubmitMove", { ...seat, ...ONLY_CHANGES, move, requestId: requestId() }, signal);
     }
     go(routeOf(saved));
   } finally {

@@ -1,6 +1,5 @@
 // The games that this browser has saved. Each has a key of its own, so tabs never overwrite each other's.
 
-import { forgetDice } from "../session/entropy.js";
 import * as storage from "../shared/storage.js";
 
 /** @import { FindSessionRequest, SessionSummary } from "../api/types.js" */
@@ -112,7 +111,7 @@ export function updateGame(saved, changes) {
 /** @param {Saved} saved */
 export function forgetGame(saved) {
   write(keyOf(saved), undefined);
-  if (!savedGames(saved.id).length) forgetDice(saved.id);
+  if (!savedGames(saved.id).length) storage.forgetSession(saved.id);
 }
 
 /**

@@ -1,6 +1,6 @@
 // What this browser keeps so that it can check a session's dice: the commitment, and its own entropy.
 
-import { load, remove, save } from "../shared/storage.js";
+import { load, save } from "../shared/storage.js";
 
 /** @import { Session } from "../api/types.js" */
 
@@ -48,9 +48,4 @@ export function saveAcceptedEntropy(sessionId, entropy) {
   if (record && !record.entropy.includes(entropy)) {
     save(`dice/${sessionId}`, { ...record, entropy: [...record.entropy, entropy] });
   }
-}
-
-/** @param {string} sessionId */
-export function forgetDice(sessionId) {
-  remove(`dice/${sessionId}`);
 }

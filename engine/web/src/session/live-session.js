@@ -2,8 +2,9 @@
 // connection or a restart of the engine loses nothing.
 
 import { requestId } from "../api/api.js";
+import { ONLY_CHANGES, wholeSessions } from "../api/changes.js";
 import { ApiError, backOff } from "../api/errors.js";
-import { keys, load, remove, save } from "../shared/storage.js";
+import { keys, load, noteOpened, remove, save } from "../shared/storage.js";
 import { newEntropy, saveAcceptedEntropy, saveCommitment } from "./entropy.js";
 import { PastSteps } from "./past-steps.js";
 
@@ -128,6 +129,7 @@ export class LiveSession extends EventTarget {
     return this.act("SubmitMove", {
       move,
       expectedVersion,
+      ...ONLY_CHANGES,
       ...(seat?.acceptsEntropy && { entropy: newEntropy() }),
     });
   }
@@ -157,7 +159,8 @@ export class LiveSession extends EventTarget {
         options,
       );
       if (request.entropy) saveAcceptedEntropy(this.sessionId, request.entropy);
-      if (reply.session?.id === this.sessionId) this.#expect(Number(reply.session.version));
+      // A rematch's reply is of another session.
+      if (name !== "Rematch") this.#expect(Number(reply.session?.version));
       return /** @type {ReplyOf<Name>} */ (reply);
     } finally {
       // A call that was cut short by closing stays saved, for whoever opens this seat next.
@@ -179,8 +182,9 @@ export class LiveSession extends EventTarget {
         includeText: true,
         includeConnected: true,
       };
+      const signal = AbortSignal.any([closed, this.#watch.signal]);
       try {
-        for await (const message of this.api.watch(request, AbortSignal.any([closed, this.#watch.signal]))) {
+        for await (const message of wholeSessions((sent) => this.api.watch(sent, signal), request)) {
           failures = 0;
           this.#receive(message);
           if (hasEnded(this.session)) return this.#setConnection("ended");
@@ -220,6 +224,7 @@ export class LiveSession extends EventTarget {
 
   /** @param {Session} session */
   #begin(session) {
+    noteOpened(this.sessionId);
     saveCommitment(session);
     void this.#loadHistory(this.version);
     for (const key of keys(this.#savedCalls())) {
@@ -237,11 +242,10 @@ export class LiveSession extends EventTarget {
     /** @type {LogEvent[]} */
     const earlier = [];
     for (let failures = 0; earlier.length < last; failures++) {
+      // Only the events are kept, so nothing needs merging.
+      const request = { ...this.#caller, ...ONLY_CHANGES, afterVersion: String(earlier.length) };
       try {
-        for await (const { event } of this.api.readLog(
-          { ...this.#caller, afterVersion: String(earlier.length) },
-          signal,
-        )) {
+        for await (const { event } of this.api.readLog(request, signal)) {
           if (event && earlier.push(event) >= last) break;
         }
       } catch (error) {

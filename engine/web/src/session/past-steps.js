@@ -1,5 +1,6 @@
 // A session's past steps with their boards, fetched a block at a time as a replay needs them.
 
+import { wholeSessions } from "../api/changes.js";
 import { unreachable } from "../api/errors.js";
 
 /** @import { Api } from "../api/api.js" */
@@ -62,7 +63,8 @@ export class PastSteps {
    */
   async #load(after, last) {
     const request = { ...this.#request, afterVersion: String(after) };
-    for await (const { event, session } of this.#api.readLog(request, this.#signal)) {
+    const steps = wholeSessions((sent) => this.#api.readLog(sent, this.#signal), request);
+    for await (const { event, session } of steps) {
       if (session) this.add({ event, session });
       if (Number(session?.version) >= last) return;
     }

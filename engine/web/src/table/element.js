@@ -102,10 +102,13 @@ export class ParlorTable extends HTMLElement {
     this.#reflect();
     if (!this.isConnected || !sessionId) return;
 
-    /** @param {string} type @param {object} detail */
-    const raise = (type, detail, cancelable = false) =>
-      !signal.aborted &&
-      this.dispatchEvent(new CustomEvent(type, { detail, cancelable, bubbles: true, composed: true }));
+    /** @param {string} type @param {object} original */
+    const raise = (type, original, cancelable = false) => {
+      if (signal.aborted) return false;
+      // Later steps are merged into the table's session, so a page must not be able to change it.
+      const detail = structuredClone(original);
+      return this.dispatchEvent(new CustomEvent(type, { detail, cancelable, bubbles: true, composed: true }));
+    };
     const address = this.engine.trim() || OWN_ENGINE.href;
     if (
       !URL.canParse(address, document.baseURI) ||

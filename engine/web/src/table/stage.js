@@ -1,5 +1,6 @@
 // The board, or what takes its place: the wait for players, or a cover while the device changes hands.
 
+import { isEqual } from "../api/changes.js";
 import { Board } from "../board/board.js";
 import { hasEnded } from "../session/live-session.js";
 import { html } from "../shared/dom.js";
@@ -9,26 +10,27 @@ import { MOST_STEPS_TOLD } from "./pacing.js";
 import { setting } from "./preferences.js";
 import { describeStatus } from "./words.js";
 
-/** @import { Event, Session } from "../api/types.js" */
+/** @import { Event, PreviewPicksRequest, Session } from "../api/types.js" */
 /** @import { Follower } from "./follower.js" */
 /** @import { Names } from "./names.js" */
 
 export class Stage {
   #notice = html("div", { class: "instead", tabindex: -1 });
-  /** @type {{key?: string, session?: Session}} What the board was last given. */
+  /** @type {{key?: unknown[], session?: Session}} What the board was last given. */
   #drawn = {};
+  /** Whether the engine has been asked why there is no scene, since there last was one. */
+  #hasAskedWhy = false;
   #follower;
+  #onProblem;
 
-  /** @param {Follower} follower */
-  constructor(follower) {
+  /** @param {Follower} follower @param {(message: string) => void} onProblem */
+  constructor(follower, onProblem) {
     this.#follower = follower;
+    this.#onProblem = onProblem;
     const { api } = follower;
     this.board = new Board({
       loadPictures: (digest) => api.pictures(digest),
-      previewPicks: (picks, signal) => {
-        const { sessionId, token } = follower.live;
-        return api.call("PreviewPicks", { sessionId, seatToken: token, ...picks }, { signal });
-      },
+      previewPicks: (picks, signal) => this.#previewPicks(picks, signal),
       onMove: (move) => follower.live.move(move, follower.frame?.session.version),
     });
     this.element = html("div", { class: "stage" }, this.board.element, this.#notice);
@@ -54,9 +56,9 @@ export class Stage {
     const turnKey = isPast ? `past ${session.version}` : this.#follower.turnKey;
     const interactive = mayMove && !isPast;
     // An offer or a change of clock brings the same view again, which must not disturb a move in the making.
-    const key = JSON.stringify([turnKey, interactive, view]);
+    const key = [turnKey, interactive, view];
     const before = this.#drawn.session;
-    const isSame = key === this.#drawn.key;
+    const isSame = isEqual(key, this.#drawn.key);
     this.#drawn = { key, session };
     if (isSame) return;
     const steps = Number(session.version) - Number(before?.version);
@@ -71,6 +73,27 @@ export class Stage {
       notation: game.notation,
     });
     if (view?.scene) this.element.parentElement?.style.setProperty("--aspect", String(board.aspect));
+    if (view?.scene) this.#hasAskedWhy = false;
+    else if (view && !isPast && !this.#hasAskedWhy) this.#explainTextBoard();
+  }
+
+  /** @param {PreviewPicksRequest} picks @param {AbortSignal} [signal] */
+  #previewPicks(picks, signal) {
+    const { api, live } = this.#follower;
+    return api.call(
+      "PreviewPicks",
+      { sessionId: live.sessionId, seatToken: live.token, ...picks },
+      { signal },
+    );
+  }
+
+  /** A view does not say whether its game has no scene or failed to draw it, but a preview does. */
+  #explainTextBoard() {
+    this.#hasAskedWhy = true;
+    this.#previewPicks({}).catch((error) => {
+      if (error.reason === "PLUGIN_FAULT")
+        this.#onProblem(`The board is shown as text, because ${error.message}`);
+    });
   }
 
   /** @param {Names} names */

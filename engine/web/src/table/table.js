@@ -73,7 +73,7 @@ export class Table {
     const onChange = () => this.#update([]);
     const follower = new Follower(api, sessionId, tokens, (frames) => this.#update(frames), signal);
     this.#follower = follower;
-    this.#stage = new Stage(follower);
+    this.#stage = new Stage(follower, (message) => this.report(message));
     this.#players = new Players(follower, signal);
     this.#status = new StatusLine(follower, onChange);
     this.#history = new History(() => this.#seek(), signal);
