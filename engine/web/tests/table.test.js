@@ -355,7 +355,7 @@ test("a page cannot spoil the table by changing the session that it is given", a
   const game = await create(NOUGHTS);
   await withPage(browser, DESKTOP, async (page) => {
     await page.addInitScript(() =>
-      addEventListener("parlor-change", ({ detail }) => (detail.session.seats[1].name = "Spoilt")),
+      addEventListener("parlor-change", ({ detail }) => (detail.session.status = "SESSION_STATUS_ABORTED")),
     );
     await open(page, game);
     await pick(page, "a1");
