@@ -16,6 +16,8 @@ from wire import contents, field, fields
 
 SESSIONS, SEATS = 64, 2
 MOVES = SESSIONS * len(DRAWN_GAME)
+# These hold about two snapshots of each session. One game alone has too many of them, or none.
+GAMES_IN_A_ROUND = 24
 
 
 class Detail(IntEnum):
@@ -94,25 +96,32 @@ class MatchCosts:
     end: Figures
 
 
-def match_costs(games: int, threads: str) -> MatchCosts:
-    """What a move costs in game 1 of a match, and in the last tenth of its games.
+def match_costs(games: int, rounds: int, threads: str) -> list[MatchCosts]:
+    """What a move costs in game 1 of a match, and in its last games.
 
-    One game alone might have a snapshot or miss them all. Each late game is paired with game 1 of
-    new matches on the same engine, so that the store's size and the machine's drift affect both.
+    Reaching those takes most of the time, so the rounds share one set of matches, and each has the
+    next few games of it.
     """
-    costs = MatchCosts(defaultdict(float), defaultdict(float))
-    pairs = max(1, games // 10)
-    with engine(threads=threads) as it, closing((old := PlayStream(it)).connection.socket):
-        late = Sessions(old, Detail.CHANGES, games)
-        for _ in range(games - pairs):
+    pairs = max(1, min(GAMES_IN_A_ROUND, games // 2 // rounds))
+    games = max(games, pairs * rounds)
+    with engine(threads=threads) as it, closing((transport := PlayStream(it)).connection.socket):
+        late = Sessions(transport, Detail.CHANGES, games)
+        for _ in range(games - pairs * rounds):
             late.play_game()
-        for pair in range(pairs):
-            with closing((new := PlayStream(it)).connection.socket):
-                both = [(Sessions(new, Detail.CHANGES, games), costs.start), (late, costs.end)]
-                # The store's checkpoints fall on whatever comes next, so each goes first in turn.
-                for sessions, sums in reversed(both) if pair % 2 else both:
-                    for figure, value in game_costs(it, sessions).items():
-                        sums[figure] += value / pairs
+        return [paired_costs(it, late, pairs) for _ in range(rounds)]
+
+
+def paired_costs(it: Engine, late: Sessions, pairs: int) -> MatchCosts:
+    """Pairs each game with game 1 of new matches, so that the store's size affects both alike."""
+    costs = MatchCosts(defaultdict(float), defaultdict(float))
+    for pair in range(pairs):
+        with closing((transport := PlayStream(it)).connection.socket):
+            early = Sessions(transport, Detail.CHANGES, late.games)
+            both = [(early, costs.start), (late, costs.end)]
+            # The store's checkpoints fall on whatever comes next, so each goes first in turn.
+            for sessions, means in reversed(both) if pair % 2 else both:
+                for figure, value in game_costs(it, sessions).items():
+                    means[figure] += value / pairs
     return costs
 
 

@@ -67,8 +67,11 @@ def main() -> None:
 
     if options.what == "costs":
         baseline = options.baseline and options.baseline.resolve()
-        plan = costs.Plan(seconds, options.scale, options.peer, options.postgres, baseline)
-        rounds = [plan.one_round((options.only or "*").split(",")) for _ in range(options.rounds)]
+        plan = costs.Plan(
+            seconds, options.rounds, options.scale, options.peer, options.postgres, baseline
+        )
+        patterns = (options.only or "*").split(",")
+        rounds = [plan.one_round(number, patterns) for number in range(options.rounds)]
         print(costs.report(rounds))
         if options.plot:
             costs.draw(rounds, options.plot)
@@ -80,7 +83,7 @@ def main() -> None:
     elif options.what == "compare":
         print(compare.compare(options.baseline.resolve(), seconds, options.rounds))
     elif options.what == "javascript":
-        print(scripts.compare(costs.Plan(seconds, peer=options.peer), options.rounds))
+        print(scripts.compare(costs.Plan(seconds, options.rounds, peer=options.peer)))
     elif options.what == "json":
         print(protocols.compare(seconds, options.rounds, options.scale))
     elif options.what == "growth":

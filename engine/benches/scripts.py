@@ -23,5 +23,5 @@ def one_round(plan: Plan) -> Round:
     return done
 
 
-def compare(plan: Plan, rounds: int) -> str:
-    return report([one_round(plan) for _ in range(rounds)])
+def compare(plan: Plan) -> str:
+    return report([one_round(plan) for _ in range(plan.rounds)])
