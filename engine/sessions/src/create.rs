@@ -19,7 +19,7 @@ use crate::access::{Receipt, Receipts};
 use crate::live::{LiveSession, LiveSessions, id_taken};
 use crate::quotas::Quotas;
 use crate::random::Random;
-use crate::upgrade::check_game;
+use crate::upgrade::{check_game, respell_position};
 use crate::{Caller, RequestId, SessionId};
 
 #[derive(Clone)]
@@ -152,10 +152,13 @@ impl Creator {
     /// A `first` command, such as a join, goes into the session's first commit.
     pub(crate) async fn prepare(
         &self,
-        Planned { config, rules, now }: Planned,
+        Planned { mut config, rules, now }: Planned,
         first: Option<Command>,
         receipt: Option<Receipt>,
     ) -> Result<Prepared> {
+        if !self.store.is_upgraded() {
+            Box::pin(respell_position(&mut config, &rules)).await?;
+        }
         let max_events = self.live.committer.timeouts().max_events;
         let (log, short_clocks) = (&History::default(), ShortClocks::Protect);
         let context = Context { rules: &Ok(rules.clone()), log, now, max_events, short_clocks };

@@ -1,9 +1,12 @@
 //! `store upgrade`, and a PostgreSQL store that release 1 may still share.
 
+use std::fs;
+
+use serde_json::Value;
 use tonic::{Code, Status};
 
 use crate::fixture::Release;
-use crate::steps::{succeed, with_key};
+use crate::steps::{export, succeed, with_key};
 use crate::support::*;
 
 /// What release 1 sends to check its connection, to record a heartbeat, and within each write.
@@ -16,6 +19,9 @@ const RELEASE_1_STATEMENTS: [&str; 3] = [
 /// Names in stored commits that release 1 would refuse or ignore.
 const NEW_NAMES: &str = "spectator|policy|pairing|until_reply|Left|SeatReplaced|Adjudicated|\
                          ClockAdjusted|Paused|Resumed|Shuffled|mid_turn|lowest_wins|all_lost|teams|scores";
+
+/// It has no ability that release 1 lacks, apart from being a script.
+const SCRIPT: &str = "tic-tac-toe";
 
 fn upgrade(store: &TestStore) -> String {
     succeed(Launch::bare().args(["store", "upgrade", &store.setting]))
@@ -71,6 +77,9 @@ async fn use_additions(client: &Client) -> Vec<(&'static str, Result<(), Status>
     call!("ErasePlayer", ErasePlayerRequest { player_id: "ann".into() });
     call!("FindSession", FindSessionRequest { game_id: NOUGHTS.into(), request_id: unique_id() });
     call!("timing", CreateSessionRequest { game_id: party::PENALTY.into() });
+    call!("JavaScript", CreateSessionRequest { game_id: SCRIPT.into() });
+    let position = "xxx/oo./... o".into();
+    call!("the game is over", CreateSessionRequest { game_id: NOUGHTS.into(), position });
     let seats = open_seats(party::PARTY, &[true; 3]).seats;
     call!("text moves", CreateSessionRequest { game_id: party::PARTY.into(), seats });
     let data = b"seat\nseat\nseat\ngame\n".into();
@@ -91,7 +100,13 @@ async fn use_additions(client: &Client) -> Vec<(&'static str, Result<(), Status>
 async fn additions_are_refused_by_name_until_release_1_is_shut_out() {
     let fixture = Release::named("release-1").postgres().await;
     let (release, store) = (&fixture.release, &fixture.store);
-    let launch = release.launch(store).args(["--plugins", &party::FOLDER]);
+    let script = include_str!("../../../games/examples/tic-tac-toe/tic-tac-toe.js");
+    let mut launch = release.launch(store).args(["--plugins", "plugins"]);
+    for library in fs::read_dir(&*party::FOLDER).unwrap().map(Result::unwrap) {
+        let name = format!("plugins/{}", library.file_name().display());
+        launch = launch.file(name, fs::read(library.path()).unwrap());
+    }
+    let launch = launch.file(format!("plugins/{SCRIPT}.js"), script);
     let (old, engine) = (store.connect().await, launch.start());
     engine.log.wait_for("run `parlor-engine store upgrade`");
     let client = with_key(&engine.client(), release.api_keys().values().next().unwrap());
@@ -113,6 +128,41 @@ async fn additions_are_refused_by_name_until_release_1_is_shut_out() {
         outcome.expect(name);
     }
     assert!(new_commits().await > 0);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn a_position_is_stored_as_the_game_writes_it_until_release_1_is_shut_out() {
+    const WRITTEN: &str = "4HPwATDgc/ABMA:MIEFAAAAAAAE";
+    const PASTED: &str = "GNU Backgammon ID: \"4HPwATDgc/ABMA:MIEFAAAAAAAE\"";
+    let fixture = Release::named("release-1").postgres().await;
+    let engine = fixture.release.launch(&fixture.store).start();
+    let client = engine.client();
+    let record_of = async |table: Table| -> Value {
+        serde_json::from_slice(&export(&client, &table).await).unwrap()
+    };
+    // Of a session in play, a waiting one and an imported one.
+    let stored_positions = async || {
+        let create = async |open: &[bool]| {
+            let position = PASTED.into();
+            let request = pb::CreateSessionRequest { position, ..open_seats(BACKGAMMON, open) };
+            record_of(client.create(request).await).await
+        };
+        let (playing, waiting) = (create(&[false, false]).await, create(&[false, true]).await);
+        let mut file = playing.clone();
+        file["position"] = PASTED.into();
+        let import =
+            pb::ImportSessionRequest { data: file.to_string().into(), ..Default::default() };
+        let pb::ImportSessionResponse { session, owner_token, .. } =
+            client.call(import).await.unwrap();
+        let imported = pb::CreateSessionResponse { session, owner_token, ..Default::default() };
+        [playing, waiting, record_of(imported.into()).await].map(|mut it| it["position"].take())
+    };
+
+    assert_eq!(stored_positions().await, [WRITTEN; 3]);
+    upgrade(&fixture.store);
+    engine.log.wait_for("the store's upgrade is finished");
+    assert_eq!(stored_positions().await, [PASTED; 3]);
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -18,6 +18,7 @@ use serde_bytes::ByteArray;
 use super::format::{Record, SeatEntry};
 use super::replayer::{NO_TOKEN, Replayer, as_file_error};
 use super::{JSON, format_name, game_format, invalid};
+use crate::upgrade::respell_position;
 
 /// The largest file that the plugin ABI allows a game to be given.
 const MAX_GAME_FORMAT_BYTES: usize = 1024 * 1024;
@@ -58,6 +59,8 @@ pub(crate) struct ImportParams {
     pub owner: TokenHash,
     pub now: Timestamp,
     pub set_back: Millis,
+    /// Whether release 1 may still share the store.
+    pub is_shared: bool,
 }
 
 /// The setup that a file of any format gives before its first move.
@@ -259,7 +262,11 @@ impl<'a> Import<'a> {
             *name = cleaned;
         }
         let (now, in_header) = (params.now, |refusal| as_file_error("the heading", refusal));
-        let config = header.into_config(params, &rules).map_err(in_header)?;
+        let is_shared = params.is_shared;
+        let mut config = header.into_config(params, &rules).map_err(in_header)?;
+        if is_shared {
+            respell_position(&mut config, &rules).await?;
+        }
         let replayer = Replayer::open(config, rules, now, limits.events).await;
         Ok(Self { replayer: replayer.map_err(in_header)?, now, warnings })
     }

@@ -128,8 +128,17 @@ impl Records {
             (Timestamp(self.store.now().0.saturating_sub(set_back)), self.random.bytes());
         let id = SessionId::new(now, &self.random).to_string();
         let (owner, salt) = (hash_token(&issuer.token(&salt, OWNER)), salt.into());
-        let params =
-            ImportParams { id, tenant: tenant.clone(), public, labels, salt, owner, now, set_back };
+        let params = ImportParams {
+            id,
+            tenant: tenant.clone(),
+            public,
+            labels,
+            salt,
+            owner,
+            now,
+            set_back,
+            is_shared: !self.store.is_upgraded(),
+        };
 
         let file = self.background.run(&tenant, None, identify).await?;
         check_game(&*self.store, file.rules.description())?;
