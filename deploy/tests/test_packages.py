@@ -1,6 +1,7 @@
-"""The release archive and the Compose file."""
+"""The release archive, its licence notices, and the Compose file."""
 
 import json
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -39,6 +40,23 @@ def test_an_archive_gives_a_game_to_a_user_who_has_nothing_else(tmp_path: Path) 
         assert (installed / "share/parlor/parlor.db").stat().st_uid == NOBODY
         header = (ROOT / "games/abi/include/parlor_game.h").read_text()
         assert (installed / "include/parlor_game.h").read_text() == header
+        notices = installed / "share/doc/parlor/THIRD-PARTY-NOTICES"
+        assert notices.read_text() == run(ROOT / "deploy/notices.py")
+
+
+def test_the_notices_cover_each_crate_in_the_programs_and_its_c_code() -> None:
+    notices = run(ROOT / "deploy/notices.py")
+    listed = set(re.findall(r"^(\S+) (\S+)\n  Licence: ", notices, flags=re.MULTILINE))
+    packages = ("engine", "cli", "javascript", "backgammon", "pebbles-and-pits")
+    command = ["cargo", "tree", "--locked", "--edges=normal,no-proc-macro", "--prefix=none"]
+    tree = run(*command, *(f"--package=parlor-{name}" for name in packages), cwd=ROOT)
+    linked = set(re.findall(r"^(?!parlor-)(\S+) v(\S+)", tree, flags=re.MULTILINE))
+    assert len(linked) > 100 and linked <= listed
+    # These are used only by an example, a test and a build script.
+    assert not {"cozy-chess", "rcgen", "tonic-prost-build"} & {name for name, _ in listed}
+    # They hold the copyrights of QuickJS, mimalloc and ring.
+    for holder in ("Fabrice Bellard", "Daan Leijen", "Brian Smith"):
+        assert holder in notices
 
 
 def test_compose_takes_the_file_and_everything_names_this_version() -> None:
