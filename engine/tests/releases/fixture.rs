@@ -66,9 +66,15 @@ impl Release {
         records
     }
 
-    /// An engine with this release's key file.
+    /// Adds the scripts that this release's sessions were played with. Release 1 had none.
+    pub fn with_plugins(&self, launch: Launch) -> Launch {
+        let plugins = self.path("plugins");
+        if plugins.exists() { launch.args(["--plugins"]).args([plugins]) } else { launch }
+    }
+
+    /// An engine with this release's key file and scripts.
     pub fn launch(&self, store: &TestStore) -> Launch {
-        let launch = store.launch().file("keys.txt", self.read("keys.txt"));
+        let launch = self.with_plugins(store.launch()).file("keys.txt", self.read("keys.txt"));
         launch.args(["--api-keys", "keys.txt", "--allow-anonymous"])
     }
 

@@ -12,15 +12,14 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
-from released_engine import Release, backdated
-from scenario import CLOCK_TENANT, TENANT, Scenario
+from caller import CLOCK_TENANT, TENANT
+from released_engine import HERE, ROOT, Release, backdated, compile_protocol, postgres, releases
+from scenario import SCRIPT, Scenario
 
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[2]
 # The tests replace this name throughout the dump.
 SCHEMA = "released_store"
 OUTAGE_SECONDS = 1
@@ -36,10 +35,10 @@ UNBLOCK_FILING = "DROP TRIGGER IF EXISTS block_filing; DROP TABLE IF EXISTS trap
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("name", help="a release in the file RELEASES")
+    parser.add_argument("name", choices=releases(), help="a release in the file RELEASES")
     parser.add_argument("--binaries", type=Path, help="a folder with that release's two programs")
     arguments = parser.parse_args()
-    commit = commit_of(arguments.name)
+    commit = releases()[arguments.name]
     target = HERE / "fixtures" / arguments.name
     if target.exists():
         sys.exit(f"{target} exists; remove it to replace it")
@@ -53,13 +52,6 @@ def main() -> None:
         write_sqlite(release, Scenario(keys), scratch, out)
         write_postgres(release, Scenario(keys), out / "postgres")
         shutil.copytree(out, target, copy_function=shutil.copyfile)
-
-
-def commit_of(name: str) -> str:
-    for line in (ROOT / "RELEASES").read_text().splitlines():
-        if line.split()[:1] == [name]:
-            return line.split()[1]
-    sys.exit(f"RELEASES does not list {name}")
 
 
 def prepare(commit: str, binaries: Path | None, scratch: Path, out: Path) -> Release:
@@ -76,10 +68,12 @@ def prepare(commit: str, binaries: Path | None, scratch: Path, out: Path) -> Rel
         packages = ("--package=parlor-engine", "--package=parlor-cli")
         run("cargo", "build", "--locked", "--target-dir=target", *packages)
         binaries = source / "target/debug"
-    protoc = (sys.executable, "-m", "grpc_tools.protoc", "-Iproto", "--include_imports")
-    run(*protoc, f"-o{protocol}", "parlor/v1/session_service.proto")
+    compile_protocol(source, protocol)
     game = "games/examples/connect-four/connect_four.c"
     run("cc", "-shared", "-fPIC", "-Igames/abi/include", game, "-o", plugins / "connect_four.so")
+    (out / "plugins").mkdir()
+    for folder in (plugins, out / "plugins"):
+        shutil.copy(HERE / f"{SCRIPT}.js", folder)
     return Release(binaries.resolve(), protocol, plugins, out / "keys.txt")
 
 
@@ -134,12 +128,12 @@ def write_sqlite(release: Release, scenario: Scenario, scratch: Path, out: Path)
     # The libraries themselves are large, and fit only one platform.
     libraries = scratch / "parlor.db.libraries"
     shutil.copyfile(libraries / "index.json", out / "sqlite/libraries-index.json")
-    for library in libraries.glob("*.so"):
+    for library in [*libraries.glob("*.so"), *libraries.glob("*.js")]:
         library.unlink()
     [session_file] = home.glob("sessions/*.json")
     shutil.copyfile(session_file, out / "cli-session.json")
 
-    with release.serve(f"sqlite:{file}") as scenario.client:
+    with release.serve(f"sqlite:{file}", f"--plugins={out}/plugins") as scenario.client:
         write_answers(scenario, out / "sqlite")
         for name, record in scenario.records().items():
             (out / f"records/{name}.json").write_bytes(record)
@@ -147,7 +141,7 @@ def write_sqlite(release: Release, scenario: Scenario, scratch: Path, out: Path)
 
 def write_postgres(release: Release, scenario: Scenario, out: Path) -> None:
     out.mkdir()
-    with postgres() as url:
+    with postgres(backdated()) as url:
         store = f"{url}?schema={SCHEMA}"
         fill(release, scenario, store, lambda: None)
         edit = f"SET search_path = {SCHEMA}; {KEEP_TOMBSTONES}"
@@ -156,20 +150,8 @@ def write_postgres(release: Release, scenario: Scenario, out: Path) -> None:
         lines = subprocess.check_output(command, text=True).splitlines(keepends=True)
         # The tests send the dump as plain SQL, so psql's own commands must go.
         (out / "dump.sql").write_text("".join(it for it in lines if not it.startswith("\\")))
-        with release.serve(store) as scenario.client:
+        with release.serve(store, f"--plugins={out.parent}/plugins") as scenario.client:
             write_answers(scenario, out)
-
-
-@contextmanager
-def postgres() -> Iterator[str]:
-    """The URL of a new server, which lasts until its command's input is closed."""
-    command = [str(ROOT / ".ci/with-postgres"), "sh", "-c", "printenv TEST_POSTGRES_URL; cat"]
-    pipe = subprocess.PIPE
-    with subprocess.Popen(command, env=backdated(), stdin=pipe, stdout=pipe, text=True) as server:
-        assert server.stdout
-        url = server.stdout.readline().strip()
-        assert url, "PostgreSQL did not start"
-        yield url
 
 
 if __name__ == "__main__":

@@ -34,16 +34,16 @@ fn every_record_of_an_ended_session_verifies() {
         records.retain(|_, path| read(path)["imported"] == false && has_ended(&read(path)));
         assert!(!records.is_empty());
         for path in records.values() {
-            succeed(Launch::bare().args(["verify"]).args([path]));
+            succeed(release.with_plugins(Launch::bare().args(["verify"]).args([path])));
         }
     }
 }
 
 #[tokio::test]
 async fn every_record_imports_with_its_moves_and_results() {
-    let engine = TestStore::memory().launch().start();
-    let client = engine.client();
     for release in Release::all() {
+        let engine = release.with_plugins(TestStore::memory().launch()).start();
+        let client = engine.client();
         for (name, path) in release.records() {
             let data = fs::read(&path).unwrap();
             let request = pb::ImportSessionRequest { data, ..Default::default() };

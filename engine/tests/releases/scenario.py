@@ -2,17 +2,19 @@
 
 import base64
 import json
-import uuid
-from dataclasses import dataclass
 from pathlib import Path
 
-from released_engine import Client, Json, Refused, Release, wait_for
+from caller import ANONYMOUS, CLOCK_TENANT, ENTROPY, TENANT, Caller, credentials
+from released_engine import Json, Refused, Release, wait_for
 
 NOUGHTS = "noughts-and-crosses"
 BACKGAMMON = "backgammon"
 # The tests lack this plugin, so its sessions can only be shown from their stored views.
 PLUGIN = "connect-four"
+# The fixtures hold a copy of this script, which the tests load.
+SCRIPT = "all-abilities"
 QUICK_WIN = ("a1", "b1", "a2", "b2", "a3")
+FIRST_SNAPSHOT_EVENTS = 1024
 # It begins at a score, after the Crawford game, and Ann forfeits it.
 RESUMED_MATCH = b"""7 point match
  Game 5
@@ -20,92 +22,11 @@ RESUMED_MATCH = b"""7 point match
   1) 31: 8/5 6/5                 Doubles => 2
   2)  Drops                      Wins 1 point and the match
 """
-ENTROPY = base64.b64encode(b"some entropy").decode()
-
-TENANT = "acme"
-# A running clock adds events as soon as a store is opened. This tenant's lists are not compared.
-CLOCK_TENANT = "clocks"
-ANONYMOUS = ""
 
 
-@dataclass
-class Session:
-    id: str
-    tenant: str
-    owner_token: str
-    seat_tokens: list[str]
-    invite_code: str
-    # As the store was left. It is empty for a deleted session.
-    state: Json
-
-
-class Scenario:
-    client: Client
-
-    def __init__(self, keys: dict[str, str]) -> None:
-        self.keys = keys
-        self.sessions: dict[str, Session] = {}
-        # Each call that had a request id: its tenant, method and request.
-        self.sent: list[tuple[str, str, Json]] = []
-        self.replaced_token = ""
-        self.cursor = ""
-
-    def call(self, tenant: str, method: str, request: Json) -> Json:
-        return self.client.call(method, request, self.keys.get(tenant, ""))[0]
-
-    def send(self, tenant: str, method: str, request: Json) -> Json:
-        request = {"request_id": str(uuid.uuid4())} | request
-        if request["request_id"]:
-            self.sent.append((tenant, method, request))
-        return self.call(tenant, method, request)
-
-    def keep(self, name: str, tenant: str, reply: Json) -> Session:
-        tokens, invite = reply.get("seat_tokens", []), reply.get("invite_code", "")
-        state = reply["session"]
-        session = Session(state["id"], tenant, reply["owner_token"], tokens, invite, state)
-        self.sessions[name] = session
-        return session
-
-    def create(self, name: str, game: str, tenant: str = TENANT, **fields: object) -> Session:
-        reply = self.send(tenant, "CreateSession", {"game_id": game, **fields})
-        return self.keep(name, tenant, reply)
-
-    def import_copy(self, name: str, original: Session) -> None:
-        data = self.call(ANONYMOUS, "ExportSession", credentials(original))["data"]
-        request = {"data": data, "labels": {"origin": "file"}}
-        self.keep(name, TENANT, self.send(TENANT, "ImportSession", request))
-
-    def act(self, session: Session, seat: int | None, method: str, **fields: object) -> None:
-        reply = self.send(ANONYMOUS, method, credentials(session, seat) | fields)
-        session.state = reply["session"]
-
-    def look(self, session: Session, seat: int | None = None) -> Json:
-        state: Json = self.call(ANONYMOUS, "GetSession", credentials(session, seat))["session"]
-        session.state = state
-        return state
-
-    def move(self, session: Session, text: str = "", **fields: object) -> None:
-        """By default the first legal move."""
-        seat = self.look(session)["view"]["to_move"][0]
-        text = text or self.look(session, seat)["view"]["legal_moves"][0]
-        self.act(session, seat, "SubmitMove", move=text, **fields)
-
-    def play(self, session: Session, *moves: str) -> Session:
-        for text in moves:
-            self.move(session, text)
-        return session
-
-    def offer(self, session: Session, kind: str, accept: bool | None, value: str = "") -> None:
-        self.act(session, 0, "MakeOffer", kind=f"OFFER_KIND_{kind}", value=value)
-        if accept is not None:
-            version = session.state["offer"]["version"]
-            self.act(session, 1, "AnswerOffer", offer_version=version, accept=accept)
-
-    def join(self, session: Session) -> None:
-        request = {"session_id": session.id, "invite_code": session.invite_code}
-        reply = self.send(ANONYMOUS, "JoinSession", request | {"name": "Zoë", "entropy": ENTROPY})
-        seat = reply.get("seat", 0)
-        session.seat_tokens[seat], session.state = reply["seat_token"], reply["session"]
+class Scenario(Caller):
+    replaced_token = ""
+    cursor = ""
 
     def before_the_restart(self) -> None:
         self.ended_sessions()
@@ -113,6 +34,9 @@ class Scenario:
         self.bots()
         if "PauseSession" in self.client.methods:
             self.club_sessions()
+            self.script_sessions()
+            self.resumed_and_long_matches()
+            self.kept_increment()
         request = {"from_now": True}
         self.cursor = self.call(TENANT, "WatchSessions", request)["cursor"]
         self.unfinished_sessions()
@@ -149,8 +73,6 @@ class Scenario:
         self.offer(points, "CONCESSION", accept=True, value="gammon")
         self.act(points, 0, "Resign", whole_match=True)
         self.import_copy("imported", points)
-        request = {"data": base64.b64encode(RESUMED_MATCH).decode()}
-        self.keep("resumed", TENANT, self.send(TENANT, "ImportSession", request))
 
         self.act(self.create("best-of-match", NOUGHTS, match={"best_of": 3}), 1, "Resign")
         games = self.create("games-match", BACKGAMMON, match={"games": 2})
@@ -181,8 +103,42 @@ class Scenario:
         self.send(ANONYMOUS, "AdjustClock", credentials(ruled) | {"seat": 1, "add": "-60s"})
         self.act(ruled, None, "ResumeSession")
         self.act(ruled, None, "AdjudicateSession", winners=[0], reason="outside help")
-        self.send(ANONYMOUS, "Rematch", credentials(ruled, 0))
-        self.send(TENANT, "FindSession", {"game_id": NOUGHTS, "pool": "rated", "player_id": "di"})
+        claims = [self.send(ANONYMOUS, "Rematch", credentials(ruled, seat)) for seat in (0, 1)]
+        self.act(self.keep_paired("rematch", claims), 0, "Resign")
+        self.send(TENANT, "ErasePlayer", {"player_id": "cy"})
+
+        find = {"game_id": NOUGHTS, "pool": "rated"}
+        found = [self.send(TENANT, "FindSession", find | {"player_id": it}) for it in ("di", "ed")]
+        self.play(self.keep_paired("found", found), "b2")
+        self.act(self.play(self.create("paused", NOUGHTS), "b2"), None, "PauseSession")
+
+    def script_sessions(self) -> None:
+        """One seat's move is free text, and the other's is played for it."""
+        sessions = [
+            self.create(name, SCRIPT, options={"seconds": "1", "together": together})
+            for name, together in (("lowest-wins", "false"), ("all-lost", "true"))
+        ]
+        for session in sessions:
+            self.act(session, 0, "SubmitMove", move="Grüße, Bob!")
+        wait_for("the phases to end", lambda: all(self.look(it).get("results") for it in sessions))
+
+    def resumed_and_long_matches(self) -> None:
+        request = {"data": base64.b64encode(RESUMED_MATCH).decode()}
+        self.keep("resumed", TENANT, self.send(TENANT, "ImportSession", request))
+        # It gets a snapshot, and the first move's request id is then found through the index.
+        long = self.play(self.create("long", NOUGHTS, match={"games": 1000}), "b2")
+        while int(long.state["version"]) < FIRST_SNAPSHOT_EVENTS:
+            self.act(long, 0, "Resign", request_id="")
+
+    def kept_increment(self) -> None:
+        """The takeback would leave seat 0 with no time, so the seat keeps its increment."""
+        clock = {"initial": "600s", "increment": "600s"}
+        session = self.play(self.create("kept-increment", NOUGHTS, clock=clock), "b2")
+        self.act(session, None, "PauseSession")
+        self.send(ANONYMOUS, "AdjustClock", credentials(session) | {"seat": 0, "add": "-900s"})
+        self.act(session, None, "ResumeSession")
+        self.offer(session, "TAKEBACK", accept=True)
+        self.act(session, 0, "Resign")
 
     def unfinished_sessions(self) -> None:
         self.create("waiting", NOUGHTS, seats=[{"player_id": "ann"}, {"open": True}])
@@ -258,6 +214,7 @@ class Scenario:
         for session in self.sessions.values():
             if session.tenant != CLOCK_TENANT:
                 secrets = [session.owner_token, *session.seat_tokens, session.invite_code]
+                secrets.append(session.spectator_token)
                 requests += [
                     (ANONYMOUS, {"session_id": session.id, "seat_token": secret})
                     for secret in secrets
@@ -305,9 +262,3 @@ class Scenario:
             for name, it in self.sessions.items()
         }
         return json.dumps(sessions, indent=1) + "\n"
-
-
-def credentials(session: Session, seat: int | None = None) -> Json:
-    """Of a seat, or else of the owner."""
-    token = session.owner_token if seat is None else session.seat_tokens[seat]
-    return {"session_id": session.id, "seat_token": token}

@@ -133,7 +133,13 @@ pub async fn every_unfinished_session_can_be_played_to_its_end(fixture: &Fixture
             let joined = client.call(table.join("Bob")).await.expect(&name);
             table.tokens[joined.seat as usize] = joined.seat_token;
         }
-        if let Some(offer) = client.get(&table, &table.owner).await.offer {
+        let session = client.get(&table, &table.owner).await;
+        if session.paused {
+            let (session_id, seat_token) = (table.id.clone(), table.owner.clone());
+            let resume = pb::ResumeSessionRequest { session_id, seat_token, ..Default::default() };
+            client.call(resume).await.expect(&name);
+        }
+        if let Some(offer) = session.offer {
             let answer = pb::AnswerOfferRequest {
                 session_id: table.id.clone(),
                 seat_token: table.tokens[offer.waiting_for[0] as usize].clone(),
