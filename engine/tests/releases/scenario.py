@@ -110,6 +110,8 @@ class Scenario(Caller):
         find = {"game_id": NOUGHTS, "pool": "rated"}
         found = [self.send(TENANT, "FindSession", find | {"player_id": it}) for it in ("di", "ed")]
         self.play(self.keep_paired("found", found), "b2")
+        # Its table is left waiting in the pool.
+        self.send(TENANT, "FindSession", find | {"player_id": "flo"})
         self.act(self.play(self.create("paused", NOUGHTS), "b2"), None, "PauseSession")
 
     def script_sessions(self) -> None:
