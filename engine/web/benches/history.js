@@ -17,9 +17,9 @@ const POLL_MS = 200;
 const median = (figures) => figures.toSorted((one, other) => one - other)[figures.length >> 1];
 const mean = (figures) => figures.reduce((sum, figure) => sum + figure) / figures.length;
 
-async function finishedMatch(gameId, games) {
+async function finishedMatch(request) {
   const seats = [{ bot: "random" }, { bot: "random" }];
-  let { session } = await engine.call("CreateSession", { gameId, seats, match: { games }, public: true });
+  let { session } = await engine.call("CreateSession", { ...request, seats, public: true });
   while (session.status !== "SESSION_STATUS_FINISHED") {
     await sleep(POLL_MS);
     ({ session } = await engine.call("GetSession", { sessionId: session.id }));
@@ -47,8 +47,8 @@ async function timeOpening(page, network, session) {
   return { ms: await shown.jsonValue(), bytes };
 }
 
-async function measureOpening(gameId, games) {
-  const session = await finishedMatch(gameId, games);
+async function measureOpening(gameId, games, options) {
+  const session = await finishedMatch({ gameId, match: { games }, options });
   await withPage(browser, STILL, async (page, context) => {
     const network = await context.newCDPSession(page);
     await network.send("Network.enable", { maxTotalBufferSize: 0, maxResourceBufferSize: 0 });
@@ -92,7 +92,8 @@ const [engine, browser] = await Promise.all([startEngine(), launchBrowser()]);
 try {
   await measureSteps("backgammon");
   await measureOpening("noughts-and-crosses", noughtsGames);
-  await measureOpening("backgammon", backgammonGames);
+  // With a cube, random bots would drop most games within a few moves.
+  await measureOpening("backgammon", backgammonGames, { cube: "false" });
 } finally {
   await Promise.all([browser.close(), engine.stop()]);
 }

@@ -37,6 +37,8 @@ export function audit(sessionId, seatCount, log, record) {
   const hasMoved = new Set();
   const unseen = new Set(record.entropy);
   const counts = { draws: 0, secret: 0, beforeOwnEntropy: 0 };
+  /** @type {Uint8Array | undefined} The same for every draw until a seat's entropy changes. */
+  let context;
   log.forEach(({ version, joined, left, moved, chance }, index) => {
     const event = `event ${index + 1}`;
     check(Number(version) === index + 1, `${event} is missing`);
@@ -52,9 +54,10 @@ export function audit(sessionId, seatCount, log, record) {
       entropy[seat] = added;
       unseen.delete(added);
     }
+    if (joined || left || added) context = undefined;
     if (moved) hasMoved.add(seat);
     if (chance) {
-      const context = sha256(framed("dice-context/1"), framed(sessionId), ...entropy.map(decode).map(framed));
+      context ??= sha256(framed("dice-context/1"), framed(sessionId), ...entropy.map(decode).map(framed));
       const { count, isSecret } = checkChance(chance, counts.draws, seed, context, event);
       counts.draws += count;
       if (isSecret) counts.secret += count;

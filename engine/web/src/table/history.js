@@ -99,7 +99,12 @@ export class History {
   /** The first stop of each game. */
   gameStarts() {
     const starts = this.#lines.filter((line) => line.kind === "game");
-    return starts.flatMap(({ version }) => this.#stops.find((stop) => stop >= version) ?? []);
+    // Both lists rise, so one pass is enough.
+    let nth = 0;
+    return starts.flatMap(({ version }) => {
+      while (this.#stops[nth] < version) nth++;
+      return this.#stops[nth] ?? [];
+    });
   }
 
   /** Redraws the turns, each with what `marks` adds to it. @param {Marks | undefined} marks */
