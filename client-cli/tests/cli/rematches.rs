@@ -88,11 +88,21 @@ fn a_rematch_is_saved_before_it_is_asked_for() {
 }
 
 #[test]
-fn the_line_mode_offers_a_rematch_in_a_terminal() {
+fn the_line_mode_ends_with_its_session_and_says_how_to_play_again() {
+    let world = World::new();
+    let id = world.create_for_two("noughts");
+    let mut ann = Process::on_screen(world.command("resume --plain"));
+    ann.enter("resign\ny");
+    ann.out.until(&format!("To play again: parlor rematch {id}"));
+    ann.end().ok();
+}
+
+#[test]
+fn the_line_mode_offers_a_rematch_to_a_player_who_stays() {
     let world = World::new();
     world.create_for_two("noughts");
-    let mut ann = Process::on_screen(world.command("resume --plain"));
-    let mut bob = Process::on_screen(world.command_elsewhere("resume --plain"));
+    let mut ann = Process::on_screen(world.command("resume --plain --stay"));
+    let mut bob = Process::on_screen(world.command_elsewhere("resume --plain --stay"));
     bob.out.until("You play Bob (O)");
     ann.enter("resign\ny");
     ann.out.until("Rematch? [y/N] ");

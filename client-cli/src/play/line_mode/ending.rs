@@ -27,12 +27,11 @@ impl LineMode<'_> {
         if !has_person || session.view.is_none() {
             return Ok(None);
         }
-        // A program may drive a terminal too, so only a player who asked, or has company, is kept.
-        let can_rematch = self.live.rematch_offer() != RematchOffer::Impossible;
-        if self.stays || (self.has_company() && can_rematch) {
+        // A program may drive a terminal too, so only a player who asked is kept.
+        if self.stays {
             return self.ask_what_next().await;
         }
-        if can_rematch {
+        if self.live.rematch_offer() != RematchOffer::Impossible {
             self.output.say(&format!("To play again: {}", self.live.command_line("rematch")))?;
         }
         let purpose = if self.has_company() { "review it" } else { "review it or go back" };
