@@ -13,7 +13,7 @@ use crate::failure::{Failure, Result};
 use crate::home::{HeldSeat, Home, SavedSession, new_entropy};
 use crate::output::json;
 use crate::play::LiveSession;
-use crate::remote::{Access, Client, Link, new_request_id, require_session};
+use crate::remote::{Access, Address, Client, Link, new_request_id, require_session};
 
 pub async fn new(context: &Context, setup: Setup) -> Result<()> {
     let client = context.client(None)?;
@@ -75,13 +75,12 @@ pub async fn join(context: &Context, join: Join) -> Result<()> {
         }
         _ => failure,
     };
-    // A link may have another name for the engine. If it holds no new secret, the saved name will do.
-    let is_nothing_new = |saved: &&SavedSession| code.is_empty() || code == saved.invite_code;
-    let saved_server = known.as_ref().filter(is_nothing_new).map(|saved| &saved.server);
-    let client = context.client_without_autostart(saved_server.or(server.as_ref()))?;
-    if let (Some(saved), None) = (&known, &context.global.server) {
-        saved.check_server(client.address())?;
+    if let (Some(saved), Some(server), None) = (&known, &server, &context.global.server) {
+        check_same_session(context, saved, server, &code).await.map_err(with_resume_advice)?;
     }
+    // A link may have another name for the engine, but only the saved one may add a token.
+    let saved_server = known.as_ref().map(|saved| &saved.server);
+    let client = context.client_without_autostart(saved_server.or(server.as_ref()))?;
     if join.player_id.is_some() {
         client.require_newer_engine("--player-id").await?;
     }
@@ -123,6 +122,24 @@ pub async fn join(context: &Context, join: Join) -> Result<()> {
     let live =
         LiveSession::open(client, home, saved, vec![reply.seat], session, before.version).await?;
     context.play(live).await
+}
+
+/// Checks that a link's code is for the saved session, before the saved engine is sent it.
+async fn check_same_session(
+    context: &Context,
+    saved: &SavedSession,
+    server: &Address,
+    code: &str,
+) -> Result<()> {
+    if *server == saved.server || code.is_empty() || code == saved.invite_code {
+        return Ok(());
+    }
+    let linked = context.client_without_autostart(Some(server))?.session(&saved.id, code).await?;
+    if linked.dice_commitment == saved.dice_commitment {
+        Ok(())
+    } else {
+        saved.check_server(server)
+    }
 }
 
 /// Carries on with the seats in a browser's link, which are taken already.

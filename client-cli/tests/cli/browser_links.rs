@@ -3,6 +3,7 @@
 use parlor_proto::v1::GetSessionRequest;
 use prost::Message;
 
+use crate::c_games::party;
 use crate::old_engines::behind_proxy;
 use crate::process::Process;
 use crate::world::World;
@@ -66,10 +67,9 @@ fn an_invite_cannot_either() {
     let (id, invite) = world.create("pebbles --invite");
     let renamed = invite.replace("127.0.0.1", "localhost");
     world.run_elsewhere(&format!("join {invite} --no-play")).ok();
-    world.run_elsewhere(&format!("join {renamed} --no-play")).failed(2, "know that session from");
 
     let before = world.record_of(&id);
-    world.run(&format!("join {renamed}x --no-play")).failed(2, "you know that session from");
+    world.run(&format!("join {renamed}x --no-play")).failed(5, "");
     assert_eq!(world.record_of(&id), before);
 
     // The account's own invite leads to its own engine, whatever address it has.
@@ -77,6 +77,22 @@ fn an_invite_cannot_either() {
     let other = World::new();
     world.run(&format!("join {} --no-play", invite.replace(&world.address, &other.address))).ok();
     assert_eq!(world.record_of(&id)["seats"].as_object().unwrap().len(), 2);
+}
+
+#[test]
+fn an_invite_may_have_another_name_for_a_saved_sessions_engine() {
+    let world = party();
+    let (id, invite) = world.create("party --seats 4 --invite");
+    let renamed = invite.replace("127.0.0.1", "localhost");
+    world.run_elsewhere(&format!("join {invite} --no-play")).ok();
+    assert_eq!(world.run_elsewhere(&format!("join {renamed} --no-play --json")).json()["seat"], 2);
+
+    // This is the file that a server would leave if it had only claimed the session's id.
+    let mut record = world.record_of(&id);
+    (record["dice_commitment"], record["invite_code"]) = ("00".into(), "".into());
+    std::fs::write(world.file_of(&id), record.to_string()).unwrap();
+    world.run(&format!("join {renamed} --no-play")).failed(2, "you know that session from");
+    assert_eq!(world.session(&id)["seats"][3]["open"], true);
 }
 
 #[test]
