@@ -53,6 +53,10 @@ pub async fn replay(context: &Context, request: args::Replay) -> Result<()> {
             return then.map(|then| context.go_on_to(then));
         }
         let review = if request.review { Some(gather(context, &source).await?) } else { None };
+        if context.output.is_json() {
+            let results = &source.session.results;
+            return replay::print_json(steps, results, review.as_ref(), start, &context.output);
+        }
         replay::run(&source.game, &steps, review.as_ref(), start, &context.output).await
     };
     with_source(context, &request.seat_args, work).await

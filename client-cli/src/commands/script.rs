@@ -1,6 +1,6 @@
 //! The non-interactive commands for one session, such as `show`, `move` and `resign`.
 
-use parlor_proto::v1::Session;
+use parlor_proto::v1::{Detail, Session};
 use tonic::Code;
 
 use super::context::{Context, Target};
@@ -79,7 +79,8 @@ pub async fn play_move(context: &Context, request: Move) -> Result<()> {
     }
 
     let id = request_id.unwrap_or_else(new_request_id);
-    match send_move(&target.client, &target.home, &saved, sent, &words.join(" "), id).await {
+    let text = words.join(" ");
+    match send_move(&target.client, &target.home, &saved, sent, &text, id, Detail::Full).await {
         Ok(session) => {
             let text = Narrator::new(&game, &session).overview();
             let token = saved.token_for(&target.client, sent.seat)?;

@@ -36,7 +36,8 @@ pub async fn in_lines(
     } else {
         Feed::open(target.client.clone(), &target.id, &token, after)
     };
-    while let Some(step) = feed.next().await? {
+    let is_json = context.output.is_json();
+    while let Some(step) = if is_json { feed.next().await? } else { feed.next_brief().await? } {
         let narrator = Narrator::new(&game, &step.session);
         let mut text = match &step.event {
             None if tells_connected => news.tell(&narrator, &[]),

@@ -4,7 +4,7 @@ use parlor_proto::v1::{
     CreateSessionRequest, ExplorePositionRequest, Role, SeatSpec, Session, View,
 };
 
-use super::{LiveSession, send_move};
+use super::LiveSession;
 use crate::failure::{Failure, Result};
 use crate::home::{Home, SavedSession, SentMove};
 use crate::remote::{Client, new_request_id, require_session};
@@ -94,9 +94,7 @@ impl LiveSession {
         for text in moves {
             let sent =
                 SentMove { seat: 0, expected_version: self.latest_version, with_entropy: false };
-            let reply =
-                send_move(&self.client, &self.home, &self.saved, sent, text, new_request_id());
-            self.latest_version = reply.await?.version;
+            self.send(sent, text).await?;
         }
         Ok(())
     }

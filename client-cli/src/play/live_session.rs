@@ -2,7 +2,7 @@
 
 use parlor_proto::v1::event::Kind;
 use parlor_proto::v1::{
-    Event, Game, OfferKind, Resignation, Session, SubmitMoveRequest, SuggestMoveResponse,
+    Detail, Event, Game, OfferKind, Resignation, Session, SubmitMoveRequest, SuggestMoveResponse,
 };
 
 use super::Turn;
@@ -195,10 +195,16 @@ impl LiveSession {
 
     pub async fn play(&mut self, turn: &Turn, text: &str) -> Result<()> {
         let sent = SentMove::new(&turn.session, turn.seat);
-        let id = new_request_id();
-        self.latest_version =
-            send_move(&self.client, &self.home, &self.saved, sent, text, id).await?.version;
+        self.send(sent, text).await?;
         self.chosen_seat = None;
+        Ok(())
+    }
+
+    /// The feed shows what a move did, so only the version is read from its reply.
+    pub(super) async fn send(&mut self, sent: SentMove, text: &str) -> Result<()> {
+        let (Self { client, home, saved, .. }, id) = (&*self, new_request_id());
+        let reply = send_move(client, home, saved, sent, text, id, Detail::Changes).await?;
+        self.latest_version = reply.version;
         Ok(())
     }
 
@@ -263,6 +269,7 @@ pub async fn send_move(
     sent: SentMove,
     text: &str,
     request_id: String,
+    detail: Detail,
 ) -> Result<Session> {
     let mut request = SubmitMoveRequest {
         session_id: saved.id.clone(),
@@ -272,9 +279,9 @@ pub async fn send_move(
         expected_version: Some(sent.expected_version),
         request_id,
         entropy: Vec::new(),
-        include_text: true,
+        include_text: detail == Detail::Full,
         include_scene: false,
-        detail: 0,
+        detail: detail.into(),
     };
     if sent.with_entropy {
         request.entropy = home.update(saved, |saved| saved.entropy(sent.seat))?;

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 
 use parlor_proto::v1::event::Kind;
-use parlor_proto::v1::{Decision, Game, Severity};
+use parlor_proto::v1::{Decision, Game, Result as GameResult, Severity};
 use serde_json::Value;
 
 use super::ROLL;
@@ -38,10 +38,6 @@ pub async fn run(
     output: &Output,
 ) -> Result<()> {
     let start = start.unwrap_or(0);
-    if output.is_json() {
-        let mut shown = steps.iter().filter(|step| step.session.version >= start);
-        return shown.try_for_each(|step| output.print("", || step_json(step, review)));
-    }
     let Some(last) = steps.last() else { return Ok(()) };
     let narrator = Narrator::new(game, &last.session);
     output.say(&narrator.heading())?;
@@ -60,6 +56,27 @@ pub async fn run(
         if page.board != shown {
             output.say(&format!("{}{}", page.board, page.clocks))?;
             shown = &page.board;
+        }
+    }
+    Ok(())
+}
+
+/// Prints the steps from version `start` as JSON. Each gets its share of the session's `results`,
+/// which a history leaves out.
+pub fn print_json(
+    steps: Vec<Step>,
+    results: &[GameResult],
+    review: Option<&Review>,
+    start: Option<u64>,
+    output: &Output,
+) -> Result<()> {
+    let mut games = 0;
+    for mut step in steps {
+        let kind = step.event.as_ref().and_then(|event| event.kind.as_ref());
+        games += usize::from(matches!(kind, Some(Kind::GameEnded(_))));
+        if step.session.version >= start.unwrap_or(0) {
+            step.session.results = results.iter().take(games).cloned().collect();
+            output.print("", || step_json(&step, review))?;
         }
     }
     Ok(())

@@ -1,13 +1,16 @@
 //! Delivers a session's events once each and in order, and reconnects whenever the stream breaks.
 
-use parlor_proto::v1::{Event, Session, WatchSessionRequest};
+use std::mem::take;
+
+use parlor_proto::changes::merge;
+use parlor_proto::v1::{Detail, Event, Session, WatchSessionRequest};
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 use tokio::time::sleep;
 
 use super::client::{FIRST_BACKOFF, is_transient, retry_delay};
 use super::{Client, copy_connected, has_ended, require_session};
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 
 /// An event, and the session just after it. A snapshot of the current state has no event, and nor
 /// has news of who is connected.
@@ -17,8 +20,11 @@ pub struct Step {
 }
 
 pub struct Feed {
+    /// As the engine sent them, so that most hold only what changed.
     steps: mpsc::Receiver<Result<Step>>,
     task: JoinHandle<()>,
+    /// All the steps so far, merged.
+    merged: Session,
     /// The last session that was returned, if the feed tells who is connected.
     latest: Option<Session>,
 }
@@ -50,27 +56,27 @@ impl Feed {
             include_scene: client.wants_scenes(),
             as_seat: client.as_seat(),
             include_connected: latest.is_some(),
-            detail: 0,
+            detail: Detail::Changes.into(),
         };
         let (sender, steps) = mpsc::channel(16);
         let task = tokio::spawn(async move {
             let mut request = request;
             while let Err(failure) = follow(&client, &mut request, &sender).await {
-                if !(failure.needs_upgrade() && std::mem::take(&mut request.include_connected)) {
+                if !(failure.needs_upgrade() && take(&mut request.include_connected)) {
                     sender.send(Err(failure)).await.ok();
                     break;
                 }
             }
         });
-        Self { steps, task, latest }
+        Self { steps, task, merged: Session::default(), latest }
     }
 
-    /// Fetches every step from the session's first to version `last`.
+    /// Fetches every step from the session's first to version `last`, as `next_brief` gives it.
     pub async fn history(client: &Client, id: &str, token: &str, last: u64) -> Result<Vec<Step>> {
         let mut feed = Self::open(client.clone(), id, token, Some(0));
         let mut steps = Vec::new();
         while (steps.len() as u64) < last
-            && let Some(step) = feed.next().await?
+            && let Some(step) = feed.next_brief().await?
         {
             steps.push(step);
         }
@@ -79,19 +85,36 @@ impl Feed {
 
     /// Returns the next step, or `None` once the session has ended. It is cancel-safe.
     pub async fn next(&mut self) -> Result<Option<Step>> {
-        let mut step = self.steps.recv().await.transpose()?;
-        match (&mut step, &mut self.latest) {
-            (Some(Step { event: None, session }), Some(latest)) => {
-                copy_connected(session, latest);
+        let Some(mut step) = self.next_brief().await? else { return Ok(None) };
+        step.session.results.clone_from(&self.merged.results);
+        Ok(Some(step))
+    }
+
+    /// Like `next`, but only a session that has ended is sure to have its results. A long match has
+    /// too many to copy at every event.
+    pub async fn next_brief(&mut self) -> Result<Option<Step>> {
+        let Some(Step { event, session }) = self.steps.recv().await.transpose()? else {
+            return Ok(None);
+        };
+        merge(&mut self.merged, session, event.as_ref())
+            .map_err(|_| Failure::bad_reply("has changes that do not fit the session"))?;
+        let left_out = (!has_ended(&self.merged)).then(|| take(&mut self.merged.results));
+        let mut session = self.merged.clone();
+        if let Some(results) = left_out {
+            self.merged.results = results;
+        }
+        match (&event, &mut self.latest) {
+            (None, Some(latest)) => {
+                copy_connected(&session, latest);
                 session.clone_from(latest);
             }
-            (Some(Step { session, .. }), Some(latest)) => {
-                copy_connected(latest, session);
-                latest.clone_from(session);
+            (Some(_), Some(latest)) => {
+                copy_connected(latest, &mut session);
+                latest.clone_from(&session);
             }
-            _ => {}
+            (_, None) => {}
         }
-        Ok(step)
+        Ok(Some(Step { event, session }))
     }
 }
 
@@ -118,7 +141,8 @@ async fn follow(
                 Ok(None) | Err(_) => break,
             };
             let session = require_session(reply.session)?;
-            // News of who is connected has no place in the order of events.
+            // News of who is connected has no place in the order of events. Any other message has
+            // its version, and the last has its status, even if it holds only what changed.
             let is_in_order = reply.event.is_some() || !request.include_connected;
             let is_last = is_in_order && has_ended(&session);
             if is_in_order {

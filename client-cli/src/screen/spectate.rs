@@ -30,7 +30,7 @@ pub async fn watch(
         // The feed of an ended session has nothing more to say.
         while !has_ended(window.screen.latest()) {
             tokio::select! {
-                step = feed.next() => {
+                step = feed.next_brief() => {
                     let Some(step) = step? else { break };
                     shown_events.extend(step.event.clone());
                     window.screen.apply_step(step);

@@ -96,7 +96,7 @@ impl Window {
         let mut seen = last.saturating_sub(PAST_EVENTS);
         let mut feed = Feed::open(client.clone(), id, token, Some(seen));
         while seen < last
-            && let Some(step) = self.wait_for(feed.next()).await??
+            && let Some(step) = self.wait_for(feed.next_brief()).await??
         {
             seen = step.session.version;
             self.screen.add_to_history(step);

@@ -1,7 +1,11 @@
 //! `bench`. These tests count, and never judge speed.
 
+use parlor_proto::v1::{Detail, SubmitMoveRequest, WatchSessionRequest};
+use prost::Message;
 use serde_json::Value;
+use tonic::Status;
 
+use crate::old_engines::behind_proxy;
 use crate::world::World;
 
 const DRAW: &str = "b2,a1,c1,a3,a2,c2,b1,b3,c3";
@@ -50,6 +54,28 @@ fn random_moves_play_any_game() {
         let line = format!("bench --json --sessions 2 --seconds 0.3 --warm-up 0 --game {setup}");
         assert!(world.run(&line).json()["moves"].as_u64().unwrap() >= 2, "{setup}");
     }
+}
+
+/// Refuses a move or a watch that asks for another detail.
+fn only<const DETAIL: i32>(method: &str, request: &[u8]) -> Result<Vec<u8>, Status> {
+    let detail = match method {
+        "SubmitMove" => SubmitMoveRequest::decode(request).unwrap().detail,
+        "WatchSession" => WatchSessionRequest::decode(request).unwrap().detail,
+        _ => DETAIL,
+    };
+    if detail == DETAIL { Ok(request.into()) } else { Err(Status::invalid_argument("its detail")) }
+}
+
+#[test]
+fn moves_and_watches_ask_for_changes_unless_told_otherwise() {
+    let line = "bench --game noughts --games 2 --json --sessions 1 --seconds 0.2 --warm-up 0";
+    let world = behind_proxy(World::new(), only::<{ Detail::Changes as i32 }>);
+    assert_eq!(world.run(line).json()["detail"], "changes");
+    world.run(&format!("{line} --detail some")).failed(2, "changes, full");
+
+    let world = behind_proxy(World::new(), only::<{ Detail::Full as i32 }>);
+    assert_eq!(world.run(&format!("{line} --detail full")).json()["detail"], "full");
+    world.run(&format!("{line} --detail changes")).failed(2, "its detail");
 }
 
 #[test]

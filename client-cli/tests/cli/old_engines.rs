@@ -4,7 +4,8 @@ use std::convert::Infallible;
 
 use http_body_util::{BodyExt, Full};
 use parlor_proto::v1::{
-    CreateSessionRequest, GetSessionRequest, MakeOfferRequest, WatchSessionRequest,
+    CreateSessionRequest, GetSessionRequest, MakeOfferRequest, SubmitMoveRequest,
+    WatchSessionRequest,
 };
 use prost::Message;
 use tonic::body::Body;
@@ -61,6 +62,14 @@ fn release_1(method: &str, request: &[u8]) -> Result<Vec<u8>, Status> {
             let request = GetSessionRequest::decode(request).unwrap();
             Ok(GetSessionRequest { as_seat: None, ..request }.encode_to_vec())
         }
+        "SubmitMove" => {
+            let request = SubmitMoveRequest::decode(request).unwrap();
+            Ok(SubmitMoveRequest { detail: 0, ..request }.encode_to_vec())
+        }
+        "WatchSession" => {
+            let request = WatchSessionRequest::decode(request).unwrap();
+            Ok(WatchSessionRequest { detail: 0, ..request }.encode_to_vec())
+        }
         _ => Ok(request.into()),
     }
 }
@@ -96,6 +105,30 @@ fn what_release_1_would_ignore_is_reported() {
         &format!("join {invite} --player-id bob"),
     ] {
         world.run(&line.replace("ID", &id)).failed(3, "the engine is too old for");
+    }
+}
+
+#[test]
+fn json_has_whole_sessions_whether_or_not_the_engine_sends_only_changes() {
+    let world = World::new();
+    let direct = format!("--server {}", world.address);
+    let world = behind_proxy(world, release_1);
+    for server in ["", &direct] {
+        let (id, _) = world.create("noughts --games 3 --clock 1h");
+        let moves = "a1\nb1\na2\nb2\na3\ndraw\naccept\nresign\n";
+        let played = world.spawn_and_feed(&format!("resume {id} --json {server}"), moves).ok();
+        let replayed = world.run(&format!("replay {id} --json {server}")).ok();
+        let steps = Vec::from_iter(replayed.lines());
+        for command in ["replay", "watch --after 0"] {
+            for server in ["", &direct] {
+                assert_eq!(world.run(&format!("{command} {id} --json {server}")).ok(), replayed);
+            }
+        }
+        assert!(steps[2..].iter().all(|step| played.contains(step)), "{played}");
+        let last_move = &steps[steps.len() - 3];
+        let last_move: serde_json::Value = last_move.parse().unwrap();
+        assert_eq!(last_move["session"]["results"].as_array().unwrap().len(), 2);
+        assert!(!played.contains("changes"));
     }
 }
 
