@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use parlor_proto::changes::merge;
 use parlor_proto::v1 as pb;
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
@@ -95,6 +96,17 @@ pub struct Watcher {
     pub after: u64,
     pub steps: Vec<(Instant, WatchMessage)>,
     pub refusal: Option<String>,
+}
+
+impl Watcher {
+    /// Keeps the message with its whole session, even if it came with only the changes.
+    pub fn add(&mut self, time: Instant, message: WatchMessage) {
+        let WatchMessage { event, session } = message;
+        let last = self.steps.last().and_then(|(_, step)| step.session.clone());
+        let mut whole = last.unwrap_or_default();
+        merge(&mut whole, session.unwrap(), event.as_ref()).unwrap();
+        self.steps.push((time, WatchMessage { event, session: Some(whole) }));
+    }
 }
 
 impl Outcome {

@@ -8,6 +8,7 @@ mod certificates;
 mod connections;
 mod curl;
 mod deadlines;
+mod detail;
 mod encodings;
 mod fairness;
 mod files;

@@ -35,7 +35,7 @@ impl Socket {
         Socket::over(TcpStream::connect(address).await.unwrap(), address, call, headers).await
     }
 
-    async fn watch(address: SocketAddr, request: impl ToString) -> Self {
+    pub async fn watch(address: SocketAddr, request: impl ToString) -> Self {
         let mut socket = Self::open(address, "WatchSession", &[]).await.unwrap();
         socket.send(request).await;
         socket

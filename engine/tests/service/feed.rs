@@ -1,5 +1,7 @@
 //! `WatchSessions`: one stream for all of a tenant's sessions.
 
+use std::path::Path;
+
 use tonic::{Code, Status, Streaming};
 
 use crate::support::*;
@@ -12,17 +14,17 @@ on_every_store!(
 type Feed = Streaming<pb::WatchSessionsResponse>;
 
 pub fn with_two_tenants(launch: Launch) -> (Process, [Client; 2]) {
-    let keys = ["acme", "other"].map(|tenant| {
-        let make = Launch::bare().args(["keys", "create", tenant, "--api-keys"]);
-        let make = make.args([launch.path("keys.txt")]);
-        String::from_utf8(make.command().output().unwrap().stdout).unwrap()
-    });
+    let keys = ["acme", "other"].map(|tenant| create_key(&launch.path("keys.txt"), tenant));
     let engine = launch.args(["--api-keys", "keys.txt"]).start();
-    let with_key = |key: String| {
-        engine.client().with_header("authorization", &format!("Bearer {}", key.trim()))
-    };
-    let clients = keys.map(with_key);
+    let clients = keys.map(|key| engine.client().with_header("authorization", &key));
     (engine, clients)
+}
+
+/// Adds a key to the file, and returns it as the value of the `authorization` header.
+pub fn create_key(file: &Path, tenant: &str) -> String {
+    let make = Launch::bare().args(["keys", "create", tenant, "--api-keys"]).args([file]);
+    let key = String::from_utf8(make.command().output().unwrap().stdout).unwrap();
+    format!("Bearer {}", key.trim())
 }
 
 pub async fn open(client: &Client, cursor: &str, from_now: bool) -> Result<Feed, Status> {

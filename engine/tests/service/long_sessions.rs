@@ -39,6 +39,7 @@ impl LongMatch {
                 session = offer_and_accept(client, &table, takeback).await;
             } else {
                 let request = with_request_id(table.submit(seat, text));
+                let request = pb::SubmitMoveRequest { detail: CHANGES, ..request };
                 session = client.submit(request.clone()).await.unwrap();
                 moves.push((request, session.clone()));
             }
@@ -49,10 +50,9 @@ impl LongMatch {
     async fn check_watch(&self, client: &Client, after: usize) {
         let request = self.table.watch(&self.table.owner, Some(after as u64));
         let request = pb::WatchSessionRequest { include_scene: true, ..request };
-        assert!(
-            client.call(request).await.unwrap().rest().await == self.watched[after..],
-            "after {after}"
-        );
+        let request = pb::WatchSessionRequest { detail: CHANGES, ..request };
+        let replayed = merged_watch(client.call(request).await.unwrap().rest().await);
+        assert!(replayed == self.watched[after..], "after {after}");
     }
 
     async fn check_retry(&self, client: &Client, index: usize) {
@@ -106,6 +106,11 @@ async fn snapshots_that_are_missing_or_damaged_are_made_again(store: TestStore) 
     let played = LongMatch::play(&engine.client()).await;
     let count = store.number(SNAPSHOTS).await;
     assert_eq!(count, 3);
+    // These moves lie on both sides of the first two snapshots.
+    let is_near = |version: u64| [1024, 1152].iter().any(|it| version.abs_diff(*it) < 12);
+    for index in (0..played.moves.len()).filter(|&index| is_near(played.moves[index].1.version)) {
+        played.check_retry(&engine.client(), index).await;
+    }
     let damage = [
         "UPDATE snapshots SET data = substr(data, 2)",
         "UPDATE snapshots SET last_commit = 1 WHERE version < 1200",

@@ -12,6 +12,7 @@ mod clock_jumps;
 mod clocks;
 mod connected;
 mod damage;
+mod detail;
 mod disk;
 mod erasure;
 mod erasure_faults;

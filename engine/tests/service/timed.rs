@@ -1,5 +1,6 @@
 //! An engine whose time stands still until a test moves it.
 
+use std::net::SocketAddr;
 use std::ops::Deref;
 use std::time::Duration;
 
@@ -30,6 +31,10 @@ impl ManualClockEngine {
     ) -> Self {
         let opened = store.setting.parse::<Location>().unwrap().open(clock.clone()).await.unwrap();
         Self { engine: InProcess::start(opened, &settings).await, clock, store, settings }
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.engine.address
     }
 
     pub fn advance_seconds(&self, seconds: f64) {

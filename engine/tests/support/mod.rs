@@ -6,6 +6,7 @@
 
 mod client;
 pub mod darts;
+mod detail;
 mod erasure;
 mod in_process;
 mod log;
@@ -22,6 +23,7 @@ mod watch;
 use std::time::{Duration, Instant};
 
 pub use client::{Call, Client, assert_refused, reason};
+pub use detail::{CHANGES, merged, merged_watch};
 pub use erasure::{ERASED, OPPONENT, Person};
 pub use in_process::InProcess;
 pub use log::Log;

@@ -177,12 +177,17 @@ impl SessionDriver {
         self.recorder.add_request(Operation::Move { seat: seat as u32, request })
     }
 
+    /// Every other watcher asks for only the changes.
     pub fn add_watcher(&mut self, after: u64, route: Route, events_per_stream: usize) {
-        self.watchers.push(tokio::spawn(self.watch(after, route, events_per_stream)));
+        let detail = [pb::Detail::Changes, pb::Detail::Full][self.watchers.len() % 2].into();
+        let request = self.table.watch(&self.table.owner, Some(after));
+        let request = pb::WatchSessionRequest { detail, ..request };
+        let shared = self.recorder.shared.clone();
+        self.watchers.push(tokio::spawn(watch(shared, request, route, events_per_stream)));
     }
 
     pub async fn wait_for_timeout(&self) {
-        let watcher = self.watch(0, self.route, usize::MAX).await;
+        let watcher = self.watch_from_start(self.route).await;
         let mut history = self.recorder.history.lock();
         history.watchers.push(watcher);
         history.waited_for_timeout = true;
@@ -196,7 +201,7 @@ impl SessionDriver {
     /// Reads the log of a session that has ended. No replica keeps those in memory, so it comes
     /// from the store.
     pub async fn read_log(&mut self) {
-        let log = self.watch(0, self.route.next(), usize::MAX).await.steps;
+        let log = self.watch_from_start(self.route.next()).await.steps;
         self.recorder.history.lock().log = log.into_iter().map(|(_, step)| step).collect();
         for watcher in std::mem::take(&mut self.watchers) {
             let watcher = watcher.await.unwrap();
@@ -237,14 +242,9 @@ impl SessionDriver {
         shared.check(&self.into_history().await);
     }
 
-    fn watch(
-        &self,
-        after: u64,
-        route: Route,
-        events_per_stream: usize,
-    ) -> impl Future<Output = Watcher> + use<> {
-        let request = self.table.watch(&self.table.owner, Some(after));
-        watch(self.recorder.shared.clone(), request, route, events_per_stream)
+    async fn watch_from_start(&self, route: Route) -> Watcher {
+        let request = self.table.watch(&self.table.owner, Some(0));
+        watch(self.recorder.shared.clone(), request, route, usize::MAX).await
     }
 }
 

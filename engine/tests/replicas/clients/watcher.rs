@@ -50,7 +50,7 @@ async fn read(
         let mut items = replica.stream.send(Call::Watch(request));
         for _ in 0..events_per_stream {
             let Item::Watched(step) = items.next().await? else { return Ok(Stop::AtTheEnd) };
-            watcher.steps.push((Instant::now(), step));
+            watcher.add(Instant::now(), step);
         }
     } else {
         let request = replica.client.request(request);
@@ -60,7 +60,7 @@ async fn read(
             let Some(step) = steps.message().await.map_err(Outcome::failed)? else {
                 return Ok(Stop::AtTheEnd);
             };
-            watcher.steps.push((Instant::now(), step));
+            watcher.add(Instant::now(), step);
         }
     }
     Ok(Stop::Midway)

@@ -56,11 +56,14 @@ async fn read(
 ) -> Result<Stop, Status> {
     let seen = watcher.steps.last().map_or(watcher.after, |(_, step)| event(step).version);
     let (session_id, after_version) = (id.into(), Some(seen));
-    let request = pb::WatchSessionRequest { session_id, after_version, ..Default::default() };
+    // A quick watcher also reads the log with which the others are compared, so it stays whole.
+    let detail = if pace == Pace::Quick { pb::Detail::Full } else { pb::Detail::Changes }.into();
+    let request =
+        pb::WatchSessionRequest { session_id, after_version, detail, ..Default::default() };
     let mut steps = hub.watch(request).await?;
     while let Some(step) = steps.try_next().await? {
         world.observe_message(Some(&step));
-        watcher.steps.push((world.stamp(), step));
+        watcher.add(world.stamp(), step);
         match pace {
             Pace::Slow if world.chance(0.05) => {
                 world.count("stalls of watchers", 1);
