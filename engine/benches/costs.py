@@ -112,22 +112,19 @@ class Plan:
                 (folder / "game.so").write_bytes(library.read_bytes() + b"\0")
             return self.play(*NOUGHTS, *STREAM, plugins=folder)
 
-    def on_postgres(self) -> Figures:
+    def new_schema(self) -> str:
         joint = "&" if "?" in str(self.postgres) else "?"
-        store = f"{self.postgres}{joint}schema=bench_{uuid.uuid4().hex}"
-        return self.play(*NOUGHTS, *STREAM, store=store)
+        return f"{self.postgres}{joint}schema=bench_{uuid.uuid4().hex}"
+
+    def on_postgres(self) -> Figures:
+        return self.play(*NOUGHTS, *STREAM, store=self.new_schema())
 
     def idle(self, *arguments: object, programs: Path = PROGRAMS) -> Figures:
         sessions = self.scaled(100_000)
-        load = ("--game", "noughts", "--idle", *STREAM, "--sessions", sessions, *arguments)
         with engine(programs, threads=THREADS) as it:
             before = it.resident_kib()
-            with it.client("bench", *load) as client:
-                if not (client.stdout and client.stdout.readline()):
-                    raise RuntimeError("the idle sessions were not opened")
-                grown = it.resident_kib() - before
-                client.terminate()
-            return {"kib": grown / sessions}
+            with it.idle("--game", "noughts", *STREAM, "--sessions", sessions, *arguments):
+                return {"kib": (it.resident_kib() - before) / sessions}
 
     def playouts(self, *game: str) -> Figures:
         report = tool("plugin", "bench", *game, "--time", f"{round(self.seconds * 1000)}ms")

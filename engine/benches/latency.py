@@ -1,4 +1,4 @@
-"""How latency grows with the rate, on this disk and on one that is slow to sync."""
+"""How latency grows with the rate, on the local disk and on one that is slow to sync."""
 
 import math
 import statistics
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from costs import THREADS, median
 from plot import Line, line_charts
-from rig import NOUGHTS, PROGRAMS, Figures, engine, scratch, shown, table
+from rig import DRAW, PROGRAMS, Figures, engine, scratch, shown, table
 
 SYNC_MS = 2
 TRANSPORTS = {"stream": "`Play`", "unary": "Single calls"}
@@ -28,7 +28,7 @@ class Curve:
     paced: dict[int, list[Figures]] = field(default_factory=dict)
 
     def run(self, seconds: float, *arguments: object) -> Figures:
-        load = (*NOUGHTS, "--transport", self.transport, *arguments)
+        load = ("--game", "noughts", "--transport", self.transport, *arguments)
         with engine(PROGRAMS, self.preload, threads=THREADS) as it:
             figures = it.bench(*load, "--seconds", seconds, "--warm-up", seconds / 2)
             total, count = (it.metric(f"parlor_commit_seconds_{part}") for part in ("sum", "count"))
@@ -51,16 +51,19 @@ def measure(seconds: float, rounds: int, scale: float) -> list[Curve]:
     many = max(2, round(MANY_SESSIONS * scale))
     shares = SHARES_OF_TOP_RATE[-math.ceil(len(SHARES_OF_TOP_RATE) * scale) :]
     with scratch() as folder:
-        disks = {"This disk": None, f"A sync of {SYNC_MS} ms": build_slow_disk(folder)}
+        disks = {"The local disk": None, f"A {SYNC_MS} ms sync": build_slow_disk(folder)}
         curves = [Curve(disk, it, preload) for disk, preload in disks.items() for it in TRANSPORTS]
         for curve in curves * rounds:
             for sessions in (few, many):
-                figures = curve.run(seconds, "--sessions", sessions)
+                figures = curve.run(seconds, *DRAW, "--sessions", sessions)
                 curve.unpaced.setdefault(sessions, []).append(figures)
         for curve in curves * rounds:
             top = statistics.median(known(curve.unpaced[many], "per_s"))
-            for rate in sorted({max(1, round(top * share)) for share in shares}):
-                figures = curve.run(seconds, "--sessions", many, "--rate", rate)
+            for share in shares:
+                # More load is more sessions, each at the same pace. Their moves are random, since
+                # games of one length would all end together and start again in a burst.
+                rate, sessions = max(1, round(top * share)), math.ceil(many * share)
+                figures = curve.run(seconds, "--sessions", sessions, "--rate", rate)
                 curve.paced.setdefault(rate, []).append(figures)
     return curves
 

@@ -11,7 +11,7 @@ WIDTH, LABELS, LONGEST, ROW = 720, 230, 410, 26
 OURS, OTHERS, INK = "#2f7ed8", "#b4bac2", "#24292f"
 GRID, LINE_COLOURS, DASHES = "#e1e4e8", [OURS, "#d9730d"], ["none", "5 4"]
 # A line chart's size, and the space around it for labels.
-CHART_HEIGHT, LEFT, TOP, RIGHT, BOTTOM = 260, 48, 44, 20, 84
+CHART_HEIGHT, LEFT, TOP, RIGHT, BOTTOM = 260, 48, 44, 30, 84
 
 
 @dataclass(frozen=True)

@@ -51,8 +51,9 @@ class Engine:
             raise OSError(error, os.strerror(error))
         return time.clock_gettime(clock.value)
 
-    def resident_kib(self) -> float:
-        return number(r"VmRSS:\s+(\d+)", Path(f"/proc/{self.pid}/status").read_text())
+    def resident_kib(self, field: str = "VmRSS") -> float:
+        """The field `VmHWM` is the most that it has been."""
+        return number(rf"{field}:\s+(\d+)", Path(f"/proc/{self.pid}/status").read_text())
 
     def metric(self, series: str) -> float:
         with urllib.request.urlopen(f"http://{self.ops}/metrics") as page:
@@ -61,6 +62,17 @@ class Engine:
     def client(self, *arguments: object) -> "subprocess.Popen[str]":
         command = [str(part) for part in (PROGRAMS / "parlor", "--json", *arguments)]
         return subprocess.Popen(command, env=self.client_env, stdout=subprocess.PIPE, text=True)
+
+    @contextmanager
+    def idle(self, *arguments: object) -> Iterator[None]:
+        """Opens and watches the sessions of `parlor bench`, and holds them."""
+        with self.client("bench", "--idle", *arguments) as client:
+            try:
+                if not (client.stdout and client.stdout.readline()):
+                    raise RuntimeError("the idle sessions were not opened")
+                yield
+            finally:
+                client.terminate()
 
     def bench(self, *arguments: object) -> Figures:
         """The figures of `parlor bench`, and the engine's CPU for each of its moves."""

@@ -13,6 +13,7 @@ import compare
 import costs
 import growth
 import latency
+import pod
 import protocols
 import rules
 import scripts
@@ -27,7 +28,17 @@ def positive(text: str) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    choices = ["costs", "latency", "compare", "javascript", "json", "growth", "soak", "rules"]
+    choices = [
+        "costs",
+        "latency",
+        "pod",
+        "compare",
+        "javascript",
+        "json",
+        "growth",
+        "soak",
+        "rules",
+    ]
     parser.add_argument("what", choices=choices)
     parser.add_argument(
         "--seconds", type=positive, help="of each run; by default 4, or 600 to soak"
@@ -46,8 +57,10 @@ def main() -> None:
     options = parser.parse_args()
     if options.rounds < 1:
         parser.error("--rounds must be 1 or more")
-    if options.what != "costs" and (options.postgres or options.only):
-        parser.error("--postgres and --only are for the costs")
+    if options.only and options.what != "costs":
+        parser.error("--only is for the costs")
+    if options.postgres and options.what not in ("costs", "pod"):
+        parser.error("--postgres is for costs and pod")
     if options.plot and options.what not in ("costs", "latency"):
         parser.error("--plot is for costs and latency")
     if options.peer and options.what not in ("costs", "javascript"):
@@ -64,12 +77,12 @@ def main() -> None:
         build = "cargo build --profile dist --workspace"
         parser.error(f"the programs are not in {PROGRAMS}: run {build}")
     seconds = options.seconds or (600 if options.what == "soak" else 4)
+    baseline = options.baseline and options.baseline.resolve()
+    plan = costs.Plan(
+        seconds, options.rounds, options.scale, options.peer, options.postgres, baseline
+    )
 
     if options.what == "costs":
-        baseline = options.baseline and options.baseline.resolve()
-        plan = costs.Plan(
-            seconds, options.rounds, options.scale, options.peer, options.postgres, baseline
-        )
         patterns = (options.only or "*").split(",")
         rounds = [plan.one_round(number, patterns) for number in range(options.rounds)]
         print(costs.report(rounds))
@@ -80,10 +93,12 @@ def main() -> None:
         print(latency.report(curves))
         if options.plot:
             latency.draw(curves, options.plot)
+    elif options.what == "pod":
+        print(pod.sizes(plan))
     elif options.what == "compare":
-        print(compare.compare(options.baseline.resolve(), seconds, options.rounds))
+        print(compare.compare(baseline, seconds, options.rounds))
     elif options.what == "javascript":
-        print(scripts.compare(costs.Plan(seconds, options.rounds, peer=options.peer)))
+        print(scripts.compare(plan))
     elif options.what == "json":
         print(protocols.compare(seconds, options.rounds, options.scale))
     elif options.what == "growth":
