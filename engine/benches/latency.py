@@ -58,7 +58,7 @@ def measure(seconds: float, rounds: int, scale: float) -> list[Curve]:
                 figures = curve.run(seconds, *DRAW, "--sessions", sessions)
                 curve.unpaced.setdefault(sessions, []).append(figures)
         for curve in curves * rounds:
-            top = statistics.median(known(curve.unpaced[many], "per_s"))
+            top = max(statistics.median(known(runs, "per_s")) for runs in curve.unpaced.values())
             for share in shares:
                 # More load is more sessions, each at the same pace. Their moves are random, since
                 # games of one length would all end together and start again in a burst.

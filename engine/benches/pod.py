@@ -8,7 +8,7 @@ from rig import FULL, ROOT, Engine, engine, shown, table
 from wire import SESSIONS, Connection, field, framed
 
 MANIFEST = ROOT / "deploy/kubernetes/base/kustomization.yaml"
-# The dearest usual load: a large game, by single calls, with whole sessions in every message.
+# The most costly usual load: a large game, by single calls, with whole sessions in every message.
 GAME = "backgammon"
 LOAD = ("--game", GAME, *FULL)
 SESSIONS_IN_PLAY, RATES = 500, [500, 1000, 2000]

@@ -22,5 +22,6 @@ configMapGenerator:
       - PARLOR_IDLE_SESSIONS=20000
       - PARLOR_MAX_CONNECTIONS=5000
       - PARLOR_MAX_WATCHERS=20000
+      - PARLOR_MAX_UNSENT_BYTES=64MiB
       # Plugins' workers count against the pod's memory limit, on top of the engine's request.
       - PARLOR_PLUGIN_TOTAL_MEMORY=384MiB
