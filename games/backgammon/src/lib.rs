@@ -27,7 +27,7 @@ use parlor_sdk::analysis::{Analysis, Subject};
 use parlor_sdk::transcript::MatchTranscript;
 use parlor_sdk::{
     Advice, Concession, Effort, Game, Info, Json, Reader, Refusal, Result, Scene, Seat, Seats,
-    Setup, Transcript, Turn, Verdict, Viewer, Writer,
+    Setup, Shape, Transcript, Turn, Verdict, Viewer, Writer,
 };
 
 pub use action::Action;
@@ -107,7 +107,10 @@ impl Game for Backgammon {
     }
 
     fn scene(&self, viewer: Viewer, picks: &[&str]) -> Option<Scene> {
-        Some(scene::draw(self, Seat::from(viewer == Viewer::Seat(1)), picks))
+        let mut scene = scene::draw(self, Seat::from(viewer == Viewer::Seat(1)), picks);
+        // A spectator sees the board from the first seat's side, but has none of its choices.
+        scene.cells.retain(|cell| viewer != Viewer::Spectator || cell.shape != Shape::Button);
+        Some(scene)
     }
 
     fn pictures() -> Vec<(String, String)> {

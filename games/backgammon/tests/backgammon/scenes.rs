@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use parlor_backgammon::Backgammon;
 use parlor_sdk::testing::legal_moves;
-use parlor_sdk::{Game, Scene, Turn, Viewer};
+use parlor_sdk::{Game, Scene, Shape, Turn, Viewer};
 
 use crate::{Random, STARTING_SIDE, after, setup, white_to_play};
 
@@ -119,4 +119,14 @@ fn no_cube_decision_is_the_default() {
     };
     assert_eq!(defaults("31;8/5 6/5"), ["roll"]);
     assert!(defaults("31;8/5 6/5;double").is_empty());
+}
+
+#[test]
+fn a_spectator_is_shown_no_buttons() {
+    let game = after(&setup(), "31;8/5 6/5;double");
+    let buttons = |viewer| {
+        let cells = game.scene(viewer, &[]).unwrap().cells;
+        cells.iter().filter(|cell| cell.shape == Shape::Button).count()
+    };
+    assert_eq!([Viewer::Seat(0), Viewer::Spectator].map(buttons), [2, 0]);
 }
