@@ -12,7 +12,7 @@ use tokio::net::TcpListener;
 use tokio::sync::Mutex;
 
 use crate::api::{GamesApi, SessionsApi};
-use crate::server::{Connections, Health, Server, router};
+use crate::server::{Connections, Health, Server, ServingThreads, router};
 use crate::settings::Settings;
 use crate::workbench::WorkbenchApi;
 
@@ -55,9 +55,14 @@ impl Engine {
     }
 
     /// Serves until `stop`, then lets calls finish for at most the drain timeout.
-    pub async fn serve(&self, listener: TcpListener, stop: impl Future<Output = ()>) -> Result<()> {
+    pub async fn serve(
+        &self,
+        listener: TcpListener,
+        threads: ServingThreads,
+        stop: impl Future<Output = ()>,
+    ) -> Result<()> {
         let ready = self.health.report();
-        let mut connections = Connections::default();
+        let mut connections = Connections::on(threads);
         let serve_and_drain = async {
             tokio::select! {
                 never = self.server.accept(listener, &mut connections) => match never {},

@@ -22,3 +22,4 @@ pub use admission::key_file::KeyFile;
 pub use api::{SessionsApi, StreamedReplies};
 pub use bundled::{INTERPRETER, bundled};
 pub use engine::Engine;
+pub use server::ServingThreads;

@@ -3,20 +3,17 @@
 use std::future::pending;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::PathBuf;
-use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
-use futures_util::future::Either;
+use futures_util::future::{Either, join_all};
 use parlor_core::time::Clock;
 use parlor_engine::settings::{Settings, Sources, specs};
-use parlor_engine::{Engine, logging};
+use parlor_engine::{Engine, ServingThreads, logging};
 use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
 use tokio::net::TcpListener;
-use tokio::runtime::Builder;
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::sync::oneshot;
 
 const RETURN_MEMORY_INTERVAL: Duration = Duration::from_secs(5);
 
@@ -40,34 +37,10 @@ pub fn run(arguments: Arguments) -> Result<()> {
         );
     }
     allow_many_connections();
-    match settings.threads {
-        1 => on_one_thread(serve(settings))?,
-        threads => {
-            let runtime =
-                Builder::new_multi_thread().worker_threads(threads).enable_all().build()?;
-            runtime.block_on(serve(settings))
-        }
-    }
+    ServingThreads::run(settings.threads, async |threads| serve(settings, threads).await)?
 }
 
-/// Runs the engine's tasks on Tokio's current-thread scheduler. It runs tasks in the order in which
-/// they wake, so similar work is batched and each connection is written to once a round. That takes
-/// a quarter less time than the multi-thread scheduler with one worker.
-///
-/// The tasks get a new thread and `main` stays on this one, as with the multi-thread scheduler,
-/// because loading a plugin blocks `main`.
-fn on_one_thread<T>(main: impl Future<Output = T>) -> Result<T> {
-    let runtime = Builder::new_current_thread().enable_all().build()?;
-    thread::scope(|scope| {
-        let (_running, stopped) = oneshot::channel::<()>();
-        thread::Builder::new()
-            .name("calls".into())
-            .spawn_scoped(scope, || runtime.block_on(stopped))?;
-        Ok(runtime.handle().block_on(main))
-    })
-}
-
-async fn serve(settings: Settings) -> Result<()> {
+async fn serve(settings: Settings, threads: ServingThreads) -> Result<()> {
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
     // Without a handler, exceeding the file size limit would kill the engine instead of failing a
@@ -95,7 +68,7 @@ async fn serve(settings: Settings) -> Result<()> {
             tracing::info!("the workbench is at {here}#/workbench");
         }
     }
-    tokio::spawn(keep_returning_memory());
+    tokio::spawn(keep_returning_memory(threads.clone()));
     let stop = async {
         tokio::select! {
             _ = terminate.recv() => {}
@@ -103,7 +76,7 @@ async fn serve(settings: Settings) -> Result<()> {
         }
     };
     tokio::select! {
-        outcome = engine.serve(listener, stop) => outcome?,
+        outcome = engine.serve(listener, threads, stop) => outcome?,
         outcome = ops => outcome?,
     }
     tracing::info!("stopped");
@@ -138,11 +111,11 @@ fn page_addresses(listen: SocketAddr, has_tls: bool) -> String {
 
 /// mimalloc returns free memory to the system only in the course of other allocations, so an engine
 /// that falls idle after a burst would keep all that the burst took.
-async fn keep_returning_memory() {
+async fn keep_returning_memory(threads: ServingThreads) {
     loop {
         tokio::time::sleep(RETURN_MEMORY_INTERVAL).await;
-        // This frees the serving thread's own pages. The system calls are left to another thread.
-        mimalloc::collect(false);
+        // Each thread frees its own pages. The system calls are left to another thread.
+        join_all(threads.all().map(|it| it.spawn(async { mimalloc::collect(false) }))).await;
         _ = tokio::task::spawn_blocking(|| mimalloc::collect(true)).await;
     }
 }

@@ -18,7 +18,7 @@ use super::connection::Connection;
 use super::origins::Origins;
 use super::pages::Pages;
 use super::reload::ReloadedFiles;
-use super::tls;
+use super::{ServingThreads, tls};
 use crate::admission::Admission;
 use crate::admission::key_file::KeyFile;
 use crate::latch::Latch;
@@ -53,22 +53,28 @@ pub struct Server {
 }
 
 /// The tasks of open connections. Dropping it closes them at once.
-#[derive(Default)]
 pub struct Connections {
+    threads: ServingThreads,
     tasks: JoinSet<()>,
     /// Those that were past the limit when they were accepted, oldest first.
     over_limit: VecDeque<(AbortHandle, Weak<Connection>)>,
 }
 
 impl Connections {
+    pub fn on(threads: ServingThreads) -> Self {
+        Self { threads, tasks: JoinSet::new(), over_limit: VecDeque::new() }
+    }
+
     pub async fn all_closed(&mut self) {
         while self.tasks.join_next().await.is_some() {}
     }
 
-    fn add(&mut self, connection: Arc<Connection>, socket: TcpStream) {
+    fn add(&mut self, connection: Arc<Connection>, socket: std::net::TcpStream) {
         while self.tasks.try_join_next().is_some() {}
         let (is_admitted, weak) = (connection.is_admitted(), Arc::downgrade(&connection));
-        let task = self.tasks.spawn(connection.server.clone().serve(connection, socket));
+        let (runtime, token) = self.threads.least_used();
+        let serve = connection.server.clone().serve(connection, socket, token);
+        let task = self.tasks.spawn_on(serve, runtime);
         if is_admitted {
             return;
         }
@@ -129,8 +135,9 @@ impl Server {
         open: &mut Connections,
     ) -> Infallible {
         loop {
-            let socket = match listener.accept().await {
-                Ok((socket, _)) => socket,
+            // The socket leaves this runtime for that of its thread.
+            let socket = match listener.accept().await.and_then(|(socket, _)| socket.into_std()) {
+                Ok(socket) => socket,
                 Err(error) => {
                     tracing::warn!("cannot accept a connection: {error}");
                     tokio::time::sleep(PAUSE_AFTER_FAILED_ACCEPT).await;
@@ -141,8 +148,17 @@ impl Server {
         }
     }
 
-    async fn serve(self: Arc<Self>, connection: Arc<Connection>, socket: TcpStream) {
+    async fn serve(
+        self: Arc<Self>,
+        connection: Arc<Connection>,
+        socket: std::net::TcpStream,
+        _thread: Arc<()>,
+    ) {
         let _gauge = metrics::open_connection();
+        let socket = match TcpStream::from_std(socket) {
+            Ok(socket) => socket,
+            Err(error) => return tracing::warn!("cannot accept a connection: {error}"),
+        };
         if let Err(error) = configure(&socket) {
             tracing::debug!("cannot set a socket's options: {error}");
         }

@@ -1,6 +1,7 @@
 //! The engine's port. A request passes through these modules in order:
 //!
-//! 1. `accept` and `connection` take the connection, and speak TLS and HTTP.
+//! 1. `accept` and `connection` take the connection, give it one of the `threads`, and speak TLS and
+//!    HTTP.
 //! 2. `router` finds the route. `pages` serves the browser client's files, and the rest are calls.
 //! 3. `web` has `origins` check the site, and finds the `protocol`. It translates gRPC-Web, and
 //!    has `connect` give a call in plain HTTP its status. A `websocket` makes such a call too.
@@ -35,6 +36,7 @@ mod request;
 mod router;
 mod send_queue;
 mod stream_task;
+mod threads;
 mod tls;
 mod web;
 mod web_text;
@@ -43,3 +45,4 @@ mod websocket;
 pub use accept::{Connections, Server};
 pub use health::{Health, HealthReporter};
 pub use router::router;
+pub use threads::ServingThreads;

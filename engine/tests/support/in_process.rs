@@ -42,7 +42,12 @@ impl InProcess {
         let (stop, stopped) = oneshot::channel();
         let served = engine.clone();
         let serving = tokio::spawn(async move {
-            served.serve(listener, async { _ = stopped.await }).await.unwrap();
+            served
+                .serve(listener, parlor_engine::ServingThreads::current(), async {
+                    _ = stopped.await
+                })
+                .await
+                .unwrap();
         });
         Self { engine, address, client: Client::new(address), stop, serving, store: None }
     }

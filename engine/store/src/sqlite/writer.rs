@@ -7,7 +7,6 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use rusqlite::Connection;
 use tokio::runtime::Handle;
 use tokio::sync::{mpsc, oneshot};
 
@@ -81,19 +80,22 @@ fn serve(
     let (mut requests, mut load, disk) = (Vec::new(), 0, Disk::of(&file.path));
     while queue.blocking_recv_many(&mut requests, MAX_BATCH) > 0 {
         linger(&mut queue, &mut requests, load);
-        let (mut batch, mut runtime) = (Vec::with_capacity(requests.len()), None);
+        let (mut batch, mut runtimes) = (Vec::with_capacity(requests.len()), Vec::new());
         for request in requests.drain(..) {
             match request {
-                Request::Write(job, handle) => {
+                Request::Write(job, runtime) => {
                     batch.push(job);
-                    runtime = Some(handle);
+                    runtimes.push(runtime);
                 }
                 Request::Close => queue.close(),
             }
         }
         let (writes, has_erased) = (batch.len(), batch.iter().any(|job| job.is_erasure()));
-        if let Some(runtime) = runtime {
-            write_batch(&mut file.connection, &disk, batch, &runtime);
+        if writes > 0 {
+            let began = Instant::now();
+            batch::write(&mut file.connection, &disk, &mut batch);
+            crate::metrics::commit(began.elapsed(), writes);
+            answer(batch, runtimes);
         }
         load = writes + queue.len();
         checkpoints.after_batch(&file.connection, has_erased);
@@ -101,13 +103,15 @@ fn serve(
     checkpoints.stop(&file.connection);
 }
 
-fn write_batch(db: &mut Connection, disk: &Disk, mut batch: Vec<Box<dyn Job>>, runtime: &Handle) {
-    let began = Instant::now();
-    batch::write(db, disk, &mut batch);
-    crate::metrics::commit(began.elapsed(), batch.len());
-    // The replies are sent from a task. From this thread, each would need a system call to wake the
-    // runtime.
-    runtime.spawn(async move { batch.into_iter().for_each(|job| job.answer()) });
+/// Answers the callers of each runtime from one task there. From this thread, each answer would need a
+/// system call to wake its runtime.
+fn answer(batch: Vec<Box<dyn Job>>, runtimes: Vec<Handle>) {
+    let mut left = Vec::from_iter(batch.into_iter().zip(runtimes));
+    while let Some(runtime) = left.first().map(|(_, runtime)| runtime.clone()) {
+        let jobs = left.extract_if(.., |(_, other)| other.id() == runtime.id());
+        let jobs = Vec::from_iter(jobs.map(|(job, _)| job));
+        runtime.spawn(async move { jobs.into_iter().for_each(|job| job.answer()) });
+    }
 }
 
 /// Waits briefly for more requests while they keep arriving, to make the batch larger. `load` counts
