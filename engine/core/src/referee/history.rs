@@ -37,6 +37,13 @@ impl Segment {
         version >= FIRST_SEGMENT_EVENTS.max(start + SEGMENT_EVENTS)
     }
 
+    /// The same during play. A snapshot holds every result of a match, so a long match has fewer of them,
+    /// and they cost no more for each move.
+    pub fn is_full_in_play(start: u64, session: &Session) -> bool {
+        let results = (session.results.count() as u64).min(FIRST_SEGMENT_EVENTS);
+        Self::is_full(start, session.version) && session.version >= start + results
+    }
+
     /// The version before its first event.
     pub fn start(&self) -> u64 {
         self.base.as_ref().map_or(0, |base| base.session.version)

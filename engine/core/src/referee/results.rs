@@ -60,16 +60,22 @@ impl Drop for Results {
     }
 }
 
+/// Each snapshot of a match has all its results, so they are stored without their fields' names.
 impl Serialize for Results {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.iter())
+        serializer.collect_seq(self.iter().map(|result| {
+            let GameResult { winners, points, reason, all_lost, teams } = result;
+            (winners, points, reason, all_lost, teams)
+        }))
     }
 }
 
 impl<'de> Deserialize<'de> for Results {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut results = Self::default();
-        Vec::deserialize(deserializer)?.into_iter().for_each(|result| results.push(result));
+        for (winners, points, reason, all_lost, teams) in Vec::deserialize(deserializer)? {
+            results.push(GameResult { winners, points, reason, all_lost, teams });
+        }
         Ok(results)
     }
 }

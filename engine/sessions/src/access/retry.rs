@@ -1,6 +1,6 @@
 //! Request ids, which make a repeated call take effect once.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use parlor_core::digest::FieldHasher;
 use parlor_core::error::{Reason, Result};
@@ -54,17 +54,30 @@ impl Receipt {
     }
 }
 
+/// Past this many, a session no longer remembers which requests may be in the store's index.
+const MAX_PREFIXES: usize = 65_536;
+
 /// The requests that a session has carried out since its last snapshot. The store has an index of
 /// the earlier ones.
 pub(crate) struct Receipts {
     indexed_until: u64,
     /// Each request's fingerprint and last version.
     recent: HashMap<ByteArray<16>, (ByteArray<16>, u64)>,
+    /// `None` before the first snapshot, and if the session was loaded from one.
+    indexed: Option<Box<Prefixes>>,
+}
+
+/// The first bytes of each request in the store's index. They spare a new request a look at the store.
+#[derive(Default)]
+struct Prefixes(HashSet<u32>);
+
+fn prefix_of(id: &ByteArray<16>) -> u32 {
+    u32::from_be_bytes([id[0], id[1], id[2], id[3]])
 }
 
 impl Receipts {
     pub(crate) fn after(indexed_until: u64) -> Self {
-        Self { indexed_until, recent: HashMap::new() }
+        Self { indexed_until, recent: HashMap::new(), indexed: None }
     }
 
     /// The version of the last snapshot that this engine knows of, or 0.
@@ -74,6 +87,17 @@ impl Receipts {
 
     pub(crate) fn len(&self) -> usize {
         self.recent.len()
+    }
+
+    /// About how much memory these take.
+    pub(crate) fn bytes(&self) -> usize {
+        64 * self.recent.len() + 8 * self.indexed.as_ref().map_or(0, |known| known.0.len())
+    }
+
+    /// Whether only the store can tell if the request came before the last snapshot.
+    pub(crate) fn may_be_indexed(&self, receipt: Receipt) -> bool {
+        self.indexed_until > 0
+            && self.indexed.as_ref().is_none_or(|known| known.0.contains(&prefix_of(&receipt.id)))
     }
 
     pub(crate) fn insert(&mut self, receipt: Option<Receipt>, version: u64) {
@@ -86,16 +110,53 @@ impl Receipts {
         Receipt { fingerprint, ..retry }.check_repeated_by(retry).map(|()| Some(version))
     }
 
-    /// The entries for the store's index.
+    /// The entries for the store's index, in its order.
     pub(crate) fn requests_until(&self, version: u64) -> Vec<(Hash, u64)> {
         let requests = self.recent.iter().map(|(id, &(_, version))| (id.into_array(), version));
-        requests.filter(|&(_, answered_at)| answered_at <= version).collect()
+        let mut requests = Vec::from_iter(requests.filter(|&(_, answered)| answered <= version));
+        requests.sort_unstable();
+        requests
     }
 
     /// Called once the store's index has those requests.
     pub(crate) fn forget_until(&mut self, version: u64) {
-        self.recent.retain(|_, (_, answered_at)| *answered_at > version);
+        if self.indexed_until == 0 {
+            self.indexed = Some(Box::default());
+        }
+        for (id, _) in self.recent.extract_if(|_, (_, answered_at)| *answered_at <= version) {
+            if let Some(known) = &mut self.indexed {
+                known.0.insert(prefix_of(&id));
+            }
+        }
+        self.indexed.take_if(|known| known.0.len() > MAX_PREFIXES);
         self.recent.shrink_to_fit();
         self.indexed_until = version;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn receipt(number: usize) -> Receipt {
+        let id = (number as u128).rotate_right(32).to_be_bytes();
+        Receipt { id: id.into(), fingerprint: [1; 16].into() }
+    }
+
+    #[test]
+    fn the_store_is_asked_about_every_request_that_its_index_may_have() {
+        let mut receipts = Receipts::after(0);
+        receipts.insert(Some(receipt(0)), 1);
+        receipts.insert(Some(receipt(1)), 2);
+        receipts.forget_until(1);
+        assert_eq!([0, 1, 2].map(|it| receipts.may_be_indexed(receipt(it))), [true, false, false]);
+        assert_eq!(receipts.answered_at(receipt(1)), Ok(Some(2)));
+
+        assert!(Receipts::after(1).may_be_indexed(receipt(2)));
+
+        (2..=MAX_PREFIXES).for_each(|it| receipts.insert(Some(receipt(it)), 3));
+        receipts.forget_until(3);
+        assert!(receipts.may_be_indexed(receipt(MAX_PREFIXES + 1)));
+        assert_eq!(receipts.bytes(), 0);
     }
 }

@@ -94,7 +94,7 @@ impl Committer {
         guard.slot.publish(events, receipt);
         self.bots.wake(after);
         if let Some(live) = &mut guard.slot.live
-            && Segment::is_full(live.receipts.indexed_until(), after.version)
+            && Segment::is_full_in_play(live.receipts.indexed_until(), after)
         {
             // The move is stored all the same, and the next one tries again.
             _ = Box::pin(self.add_snapshot(live)).await;

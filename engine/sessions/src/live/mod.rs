@@ -126,7 +126,7 @@ impl LiveSessions {
     ) -> Result<Option<Arc<Table>>> {
         let (session, Some(receipt)) = (&live.table.session, receipt) else { return Ok(None) };
         let mut version = live.receipts.answered_at(receipt)?;
-        if version.is_none() && live.receipts.indexed_until() > 0 {
+        if version.is_none() && live.receipts.may_be_indexed(receipt) {
             version = Box::pin(self.logs.answered_at(&live.log_id(), receipt)).await?;
         }
         Ok(match version {

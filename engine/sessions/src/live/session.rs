@@ -16,7 +16,6 @@ use crate::stored::LogId;
 
 /// The memory that a usual session takes. A larger one counts as several of `idle_sessions`.
 const USUAL_BYTES: usize = 2048;
-const BYTES_PER_RECEIPT: usize = 64;
 const BYTES_PER_RESULT: usize = 128;
 
 pub(crate) struct LiveSession {
@@ -82,7 +81,7 @@ impl LiveSession {
         let bytes = self.loaded_bytes
             // It holds the current state and the two before it.
             + 3 * state
-            + self.receipts.len() * BYTES_PER_RECEIPT
+            + self.receipts.bytes()
             + self.table.session.results.count() * BYTES_PER_RESULT;
         (bytes / USUAL_BYTES).max(1)
     }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::{Checksum, LogId, damaged, has_checksum};
 
 /// A snapshot of any other format is not used.
-const FORMAT: u32 = 3;
+const FORMAT: u32 = 4;
 
 #[derive(Serialize, Deserialize)]
 struct StoredTable {
