@@ -42,6 +42,17 @@ pub(crate) fn call_span(method: &str, trace_id: Option<&str>) -> Span {
     )
 }
 
+/// For a stream of calls about many sessions. A call's own span would cost a twentieth of a move.
+pub(crate) fn stream_span(method: &str, trace_id: Option<&str>) -> Span {
+    tracing::error_span!(
+        target: CALL_SPAN_TARGET,
+        parent: None,
+        "call",
+        method = %method,
+        trace_id = trace_id.map(tracing::field::display),
+    )
+}
+
 #[derive(Clone, Debug)]
 pub struct LogFilter(Targets);
 
@@ -125,7 +136,11 @@ fn write_escaped(out: &mut Writer<'_>, field: &Field, value: &dyn fmt::Debug) ->
     if field.name() != "message" {
         write!(out, "{field}=")?;
     }
-    format!("{value:?}").chars().try_for_each(|letter| match letter.is_control() {
+    let text = format!("{value:?}");
+    if !text.contains(char::is_control) {
+        return out.write_str(&text);
+    }
+    text.chars().try_for_each(|letter| match letter.is_control() {
         true => write!(out, "{}", letter.escape_default()),
         false => out.write_char(letter),
     })

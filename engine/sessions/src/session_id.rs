@@ -1,5 +1,6 @@
 //! The id of a session.
 
+use std::fmt;
 use std::ops::Deref;
 
 use parlor_core::error::{Quoted, Reason, Refusal, Result};
@@ -13,28 +14,27 @@ pub(crate) const LENGTH: usize = 20;
 const RANDOM_BITS: u32 = 55;
 
 /// The time and then random bits, so that new ids sort last and land on one page of an index.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct SessionId(String);
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct SessionId([u8; LENGTH]);
 
 impl SessionId {
     pub(crate) fn new(now: Timestamp, random: &Random) -> Self {
         let random = u64::from_be_bytes(random.bytes()) >> (u64::BITS - RANDOM_BITS);
         let bits = (now.0 as u128) << RANDOM_BITS | u128::from(random);
-        let letter = |place: usize| char::from(ALPHABET[(bits >> (5 * place)) as usize % 32]);
-        Self((0..LENGTH).rev().map(letter).collect())
+        let letter = |place: usize| ALPHABET[(bits >> (5 * place)) as usize % 32];
+        Self(std::array::from_fn(|index| letter(LENGTH - 1 - index)))
     }
 
-    /// The id as a key that needs no allocation.
     pub(crate) fn to_bytes(&self) -> [u8; LENGTH] {
-        self.0.as_bytes().first_chunk().copied().unwrap_or_default()
+        self.0
     }
 
     pub fn parse(typed: &str) -> Result<Self> {
-        match typed.trim() {
-            "" => Err(Reason::InvalidField.because("session_id is missing")),
-            id if id.len() == LENGTH => Ok(Self(id.to_ascii_lowercase())),
-            _ => Err(not_found(typed)),
+        if typed.trim().is_empty() {
+            return Err(Reason::InvalidField.because("session_id is missing"));
         }
+        let id: [u8; LENGTH] = typed.trim().as_bytes().try_into().map_err(|_| not_found(typed))?;
+        Ok(Self(id.map(|byte| byte.to_ascii_lowercase())))
     }
 }
 
@@ -42,7 +42,13 @@ impl Deref for SessionId {
     type Target = str;
 
     fn deref(&self) -> &str {
-        &self.0
+        str::from_utf8(&self.0).expect("it was made from text")
+    }
+}
+
+impl fmt::Debug for SessionId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        str::fmt(self, formatter)
     }
 }
 

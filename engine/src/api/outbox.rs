@@ -23,7 +23,7 @@ const MAX_LIVE_EVENTS: usize = 256;
 /// An event from the log shares little with other watchers, so only a few of those may wait.
 const MAX_REPLAYED_EVENTS: usize = 8;
 
-type Build = Box<dyn Fn() -> pb::PlayResponse + Send>;
+type Build = Box<dyn Fn() -> pb::PlayItem + Send>;
 
 enum Entry {
     Item(Build, Room),
@@ -94,8 +94,7 @@ impl Outbox {
 
     /// The item is dropped if the client has gone.
     pub fn send(&self, room: Room, tag: u64, item: impl Fn() -> Item + Send + 'static) {
-        let build =
-            move || pb::PlayResponse { items: vec![pb::PlayItem { tag, item: Some(item()) }] };
+        let build = move || pb::PlayItem { tag, item: Some(item()) };
         _ = self.entries.send(Entry::Item(Box::new(build), room));
     }
 
@@ -111,8 +110,12 @@ impl Outbox {
 }
 
 async fn wait_for(places: &Arc<Semaphore>) -> Room {
-    let _place = places.clone().acquire_owned().await.expect("nothing closes the semaphore");
-    Room { _place, _bytes: None }
+    let place = match places.clone().try_acquire_owned() {
+        Ok(place) => Ok(place),
+        // Boxed, or every idle watch's future would have room for this.
+        Err(_) => Box::pin(places.clone().acquire_owned()).await,
+    };
+    Room { _place: place.expect("nothing closes the semaphore"), _bytes: None }
 }
 
 #[cfg(test)]

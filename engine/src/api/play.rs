@@ -17,14 +17,14 @@ use parlor_proto::v1::{self as pb};
 use parlor_sessions::Caller;
 use tokio::sync::{Semaphore, oneshot};
 use tonic::{Request, Status, Streaming};
-use tracing::{Instrument, Span};
+use tracing::Instrument;
 
 use super::outbox::{Outbox, Room, outbox};
 use super::replies::Batch;
 use super::watch::Watcher;
 use super::{ApiError, SessionsApi, input, status};
 use crate::admission::{CallLength, LimitedCaller};
-use crate::logging::{TraceId, call_span};
+use crate::logging::{TraceId, call_span, stream_span};
 
 /// Each watch that replays the log has a copy of its session, so they take turns.
 const MAX_REPLAYS: usize = 4;
@@ -41,15 +41,17 @@ pub fn open(
     caller: LimitedCaller,
     request: Request<Streaming<pb::PlayRequest>>,
 ) -> impl Stream<Item = Result<Batch, Status>> {
-    let trace = request.extensions().get().cloned().unwrap_or_default();
+    let trace: TraceId = request.extensions().get().cloned().unwrap_or_default();
+    let span = stream_span("Play", trace.0.as_deref());
     let (outbox, batches) = outbox(caller.share().unsent.in_transport.clone());
-    tokio::spawn(async move {
+    let serve = async move {
         let pacer = caller.share().pacer.clone();
         let stream =
             PlayStream { api, caller, trace, outbox, replays: Semaphore::new(MAX_REPLAYS) };
         let outcome = pacer.run(Box::pin(stream.serve(request.into_inner()))).await;
         stream.outbox.end(outcome);
-    });
+    };
+    tokio::spawn(serve.instrument(span));
     batches
 }
 
@@ -93,13 +95,13 @@ impl PlayStream {
                         watches.push(
                             watch.then(move |end| self.end_watch(tag, end.ok().flatten()).boxed()),
                         );
-                        calls.push(self.in_span(self.open_watch(room, request, opener)));
+                        calls.push(self.open_watch(room, request, opener).boxed());
                     }
                     Some(Call::Create(request)) => {
-                        calls.push(self.in_span(self.create(room, tag, request)))
+                        calls.push(self.create(room, tag, request).boxed())
                     }
                     Some(Call::Move(request)) => {
-                        calls.push(self.in_span(self.submit(room, tag, request)))
+                        calls.push(self.submit(room, tag, request).boxed())
                     }
                     Some(Call::Join(request)) => {
                         calls.push(
@@ -194,13 +196,11 @@ impl PlayStream {
         }
     }
 
-    /// Gives a call a span of its own, so that its log lines name its session.
-    fn in_span<'a>(&self, call: impl Future<Output = ()> + Send + 'a) -> BoxFuture<'a, ()> {
-        call.instrument(self.span()).boxed()
-    }
-
-    fn span(&self) -> Span {
-        call_span("Play", self.trace.0.as_deref())
+    /// Logs the refusal with the session that its call named.
+    fn refusal_about(&self, session_id: &str, refusal: Refusal) -> pb::Refusal {
+        let _span = call_span("Play", self.trace.0.as_deref()).entered();
+        _ = input::session_id(session_id);
+        status::play_refusal(refusal)
     }
 
     async fn create(&self, room: Room, tag: u64, request: pb::CreateSessionRequest) {
@@ -212,14 +212,18 @@ impl PlayStream {
     }
 
     async fn submit(&self, room: Room, tag: u64, request: pb::SubmitMoveRequest) {
+        let session_id = request.session_id.clone();
         let moved = match self.caller.admit(CallLength::Brief) {
             Ok(_permit) => self.api.submit(self.caller.caller().clone(), request).await,
             Err(refusal) => Err(refusal),
         };
-        self.send(room, tag, moved.map(|build| move || Item::Moved(build())));
+        match moved {
+            Ok(build) => self.outbox.send(room, tag, move || Item::Moved(build())),
+            Err(refusal) => self.send_refusal(room, tag, self.refusal_about(&session_id, refusal)),
+        }
     }
 
-    /// For the rarer calls, whose answers are built at once.
+    /// For the rarer calls, which have a span of their own, and whose answers are built at once.
     fn call<'a, T: Clone + Send + 'static, F: Future<Output = Result<T>> + Send>(
         &'a self,
         room: Room,
@@ -227,13 +231,14 @@ impl PlayStream {
         item: fn(T) -> Item,
         call: impl FnOnce(Caller) -> F + Send + 'a,
     ) -> BoxFuture<'a, ()> {
-        self.in_span(async move {
+        let answer = async move {
             let answer = match self.caller.admit(CallLength::Brief) {
                 Ok(_permit) => call(self.caller.caller().clone()).await,
                 Err(refusal) => Err(refusal),
             };
             self.send(room, tag, answer.map(|answer| move || item(answer.clone())));
-        })
+        };
+        answer.instrument(call_span("Play", self.trace.0.as_deref())).boxed()
     }
 
     /// Opening a watch counts as a call. It is separate from `follow`, so that an idle watch does not
@@ -244,14 +249,15 @@ impl PlayStream {
         request: pb::WatchSessionRequest,
         opener: oneshot::Sender<OpenedWatch>,
     ) {
+        let session_id = request.session_id.clone();
         let opened = match self.caller.admit(CallLength::Brief) {
             Ok(_permit) => {
                 self.api.watch(self.caller.caller().clone(), request).await.map(Box::new)
             }
             Err(refusal) => Err(refusal),
         };
-        _ = opener
-            .send(opened.map_err(|refusal| Box::new((Some(room), status::play_refusal(refusal)))));
+        let ending = |refusal| Box::new((Some(room), self.refusal_about(&session_id, refusal)));
+        _ = opener.send(opened.map_err(ending));
     }
 
     /// Takes each event from the watch only once the outbox has room for one.
@@ -275,9 +281,7 @@ impl PlayStream {
             }
         };
         let refusal = follow.await.err()?;
-        let _span = self.span().entered();
-        input::log_session(watcher.session_id());
-        Some((None, status::play_refusal(refusal)))
+        Some((None, self.refusal_about(watcher.session_id(), refusal)))
     }
 
     async fn replay(&self, tag: u64, watcher: &mut Watcher) -> Result<()> {
@@ -311,7 +315,10 @@ impl PlayStream {
     }
 
     fn refuse(&self, room: Room, tag: u64, refusal: Refusal) {
-        let refusal = status::play_refusal(refusal);
+        self.send_refusal(room, tag, status::play_refusal(refusal));
+    }
+
+    fn send_refusal(&self, room: Room, tag: u64, refusal: pb::Refusal) {
         self.outbox.send(room, tag, move || Item::Refused(refusal.clone()));
     }
 }

@@ -46,7 +46,7 @@ impl StreamedReplies {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Framing {
     Separate,
-    /// The messages of a batch become one, whose repeated field has the entries of them all.
+    /// The messages of a batch become the entries of one message, whose only field has the number 1.
     Merged,
 }
 
@@ -116,13 +116,18 @@ pub fn batches<M: Message, F: Fn() -> M + Send + 'static>(
 }
 
 fn append(message: &impl Message, framing: Framing, bytes: &mut Vec<u8>) {
-    let length = message.encoded_len();
-    bytes.reserve(PREFIX_BYTES + length);
-    if framing == Framing::Separate || bytes.is_empty() {
-        bytes.extend(prefix(length));
-    } else {
-        let merged = prefix(bytes.len() - PREFIX_BYTES + length);
-        bytes[..PREFIX_BYTES].copy_from_slice(&merged);
+    match framing {
+        Framing::Separate => {
+            let length = message.encoded_len();
+            bytes.reserve(PREFIX_BYTES + length);
+            bytes.extend(prefix(length));
+            message.encode_raw(bytes);
+        }
+        Framing::Merged => {
+            bytes.resize(bytes.len().max(PREFIX_BYTES), 0);
+            prost::encoding::message::encode(1, message, bytes);
+            let merged = prefix(bytes.len() - PREFIX_BYTES);
+            bytes[..PREFIX_BYTES].copy_from_slice(&merged);
+        }
     }
-    message.encode_raw(bytes);
 }

@@ -28,11 +28,10 @@ impl SessionsApi {
         }
         let watches = &self.sessions.watches;
         let (watch, table) =
-            watches.open(id.clone(), credentials, after_version, include_connected).await?;
+            watches.open(id, credentials, after_version, include_connected).await?;
         Ok(Watcher {
             render_cache: self.render_cache.clone(),
             watch,
-            id,
             events_to_replay: (request.after_version)
                 .map_or(0, |seen| table.session.version.saturating_sub(seen)),
             snapshot: request.after_version.is_none().then_some(table),
@@ -63,7 +62,6 @@ fn set_connected(session: &mut pb::Session, connected: Seats) {
 pub struct Watcher {
     render_cache: Arc<RenderCache>,
     watch: Watch,
-    id: SessionId,
     /// The events from before the watch began that are still to be sent.
     events_to_replay: u64,
     /// The session as it was when the watch began, if that is still to be sent.
@@ -76,7 +74,7 @@ pub struct Watcher {
 
 impl Watcher {
     pub fn session_id(&self) -> &str {
-        &self.id
+        self.watch.session_id()
     }
 
     pub fn is_replaying(&self) -> bool {

@@ -30,7 +30,7 @@ pub struct SessionConfig {
     pub format: Option<MatchFormat>,
     /// `None` unless the session was imported from a file that resumes a match.
     #[serde(rename = "start", default, skip_serializing_if = "Option::is_none")]
-    pub start: Option<MatchStart>,
+    pub start: Option<Box<MatchStart>>,
     #[serde(rename = "clock")]
     pub clock: Option<TimeControl>,
     #[serde(rename = "seats")]

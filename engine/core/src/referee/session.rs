@@ -80,7 +80,7 @@ pub struct Session {
     pub turn_version: u64,
     /// How many numbers have been drawn.
     pub draws: u64,
-    pub clocks: Option<Clocks>,
+    pub clocks: Option<Box<Clocks>>,
     /// `None` unless a game with the timing extension is being played.
     pub(super) phase: Option<RunningPhase>,
     pub(super) offers: Option<Arc<Offers>>,
@@ -140,7 +140,7 @@ impl Session {
             game_number: 0,
             to_move: Seats::NONE,
             draws: 0,
-            clocks: config.clock.map(|control| Clocks::new(control, seats)),
+            clocks: config.clock.map(|control| Box::new(Clocks::new(control, seats))),
             phase: None,
             offers: None,
             carry: config.start.as_ref().map(|start| start.carry[..].into()),

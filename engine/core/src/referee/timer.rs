@@ -34,7 +34,7 @@ impl Session {
 
     /// The clocks, with the time since the last event charged to those that are running.
     pub(super) fn clocks_at(&self, now: Timestamp) -> Option<Clocks> {
-        let mut clocks = self.clocks.clone()?;
+        let mut clocks = self.clocks.as_deref()?.clone();
         clocks.charge(self.on_the_clock(), now.0.saturating_sub(self.updated.0));
         Some(clocks)
     }

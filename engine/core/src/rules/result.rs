@@ -71,7 +71,7 @@ impl Ending {
 
 /// The teams of two or more seats. Any other seat plays alone.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Teams(Vec<Seats>);
+pub struct Teams(Box<[Seats]>);
 
 impl Teams {
     /// Groups the seats by the name of their team, which is empty for a seat that has none.
@@ -83,7 +83,7 @@ impl Teams {
                 teams.push(named(name).collect());
             }
         }
-        Self(teams)
+        Self(teams.into())
     }
 
     /// All the seats of a table of this size, as one team.

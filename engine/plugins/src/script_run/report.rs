@@ -68,9 +68,11 @@ impl ScriptRun<'_> {
     }
 
     fn views(&self) -> Result<Views, CallError> {
-        let moves = (self.movers().iter())
-            .map(|seat| Ok((seat, self.moves(seat, Viewer::Seat(seat))?)))
-            .collect::<Result<_, CallError>>()?;
+        // An idle session keeps its views, so they have no spare room.
+        let mut moves = Vec::with_capacity(self.movers().iter().count());
+        for seat in self.movers().iter() {
+            moves.push((seat, self.moves(seat, Viewer::Seat(seat))?));
+        }
         Ok(Views {
             shown: self.per_viewer(|viewer| self.position_view(viewer))?,
             moves,

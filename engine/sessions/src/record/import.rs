@@ -228,7 +228,7 @@ impl FileHeader {
             game: game.id.clone(),
             setup: Setup { rules_version: self.rules_version, ..setup },
             format: self.format,
-            start: self.start,
+            start: self.start.map(Box::new),
             clock: None,
             seats: self.seats.into_iter().map(seat).collect(),
             public: params.public,

@@ -62,7 +62,7 @@ pub(super) fn transcript_of(
         format: config.format,
         options: config.setup.options.clone(),
         position: config.setup.position.clone(),
-        start: config.start.clone(),
+        start: config.start.as_deref().cloned(),
         games,
         forfeited_by: forfeited_by(history, session),
         warnings: Vec::new(),

@@ -30,7 +30,7 @@ impl Header {
                 MatchFormat::Points(points) => Format::Points(points),
                 MatchFormat::Games(games) => Format::Games(games),
             }),
-            start: config.start.clone(),
+            start: config.start.as_deref().cloned(),
             clock: config.clock.map(|control| Clock {
                 initial_ms: control.initial,
                 increment_ms: control.increment,

@@ -13,9 +13,12 @@ pub(crate) struct Checksum(Hasher);
 
 impl Checksum {
     pub(crate) fn new(kind: &str, owner: &str, numbers: &[i64]) -> Self {
+        // One update is much quicker than many short ones.
+        let mut place = Vec::with_capacity(128);
+        [kind, "/", owner].iter().for_each(|text| place.extend(text.as_bytes()));
+        numbers.iter().for_each(|number| place.extend(number.to_be_bytes()));
         let mut hasher = Hasher::new();
-        [kind, "/", owner].iter().for_each(|text| hasher.update(text.as_bytes()));
-        numbers.iter().for_each(|number| hasher.update(&number.to_be_bytes()));
+        hasher.update(&place);
         Self(hasher)
     }
 

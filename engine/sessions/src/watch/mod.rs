@@ -160,6 +160,10 @@ pub struct Watch {
 }
 
 impl Watch {
+    pub fn session_id(&self) -> &SessionId {
+        &self.id
+    }
+
     pub fn role(&self) -> Role {
         self.subscription.role
     }
