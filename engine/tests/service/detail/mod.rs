@@ -3,6 +3,7 @@
 mod cases;
 mod coverage;
 mod random_session;
+mod random_settings;
 mod test_engine;
 mod watch_pair;
 
@@ -22,14 +23,14 @@ use crate::support::*;
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn merged_changes_are_the_whole_session_for_every_viewer_from_any_version() {
     let (engine, mut coverage) = (TestEngine::start().await, Coverage::default());
-    let seeds = env::var("TEST_SEEDS").map_or(6, |it| it.parse().unwrap());
+    let seeds = env::var("TEST_SEEDS").map_or(7, |it| it.parse().unwrap());
     for seed in 0.. {
         let missing = coverage.missing();
         if seed >= seeds && missing.is_empty() {
             break;
         }
         assert!(seed < seeds + 200, "no session had {missing:?}");
-        println!("seed {seed}");
+        println!("seed {seed}, which starts without {missing:?}");
         let mut session = RandomSession::create(&engine, seed, &mut coverage).await;
         session.watch_as_every_viewer().await;
         session.play().await;

@@ -1,24 +1,23 @@
 //! A session with random settings, in which players, the owner and watchers act at random.
 
-use parlor_proto::v1::match_format::Format;
-use prost_types::Duration;
 use rand::rngs::StdRng;
-use rand::seq::IndexedRandom;
+use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 use tonic::Code;
 
 use super::coverage::Coverage;
-use super::test_engine::{PILE, TestEngine};
+use super::random_settings::random_settings;
+use super::test_engine::TestEngine;
 use super::watch_pair::{WatchPair, without_people};
-use crate::support::party::{PARTY, PENALTY, party};
 use crate::support::*;
-use crate::{answer, match_format, offer, with_request_id};
+use crate::{answer, offer, with_request_id};
 
 const ACTIONS: usize = 24;
 
 pub struct RandomSession<'a> {
     engine: &'a TestEngine,
     coverage: &'a mut Coverage,
+    seed: u64,
     rng: StdRng,
     pub table: Table,
     /// As the owner sees it.
@@ -32,7 +31,7 @@ impl<'a> RandomSession<'a> {
         let mut rng = StdRng::seed_from_u64(seed);
         let table = engine.create(random_settings(seed, &mut rng)).await;
         let now = table.created.clone();
-        Self { engine, coverage, rng, table, now, watches: Vec::new(), moves: Vec::new() }
+        Self { engine, coverage, seed, rng, table, now, watches: Vec::new(), moves: Vec::new() }
     }
 
     pub async fn watch_as_every_viewer(&mut self) {
@@ -43,11 +42,22 @@ impl<'a> RandomSession<'a> {
 
     /// Plays to the end, and compares the watches after each action.
     pub async fn play(&mut self) {
-        for count in 0.. {
+        // Each action comes once, so that a few sessions meet all the cases.
+        let mut actions = Vec::from_iter(0..ACTIONS);
+        actions.shuffle(&mut self.rng);
+        loop {
             match self.now.status() {
                 pb::SessionStatus::Waiting => self.join_or_leave().await,
-                pb::SessionStatus::Active if count < ACTIONS => self.act().await,
-                pb::SessionStatus::Active => self.end().await,
+                pb::SessionStatus::Active if self.now.paused && self.rng.random() => {
+                    self.attempt(self.table.resume()).await;
+                }
+                pb::SessionStatus::Active if self.now.offer.is_some() && self.rng.random() => {
+                    self.answer_offer().await;
+                }
+                pb::SessionStatus::Active => match actions.pop() {
+                    Some(action) => self.act(action).await,
+                    None => self.end().await,
+                },
                 _ => break,
             }
             self.now = self.engine.get(&self.table, &self.table.owner).await;
@@ -89,7 +99,7 @@ impl<'a> RandomSession<'a> {
     async fn open_watch(&mut self, token: &str, after: Option<u64>) -> WatchPair {
         let request = pb::WatchSessionRequest {
             include_text: self.rng.random(),
-            include_scene: self.rng.random(),
+            include_scene: self.rng.random_ratio(1, 3),
             include_connected: self.rng.random_ratio(1, 3),
             ..self.table.watch(token, after)
         };
@@ -126,17 +136,17 @@ impl<'a> RandomSession<'a> {
         self.table.tokens[seat] = token;
     }
 
-    async fn act(&mut self) {
+    async fn answer_offer(&mut self) {
+        let (offer, accept) = (self.now.offer.as_ref().unwrap(), self.rng.random());
+        let accept = accept || offer.kind() == pb::OfferKind::Takeback;
+        self.attempt(answer(&self.table, offer.waiting_for[0] as usize, offer.version, accept))
+            .await;
+    }
+
+    async fn act(&mut self, action: usize) {
         let seat = self.rng.random_range(0..self.table.tokens.len());
         let table = &self.table.clone();
-        if self.now.paused && self.rng.random() {
-            return drop(self.attempt(table.resume()).await);
-        }
-        if let Some(offer) = self.now.offer.as_ref().filter(|_| self.rng.random()) {
-            let request = answer(table, offer.waiting_for[0] as usize, offer.version, seat > 0);
-            return drop(self.attempt(request).await);
-        }
-        match self.rng.random_range(0..28) {
+        match action {
             0 => {
                 let draw = offer(table, seat, pb::OfferKind::Draw);
                 self.attempt(pb::MakeOfferRequest { until_reply: true, ..draw }).await;
@@ -167,17 +177,17 @@ impl<'a> RandomSession<'a> {
                 self.engine.call(erase).await.unwrap();
             }
             9 => self.add_watch(&table.spectator).await,
-            10..14 => self.engine.timed.advance_seconds(self.rng.random_range(0.0..12.0)),
+            10..13 => self.engine.timed.advance_seconds(self.rng.random_range(0.0..12.0)),
             _ => self.make_move(seat).await,
         }
     }
 
     async fn end(&mut self) {
         let table = &self.table;
-        match self.rng.random_range(0..4) {
+        match self.seed % 5 {
             0 => drop(self.attempt(table.abort()).await),
-            1 => drop(self.attempt(table.adjudicate(&[1])).await),
-            2 => self.engine.timed.advance_seconds(100.0),
+            1 if self.now.clock.is_some() => self.engine.timed.advance_seconds(100.0),
+            2 | 3 => drop(self.attempt(table.adjudicate(&[1])).await),
             _ => {
                 drop(self.attempt(pb::ResignRequest { whole_match: true, ..table.resign(0) }).await)
             }
@@ -211,34 +221,5 @@ impl<'a> RandomSession<'a> {
         assert_eq!(merged, self.engine.submit(whole).await.unwrap());
         assert_eq!(reply, self.engine.submit(request.clone()).await.unwrap());
         self.moves.push((request, reply));
-    }
-}
-
-fn random_settings(seed: u64, rng: &mut StdRng) -> pb::CreateSessionRequest {
-    let for_two = |game| open_seats(game, &[false; 2]);
-    let (mut request, format) = match seed % 6 {
-        0 => (for_two(NOUGHTS), Format::BestOf(3)),
-        1 => (for_two(BACKGAMMON), Format::Points(3)),
-        2 => (for_two(PILE), Format::Games(2)),
-        3 => (party(PARTY, "wait=nobody phase_ms=8000 rounds=3"), Format::Games(2)),
-        4 => (party(PENALTY, "wait=turns phase_ms=20000"), Format::Games(2)),
-        _ => (party(PARTY, "together=true"), Format::Games(2)),
-    };
-    for (number, seat) in request.seats.iter_mut().enumerate() {
-        seat.open = number > 0 && rng.random();
-        if !seat.open {
-            (seat.name, seat.player_id) = (format!("Player {number}"), unique_id());
-        }
-    }
-    let seconds = |seconds| Some(Duration { seconds, nanos: 0 });
-    let clock =
-        pb::ClockSettings { initial: seconds(40), increment: seconds(1), ..Default::default() };
-    let policy = pb::Policy { first_move: seconds(30), ..Default::default() };
-    pb::CreateSessionRequest {
-        r#match: match_format(format).filter(|_| rng.random_ratio(2, 3)),
-        clock: rng.random_bool(0.5).then_some(clock),
-        policy: rng.random_bool(0.25).then_some(policy),
-        labels: strings(&[("room", "7")]),
-        ..request
     }
 }
