@@ -157,7 +157,7 @@ impl Creator {
         receipt: Option<Receipt>,
     ) -> Result<Prepared> {
         if !self.store.is_upgraded() {
-            Box::pin(respell_position(&mut config, &rules)).await?;
+            Box::pin(respell_position(&mut config, &rules)).await;
         }
         let max_events = self.live.committer.timeouts().max_events;
         let (log, short_clocks) = (&History::default(), ShortClocks::Protect);

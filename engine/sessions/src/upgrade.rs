@@ -3,20 +3,19 @@
 
 use std::sync::Arc;
 
-use parlor_core::error::{Reason, Refusal, Result};
+use parlor_core::error::{Reason, Result};
 use parlor_core::referee::{Event, SessionConfig};
 use parlor_core::rules::{Description, MatchState, Origin, Rules, Script, Setup, Turn};
 use parlor_store::Store;
 
 pub(crate) fn check_upgraded(store: &dyn Store, addition: &str) -> Result<()> {
-    if store.is_upgraded() { Ok(()) } else { Err(needs_upgrade(addition)) }
-}
-
-fn needs_upgrade(addition: &str) -> Refusal {
-    Reason::UpgradeNotFinished.because(format!(
+    if store.is_upgraded() {
+        return Ok(());
+    }
+    Err(Reason::UpgradeNotFinished.because(format!(
         "{addition} cannot be used until the operator runs `parlor-engine store upgrade`, \
          because older engines may still share the store"
-    ))
+    )))
 }
 
 /// Release 1 cannot load such a game, or would referee it without its extensions.
@@ -30,12 +29,9 @@ pub(crate) fn check_game(store: &dyn Store, game: &Description) -> Result<()> {
 
 /// Replaces the starting position with the game's own spelling of it, because release 1's builds of
 /// the bundled games read fewer spellings. The referee reports a position that cannot be played.
-pub(crate) async fn respell_position(
-    config: &mut SessionConfig,
-    rules: &Arc<dyn Rules>,
-) -> Result<()> {
-    if config.setup.position.is_empty() {
-        return Ok(());
+pub(crate) async fn respell_position(config: &mut SessionConfig, rules: &Arc<dyn Rules>) {
+    if config.setup.position.is_empty() || !rules.description().hosting.is_bundled {
+        return;
     }
     let from = |position: &str| {
         let (scores, carry) = (vec![0; config.setup.seats], String::new());
@@ -44,17 +40,16 @@ pub(crate) async fn respell_position(
         let setup = Setup { position: position.into(), series, ..config.setup.clone() };
         Script { origin: Origin::Start(setup), steps: Vec::new() }
     };
-    let Ok(given) = rules.explore(from(&config.setup.position)).await else { return Ok(()) };
+    let Ok(given) = rules.explore(from(&config.setup.position)).await else { return };
     if let Turn::Over(_) = given.turn {
-        // Release 1 reads only some of these, however they are spelled.
-        return Err(needs_upgrade("a position in which the game is over"));
+        // Release 1 may read the given text and not the game's own spelling of it.
+        return;
     }
-    let Ok(written) = rules.explore(from(&given.shown.position)).await else { return Ok(()) };
+    let Ok(written) = rules.explore(from(&given.shown.position)).await else { return };
     if (&written.shown, &written.turn, &written.moves) == (&given.shown, &given.turn, &given.moves)
     {
         config.setup.position = written.shown.position;
     }
-    Ok(())
 }
 
 /// The last check before a commit. Calls are refused earlier, by name, but a file may hold anything.

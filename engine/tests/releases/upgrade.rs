@@ -78,8 +78,6 @@ async fn use_additions(client: &Client) -> Vec<(&'static str, Result<(), Status>
     call!("FindSession", FindSessionRequest { game_id: NOUGHTS.into(), request_id: unique_id() });
     call!("timing", CreateSessionRequest { game_id: party::PENALTY.into() });
     call!("JavaScript", CreateSessionRequest { game_id: SCRIPT.into() });
-    let position = "xxx/oo./... o".into();
-    call!("the game is over", CreateSessionRequest { game_id: NOUGHTS.into(), position });
     let seats = open_seats(party::PARTY, &[true; 3]).seats;
     call!("text moves", CreateSessionRequest { game_id: party::PARTY.into(), seats });
     let data = b"seat\nseat\nseat\ngame\n".into();
@@ -160,6 +158,9 @@ async fn a_position_is_stored_as_the_game_writes_it_until_release_1_is_shut_out(
     };
 
     assert_eq!(stored_positions().await, [WRITTEN; 3]);
+    let position = "xxx/oo./... o".into();
+    let over = pb::CreateSessionRequest { position, ..open_seats(NOUGHTS, &[false, false]) };
+    assert_eq!(record_of(client.create(over).await).await["position"], "xxx/oo./... o");
     upgrade(&fixture.store);
     engine.log.wait_for("the store's upgrade is finished");
     assert_eq!(stored_positions().await, [PASTED; 3]);

@@ -43,6 +43,8 @@ pub struct Hosting {
     pub interpreter: Option<String>,
     /// Whether the text of a fault is shown even if it may hold secrets, as in development.
     pub shows_faults: bool,
+    /// Whether it comes with this engine, so that a replica of another release has another build.
+    pub is_bundled: bool,
 }
 
 /// The extensions of a game that change how it is refereed.

@@ -98,7 +98,8 @@ impl Catalogue {
         for (name, library) in config.bundled {
             let unloadable = || format!("cannot load the game {name}");
             let copy = cache.put(library).with_context(unloadable)?;
-            let rules = InProcess::open(&copy, Hosting::default()).with_context(unloadable)?;
+            let hosting = Hosting { is_bundled: true, ..Hosting::default() };
+            let rules = InProcess::open(&copy, hosting).with_context(unloadable)?;
             install::log_loaded(rules.description(), "the engine's binary");
             build_list.accept(Arc::new(rules)).is_bundled = true;
         }

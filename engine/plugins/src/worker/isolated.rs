@@ -99,7 +99,8 @@ impl Isolated {
             Worker::start(files, workbench.as_ref().unwrap_or(limits)).await?;
         let interpreter = files.interpreter.as_ref().map(|copy| copy.digest.clone());
         game.abilities.script = interpreter.is_some();
-        game.hosting = Hosting { interpreter, shows_faults: limits.shows_faults };
+        game.hosting =
+            Hosting { interpreter, shows_faults: limits.shows_faults, is_bundled: false };
         let mut first = Some(worker);
         let for_workbench = workbench.map(|limits| {
             Arc::new(Self::new(game.clone(), files, &limits, first.take())) as Arc<dyn Rules>

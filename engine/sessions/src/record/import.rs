@@ -265,7 +265,7 @@ impl<'a> Import<'a> {
         let is_shared = params.is_shared;
         let mut config = header.into_config(params, &rules).map_err(in_header)?;
         if is_shared {
-            respell_position(&mut config, &rules).await?;
+            respell_position(&mut config, &rules).await;
         }
         let replayer = Replayer::open(config, rules, now, limits.events).await;
         Ok(Self { replayer: replayer.map_err(in_header)?, now, warnings })
