@@ -77,6 +77,7 @@ impl Commands {
     pub async fn table_before_move(&self, id: &SessionId, after: &Table) -> Option<Arc<Table>> {
         let mut slot = self.live.cache.lock(id).await;
         let log = self.live.load(&mut slot, id).await.ok()?.log(&self.live.logs);
+        drop(slot);
         // A commit is never split between segments, and has only one move.
         let segment = log.segment(after.session.version).await.ok()?;
         let is_move = |&version: &u64| matches!(segment.event(version), Ok(Event::Moved { .. }));

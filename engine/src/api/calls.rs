@@ -144,7 +144,7 @@ impl SessionsApi {
         // A player who has seen only an earlier version could not merge the changes.
         let baseline = before
             .filter(|it| request.expected_version.is_none_or(|seen| seen == it.session.version))
-            .map(|table| Baseline { table, had_connected: false, rendered: None });
+            .map(|table| Baseline { table, sent: None });
         let view = self.render(view, fields.include).await;
         Ok(move || pb::SubmitMoveResponse {
             session: baseline.as_ref().map_or_else(|| view.session(), |it| view.changes(it)),

@@ -8,7 +8,7 @@ use parlor_core::rules::Seats;
 use parlor_proto::v1 as pb;
 use parlor_sessions::{Caller, Role, SessionId, Watch, WatchItem};
 
-use super::output::Baseline;
+use super::output::{Baseline, Sent};
 use super::render_cache::{Include, RenderCache, Rendered, include_of};
 use super::{SessionsApi, input, output};
 
@@ -96,8 +96,10 @@ impl Watcher {
         let rendered = self.render_cache.render(kind.table(), role, self.include).await;
         let sent = self.wants_changes.then(|| Baseline {
             table: kind.table().clone(),
-            had_connected: kind.connected().is_some(),
-            rendered: rendered.as_ref().map(|rendered| rendered.digests().clone()),
+            sent: Some(Sent {
+                had_connected: kind.connected().is_some(),
+                rendered: rendered.as_ref().map(|rendered| rendered.digests().clone()),
+            }),
         });
         let baseline = std::mem::replace(&mut self.baseline, sent);
         Ok(Some(Update { kind, role, rendered, baseline }))

@@ -50,7 +50,8 @@ impl ServingThreads {
 
     /// The runtime with the fewest connections. It counts one more until the token is dropped.
     pub(super) fn least_used(&self) -> (&Handle, Arc<()>) {
-        let least = self.0.iter().min_by_key(|(_, token)| Arc::strong_count(token));
+        // The first one comes last, since it also runs the timers.
+        let least = self.0.iter().rev().min_by_key(|(_, token)| Arc::strong_count(token));
         let (runtime, token) = least.expect("there is at least one thread");
         (runtime, token.clone())
     }

@@ -13,13 +13,18 @@ use crate::api::render_cache::{Digests, Rendered};
 /// An edit takes about this many bytes besides its text.
 const EDIT_BYTES: usize = 8;
 
-/// What a viewer was last sent.
-#[derive(Clone)]
+/// What a viewer has, to which the changes apply.
 pub struct Baseline {
     pub table: Arc<Table>,
-    /// Whether its seats said who was connected.
+    /// `None` unless this very table was sent. A viewer may otherwise have had it from another build of the
+    /// game, whose views differ, so it is sent no part of a view.
+    pub sent: Option<Sent>,
+}
+
+pub struct Sent {
+    /// Whether the seats said who was connected.
     pub had_connected: bool,
-    /// `None` if it had no text or scene, or if they are not known.
+    /// `None` if there was no text or scene.
     pub rendered: Option<Arc<Digests>>,
 }
 
@@ -34,7 +39,8 @@ pub fn session_changes(
     let (before, after) = (&baseline.table.session, &table.session);
     let mut changes = pb::Changes { since_version: before.version, ..Default::default() };
     let seats = |session| (0..after.players.len()).map(move |number| seat(session, number, role));
-    let are_seats_new = has_connected || baseline.had_connected || !seats(before).eq(seats(after));
+    let had_connected = baseline.sent.as_ref().is_some_and(|sent| sent.had_connected);
+    let are_seats_new = has_connected || had_connected || !seats(before).eq(seats(after));
     let mut session = pb::Session {
         version: if_changed(before.version, after.version).unwrap_or_default(),
         status: if_changed(before.status, after.status).map_or(0, |it| status(it).into()),
@@ -70,14 +76,14 @@ fn changed_view(
     changes: &mut pb::Changes,
 ) -> Option<pb::View> {
     let views = table.views.as_ref()?;
-    let Some(earlier) = &baseline.table.views else {
+    let (Some(earlier), Some(sent)) = (&baseline.table.views, &baseline.sent) else {
         return Some(seat_view(&table.session, views, role, rendered));
     };
     let mut view = seat_view(&table.session, views, role, None);
     let digests = rendered.map(Rendered::digests);
     // Each step of a game has views of its own, so there is seldom anything to compare.
     if Arc::ptr_eq(earlier, views)
-        && digests == baseline.rendered.as_ref()
+        && digests == sent.rendered.as_ref()
         && view == seat_view(&baseline.table.session, earlier, role, None)
     {
         return None;
@@ -89,7 +95,7 @@ fn changed_view(
     let Some(rendered) = rendered else { return Some(view) };
     view.text = rendered.text.clone();
     view.scene = rendered.scene.clone();
-    let earlier_cells = baseline.rendered.as_ref().map_or(&[][..], |it| &it.cells);
+    let earlier_cells = sent.rendered.as_ref().map_or(&[][..], |it| &it.cells);
     if let Some(scene) = view.scene.as_mut().filter(|_| !earlier_cells.is_empty()) {
         changes.cell_count = Some(scene.cells.len() as u32);
         let cells = std::mem::take(&mut scene.cells).into_iter().zip(&rendered.digests().cells);

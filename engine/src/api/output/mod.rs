@@ -12,7 +12,7 @@ mod event;
 mod summary;
 
 pub use analysis::{analysis, review_item};
-pub use changes::{Baseline, session_changes};
+pub use changes::{Baseline, Sent, session_changes};
 pub use deleted::{deleted_session, deleted_summary};
 pub use event::event;
 use parlor_core::referee::{

@@ -31,7 +31,8 @@ async fn a_retry_gets_the_same_changes_after_a_restart(store: TestStore) {
     engine.stop().await;
     let engine = store.serve().await;
     for (reply, request) in answered {
-        assert!(reply.changes.is_some());
+        // The client may hold the view of another build of the game, which no edit would fit.
+        assert_eq!(reply.changes.as_ref().unwrap().state_json, None);
         assert_eq!(engine.submit(request).await.unwrap(), reply);
     }
 }
