@@ -20,7 +20,8 @@ enum Holder {
     Spectators,
 }
 
-pub(crate) type StreamReservation = (Reservation, Option<Reservation>);
+/// The second is a spectator's. It is boxed, so that a seat's watch has no room for it.
+pub(crate) type StreamReservation = (Reservation, Option<Box<Reservation>>);
 
 impl StreamBudget {
     pub(crate) fn new(limit: usize, has_tenants: bool, name: &'static str) -> Self {
@@ -41,7 +42,7 @@ impl StreamBudget {
             }
             Role::Guest | Role::InvitedSpectator | Role::Spectator => {
                 let among_spectators = self.spectators.account(tenant.into()).try_reserve(1);
-                reserve(Holder::Spectators).zip(among_spectators.map(Some))
+                reserve(Holder::Spectators).zip(among_spectators.map(Box::new).map(Some))
             }
         };
         reservation.ok_or_else(|| {

@@ -29,15 +29,14 @@ impl SessionsApi {
         let watches = &self.sessions.watches;
         let (watch, table) =
             watches.open(id, credentials, after_version, include_connected).await?;
+        let missed = after_version.map_or(0, |seen| table.session.version.saturating_sub(seen));
         Ok(Watcher {
             render_cache: self.render_cache.clone(),
             watch,
-            events_to_replay: (request.after_version)
-                .map_or(0, |seen| table.session.version.saturating_sub(seen)),
-            snapshot: request.after_version.is_none().then_some(table),
+            events_to_replay: missed.try_into().unwrap_or(u32::MAX),
+            next: if after_version.is_none() { Next::Snapshot(table) } else { Next::Whole },
             include: include_of!(request),
             wants_changes,
-            baseline: None,
         })
     }
 
@@ -59,17 +58,23 @@ fn set_connected(session: &mut pb::Session, connected: Seats) {
     }
 }
 
+/// Every idle watch has one of these, so it is kept small.
 pub struct Watcher {
     render_cache: Arc<RenderCache>,
     watch: Watch,
     /// The events from before the watch began that are still to be sent.
-    events_to_replay: u64,
-    /// The session as it was when the watch began, if that is still to be sent.
-    snapshot: Option<Arc<Table>>,
+    events_to_replay: u32,
+    next: Next,
     include: Include,
     wants_changes: bool,
-    /// `None` if the next session is to be sent whole.
-    baseline: Option<Baseline>,
+}
+
+/// What the next message's session is.
+enum Next {
+    /// The session as it was when the watch began.
+    Snapshot(Arc<Table>),
+    Whole,
+    ChangesTo(Baseline),
 }
 
 impl Watcher {
@@ -83,9 +88,9 @@ impl Watcher {
 
     /// `None` after the session's last event.
     pub async fn next(&mut self) -> Result<Option<Update>> {
-        let kind = match self.snapshot.take() {
-            Some(table) => Some(UpdateKind::Snapshot(table)),
-            None => self.watch.next().await?.map(|item| match item {
+        let kind = match &self.next {
+            Next::Snapshot(table) => Some(UpdateKind::Snapshot(table.clone())),
+            Next::Whole | Next::ChangesTo(_) => self.watch.next().await?.map(|item| match item {
                 WatchItem::Event(applied) => UpdateKind::Event(applied),
                 WatchItem::Connected(seats, table) => UpdateKind::Connected(seats, table),
             }),
@@ -101,7 +106,11 @@ impl Watcher {
                 rendered: rendered.as_ref().map(|rendered| rendered.digests().clone()),
             }),
         });
-        let baseline = std::mem::replace(&mut self.baseline, sent);
+        let next = sent.map_or(Next::Whole, Next::ChangesTo);
+        let baseline = match std::mem::replace(&mut self.next, next) {
+            Next::ChangesTo(baseline) => Some(baseline),
+            Next::Snapshot(_) | Next::Whole => None,
+        };
         Ok(Some(Update { kind, role, rendered, baseline }))
     }
 }
