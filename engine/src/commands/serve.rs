@@ -12,10 +12,12 @@ use parlor_core::time::Clock;
 use parlor_engine::settings::{Settings, Sources, specs};
 use parlor_engine::{Engine, ServingThreads, logging};
 use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpSocket};
 use tokio::signal::unix::{SignalKind, signal};
 
 const RETURN_MEMORY_INTERVAL: Duration = Duration::from_secs(5);
+/// Every client connects at once after a restart. With the usual 128, some would be reset.
+const LISTEN_BACKLOG: u32 = 4096;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -51,10 +53,10 @@ async fn serve(settings: Settings, threads: ServingThreads) -> Result<()> {
     let (network, is_dev) = (settings.network.clone(), settings.plugins.dev);
     let engine = Engine::new(settings, location.open(Clock::system()).await?)?;
     engine.load_plugins().await?;
-    let listener = bind(address).await?;
+    let listener = bind(address)?;
     let ops = match network.ops_listen {
         Some(address) => {
-            let listener = bind(address).await?;
+            let listener = bind(address)?;
             tracing::info!("metrics and probes on {}", listener.local_addr()?);
             Either::Left(engine.serve_ops(listener))
         }
@@ -120,8 +122,14 @@ async fn keep_returning_memory(threads: ServingThreads) {
     }
 }
 
-async fn bind(address: SocketAddr) -> Result<TcpListener> {
-    TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))
+fn bind(address: SocketAddr) -> Result<TcpListener> {
+    let listen = || {
+        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        socket.set_reuseaddr(true)?;
+        socket.bind(address)?;
+        socket.listen(LISTEN_BACKLOG)
+    };
+    listen().with_context(|| format!("cannot listen on {address}"))
 }
 
 /// The usual soft limit of 1,024 open files would cap the number of players.

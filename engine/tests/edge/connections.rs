@@ -1,5 +1,8 @@
 //! The limits on the number and the age of connections.
 
+use std::net::TcpStream;
+use std::time::Duration;
+
 use tonic::Code::{ResourceExhausted, Unavailable};
 
 use crate::operator::*;
@@ -62,4 +65,13 @@ async fn an_idle_connection_is_probed_so_that_a_vanished_client_is_noticed() {
         })
     })
     .await;
+}
+
+#[test]
+fn a_crowd_can_connect_while_the_engine_is_busy() {
+    let engine = launch().start();
+    engine.signal(rustix::process::Signal::STOP);
+    let connect = |_| TcpStream::connect_timeout(&engine.address, Duration::from_secs(10));
+    // This is more than the usual queue of 128.
+    (0..300).map(connect).collect::<Result<Vec<_>, _>>().unwrap();
 }
