@@ -10,10 +10,10 @@ import sys
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, partial
 from pathlib import Path
 
-from lockstep import Detail, MatchCosts, bytes_sent, match_costs
+from lockstep import Detail, bytes_sent, match_costs
 from plot import Bar, bar_charts
 from rig import (
     FULL,
@@ -130,13 +130,10 @@ class Plan:
         report = tool("plugin", "bench", *game, "--time", f"{round(self.seconds * 1000)}ms")
         return {"per_s": number(r"in the game: (\d+)", report)}
 
-    @cached_property
-    def matches(self) -> list[MatchCosts]:
-        return match_costs(min(1000, self.scaled(1000)), self.rounds, THREADS)
-
-    def cases(self, number: int, done: Round) -> dict[str, Callable[[], Figures]]:
+    def cases(self, done: Round) -> dict[str, Callable[[], Figures]]:
         """In the order of a round, in which each is run close to those that it is compared with."""
         baseline = self.baseline or PROGRAMS
+        matches = cache(partial(match_costs, min(1000, self.scaled(1000)), THREADS))
 
         def peer(name: str) -> dict[str, Callable[[], Figures]]:
             return {name: partial(ask_peer, self.peer, name)} if self.peer else {}
@@ -167,8 +164,8 @@ class Plan:
             "stream-bytes-baseline": lambda: bytes_sent(baseline, PlayStream, Detail.FULL),
             "unary-bytes": lambda: bytes_sent(PROGRAMS, SingleCalls, Detail.CHANGES),
             "unary-bytes-baseline": lambda: bytes_sent(baseline, SingleCalls, Detail.FULL),
-            "match-start": lambda: self.matches[number].start,
-            "match-end": lambda: self.matches[number].end,
+            "match-start": lambda: matches().start,
+            "match-end": lambda: matches().end,
             "noughts-playouts": lambda: self.playouts("noughts-and-crosses"),
             **peer("openspiel-noughts"),
             "backgammon-playouts": lambda: self.playouts("backgammon", *CUBELESS),
@@ -179,10 +176,10 @@ class Plan:
         }
         return {name: it for name, it in cases.items() if self.baseline or "baseline" not in name}
 
-    def one_round(self, number: int, patterns: list[str]) -> Round:
+    def one_round(self, patterns: list[str]) -> Round:
         """Runs the cases whose names match. It logs each, since the report comes minutes later."""
         done: Round = {}
-        cases = self.cases(number, done)
+        cases = self.cases(done)
         for pattern in patterns:
             if not fnmatch.filter(cases, pattern):
                 raise RuntimeError(f"no case matches {pattern}: they are {', '.join(cases)}")

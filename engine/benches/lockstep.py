@@ -16,8 +16,8 @@ from wire import contents, field, fields
 
 SESSIONS, SEATS = 64, 2
 MOVES = SESSIONS * len(DRAWN_GAME)
-# These hold about two snapshots of each session. One game alone has too many of them, or none.
-GAMES_IN_A_ROUND = 24
+# Near game 1,000 these hold one snapshot of each session. Fewer would mostly leave its cost out.
+LAST_GAMES = 90
 
 
 class Detail(IntEnum):
@@ -96,19 +96,14 @@ class MatchCosts:
     end: Figures
 
 
-def match_costs(games: int, rounds: int, threads: str) -> list[MatchCosts]:
-    """What a move costs in game 1 of a match, and in its last games.
-
-    Reaching those takes most of the time, so the rounds share one set of matches, and each has the
-    next few games of it.
-    """
-    pairs = max(1, min(GAMES_IN_A_ROUND, games // 2 // rounds))
-    games = max(games, pairs * rounds)
+def match_costs(games: int, threads: str) -> MatchCosts:
+    """What a move costs in game 1 of a match, and in its last games."""
+    pairs = max(1, min(LAST_GAMES, games // 2))
     with engine(threads=threads) as it, closing((transport := PlayStream(it)).connection.socket):
         late = Sessions(transport, Detail.CHANGES, games)
-        for _ in range(games - pairs * rounds):
+        for _ in range(games - pairs):
             late.play_game()
-        return [paired_costs(it, late, pairs) for _ in range(rounds)]
+        return paired_costs(it, late, pairs)
 
 
 def paired_costs(it: Engine, late: Sessions, pairs: int) -> MatchCosts:

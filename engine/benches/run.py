@@ -84,7 +84,7 @@ def main() -> None:
 
     if options.what == "costs":
         patterns = (options.only or "*").split(",")
-        rounds = [plan.one_round(number, patterns) for number in range(options.rounds)]
+        rounds = [plan.one_round(patterns) for _ in range(options.rounds)]
         print(costs.report(rounds))
         if options.plot:
             costs.draw(rounds, options.plot)
